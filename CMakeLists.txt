@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(tenon VERSION 0.1.0 LANGUAGES C CXX)
+
+option(TENON_BUILD_TESTS "Build the tests (needs GoogleTest, RapidCheck and zlib)" OFF)
+option(TENON_BUILD_EXAMPLES "Build the examples (needs zlib)" OFF)
+option(TENON_BUILD_BENCH "Build the benchmarks" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+
+include(GNUInstallDirs)
+include(cmake/tenon-plugin.cmake)
+
+add_subdirectory(src)
+include(cmake/install.cmake)
+
+if(TENON_BUILD_EXAMPLES OR TENON_BUILD_TESTS)
+  add_subdirectory(examples)
+endif()
+if(TENON_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(TENON_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,18 @@
+# tenon_add_plugin(<target> <source>...)
+#
+# Makes lib<target>.so, a plugin that can be unmapped.
+function(tenon_add_plugin target)
+  set(version_script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin.map)
+  add_library(${target} MODULE ${ARGN})
+  target_link_libraries(${target} PRIVATE tenon::tenon)
+  set_target_properties(${target} PROPERTIES
+    C_VISIBILITY_PRESET hidden
+    CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON
+    LINK_DEPENDS ${version_script})
+  target_link_options(${target} PRIVATE
+    # One exported unique symbol, such as a table of std::to_string, would keep it mapped for ever.
+    LINKER:--version-script=${version_script}
+    # Its statics then outlive the host's globals, which may hold its objects during exit.
+    LINKER:--wrap=__cxa_atexit)
+endfunction()

@@ -1,0 +1,73 @@
+// The layouts that inline code reads. They are compiled into every host and plugin, so they never
+// change within a major version of the ABI. Everything else is opaque or starts with its own size.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <tenon/detail/compiler.h>
+
+TN_BEGIN_C
+
+// A runtime loads plugins of its own major version, whatever their minor version.
+#define TN_ABI_MAJOR 1
+#define TN_ABI_MINOR 0
+
+// Any function. Its real type follows from its signature; see tn_member.
+typedef void (*tn_fn)(void);
+
+// The public start of a class. It stays at one address for as long as any of its objects lives.
+typedef struct tn_gate {
+    uint32_t closed;
+} tn_gate;
+
+// The public start of an object. A reload changes `state`, so read it only between tn_enter and
+// tn_leave.
+typedef struct tn_object {
+    const tn_gate* gate;
+    void* state;
+} tn_object;
+
+// One bound method, to be called with the object's state plus `offset`. A reload rewrites slots, so
+// read them only between tn_enter and tn_leave. `call` is null for an absent optional method.
+typedef struct tn_slot {
+    tn_fn call;
+    size_t offset;
+} tn_slot;
+
+// One running call.
+typedef struct tn_frame {
+    const tn_gate* gate;
+    tn_object* object;
+} tn_frame;
+
+// A thread's stack of running calls. The runtime sends a thread down the slow path of tn_enter by
+// lowering `limit`, and down that of tn_leave by setting `attention`.
+typedef struct tn_thread {
+    tn_frame* top;
+    tn_frame* limit;
+    uint32_t attention;
+} tn_thread;
+
+// Any value that can cross between binaries; see value.h.
+typedef struct tn_value {
+    uint64_t tag; // Bits 0-7: tn_kind. 8-11: tn_number. 12-15: flags. 16-63: size or shape.
+    union {
+        int64_t i;
+        uint64_t u;
+        double f;
+        const void* data;
+        tn_object* object;
+    } as;
+} tn_value;
+
+TN_STATIC_ASSERT(sizeof(void*) == 8);
+TN_STATIC_ASSERT(sizeof(tn_gate) == 4);
+TN_STATIC_ASSERT(sizeof(tn_object) == 16 && offsetof(tn_object, state) == 8);
+TN_STATIC_ASSERT(sizeof(tn_slot) == 16 && offsetof(tn_slot, offset) == 8);
+TN_STATIC_ASSERT(sizeof(tn_frame) == 16 && offsetof(tn_frame, object) == 8);
+TN_STATIC_ASSERT(offsetof(tn_thread, limit) == 8 && offsetof(tn_thread, attention) == 16);
+TN_STATIC_ASSERT(sizeof(tn_value) == 16 && offsetof(tn_value, as) == 8);
+
+TN_END_C

@@ -1,0 +1,31 @@
+// Functions: closures that can cross between binaries. A function is an object, and is retained and
+// released as one. It pins the plugin whose code it runs.
+#pragma once
+
+#include <tenon/export.h>
+
+TN_BEGIN_C
+
+// The context points at no object's state, so the function need not keep one alive.
+#define TN_FUNCTION_DETACHED 1u
+
+typedef struct tn_function_desc {
+    size_t size; // sizeof(tn_function_desc)
+    tn_shape shape;
+    uint32_t flags;
+    tn_fn call; // As in tn_member, with the context in place of the state.
+    void* context;
+    void (*destroy)(void* context); // May be null.
+} tn_function_desc;
+
+// On success the function owns the context. One made in an object's code holds a reference to that
+// object, unless it is detached.
+TN_API tn_status tn_function_new(tn_module* module, const tn_function_desc* desc,
+                                 tn_object** function, tn_error** error) TN_NOEXCEPT;
+
+// Like tn_enter, and gives the code to call before tn_leave. Fails if `shape` is not the function's,
+// or if the state that it was made for is gone.
+TN_API tn_frame* tn_function_enter(tn_object* function, tn_shape shape, tn_fn* call, void** context,
+                                   tn_error** error) TN_NOEXCEPT;
+
+TN_END_C

@@ -1,0 +1,73 @@
+// What an unload or a reload did.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+#include <tenon/plugin.h>
+
+namespace tenon {
+
+// Something that keeps unwanted code mapped.
+struct Holder {
+    tn_holder_kind kind;
+    std::string version; // Of the code that is held.
+    std::string what;    // An object's type, or the dynamic linker's reason.
+    std::size_t count;
+};
+
+// True of the moment at which it was made. It prints as one line.
+class Report {
+public:
+    // Whether all the code that was unloaded or replaced has gone.
+    bool unmapped() const noexcept { return unmapped_; }
+    const std::vector<Holder>& holders() const noexcept { return holders_; }
+    const std::string& text() const noexcept { return text_; }
+
+    template <class Traits>
+    friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream,
+                                                        const Report& report) {
+        return stream << report.text_;
+    }
+
+protected:
+    explicit Report(const tn_report* report)
+        : unmapped_(tn_report_unmapped(report)), text_(tn_report_text(report)) {
+        while (const tn_holder* each = tn_report_holder(report, holders_.size()))
+            holders_.push_back({each->kind, each->version, each->what, each->count});
+    }
+
+private:
+    bool unmapped_;
+    std::string text_;
+    std::vector<Holder> holders_;
+};
+
+class UnloadReport : public Report {
+    friend class Plugin;
+
+    explicit UnloadReport(const tn_report* report) : Report(report) {}
+};
+
+class ReloadReport : public Report {
+public:
+    // How many objects moved to the new code. Those that stayed are among the holders.
+    std::size_t moved() const noexcept { return moved_; }
+
+    // For how long, in all, callers were held back.
+    std::chrono::nanoseconds pause() const noexcept { return pause_; }
+
+private:
+    friend class Plugin;
+
+    explicit ReloadReport(const tn_report* report)
+        : Report(report), moved_(tn_report_moved(report)), pause_(tn_report_pause_ns(report)) {}
+
+    std::size_t moved_;
+    std::chrono::nanoseconds pause_;
+};
+
+} // namespace tenon

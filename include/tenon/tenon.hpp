@@ -1,0 +1,16 @@
+// The whole C++ API.
+#pragma once
+
+#include <tenon/boxed.hpp>
+#include <tenon/describe.hpp>
+#include <tenon/error.hpp>
+#include <tenon/export.hpp>
+#include <tenon/function.hpp>
+#include <tenon/interface.hpp>
+#include <tenon/plugin.hpp>
+#include <tenon/ref.hpp>
+#include <tenon/report.hpp>
+#include <tenon/runtime.hpp>
+#include <tenon/type.hpp>
+#include <tenon/type_builder.hpp>
+#include <tenon/value.hpp>

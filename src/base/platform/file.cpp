@@ -1,0 +1,78 @@
+#include "base/platform/file.hpp"
+
+#include <array>
+#include <cerrno>
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/failure.hpp"
+
+namespace tenon::core {
+namespace {
+
+struct stat status_of(int descriptor) {
+    struct stat status {};
+    if (fstat(descriptor, &status) != 0) fail_errno("cannot examine it");
+    return status;
+}
+
+} // namespace
+
+File::~File() {
+    if (descriptor_ >= 0) close(descriptor_);
+}
+
+File File::open(const std::string& path) {
+    File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+    if (file.descriptor_ < 0) fail_errno("cannot open it");
+    const mode_t mode = status_of(file.descriptor_).st_mode;
+    if (S_ISDIR(mode)) fail(TN_BAD_FILE, "it is a directory");
+    if (!S_ISREG(mode)) fail(TN_BAD_FILE, "it is not a regular file");
+    return file;
+}
+
+FileStamp File::stamp() const {
+    const struct stat status = status_of(descriptor_);
+    // Wraps harmlessly for dates centuries away.
+    const std::uint64_t modified = static_cast<std::uint64_t>(status.st_mtim.tv_sec) * 1000000000 +
+                                   static_cast<std::uint64_t>(status.st_mtim.tv_nsec);
+    return {status.st_dev, status.st_ino, static_cast<std::size_t>(status.st_size),
+            static_cast<std::int64_t>(modified)};
+}
+
+File File::sealed_copy(const FileStamp& expected, const std::string& label) const {
+    constexpr std::size_t longest_label = 249; // memfd_create(2)
+    File copy(memfd_create(label.substr(0, longest_label).c_str(), MFD_CLOEXEC | MFD_ALLOW_SEALING));
+    if (copy.descriptor_ < 0) fail_errno("cannot make a private copy");
+
+    off_t offset = 0;
+    std::size_t left = expected.size;
+    while (left > 0) {
+        const ssize_t sent = sendfile(copy.descriptor_, descriptor_, &offset, left);
+        if (sent == 0) break;
+        if (sent > 0)
+            left -= static_cast<std::size_t>(sent);
+        else if (errno != EINTR)
+            fail_errno("cannot make a private copy");
+    }
+    if (left > 0 || stamp() != expected)
+        fail(TN_BAD_FILE, "it changed while it was being read; try again once it is complete");
+    if (fcntl(copy.descriptor_, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK) != 0)
+        fail_errno("cannot seal the private copy");
+    return copy;
+}
+
+std::string File::path() const {
+    // /proc/self would mean the debugger to a debugger, and getpid() may count in another
+    // namespace than the mounted /proc does.
+    std::array<char, 32> process{};
+    if (readlink("/proc/self", process.data(), process.size() - 1) < 0)
+        fail_errno("cannot read /proc/self, which loading a private copy needs");
+    return fmt::format("/proc/{}/fd/{}", process.data(), descriptor_);
+}
+
+} // namespace tenon::core

@@ -1,0 +1,50 @@
+// Files, and private copies of them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+namespace tenon::core {
+
+// Differs between two files, and between two contents of one.
+struct FileStamp {
+    std::uint64_t device = 0;
+    std::uint64_t inode = 0;
+    std::size_t size = 0;
+    std::int64_t modified_ns = 0;
+
+    bool operator==(const FileStamp&) const = default;
+};
+
+class File {
+public:
+    File() = default;
+    File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
+    File& operator=(File&& other) noexcept {
+        std::swap(descriptor_, other.descriptor_);
+        return *this;
+    }
+    ~File();
+
+    // Refuses anything but a regular file, without blocking on a pipe.
+    static File open(const std::string& path);
+
+    int descriptor() const noexcept { return descriptor_; }
+    FileStamp stamp() const;
+
+    // A copy in memory that nothing can change. Fails if the file no longer matches `expected`.
+    // `label` shows in /proc/PID/maps.
+    File sealed_copy(const FileStamp& expected, const std::string& label) const;
+
+    // A path to this descriptor that also works from a debugger.
+    std::string path() const;
+
+private:
+    explicit File(int descriptor) noexcept : descriptor_(descriptor) {}
+
+    int descriptor_ = -1;
+};
+
+} // namespace tenon::core

@@ -1,0 +1,51 @@
+#include "base/platform/linker.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include "base/failure.hpp"
+
+// The static linker defines this as the library's own ELF header.
+extern "C" TN_HIDDEN const ElfW(Ehdr) __ehdr_start; // NOLINT(*-reserved-identifier, *-naming)
+
+namespace tenon::core::linker {
+
+void* open(const std::string& path) {
+    void* library = nullptr;
+    try {
+        library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+    } catch (...) {
+        // Unwinding leaves the linker's lock held, and the next dlopen of another thread would hang.
+        fatal("a plugin's static initialiser threw an exception, which cannot be survived");
+    }
+    if (library) return library;
+    std::string_view reason = dlerror(); // NOLINT(concurrency-mt-unsafe): per thread in glibc.
+    if (reason.starts_with(path + ": ")) reason.remove_prefix(path.size() + 2);
+    fail(TN_LINK_FAILED, "{}", reason);
+}
+
+void close(void* library) noexcept { dlclose(library); }
+
+void* symbol(void* library, const char* name) noexcept { return dlsym(library, name); }
+
+bool is_mapped(const std::string& path) noexcept {
+    const auto has_path = [](dl_phdr_info* library, std::size_t, void* wanted) {
+        return *static_cast<const std::string*>(wanted) == library->dlpi_name ? 1 : 0;
+    };
+    const auto listed = [&] { return dl_iterate_phdr(has_path, const_cast<std::string*>(&path)); };
+    if (listed() == 0) return false;
+    if (void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD)) dlclose(library);
+    return listed() != 0;
+}
+
+void keep_mapped(const void* address) noexcept {
+    Dl_info ignored;
+    link_map* library = nullptr;
+    if (dladdr1(address, &ignored, reinterpret_cast<void**>(&library), RTLD_DL_LINKMAP) == 0) return;
+    const bool is_program = library->l_name[0] == '\0';
+    if (!is_program) dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+std::uint16_t machine() noexcept { return __ehdr_start.e_machine; }
+
+} // namespace tenon::core::linker

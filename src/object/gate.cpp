@@ -1,0 +1,122 @@
+#include "object/gate.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "base/failure.hpp"
+#include "base/limits.hpp"
+#include "base/platform/barrier.hpp"
+
+namespace tenon::core {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Every `closed` flag changes under this mutex.
+struct Door {
+    std::mutex mutex;
+    std::condition_variable reopened;
+    std::uint64_t openings = 0;
+    bool in_use = false;
+};
+
+constinit thread_local bool closing = false;
+
+} // namespace
+
+tn_frame* push_frame_slow(const tn_gate* gate, tn_object* object) {
+    const Thread& thread = attach_thread();
+    tn_frame* const frame = tn_this_thread.top;
+    if (frame == thread.frames + limits::call_depth)
+        fail(TN_LIMIT, "calls nest {} deep at most", limits::call_depth);
+    frame->object = object;
+    __atomic_store_n(&frame->gate, gate, __ATOMIC_RELEASE);
+    __atomic_store_n(&tn_this_thread.top, frame + 1, __ATOMIC_RELEASE);
+    light_barrier();
+    return frame;
+}
+
+bool pass_or_wait(tn_frame* frame) noexcept {
+    if (closing) return true;
+    Door& door = immortal<Door>();
+    std::unique_lock lock(door.mutex);
+    // A thread that is already inside must go on, because the closer is waiting for it.
+    const auto at_closed_gate = [](const tn_frame& outer) { return is_closed(*outer.gate); };
+    if (!at_closed_gate(*frame) || std::any_of(this_thread->frames, frame, at_closed_gate))
+        return true;
+    const std::uint64_t openings = door.openings;
+    lock.unlock();
+    tn_leave(frame);
+    lock.lock();
+    door.reopened.wait(lock, [&] { return door.openings != openings; });
+    return false;
+}
+
+bool is_closing_thread() noexcept { return closing; }
+
+ClosedGates::ClosedGates(std::vector<tn_gate*> gates, Clock::time_point deadline,
+                         Clock::duration& pause)
+    : gates_(std::move(gates)), pause_(pause) {
+    if (closing) fail(TN_WRONG_STATE, "this thread is in the middle of another reload");
+    std::ranges::sort(gates_);
+    for (Clock::duration interval = 1ms;; interval *= 2) {
+        close(deadline);
+        const std::size_t running = drain(std::min(Clock::now() + interval, deadline));
+        if (running == 0) return;
+        reopen();
+        if (Clock::now() >= deadline)
+            fail(TN_TIMED_OUT, "the time ran out with {} still running its code",
+                 running == 1 ? "a thread" : fmt::format("{} threads", running));
+        std::this_thread::sleep_until(std::min(Clock::now() + interval / 2, deadline));
+    }
+}
+
+void ClosedGates::close(Clock::time_point deadline) {
+    Door& door = immortal<Door>();
+    std::unique_lock lock(door.mutex);
+    if (!door.reopened.wait_until(lock, deadline, [&] { return !door.in_use; }))
+        fail(TN_TIMED_OUT, "the time ran out while another plugin was reloading");
+    door.in_use = closing = true;
+    closed_at_ = Clock::now();
+    for (tn_gate* gate : gates_) __atomic_store_n(&gate->closed, 1, __ATOMIC_RELAXED);
+    lock.unlock();
+    heavy_barrier();
+}
+
+// Polls, so that leaving a call never has anyone to wake.
+std::size_t ClosedGates::drain(Clock::time_point until) const {
+    const GateFilter ours = [this](const tn_gate* gate) {
+        return std::binary_search(gates_.begin(), gates_.end(), gate, std::less<const tn_gate*>());
+    };
+    for (;;) {
+        const std::size_t running = count_threads_inside(ours);
+        const Clock::time_point now = Clock::now();
+        if (running == 0 || now >= until) return running;
+        const Clock::duration waited = now - closed_at_;
+        if (waited > 20us) std::this_thread::sleep_for(std::min<Clock::duration>(waited / 8, 1ms));
+    }
+}
+
+void ClosedGates::reopen() noexcept {
+    Door& door = immortal<Door>();
+    {
+        const std::lock_guard lock(door.mutex);
+        for (tn_gate* gate : gates_) __atomic_store_n(&gate->closed, 0, __ATOMIC_RELEASE);
+        door.in_use = closing = false;
+        ++door.openings;
+    }
+    pause_ += Clock::now() - closed_at_;
+    door.reopened.notify_all();
+}
+
+} // namespace tenon::core
+
+tn_frame* tn_enter_slow(tn_object* object, tn_frame* pushed, tn_error** error) noexcept {
+    using namespace tenon::core;
+    if (pushed && pass_or_wait(pushed)) return pushed;
+    tn_frame* frame = nullptr;
+    guard(error, [&] { frame = enter(*object->gate, object); });
+    return frame;
+}

@@ -1,0 +1,136 @@
+#include "plugin/elf_file.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "base/failure.hpp"
+#include "base/limits.hpp"
+#include "base/platform/linker.hpp"
+
+namespace tenon::core {
+namespace {
+
+[[noreturn]] void damaged(std::string_view how) {
+    fail(TN_BAD_FILE, "it is damaged or only partly written: {}", how);
+}
+
+template <class T> T* checked(T* result) {
+    if (!result) damaged(elf_errmsg(-1));
+    return result;
+}
+
+Elf* begin(const File& file) {
+    [[maybe_unused]] static const unsigned initialised = elf_version(EV_CURRENT);
+    return checked(elf_begin(file.descriptor(), ELF_C_READ, nullptr));
+}
+
+} // namespace
+
+ElfFile::ElfFile(const File& file, std::size_t size) : elf_(begin(file), elf_end), size_(size) {
+    check_header();
+    check_segments();
+    read_sections();
+    if (dynamic_entry(DT_SYMTAB) == 0 || dynamic_entry(DT_STRTAB) == 0)
+        damaged("its dynamic section is blank");
+}
+
+void ElfFile::check_extent(std::size_t offset, std::size_t bytes) const {
+    if (offset > size_ || bytes > size_ - offset)
+        damaged(fmt::format("it ends after {} bytes, but refers to more", size_));
+}
+
+void ElfFile::check_header() const {
+    if (size_ == 0) fail(TN_BAD_FILE, "it is empty");
+    if (elf_kind(elf_.get()) != ELF_K_ELF) fail(TN_BAD_FILE, "it is not a shared library");
+    GElf_Ehdr header;
+    checked(gelf_getehdr(elf_.get(), &header));
+    constexpr int byte_order = std::endian::native == std::endian::little ? ELFDATA2LSB : ELFDATA2MSB;
+    if (header.e_type == ET_NONE || header.e_machine == EM_NONE) damaged("its header is blank");
+    if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != byte_order ||
+        header.e_machine != linker::machine())
+        fail(TN_WRONG_ARCHITECTURE, "it was built for another processor (ELF machine {}, {} bits)",
+             header.e_machine, header.e_ident[EI_CLASS] == ELFCLASS64 ? 64 : 32);
+    if (header.e_type != ET_DYN) fail(TN_BAD_FILE, "it is not a shared library");
+    check_extent(header.e_phoff, std::size_t{header.e_phnum} * header.e_phentsize);
+    check_extent(header.e_shoff, std::size_t{header.e_shnum} * header.e_shentsize);
+}
+
+void ElfFile::check_segments() const {
+    std::size_t count = 0;
+    if (elf_getphdrnum(elf_.get(), &count) != 0) damaged(elf_errmsg(-1));
+    for (std::size_t i = 0; i < count; ++i) {
+        GElf_Phdr segment;
+        checked(gelf_getphdr(elf_.get(), static_cast<int>(i), &segment));
+        check_extent(segment.p_offset, segment.p_filesz);
+    }
+}
+
+// Linkers put the section headers last, so a file whose end is still zeros has blank ones.
+void ElfFile::read_sections() {
+    for (Elf_Scn* handle = nullptr; (handle = elf_nextscn(elf_.get(), handle));) {
+        GElf_Shdr header;
+        checked(gelf_getshdr(handle, &header));
+        if (header.sh_type == SHT_NULL) damaged("its section headers are blank");
+        if (header.sh_type != SHT_NOBITS) check_extent(header.sh_offset, header.sh_size);
+        sections_.push_back({handle, header});
+    }
+    if (sections_.empty()) damaged("it has no section headers");
+}
+
+const ElfFile::Section& ElfFile::section(std::uint32_t type) const {
+    const auto found = std::ranges::find_if(
+        sections_, [&](const Section& each) { return each.header.sh_type == type; });
+    if (found == sections_.end()) fail(TN_BAD_FILE, "it is not a shared library");
+    return *found;
+}
+
+GElf_Xword ElfFile::dynamic_entry(GElf_Sxword tag) const {
+    Elf_Data* const data = checked(elf_getdata(section(SHT_DYNAMIC).handle, nullptr));
+    GElf_Dyn entry;
+    for (int i = 0; gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; ++i)
+        if (entry.d_tag == tag) return entry.d_un.d_val;
+    return 0;
+}
+
+std::vector<std::string_view> ElfFile::notes(std::string_view owner, std::uint32_t type) const {
+    std::vector<std::string_view> found;
+    std::size_t total = 0;
+    for (const Section& each : sections_) {
+        if (each.header.sh_type != SHT_NOTE || !(each.header.sh_flags & SHF_ALLOC)) continue;
+        if ((total += each.header.sh_size) > limits::manifest_bytes)
+            fail(TN_LIMIT, "its manifest is larger than {} MiB", limits::manifest_bytes >> 20);
+        Elf_Data* const data = checked(elf_getdata(each.handle, nullptr));
+        const auto* const bytes = static_cast<const char*>(data->d_buf);
+        for (std::size_t at = 0; at < data->d_size;) {
+            GElf_Nhdr note;
+            std::size_t name = 0;
+            std::size_t contents = 0;
+            at = gelf_getnote(data, at, &note, &name, &contents);
+            if (at == 0) break; // Padding.
+            if (note.n_type == type && note.n_namesz == owner.size() + 1 &&
+                std::string_view(bytes + name, owner.size()) == owner)
+                found.emplace_back(bytes + contents, note.n_descsz);
+        }
+    }
+    return found;
+}
+
+std::string ElfFile::obstacle_to_unmapping() const {
+    if (dynamic_entry(DT_FLAGS_1) & DF_1_NODELETE) return "it was linked with -z nodelete";
+    const Section& symbols = section(SHT_DYNSYM);
+    Elf_Data* const data = checked(elf_getdata(symbols.handle, nullptr));
+    bool has_thread_destructors = false;
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(data, i, &symbol); ++i) {
+        const std::string_view name =
+            checked(elf_strptr(elf_.get(), symbols.header.sh_link, symbol.st_name));
+        if (GELF_ST_BIND(symbol.st_info) == STB_GNU_UNIQUE)
+            return fmt::format("it exports the unique symbol {}; build it with tenon_add_plugin", name);
+        has_thread_destructors |= name.starts_with("__cxa_thread_atexit");
+    }
+    if (has_thread_destructors)
+        return "it has a thread_local with a destructor, and a thread that used it is still running";
+    return "another library, or a handle from dlopen, still refers to it";
+}
+
+} // namespace tenon::core

@@ -1,0 +1,45 @@
+// A shared library as a file: what can be learnt, and ruled out, without running it.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <gelf.h>
+
+#include "base/platform/file.hpp"
+
+namespace tenon::core {
+
+class ElfFile {
+public:
+    // Fails unless the file is a whole shared library for this processor. The dynamic linker trusts
+    // its input, and crashes on one that is cut short or ends in zeros.
+    ElfFile(const File& file, std::size_t size);
+
+    // The contents of the notes with this owner and type. They live as long as this does.
+    std::vector<std::string_view> notes(std::string_view owner, std::uint32_t type) const;
+
+    // Why the dynamic linker may keep the library after it is closed.
+    std::string obstacle_to_unmapping() const;
+
+private:
+    struct Section {
+        Elf_Scn* handle;
+        GElf_Shdr header;
+    };
+
+    void check_header() const;
+    void check_segments() const;
+    void read_sections();
+    void check_extent(std::size_t offset, std::size_t bytes) const;
+    const Section& section(std::uint32_t type) const;
+    GElf_Xword dynamic_entry(GElf_Sxword tag) const;
+
+    std::unique_ptr<Elf, int (*)(Elf*)> elf_;
+    std::size_t size_;
+    std::vector<Section> sections_;
+};
+
+} // namespace tenon::core

@@ -1,0 +1,77 @@
+#include "plugin/generations.hpp"
+
+#include <algorithm>
+
+namespace tenon::core {
+
+SharedPtr<Generation> Generations::open(tn_runtime& runtime, Image image) {
+    retry_stuck();
+    auto generation = SharedPtr<Generation>::make(
+        runtime, std::move(image), [this](Generation& closed) { check_unmapped(closed); });
+    {
+        const std::lock_guard lock(mutex_);
+        mapped_.push_back({generation});
+    }
+    try {
+        generation->open();
+    } catch (...) {
+        retire(*generation);
+        throw;
+    }
+    return generation;
+}
+
+void Generations::retire(Generation& generation) noexcept {
+    generation.withdraw();
+    Owner::collect();
+}
+
+// The caller's reference to `closed` keeps the runtime alive, and this with it.
+void Generations::check_unmapped(Generation& closed) noexcept {
+    const bool stuck = closed.is_mapped();
+    const std::lock_guard lock(mutex_);
+    const auto record = std::ranges::find_if(
+        mapped_, [&](const Record& each) { return each.generation.get() == &closed; });
+    if (record == mapped_.end()) return;
+    if (stuck)
+        record->stuck = true;
+    else
+        mapped_.erase(record);
+    changed_.notify_all();
+}
+
+std::list<Generations::Record> Generations::snapshot() {
+    const std::lock_guard lock(mutex_);
+    return mapped_;
+}
+
+void Generations::retry_stuck() {
+    for (const Record& record : snapshot())
+        if (record.stuck) check_unmapped(*record.generation);
+}
+
+void Generations::describe_retired(tn_report& report) {
+    for (const auto& [generation, stuck] : snapshot()) {
+        if (!generation->is_withdrawn()) continue;
+        const std::string& version = generation->image().manifest.version;
+        if (stuck)
+            report.add(version, {{TN_HOLDER_LINKER, generation->obstacle_to_unmapping(), 1}});
+        else
+            report.add(version, generation->holders());
+    }
+}
+
+bool Generations::wait_until_none(Clock::time_point deadline) {
+    // Nothing announces that the linker's obstacle has gone, so a stuck library is polled.
+    constexpr std::chrono::milliseconds poll(20);
+    for (;;) {
+        retry_stuck();
+        std::unique_lock lock(mutex_);
+        if (changed_.wait_until(lock, std::min(deadline, Clock::now() + poll),
+                                [&] { return mapped_.empty(); }))
+            return true;
+        if (Clock::now() >= deadline) return false;
+    }
+}
+
+} // namespace tenon::core

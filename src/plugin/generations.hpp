@@ -1,0 +1,42 @@
+// A plugin's generations, from their opening until the dynamic linker confirms that they are gone.
+#pragma once
+
+#include <condition_variable>
+#include <list>
+#include <mutex>
+
+#include "base/deadline.hpp"
+#include "plugin/generation.hpp"
+#include "plugin/report.hpp"
+
+namespace tenon::core {
+
+class Generations {
+public:
+    // On failure the generation has been retired.
+    SharedPtr<Generation> open(tn_runtime& runtime, Image image);
+
+    // Closes it now or, if something holds it, later.
+    void retire(Generation& generation) noexcept;
+
+    // Adds every retired generation that is still mapped.
+    void describe_retired(tn_report& report);
+
+    bool wait_until_none(Clock::time_point deadline);
+
+private:
+    struct Record {
+        SharedPtr<Generation> generation;
+        bool stuck = false; // Closed, but the linker has kept it.
+    };
+
+    std::list<Record> snapshot();
+    void check_unmapped(Generation& closed) noexcept;
+    void retry_stuck();
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::list<Record> mapped_;
+};
+
+} // namespace tenon::core

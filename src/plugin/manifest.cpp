@@ -1,0 +1,94 @@
+#include "plugin/manifest.hpp"
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+
+namespace tenon::core {
+namespace {
+
+// Each view is followed by a NUL.
+struct Record {
+    std::string_view kind;
+    std::string_view name;
+    std::string_view detail;
+};
+
+// In the order of tn_member_kind, which starts at 1.
+constexpr std::array<std::string_view, 10> member_kinds = {
+    "constructor", "destructor", "reloadable", "interface", "method",
+    "own-method",  "property",   "getter",     "setter",    "stored"};
+
+std::vector<Record> split(std::span<const std::string_view> notes) {
+    std::vector<Record> records;
+    for (std::string_view note : notes) {
+        const auto field = [&] {
+            const std::size_t end = note.find('\0');
+            if (end == std::string_view::npos) fail(TN_BAD_FILE, "its manifest is cut short");
+            return std::exchange(note, note.substr(end + 1)).substr(0, end);
+        };
+        while (!note.empty()) records.push_back({field(), field(), field()});
+    }
+    return records;
+}
+
+// Comes first, since another major version may mean anything by the other records.
+void check_abi(const std::vector<Record>& records) {
+    const auto abi = std::ranges::find(records, "abi", &Record::kind);
+    if (abi == records.end())
+        fail(TN_NO_MANIFEST, "it is not a Tenon plugin: none of its sources says TENON_PLUGIN");
+    if (abi->name != std::to_string(TN_ABI_MAJOR))
+        fail(TN_WRONG_ABI, "it was built for version {:.20} of Tenon's ABI, and this is version {}",
+             abi->name, TN_ABI_MAJOR);
+}
+
+std::shared_ptr<const Definition> read_type(std::span<const Record> records,
+                                            std::string_view origin) {
+    std::vector<tn_member> members;
+    for (const Record& record : records.subspan(1)) {
+        if (record.kind == "type") break;
+        const auto* const kind = std::ranges::find(member_kinds, record.kind);
+        if (kind == member_kinds.end()) continue; // Not a member, or from a later minor version.
+        members.push_back({static_cast<std::uint32_t>(kind - member_kinds.begin() + 1),
+                           record.name.data(), record.detail.data(), nullptr, nullptr});
+    }
+    const tn_type_desc desc{sizeof desc,    records.front().name.data(), 0, 0, members.data(),
+                            members.size(), sizeof(tn_member)};
+    return std::make_shared<Definition>(desc, origin, Definition::Source::Manifest);
+}
+
+} // namespace
+
+Manifest Manifest::parse(std::span<const std::string_view> notes, std::string_view origin) {
+    const std::vector<Record> records = split(notes);
+    check_abi(records);
+    Manifest manifest;
+    for (std::size_t i = 0; i < records.size(); ++i) {
+        if (records[i].kind == "type") {
+            manifest.types.push_back(read_type(std::span(records).subspan(i), origin));
+        } else if (records[i].kind == "plugin") {
+            if (!manifest.name.empty()) fail(TN_BAD_FILE, "its manifest names two plugins");
+            manifest.name = records[i].name;
+            manifest.version = records[i].detail;
+        }
+    }
+    if (manifest.name.empty()) fail(TN_BAD_FILE, "its manifest gives the plugin no name");
+    return manifest;
+}
+
+void Manifest::verify(const Definitions& registered) const {
+    std::unordered_map<std::string_view, const Definition*> promised;
+    for (const auto& type : types)
+        if (!promised.emplace(type->name, type.get()).second)
+            fail(TN_ALREADY_EXISTS, "it exports {} twice", type->name);
+    for (const auto& type : registered) {
+        const auto entry = promised.extract(type->name);
+        if (!entry || !entry.mapped()->describes_same(*type))
+            fail(TN_BAD_FILE, "its code and its manifest disagree about {}", type->name);
+    }
+    if (!promised.empty())
+        fail(TN_BAD_FILE, "its manifest lists {}, but its code does not export it",
+             promised.begin()->first);
+}
+
+} // namespace tenon::core

@@ -1,0 +1,52 @@
+#include "plugin/report.hpp"
+
+using namespace tenon::core;
+
+namespace {
+
+std::string describe(const Holder& holder) {
+    const auto counted = [&](std::string_view one, std::string_view many) {
+        return fmt::format("{} {}", holder.count, holder.count == 1 ? one : many);
+    };
+    switch (holder.kind) {
+    case TN_HOLDER_LOAD: return counted("other load", "other loads");
+    case TN_HOLDER_OBJECT: return counted(holder.what + " object", holder.what + " objects");
+    case TN_HOLDER_FUNCTION: return counted("function", "functions");
+    case TN_HOLDER_BOXED: return counted("boxed value", "boxed values");
+    case TN_HOLDER_CALL: return counted("thread in a call", "threads in calls");
+    default: return fmt::format("the dynamic linker ({})", holder.what);
+    }
+}
+
+} // namespace
+
+void tn_report::add(const std::string& version, const std::vector<Holder>& found) {
+    unmapped = false;
+    text += fmt::format("; {} {}", version, found.empty() ? "is closing" : "is held by ");
+    const char* const kept_version = strings.emplace_back(version).c_str();
+    for (const Holder& holder : found) {
+        text += (&holder == found.data() ? "" : ", ") + describe(holder);
+        holders.push_back({sizeof(tn_holder), holder.kind, kept_version,
+                           strings.emplace_back(holder.what).c_str(), holder.count});
+    }
+}
+
+void tn_report_free(tn_report* report) noexcept { delete report; }
+
+bool tn_report_unmapped(const tn_report* report) noexcept { return report && report->unmapped; }
+
+const tn_holder* tn_report_holder(const tn_report* report, size_t index) noexcept {
+    return report && index < report->holders.size() ? &report->holders[index] : nullptr;
+}
+
+const char* tn_report_text(const tn_report* report) noexcept {
+    return report ? report->text.c_str() : "";
+}
+
+size_t tn_report_moved(const tn_report* report) noexcept {
+    return report ? report->migrated.objects : 0;
+}
+
+int64_t tn_report_pause_ns(const tn_report* report) noexcept {
+    return report ? std::chrono::nanoseconds(report->migrated.pause).count() : 0;
+}

@@ -1,0 +1,21 @@
+// What an unload or a reload did, and what it left mapped.
+#pragma once
+
+#include <list>
+#include <string>
+#include <vector>
+
+#include <tenon/plugin.h>
+
+#include "object/migration.hpp"
+
+struct tn_report {
+    // Adds to both the text and the list.
+    void add(const std::string& version, const std::vector<tenon::core::Holder>& found);
+
+    std::string text;
+    bool unmapped = true;
+    tenon::core::Migrated migrated;
+    std::vector<tn_holder> holders;
+    std::list<std::string> strings; // Those that `holders` point to.
+};
