@@ -1,0 +1,64 @@
+#include "harness.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <stdexcept>
+
+namespace bench {
+namespace {
+
+constexpr int rounds = 201;
+constexpr double sample_ns = 1e6; // Short enough that most samples escape preemption.
+
+class Sampler {
+public:
+    explicit Sampler(const Loop& loop) : loop_(&loop) {
+        while (std::min({elapsed_ns(), elapsed_ns(), elapsed_ns()}) < sample_ns) count_ *= 2;
+    }
+
+    void sample() { samples_.push_back(elapsed_ns() / static_cast<double>(count_)); }
+
+    double median() {
+        std::ranges::sort(samples_);
+        return samples_[samples_.size() / 2];
+    }
+
+private:
+    double elapsed_ns() const {
+        const auto start = std::chrono::steady_clock::now();
+        (*loop_)(count_);
+        return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count();
+    }
+
+    const Loop* loop_;
+    std::int64_t count_ = 1;
+    std::vector<double> samples_;
+};
+
+} // namespace
+
+Result measure(const Row& row) {
+    Sampler tenon(row.tenon);
+    std::vector<std::pair<std::string, Sampler>> peers;
+    for (const Peer& peer : row.peers)
+        if (peer.loop) peers.emplace_back(peer.name, Sampler(peer.loop));
+
+    // Taking turns gives every side the same share of the machine's moods.
+    for (int round = 0; round < rounds; ++round) {
+        tenon.sample();
+        for (auto& [name, sampler] : peers) sampler.sample();
+    }
+
+    Result result{tenon.median(), std::nullopt, row.peers.front().name};
+    for (auto& [name, sampler] : peers)
+        if (!result.peer || sampler.median() < *result.peer) result = {result.tenon, sampler.median(), name};
+    return result;
+}
+
+void check(bool holds, std::source_location where) {
+    if (!holds)
+        throw std::logic_error(std::string(where.file_name()) + ":" + std::to_string(where.line()) +
+                               ": the work went wrong");
+}
+
+} // namespace bench

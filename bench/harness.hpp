@@ -1,0 +1,54 @@
+// Timing Tenon and its peers on the same work.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <source_location>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+// Does its work that many times. Empty for a peer that is not installed.
+using Loop = std::function<void(std::int64_t)>;
+
+struct Peer {
+    std::string name;
+    Loop loop;
+};
+
+struct Row {
+    std::string name;
+    double target; // The highest acceptable ratio.
+    Loop tenon;
+    std::vector<Peer> peers;
+};
+
+// Median nanoseconds for one operation. The fastest peer counts.
+struct Result {
+    double tenon = 0;
+    std::optional<double> peer;
+    std::string peer_name;
+};
+
+Result measure(const Row& row);
+
+// Every row checks its work, so that a quick failure is never timed as a quick call.
+void check(bool holds, std::source_location where = std::source_location::current());
+
+// keep() makes a value count as used; hide() makes it unknown to the optimiser.
+template <class T> void keep(const T& value) { asm volatile("" : : "r,m"(value) : "memory"); }
+
+template <class T> T hide(T value) {
+    asm volatile("" : "+r"(value) : : "memory");
+    return value;
+}
+
+template <class Operation> Loop repeat(Operation operation) {
+    return [operation](std::int64_t count) {
+        for (; count > 0; --count) operation();
+    };
+}
+
+} // namespace bench

@@ -1,0 +1,61 @@
+// Usage: bench [--json]
+#include <cstdio>
+#include <iostream>
+#include <string_view>
+#include <thread>
+
+#include <nlohmann/json.hpp>
+#include <unistd.h>
+
+#include "rows.hpp"
+
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json to_json(const bench::Row& row, const bench::Result& result) {
+    return {{"row", row.name},
+            {"tenon", result.tenon},
+            {"peer", result.peer ? Json(*result.peer) : Json()},
+            {"peer_name", result.peer_name},
+            {"ratio", result.peer ? Json(result.tenon / *result.peer) : Json()}};
+}
+
+void print(const bench::Row& row, const bench::Result& result) {
+    std::printf("%-16s %10.2f  %-14s", row.name.c_str(), result.tenon, result.peer_name.c_str());
+    if (result.peer) {
+        const double ratio = result.tenon / *result.peer;
+        std::printf(" %10.2f %6.2f %7.2f%s\n", *result.peer, ratio, row.target,
+                    ratio > row.target ? "  missed" : "");
+    } else {
+        std::printf(" %10s\n", "missing");
+    }
+    std::fflush(stdout);
+}
+
+} // namespace
+
+int main(int argc, char** argv) try {
+    const bool json = argc == 2 && std::string_view(argv[1]) == "--json";
+    if (argc > 1 && !json) {
+        std::cerr << "usage: bench [--json]\n";
+        return 2;
+    }
+    // glibc and libstdc++ skip their atomic operations until a second thread exists.
+    std::thread(pause).detach();
+
+    if (!json)
+        std::printf("%-16s %10s  %-14s %10s %6s %7s\n", "row", "Tenon ns", "peer", "peer ns", "ratio", "target");
+    Json rows = Json::array();
+    for (const auto set_up : {bench::call, bench::create_handle, bench::create_name,
+                              bench::retain_release, bench::load_cycle}) {
+        const bench::Row row = set_up();
+        const bench::Result result = bench::measure(row);
+        rows.push_back(to_json(row, result));
+        if (!json) print(row, result);
+    }
+    if (json) std::cout << rows.dump(2) << '\n';
+} catch (const std::exception& error) {
+    std::cerr << "bench: " << error.what() << '\n';
+    return 1;
+}

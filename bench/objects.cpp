@@ -1,0 +1,56 @@
+// Calling, creating and holding objects.
+#include <memory>
+
+#include "peers/native.hpp"
+#include "peers/poco.hpp"
+#include "plugins/adder.hpp"
+#include "rows.hpp"
+
+namespace bench {
+namespace {
+
+std::shared_ptr<tenon::Runtime> runtime_with(const char* plugin) {
+    auto runtime = std::make_shared<tenon::Runtime>();
+    runtime->load(plugin);
+    return runtime;
+}
+
+} // namespace
+
+Row call() {
+    const auto runtime = runtime_with(ONE_TYPE);
+    const auto ours = runtime->create<Adder>("Small");
+    const auto theirs = std::make_shared<native::Small>();
+    check(ours->add(2, 3) == 5 && theirs->add(2, 3) == 5);
+    return {"call", 2.0, repeat([runtime, ours] { keep((*hide(&ours))->add(2, 3)); }),
+            {{"virtual call", repeat([theirs] { keep((*hide(&theirs))->add(2, 3)); })}}};
+}
+
+Row create_handle() {
+    const auto runtime = runtime_with(ONE_TYPE);
+    const tenon::Type type = runtime->type("Small");
+    check(type.create<Adder>()->add(2, 3) == 5);
+    return {"create_handle", 1.5, repeat([runtime, type] { keep(hide(&type)->create<Adder>().handle()); }),
+            {{"make_shared", repeat([] { keep(std::make_shared<native::Small>().get()); })}}};
+}
+
+Row create_name() {
+    const auto runtime = runtime_with(MANY_TYPES);
+    const std::string name = "BenchSmall0500";
+    for (const char* each : {"BenchSmall0000", name.c_str(), "BenchSmall0999"})
+        check(runtime->create<Adder>(each)->add(2, 3) == 5);
+    return {"create_name", 0.8, repeat([=] { keep(runtime->create<Adder>(*hide(&name)).handle()); }),
+            {poco::create_name(name)}};
+}
+
+Row retain_release() {
+    const auto runtime = runtime_with(ONE_TYPE);
+    const auto ours = runtime->create<Adder>("Small");
+    const auto theirs = std::make_shared<native::Small>();
+    const auto copy = [](auto handle) { return handle; };
+    check(copy(ours) == ours);
+    return {"retain_release", 1.0, repeat([runtime, ours, copy] { keep(copy(*hide(&ours)).handle()); }),
+            {{"shared_ptr", repeat([theirs, copy] { keep(copy(*hide(&theirs)).get()); })}}};
+}
+
+} // namespace bench

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <tenon/tenon.hpp>
+
+namespace bench {
+
+struct Adder {
+    virtual ~Adder() = default;
+    virtual int add(int a, int b) = 0;
+};
+TENON_INTERFACE(Adder, "bench.Adder/1", add);
+
+struct Small : Adder {
+    int add(int a, int b) override { return a + b; }
+
+    int value = 0;
+};
+
+} // namespace bench
