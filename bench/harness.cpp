@@ -27,7 +27,8 @@ private:
     double elapsed_ns() const {
         const auto start = std::chrono::steady_clock::now();
         (*loop_)(count_);
-        return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count();
+        return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start)
+            .count();
     }
 
     const Loop* loop_;
@@ -51,7 +52,8 @@ Result measure(const Row& row) {
 
     Result result{tenon.median(), std::nullopt, row.peers.front().name};
     for (auto& [name, sampler] : peers)
-        if (!result.peer || sampler.median() < *result.peer) result = {result.tenon, sampler.median(), name};
+        if (!result.peer || sampler.median() < *result.peer)
+            result = {result.tenon, sampler.median(), name};
     return result;
 }
 

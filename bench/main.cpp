@@ -45,7 +45,8 @@ int main(int argc, char** argv) try {
     std::thread(pause).detach();
 
     if (!json)
-        std::printf("%-16s %10s  %-14s %10s %6s %7s\n", "row", "Tenon ns", "peer", "peer ns", "ratio", "target");
+        std::printf("%-16s %10s  %-14s %10s %6s %7s\n", "row", "Tenon ns", "peer", "peer ns",
+                    "ratio", "target");
     Json rows = Json::array();
     for (const auto set_up : {bench::call, bench::create_handle, bench::create_name,
                               bench::retain_release, bench::load_cycle}) {

@@ -22,7 +22,9 @@ Row call() {
     const auto ours = runtime->create<Adder>("Small");
     const auto theirs = std::make_shared<native::Small>();
     check(ours->add(2, 3) == 5 && theirs->add(2, 3) == 5);
-    return {"call", 2.0, repeat([runtime, ours] { keep((*hide(&ours))->add(2, 3)); }),
+    return {"call",
+            2.0,
+            repeat([runtime, ours] { keep((*hide(&ours))->add(2, 3)); }),
             {{"virtual call", repeat([theirs] { keep((*hide(&theirs))->add(2, 3)); })}}};
 }
 
@@ -30,7 +32,9 @@ Row create_handle() {
     const auto runtime = runtime_with(ONE_TYPE);
     const tenon::Type type = runtime->type("Small");
     check(type.create<Adder>()->add(2, 3) == 5);
-    return {"create_handle", 1.5, repeat([runtime, type] { keep(hide(&type)->create<Adder>().handle()); }),
+    return {"create_handle",
+            1.5,
+            repeat([runtime, type] { keep(hide(&type)->create<Adder>().handle()); }),
             {{"make_shared", repeat([] { keep(std::make_shared<native::Small>().get()); })}}};
 }
 
@@ -39,7 +43,9 @@ Row create_name() {
     const std::string name = "BenchSmall0500";
     for (const char* each : {"BenchSmall0000", name.c_str(), "BenchSmall0999"})
         check(runtime->create<Adder>(each)->add(2, 3) == 5);
-    return {"create_name", 0.8, repeat([=] { keep(runtime->create<Adder>(*hide(&name)).handle()); }),
+    return {"create_name",
+            0.8,
+            repeat([=] { keep(runtime->create<Adder>(*hide(&name)).handle()); }),
             {poco::create_name(name)}};
 }
 
@@ -49,7 +55,9 @@ Row retain_release() {
     const auto theirs = std::make_shared<native::Small>();
     const auto copy = [](auto handle) { return handle; };
     check(copy(ours) == ours);
-    return {"retain_release", 1.0, repeat([runtime, ours, copy] { keep(copy(*hide(&ours)).handle()); }),
+    return {"retain_release",
+            1.0,
+            repeat([runtime, ours, copy] { keep(copy(*hide(&ours)).handle()); }),
             {{"shared_ptr", repeat([theirs, copy] { keep(copy(*hide(&theirs)).get()); })}}};
 }
 

@@ -25,4 +25,4 @@ POCO_BEGIN_NAMED_MANIFEST(Many, bench::poco::Base)
         POCO_EXPORT_INTERFACE(Small, names[i])
     }
 POCO_END_MANIFEST
-    // clang-format on
+// clang-format on

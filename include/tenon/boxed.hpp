@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -16,8 +16,10 @@
 //     TENON_BOXED(Mesh, "demo.Mesh/1");
 //
 // Tenon cannot see inside it, so change the name whenever you change the type.
-#define TENON_BOXED(Type, name) \
-    [[maybe_unused]] constexpr const char* tenon_boxed(::tenon::detail::Tag<Type>) { return name; } \
+#define TENON_BOXED(Type, name)                                                      \
+    [[maybe_unused]] constexpr const char* tenon_boxed(::tenon::detail::Tag<Type>) { \
+        return name;                                                                 \
+    }                                                                                \
     static_assert(::tenon::detail::is_valid_name(name), TENON_DETAIL_BAD_NAME)
 
 namespace tenon {
@@ -66,8 +68,8 @@ private:
     friend struct detail::Codec<Boxed>;
 
     static constexpr const char* name() {
-        static_assert(requires { tenon_boxed(detail::Tag<T>()); },
-                      "tenon: name this type with TENON_BOXED");
+        static_assert(
+            requires { tenon_boxed(detail::Tag<T>()); }, "tenon: name this type with TENON_BOXED");
         return tenon_boxed(detail::Tag<T>());
     }
 

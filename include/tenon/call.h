@@ -1,5 +1,5 @@
-// Typed calls. Every entry into an object's code lies between tn_enter and tn_leave, which keep that
-// code mapped and hold reloads off. They may nest, and they do not serialise callers.
+// Typed calls. Every entry into an object's code lies between tn_enter and tn_leave, which keep
+// that code mapped and hold reloads off. They may nest, and they do not serialise callers.
 #pragma once
 
 #include <tenon/error.h>
@@ -7,8 +7,8 @@
 TN_BEGIN_C
 
 // For the inline functions below only.
-extern __attribute__((visibility("default"), tls_model("initial-exec"))) __thread tn_thread
-    tn_this_thread;
+extern __attribute__((visibility("default"),
+                      tls_model("initial-exec"))) __thread tn_thread tn_this_thread;
 TN_API TN_COLD tn_frame* tn_enter_slow(tn_object* object, tn_frame* pushed,
                                        tn_error** error) TN_NOEXCEPT;
 TN_API TN_COLD tn_error* tn_leave_slow(tn_frame* frame) TN_NOEXCEPT;

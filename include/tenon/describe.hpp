@@ -13,33 +13,35 @@
 //     TENON_STRUCT(Point, "demo.Point", x, y);
 //
 // The fields are part of each signature that uses the struct, so a changed layout never binds.
-#define TENON_STRUCT(Struct, name, ...) \
-    [[maybe_unused]] constexpr auto tenon_struct(::tenon::detail::Tag<Struct>) { \
-        using TenonSelf = Struct; \
-        return ::tenon::detail::describe_struct<TenonSelf>( \
-            name TENON_DETAIL_EACH(TENON_DETAIL_FIELD, __VA_ARGS__)); \
-    } \
-    static_assert(::tenon::detail::is_valid_name(name), TENON_DETAIL_BAD_NAME); \
-    static_assert(tenon_struct(::tenon::detail::Tag<Struct>()).is_whole, \
-                  "tenon: TENON_STRUCT must list every field, in order, and the struct may not be " \
-                  "packed or over-aligned")
+#define TENON_STRUCT(Struct, name, ...)                                                   \
+    [[maybe_unused]] constexpr auto tenon_struct(::tenon::detail::Tag<Struct>) {          \
+        using TenonSelf = Struct;                                                         \
+        return ::tenon::detail::describe_struct<TenonSelf>(                               \
+            name TENON_DETAIL_EACH(TENON_DETAIL_FIELD, __VA_ARGS__));                     \
+    }                                                                                     \
+    static_assert(::tenon::detail::is_valid_name(name), TENON_DETAIL_BAD_NAME);           \
+    static_assert(                                                                        \
+        tenon_struct(::tenon::detail::Tag<Struct>()).is_whole,                            \
+        "tenon: TENON_STRUCT must list every field, in order, and the struct may not be " \
+        "packed or over-aligned")
 
 // Describes an enum, so that dynamic calls check its values and take its enumerators' names:
 //
 //     TENON_ENUM(Colour, "demo.Colour", red, green);
 //
 // An enum that is not described crosses as its underlying integer.
-#define TENON_ENUM(Enum, name, ...) \
+#define TENON_ENUM(Enum, name, ...)                                          \
     [[maybe_unused]] constexpr auto tenon_enum(::tenon::detail::Tag<Enum>) { \
-        using TenonSelf = Enum; \
-        return ::tenon::detail::describe_enum<TenonSelf>( \
-            name TENON_DETAIL_EACH(TENON_DETAIL_ENUMERATOR, __VA_ARGS__)); \
-    } \
+        using TenonSelf = Enum;                                              \
+        return ::tenon::detail::describe_enum<TenonSelf>(                    \
+            name TENON_DETAIL_EACH(TENON_DETAIL_ENUMERATOR, __VA_ARGS__));   \
+    }                                                                        \
     static_assert(::tenon::detail::is_valid_name(name), TENON_DETAIL_BAD_NAME)
 
 #define TENON_DETAIL_FIELD(field) \
-    , ::tenon::detail::Field<decltype(TenonSelf::field)>{#field, offsetof(TenonSelf, field)}
-#define TENON_DETAIL_ENUMERATOR(label) , ::tenon::detail::Enumerator<TenonSelf>{#label, TenonSelf::label}
+    , ::tenon::detail::Field<decltype(TenonSelf::field)> { #field, offsetof(TenonSelf, field) }
+#define TENON_DETAIL_ENUMERATOR(label) \
+    , ::tenon::detail::Enumerator<TenonSelf> { #label, TenonSelf::label }
 #define TENON_DETAIL_BAD_NAME "tenon: a name may not be empty, or hold spaces or angle brackets"
 
 namespace tenon::detail {
@@ -64,7 +66,8 @@ struct AnyField {
     template <class T> operator T() const;
 };
 
-template <class T, class... F> constexpr auto describe_struct(const char* name, Field<F>... fields) {
+template <class T, class... F>
+constexpr auto describe_struct(const char* name, Field<F>... fields) {
     static_assert(std::is_aggregate_v<T> && std::is_trivially_copyable_v<T> &&
                       std::is_standard_layout_v<T> && (... && is_plain<F>),
                   "tenon: TENON_STRUCT needs a plain struct of bools, numbers, enums and described "
@@ -108,7 +111,9 @@ template <class T>
     requires requires { tenon_struct(Tag<T>()); }
 struct Codec<T> : CodecBase<T> {
     static constexpr void spell(Writer& out) { tenon_struct(Tag<T>()).spell(out); }
-    static tn_value lend(const T& value, Scratch&) { return tn_value_struct(shape_of<T>(), &value); }
+    static tn_value lend(const T& value, Scratch&) {
+        return tn_value_struct(shape_of<T>(), &value);
+    }
     static T read(tn_value value) { return *static_cast<const T*>(value.as.data); }
 };
 

@@ -1,5 +1,6 @@
 // Errors. A function that can fail returns a tn_status and takes `tn_error** error` last. On
-// failure it changes nothing and, unless `error` is null, stores an error for the caller to release.
+// failure it changes nothing and, unless `error` is null, stores an error for the caller to
+// release.
 #pragma once
 
 #include <tenon/abi.h>

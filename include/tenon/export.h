@@ -25,8 +25,8 @@ typedef enum tn_member_kind {
 // `call` is a plain C function that takes the state first. Booleans, numbers, enums and structs
 // travel as themselves, and everything else as a tn_value. It may return a borrowed value that is
 // still valid when it returns; the caller copies it before leaving. To fail, it calls tn_raise
-// and returns zero or none; it lets no exception out. `invoke` is optional and makes dynamic calls faster; an accessor that has
-// it needs no `call`.
+// and returns zero or none; it lets no exception out. `invoke` is optional and makes dynamic calls
+// faster; an accessor that has it needs no `call`.
 typedef struct tn_member {
     uint32_t kind; // A tn_member_kind.
     const char* name;

@@ -23,8 +23,8 @@ typedef struct tn_function_desc {
 TN_API tn_status tn_function_new(tn_module* module, const tn_function_desc* desc,
                                  tn_object** function, tn_error** error) TN_NOEXCEPT;
 
-// Like tn_enter, and gives the code to call before tn_leave. Fails if `shape` is not the function's,
-// or if the state that it was made for is gone.
+// Like tn_enter, and gives the code to call before tn_leave. Fails if `shape` is not the
+// function's, or if the state that it was made for is gone.
 TN_API tn_frame* tn_function_enter(tn_object* function, tn_shape shape, tn_fn* call, void** context,
                                    tn_error** error) TN_NOEXCEPT;
 

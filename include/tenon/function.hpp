@@ -24,7 +24,8 @@ public:
     Function(std::nullptr_t) noexcept {}
 
     template <class F>
-        requires(!std::is_same_v<F, Function> && std::is_invocable_r_v<R, F&, std::remove_cvref_t<A>...>)
+        requires(!std::is_same_v<F, Function> &&
+                 std::is_invocable_r_v<R, F&, std::remove_cvref_t<A>...>)
     TN_HIDDEN Function(F callable) {
         if constexpr (std::is_pointer_v<F>)
             if (!callable) return;

@@ -13,8 +13,8 @@ typedef struct tn_plugin tn_plugin;
 typedef struct tn_report tn_report;
 
 // Validates a private copy of the file and loads the copy. Loading the same file again only counts;
-// a different or changed file under a loaded name is TN_ALREADY_EXISTS. `path` is never searched for.
-// `plugin` may be null.
+// a different or changed file under a loaded name is TN_ALREADY_EXISTS. `path` is never searched
+// for. `plugin` may be null.
 TN_API tn_status tn_runtime_load(tn_runtime* runtime, const char* path, tn_plugin** plugin,
                                  tn_error** error) TN_NOEXCEPT;
 

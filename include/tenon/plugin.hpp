@@ -39,7 +39,9 @@ public:
 
     // Replaces the plugin's code, and moves the objects of reloadable types to it. Without a path,
     // uses the last that loaded. If it throws, everything goes on with the old code.
-    ReloadReport reload(const ReloadOptions& options = {}) const { return reload(nullptr, options); }
+    ReloadReport reload(const ReloadOptions& options = {}) const {
+        return reload(nullptr, options);
+    }
     ReloadReport reload(detail::Name path, const ReloadOptions& options = {}) const {
         OwnedReport made;
         detail::checked(tn_plugin_reload, handle(), path.c_str(), nanoseconds(options.timeout),

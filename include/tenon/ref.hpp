@@ -64,7 +64,8 @@ public:
 
     template <class T> void set(detail::Name property, const T& value) const {
         detail::Scratch scratch;
-        detail::checked(tn_object_set, handle(), property.c_str(), detail::lend_argument(value, scratch));
+        detail::checked(tn_object_set, handle(), property.c_str(),
+                        detail::lend_argument(value, scratch));
     }
 
     std::string type_name() const { return tn_object_type_name(require()); }

@@ -45,7 +45,8 @@ public:
 
     // These throw if no type has the name, or if several do.
     Type type(detail::Name name) const { return Type(find(name)); }
-    template <class I = void> Ref<I> create(detail::Name name, const Settings& settings = {}) const {
+    template <class I = void>
+    Ref<I> create(detail::Name name, const Settings& settings = {}) const {
         return Type::create_from<I>(find(name), settings);
     }
 

@@ -41,19 +41,22 @@ private:
     friend class Plugin;
     friend class Runtime;
 
-    template <class I> TN_INLINE static Ref<I> create_from(const tn_type* type, const Settings& settings) {
+    template <class I>
+    TN_INLINE static Ref<I> create_from(const tn_type* type, const Settings& settings) {
         std::vector<tn_setting> lent;
         if (!settings.empty()) lent = lend(settings);
         tn_object* object = nullptr;
         const tn_slot* slots = nullptr;
-        detail::checked(tn_type_create, type, detail::view_of<I>(), lent.data(), lent.size(), &object, &slots);
+        detail::checked(tn_type_create, type, detail::view_of<I>(), lent.data(), lent.size(),
+                        &object, &slots);
         return {detail::Handle(object), slots};
     }
 
     static std::vector<tn_setting> lend(const Settings& settings) {
         std::vector<tn_setting> lent;
         lent.reserve(settings.size());
-        for (const Setting& each : settings) lent.push_back({each.name.c_str(), each.value.handle()});
+        for (const Setting& each : settings)
+            lent.push_back({each.name.c_str(), each.value.handle()});
         return lent;
     }
 

@@ -11,16 +11,17 @@ namespace tenon {
 // Each step returns a longer description.
 template <class T, std::size_t Count> struct TypeBuilder {
     template <class I> constexpr auto implements() const {
-        static_assert(std::is_convertible_v<T*, I*>,
-                      "tenon: the class must derive publicly from the interface that it implements");
+        static_assert(
+            std::is_convertible_v<T*, I*>,
+            "tenon: the class must derive publicly from the interface that it implements");
         return add_interface<I>(detail::MethodsOf<I>());
     }
 
     // A method outside any interface, for dynamic calls.
     template <auto Method> constexpr auto method(const char* method_name) const {
         using Signature = typename detail::MethodTraits<decltype(Method)>::Signature;
-        return add(detail::code_member<detail::CallMember<T, Method>, Signature>(TN_MEMBER_OWN_METHOD,
-                                                                                 method_name));
+        return add(detail::code_member<detail::CallMember<T, Method>, Signature>(
+            TN_MEMBER_OWN_METHOD, method_name));
     }
 
     // A data member, which a reload carries over; or a const one or a getter, which are read-only.
@@ -29,10 +30,13 @@ template <class T, std::size_t Count> struct TypeBuilder {
         if constexpr (detail::MethodPointer<decltype(Source)> || std::is_const_v<Given>) {
             return add_readable<Source>(property_name);
         } else {
-            static_assert(!detail::CodecOf<Given>::is_view,
-                          "tenon: a view would outlive the value that it is set to; use std::string "
-                          "or std::vector");
-            return add_readable<Source>(property_name).template add_setter<Given, Source>().stored();
+            static_assert(
+                !detail::CodecOf<Given>::is_view,
+                "tenon: a view would outlive the value that it is set to; use std::string "
+                "or std::vector");
+            return add_readable<Source>(property_name)
+                .template add_setter<Given, Source>()
+                .stored();
         }
     }
 
@@ -44,7 +48,8 @@ template <class T, std::size_t Count> struct TypeBuilder {
         static_assert(std::string_view(detail::signature<Taken>.letters) ==
                           detail::signature<Given>.letters,
                       "tenon: the setter must take the type that the getter gives");
-        const auto described = add_readable<Source>(property_name).template add_setter<Taken, Setter>();
+        const auto described =
+            add_readable<Source>(property_name).template add_setter<Taken, Setter>();
         if constexpr (detail::MethodPointer<decltype(Source)>)
             return described;
         else
@@ -77,12 +82,14 @@ template <class T, std::size_t Count> struct TypeBuilder {
 
     template <auto Source> constexpr auto add_readable(const char* property_name) const {
         using Given = std::remove_cvref_t<typename detail::Gives<decltype(Source)>::Type>;
-        return add(detail::Member{TN_MEMBER_PROPERTY, property_name, detail::signature<Given>.letters},
-                   detail::Member{.kind = TN_MEMBER_GETTER, .invoke = &detail::get_property<T, Source>});
+        return add(
+            detail::Member{TN_MEMBER_PROPERTY, property_name, detail::signature<Given>.letters},
+            detail::Member{.kind = TN_MEMBER_GETTER, .invoke = &detail::get_property<T, Source>});
     }
 
     template <class Taken, auto Setter> constexpr auto add_setter() const {
-        return add(detail::Member{.kind = TN_MEMBER_SETTER, .invoke = &detail::set_property<T, Taken, Setter>});
+        return add(detail::Member{.kind = TN_MEMBER_SETTER,
+                                  .invoke = &detail::set_property<T, Taken, Setter>});
     }
 
     const char* name;
@@ -98,8 +105,10 @@ template <class T> constexpr auto type(const char* name) {
                   "properties");
     using detail::Member, detail::pointer_to, detail::thunk;
     return TypeBuilder<T, 0>{name}.add(
-        Member{.kind = TN_MEMBER_CONSTRUCTOR, .call = &pointer_to<&thunk<detail::Construct<T>, void>>},
-        Member{.kind = TN_MEMBER_DESTRUCTOR, .call = &pointer_to<&thunk<detail::Destroy<T>, void>>});
+        Member{.kind = TN_MEMBER_CONSTRUCTOR,
+               .call = &pointer_to<&thunk<detail::Construct<T>, void>>},
+        Member{.kind = TN_MEMBER_DESTRUCTOR,
+               .call = &pointer_to<&thunk<detail::Destroy<T>, void>>});
 }
 
 } // namespace tenon

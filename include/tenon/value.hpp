@@ -15,7 +15,8 @@ class Value {
 public:
     Value() = default;
     Value(std::nullopt_t) noexcept {}
-    Value(const char* text) : value_(text ? detail::own_copy_of(std::string_view(text)) : tn_value{}) {}
+    Value(const char* text)
+        : value_(text ? detail::own_copy_of(std::string_view(text)) : tn_value{}) {}
     template <class T>
         requires(!std::is_same_v<T, Value> && detail::Crosses<T>)
     Value(const T& value) : value_(detail::own_copy_of(value)) {}

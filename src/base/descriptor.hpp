@@ -10,7 +10,8 @@ namespace tenon::core {
 // A newer binary's trailing fields are ignored.
 template <class Desc> const Desc& require_descriptor(const Desc* desc, const char* what) {
     if (require(desc, what).size < sizeof(Desc))
-        fail(TN_INVALID_ARGUMENT, "{} gives its size as {}, not {}", what, desc->size, sizeof(Desc));
+        fail(TN_INVALID_ARGUMENT, "{} gives its size as {}, not {}", what, desc->size,
+             sizeof(Desc));
     return *desc;
 }
 

@@ -1,12 +1,11 @@
 // An insert-only hash table that readers use without a lock.
 #pragma once
 
-#include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
 
 #include "base/grow_array.hpp"
+#include "base/names.hpp"
 
 namespace tenon::core {
 
@@ -54,32 +53,6 @@ private:
     std::size_t count_ = 0;
 };
 
-// Inline and a word at a time: std::hash would cost as much as the rest of a call by name.
-inline std::size_t hash_name(std::string_view name) noexcept {
-    const char* const data = name.data();
-    const std::size_t size = name.size();
-    std::uint64_t hash = size;
-    const auto mix = [&](std::uint64_t word) {
-        hash = (hash ^ word) * 0x9e3779b97f4a7c15;
-        hash ^= hash >> 32;
-    };
-    const auto load = [&](auto word, std::size_t at) -> std::uint64_t {
-        std::memcpy(&word, data + at, sizeof word);
-        return word;
-    };
-    if (size >= 8) {
-        for (std::size_t at = 0; at + 8 < size; at += 8) mix(load(std::uint64_t{}, at));
-        mix(load(std::uint64_t{}, size - 8));
-    } else if (size >= 4) {
-        mix(load(std::uint32_t{}, 0) << 32 | load(std::uint32_t{}, size - 4));
-    } else if (size > 0) {
-        const std::uint8_t byte = 0;
-        mix(load(byte, 0) << 24 | load(byte, size / 2) << 16 | load(byte, size - 1) << 8);
-    }
-    mix(0); // The table uses the low bits, which the last bytes have not reached yet.
-    return hash;
-}
-
 // The base of nodes that are found by name.
 struct Named {
     explicit Named(std::string_view text) : name(text), hash(hash_name(text)) {}
@@ -89,8 +62,9 @@ struct Named {
 };
 
 template <class Node>
-Node* find_named(const HashIndex<Node>& index, std::string_view name) noexcept {
-    return index.find(hash_name(name), [&](const Named& node) { return node.name == name; });
+TN_INLINE Node* find_named(const HashIndex<Node>& index, std::string_view name) noexcept {
+    return index.find(hash_name(name),
+                      [&](const Named& node) { return same_name(node.name, name); });
 }
 
 } // namespace tenon::core

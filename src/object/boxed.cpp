@@ -81,8 +81,10 @@ tn_status tn_boxed_open(const tn_object* box, uint64_t layout, void** data,
     return guard(error, [&] {
         const Box& state = state_of(box);
         if (state.layout != layout)
-            fail(TN_MISMATCH, "cannot open a box of {}: the code that made it lays that type out "
-                              "differently", state.name);
+            fail(TN_MISMATCH,
+                 "cannot open a box of {}: the code that made it lays that type out "
+                 "differently",
+                 state.name);
         require(data, "the data") = state.data;
     });
 }

@@ -22,7 +22,8 @@ public:
 
     // The arguments must conform. The result may be borrowed.
     tn_value operator()(void* state, const tn_value* arguments) const {
-        return TN_LIKELY(invoke_) ? invoke_(call_, state, arguments) : call_foreign(state, arguments);
+        return TN_LIKELY(invoke_) ? invoke_(call_, state, arguments)
+                                  : call_foreign(state, arguments);
     }
 
 private:

@@ -4,8 +4,6 @@
 #include <cstdlib>
 #include <new>
 
-#include "object/function.hpp"
-
 namespace tenon::core {
 
 Class::Class(Owner& owner, std::shared_ptr<const Definition> definition, tn_type* of_type)
@@ -33,7 +31,8 @@ std::vector<Class::Rebinding> Class::match_bindings(const Definition& next) {
 
 void Class::redefine(Owner& owner, std::shared_ptr<const Definition> next,
                      const std::vector<Rebinding>& rebindings) noexcept {
-    for (const Rebinding& rebinding : rebindings) std::ranges::copy(rebinding.slots, rebinding.target);
+    for (const Rebinding& rebinding : rebindings)
+        std::ranges::copy(rebinding.slots, rebinding.target);
     owner.take_over(*this, *owner_);
     owner_ = &owner;
     definition_ = std::move(next);
@@ -45,35 +44,6 @@ void* Class::allocate_apart(const Definition& definition) {
     void* state = nullptr;
     if (posix_memalign(&state, alignment, size) != 0) throw std::bad_alloc();
     return std::memset(state, 0, size);
-}
-
-void Class::free_state(Object& object, void* state, const Definition& definition) noexcept {
-    if (state == object.inline_state())
-        TENON_POISON(state, (definition.state_size + 7) / 8 * 8);
-    else
-        std::free(state);
-}
-
-void Class::destroy(Object& object) noexcept {
-    const Object::Phase phase = object.phase.load(std::memory_order_relaxed);
-    if (phase != Object::Phase::Dead) {
-        object.set_phase(Object::Phase::Dead);
-        if (phase == Object::Phase::Live && definition_->destroy) definition_->destroy(object.state);
-        if (Closures* closures = Closures::of(object)) closures->revoke();
-        free_state(object, object.state, *definition_);
-        if (object.release_if_shared()) return;
-    }
-    delete Closures::of(object);
-    object.references.store(0, std::memory_order_relaxed);
-    free_header(object);
-}
-
-void Class::free_header(Object& object) noexcept {
-    guard(nullptr, [&] { // A thread with no memory for a cache leaks the cell.
-        Pool::Cache& cache = pool.cache();
-        pool.give_back(cache, object);
-        note_change(cache);
-    });
 }
 
 } // namespace tenon::core

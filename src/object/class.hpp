@@ -1,12 +1,14 @@
 // A class: a definition in use, with its gate, its objects and its callers' bindings.
 #pragma once
 
+#include <cstdlib>
 #include <cstring>
 #include <list>
 #include <memory>
 #include <mutex>
 
 #include "base/platform/barrier.hpp"
+#include "object/function.hpp"
 #include "object/owner.hpp"
 #include "object/pool.hpp"
 #include "object/view.hpp"
@@ -37,8 +39,8 @@ public:
 
     // Null until bind() has succeeded. Needs no gate.
     const tn_slot* find_binding(const tn_view& view) const noexcept {
-        const Binding* found =
-            binding_index_.find(view.hash, [&](const Binding& other) { return other.view == &view; });
+        const Binding* found = binding_index_.find(
+            view.hash, [&](const Binding& other) { return other.view == &view; });
         return found ? found->slots.data() : nullptr;
     }
     const tn_slot* bind(const tn_view& view);
@@ -102,7 +104,37 @@ inline void* Class::allocate_state(Object& object, const Definition& definition)
     return cell;
 }
 
-inline Object& Class::allocate() {
+inline void Class::free_state(Object& object, void* state, const Definition& definition) noexcept {
+    if (state == object.inline_state())
+        TENON_POISON(state, (definition.state_size + 7) / 8 * 8);
+    else
+        std::free(state);
+}
+
+TN_INLINE void Class::destroy(Object& object) noexcept {
+    const Object::Phase phase = object.phase.load(std::memory_order_relaxed);
+    if (phase != Object::Phase::Dead) {
+        object.set_phase(Object::Phase::Dead);
+        if (phase == Object::Phase::Live && definition_->destroy)
+            definition_->destroy(object.state);
+        if (Closures* closures = Closures::of(object)) closures->revoke();
+        free_state(object, object.state, *definition_);
+        if (object.release_if_shared()) return;
+    }
+    delete Closures::of(object);
+    object.references.store(0, std::memory_order_relaxed);
+    free_header(object);
+}
+
+TN_INLINE void Class::free_header(Object& object) noexcept {
+    guard(nullptr, [&] { // A thread with no memory for a cache leaks the cell.
+        Pool::Cache& cache = pool.cache();
+        pool.give_back(cache, object);
+        note_change(cache);
+    });
+}
+
+TN_INLINE Object& Class::allocate() {
     Pool::Cache& cache = pool.cache();
     Object& object = pool.take(cache);
     note_change(cache);

@@ -118,10 +118,12 @@ bool conforms_in_full(tn_value value, const Shape& shape) {
     switch (shape.form) {
     case Form::Void: return kind == TN_KIND_NONE;
     case Form::Bool: return kind == TN_KIND_BOOL;
-    case Form::Number: return kind == TN_KIND_FLOAT && (shape.number == TN_F64 || fits_f32(value.as.f));
+    case Form::Number:
+        return kind == TN_KIND_FLOAT && (shape.number == TN_F64 || fits_f32(value.as.f));
     case Form::Enum:
         return kind == number_info[shape.number].kind &&
-               std::ranges::find(shape.labels, value.as.u, &Shape::Label::value) != shape.labels.end();
+               std::ranges::find(shape.labels, value.as.u, &Shape::Label::value) !=
+                   shape.labels.end();
     case Form::String: return kind == TN_KIND_STRING;
     case Form::Any: return true;
     case Form::List:

@@ -27,7 +27,8 @@ void require_code(const tn_member& member) {
         fail(TN_INVALID_ARGUMENT, "its function is null");
 }
 
-template <class Members> std::string suggest_member(std::string_view wanted, const Members& members) {
+template <class Members>
+std::string suggest_member(std::string_view wanted, const Members& members) {
     std::vector<std::string_view> names;
     names.reserve(members.size());
     for (const Named& member : members) names.push_back(member.name);

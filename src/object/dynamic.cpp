@@ -32,8 +32,8 @@ OwnedValue convert_and_call(const Entry& entry, const Method& method,
     explain(context, [&] {
         const std::size_t needed = shape.parts.size() - 1;
         if (arguments.size() != needed)
-            fail(TN_INVALID_ARGUMENT, "it is {} and takes {} argument{}, not {}", shape.name, needed,
-                 needed == 1 ? "" : "s", arguments.size());
+            fail(TN_INVALID_ARGUMENT, "it is {} and takes {} argument{}, not {}", shape.name,
+                 needed, needed == 1 ? "" : "s", arguments.size());
         for (std::size_t i = 0; i < needed; ++i) {
             converted[i] = arguments[i];
             if (conforms(arguments[i], shape.part(i + 1))) continue;
@@ -59,13 +59,14 @@ OwnedValue call(const Entry& entry, const Method& method, std::span<const tn_val
 void set_property(const Entry& entry, const char* name, tn_value value) {
     const Definition& definition = definition_of(entry);
     const Property& property = definition.property(&require(name, "the property's name"));
-    explain([&] { return fmt::format("cannot set {}.{}", definition.name, name); }, [&] {
-        if (!property.setter) fail(TN_INVALID_ARGUMENT, "it is read-only");
-        OwnedValue converted;
-        if (!conforms(value, *property.shape))
-            value = (converted = convert(value, *property.shape)).get();
-        run(entry, property.setter, &value);
-    });
+    explain([&] { return fmt::format("cannot set {}.{}", definition.name, name); },
+            [&] {
+                if (!property.setter) fail(TN_INVALID_ARGUMENT, "it is read-only");
+                OwnedValue converted;
+                if (!conforms(value, *property.shape))
+                    value = (converted = convert(value, *property.shape)).get();
+                run(entry, property.setter, &value);
+            });
 }
 
 } // namespace tenon::core
@@ -90,10 +91,11 @@ tn_status tn_object_get(tn_object* object, const char* property, tn_value* value
         const Entry entry(Object::from(object));
         const Definition& definition = definition_of(entry);
         const Property& found = definition.property(&require(property, "the property's name"));
-        explain([&] { return fmt::format("cannot get {}.{}", definition.name, property); }, [&] {
-            if (!found.getter) fail(TN_INVALID_ARGUMENT, "it is write-only");
-            *value = run(entry, found.getter, nullptr).detach();
-        });
+        explain([&] { return fmt::format("cannot get {}.{}", definition.name, property); },
+                [&] {
+                    if (!found.getter) fail(TN_INVALID_ARGUMENT, "it is write-only");
+                    *value = run(entry, found.getter, nullptr).detach();
+                });
     });
 }
 

@@ -51,7 +51,8 @@ Object& make_function(Owner& owner, const tn_function_desc& desc) {
     Object* const home = desc.flags & TN_FUNCTION_DETACHED ? nullptr : running_object();
     const Entry entry(enter(owner.functions(), nullptr));
     Object& object = owner.functions().allocate();
-    auto* const function = new (object.state) Function{&owner, &shape, desc.call, desc.context, desc.destroy};
+    auto* const function =
+        new (object.state) Function{&owner, &shape, desc.call, desc.context, desc.destroy};
     try {
         if (home) Closures::add(*home, *function);
     } catch (...) {

@@ -17,7 +17,8 @@ TN_COLD tn_frame* push_frame_slow(const tn_gate* gate, tn_object* object);
 // The first half of tn_enter. It does not touch the gate, and keeps it from being freed.
 inline tn_frame* push_frame(const tn_gate* gate, tn_object* object) {
     tn_frame* const frame = tn_this_thread.top;
-    if (TN_UNLIKELY(!std::less()(frame, tn_this_thread.limit))) return push_frame_slow(gate, object);
+    if (TN_UNLIKELY(!std::less()(frame, tn_this_thread.limit)))
+        return push_frame_slow(gate, object);
     frame->object = object;
     __atomic_store_n(&frame->gate, gate, __ATOMIC_RELEASE);
     __atomic_store_n(&tn_this_thread.top, frame + 1, __ATOMIC_RELEASE);

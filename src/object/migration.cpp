@@ -26,8 +26,9 @@ std::vector<PropertyPair> match_properties(const Definition& from, const Definit
         if (!old.stored) continue;
         const Property* const next = to.find_property(old.name);
         if (!next || !next->setter)
-            fail(TN_MISMATCH, "stored property {}.{} is {} the new code, so its value would be lost",
-                 from.name, old.name, next ? "read-only in" : "missing from");
+            fail(TN_MISMATCH,
+                 "stored property {}.{} is {} the new code, so its value would be lost", from.name,
+                 old.name, next ? "read-only in" : "missing from");
         if (next->shape != old.shape)
             fail(TN_MISMATCH, "stored property {}.{} is {} now and {} in the new code", from.name,
                  old.name, old.shape->name, next->shape->name);
@@ -55,17 +56,19 @@ public:
     }
 
     void construct() {
-        explain([&] { return fmt::format("cannot create the new state of a {}", class_.name); }, [&] {
-            for (Object* object : objects_) spares_.push_back(construct(*object));
-        });
+        explain([&] { return fmt::format("cannot create the new state of a {}", class_.name); },
+                [&] {
+                    for (Object* object : objects_) spares_.push_back(construct(*object));
+                });
     }
 
     void copy_properties() const {
         for (std::size_t i = 0; i < objects_.size(); ++i) {
             const Entry entry(push_frame(&class_, objects_[i]));
             for (const PropertyPair& pair : properties_)
-                explain([&] { return fmt::format("cannot copy {}.{}", class_.name, pair.to->name); },
-                        [&] { copy(entry, pair, spares_[i]); });
+                explain(
+                    [&] { return fmt::format("cannot copy {}.{}", class_.name, pair.to->name); },
+                    [&] { copy(entry, pair, spares_[i]); });
         }
     }
 
@@ -101,8 +104,10 @@ private:
         for (const Object* object : objects_) {
             const Closures* const closures = Closures::of(*object);
             if (const Shape* survivor = closures ? closures->survivor(maker) : nullptr)
-                fail(TN_WRONG_STATE, "a function {} that a {} made is still alive, and may point at "
-                                     "its old state; release it first", survivor->name, class_.name);
+                fail(TN_WRONG_STATE,
+                     "a function {} that a {} made is still alive, and may point at "
+                     "its old state; release it first",
+                     survivor->name, class_.name);
         }
     }
 

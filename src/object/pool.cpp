@@ -18,7 +18,7 @@ struct alignas(16) Pool::Slab {
     std::list<Slab*>::iterator position;
     Object* first_free = nullptr;
     std::size_t cells = 0;
-    std::size_t taken = 0; // Those in caches count too.
+    std::int64_t taken = 0; // Those in caches count too.
 };
 
 Pool::Pool(std::size_t state_size, std::size_t state_alignment)
@@ -54,7 +54,8 @@ void Pool::add_slab() {
     node.front() = &slab;
     for (std::size_t i = cells; i-- > 0;) {
         Object& object = *new (&cell(slab, i)) Object;
-        object.slab_offset = static_cast<std::uint16_t>((sizeof(Slab) + i * stride) / alignof(Object));
+        object.slab_offset =
+            static_cast<std::uint16_t>((sizeof(Slab) + i * stride) / alignof(Object));
         object.next_free = std::exchange(slab.first_free, &object);
         TENON_POISON(object.inline_state(), room_);
     }
@@ -74,15 +75,20 @@ void Pool::refill(Cache& cache) {
     if (slabs_.empty() || !slabs_.front()->first_free) add_slab();
     Slab& slab = *slabs_.front();
     Object* last = cache.first = slab.first_free;
-    for (cache.size = 1; cache.size < batch && last->next_free; ++cache.size) last = last->next_free;
+    std::int64_t count = 1;
+    for (; count < batch && last->next_free; ++count) last = last->next_free;
     slab.first_free = std::exchange(last->next_free, nullptr);
-    slab.taken += cache.size;
+    slab.taken += count;
+    cache.drawn += count;
+    cache.resize(count);
     if (!slab.first_free) slabs_.splice(slabs_.end(), slabs_, slab.position);
 }
 
 void Pool::drain(Cache& cache) noexcept {
     const std::lock_guard lock(mutex_);
-    for (; cache.size > batch; --cache.size) {
+    cache.drawn -= batch;
+    cache.resize(-batch);
+    for (std::int64_t i = 0; i < batch; ++i) {
         Object& object = *std::exchange(cache.first, cache.first->next_free);
         char* const start = reinterpret_cast<char*>(&object) - object.slab_offset * alignof(Object);
         Slab& slab = *reinterpret_cast<Slab*>(start);
@@ -95,7 +101,7 @@ void Pool::drain(Cache& cache) noexcept {
 std::size_t Pool::size() const noexcept {
     const std::lock_guard lock(mutex_);
     std::int64_t sum = 0;
-    for (const Cache& cache : caches_) sum += cache.balance.load(std::memory_order_acquire);
+    for (const Cache& cache : caches_) sum += cache.balance();
     return static_cast<std::size_t>(std::max<std::int64_t>(sum, 0));
 }
 

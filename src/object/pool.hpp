@@ -17,17 +17,29 @@ namespace tenon::core {
 
 class Pool {
 public:
+    // Other threads read it only with the pool locked.
     struct alignas(64) Cache {
-        Object* first = nullptr;
-        std::size_t size = 0;
-        std::atomic<std::int64_t> balance = 0; // Taken minus given back, by this thread.
-        std::int64_t reported = 0;             // The balance as of the last report().
+        // Objects taken minus objects given back, by this thread.
+        std::int64_t balance() const noexcept {
+            return drawn - size.load(std::memory_order_acquire);
+        }
 
-        // The change since the last call. Callers need a lock of their own.
+        // The change of balance since the last call. Callers need a lock of their own.
         std::int64_t report() noexcept {
-            const std::int64_t now = balance.load(std::memory_order_acquire);
+            const std::int64_t now = balance();
             return now - std::exchange(reported, now);
         }
+
+        std::int64_t resize(std::int64_t change) noexcept {
+            const std::int64_t next = size.load(std::memory_order_relaxed) + change;
+            size.store(next, std::memory_order_release);
+            return next;
+        }
+
+        Object* first = nullptr;
+        std::atomic<std::int64_t> size = 0;
+        std::int64_t drawn = 0; // Cells from slabs minus cells returned to them.
+        std::int64_t reported = 0;
     };
 
     // Small states lie right after their header.
@@ -49,8 +61,7 @@ public:
     Object& take(Cache& cache) {
         if (TN_UNLIKELY(!cache.first)) refill(cache);
         Object& object = *std::exchange(cache.first, cache.first->next_free);
-        --cache.size;
-        count(cache, 1);
+        cache.resize(-1);
         TENON_UNPOISON(&object, sizeof(tn_object));
         return object;
     }
@@ -58,8 +69,7 @@ public:
     void give_back(Cache& cache, Object& object) noexcept {
         TENON_POISON(&object, sizeof(tn_object));
         object.next_free = std::exchange(cache.first, &object);
-        if (TN_UNLIKELY(++cache.size > 2 * batch)) drain(cache);
-        count(cache, -1);
+        if (TN_UNLIKELY(cache.resize(1) > 2 * batch)) drain(cache);
     }
 
     // Exact only while no thread is inside the class's gate.
@@ -72,12 +82,7 @@ public:
 private:
     struct Slab;
 
-    static constexpr std::size_t batch = 32;
-
-    static void count(Cache& cache, std::int64_t change) noexcept {
-        const std::int64_t balance = cache.balance.load(std::memory_order_relaxed);
-        cache.balance.store(balance + change, std::memory_order_release);
-    }
+    static constexpr std::int64_t batch = 32;
 
     TN_COLD Cache& add_cache();
     void refill(Cache& cache);

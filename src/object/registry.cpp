@@ -67,7 +67,8 @@ void tn_runtime::not_found(std::string_view name, std::optional<std::string_view
                      type.plugin);
         }
     }
-    if (plugin) fail(TN_NOT_FOUND, "plugin {} has no type {}{}", *plugin, name, suggest(name, known));
+    if (plugin)
+        fail(TN_NOT_FOUND, "plugin {} has no type {}{}", *plugin, name, suggest(name, known));
     fail(TN_NOT_FOUND, "there is no type {}{}", name, suggest(name, known));
 }
 
@@ -110,7 +111,8 @@ void tn_runtime::publish(const Owner* outgoing, const Owner* incoming) noexcept 
 
 void tn_runtime::add_host_types() {
     const std::lock_guard lock(host_mutex_);
-    while (const tn_export* entry = closed_ ? nullptr : Module::host().next_export(last_host_export_)) {
+    while (const tn_export* entry =
+               closed_ ? nullptr : Module::host().next_export(last_host_export_)) {
         if (!host_) host_ = SharedPtr<Owner>::make(this);
         last_host_export_ = entry;
         Definitions definitions;
@@ -156,10 +158,15 @@ tn_runtime* tn_runtime_current() noexcept {
 tn_status tn_runtime_find_type(tn_runtime* runtime, const char* name, const tn_type** type,
                                tn_error** error) noexcept {
     return guard(error, [&] {
-        require(type, "the type") = &require(runtime, "the runtime").find(&require(name, "the name"));
+        require(type, "the type") =
+            &require(runtime, "the runtime").find(&require(name, "the name"));
     });
 }
 
-const char* tn_type_name(const tn_type* type) noexcept { return type ? type->name.name.c_str() : ""; }
+const char* tn_type_name(const tn_type* type) noexcept {
+    return type ? type->name.name.c_str() : "";
+}
 
-tn_runtime* tn_type_runtime(const tn_type* type) noexcept { return type ? &type->runtime : nullptr; }
+tn_runtime* tn_type_runtime(const tn_type* type) noexcept {
+    return type ? &type->runtime : nullptr;
+}

@@ -42,7 +42,7 @@ struct tn_type {
 struct tn_runtime : tenon::core::Counted {
     using Owner = tenon::core::Owner;
 
-    const tn_type& find(std::string_view name) {
+    TN_INLINE const tn_type& find(std::string_view name) {
         const tenon::core::TypeName* found = find_named(index_, name);
         const tn_type* sole = found ? found->sole.load(std::memory_order_acquire) : nullptr;
         return TN_LIKELY(sole) ? *sole : search(name, std::nullopt);
@@ -66,7 +66,8 @@ struct tn_runtime : tenon::core::Counted {
 
 private:
     tn_type& type_for(std::string_view name, std::string_view plugin);
-    [[noreturn]] void not_found(std::string_view name, std::optional<std::string_view> plugin) const;
+    [[noreturn]] void not_found(std::string_view name,
+                                std::optional<std::string_view> plugin) const;
 
     tenon::core::HashIndex<tenon::core::TypeName> index_;
     std::mutex names_mutex_;

@@ -186,7 +186,8 @@ private:
 
     std::string_view word(const char* what, const char* delimiters = " <>(){},:=") {
         skip_spaces();
-        const std::string_view found = text_.substr(at_, text_.find_first_of(delimiters, at_) - at_);
+        const std::string_view found =
+            text_.substr(at_, text_.find_first_of(delimiters, at_) - at_);
         if (found.empty()) expected(what);
         at_ += found.size();
         canonical_ += found;

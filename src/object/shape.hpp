@@ -65,11 +65,16 @@ struct NumberInfo {
 };
 
 inline constexpr NumberInfo number_info[] = {
-    {"i8", 1, TN_KIND_INT, INT8_MIN, INT8_MAX},    {"i16", 2, TN_KIND_INT, INT16_MIN, INT16_MAX},
-    {"i32", 4, TN_KIND_INT, INT32_MIN, INT32_MAX}, {"i64", 8, TN_KIND_INT, INT64_MIN, INT64_MAX},
-    {"u8", 1, TN_KIND_UINT, 0, UINT8_MAX},         {"u16", 2, TN_KIND_UINT, 0, UINT16_MAX},
-    {"u32", 4, TN_KIND_UINT, 0, UINT32_MAX},       {"u64", 8, TN_KIND_UINT, 0, UINT64_MAX},
-    {"f32", 4, TN_KIND_FLOAT, 0, 0},               {"f64", 8, TN_KIND_FLOAT, 0, 0},
+    {"i8", 1, TN_KIND_INT, INT8_MIN, INT8_MAX},
+    {"i16", 2, TN_KIND_INT, INT16_MIN, INT16_MAX},
+    {"i32", 4, TN_KIND_INT, INT32_MIN, INT32_MAX},
+    {"i64", 8, TN_KIND_INT, INT64_MIN, INT64_MAX},
+    {"u8", 1, TN_KIND_UINT, 0, UINT8_MAX},
+    {"u16", 2, TN_KIND_UINT, 0, UINT16_MAX},
+    {"u32", 4, TN_KIND_UINT, 0, UINT32_MAX},
+    {"u64", 8, TN_KIND_UINT, 0, UINT64_MAX},
+    {"f32", 4, TN_KIND_FLOAT, 0, 0},
+    {"f64", 8, TN_KIND_FLOAT, 0, 0},
 };
 
 } // namespace tenon::core

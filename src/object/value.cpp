@@ -45,7 +45,8 @@ OwnedValue copy_value(tn_value value, std::size_t depth);
 
 OwnedValue copy_list(tn_value list, std::size_t depth) {
     const auto check_nesting = [](std::size_t nesting) {
-        if (nesting > limits::nesting) fail(TN_LIMIT, "lists nest {} deep at most", limits::nesting);
+        if (nesting > limits::nesting)
+            fail(TN_LIMIT, "lists nest {} deep at most", limits::nesting);
     };
     check_nesting(depth + 1);
     const std::span<const tn_value> items = items_of(list);
@@ -124,7 +125,8 @@ tn_value load_number(tn_number number, const void* from) noexcept {
 
 void store_number(tn_number number, tn_value value, void* to) noexcept {
     with_type(number, [&]<class T>(T stored) {
-        stored = std::is_floating_point_v<T> ? static_cast<T>(value.as.f) : static_cast<T>(value.as.u);
+        stored =
+            std::is_floating_point_v<T> ? static_cast<T>(value.as.f) : static_cast<T>(value.as.u);
         std::memcpy(to, &stored, sizeof stored);
     });
 }

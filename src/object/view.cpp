@@ -26,7 +26,8 @@ const tn_view& intern(const tn_view_desc& desc) {
             tn_view::Method{require_name(method.name, "a method's name"),
                             &Shape::parse(require_name(method.signature, "a method's signature")),
                             (method.flags & TN_METHOD_OPTIONAL) != 0});
-        text += fmt::format("{0}{1}{0}{2}{0}{3}", '\0', added.name, added.shape->id, added.optional);
+        text +=
+            fmt::format("{0}{1}{0}{2}{0}{3}", '\0', added.name, added.shape->id, added.optional);
     }
 
     Views& views = immortal<Views>();

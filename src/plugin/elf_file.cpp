@@ -44,7 +44,8 @@ void ElfFile::check_header() const {
     if (elf_kind(elf_.get()) != ELF_K_ELF) fail(TN_BAD_FILE, "it is not a shared library");
     GElf_Ehdr header;
     checked(gelf_getehdr(elf_.get(), &header));
-    constexpr int byte_order = std::endian::native == std::endian::little ? ELFDATA2LSB : ELFDATA2MSB;
+    constexpr int byte_order =
+        std::endian::native == std::endian::little ? ELFDATA2LSB : ELFDATA2MSB;
     if (header.e_type == ET_NONE || header.e_machine == EM_NONE) damaged("its header is blank");
     if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != byte_order ||
         header.e_machine != linker::machine())
@@ -125,11 +126,13 @@ std::string ElfFile::obstacle_to_unmapping() const {
         const std::string_view name =
             checked(elf_strptr(elf_.get(), symbols.header.sh_link, symbol.st_name));
         if (GELF_ST_BIND(symbol.st_info) == STB_GNU_UNIQUE)
-            return fmt::format("it exports the unique symbol {}; build it with tenon_add_plugin", name);
+            return fmt::format("it exports the unique symbol {}; build it with tenon_add_plugin",
+                               name);
         has_thread_destructors |= name.starts_with("__cxa_thread_atexit");
     }
     if (has_thread_destructors)
-        return "it has a thread_local with a destructor, and a thread that used it is still running";
+        return "it has a thread_local with a destructor, and a thread that used it is still "
+               "running";
     return "another library, or a handle from dlopen, still refers to it";
 }
 

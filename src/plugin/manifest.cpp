@@ -52,8 +52,9 @@ std::shared_ptr<const Definition> read_type(std::span<const Record> records,
         members.push_back({static_cast<std::uint32_t>(kind - member_kinds.begin() + 1),
                            record.name.data(), record.detail.data(), nullptr, nullptr});
     }
-    const tn_type_desc desc{sizeof desc,    records.front().name.data(), 0, 0, members.data(),
-                            members.size(), sizeof(tn_member)};
+    const tn_type_desc desc{
+        sizeof desc,      records.front().name.data(), 0, 0, members.data(), members.size(),
+        sizeof(tn_member)};
     return std::make_shared<Definition>(desc, origin, Definition::Source::Manifest);
 }
 

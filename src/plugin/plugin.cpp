@@ -75,8 +75,10 @@ void tn_plugin::load(Image image) {
         make_current(generations.open(runtime, std::move(image)));
         runtime.publish(nullptr, current_.get());
     } else if (image.stamp != current_->image().stamp) {
-        fail(TN_ALREADY_EXISTS, "plugin {} is loaded from {}, and this is a different or changed "
-                                "file; reload the plugin to switch to it", name, current_->image().path);
+        fail(TN_ALREADY_EXISTS,
+             "plugin {} is loaded from {}, and this is a different or changed "
+             "file; reload the plugin to switch to it",
+             name, current_->image().path);
     }
     ++loads_;
 }
@@ -88,13 +90,15 @@ std::unique_ptr<tn_report> tn_plugin::reload(const char* path, Clock::time_point
         fail(TN_WRONG_STATE, "this thread is inside the plugin, and would return to the old code");
 
     const std::string source = path ? path : current_->image().path;
-    const SharedPtr<Generation> next = explain([&] { return source; }, [&] {
-        Image image = Image::read(source);
-        if (image.manifest.name != name)
-            fail(TN_MISMATCH, "it is another plugin, {}", image.manifest.name);
-        check_migration(*current_, image.manifest.types);
-        return generations.open(runtime, std::move(image));
-    });
+    const SharedPtr<Generation> next =
+        explain([&] { return source; },
+                [&] {
+                    Image image = Image::read(source);
+                    if (image.manifest.name != name)
+                        fail(TN_MISMATCH, "it is another plugin, {}", image.manifest.name);
+                    check_migration(*current_, image.manifest.types);
+                    return generations.open(runtime, std::move(image));
+                });
 
     std::unique_ptr<tn_report> report;
     try {
@@ -110,10 +114,10 @@ std::unique_ptr<tn_report> tn_plugin::reload(const char* path, Clock::time_point
     // The reload has happened, so a shortage of memory may only shorten the report.
     guard(nullptr, [&] {
         const auto& [objects, pause] = report->migrated;
-        report->text = fmt::format("reloaded {} from {} to {}, moving {} object{} in a pause of {:.0f} us",
-                                   name, old->image().manifest.version, next->image().manifest.version,
-                                   objects, objects == 1 ? "" : "s",
-                                   std::chrono::duration<double, std::micro>(pause).count());
+        report->text = fmt::format(
+            "reloaded {} from {} to {}, moving {} object{} in a pause of {:.0f} us", name,
+            old->image().manifest.version, next->image().manifest.version, objects,
+            objects == 1 ? "" : "s", std::chrono::duration<double, std::micro>(pause).count());
         generations.describe_retired(*report);
     });
     return report;

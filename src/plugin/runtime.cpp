@@ -12,12 +12,13 @@ class Runtime final : public tn_runtime {
 public:
     tn_plugin& load(const char* path) {
         add_host_types();
-        return explain([&] { return fmt::format("cannot load {}", *path ? path : "\"\""); }, [&]() -> tn_plugin& {
-            Image image = Image::read(path);
-            tn_plugin& plugin = plugin_named(image.manifest.name);
-            plugin.load(std::move(image));
-            return plugin;
-        });
+        return explain([&] { return fmt::format("cannot load {}", *path ? path : "\"\""); },
+                       [&]() -> tn_plugin& {
+                           Image image = Image::read(path);
+                           tn_plugin& plugin = plugin_named(image.manifest.name);
+                           plugin.load(std::move(image));
+                           return plugin;
+                       });
     }
 
     void close() noexcept override {
@@ -103,7 +104,8 @@ tn_status tn_plugin_find_type(tn_plugin* plugin, const char* name, const tn_type
                               tn_error** error) noexcept {
     return guard(error, [&] {
         require(plugin, "the plugin");
-        require(type, "the type") = &plugin->runtime.search(&require(name, "the name"), plugin->name);
+        require(type, "the type") =
+            &plugin->runtime.search(&require(name, "the name"), plugin->name);
     });
 }
 
@@ -120,7 +122,8 @@ tn_status tn_plugin_unload(tn_plugin* plugin, tn_report** report, tn_error** err
 bool tn_plugin_wait_unmapped(tn_plugin* plugin, int64_t timeout_ns) noexcept {
     bool unmapped = false;
     guard(nullptr, [&] {
-        unmapped = require(plugin, "the plugin").generations.wait_until_none(deadline_after(timeout_ns));
+        unmapped =
+            require(plugin, "the plugin").generations.wait_until_none(deadline_after(timeout_ns));
     });
     return unmapped;
 }

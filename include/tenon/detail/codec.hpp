@@ -95,15 +95,18 @@ template <Number T> constexpr auto canonical_zero() {
     else if constexpr (std::is_floating_point_v<T>)
         return T();
     else
-        return std::conditional_t<std::is_signed_v<T>, std::make_signed_t<T>, std::make_unsigned_t<T>>();
+        return std::conditional_t<std::is_signed_v<T>, std::make_signed_t<T>,
+                                  std::make_unsigned_t<T>>();
 }
 
 template <Number T> struct Codec<T> : CodecBase<decltype(canonical_zero<T>())> {
     using Canonical = decltype(canonical_zero<T>());
     static constexpr bool is_float = std::is_floating_point_v<T>;
     static constexpr bool is_signed = std::is_signed_v<Canonical>;
-    static constexpr auto number = static_cast<tn_number>(
-        (is_float ? TN_F32 - 2 : is_signed ? TN_I8 : TN_U8) + __builtin_ctz(sizeof(T)));
+    static constexpr auto number = static_cast<tn_number>((is_float    ? TN_F32 - 2
+                                                           : is_signed ? TN_I8
+                                                                       : TN_U8) +
+                                                          __builtin_ctz(sizeof(T)));
 
     static constexpr void spell(Writer& out) {
         (out << (is_float ? 'f' : is_signed ? 'i' : 'u')).number(8 * sizeof(T));
@@ -130,7 +133,8 @@ template <class T> struct Spelling {
 
 template <class R, class... A> struct Spelling<R(A...)> {
     static_assert(sizeof...(A) <= 12, "tenon: a call takes 12 arguments at most");
-    static_assert((... && (!std::is_lvalue_reference_v<A> || std::is_const_v<std::remove_reference_t<A>>)),
+    static_assert((... &&
+                   (!std::is_lvalue_reference_v<A> || std::is_const_v<std::remove_reference_t<A>>)),
                   "tenon: a mutable reference cannot cross between binaries; return the value, or "
                   "use std::span");
 

@@ -17,7 +17,9 @@ struct Codec<T> : CodecBase<> {
     static constexpr bool is_view = std::is_same_v<T, std::string_view>;
 
     static constexpr void spell(Writer& out) { out << "str"; }
-    static tn_value lend(const T& text, Scratch&) { return tn_value_string(text.data(), text.size()); }
+    static tn_value lend(const T& text, Scratch&) {
+        return tn_value_string(text.data(), text.size());
+    }
     static T read(tn_value value) {
         return T(std::string_view(static_cast<const char*>(value.as.data), tn_value_size(value)));
     }
@@ -55,7 +57,8 @@ template <class T> struct Codec<std::vector<T>> : CodecBase<> {
             return tn_value_array(CodecOf<T>::number, items.data(), items.size());
         } else {
             tn_value* const lent = scratch.items(items.size());
-            for (std::size_t i = 0; i < items.size(); ++i) lent[i] = CodecOf<T>::lend(items[i], scratch);
+            for (std::size_t i = 0; i < items.size(); ++i)
+                lent[i] = CodecOf<T>::lend(items[i], scratch);
             return tn_value_list(lent, items.size());
         }
     }
@@ -67,7 +70,8 @@ template <class T> struct Codec<std::vector<T>> : CodecBase<> {
         } else {
             std::vector<T> items;
             items.reserve(count);
-            for (const tn_value item : std::span(static_cast<const tn_value*>(value.as.data), count))
+            for (const tn_value item :
+                 std::span(static_cast<const tn_value*>(value.as.data), count))
                 items.push_back(CodecOf<T>::read(item));
             return items;
         }

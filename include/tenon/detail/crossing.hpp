@@ -31,7 +31,8 @@ template <class T> TN_INLINE std::remove_cvref_t<T> from_wire(Wire<T> wire) {
 
 // Calls `call` and ends `frame`. Nothing between entering and here may throw.
 template <class R, class... W>
-TENON_DETAIL_FOREIGN TN_INLINE R call_and_leave(tn_frame* frame, tn_fn call, void* state, W... wires) {
+TENON_DETAIL_FOREIGN TN_INLINE R call_and_leave(tn_frame* frame, tn_fn call, void* state,
+                                                W... wires) {
     static_assert(!std::is_reference_v<R> && !CodecOf<R>::is_view,
                   "tenon: a reference or a view would outlive the call; return a value, such as "
                   "std::string or std::vector");
@@ -78,8 +79,8 @@ template <class W> TN_INLINE W wire_of(tn_value value) {
 
 // The tn_invoker for every thunk with these wire types.
 template <class R, class... W>
-TENON_DETAIL_FOREIGN TN_HIDDEN tn_value invoker(tn_fn call, void* state,
-                                                [[maybe_unused]] const tn_value* arguments) noexcept {
+TENON_DETAIL_FOREIGN TN_HIDDEN tn_value
+invoker(tn_fn call, void* state, [[maybe_unused]] const tn_value* arguments) noexcept {
     const auto typed = reinterpret_cast<R (*)(void*, W...) noexcept>(call);
     const auto run = [&]<std::size_t... I>(std::index_sequence<I...>) {
         return typed(state, wire_of<W>(arguments[I])...);
@@ -109,7 +110,8 @@ template <class C, bool Const, bool Noexcept, class R, class... A> struct Method
 };
 
 template <class C, bool Noexcept, class R, class... A>
-struct MethodTraits<R (C::*)(A...) noexcept(Noexcept)> : MethodTraitsBase<C, false, Noexcept, R, A...> {};
+struct MethodTraits<R (C::*)(A...) noexcept(Noexcept)>
+    : MethodTraitsBase<C, false, Noexcept, R, A...> {};
 
 template <class C, bool Noexcept, class R, class... A>
 struct MethodTraits<R (C::*)(A...) const noexcept(Noexcept)>

@@ -45,7 +45,8 @@ template <class T, auto Pointer> struct CallMember {
 template <class T, class I, class Method> struct CallOverride {
     using Declared = TraitsOf<Method, I>;
     static constexpr bool is_nameable = requires {
-        requires std::is_same_v<typename TraitsOf<Method, T>::Signature, typename Declared::Signature>;
+        requires std::is_same_v<typename TraitsOf<Method, T>::Signature,
+                                typename Declared::Signature>;
         requires TraitsOf<Method, T>::is_const == Declared::is_const;
         requires std::is_same_v<typename TraitsOf<Method, T>::Class, T>;
     };
@@ -55,7 +56,8 @@ template <class T, class I, class Method> struct CallOverride {
         if constexpr (is_nameable)
             return Method::call_exactly(self, std::forward<A>(arguments)...);
         else
-            return (static_cast<I&>(self).*Method::template pointer<I>())(std::forward<A>(arguments)...);
+            return (static_cast<I&>(self).*
+                    Method::template pointer<I>())(std::forward<A>(arguments)...);
     }
 };
 

@@ -12,9 +12,10 @@
 #else
 #define TENON_DETAIL_UNPADDED
 #endif
-#define TENON_DETAIL_NOTE(variable, ...) \
-    __attribute__((section(".note.tenon"), used, aligned(4), TENON_DETAIL_UNPADDED)) static constexpr auto \
-        variable = ::tenon::detail::make_note<::tenon::detail::text_size(__VA_ARGS__)>(__VA_ARGS__)
+#define TENON_DETAIL_NOTE(variable, ...)                                    \
+    __attribute__((section(".note.tenon"), used, aligned(4),                \
+                   TENON_DETAIL_UNPADDED)) static constexpr auto variable = \
+        ::tenon::detail::make_note<::tenon::detail::text_size(__VA_ARGS__)>(__VA_ARGS__)
 
 #define TENON_DETAIL_QUOTE(token) TENON_DETAIL_QUOTE_NOW(token)
 #define TENON_DETAIL_QUOTE_NOW(token) #token
@@ -42,7 +43,8 @@ constexpr void write_record(Writer& out, const char* kind, const char* name, con
 
 struct PluginRecords {
     constexpr void spell(Writer& out) const {
-        write_record(out, "abi", TENON_DETAIL_QUOTE(TN_ABI_MAJOR), TENON_DETAIL_QUOTE(TN_ABI_MINOR));
+        write_record(out, "abi", TENON_DETAIL_QUOTE(TN_ABI_MAJOR),
+                     TENON_DETAIL_QUOTE(TN_ABI_MINOR));
         write_record(out, "plugin", name, version);
     }
 
@@ -52,12 +54,13 @@ struct PluginRecords {
 
 template <class Builder> struct TypeRecords {
     constexpr void spell(Writer& out) const {
-        const char* const kinds[] = {"",       "constructor", "destructor", "reloadable",
-                                     "interface", "method",   "own-method", "property",
-                                     "getter", "setter",      "stored"};
+        const char* const kinds[] = {"",          "constructor", "destructor", "reloadable",
+                                     "interface", "method",      "own-method", "property",
+                                     "getter",    "setter",      "stored"};
         write_record(out, "type", type.name, "");
         for (const Member& member : type.members)
-            if (member.kind != 0) write_record(out, kinds[member.kind], member.name, member.signature);
+            if (member.kind != 0)
+                write_record(out, kinds[member.kind], member.name, member.signature);
     }
 
     const Builder& type;

@@ -7,7 +7,8 @@
 
 namespace tenon::detail {
 
-template <class Method, class T> using TraitsOf = MethodTraits<decltype(Method::template pointer<T>())>;
+template <class Method, class T>
+using TraitsOf = MethodTraits<decltype(Method::template pointer<T>())>;
 
 template <class Method, class T>
 constexpr bool is_method = requires { typename TraitsOf<Method, T>::Signature; };
@@ -16,13 +17,16 @@ template <class Method, class T>
 constexpr bool is_noexcept = requires { requires TraitsOf<Method, T>::is_noexcept; };
 
 template <class I> struct Described {
-    static_assert(requires { tenon_interface(Tag<I>()); },
-                  "tenon: this class is not an interface; list it with TENON_INTERFACE");
+    static_assert(
+        requires { tenon_interface(Tag<I>()); },
+        "tenon: this class is not an interface; list it with TENON_INTERFACE");
     using Type = decltype(tenon_interface(Tag<I>()));
 };
 
 template <class I> using MethodsOf = typename Described<I>::Type::TenonMethods;
-template <class I> constexpr const char* interface_name() { return Described<I>::Type::tenon_name(); }
+template <class I> constexpr const char* interface_name() {
+    return Described<I>::Type::tenon_name();
+}
 
 template <class I> struct ProxyRoot : I {
     tn_object* tenon_object = nullptr;
@@ -43,13 +47,15 @@ TN_INLINE tn_frame* enter(tn_object* object) {
 }
 
 template <class I, class Method, std::size_t Index> struct Slot {
-    template <class R, class Self, class... A> TN_INLINE static R call(Self& self, A&&... arguments) {
+    template <class R, class Self, class... A>
+    TN_INLINE static R call(Self& self, A&&... arguments) {
         [[maybe_unused]] Scratch scratch;
         const auto absent = [&]() -> R {
             if constexpr (Method::is_optional) {
                 using Qualified = std::conditional_t<std::is_const_v<Self>, const I, I>;
                 if constexpr (MethodsOf<I>::template has_body<Method>())
-                    return Method::template call_exactly<Qualified>(self, std::forward<A>(arguments)...);
+                    return Method::template call_exactly<Qualified>(self,
+                                                                    std::forward<A>(arguments)...);
             }
             throw_absent(self.tenon_object, Method::name());
         };
@@ -87,10 +93,12 @@ struct Layers<I, Skipped, Base, Index, Method, Rest...> {
 template <auto> struct Constant {};
 
 template <class I, class... M> struct Methods {
-    template <class Skipped> using Without = typename Layers<I, Skipped, ProxyRoot<I>, 0, M...>::Type;
+    template <class Skipped>
+    using Without = typename Layers<I, Skipped, ProxyRoot<I>, 0, M...>::Type;
 
     static constexpr bool check() {
-        static_assert(sizeof(I) <= sizeof(void*) && (std::is_polymorphic_v<I> || std::is_empty_v<I>),
+        static_assert(sizeof(I) <= sizeof(void*) &&
+                          (std::is_polymorphic_v<I> || std::is_empty_v<I>),
                       "tenon: an interface may have no data members, and one base class at most");
         if constexpr ((... && (is_method<M, I> && !is_noexcept<M, I>)))
             static_assert(!std::is_abstract_v<Without<void>>,
@@ -113,10 +121,10 @@ template <class I, class... M> struct Methods {
     }
 
     TN_HIDDEN TN_COLD __attribute__((noinline)) static const tn_view* make_view() {
-        const tn_view_method methods[] = {
-            {M::name(), signature<typename TraitsOf<M, I>::Signature>.letters,
-             M::is_optional ? TN_METHOD_OPTIONAL : 0}...,
-            {}};
+        const tn_view_method methods[] = {{M::name(),
+                                           signature<typename TraitsOf<M, I>::Signature>.letters,
+                                           M::is_optional ? TN_METHOD_OPTIONAL : 0}...,
+                                          {}};
         const tn_view_desc desc{sizeof desc, interface_name<I>(), methods, sizeof...(M),
                                 sizeof(tn_view_method)};
         const tn_view* view = nullptr;

@@ -4,10 +4,12 @@
 
 #include <atomic>
 
+#include <tenon/detail/compiler.h>
+
 namespace tenon::core {
 
 // False where membarrier is missing, and under ThreadSanitizer. Both sides then use a full fence.
-extern const bool have_membarrier;
+extern TN_HIDDEN const bool have_membarrier;
 
 inline void light_barrier() noexcept {
     if (have_membarrier) [[likely]]

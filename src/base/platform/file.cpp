@@ -15,7 +15,7 @@ namespace tenon::core {
 namespace {
 
 struct stat status_of(int descriptor) {
-    struct stat status {};
+    struct stat status{};
     if (fstat(descriptor, &status) != 0) fail_errno("cannot examine it");
     return status;
 }
@@ -46,7 +46,8 @@ FileStamp File::stamp() const {
 
 File File::sealed_copy(const FileStamp& expected, const std::string& label) const {
     constexpr std::size_t longest_label = 249; // memfd_create(2)
-    File copy(memfd_create(label.substr(0, longest_label).c_str(), MFD_CLOEXEC | MFD_ALLOW_SEALING));
+    File copy(
+        memfd_create(label.substr(0, longest_label).c_str(), MFD_CLOEXEC | MFD_ALLOW_SEALING));
     if (copy.descriptor_ < 0) fail_errno("cannot make a private copy");
 
     off_t offset = 0;

@@ -12,10 +12,13 @@ namespace tenon::core::linker {
 
 void* open(const std::string& path) {
     void* library = nullptr;
+    // glibc declares dlopen noexcept, and a compiler that saw the call would drop the handler.
+    void* (*const volatile may_throw)(const char*, int) = dlopen;
     try {
-        library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+        library = may_throw(path.c_str(), RTLD_NOW | RTLD_LOCAL);
     } catch (...) {
-        // Unwinding leaves the linker's lock held, and the next dlopen of another thread would hang.
+        // Unwinding leaves the linker's lock held, and the next dlopen of another thread would
+        // hang.
         fatal("a plugin's static initialiser threw an exception, which cannot be survived");
     }
     if (library) return library;
@@ -41,7 +44,8 @@ bool is_mapped(const std::string& path) noexcept {
 void keep_mapped(const void* address) noexcept {
     Dl_info ignored;
     link_map* library = nullptr;
-    if (dladdr1(address, &ignored, reinterpret_cast<void**>(&library), RTLD_DL_LINKMAP) == 0) return;
+    if (dladdr1(address, &ignored, reinterpret_cast<void**>(&library), RTLD_DL_LINKMAP) == 0)
+        return;
     const bool is_program = library->l_name[0] == '\0';
     if (!is_program) dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD);
 }

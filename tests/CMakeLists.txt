@@ -1,0 +1,34 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(Threads REQUIRED)
+include(GoogleTest)
+
+include_directories(.)
+add_compile_definitions(PLUGIN_DIRECTORY="${CMAKE_CURRENT_BINARY_DIR}/plugins")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_subdirectory(plugins)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp object/*.cpp plugin/*.cpp)
+add_executable(tenon_tests ${sources})
+target_link_libraries(tenon_tests PRIVATE tenon::tenon GTest::gmock_main rapidcheck Threads::Threads)
+# Optimising test macros takes far longer than running them.
+target_compile_options(tenon_tests PRIVATE -Og)
+add_dependencies(tenon_tests test_plugins)
+gtest_discover_tests(tenon_tests DISCOVERY_MODE PRE_TEST)
+
+# add_program_test(<test name> <source>)
+function(add_program_test name source)
+  cmake_path(GET source STEM target)
+  add_executable(${target} programs/${source})
+  target_link_libraries(${target} PRIVATE tenon::tenon)
+  add_dependencies(${target} test_plugins)
+  add_test(${name} ${target})
+endfunction()
+
+add_program_test(Program.GlobalRuntimeExitsCleanly global_runtime.cpp)
+add_program_test(Program.HostInC c_host.c)
+add_test(NAME Program.DemoAgreesWithWcAndGzip
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs/digest_test $<TARGET_FILE:digest>)
+
+add_subdirectory(compile_errors)
+add_subdirectory(package)

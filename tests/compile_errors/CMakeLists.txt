@@ -1,0 +1,11 @@
+# Each block of mistakes.cpp gives its name and the message that it must cause.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS mistakes.cpp)
+file(STRINGS mistakes.cpp blocks REGEX "^#ifdef ")
+foreach(block IN LISTS blocks)
+  string(REGEX MATCH "^#ifdef ([A-Z_]+) +// (.*)" matched "${block}")
+  add_test(NAME CompileError.${CMAKE_MATCH_1}
+           COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_DIR}/include
+                   -D${CMAKE_MATCH_1} ${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cpp)
+  set_tests_properties(CompileError.${CMAKE_MATCH_1} PROPERTIES LABELS package
+    PASS_REGULAR_EXPRESSION "error: static.assert[^\n]*tenon: [^\n]*${CMAKE_MATCH_2}")
+endforeach()

@@ -1,0 +1,23 @@
+set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
+add_test(NAME Package.Installs COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
+set_tests_properties(Package.Installs PROPERTIES FIXTURES_SETUP installed LABELS package)
+
+function(add_package_test name)
+  add_test(NAME Package.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${prefix}
+                                        ${CMAKE_CURRENT_BINARY_DIR}/${name} ${ARGN})
+  set_tests_properties(Package.${name}
+    PROPERTIES FIXTURES_REQUIRED installed LABELS package SKIP_RETURN_CODE 77)
+endfunction()
+
+add_package_test(Contract contract gcc gcc)
+add_package_test(ContractUnoptimised contract gcc-O0 gcc-O0)
+add_package_test(ContractWithLtoAndStripped contract gcc-lto gcc-lto)
+add_package_test(ContractWithClangPlugins contract gcc clang)
+add_package_test(ContractWithUnoptimisedClangPlugins contract gcc-O0 clang-O0)
+add_package_test(ContractWithClangHost contract clang gcc)
+add_package_test(ValuesCrossIntoClangPlugin values $<TARGET_FILE:tenon_tests>)
+add_package_test(TutorialWorksAsWritten page ${PROJECT_SOURCE_DIR}/docs/tutorial.md)
+
+# clang-tidy sees only what is in the build.
+add_library(contract_host OBJECT EXCLUDE_FROM_ALL contract/host.cpp)
+target_link_libraries(contract_host PRIVATE tenon::tenon)

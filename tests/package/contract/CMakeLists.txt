@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.25)
+project(contract CXX)
+
+find_package(tenon REQUIRED)
+
+foreach(version 1 2)
+  tenon_add_plugin(tally${version} tally.cpp)
+  target_compile_definitions(tally${version} PRIVATE VERSION="${version}.0.0")
+endforeach()
+
+add_executable(host host.cpp)
+target_link_libraries(host PRIVATE tenon::tenon)

@@ -1,0 +1,117 @@
+#include <atomic>
+#include <latch>
+
+#include "package/contract/counter.hpp"
+#include "support/workers.hpp"
+
+namespace test {
+namespace {
+
+using namespace std::chrono_literals;
+using ConcurrentReload = WithWorkers;
+
+// Only a test may look at a gate without entering it.
+void wait_until_closed(const tenon::Ref<>& object) {
+    while (!__atomic_load_n(&object.handle()->gate->closed, __ATOMIC_ACQUIRE))
+        std::this_thread::yield();
+}
+
+TEST_F(ConcurrentReload, TimesOutOnALongCallAndChangesNothing) {
+    const auto worker = create("test.Mover", {{"count", 1}});
+    BlockedCall call(worker);
+    EXPECT_FAILS(TN_TIMED_OUT, "with a thread still running its code",
+                 reload(2, {.timeout = 20ms}));
+    EXPECT_EQ(worker->bump(), 2);
+    EXPECT_EQ(mapped_copies("worker2"), 0U);
+    EXPECT_EQ(call.finish(), 1);
+    reload(2, {.timeout = 0s});
+    EXPECT_EQ(worker->bump(), 3);
+}
+
+TEST_F(ConcurrentReload, ARunningCallMayReenterAndEndsOnTheOldCode) {
+    const auto worker = create("test.Mover");
+    BlockedCall call(worker, [&] {
+        wait_until_closed(worker);
+        worker->bump();
+        EXPECT_EQ(create("test.Stayer")->version(), 1);
+    });
+    const std::jthread reloader([&] { reload(2, {.timeout = 1h}); });
+    EXPECT_EQ(call.finish(), 1);
+}
+
+TEST_F(ConcurrentReload, ARunningCallMayWaitForAThreadThatTheGateHoldsBack) {
+    const auto worker = create("test.Mover");
+    BlockedCall call(worker, [&] {
+        std::thread([&] {
+            wait_until_closed(worker);
+            worker->bump();
+        }).join();
+    });
+    auto reloading = std::async(std::launch::async, [&] { return reload(2, {.timeout = 1h}); });
+    EXPECT_EQ(call.finish(), 1);
+    EXPECT_EQ(reloading.get().moved(), 1U);
+    EXPECT_EQ(worker.get<int>("count"), 1);
+}
+
+TEST_F(ConcurrentReload, OtherPluginsGoOnMeanwhile) {
+    const auto worker = create("test.Watched");
+    const auto counter = runtime.load(plugin_path("tally1")).create<demo::Counter>("demo.Tally");
+    on("construct 2", [&](const Bumper&) { std::thread([&] { counter->add(1); }).join(); });
+    reload(2);
+    EXPECT_EQ(counter.get<int>("count"), 1);
+}
+
+TEST_F(ConcurrentReload, LosesNoUpdateAndNoObject) {
+    const auto shared = create("test.Mover");
+    std::atomic<std::int64_t> bumps = 0;
+    std::latch started(3);
+    const auto churn = [&](const std::stop_token& stop) {
+        std::vector<tenon::Ref<Worker>> recent(8);
+        started.count_down();
+        for (std::size_t i = 0; !stop.stop_requested(); ++i) {
+            shared->run([&] { shared->bump(); });
+            ++bumps;
+            auto& worker = recent[i % recent.size()];
+            if (worker) {
+                ASSERT_EQ(worker->bump(), static_cast<std::int64_t>(i - recent.size() + 1));
+            }
+            worker = create("test.Mover", {{"count", i}});
+        }
+    };
+    {
+        const std::array threads = {std::jthread(churn), std::jthread(churn), std::jthread(churn)};
+        started.wait();
+        for (int i = 0; i < 150; ++i) {
+            reload(2 - i % 2, {.timeout = 1h});
+            ASSERT_EQ(shared->version(), 2 - i % 2);
+        }
+    }
+    EXPECT_EQ(shared.get<std::int64_t>("count"), bumps);
+    EXPECT_EQ(mapped_copies("worker"), 1U);
+}
+
+TEST_F(ConcurrentReload, TwoReloadersTakeTurns) {
+    const auto worker = create("test.Mover");
+    const auto reloads = [&](int version) {
+        for (int i = 0; i < 50; ++i) {
+            EXPECT_EQ(reload(version, {.timeout = 1h}).moved(), 1U);
+            worker->bump();
+        }
+    };
+    std::thread other(reloads, 1);
+    reloads(2);
+    other.join();
+    EXPECT_EQ(worker.get<int>("count"), 100);
+}
+
+TEST_F(ConcurrentReload, ClosingTheRuntimeMeanwhileUnloadsAfterwards) {
+    const auto worker = create("test.Watched", {{"count", 1}});
+    on("set 2",
+       [&](const Bumper&) { std::thread([&] { tn_runtime_close(runtime.handle()); }).join(); });
+    reload(2);
+    EXPECT_EQ(worker->bump(), 2);
+    EXPECT_FAILS(TN_WRONG_STATE, "the runtime is closed", create("test.Mover"));
+}
+
+} // namespace
+} // namespace test

@@ -1,0 +1,13 @@
+#include <string>
+
+#include <tenon/tenon.hpp>
+
+struct Thing {
+    Thing() {
+        thread_local std::string per_thread;
+        per_thread += "used";
+    }
+};
+
+TENON_PLUGIN("thread_local", "1");
+TENON_EXPORT(tenon::type<Thing>("test.Thing"));
