@@ -45,7 +45,7 @@ template <class T> T hide(T value) {
     return value;
 }
 
-template <class Operation> Loop repeat(Operation operation) {
+template <class Operation> Loop repeat(const Operation& operation) {
     return [operation](std::int64_t count) {
         for (; count > 0; --count) operation();
     };

@@ -88,7 +88,7 @@ void ClosedGates::close(Clock::time_point deadline) {
 // Polls, so that leaving a call never has anyone to wake.
 std::size_t ClosedGates::drain(Clock::time_point until) const {
     const GateFilter ours = [this](const tn_gate* gate) {
-        return std::binary_search(gates_.begin(), gates_.end(), gate, std::less<const tn_gate*>());
+        return std::ranges::binary_search(gates_, gate);
     };
     for (;;) {
         const std::size_t running = count_threads_inside(ours);

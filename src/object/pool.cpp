@@ -46,7 +46,8 @@ Pool::Cache& Pool::add_cache() {
 // Slabs double in size, so a class with few objects takes little memory.
 void Pool::add_slab() {
     const std::size_t stride = sizeof(Object) + room_;
-    const std::size_t cells = std::clamp(capacity_, fewest_cells, largest_slab / stride);
+    const std::size_t cells =
+        std::clamp(capacity_, fewest_cells, (largest_slab - sizeof(Slab) - 1) / stride);
     std::list<Slab*> node(1);
     // The last byte keeps every cell's end from being the address of another allocation.
     void* const memory = ::operator new(sizeof(Slab) + cells * stride + 1);

@@ -16,13 +16,10 @@ constinit thread_local Thread* this_thread = nullptr;
 
 namespace {
 
-void detach(void* record);
-
 struct Threads {
     std::mutex mutex;
     std::deque<Thread> all;
     std::vector<Thread*> unused;
-    ThreadExitHook on_exit{detach};
 };
 
 void detach(void* record) {
@@ -62,7 +59,8 @@ Thread& attach_thread() {
     const std::lock_guard lock(threads.mutex);
     if (threads.unused.empty()) add_record(threads);
     Thread& thread = *threads.unused.back();
-    threads.on_exit.arm(&thread);
+    static const ThreadExitHook on_exit(detach);
+    on_exit.arm(&thread);
     threads.unused.pop_back();
     thread.shared = &tn_this_thread;
     tn_this_thread.top = thread.frames;

@@ -98,7 +98,8 @@ std::vector<std::string_view> ElfFile::notes(std::string_view owner, std::uint32
     std::size_t total = 0;
     for (const Section& each : sections_) {
         if (each.header.sh_type != SHT_NOTE || !(each.header.sh_flags & SHF_ALLOC)) continue;
-        if ((total += each.header.sh_size) > limits::manifest_bytes)
+        total += each.header.sh_size;
+        if (total > limits::manifest_bytes)
             fail(TN_LIMIT, "its manifest is larger than {} MiB", limits::manifest_bytes >> 20);
         Elf_Data* const data = checked(elf_getdata(each.handle, nullptr));
         const auto* const bytes = static_cast<const char*>(data->d_buf);

@@ -17,7 +17,7 @@ public:
     SharedPtr<Generation> open(tn_runtime& runtime, Image image);
 
     // Closes it now or, if something holds it, later.
-    void retire(Generation& generation) noexcept;
+    static void retire(Generation& generation) noexcept;
 
     // Adds every retired generation that is still mapped.
     void describe_retired(tn_report& report);

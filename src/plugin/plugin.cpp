@@ -55,7 +55,7 @@ void tn_plugin::make_current(SharedPtr<Generation> next) noexcept {
         if (next) version_ = next->image().manifest.version;
     });
     if (const SharedPtr<Generation> old = std::exchange(current_, std::move(next)))
-        generations.retire(*old);
+        Generations::retire(*old);
 }
 
 void tn_plugin::withdraw() noexcept {
@@ -89,7 +89,7 @@ std::unique_ptr<tn_report> tn_plugin::reload(const char* path, Clock::time_point
     if (current_->is_running_on_this_thread())
         fail(TN_WRONG_STATE, "this thread is inside the plugin, and would return to the old code");
 
-    const std::string source = path ? path : current_->image().path;
+    std::string source = path ? path : current_->image().path;
     const SharedPtr<Generation> next =
         explain([&] { return source; },
                 [&] {
@@ -105,7 +105,7 @@ std::unique_ptr<tn_report> tn_plugin::reload(const char* path, Clock::time_point
         report = std::make_unique<tn_report>();
         report->migrated = migrate(*current_, *next, deadline);
     } catch (...) {
-        generations.retire(*next);
+        Generations::retire(*next);
         throw;
     }
     const SharedPtr<Generation> old = current_;

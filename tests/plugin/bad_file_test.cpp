@@ -15,7 +15,7 @@ struct BadFile : testing::Test {
         EXPECT_FAILS(TN_NOT_FOUND, "demo.Tally", runtime.type("demo.Tally"));
     }
 
-    tenon::Plugin load(std::string_view bytes) {
+    tenon::Plugin load(std::string_view bytes) const {
         return runtime.load(directory.write("libbad.so", bytes));
     }
 

@@ -22,7 +22,7 @@ std::ptrdiff_t open_descriptors() {
 
 struct Leaks : WithWorkers {
     // The allocator's caches get some room, but less than its smallest block for each step.
-    void expect_level(int steps, const std::function<void(int)>& step) {
+    static void expect_level(int steps, const std::function<void(int)>& step) {
         for (int i = 0; i < 100; ++i) step(i);
         const std::size_t bytes = heap_bytes();
         const std::ptrdiff_t descriptors = open_descriptors();

@@ -101,7 +101,7 @@ TEST_F(Unload, RacesWithCreationAndRelease) {
 }
 
 struct Stuck : testing::Test {
-    std::string reason_after_unloading(const tenon::Plugin& plugin) {
+    static std::string reason_after_unloading(const tenon::Plugin& plugin) {
         const tenon::UnloadReport report = plugin.unload();
         EXPECT_FALSE(report.unmapped());
         EXPECT_FALSE(plugin.wait_unmapped(0s));

@@ -4,7 +4,7 @@
 
 struct Thing {
     Thing() {
-        thread_local std::string per_thread;
+        static thread_local std::string per_thread;
         per_thread += "used";
     }
 };

@@ -16,7 +16,7 @@ struct Late {};
 // Queued after the runtime was made.
 TENON_EXPORT(tenon::type<Late>("test.Late"));
 
-int main() {
+int main() { // NOLINT(*-exception-escape)
     const tenon::Ref<> late = runtime.create("test.Late");
     plugin = runtime.load(PLUGIN_DIRECTORY "/libwith_statics.so");
     outlives_the_runtime = runtime.create("test.Thing");
