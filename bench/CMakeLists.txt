@@ -1,20 +1,26 @@
 find_package(nlohmann_json 3 REQUIRED)
 find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
 find_package(Poco QUIET COMPONENTS Foundation)
+find_package(Qt6 QUIET COMPONENTS Core)
+find_package(RTTR QUIET CONFIG)
+pkg_check_modules(gobject QUIET IMPORTED_TARGET gobject-2.0)
 
-tenon_add_plugin(bench_one plugins/one_type.cpp)
-tenon_add_plugin(bench_many plugins/many_types.cpp)
 add_library(bench_native SHARED peers/native.cpp)
-
-add_executable(bench main.cpp harness.cpp objects.cpp loading.cpp peers/poco.cpp)
+add_executable(bench main.cpp harness.cpp objects.cpp reflection.cpp loading.cpp
+                     peers/gobject.cpp peers/poco.cpp peers/qt.cpp peers/rttr.cpp)
 target_include_directories(bench PRIVATE .)
 target_link_libraries(bench
   PRIVATE tenon::tenon bench_native nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
-target_compile_definitions(bench PRIVATE
-  ONE_TYPE="$<TARGET_FILE:bench_one>" MANY_TYPES="$<TARGET_FILE:bench_many>")
 # Where a loop of two nanoseconds starts would otherwise decide its row.
 target_compile_options(bench PRIVATE -falign-loops=64)
-add_dependencies(bench bench_one bench_many)
+
+foreach(plugin one_type many_types hierarchy)
+  tenon_add_plugin(bench_${plugin} plugins/${plugin}.cpp)
+  string(TOUPPER ${plugin} macro)
+  target_compile_definitions(bench PRIVATE ${macro}="$<TARGET_FILE:bench_${plugin}>")
+  add_dependencies(bench bench_${plugin})
+endforeach()
 
 if(Poco_FOUND)
   add_library(bench_poco MODULE peers/poco_plugin.cpp)
@@ -22,4 +28,23 @@ if(Poco_FOUND)
   target_link_libraries(bench PRIVATE Poco::Foundation)
   target_compile_definitions(bench PRIVATE POCO_PLUGIN="$<TARGET_FILE:bench_poco>")
   add_dependencies(bench bench_poco)
+endif()
+
+if(gobject_FOUND)
+  target_link_libraries(bench PRIVATE PkgConfig::gobject)
+  target_compile_definitions(bench PRIVATE HAVE_GOBJECT)
+endif()
+
+if(Qt6_FOUND)
+  qt6_wrap_cpp(generated peers/qt_types.hpp)
+  add_library(bench_moc OBJECT ${generated})
+  set_target_properties(bench_moc PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_link_libraries(bench_moc PUBLIC Qt6::Core)
+  target_link_libraries(bench PRIVATE bench_moc)
+  target_compile_definitions(bench PRIVATE HAVE_QT QT_NO_KEYWORDS)
+endif()
+
+if(RTTR_FOUND)
+  target_link_libraries(bench PRIVATE RTTR::Core)
+  target_compile_definitions(bench PRIVATE HAVE_RTTR)
 endif()

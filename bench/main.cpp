@@ -1,4 +1,5 @@
-// Usage: bench [--json]
+// Usage: bench [--json] [ROW...]
+#include <algorithm>
 #include <cstdio>
 #include <iostream>
 #include <string_view>
@@ -12,6 +13,19 @@
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+constexpr std::pair<std::string_view, bench::Row (*)()> all_rows[] = {
+    {"call", bench::call},
+    {"cast_class", bench::cast_class},
+    {"cast_interface", bench::cast_interface},
+    {"create_handle", bench::create_handle},
+    {"create_name", bench::create_name},
+    {"retain_release", bench::retain_release},
+    {"invoke_cached", bench::invoke_cached},
+    {"invoke_name", bench::invoke_name},
+    {"property_name", bench::property_name},
+    {"emit", bench::emit_signal},
+    {"load_cycle", bench::load_cycle}};
 
 Json to_json(const bench::Row& row, const bench::Result& result) {
     return {{"row", row.name},
@@ -36,9 +50,12 @@ void print(const bench::Row& row, const bench::Result& result) {
 } // namespace
 
 int main(int argc, char** argv) try {
-    const bool json = argc == 2 && std::string_view(argv[1]) == "--json";
-    if (argc > 1 && !json) {
-        std::cerr << "usage: bench [--json]\n";
+    std::vector<std::string_view> wanted(argv + 1, argv + argc);
+    const bool json = std::erase(wanted, "--json") > 0;
+    for (const std::string_view name : wanted) {
+        if (std::ranges::count(all_rows, name, [](const auto& row) { return row.first; }) > 0)
+            continue;
+        std::cerr << "bench: there is no row " << name << "\nusage: bench [--json] [ROW...]\n";
         return 2;
     }
     // glibc and libstdc++ skip their atomic operations until a second thread exists.
@@ -48,8 +65,8 @@ int main(int argc, char** argv) try {
         std::printf("%-16s %10s  %-14s %10s %6s %7s\n", "row", "Tenon ns", "peer", "peer ns",
                     "ratio", "target");
     Json rows = Json::array();
-    for (const auto set_up : {bench::call, bench::create_handle, bench::create_name,
-                              bench::retain_release, bench::load_cycle}) {
+    for (const auto& [name, set_up] : all_rows) {
+        if (!wanted.empty() && std::ranges::count(wanted, name) == 0) continue;
         const bench::Row row = set_up();
         const bench::Result result = bench::measure(row);
         rows.push_back(to_json(row, result));

@@ -15,4 +15,15 @@ function(tenon_add_plugin target)
     LINKER:--version-script=${version_script}
     # Its statics then outlive the host's globals, which may hold its objects during exit.
     LINKER:--wrap=__cxa_atexit)
+
+  # Some of libc++'s exception functions have the names of libstdc++'s, which the process has loaded
+  # first. Mixing the two breaks std::exception_ptr, so such a plugin brings its own.
+  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+  if(CXX IN_LIST languages AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
+    include(CheckCXXSymbolExists)
+    check_cxx_symbol_exists(_LIBCPP_VERSION version TENON_USES_LIBCXX)
+    if(TENON_USES_LIBCXX)
+      target_link_options(${target} PRIVATE $<$<LINK_LANGUAGE:CXX>:-static-libstdc++>)
+    endif()
+  endif()
 endfunction()

@@ -17,9 +17,27 @@ TN_BEGIN_C
 // Any function. Its real type follows from its signature; see tn_member.
 typedef void (*tn_fn)(void);
 
+// One bound method, to be called with the object's state plus `offset`. A reload rewrites slots, so
+// read them only between tn_enter and tn_leave. `call` is null for an absent optional method.
+typedef struct tn_slot {
+    tn_fn call;
+    ptrdiff_t offset;
+} tn_slot;
+
+#define TN_CAST_CACHE_SIZE 16
+
+// The public start of a type and of a view: where to look for it in a gate's caches.
+typedef struct tn_cast_key {
+    uint32_t index;
+} tn_cast_key;
+
 // The public start of a class. It stays at one address for as long as any of its objects lives.
+// The arrays remember casts that succeed. Each entry is written once, and a view after its slots.
 typedef struct tn_gate {
     uint32_t closed;
+    const struct tn_type* types[TN_CAST_CACHE_SIZE];
+    const struct tn_view* views[TN_CAST_CACHE_SIZE];
+    const tn_slot* slots[TN_CAST_CACHE_SIZE];
 } tn_gate;
 
 // The public start of an object. A reload changes `state`, so read it only between tn_enter and
@@ -28,13 +46,6 @@ typedef struct tn_object {
     const tn_gate* gate;
     void* state;
 } tn_object;
-
-// One bound method, to be called with the object's state plus `offset`. A reload rewrites slots, so
-// read them only between tn_enter and tn_leave. `call` is null for an absent optional method.
-typedef struct tn_slot {
-    tn_fn call;
-    size_t offset;
-} tn_slot;
 
 // One running call.
 typedef struct tn_frame {
@@ -63,7 +74,9 @@ typedef struct tn_value {
 } tn_value;
 
 TN_STATIC_ASSERT(sizeof(void*) == 8);
-TN_STATIC_ASSERT(sizeof(tn_gate) == 4);
+TN_STATIC_ASSERT(sizeof(tn_cast_key) == 4);
+TN_STATIC_ASSERT(sizeof(tn_gate) == 392 && offsetof(tn_gate, types) == 8);
+TN_STATIC_ASSERT(offsetof(tn_gate, views) == 136 && offsetof(tn_gate, slots) == 264);
 TN_STATIC_ASSERT(sizeof(tn_object) == 16 && offsetof(tn_object, state) == 8);
 TN_STATIC_ASSERT(sizeof(tn_slot) == 16 && offsetof(tn_slot, offset) == 8);
 TN_STATIC_ASSERT(sizeof(tn_frame) == 16 && offsetof(tn_frame, object) == 8);

@@ -3,22 +3,36 @@
 #pragma once
 
 #include <tenon/export.h>
+#include <tenon/object.h>
 
 TN_BEGIN_C
 
 typedef struct tn_boxed_desc {
-    size_t size; // sizeof(tn_boxed_desc)
+    size_t size;     // sizeof(tn_boxed_desc)
+    uint64_t layout; // Anything that differs when the payload's layout does.
+
+    // A type with a value table. The box then also serves as one of each ancestor.
+    const tn_type* type;
+
+    // Or, if `type` is null, these.
     const char* name;
-    uint64_t layout;                 // Anything that differs when the payload's layout does.
     void* (*copy)(const void* data); // May raise.
     void (*free)(void* data);
 } tn_boxed_desc;
 
-// On success the box owns `data`.
-TN_API tn_status tn_boxed_new(tn_module* module, const tn_boxed_desc* desc, void* data,
-                              tn_object** box, tn_error** error) TN_NOEXCEPT;
+// Where a new box gets its payload.
+typedef enum tn_boxing {
+    TN_BOX_INIT = 0,   // From the type's TN_MEMBER_VALUE_INIT. `data` is not used.
+    TN_BOX_COPY = 1,   // It owns a copy of `data`.
+    TN_BOX_TAKE = 2,   // On success it owns `data`.
+    TN_BOX_STATIC = 3, // It borrows `data`, which lasts as long as `module` does.
+    TN_BOX_MAX = 0x7fffffff
+} tn_boxing;
 
-// A new box with a copy of the payload, made by the code that made the original.
+TN_API tn_status tn_boxed_new(tn_module* module, const tn_boxed_desc* desc, tn_boxing how,
+                              const void* data, tn_object** box, tn_error** error) TN_NOEXCEPT;
+
+// A new box that owns a copy of the payload, made by the code that made the original.
 TN_API tn_status tn_boxed_copy(tn_object* box, tn_object** copy, tn_error** error) TN_NOEXCEPT;
 
 // The payload, which lives as long as the box. TN_MISMATCH if it was made with another `layout`.

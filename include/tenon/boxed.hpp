@@ -31,15 +31,20 @@ public:
     Boxed() = default;
 
     TN_HIDDEN explicit Boxed(T value) {
-        const tn_boxed_desc desc{sizeof desc, name(), layout(), &copy, &destroy};
-        void* const data = new T(std::move(value));
-        tn_object* made = nullptr;
-        tn_error* error = nullptr;
-        if (tn_boxed_new(&tn_this_module, &desc, data, &made, &error) != TN_OK) {
-            destroy(data);
-            detail::throw_error(error);
+        T* const data = new T(std::move(value));
+        try {
+            wrap(TN_BOX_TAKE, data);
+        } catch (...) {
+            delete data;
+            throw;
         }
-        handle_ = detail::Handle(made);
+    }
+
+    // Neither copies nor frees the value, which must last as long as this binary does.
+    TN_HIDDEN static Boxed of_static(T& value) {
+        Boxed box;
+        box.wrap(TN_BOX_STATIC, &value);
+        return box;
     }
 
     // These throw if it is null, or if its maker's T has another size or standard library.
@@ -71,6 +76,13 @@ private:
         static_assert(
             requires { tenon_boxed(detail::Tag<T>()); }, "tenon: name this type with TENON_BOXED");
         return tenon_boxed(detail::Tag<T>());
+    }
+
+    TN_HIDDEN void wrap(tn_boxing how, const T* data) {
+        const tn_boxed_desc desc{sizeof desc, layout(), nullptr, name(), &copy, &destroy};
+        tn_object* made = nullptr;
+        detail::checked(tn_boxed_new, &tn_this_module, &desc, how, data, &made);
+        handle_ = detail::Handle(made);
     }
 
     // The standard libraries, and their debug modes, differ in the sizes of these two.

@@ -99,9 +99,8 @@ template <class T, class... E> constexpr auto describe_enum(const char* name, E.
         char separator = '{';
         for (const Enumerator<T> each : {enumerators...}) {
             const auto bits = static_cast<std::uint64_t>(static_cast<Integer>(each.value));
-            const bool negative = std::is_signed_v<Integer> && bits >> 63;
-            out << std::exchange(separator, ',') << each.name << (negative ? "=-" : "=");
-            out.number(negative ? 0 - bits : bits);
+            (out << std::exchange(separator, ',') << each.name << '=')
+                .integer(bits, std::is_signed_v<Integer>);
         }
         out << '}';
     };

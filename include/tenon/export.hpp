@@ -1,11 +1,10 @@
 // Making a binary a plugin, and exporting types from a plugin or a host.
 #pragma once
 
-#include <cstring>
-
 #include <tenon/detail/macros.hpp>
 #include <tenon/detail/module.h>
 #include <tenon/detail/note.hpp>
+#include <tenon/runtime.hpp>
 #include <tenon/type_builder.hpp>
 
 // Write this in one source file of a plugin, outside any namespace. The name is the plugin's
@@ -21,36 +20,44 @@
 //
 // A plugin's types come and go with it. A host's belong to every runtime.
 #define TENON_EXPORT(...) \
-    TENON_DETAIL_EXPORT(TENON_DETAIL_JOIN(tenon_export_, __COUNTER__), __VA_ARGS__)
+    TENON_DETAIL_EXPORT(TN_DETAIL_JOIN(tenon_export_, __COUNTER__), __VA_ARGS__)
 
-#define TENON_DETAIL_EXPORT(variable, ...)                                                        \
-    static constexpr auto variable = __VA_ARGS__;                                                 \
-    TENON_DETAIL_NOTE(TENON_DETAIL_JOIN(variable, _note), ::tenon::detail::records_of(variable)); \
-    static ::tenon::detail::Export TENON_DETAIL_JOIN(variable, _entry)(                           \
+// Has each runtime call a function that takes a `const tenon::Runtime&`, before or after the types
+// are exported, which is phase 0. Lower phases run first; within one, so does what was queued
+// first. If it throws, so does the load, or whatever was taking in the host's exports.
+#define TENON_INITIALISER(phase, ...)                                               \
+    static ::tenon::detail::Export TN_DETAIL_JOIN(tenon_initialiser_, __COUNTER__)( \
+        phase, [](tn_registrar*) { ::tenon::detail::run_initialiser(__VA_ARGS__); })
+
+#define TENON_DETAIL_EXPORT(variable, ...)                                                     \
+    static constexpr auto variable = __VA_ARGS__;                                              \
+    TENON_DETAIL_NOTE(TN_DETAIL_JOIN(variable, _note), ::tenon::detail::records_of(variable)); \
+    static ::tenon::detail::Export TN_DETAIL_JOIN(variable, _entry)(                           \
+        TN_PHASE_TYPES,                                                                        \
         [](tn_registrar* registrar) { ::tenon::detail::add_type(registrar, variable); })
 
 namespace tenon::detail {
 
 struct Export : tn_export {
-    TN_HIDDEN explicit Export(void (*add)(tn_registrar*)) noexcept
-        : tn_export{sizeof(tn_export), add, nullptr} {
+    TN_HIDDEN Export(std::int32_t in_phase, void (*function)(tn_registrar*)) noexcept
+        : tn_export{sizeof(tn_export), function, in_phase, nullptr} {
         tn_export_queue(&tn_this_module, this);
     }
 };
 
-template <class T, std::size_t Count>
+template <std::size_t Count>
 __attribute__((noinline)) void add_type(tn_registrar* registrar,
-                                        const TypeBuilder<T, Count>& type) {
-    tn_member members[Count];
-    for (std::size_t i = 0; i < Count; ++i) {
-        const Member& member = type.members[i];
-        members[i] = {member.kind, member.name, member.signature, nullptr, member.invoke};
-        if (member.call)
-            std::memcpy(static_cast<void*>(&members[i].call), member.call, sizeof(tn_fn));
+                                        const MemberList<Count>& type) noexcept {
+    const Descriptor descriptor(type);
+    tn_registrar_add(registrar, &descriptor.desc);
+}
+
+template <class Function> TN_HIDDEN void run_initialiser(Function function) noexcept {
+    try {
+        function(Runtime::current());
+    } catch (...) {
+        raise_current_exception();
     }
-    const tn_type_desc desc{sizeof desc, type.name, sizeof(T),        alignof(T),
-                            members,     Count,     sizeof(tn_member)};
-    tn_registrar_add(registrar, &desc);
 }
 
 } // namespace tenon::detail

@@ -13,7 +13,8 @@ typedef struct tn_function_desc {
     size_t size; // sizeof(tn_function_desc)
     tn_shape shape;
     uint32_t flags;
-    tn_fn call; // As in tn_member, with the context in place of the state.
+    tn_fn call;        // As in tn_member, with the context in place of the state.
+    tn_invoker invoke; // May be null.
     void* context;
     void (*destroy)(void* context); // May be null.
 } tn_function_desc;
@@ -27,5 +28,9 @@ TN_API tn_status tn_function_new(tn_module* module, const tn_function_desc* desc
 // function's, or if the state that it was made for is gone.
 TN_API tn_frame* tn_function_enter(tn_object* function, tn_shape shape, tn_fn* call, void** context,
                                    tn_error** error) TN_NOEXCEPT;
+
+// Calls it with dynamic arguments, as tn_object_call does a method. `result` may be null.
+TN_API tn_status tn_function_call(tn_object* function, const tn_value* arguments, size_t count,
+                                  tn_value* result, tn_error** error) TN_NOEXCEPT;
 
 TN_END_C

@@ -35,6 +35,7 @@ public:
                                     shape,
                                     detached ? TN_FUNCTION_DETACHED : 0,
                                     reinterpret_cast<tn_fn>(&detail::thunk<Target<F>, R, A...>),
+                                    &detail::invoker<Target<F>, R, A...>,
                                     new F(std::move(callable)),
                                     &Target<F>::destroy};
         tn_object* made = nullptr;

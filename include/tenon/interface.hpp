@@ -12,9 +12,8 @@
 // Binaries are matched by the methods' names and signatures, so their order does not matter. The
 // number is part of the name: raise it when you change or remove a method. A virtual method with a
 // body that is left out of the list runs in the caller, and never reaches the object.
-#define TENON_INTERFACE(Interface, name, ...)                                            \
-    TENON_DETAIL_INTERFACE(TENON_DETAIL_JOIN(TenonInterface, __LINE__), Interface, name, \
-                           __VA_ARGS__)
+#define TENON_INTERFACE(Interface, name, ...) \
+    TENON_DETAIL_INTERFACE(TN_DETAIL_JOIN(TenonInterface, __LINE__), Interface, name, __VA_ARGS__)
 
 // A method that an object may lack. Calling it then runs the interface's own body in the caller or,
 // if it is pure, throws. See Ref::has.

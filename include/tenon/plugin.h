@@ -53,6 +53,8 @@ typedef enum tn_holder_kind {
     TN_HOLDER_BOXED = 4,    // Made by the plugin's code.
     TN_HOLDER_CALL = 5,     // A thread that is running the plugin's code.
     TN_HOLDER_LINKER = 6,   // Tenon closed the library, and it stayed. `what` says why.
+    TN_HOLDER_CLASS = 7,    // A reference to the class of the type `what`.
+    TN_HOLDER_TYPE = 8,     // The type `what`, of another binary, inherits the plugin's code.
     TN_HOLDER_MAX = 0x7fffffff
 } tn_holder_kind;
 

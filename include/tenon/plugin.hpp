@@ -6,8 +6,8 @@
 #include <string>
 
 #include <tenon/plugin.h>
+#include <tenon/ref.hpp>
 #include <tenon/report.hpp>
-#include <tenon/type.hpp>
 
 namespace tenon {
 
@@ -24,11 +24,7 @@ public:
     std::string name() const { return tn_plugin_name(handle()); }
 
     // Of the code that was loaded last.
-    std::string version() const {
-        tn_value version;
-        detail::checked(tn_plugin_version, handle(), &version);
-        return Value::adopt(version).to_string();
-    }
+    std::string version() const { return detail::string_from(tn_plugin_version, handle()); }
 
     // Like those of Runtime, among this plugin's types only.
     Type type(detail::Name type_name) const { return Type(find(type_name)); }

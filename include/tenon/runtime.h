@@ -1,45 +1,56 @@
-// Runtimes, and creating objects. Any thread may call these.
+// Runtimes, and their type names. Any thread may call these.
 #pragma once
 
-#include <tenon/object.h>
+#include <tenon/type.h>
 
 TN_BEGIN_C
 
-// Owns type names and loaded plugins. Whatever it made may outlive it.
-typedef struct tn_runtime tn_runtime;
-
-// A type of one plugin, or of the host. It lives as long as its runtime has references, and stays
-// the same across unloads and reloads.
-typedef struct tn_type tn_type;
-
-// The caller closes the runtime, then releases it.
+// A runtime owns type names, loaded plugins and a tree of objects. Whatever it made may outlive it.
+// The caller closes it, then releases it.
 TN_API tn_status tn_runtime_new(tn_runtime** runtime, tn_error** error) TN_NOEXCEPT;
 
-// Unloads every plugin and withdraws every name. Objects that are still held keep working.
+// Releases the tree, unloads every plugin and withdraws every name. Objects that are still held
+// keep working.
 TN_API void tn_runtime_close(tn_runtime* runtime) TN_NOEXCEPT;
 
 TN_API tn_runtime* tn_runtime_retain(tn_runtime* runtime) TN_NOEXCEPT;
 TN_API void tn_runtime_release(tn_runtime* runtime) TN_NOEXCEPT; // Both ignore null.
 
-// The runtime of the plugin or object whose code is running on this thread, borrowed; or null.
+// The runtime of the plugin, export or object whose code is running on this thread, borrowed; or
+// null.
 TN_API tn_runtime* tn_runtime_current(void) TN_NOEXCEPT;
+
+// Copies `desc`, as a type of the host in this runtime alone. Refused in a plugin, whose types must
+// be in its manifest. `type` may be null.
+TN_API tn_status tn_runtime_add_type(tn_runtime* runtime, tn_module* module,
+                                     const tn_type_desc* desc, const tn_type** type,
+                                     tn_error** error) TN_NOEXCEPT;
 
 // TN_NOT_FOUND, or TN_AMBIGUOUS if two plugins use the name.
 TN_API tn_status tn_runtime_find_type(tn_runtime* runtime, const char* name, const tn_type** type,
                                       tn_error** error) TN_NOEXCEPT;
 
-TN_API const char* tn_type_name(const tn_type* type) TN_NOEXCEPT;
-TN_API tn_runtime* tn_type_runtime(const tn_type* type) TN_NOEXCEPT; // Borrowed.
+// The same without a reason: null if it is not found.
+TN_API const tn_type* tn_runtime_lookup(tn_runtime* runtime, const char* name) TN_NOEXCEPT;
+TN_API const tn_type* tn_runtime_lookup_id(tn_runtime* runtime, uint32_t id) TN_NOEXCEPT;
 
-typedef struct tn_setting {
-    const char* name;
-    tn_value value;
-} tn_setting;
+// The loaded types that are a `base`, by name: that type and its descendants, or an interface's
+// implementers. All of them if `base` is null. Free the list with tn_list_free.
+TN_API tn_status tn_runtime_types(tn_runtime* runtime, const char* base, bool with_abstract,
+                                  const tn_type* const** list, tn_error** error) TN_NOEXCEPT;
 
-// Builds an object with one reference, and sets its properties in order. If `view` is not null it
-// is bound first, into `slots`, so a mismatch builds nothing.
-TN_API tn_status tn_type_create(const tn_type* type, const tn_view* view,
-                                const tn_setting* settings, size_t count, tn_object** object,
-                                const tn_slot** slots, tn_error** error) TN_NOEXCEPT;
+// Lets the runtime convert with a function whose signature is `To(From)`, in place of any other
+// with that signature. It is retained until a null function removes it, or the runtime closes.
+TN_API tn_status tn_runtime_set_transform(tn_runtime* runtime, const char* signature,
+                                          tn_object* function, tn_error** error) TN_NOEXCEPT;
+
+// Like tn_value_convert, but tries the runtime's transforms first. `converted` is owned.
+TN_API tn_status tn_runtime_convert(tn_runtime* runtime, tn_value value, tn_shape shape,
+                                    tn_value* converted, tn_error** error) TN_NOEXCEPT;
+
+// Errors that have no caller to go to, such as a destructor's, go to this function, which is
+// `void(u32 code, str message)` and is retained. Without one they go to standard error.
+TN_API tn_status tn_runtime_set_error_handler(tn_runtime* runtime, tn_object* function,
+                                              tn_error** error) TN_NOEXCEPT;
 
 TN_END_C

@@ -4,12 +4,14 @@
 #include <utility>
 
 #include <tenon/plugin.hpp>
-#include <tenon/type.hpp>
+#include <tenon/ref.hpp>
 
 namespace tenon {
 
-// Owns type names and loaded plugins. Any thread may use it, and a process may have several.
-// Destroying it unloads every plugin, but whatever it made goes on working.
+enum class Abstract : std::uint8_t { Include, Exclude };
+
+// Owns type names, loaded plugins and a tree of objects. Any thread may use it, and a process may
+// have several. Destroying it unloads every plugin, but whatever it made goes on working.
 class Runtime {
 public:
     Runtime() : owns_(true) {
@@ -27,8 +29,8 @@ public:
         if (owns_) tn_runtime_close(handle());
     }
 
-    // The runtime of the plugin or object whose code is running; throws if there is none.
-    // Destroying the result unloads nothing.
+    // The runtime of the plugin, initialiser or object whose code is running; throws if there is
+    // none. Destroying the result unloads nothing.
     static Runtime current() {
         tn_runtime* const running = tn_runtime_current();
         if (!running) throw Error(TN_WRONG_STATE, "no plugin or object is running on this thread");
@@ -43,11 +45,75 @@ public:
         return Plugin(loaded);
     }
 
+    // A type of the host in this runtime alone, described as for TENON_EXPORT. Refused in a plugin.
+    template <std::size_t Count>
+    TN_HIDDEN Type add_type(const detail::MemberList<Count>& description) const {
+        const detail::Descriptor descriptor(description);
+        const tn_type* added = nullptr;
+        detail::checked(tn_runtime_add_type, handle(), &tn_this_module, &descriptor.desc, &added);
+        return Type(added);
+    }
+
     // These throw if no type has the name, or if several do.
     Type type(detail::Name name) const { return Type(find(name)); }
-    template <class I = void>
-    Ref<I> create(detail::Name name, const Settings& settings = {}) const {
+    template <class I = void> Ref<I> create(detail::Name name) const {
+        return Type::create_from<I>(find(name), nullptr, 0);
+    }
+    template <class I = void> Ref<I> create(detail::Name name, const Settings& settings) const {
         return Type::create_from<I>(find(name), settings);
+    }
+
+    // This gives null instead.
+    Type try_type(detail::Name name) const noexcept {
+        return Type(tn_runtime_lookup(handle(), name.c_str()));
+    }
+
+    // The loaded types, by name. With a base: that type and its descendants, or that interface's
+    // implementers.
+    std::vector<Type> types(detail::Name base = nullptr,
+                            Abstract abstract = Abstract::Include) const {
+        return Type::list(tn_runtime_types, handle(), base.c_str(), abstract == Abstract::Include);
+    }
+    template <class I> std::vector<Type> types(Abstract abstract = Abstract::Include) const {
+        return types(detail::interface_name<I>(), abstract);
+    }
+
+    // The object at the path "/".
+    Ref<> root() const {
+        tn_object* found = nullptr;
+        detail::checked(tn_runtime_root, handle(), &found);
+        return Ref<>::adopt(found);
+    }
+
+    // A path without a leading slash may start anywhere in the tree, and the empty one matches
+    // every object. Only those that implement I, or are a `type`, count. Throws unless just one
+    // matches.
+    template <class I = void> Ref<I> resolve(detail::Name path, detail::Name type = nullptr) const {
+        const char* filter = type.c_str();
+        if constexpr (!std::is_void_v<I>) filter = filter ? filter : detail::interface_name<I>();
+        tn_object* found = nullptr;
+        detail::checked(tn_runtime_resolve, handle(), path.c_str(), filter, &found);
+        return Ref<I>::adopt(found);
+    }
+
+    // Lets dynamic calls, properties and convert() turn a From into a To. Null removes it.
+    template <class To, class From>
+    void set_transform(const std::type_identity_t<Function<To(From)>>& transform) const {
+        detail::checked(tn_runtime_set_transform, handle(), detail::signature<To(From)>.letters,
+                        transform.handle());
+    }
+    template <class T> T convert(const Value& value) const {
+        tn_value converted{};
+        detail::checked(tn_runtime_convert, handle(), value.handle(), detail::shape_of<T>(),
+                        &converted);
+        return Value::adopt(converted).as<T>();
+    }
+
+    // Gets the errors that have no caller to go to, such as a destructor's, with their tn_status.
+    // Without one they go to standard error.
+    void set_error_handler(
+        const Function<void(std::uint32_t code, std::string_view message)>& handler) const {
+        detail::checked(tn_runtime_set_error_handler, handle(), handler.handle());
     }
 
     // Borrowed, for the C API.

@@ -7,10 +7,15 @@
 #include <tenon/export.hpp>
 #include <tenon/function.hpp>
 #include <tenon/interface.hpp>
+#include <tenon/listing.hpp>
+#include <tenon/object.hpp>
 #include <tenon/plugin.hpp>
+#include <tenon/quark.hpp>
 #include <tenon/ref.hpp>
 #include <tenon/report.hpp>
 #include <tenon/runtime.hpp>
+#include <tenon/self.hpp>
+#include <tenon/signals.hpp>
 #include <tenon/type.hpp>
 #include <tenon/type_builder.hpp>
 #include <tenon/value.hpp>

@@ -1,28 +1,81 @@
-// Describing an ordinary class as a type. Pass the result to TENON_EXPORT.
+// Describing an ordinary class as a type. Pass the result to TENON_EXPORT or Runtime::add_type.
 #pragma once
 
 #include <cstddef>
 #include <type_traits>
 
-#include <tenon/detail/members.hpp>
+#include <tenon/detail/descriptor.hpp>
 
 namespace tenon {
 
-// Each step returns a longer description.
-template <class T, std::size_t Count> struct TypeBuilder {
+// Each step returns a longer description. Is are the interfaces that T has been said to implement.
+template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::MemberList<Count> {
+    // The hierarchy.
+
+    // A parent in any binary, which is found when the type is first used. It keeps its own state.
+    constexpr auto extends(const char* parent) const {
+        return add(detail::Member{TN_MEMBER_PARENT, parent});
+    }
+
+    // A C++ base class, given by the description under which the same binary exports it.
+    template <class Base, std::size_t N, class... Js>
+    constexpr auto extends(const TypeBuilder<Base, N, Js...>& parent) const {
+        static_assert(
+            std::is_base_of_v<Base, T> && !std::is_same_v<Base, T> &&
+                requires(Base* base) { static_cast<T*>(base); },
+            "tenon: the parent must be a public base class, and not a virtual one; name any other "
+            "as a string");
+        return add(detail::Member{.kind = TN_MEMBER_EMBEDDED_PARENT,
+                                  .name = parent.name,
+                                  .offset = &detail::base_offset<T, Base>})
+            .template implements_all<Js...>();
+    }
+
+    constexpr auto final() const { return add(detail::Member{TN_MEMBER_FINAL}); }
+
+    // A reload moves live objects to the new code: it constructs each anew, and copies its stored
+    // properties. Without this they stay on the code that made them.
+    constexpr auto reloadable() const { return add(detail::Member{TN_MEMBER_RELOADABLE}); }
+
+    // Of the last method, property, link or signal; before any, of the type.
+    constexpr auto description(const char* text) const {
+        return add(detail::Member{TN_MEMBER_DESCRIPTION, "", text});
+    }
+
+    // Methods.
+
     template <class I> constexpr auto implements() const {
         static_assert(
             std::is_convertible_v<T*, I*>,
             "tenon: the class must derive publicly from the interface that it implements");
-        return add_interface<I>(detail::MethodsOf<I>());
+        if constexpr ((... || std::is_same_v<I, Is>))
+            return *this;
+        else
+            return add_interface(detail::MethodsOf<I>());
     }
 
     // A method outside any interface, for dynamic calls.
     template <auto Method> constexpr auto method(const char* method_name) const {
-        using Signature = typename detail::MethodTraits<decltype(Method)>::Signature;
-        return add(detail::code_member<detail::CallMember<T, Method>, Signature>(
-            TN_MEMBER_OWN_METHOD, method_name));
+        return add_code<Method>(TN_MEMBER_OWN_METHOD, method_name);
     }
+
+    // Replaces one method of a parent that was named as a string.
+    template <auto Method> constexpr auto overrides(const char* method_name) const {
+        return add_code<Method>(TN_MEMBER_OVERRIDE, method_name);
+    }
+
+    // Runs once the new object is whole, before its settings are applied: the place to add children
+    // and connections. Those outlast a reload, which does not run it again.
+    template <auto Hook> constexpr auto post_init() const {
+        return add_hook<Hook>(TN_MEMBER_POST_INIT);
+    }
+
+    // Runs just before the object leaves its parent in the tree.
+    template <auto Hook> constexpr auto on_unparent() const {
+        return add_hook<Hook>(TN_MEMBER_UNPARENT);
+    }
+
+    // Properties.
 
     // A data member, which a reload carries over; or a const one or a getter, which are read-only.
     template <auto Source> constexpr auto property(const char* property_name) const {
@@ -35,49 +88,140 @@ template <class T, std::size_t Count> struct TypeBuilder {
                 "tenon: a view would outlive the value that it is set to; use std::string "
                 "or std::vector");
             return add_readable<Source>(property_name)
-                .template add_setter<Given, Source>()
+                .template add_setter<Given, Source>(TN_MEMBER_SETTER)
                 .stored();
         }
     }
 
     // A getter or a data member, with a setter.
     template <auto Source, auto Setter> constexpr auto property(const char* property_name) const {
-        using Signature = typename detail::MethodTraits<decltype(Setter)>::Signature;
-        using Taken = decltype(detail::parameter_of(static_cast<Signature*>(nullptr)));
         using Given = std::remove_cvref_t<typename detail::Gives<decltype(Source)>::Type>;
-        static_assert(std::string_view(detail::signature<Taken>.letters) ==
+        static_assert(std::string_view(detail::signature<detail::Takes<Setter>>.letters) ==
                           detail::signature<Given>.letters,
                       "tenon: the setter must take the type that the getter gives");
         const auto described =
-            add_readable<Source>(property_name).template add_setter<Taken, Setter>();
+            add_readable<Source>(property_name)
+                .template add_setter<detail::Takes<Setter>, Setter>(TN_MEMBER_SETTER);
         if constexpr (detail::MethodPointer<decltype(Source)>)
             return described;
         else
             return described.stored();
     }
 
-    // A reload carries the last property over, through its getter and setter.
+    // These three are about the last property. A reload carries it over, through its accessors:
     constexpr auto stored() const { return add(detail::Member{TN_MEMBER_STORED}); }
 
-    // A reload moves live objects to the new code: it constructs each anew, and copies its stored
-    // properties. Without this they stay on the code that made them.
-    constexpr auto reloadable() const { return add(detail::Member{TN_MEMBER_RELOADABLE}); }
+    // It is set to this after the constructor. Text is read as by Object::set_text.
+    template <class V> constexpr auto default_value(V value) const {
+        return add(detail::Member::literal(TN_MEMBER_DEFAULT, value));
+    }
+
+    // Setting it to anything outside these bounds is refused.
+    template <class Low, class High> constexpr auto range(Low minimum, High maximum) const {
+        return add(detail::Member::literal(TN_MEMBER_MINIMUM, minimum),
+                   detail::Member::literal(TN_MEMBER_MAXIMUM, maximum));
+    }
+
+    // Links. A target must be of that type or implement that interface, if one is given.
+
+    constexpr auto link(const char* link_name, const char* target = "") const {
+        return add(detail::Member{TN_MEMBER_LINK, link_name, target});
+    }
+    constexpr auto weak_link(const char* link_name, const char* target = "") const {
+        return add(detail::Member{TN_MEMBER_WEAK_LINK, link_name, target});
+    }
+    template <class I> constexpr auto link(const char* link_name) const {
+        return link(link_name, detail::interface_name<I>());
+    }
+    template <class I> constexpr auto weak_link(const char* link_name) const {
+        return weak_link(link_name, detail::interface_name<I>());
+    }
+
+    // Gets each new target of the last link, or null, as a Ref or a Borrowed; and may throw to
+    // veto.
+    template <auto Check> constexpr auto check() const {
+        static_assert(
+            std::string_view(detail::signature<detail::Takes<Check>>.letters).starts_with("ref"),
+            "tenon: a link's check takes a tenon::Ref");
+        return add_setter<detail::Takes<Check>, Check>(TN_MEMBER_LINK_CHECK);
+    }
+
+    // Signals, given as tenon::Signal.
+
+    template <class S> constexpr auto signal() const {
+        return add(detail::Member{TN_MEMBER_SIGNAL, S::name(),
+                                  detail::signature<typename S::Signature>.letters});
+    }
+
+    // With a function `bool(R& total, R result)` that folds the handlers' results into a total that
+    // starts as R(), and returns false to stop the emission.
+    template <class S, auto Accumulator> constexpr auto signal() const {
+        return signal<S>().add(detail::Member{
+            .kind = TN_MEMBER_ACCUMULATOR,
+            .call = &detail::pointer_to<&detail::accumulate<typename S::Result, Accumulator>>});
+    }
+
+    // Methods that run before and after the connected handlers. Each replaces the one that it
+    // inherits, and can call that with tenon::chain_up.
+    template <class S, auto Handler> constexpr auto first_handler() const {
+        return add_handler<S, Handler>(TN_MEMBER_FIRST_HANDLER);
+    }
+    template <class S, auto Handler> constexpr auto last_handler() const {
+        return add_handler<S, Handler>(TN_MEMBER_LAST_HANDLER);
+    }
+
+    // For interface_type(): implementers must also be of that type, or implement that interface.
+
+    constexpr auto needs(const char* prerequisite) const {
+        return add(detail::Member{TN_MEMBER_PREREQUISITE, prerequisite});
+    }
+    template <class I> constexpr auto needs() const { return needs(detail::interface_name<I>()); }
 
     // The rest is for Tenon's own headers.
 
-    template <class... More> constexpr auto add(More... more) const {
-        TypeBuilder<T, Count + sizeof...(More)> longer{name};
+    template <class... Js, class... More> constexpr auto add(More... more) const {
+        TypeBuilder<T, Count + sizeof...(More), Is..., Js...> longer{{this->name}};
         std::size_t at = 0;
-        for (; at != Count; ++at) longer.members[at] = members[at];
+        for (; at != Count; ++at) longer.members[at] = this->members[at];
         ((longer.members[at++] = more), ...);
         return longer;
     }
 
+    template <class... Js> constexpr auto implements_all() const {
+        if constexpr (sizeof...(Js) == 0)
+            return *this;
+        else
+            return [&]<class First, class... Rest>() {
+                return implements<First>().template implements_all<Rest...>();
+            }.template operator()<Js...>();
+    }
+
     template <class I, class... M> constexpr auto add_interface(detail::Methods<I, M...>) const {
-        return add(detail::Member{TN_MEMBER_INTERFACE, detail::interface_name<I>()},
-                   detail::code_member<detail::CallOverride<T, I, M>,
-                                       typename detail::TraitsOf<M, I>::Signature>(TN_MEMBER_METHOD,
-                                                                                   M::name())...);
+        return add<I>(detail::Member{TN_MEMBER_INTERFACE, detail::interface_name<I>()},
+                      detail::code_member<detail::CallOverride<T, I, M>,
+                                          typename detail::TraitsOf<M, I>::Signature>(
+                          TN_MEMBER_METHOD, M::name())...);
+    }
+
+    template <auto Method>
+    constexpr auto add_code(tn_member_kind kind, const char* member_name) const {
+        using Signature = typename detail::MethodTraits<decltype(Method)>::Signature;
+        return add(
+            detail::code_member<detail::CallMember<T, Method>, Signature>(kind, member_name));
+    }
+
+    template <auto Hook> constexpr auto add_hook(tn_member_kind kind) const {
+        static_assert(std::is_invocable_v<decltype(Hook), T&>,
+                      "tenon: a hook is a method without arguments");
+        return add(detail::hook_member<detail::CallMember<T, Hook>>(kind));
+    }
+
+    template <class S, auto Handler> constexpr auto add_handler(tn_member_kind kind) const {
+        static_assert(
+            std::string_view(detail::signature<typename S::Signature>.letters) ==
+                detail::signature<typename detail::MethodTraits<decltype(Handler)>::Signature>.letters,
+            "tenon: a class handler must have its signal's signature");
+        return add_code<Handler>(kind, S::name());
     }
 
     template <auto Source> constexpr auto add_readable(const char* property_name) const {
@@ -87,28 +231,48 @@ template <class T, std::size_t Count> struct TypeBuilder {
             detail::Member{.kind = TN_MEMBER_GETTER, .invoke = &detail::get_property<T, Source>});
     }
 
-    template <class Taken, auto Setter> constexpr auto add_setter() const {
-        return add(detail::Member{.kind = TN_MEMBER_SETTER,
-                                  .invoke = &detail::set_property<T, Taken, Setter>});
+    template <class Taken, auto Setter> constexpr auto add_setter(tn_member_kind kind) const {
+        return add(detail::Member{.kind = kind, .invoke = &detail::set_property<T, Taken, Setter>});
     }
-
-    const char* name;
-    detail::Member members[Count + 1] = {};
 };
+
+namespace detail {
+
+template <class T> constexpr auto start_type(const char* name) {
+    return TypeBuilder<T, 0>{{name}}.add(
+        Member{.kind = TN_MEMBER_PRIVATE, .number = sizeof(T), .alignment = alignof(T)},
+        hook_member<Construct<T>>(TN_MEMBER_CONSTRUCTOR), destructor_member<T>());
+}
+
+template <class I, class... M> constexpr auto declare_interface(Methods<I, M...>) {
+    return TypeBuilder<I, 0>{{interface_name<I>()}}.add(
+        Member{TN_MEMBER_PARENT, TN_TYPE_INTERFACE},
+        Member{TN_MEMBER_OWN_METHOD, M::name(),
+               signature<typename TraitsOf<M, I>::Signature>.letters}...);
+}
+
+} // namespace detail
 
 // Starts the description of T, which hosts will create as `name`.
 template <class T> constexpr auto type(const char* name) {
-    static_assert(!std::is_abstract_v<T>,
-                  "tenon: the class is abstract; override every pure virtual method");
+    static_assert(!std::is_abstract_v<T>, "tenon: the class is abstract; override every pure "
+                                          "virtual method, or use tenon::abstract_type");
     static_assert(std::is_abstract_v<T> || std::is_default_constructible_v<T>,
                   "tenon: the class needs a public constructor without arguments; take settings as "
                   "properties");
-    using detail::Member, detail::pointer_to, detail::thunk;
-    return TypeBuilder<T, 0>{name}.add(
-        Member{.kind = TN_MEMBER_CONSTRUCTOR,
-               .call = &pointer_to<&thunk<detail::Construct<T>, void>>},
-        Member{.kind = TN_MEMBER_DESTRUCTOR,
-               .call = &pointer_to<&thunk<detail::Destroy<T>, void>>});
+    return detail::start_type<T>(name);
+}
+
+// The same for a type that has only its descendants' objects. If C++ cannot construct T, only
+// classes that derive from it in C++ can extend it.
+template <class T> constexpr auto abstract_type(const char* name) {
+    return detail::start_type<T>(name).add(detail::Member{TN_MEMBER_ABSTRACT});
+}
+
+// Declares an interface to the runtime, which then lists it and checks its implementers. Only one
+// that has prerequisites needs this.
+template <class I> constexpr auto interface_type() {
+    return detail::declare_interface(detail::MethodsOf<I>());
 }
 
 } // namespace tenon

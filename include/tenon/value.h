@@ -137,4 +137,10 @@ TN_API tn_status tn_value_convert(tn_value value, tn_shape shape, tn_value* conv
 // An owned string for people to read. A string is itself; one inside a list is quoted.
 TN_API tn_status tn_value_format(tn_value value, tn_value* text, tn_error** error) TN_NOEXCEPT;
 
+// Reads text as people type it, and gives an owned value of that shape: `true`, `-0x1f`, `2.5`, an
+// enumerator's name, `none`, `[1, 2]`, `{x: 1, y: 2}`. A string is the text itself, and is quoted
+// only inside a list.
+TN_API tn_status tn_value_parse(const char* text, tn_shape shape, tn_value* value,
+                                tn_error** error) TN_NOEXCEPT;
+
 TN_END_C

@@ -6,6 +6,7 @@
 
 #include <tenon/describe.hpp>
 #include <tenon/detail/containers.hpp>
+#include <tenon/detail/handle.hpp>
 
 namespace tenon {
 
@@ -27,27 +28,35 @@ public:
         std::swap(value_, other.value_);
         return *this;
     }
-    ~Value() {
-        if (value_.tag & TN_VALUE_OWNED) tn_value_clear(&value_);
+    TN_INLINE ~Value() {
+        if (value_.tag & TN_VALUE_OWNED) clear(value_);
     }
 
     tn_kind kind() const noexcept { return tn_value_kind(value_); }
 
     // Throws if the value is of another type, or is a number that does not fit.
-    template <class T> T as() const {
+    template <class T> TN_INLINE T as() const {
         static_assert(!detail::CodecOf<T>::is_view,
                       "tenon: a view could outlive the value; use std::string or std::vector");
-        Value converted;
-        detail::checked(tn_value_convert, value_, detail::shape_of<T>(), &converted.value_);
-        return detail::CodecOf<T>::read(converted.value_);
+        if constexpr (std::is_arithmetic_v<T>) {
+            // Most numbers have come from a T.
+            const T read = detail::CodecOf<T>::read(value_);
+            detail::Scratch none;
+            const tn_value again = detail::CodecOf<T>::lend(read, none);
+            if (TN_LIKELY(again.tag == value_.tag && again.as.u == value_.as.u)) return read;
+        }
+        return convert<T>(value_);
+    }
+
+    // From text as people type it: Value::parse<std::vector<int>>("[1, 2]").
+    template <class T> static T parse(detail::Name text) {
+        Value parsed;
+        detail::checked(tn_value_parse, text.c_str(), detail::shape_of<T>(), &parsed.value_);
+        return parsed.as<T>();
     }
 
     // For people to read.
-    std::string to_string() const {
-        Value text;
-        detail::checked(tn_value_format, value_, &text.value_);
-        return detail::Codec<std::string>::read(text.value_);
-    }
+    std::string to_string() const;
 
     // To and from the C API.
     static Value adopt(tn_value owned) noexcept {
@@ -58,6 +67,14 @@ public:
     tn_value handle() const noexcept { return value_; }
 
 private:
+    // These take a copy, so that a Value can live in registers.
+    __attribute__((noinline)) static void clear(tn_value value) noexcept { tn_value_clear(&value); }
+    template <class T> __attribute__((noinline)) static T convert(tn_value value) {
+        Value converted;
+        detail::checked(tn_value_convert, value, detail::shape_of<T>(), &converted.value_);
+        return detail::CodecOf<T>::read(converted.value_);
+    }
+
     tn_value value_{};
 };
 
@@ -83,5 +100,29 @@ template <class T> TN_INLINE tn_value lend_argument(const T& argument, Scratch& 
     }
 }
 
+// `call` takes the arguments, their count, the result and the error.
+template <class Call, class... A> TN_INLINE Value call_dynamic(Call call, const A&... arguments) {
+    [[maybe_unused]] Scratch scratch;
+    const tn_value lent[sizeof...(A) + (sizeof...(A) == 0)] = {
+        lend_argument(arguments, scratch)...};
+    tn_value result; // NOLINT(*-member-init): set on success.
+    checked(call, lent, sizeof...(A), &result);
+    return Value::adopt(result);
+}
+
+// Calls a C function that gives an owned string.
+template <class Function, class... Args> std::string string_from(Function function, Args... args) {
+    tn_value text{};
+    checked(function, args..., &text);
+    return Codec<std::string>::read(Value::adopt(text).handle());
+}
+
+template <class T> T value_or_default([[maybe_unused]] const Value& value) {
+    if constexpr (!std::is_void_v<T>) return value.kind() == TN_KIND_NONE ? T() : value.as<T>();
+}
+
 } // namespace detail
+
+inline std::string Value::to_string() const { return detail::string_from(tn_value_format, value_); }
+
 } // namespace tenon

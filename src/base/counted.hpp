@@ -65,4 +65,12 @@ template <class T> T& immortal() {
     return *instance;
 }
 
+// The same for a constinit variable.
+template <class T> union Immortal {
+    constexpr Immortal() : value() {}
+    constexpr ~Immortal() {} // NOLINT(*-use-equals-default): that would be deleted.
+
+    T value;
+};
+
 } // namespace tenon::core

@@ -1,6 +1,7 @@
 // An insert-only hash table that readers use without a lock.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -21,7 +22,7 @@ public:
         if (Block* block = block_.load(std::memory_order_relaxed)) typename Block::Delete{}(block);
     }
 
-    template <class Match> Node* find(std::size_t hash, Match match) const noexcept {
+    template <class Match> TN_INLINE Node* find(std::size_t hash, Match match) const noexcept {
         Block* block = block_.load(std::memory_order_acquire);
         if (!block) return nullptr;
         for (std::size_t i = hash;; ++i) {
@@ -30,15 +31,18 @@ public:
         }
     }
 
-    void insert(Node& node) {
+    void reserve(std::size_t count) {
         Block* block = block_.load(std::memory_order_relaxed);
-        if (!block || 2 * (count_ + 1) > block->size) {
-            Block* bigger = Block::make(block ? 2 * block->size : 8, block);
-            for (std::size_t i = 0; block && i < block->size; ++i)
-                if (Node* old = block->at(i).load(std::memory_order_relaxed)) place(*bigger, *old);
-            block_.store(block = bigger, std::memory_order_release);
-        }
-        place(*block, node);
+        if (block && 2 * count <= block->size) return;
+        Block* bigger = Block::make(std::bit_ceil(std::max<std::size_t>(2 * count, 8)), block);
+        for (std::size_t i = 0; block && i < block->size; ++i)
+            if (Node* old = block->at(i).load(std::memory_order_relaxed)) place(*bigger, *old);
+        block_.store(bigger, std::memory_order_release);
+    }
+
+    void insert(Node& node) {
+        reserve(count_ + 1);
+        place(*block_.load(std::memory_order_relaxed), node);
         ++count_;
     }
 

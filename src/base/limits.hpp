@@ -5,6 +5,8 @@
 
 namespace tenon::core::limits {
 
+inline constexpr std::size_t depth = 255;
+inline constexpr std::size_t storage_bytes = std::size_t{1} << 40;
 inline constexpr std::size_t interfaces = 256;
 inline constexpr std::size_t arguments = 12;
 inline constexpr std::size_t nesting = 64;

@@ -1,15 +1,16 @@
 // Boxed values.
 #pragma once
 
-#include <memory>
 #include <string_view>
 
-#include "object/definition.hpp"
+#include "object/layout.hpp"
 
 namespace tenon::core {
 
-const std::shared_ptr<const Definition>& box_definition();
+Layout& box_layout();
 
+// These fail if it is not a box.
 std::string_view boxed_name(const tn_object* box);
+bool is_box_of(const tn_object* box, std::string_view name);
 
 } // namespace tenon::core

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <deque>
+#include <mutex>
 #include <vector>
 
 #include <ffi.h>
@@ -11,11 +12,12 @@
 #include "object/value.hpp"
 
 namespace tenon::core {
+namespace {
 
 using Form = Shape::Form;
 
 // A call's shape in libffi's terms.
-class Callable::Foreign {
+class Foreign {
 public:
     explicit Foreign(const Shape& call) {
         arguments_ = {&ffi_type_pointer};
@@ -62,9 +64,22 @@ private:
     std::deque<Aggregate> aggregates_;
 };
 
-Callable::Callable(const Shape& shape, tn_fn call, tn_invoker invoke)
-    : shape_(&shape), call_(call), invoke_(invoke),
-      foreign_(call && !invoke ? std::make_shared<Foreign>(shape) : nullptr) {}
+// Shapes are immortal, and so are these.
+Foreign& foreign_for(const Shape& call) {
+    struct Foreigns {
+        std::mutex mutex;
+        std::deque<Foreign> all;
+        GrowArray<Foreign> by_shape;
+    };
+    Foreigns& foreigns = immortal<Foreigns>();
+    if (Foreign* known = foreigns.by_shape.get(call.id)) return *known;
+    const std::lock_guard lock(foreigns.mutex);
+    if (!foreigns.by_shape.get(call.id))
+        foreigns.by_shape.set(call.id, &foreigns.all.emplace_back(call));
+    return *foreigns.by_shape.get(call.id);
+}
+
+} // namespace
 
 tn_value Callable::call_foreign(void* state, const tn_value* arguments) const {
     std::array<std::uint64_t, limits::arguments> scalars{};
@@ -81,7 +96,7 @@ tn_value Callable::call_foreign(void* state, const tn_value* arguments) const {
         }
     }
     const auto call_into = [&](void* result) {
-        ffi_call(&foreign_->cif, call_, result, const_cast<void**>(pointers.data()));
+        ffi_call(&foreign_for(*shape_).cif, call_, result, const_cast<void**>(pointers.data()));
     };
 
     const Shape& shape = shape_->part();

@@ -1,9 +1,7 @@
 // Calling typed code with dynamic values.
 #pragma once
 
-#include <memory>
-
-#include <tenon/export.h>
+#include <tenon/member.h>
 
 #include "object/shape.hpp"
 
@@ -14,7 +12,8 @@ public:
     Callable() = default;
 
     // Without `invoke`, dynamic calls go through libffi. With neither, it only describes.
-    Callable(const Shape& shape, tn_fn call, tn_invoker invoke);
+    Callable(const Shape& shape, tn_fn call, tn_invoker invoke) noexcept
+        : shape_(&shape), call_(call), invoke_(invoke) {}
 
     explicit operator bool() const noexcept { return shape_ != nullptr; }
     const Shape& shape() const noexcept { return *shape_; }
@@ -27,14 +26,11 @@ public:
     }
 
 private:
-    class Foreign;
-
     tn_value call_foreign(void* state, const tn_value* arguments) const;
 
     const Shape* shape_ = nullptr;
     tn_fn call_ = nullptr;
     tn_invoker invoke_ = nullptr;
-    std::shared_ptr<Foreign> foreign_;
 };
 
 } // namespace tenon::core

@@ -1,21 +1,22 @@
 // A class: a definition in use, with its gate, its objects and its callers' bindings.
 #pragma once
 
-#include <cstdlib>
 #include <cstring>
 #include <list>
 #include <memory>
 #include <mutex>
 
 #include "base/platform/barrier.hpp"
-#include "object/function.hpp"
+#include "base/turn.hpp"
+#include "object/entry.hpp"
+#include "object/layout.hpp"
 #include "object/owner.hpp"
 #include "object/pool.hpp"
 #include "object/view.hpp"
 
 namespace tenon::core {
 
-// A reload gives a class another owner and definition, so read those only inside its gate.
+// A reload gives a class another owner, definition and layout, so read those only inside its gate.
 class Class final : public tn_gate {
 public:
     // New slots for one binding.
@@ -24,7 +25,20 @@ public:
         std::vector<tn_slot> slots;
     };
 
-    Class(Owner& owner, std::shared_ptr<const Definition> definition, tn_type* of_type);
+    // How to build and destroy an object that lies in its cell and has one level of code. That is
+    // most objects, and this is all that they need to read.
+    struct Recipe {
+        std::atomic<bool> applies = false;
+        StateHook construct = nullptr;
+        StateHook destroy = nullptr;
+        std::size_t prefix = 0;
+        std::size_t size = 0;
+        std::ptrdiff_t offset = 0;
+    };
+
+    Class(Owner& owner, std::shared_ptr<const Definition> definition, tn_type& of_type);
+    Class(Owner& owner, Layout& built_in);
+    ~Class();
 
     static Class& of(const tn_gate* gate) noexcept {
         return *static_cast<Class*>(const_cast<tn_gate*>(gate));
@@ -37,33 +51,39 @@ public:
         return definition_;
     }
 
-    // Null until bind() has succeeded. Needs no gate.
-    const tn_slot* find_binding(const tn_view& view) const noexcept {
-        const Binding* found = binding_index_.find(
-            view.hash, [&](const Binding& other) { return other.view == &view; });
-        return found ? found->slots.data() : nullptr;
-    }
-    const tn_slot* bind(const tn_view& view);
+    // A class with objects has been built.
+    Layout* peek() const noexcept { return layout_.load(std::memory_order_acquire); }
+    Layout& layout() const noexcept { return *layout_.load(std::memory_order_relaxed); }
+    Layout& build() { return TN_LIKELY(peek()) ? layout() : build_once(); }
+
+    // These two need a built class, but no gate. The second is null until bind() has succeeded.
+    const Ancestry& ancestry() const noexcept { return *ancestry_; }
+    const tn_slot* find_binding(const tn_view& view, std::size_t level) const noexcept;
+
+    // To the methods of the ancestor at `level`, which may be the class itself.
+    const tn_slot* bind(const tn_view& view, std::size_t level);
 
     // Fails if `next` lacks something that a caller has bound.
-    std::vector<Rebinding> match_bindings(const Definition& next);
+    std::vector<Rebinding> match_bindings(const Layout& next);
 
-    // The gate must be closed.
-    void redefine(Owner& owner, std::shared_ptr<const Definition> next,
-                  const std::vector<Rebinding>& rebindings) noexcept;
+    // Takes the code of `successor`, and gives back the old layout. The gate must be closed.
+    SharedPtr<Layout> redefine(const Class& successor,
+                               const std::vector<Rebinding>& rebindings) noexcept;
 
     // The rest must be called inside the gate.
 
     // An object with one reference and a zeroed state, not yet constructed.
     Object& allocate();
+    Object& allocate_by_recipe();
 
     // Ends the state, whether built or not, and gives up the caller's reference.
-    void destroy(Object& object) noexcept;
+    void destroy(const Entry& entry, Object& object) noexcept;
 
     // Zeroed. It lies in the object's own cell if that is vacant and large enough.
-    void* allocate_state(Object& object, const Definition& definition) const;
-    static void free_state(Object& object, void* state, const Definition& definition) noexcept;
+    void* allocate_state(Object& object, const Storage& storage) const;
+    static void free_state(Object& object, void* state, const Storage& storage) noexcept;
 
+    Recipe recipe;
     Pool pool;
     const std::string name;
     tn_type* const type; // Null for the classes of functions and boxes.
@@ -73,10 +93,16 @@ private:
     struct Binding {
         std::size_t hash;
         const tn_view* view;
+        std::size_t level;
         std::vector<tn_slot> slots;
     };
 
-    static void* allocate_apart(const Definition& definition);
+    Layout& build_once();
+    void start_with(Layout& built) noexcept;
+    void take_layout(Layout& next) noexcept;
+    Object& take_header();
+    void destroy_in_full(const Entry& entry, Object& object) noexcept;
+    void finish_destroying(Object& object) noexcept;
     void free_header(Object& object) noexcept;
     void note_change(Pool::Cache& cache) const noexcept {
         light_barrier();
@@ -84,72 +110,68 @@ private:
     }
 
     Owner* owner_;
+    std::atomic<Layout*> layout_ = nullptr; // Retained.
     std::shared_ptr<const Definition> definition_;
+    std::shared_ptr<const Ancestry> ancestry_;
+    Turnstile building_;
+
     HashIndex<const Binding> binding_index_;
     std::mutex bindings_mutex_;
     std::list<Binding> bindings_;
 };
 
-inline void* Class::allocate_state(Object& object, const Definition& definition) const {
-    void* const cell = object.inline_state();
-    const std::size_t size = definition.state_size;
-    if (TN_UNLIKELY(object.state == cell || !pool.has_room_for(size, definition.state_alignment)))
-        return allocate_apart(definition);
-    TENON_UNPOISON(cell, (size + 7) / 8 * 8);
+// The layout of the object that a call has entered.
+inline const Layout& layout_of(const Entry& entry) noexcept {
+    return Class::of(entry.frame().gate).layout();
+}
+
+TN_INLINE Object& Class::take_header() {
+    Pool::Cache& cache = pool.cache();
+    Object& object = pool.take(cache);
+    note_change(cache);
+    object.gate = this;
+    object.extras = nullptr;
+    object.references.store(1, std::memory_order_relaxed);
+    object.set_phase(Object::Phase::Building);
+    return object;
+}
+
+TN_INLINE Object& Class::allocate_by_recipe() {
+    Object& object = take_header();
+    char* const cell = static_cast<char*>(object.inline_state());
+    const std::size_t size = recipe.size;
+    object.state = cell + recipe.prefix;
+    TENON_UNPOISON(cell, size);
     // Cells are whole words. For so few of them, a call of memset would cost more than the stores.
     for (std::size_t at = 0; at < size; at += 8) {
-        std::memset(static_cast<char*>(cell) + at, 0, 8);
+        std::memset(cell + at, 0, 8);
         std::atomic_signal_fence(std::memory_order_seq_cst);
     }
-    return cell;
+    return object;
 }
 
-inline void Class::free_state(Object& object, void* state, const Definition& definition) noexcept {
-    if (state == object.inline_state())
-        TENON_POISON(state, (definition.state_size + 7) / 8 * 8);
-    else
-        std::free(state);
-}
-
-TN_INLINE void Class::destroy(Object& object) noexcept {
-    const Object::Phase phase = object.phase.load(std::memory_order_relaxed);
-    if (phase != Object::Phase::Dead) {
-        object.set_phase(Object::Phase::Dead);
-        if (phase == Object::Phase::Live && definition_->destroy)
-            definition_->destroy(object.state);
-        if (Closures* closures = Closures::of(object)) closures->revoke();
-        free_state(object, object.state, *definition_);
-        if (object.release_if_shared()) return;
+TN_INLINE void Class::destroy(const Entry& entry, Object& object) noexcept {
+    char* const cell = static_cast<char*>(object.inline_state());
+    if (TN_UNLIKELY(!recipe.applies.load(std::memory_order_relaxed) || !object.is_live() ||
+                    object.state != cell + recipe.prefix || object.find_extras()))
+        return destroy_in_full(entry, object);
+    object.set_phase(Object::Phase::Dead);
+    if (recipe.destroy) {
+        recipe.destroy(static_cast<char*>(object.state) + recipe.offset);
+        entry.report();
+        if (TN_UNLIKELY(object.find_extras())) return finish_destroying(object);
     }
-    delete Closures::of(object);
-    object.references.store(0, std::memory_order_relaxed);
+    TENON_POISON(cell, recipe.size);
     free_header(object);
 }
 
 TN_INLINE void Class::free_header(Object& object) noexcept {
+    object.references.store(0, std::memory_order_relaxed);
     guard(nullptr, [&] { // A thread with no memory for a cache leaks the cell.
         Pool::Cache& cache = pool.cache();
         pool.give_back(cache, object);
         note_change(cache);
     });
-}
-
-TN_INLINE Object& Class::allocate() {
-    Pool::Cache& cache = pool.cache();
-    Object& object = pool.take(cache);
-    note_change(cache);
-    object.gate = this;
-    object.state = nullptr;
-    object.closures = nullptr;
-    try {
-        object.state = allocate_state(object, *definition_);
-    } catch (...) {
-        free_header(object);
-        throw;
-    }
-    object.references.store(1, std::memory_order_relaxed);
-    object.set_phase(Object::Phase::Building);
-    return object;
 }
 
 } // namespace tenon::core

@@ -13,6 +13,7 @@
 #include "object/format.hpp"
 #include "object/function.hpp"
 #include "object/object.hpp"
+#include "object/runtime.hpp"
 
 namespace tenon::core {
 namespace {
@@ -86,14 +87,14 @@ tn_value to_enum(tn_value value, const Shape& shape) {
          fmt::to_string(fmt::join(names, ", ")));
 }
 
-OwnedValue to_list(tn_value value, const Shape& shape) {
+OwnedValue to_list(tn_value value, const Shape& shape, tn_runtime* runtime) {
     if (tn_value_kind(value) != TN_KIND_LIST && tn_value_kind(value) != TN_KIND_ARRAY)
         wrong_type(value, shape);
     const Shape& part = shape.part();
     const std::size_t count = tn_value_size(value);
     const auto element = [&](std::size_t i) {
         return explain([&] { return fmt::format("element {}", i); },
-                       [&] { return convert(element_of(value, i), part); });
+                       [&] { return convert(element_of(value, i), part, runtime); });
     };
     if (part.form == Form::Number) {
         std::vector<char> packed(count * part.size);
@@ -117,14 +118,12 @@ bool conforms_in_full(tn_value value, const Shape& shape) {
     const tn_kind kind = tn_value_kind(value);
     switch (shape.form) {
     case Form::Void: return kind == TN_KIND_NONE;
-    case Form::Bool: return kind == TN_KIND_BOOL;
     case Form::Number:
-        return kind == TN_KIND_FLOAT && (shape.number == TN_F64 || fits_f32(value.as.f));
+        return kind == TN_KIND_FLOAT && shape.number == TN_F32 && fits_f32(value.as.f);
     case Form::Enum:
         return kind == number_info[shape.number].kind &&
                std::ranges::find(shape.labels, value.as.u, &Shape::Label::value) !=
                    shape.labels.end();
-    case Form::String: return kind == TN_KIND_STRING;
     case Form::Any: return true;
     case Form::List:
         if (shape.part().form == Form::Number) return is_array_of(value, shape.part());
@@ -137,25 +136,30 @@ bool conforms_in_full(tn_value value, const Shape& shape) {
     case Form::Struct: return kind == TN_KIND_STRUCT && tn_value_size(value) == shape.id;
     case Form::Ref:
         if (kind != TN_KIND_OBJECT) return kind == TN_KIND_NONE;
-        return shape.subject.empty() || Object::from(value.as.object).implements(shape.subject);
+        return shape.subject.empty() || Object::from(value.as.object).is(find_quark(shape.subject));
     case Form::Box:
         if (kind != TN_KIND_BOXED) return kind == TN_KIND_NONE;
-        return boxed_name(value.as.object) == shape.subject;
+        return is_box_of(value.as.object, shape.subject);
     case Form::Function:
         if (kind != TN_KIND_FUNCTION) return kind == TN_KIND_NONE;
         return &function_shape(value.as.object) == &shape.part();
+    case Form::Bool:
+    case Form::String:
     case Form::Call: break;
     }
     return false;
 }
 
-OwnedValue convert(tn_value value, const Shape& shape) {
+OwnedValue convert(tn_value value, const Shape& shape, tn_runtime* runtime) {
     if (conforms(value, shape)) return OwnedValue::copy(value);
+    if (runtime)
+        if (const OwnedValue transform = runtime->find_transform(value, shape); transform.handle())
+            return call_function(*transform.handle(), &value);
     switch (shape.form) {
     case Form::Number: return OwnedValue(to_number(value, shape));
     case Form::Enum: return OwnedValue(to_enum(value, shape));
-    case Form::List: return to_list(value, shape);
-    case Form::Optional: return convert(value, shape.part());
+    case Form::List: return to_list(value, shape, runtime);
+    case Form::Optional: return convert(value, shape.part(), runtime);
     default: wrong_type(value, shape);
     }
 }

@@ -1,98 +1,133 @@
-// A definition: one version of one type, checked and copied from its descriptor. Immutable.
+// A definition: one version of one type, checked and copied from its descriptor. It says nothing of
+// what the type inherits. Immutable.
 #pragma once
 
-#include <list>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <tenon/export.h>
+#include <tenon/member.h>
 
-#include "base/hash_index.hpp"
+#include "base/quark.hpp"
 #include "object/callable.hpp"
+#include "object/value.hpp"
 
 namespace tenon::core {
 
-struct Method : Named {
-    using Named::Named;
+using StateHook = void (*)(void* state);
 
-    Callable callable;
-    std::string_view interface; // Empty for a method outside any.
-    Method* namesake = nullptr; // The next method with this name, in another interface.
-    bool ambiguous = false;     // On the first of a name: a namesake has another signature.
+// The initialiser and the finaliser of a class or a table.
+struct HookPair {
+    struct Hook {
+        void (*call)(void* target, void* data) = nullptr;
+        void* data = nullptr;
+    };
+
+    Hook init;
+    Hook fini;
 };
 
-struct Property : Named {
-    using Named::Named;
+struct Extent {
+    std::size_t size = 0;
+    std::size_t alignment = 1;
+};
 
+struct ValueTable {
+    void* (*init)() = nullptr;
+    void* (*copy)(const void*) = nullptr;
+    void (*free)(void*) = nullptr;
+};
+
+struct Method {
+    tn_quark name = 0;
+    Callable callable;
+    std::string description;
+};
+
+struct Implementation {
+    tn_quark interface = 0;
+    std::vector<Method> methods;
+    HookPair hooks;
+};
+
+// Also a link, whose shape is that of its targets and whose setter is its check.
+struct Property {
+    bool is_link() const noexcept { return kind != TN_MEMBER_PROPERTY; }
+    bool is_readable() const noexcept { return getter || field || is_link(); }
+    bool is_writable() const noexcept { return setter || field || is_link(); }
+
+    tn_quark name = 0;
+    tn_member_kind kind = TN_MEMBER_PROPERTY;
     const Shape* shape = nullptr;
     Callable getter;
     Callable setter;
+    std::optional<std::size_t> field; // Its offset.
     bool stored = false;
+    std::optional<OwnedValue> default_value;
+    OwnedValue minimum;
+    OwnedValue maximum;
+    std::string description;
 };
 
-class Definition {
-public:
-    // A manifest gives a type's members without their code.
+struct Signal {
+    tn_quark name = 0;
+    const Shape* shape = nullptr;
+    tn_accumulator accumulator = nullptr;
+    std::string description;
+};
+
+struct Definition {
+    // A manifest gives a type's members without their code and sizes.
     enum class Source : std::uint8_t { Code, Manifest };
 
     // `origin` says where the type comes from, in error messages.
-    Definition(const tn_type_desc& desc, std::string_view origin, Source source = Source::Code);
+    static std::shared_ptr<const Definition> read(const tn_type_desc& desc, std::string_view origin,
+                                                  Source source = Source::Code);
 
-    // For the library's own classes. The caller keeps it for ever.
-    template <class State>
-    static const std::shared_ptr<const Definition>& built_in(const char* type,
-                                                             void (*destructor)(void*)) {
-        const tn_type_desc desc{sizeof desc, type, sizeof(State), alignof(State), nullptr, 0, 0};
-        const auto made = std::make_shared<Definition>(desc, "Tenon");
-        made->destroy = destructor;
-        return *new std::shared_ptr<const Definition>(made);
-    }
+    bool is_interface() const noexcept { return parent == TN_TYPE_INTERFACE; }
+    bool has_storage() const noexcept { return state.size > 0 || private_data.size > 0; }
 
-    bool implements(std::string_view interface) const noexcept;
-    const Method* find_method(std::string_view interface, std::string_view method) const noexcept;
-    const Property* find_property(std::string_view property) const noexcept {
-        return find_named(property_index_, property);
-    }
-
-    // These fail with a reason. A method may be given as "interface.method".
-    const Method& method(std::string_view wanted) const {
-        const Method* found = find_named(method_index_, wanted);
-        return TN_LIKELY(found && !found->ambiguous) ? *found : qualified_method(wanted);
-    }
-    const Property& property(std::string_view wanted) const {
-        const Property* found = find_property(wanted);
-        if (TN_UNLIKELY(!found)) no_property(wanted);
-        return *found;
-    }
-
-    // Whether both list the same members, code aside.
-    bool describes_same(const Definition& other) const;
-
-    // "demo.Tally (libtally.so)"
-    std::string label;
     std::string name;
-    std::size_t state_size = 0;
-    std::size_t state_alignment = 1;
-    void (*construct)(void*) = nullptr;
-    void (*destroy)(void*) = nullptr;
+    std::string label; // "demo.Tally (libtally.so)"
+    std::string description;
+    std::size_t digest = 0; // Of the members' kinds, names and texts.
+    bool has_code = false;
+
+    std::string parent;                         // Empty for a fundamental.
+    std::optional<std::size_t> embedded_parent; // Its offset.
+    std::uint32_t traits = 0;
     bool reloadable = false;
-    std::list<std::string> interfaces;
-    std::list<Method> methods;
-    std::list<Property> properties;
+    std::vector<tn_quark> prerequisites;
 
-private:
-    void add(const tn_member& member, Source source);
-    void add_interface(const tn_member& member);
-    void add_method(const tn_member& member, std::string_view interface);
-    void add_property(const tn_member& member);
-    Property& last_property();
-    const Method& qualified_method(std::string_view wanted) const;
-    [[noreturn]] void no_property(std::string_view wanted) const;
+    Extent state;
+    Extent private_data;
+    std::size_t class_size = 0;
 
-    HashIndex<Method> method_index_;
-    HashIndex<Property> property_index_;
+    StateHook construct = nullptr;
+    StateHook post_init = nullptr;
+    StateHook unparent = nullptr;
+    StateHook destroy = nullptr;
+    HookPair base_hooks;
+    HookPair class_hooks;
+    ValueTable values;
+
+    std::vector<Implementation> implementations;
+    std::vector<Method> own_methods;
+    std::vector<Method> overrides;
+    std::vector<Property> properties;
+    std::vector<Signal> signals;
+    std::vector<Method> first_handlers;
+    std::vector<Method> last_handlers;
 };
+
+using Definitions = std::vector<std::shared_ptr<const Definition>>;
+
+// What a link to objects that are a `target` holds. Any object if that is null or empty.
+const Shape& link_shape(const char* target);
+
+// Fails unless a value of the property's shape lies within its range.
+void check_range(const Property& property, tn_value value);
 
 } // namespace tenon::core

@@ -1,74 +1,39 @@
-#include "object/dynamic.hpp"
-
-#include <array>
-
-#include "base/limits.hpp"
+// Calling methods by name.
+#include "object/arguments.hpp"
 #include "object/class.hpp"
-#include "object/convert.hpp"
+#include "object/state.hpp"
 
 namespace tenon::core {
 namespace {
 
-const Definition& definition_of(const Entry& entry) noexcept {
-    return Class::of(entry.frame().gate).definition();
+__attribute__((noinline)) OwnedValue convert_and_call(const Entry& entry, std::string_view name,
+                                                      const tn_value* arguments,
+                                                      std::size_t count) {
+    const Class& of = Class::of(entry.frame().gate);
+    const Members::BoundMethod method = of.layout().members.require_method(name);
+    const Arguments converted =
+        explain([&] { return fmt::format("cannot call {}.{}", of.name, method.name()); },
+                [&] { return Arguments(method.callable.shape(), arguments, count, of.runtime); });
+    return run(entry, method.callable,
+               static_cast<char*>(entry.frame().object->state) + method.offset, converted.data());
 }
 
-// A borrowed result is copied while its code is still in place.
-TN_INLINE OwnedValue run(const Entry& entry, const Callable& callable, const tn_value* arguments) {
-    OwnedValue result(callable(entry.frame().object->state, arguments));
-    entry.check();
-    if (is_borrowed(result.get())) return OwnedValue::copy(result.get());
-    return result;
-}
-
-OwnedValue convert_and_call(const Entry& entry, const Method& method,
-                            std::span<const tn_value> arguments) {
-    const Shape& shape = method.callable.shape();
-    std::array<OwnedValue, limits::arguments> owners;
-    std::array<tn_value, limits::arguments> converted{};
-    const auto context = [&] {
-        return fmt::format("cannot call {}.{}", definition_of(entry).name, method.name);
-    };
-    explain(context, [&] {
-        const std::size_t needed = shape.parts.size() - 1;
-        if (arguments.size() != needed)
-            fail(TN_INVALID_ARGUMENT, "it is {} and takes {} argument{}, not {}", shape.name,
-                 needed, needed == 1 ? "" : "s", arguments.size());
-        for (std::size_t i = 0; i < needed; ++i) {
-            converted[i] = arguments[i];
-            if (conforms(arguments[i], shape.part(i + 1))) continue;
-            owners[i] = explain([&] { return fmt::format("argument {}", i + 1); },
-                                [&] { return convert(arguments[i], shape.part(i + 1)); });
-            converted[i] = owners[i].get();
-        }
-    });
-    return run(entry, method.callable, converted.data());
-}
-
-OwnedValue call(const Entry& entry, const Method& method, std::span<const tn_value> arguments) {
-    const Shape& shape = method.callable.shape();
-    bool exact = arguments.size() + 1 == shape.parts.size();
-    for (std::size_t i = 0; exact && i < arguments.size(); ++i)
-        exact = conforms(arguments[i], shape.part(i + 1));
-    return exact ? run(entry, method.callable, arguments.data())
-                 : convert_and_call(entry, method, arguments);
+// `text` gives the method's name, which only the slow path needs.
+template <class Text>
+TN_INLINE void call_method(tn_object* object, tn_quark name, Text text, const tn_value* arguments,
+                           std::size_t count, tn_value* result) {
+    const Entry entry(Object::from(object));
+    const Members::BoundMethod* const method = Class::of(*object).layout().members.method(name);
+    if (TN_LIKELY(method && !method->ambiguous &&
+                  pass_sieves(method->callable.shape(), arguments, count)))
+        hand_over(run(entry, method->callable, static_cast<char*>(object->state) + method->offset,
+                      arguments),
+                  result);
+    else
+        hand_over(convert_and_call(entry, text(), arguments, count), result);
 }
 
 } // namespace
-
-void set_property(const Entry& entry, const char* name, tn_value value) {
-    const Definition& definition = definition_of(entry);
-    const Property& property = definition.property(&require(name, "the property's name"));
-    explain([&] { return fmt::format("cannot set {}.{}", definition.name, name); },
-            [&] {
-                if (!property.setter) fail(TN_INVALID_ARGUMENT, "it is read-only");
-                OwnedValue converted;
-                if (!conforms(value, *property.shape))
-                    value = (converted = convert(value, *property.shape)).get();
-                run(entry, property.setter, &value);
-            });
-}
-
 } // namespace tenon::core
 
 using namespace tenon::core;
@@ -76,30 +41,16 @@ using namespace tenon::core;
 tn_status tn_object_call(tn_object* object, const char* method, const tn_value* arguments,
                          size_t count, tn_value* result, tn_error** error) noexcept {
     return guard(error, [&] {
-        if (count > 0) require(arguments, "the array of arguments");
-        const Entry entry(Object::from(object));
-        const Method& found = definition_of(entry).method(&require(method, "the method's name"));
-        OwnedValue returned = call(entry, found, {arguments, count});
-        if (result) *result = returned.detach();
+        const tn_quark name = find_quark(&require(method, "the method's name"));
+        call_method(object, name, [&] { return method; }, arguments, count, result);
     });
 }
 
-tn_status tn_object_get(tn_object* object, const char* property, tn_value* value,
-                        tn_error** error) noexcept {
+tn_status tn_object_invoke(tn_object* object, tn_quark method, const tn_value* arguments,
+                           size_t count, tn_value* result, tn_error** error) noexcept {
     return guard(error, [&] {
-        require(value, "the value");
-        const Entry entry(Object::from(object));
-        const Definition& definition = definition_of(entry);
-        const Property& found = definition.property(&require(property, "the property's name"));
-        explain([&] { return fmt::format("cannot get {}.{}", definition.name, property); },
-                [&] {
-                    if (!found.getter) fail(TN_INVALID_ARGUMENT, "it is write-only");
-                    *value = run(entry, found.getter, nullptr).detach();
-                });
+        call_method(
+            object, method, [&] { return std::string_view(text_of(method)); }, arguments, count,
+            result);
     });
-}
-
-tn_status tn_object_set(tn_object* object, const char* property, tn_value value,
-                        tn_error** error) noexcept {
-    return guard(error, [&] { set_property(Entry(Object::from(object)), property, value); });
 }

@@ -3,7 +3,10 @@
 #include <new>
 
 #include "base/platform/barrier.hpp"
+#include "object/class.hpp"
+#include "object/hazard.hpp"
 #include "object/owner.hpp"
+#include "object/runtime.hpp"
 #include "object/value.hpp"
 
 namespace tenon::core {
@@ -51,6 +54,12 @@ void Entry::throw_raised() const {
     if (tn_error* raised = take_raised(*this_thread, frame_)) throw Failure(raised);
 }
 
+void Entry::report_raised() const noexcept {
+    const Class& of = Class::of(frame_->gate);
+    if (tn_error* raised = take_raised(*this_thread, frame_))
+        report_unhandled(of.runtime, of.name, Failure(raised));
+}
+
 bool hand_to_running_call(const tn_object* object) noexcept {
     Thread& thread = *this_thread;
     for (const tn_frame* frame = tn_this_thread.top; frame != thread.frames;) {
@@ -80,6 +89,13 @@ tn_error* tn_leave_slow(tn_frame* frame) noexcept {
     light_barrier();
     tn_error* raised = nullptr;
     if (attention_bits() & attention::notes) raised = settle_notes(*this_thread, frame);
+    if ((attention_bits() & attention::watched) &&
+        std::less_equal<>()(frame, this_thread->watched.load()))
+        clear_attention(attention::watched);
+    if (attention_bits() & attention::sweep) {
+        clear_attention(attention::sweep);
+        Retired::sweep();
+    }
     if (attention_bits() & attention::collect) {
         clear_attention(attention::collect);
         Owner::collect();

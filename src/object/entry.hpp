@@ -13,7 +13,7 @@ public:
     explicit Entry(tn_object& object) : Entry(enter(*object.gate, &object)) {}
     Entry(const Entry&) = delete;
     Entry& operator=(const Entry&) = delete;
-    ~Entry() {
+    TN_INLINE ~Entry() {
         if (tn_error* unchecked = tn_leave(frame_)) tn_error_release(unchecked);
     }
 
@@ -24,8 +24,14 @@ public:
         if (TN_UNLIKELY(attention_bits() & attention::notes)) throw_raised();
     }
 
+    // The same for code whose errors have no caller: they go to the runtime's error handler.
+    void report() const noexcept {
+        if (TN_UNLIKELY(attention_bits() & attention::notes)) report_raised();
+    }
+
 private:
     TN_COLD void throw_raised() const;
+    TN_COLD void report_raised() const noexcept;
 
     tn_frame* frame_;
 };

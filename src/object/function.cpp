@@ -3,32 +3,18 @@
 #include <tenon/function.h>
 
 #include "base/descriptor.hpp"
+#include "object/arguments.hpp"
 #include "object/class.hpp"
-#include "object/entry.hpp"
+#include "object/extras.hpp"
 
 namespace tenon::core {
-
-// The state of a function object.
-struct Closures::Function {
-    const Owner* maker;
-    const Shape* shape;
-    tn_fn call;
-    void* context;
-    void (*destroy)(void*);
-    Object* home = nullptr; // Retained.
-    std::list<Function*>::iterator position{};
-    std::atomic<bool> revoked = false;
-};
-
 namespace {
-
-using Function = Closures::Function;
 
 void destroy_function(void* state) {
     Function& function = *static_cast<Function*>(state);
     if (function.destroy) function.destroy(function.context);
-    if (Object* const home = std::exchange(function.home, nullptr)) {
-        Closures::of(*home)->remove(function);
+    if (Object* const home = std::exchange(function.home, {}).object) {
+        home->find_extras()->closures.remove(function);
         tn_object_release(home);
     }
 }
@@ -38,59 +24,72 @@ bool is_function(const tn_object& object) noexcept {
     return !of.type && &of == &of.owner().functions();
 }
 
-Function& state_of(tn_object* handle) {
+Function& function_of(tn_object* handle) {
     if (!is_function(require(handle, "the function")))
         fail(TN_WRONG_TYPE, "a {} is not a function", tn_object_type_name(handle));
     return *static_cast<Function*>(handle->state);
+}
+
+void check_shape(const Function& function, const Shape& call) {
+    if (&function.callable.shape() != &call)
+        fail(TN_WRONG_TYPE, "the function is {}, not {}", function.callable.shape().name,
+             call.name);
 }
 
 Object& make_function(Owner& owner, const tn_function_desc& desc) {
     const Shape& shape = Shape::from_id(desc.shape);
     if (shape.form != Shape::Form::Call || !desc.call)
         fail(TN_INVALID_ARGUMENT, "a function needs code and the shape of a call");
-    Object* const home = desc.flags & TN_FUNCTION_DETACHED ? nullptr : running_object();
+    const Home home = desc.flags & TN_FUNCTION_DETACHED ? Home() : running_home();
     const Entry entry(enter(owner.functions(), nullptr));
-    Object& object = owner.functions().allocate();
-    auto* const function =
-        new (object.state) Function{&owner, &shape, desc.call, desc.context, desc.destroy};
+    Object& object = owner.functions().allocate_by_recipe();
+    auto* const function = new (object.state)
+        Function{{shape, desc.call, desc.invoke}, desc.context, desc.destroy, home};
     try {
-        if (home) Closures::add(*home, *function);
+        if (home.object) Extras::of(*home.object).closures.add(*function);
     } catch (...) {
-        owner.functions().destroy(object);
+        owner.functions().destroy(entry, object);
         throw;
     }
+    tn_object_retain(home.object);
     object.set_phase(Object::Phase::Live);
     return object;
 }
 
 } // namespace
 
-const std::shared_ptr<const Definition>& function_definition() {
-    static const auto& definition = Definition::built_in<Function>("function", destroy_function);
-    return definition;
+Layout& function_layout() {
+    static Layout& layout =
+        Layout::built_in("function", {sizeof(Function), alignof(Function)}, destroy_function);
+    return layout;
 }
 
-const Shape& function_shape(tn_object* function) { return *state_of(function).shape; }
+const Shape& function_shape(tn_object* function) { return function_of(function).callable.shape(); }
 
-Object* running_object() noexcept {
+OwnedValue share_function(tn_object* function, const Shape& call) {
+    if (function) check_shape(function_of(function), call);
+    return OwnedValue::share(TN_KIND_FUNCTION, function);
+}
+
+void fail_revoked(const Function& function) {
+    fail(TN_WRONG_STATE, "the {} that made this function is gone",
+         tn_object_type_name(function.home.object));
+}
+
+Home running_home() noexcept {
     const tn_frame* const frame = innermost_frame();
-    if (!frame || !frame->object) return nullptr;
-    if (is_function(*frame->object)) return static_cast<Function*>(frame->object->state)->home;
-    return Class::of(frame->gate).type ? static_cast<Object*>(frame->object) : nullptr;
+    if (!frame) return {};
+    if (const Spare* const spare = this_thread->spare; spare && spare->frame == frame)
+        return spare->home;
+    tn_object* const object = frame->object;
+    if (!object) return {};
+    if (Class::of(frame->gate).type) return {static_cast<Object*>(object), object->state};
+    return is_function(*object) ? static_cast<Function*>(object->state)->home : Home();
 }
 
-void Closures::add(Object& home, Function& function) {
-    if (!of(home)) {
-        auto* const made = new Closures;
-        Closures* none = nullptr;
-        if (!__atomic_compare_exchange_n(&home.closures, &none, made, false, __ATOMIC_ACQ_REL,
-                                         __ATOMIC_ACQUIRE))
-            delete made;
-    }
-    Closures& closures = *of(home);
-    const std::lock_guard lock(closures.mutex_);
-    function.position = closures.functions_.insert(closures.functions_.end(), &function);
-    function.home = static_cast<Object*>(tn_object_retain(&home));
+void Closures::add(Function& function) {
+    const std::lock_guard lock(mutex_);
+    function.position = functions_.insert(functions_.end(), &function);
 }
 
 void Closures::remove(Function& function) noexcept {
@@ -98,15 +97,15 @@ void Closures::remove(Function& function) noexcept {
     if (!function.revoked) functions_.erase(function.position);
 }
 
-void Closures::revoke(const Owner* spared) noexcept {
+void Closures::revoke(const void* state) noexcept {
     const std::lock_guard lock(mutex_);
-    functions_.remove_if([&](Function* each) { return each->revoked = each->maker != spared; });
+    functions_.remove_if([&](Function* each) { return each->revoked = each->home.state == state; });
 }
 
-const Shape* Closures::survivor(const Owner* maker) const noexcept {
+const Shape* Closures::survivor(const void* state) const noexcept {
     const std::lock_guard lock(mutex_);
     for (const Function* each : functions_)
-        if (!maker || each->maker == maker) return each->shape;
+        if (each->home.state == state) return &each->callable.shape();
     return nullptr;
 }
 
@@ -118,7 +117,8 @@ tn_status tn_function_new(tn_module* module, const tn_function_desc* desc, tn_ob
                           tn_error** error) noexcept {
     return guard(error, [&] {
         require(function, "the function");
-        *function = &make_function(Owner::of(module), require_descriptor(desc, "the descriptor"));
+        require_descriptor(desc, "the descriptor");
+        *function = &make_function(Owner::of(module, desc->call), *desc);
     });
 }
 
@@ -126,19 +126,27 @@ tn_frame* tn_function_enter(tn_object* function, tn_shape shape, tn_fn* call, vo
                             tn_error** error) noexcept {
     tn_frame* frame = nullptr;
     guard(error, [&] {
-        const Function& state = state_of(function);
-        if (state.shape->id != shape)
-            fail(TN_WRONG_TYPE, "the function is {}, not {}", state.shape->name,
-                 Shape::from_id(shape).name);
-        require(call, "the call") = state.call;
+        const Function& state = function_of(function);
+        if (state.callable.shape().id != shape) check_shape(state, Shape::from_id(shape));
+        require(call, "the call") = state.callable.typed();
         require(context, "the context") = state.context;
         tn_frame* const entered = enter(*function->gate, function);
         if (TN_UNLIKELY(state.revoked)) {
             const Entry leave(entered);
-            fail(TN_WRONG_STATE, "the {} that made this function is gone",
-                 tn_object_type_name(state.home));
+            fail_revoked(state);
         }
         frame = entered;
     });
     return frame;
+}
+
+tn_status tn_function_call(tn_object* function, const tn_value* arguments, size_t count,
+                           tn_value* result, tn_error** error) noexcept {
+    return guard(error, [&] {
+        const Shape& shape = function_shape(function);
+        const Arguments converted = explain(
+            [] { return "cannot call the function"; },
+            [&] { return Arguments(shape, arguments, count, Class::of(*function).runtime); });
+        hand_over(call_function(*function, converted.data()), result);
+    });
 }

@@ -24,6 +24,17 @@ struct Door {
 
 constinit thread_local bool closing = false;
 
+// Polling means that leaving a call never has anyone to wake. False if the time runs out.
+template <class Done> bool poll(Clock::time_point until, Done done) {
+    for (const Clock::time_point start = Clock::now(); !done();) {
+        const Clock::time_point now = Clock::now();
+        if (now >= until) return false;
+        if (now - start > 20us)
+            std::this_thread::sleep_for(std::min<Clock::duration>((now - start) / 8, 1ms));
+    }
+    return true;
+}
+
 } // namespace
 
 tn_frame* push_frame_slow(const tn_gate* gate, tn_object* object) {
@@ -61,15 +72,22 @@ ClosedGates::ClosedGates(std::vector<tn_gate*> gates, Clock::time_point deadline
     : gates_(std::move(gates)), pause_(pause) {
     if (closing) fail(TN_WRONG_STATE, "this thread is in the middle of another reload");
     std::ranges::sort(gates_);
-    for (Clock::duration interval = 1ms;; interval *= 2) {
+    for (Clock::duration interval = 1ms;;) {
         close(deadline);
-        const std::size_t running = drain(std::min(Clock::now() + interval, deadline));
-        if (running == 0) return;
+        const GateFilter ours = filter();
+        if (poll(std::min(Clock::now() + interval, deadline),
+                 [&] { return count_threads_inside(ours) == 0; }))
+            return;
+        watch_calls_inside(ours);
         reopen();
+
+        // Closing again is of no use while those calls run, and they show how long a call can be.
+        const Clock::time_point reopened = Clock::now();
+        std::this_thread::sleep_until(std::min(reopened + 500us, deadline));
+        poll(deadline, [&] { return !is_watched_call_inside(ours); });
         if (Clock::now() >= deadline)
-            fail(TN_TIMED_OUT, "the time ran out with {} still running its code",
-                 running == 1 ? "a thread" : fmt::format("{} threads", running));
-        std::this_thread::sleep_until(std::min(Clock::now() + interval / 2, deadline));
+            fail(TN_TIMED_OUT, "the time ran out with a thread still running its code");
+        interval = 2 * std::max(interval, Clock::now() - reopened);
     }
 }
 
@@ -85,18 +103,8 @@ void ClosedGates::close(Clock::time_point deadline) {
     heavy_barrier();
 }
 
-// Polls, so that leaving a call never has anyone to wake.
-std::size_t ClosedGates::drain(Clock::time_point until) const {
-    const GateFilter ours = [this](const tn_gate* gate) {
-        return std::ranges::binary_search(gates_, gate);
-    };
-    for (;;) {
-        const std::size_t running = count_threads_inside(ours);
-        const Clock::time_point now = Clock::now();
-        if (running == 0 || now >= until) return running;
-        const Clock::duration waited = now - closed_at_;
-        if (waited > 20us) std::this_thread::sleep_for(std::min<Clock::duration>(waited / 8, 1ms));
-    }
+GateFilter ClosedGates::filter() const noexcept {
+    return [this](const tn_gate* gate) { return std::ranges::binary_search(gates_, gate); };
 }
 
 void ClosedGates::reopen() noexcept {

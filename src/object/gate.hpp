@@ -56,7 +56,7 @@ public:
 
 private:
     void close(Clock::time_point deadline);
-    std::size_t drain(Clock::time_point until) const;
+    GateFilter filter() const noexcept;
     void reopen() noexcept;
 
     std::vector<tn_gate*> gates_;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/deadline.hpp"
-#include "object/module.hpp"
 #include "object/owner.hpp"
 
 namespace tenon::core {
@@ -12,7 +11,7 @@ struct Migrated {
     Clock::duration pause{};
 };
 
-// Refuses early, from a manifest's types, most of what migrate() would refuse.
+// Refuses early, from a manifest's types, much of what migrate() would refuse.
 void check_migration(const Owner& outgoing, const Definitions& incoming);
 
 // Also hands the type names over. The caller then withdraws `outgoing`, or on failure `incoming`,

@@ -1,10 +1,13 @@
 #include "object/module.hpp"
 
+#include <algorithm>
 #include <mutex>
 #include <new>
 
 #include "base/descriptor.hpp"
 #include "base/platform/linker.hpp"
+#include "object/class.hpp"
+#include "object/entry.hpp"
 
 using namespace tenon::core;
 
@@ -20,6 +23,7 @@ namespace {
 // Constant, since a host's static initialisers may run before this library's.
 constinit std::mutex modules_mutex;
 constinit Module host_module{};
+constinit Module* latest_module = nullptr;
 
 } // namespace
 
@@ -31,30 +35,64 @@ struct Module::ExitFunction {
 
 Module& Module::host() noexcept { return host_module; }
 
-const tn_export* Module::next_export(const tn_export* previous) const noexcept {
+std::vector<const tn_export*> Module::exports_after(const tn_export*& last) const {
+    std::vector<const tn_export*> exports;
     const std::lock_guard lock(modules_mutex);
-    return previous ? previous->next : first_export;
+    for (const tn_export* each = last ? last->next : first_export; each; each = each->next)
+        exports.push_back(each);
+    if (!exports.empty()) last = exports.back();
+    std::ranges::stable_sort(exports, {}, &tn_export::phase);
+    return exports;
 }
 
-void run_export(const tn_export& entry, std::string_view origin, Definitions& definitions) {
+void run_export(const tn_export& entry, Owner& owner, std::string_view origin,
+                Definitions& definitions) {
+    const Entry frame(enter(owner.functions(), nullptr));
     tn_registrar registrar{origin, definitions};
     require(require_descriptor(&entry, "an export").run, "an export's function")(&registrar);
     if (registrar.first_error) throw Failure(registrar.first_error);
+    frame.check();
 }
 
+namespace {
+
+void run_exit_functions(Module& module) noexcept {
+    const auto take_latest = [&]() -> std::unique_ptr<Module::ExitFunction> {
+        const std::lock_guard lock(modules_mutex);
+        Module::ExitFunction*& latest = module.exit_functions;
+        if (!latest) return nullptr;
+        if (!latest->earlier) {
+            Module** link = &latest_module;
+            while (*link != &module) link = &(*link)->earlier;
+            *link = module.earlier;
+        }
+        return std::unique_ptr<Module::ExitFunction>(std::exchange(latest, latest->earlier));
+    };
+    while (const auto latest = take_latest()) latest->function(latest->argument);
+}
+
+// One plugin's statics may hold another's objects, so those that nothing holds go first.
+Module* next_to_finish_at_exit() {
+    const std::lock_guard lock(modules_mutex);
+    for (Module* each = latest_module; each; each = each->earlier)
+        if (!each->owner || each->owner->holders().empty()) return each;
+    return latest_module;
+}
+
+} // namespace
 } // namespace tenon::core
 
 void tn_registrar_add(tn_registrar* registrar, const tn_type_desc* desc) noexcept {
     if (!registrar || registrar->first_error) return;
     guard(&registrar->first_error, [&] {
-        registrar->definitions.push_back(std::make_shared<Definition>(
-            require_descriptor(desc, "a type's descriptor"), registrar->origin));
+        registrar->definitions.push_back(
+            Definition::read(require_descriptor(desc, "a type's descriptor"), registrar->origin));
     });
 }
 
 void tn_export_queue(tn_module* module, tn_export* entry) noexcept {
     if (!entry) return;
-    if (!module) linker::keep_mapped(entry);
+    if (!module) guard(nullptr, [&] { linker::keep_mapped(entry); });
     Module& queue = module ? Module::from(*module) : Module::host();
     const std::lock_guard lock(modules_mutex);
     if (entry->next || entry == queue.last_export) return; // It is queued already.
@@ -67,17 +105,20 @@ int tn_module_defer(tn_module* module, void (*function)(void*), void* argument) 
     auto* const added = new (std::nothrow) Module::ExitFunction{function, argument, nullptr};
     if (!added) return -1;
     const std::lock_guard lock(modules_mutex);
-    added->earlier = std::exchange(Module::from(*module).exit_functions, added);
+    Module& deferring = Module::from(*module);
+    added->earlier = std::exchange(deferring.exit_functions, added);
+    if (!added->earlier) deferring.earlier = std::exchange(latest_module, &deferring);
     return 0;
 }
 
 void tn_module_finish(tn_module* module) noexcept {
-    const auto take_latest = [&] {
-        const std::lock_guard lock(modules_mutex);
-        Module::ExitFunction*& latest = Module::from(*module).exit_functions;
-        return std::unique_ptr<Module::ExitFunction>(latest ? std::exchange(latest, latest->earlier)
-                                                            : nullptr);
-    };
     if (!module) return;
-    while (const auto latest = take_latest()) latest->function(latest->argument);
+    // The linker finishes a plugin that Tenon has not closed only as the process exits, and then in
+    // an order that knows nothing of objects.
+    const Owner* const owner = Module::from(*module).owner;
+    if (owner && !owner->is_closed())
+        guard(nullptr, [] {
+            while (Module* next = next_to_finish_at_exit()) run_exit_functions(*next);
+        });
+    run_exit_functions(Module::from(*module));
 }

@@ -1,20 +1,16 @@
 // What a binary's static initialisers leave for a runtime: its exports and its exit functions.
 #pragma once
 
-#include <memory>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include <tenon/export.h>
 
-#include "base/failure.hpp"
 #include "object/definition.hpp"
 
 namespace tenon::core {
 
 class Owner;
-
-using Definitions = std::vector<std::shared_ptr<const Definition>>;
 
 // The runtime's reading of a tn_module.
 struct __attribute__((may_alias)) Module {
@@ -25,18 +21,21 @@ struct __attribute__((may_alias)) Module {
     // Stands for every binary that is not a plugin.
     static Module& host() noexcept;
 
-    // The export queued after `previous`, or the first one; null at the end.
-    const tn_export* next_export(const tn_export* previous) const noexcept;
+    // The exports queued after `last`, or all if it is null, in the order in which they run. Moves
+    // `last` past them.
+    std::vector<const tn_export*> exports_after(const tn_export*& last) const;
 
     Owner* owner;
     tn_export* first_export;
     tn_export* last_export;
     ExitFunction* exit_functions;
+    Module* earlier; // Among those with exit functions.
 };
 
 static_assert(sizeof(Module) <= sizeof(tn_module));
 
 // Adds the export's types to `definitions`. `origin` names the binary in error messages.
-void run_export(const tn_export& entry, std::string_view origin, Definitions& definitions);
+void run_export(const tn_export& entry, Owner& owner, std::string_view origin,
+                Definitions& definitions);
 
 } // namespace tenon::core

@@ -2,6 +2,7 @@
 
 #include "object/class.hpp"
 #include "object/entry.hpp"
+#include "object/extras.hpp"
 #include "object/function.hpp"
 
 namespace tenon::core {
@@ -19,18 +20,32 @@ __attribute__((noinline)) void release_last(Object& object) noexcept {
         return;
     }
     const Entry entry(frame);
-    if (object.release_if_shared()) return; // A reload took a reference while we waited.
+    // A reload or a weak reference may have taken another reference since the caller looked.
+    if (object.release_if_shared()) return;
+    if (Extras* const extras = object.find_extras(); TN_UNLIKELY(extras) && !extras->expire(object))
+        return;
     Thread& thread = *this_thread;
     ++thread.destructor_depth;
-    Class::of(object).destroy(object);
+    Class::of(object).destroy(entry, object);
     --thread.destructor_depth;
 }
 
 } // namespace
 
-bool Object::implements(std::string_view interface) {
+Object& Object::whole(tn_object* handle) {
+    Object& object = from(handle);
+    const Class& of = Class::of(object);
+    if (!of.type)
+        fail(TN_WRONG_TYPE, "a {} has no properties, signals or place in the tree", of.name);
+    if (!object.is_live()) fail(TN_WRONG_STATE, "the {} is being destroyed", of.name);
+    return object;
+}
+
+bool Object::is(tn_quark name) {
+    const Class& of = Class::of(*this);
+    if (of.ancestry().find(name)) return true;
     const Entry entry(*this);
-    return Class::of(*this).definition().implements(interface);
+    return of.layout().members.table(name) != nullptr;
 }
 
 } // namespace tenon::core
@@ -53,24 +68,17 @@ void tn_object_release(tn_object* object) noexcept {
     if (!header.release_if_shared()) release_last(header);
 }
 
+const tn_type* tn_object_type(const tn_object* object) noexcept {
+    return object ? Class::of(*object).type : nullptr;
+}
+
 const char* tn_object_type_name(const tn_object* object) noexcept {
     return object ? Class::of(*object).name.c_str() : "";
 }
 
 tn_object* tn_object_self() noexcept {
-    Object* const object = running_object();
-    return object && object->is_live() ? object : nullptr;
-}
-
-tn_status tn_object_bind(tn_object* object, const tn_view* view, const tn_slot** slots,
-                         tn_error** error) noexcept {
-    return guard(error, [&] {
-        Class& of = Class::of(Object::from(object));
-        const tn_slot* bound = of.find_binding(require(view, "the view"));
-        if (!bound) {
-            const Entry entry(*object);
-            bound = of.bind(*view);
-        }
-        require(slots, "the slots") = bound;
-    });
+    const Home home = running_home();
+    const bool is_spare =
+        home.object && this_thread->spare && this_thread->spare->home.state == home.state;
+    return home.object && !is_spare && home.object->is_live() ? home.object : nullptr;
 }

@@ -3,7 +3,6 @@
 
 #include <atomic>
 #include <cstdint>
-#include <string_view>
 
 #include <tenon/object.h>
 
@@ -12,7 +11,7 @@
 namespace tenon::core {
 
 class Class;
-class Closures;
+struct Extras;
 
 // Outside its class's gate an object always has a reference, because the last is given up inside.
 // So a reload, which closes the gate, never meets one that is half built or half destroyed.
@@ -27,6 +26,10 @@ struct Object : tn_object {
         return static_cast<Object&>(require(handle, "the object"));
     }
 
+    // Refuses a function, a box, and an object that is being built or destroyed.
+    static Object& whole(tn_object* handle);
+
+    Extras* find_extras() const noexcept { return __atomic_load_n(&extras, __ATOMIC_ACQUIRE); }
     bool is_live() const noexcept { return phase.load(std::memory_order_relaxed) == Phase::Live; }
     void set_phase(Phase next) noexcept { phase.store(next, std::memory_order_relaxed); }
     void* inline_state() noexcept { return this + 1; }
@@ -40,13 +43,14 @@ struct Object : tn_object {
         return false;
     }
 
-    bool implements(std::string_view interface);
+    // Whether its type or an ancestor has that name, or it implements that interface.
+    bool is(tn_quark name);
 
     std::atomic<std::uint32_t> references = 0;
     std::uint16_t slab_offset = 0; // In words.
     std::atomic<Phase> phase = Phase::Dead;
     union {
-        Closures* closures = nullptr; // Set once, atomically, by the first of them.
+        Extras* extras = nullptr; // Set once, atomically.
         Object* next_free;
     };
 };

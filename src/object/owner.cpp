@@ -1,7 +1,9 @@
 #include "object/owner.hpp"
 
 #include <mutex>
+#include <set>
 
+#include "base/platform/linker.hpp"
 #include "object/boxed.hpp"
 #include "object/class.hpp"
 #include "object/function.hpp"
@@ -24,41 +26,102 @@ constinit thread_local bool collecting = false;
 
 } // namespace
 
+Pin::Pin(Owner& owner, tn_holder_kind kind, std::string_view what) : kind_(kind), what_(what) {
+    attach(owner);
+}
+
+Pin::Pin(Owner& owner, const Owner& heir, std::string_view what)
+    : heir_(&heir), kind_(TN_HOLDER_TYPE), what_(what) {
+    if (&owner != &heir && !owner.is_host()) attach(owner);
+}
+
+void Pin::attach(Owner& owner) {
+    const std::lock_guard lock(immortal<Owners>().mutex);
+    if (heir_ && heir_->is_inherited_by(owner))
+        fail(TN_WRONG_STATE, "two plugins would inherit code from each other, and neither could "
+                             "ever be unmapped; move the base types into a plugin of their own");
+    position_ = owner.other_pins_.insert(owner.other_pins_.end(), this);
+    ++owner.pins_;
+    owner_ = &owner;
+}
+
+Pin::~Pin() {
+    if (!owner_) return;
+    {
+        const std::lock_guard lock(immortal<Owners>().mutex);
+        owner_->other_pins_.erase(position_);
+        --owner_->pins_;
+        if (!owner_->is_withdrawn()) return;
+        owner_->enlist_if_unpinned();
+    }
+    Owner::collect();
+}
+
+bool Owner::is_inherited_by(const Owner& other) const {
+    std::set<const Owner*> seen;
+    for (std::vector<const Owner*> heirs = {this}; !heirs.empty();) {
+        const Owner* const heir = heirs.back();
+        heirs.pop_back();
+        for (const Pin* pin : heir->other_pins_)
+            if (pin->heir_ && seen.insert(pin->heir_).second) heirs.push_back(pin->heir_);
+    }
+    return seen.contains(&other);
+}
+
 Owner::Owner(tn_runtime* runtime) : runtime_(runtime) {
-    functions_ = &add(function_definition(), nullptr);
-    boxes_ = &add(box_definition(), nullptr);
+    functions_ = &add(std::make_unique<Class>(*this, function_layout()));
+    boxes_ = &add(std::make_unique<Class>(*this, box_layout()));
     tn_runtime_retain(runtime_);
 }
 
 Owner::~Owner() { tn_runtime_release(runtime_); }
 
-Owner& Owner::of(tn_module* module) {
-    if (!module) return immortal<HostCode>();
+Owner& Owner::of(tn_module* module, tn_fn code) {
+    if (!module) {
+        // It may lie in a library that only a plugin has asked for, and that would go with it.
+        linker::keep_mapped(reinterpret_cast<const void*>(code));
+        return immortal<HostCode>();
+    }
     Owner* const owner = Module::from(*module).owner;
-    if (owner && !owner->closed_.load(std::memory_order_acquire)) return *owner;
+    if (owner && !owner->is_closed()) return *owner;
     // A plugin's static initialisers run before it is known, in a frame of the loader's.
     const tn_frame* const frame = innermost_frame();
     if (!owner && frame && !frame->object) return Class::of(frame->gate).owner();
     fail(TN_WRONG_STATE, "the plugin that holds this code is not loaded");
 }
 
-Class& Owner::add(std::shared_ptr<const Definition> definition, tn_type* type) {
-    auto added = std::make_unique<Class>(*this, std::move(definition), type);
+Class& Owner::add(std::unique_ptr<Class> added) {
     const tn_gate* const gate = added.get();
     const std::lock_guard lock(immortal<Owners>().mutex);
-    return *classes_.emplace(gate, std::move(added)).first->second;
+    Class& kept = *classes_.emplace(gate, std::move(added)).first->second;
+    if (kept.type) by_name_.emplace(kept.name, &kept);
+    return kept;
+}
+
+Class& Owner::add(std::shared_ptr<const Definition> definition, tn_type& type) {
+    return add(std::make_unique<Class>(*this, std::move(definition), type));
 }
 
 void Owner::take_over(const Class& moved, Owner& from) noexcept {
     const std::lock_guard lock(immortal<Owners>().mutex);
+    from.by_name_.erase(moved.name);
     classes_.insert(from.classes_.extract(&moved));
+}
+
+Class* Owner::find(std::string_view name) const noexcept {
+    const std::lock_guard lock(immortal<Owners>().mutex);
+    const auto found = by_name_.find(name);
+    return found != by_name_.end() ? found->second : nullptr;
 }
 
 GateFilter Owner::gates() const noexcept {
     return [this](const tn_gate* gate) { return classes_.contains(gate); };
 }
 
-bool Owner::is_running_on_this_thread() const noexcept { return is_this_thread_inside(gates()); }
+bool Owner::is_running_on_this_thread() const noexcept {
+    const std::lock_guard lock(immortal<Owners>().mutex);
+    return is_this_thread_inside(gates());
+}
 
 void Owner::withdraw() noexcept {
     retain(); // Until it is closed.
@@ -96,16 +159,24 @@ Owner* Owner::take_idle() noexcept {
         owner.enlisted_ = false;
         if (owner.pins_ != 0) continue;
         owner.closed_.store(true, std::memory_order_release);
-        owner.classes_.clear();
         return &owner;
     }
     return nullptr;
+}
+
+// Runs the classes' finalisers.
+void Owner::retire_classes() noexcept {
+    Classes retired;
+    const std::lock_guard lock(immortal<Owners>().mutex);
+    by_name_.clear();
+    retired.swap(classes_);
 }
 
 void Owner::collect() noexcept {
     // With gates closed this must not wait for the dynamic linker; the reload collects afterwards.
     if (is_closing_thread() || std::exchange(collecting, true)) return;
     while (Owner* idle = take_idle()) {
+        idle->retire_classes();
         idle->close();
         idle->release();
     }
@@ -121,6 +192,7 @@ std::vector<Holder> Owner::holders() const {
                                                        : TN_HOLDER_OBJECT;
         counts[{kind, each->name}] += each->pool.size();
     }
+    for (const Pin* pin : other_pins_) ++counts[{pin->kind_, pin->what_}];
     counts[{TN_HOLDER_CALL, "call"}] = count_threads_inside(gates());
     std::vector<Holder> holders;
     for (const auto& [key, count] : counts)

@@ -4,6 +4,8 @@
 #include <memory>
 #include <new>
 
+#include "base/align.hpp"
+
 namespace tenon::core {
 namespace {
 
@@ -21,11 +23,11 @@ struct alignas(16) Pool::Slab {
     std::int64_t taken = 0; // Those in caches count too.
 };
 
-Pool::Pool(std::size_t state_size, std::size_t state_alignment)
-    : alignment_(std::clamp(state_alignment, alignof(Object), alignof(Slab))),
-      room_(state_size <= largest_inline_state && state_alignment <= alignment_
-                ? (state_size + alignment_ - 1) / alignment_ * alignment_
-                : 0) {}
+void Pool::fit(std::size_t state_size, std::size_t state_alignment) noexcept {
+    alignment_ = std::clamp(state_alignment, alignof(Object), alignof(Slab));
+    if (state_size <= largest_inline_state && state_alignment <= alignment_)
+        room_ = align_up(state_size, alignment_);
+}
 
 Pool::~Pool() {
     while (!slabs_.empty()) free_slab(*slabs_.front());

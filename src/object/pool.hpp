@@ -42,11 +42,13 @@ public:
         std::int64_t reported = 0;
     };
 
-    // Small states lie right after their header.
-    Pool(std::size_t state_size, std::size_t state_alignment);
+    Pool() = default;
     Pool(const Pool&) = delete;
     Pool& operator=(const Pool&) = delete;
     ~Pool();
+
+    // Once, before the first object. Small states lie right after their header.
+    void fit(std::size_t state_size, std::size_t state_alignment) noexcept;
 
     bool has_room_for(std::size_t size, std::size_t alignment) const noexcept {
         return size <= room_ && alignment <= alignment_;
@@ -92,8 +94,8 @@ private:
     Object& cell(Slab& slab, std::size_t index) const noexcept;
 
     GrowArray<Cache> by_thread_;
-    std::size_t alignment_;
-    std::size_t room_;
+    std::size_t alignment_ = 0;
+    std::size_t room_ = 0;
 
     mutable std::mutex mutex_;
     std::list<Cache> caches_;

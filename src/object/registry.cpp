@@ -7,10 +7,8 @@
 
 #include "base/suggest.hpp"
 #include "object/class.hpp"
-#include "object/function.hpp"
 
-using namespace tenon::core;
-
+namespace tenon::core {
 namespace {
 
 // The reloading thread also sees the types that the new code adds.
@@ -20,8 +18,22 @@ bool is_visible(const tn_type& type, std::optional<std::string_view> plugin) {
            (this_thread && this_thread->incoming && this_thread->incoming->contains(&type));
 }
 
-// Call with the names locked.
+void fix_parent(tn_type& type, const Layout* built) noexcept {
+    type.parent = built && built->parent() ? built->parent()->ancestry->types.back() : nullptr;
+    if (built) __atomic_store_n(&type.index, built->level() % TN_CAST_CACHE_SIZE, __ATOMIC_RELAXED);
+}
+
+// Call these two with the names locked.
+void describe_as(tn_type& type, const Class& current) noexcept {
+    if (type.definition == current.shared_definition()) return;
+    type.definition = current.shared_definition();
+    type.is_interface = type.definition->is_interface();
+    type.added_interfaces.clear();
+    fix_parent(type, current.peek());
+}
+
 void set_current(tn_type& type, Class* current) noexcept {
+    if (current) describe_as(type, *current);
     type.current = current;
     const tn_type* loaded = nullptr;
     std::size_t count = 0;
@@ -33,38 +45,50 @@ void set_current(tn_type& type, Class* current) noexcept {
     type.name.sole = count == 1 ? loaded : nullptr;
 }
 
-[[noreturn]] void ambiguous(std::string_view name, const std::vector<const tn_type*>& types) {
+[[noreturn]] void ambiguous(std::string_view name, const std::vector<const tn_type*>& types,
+                            const char* remedy) {
     std::vector<std::string> sources;
     sources.reserve(types.size());
     for (const tn_type* type : types)
         sources.push_back(type->plugin.empty() ? "the host" : "plugin " + type->plugin);
-    fail(TN_AMBIGUOUS, "{} is a type of {}; ask the plugin that you mean for it", name,
-         fmt::to_string(fmt::join(sources, " and of ")));
+    fail(TN_AMBIGUOUS, "{} is a type of {}; {}", name,
+         fmt::to_string(fmt::join(sources, " and of ")), remedy);
 }
 
 } // namespace
 
-const tn_type& tn_runtime::search(std::string_view name, std::optional<std::string_view> plugin) {
-    if (!plugin) add_host_types();
-    const std::lock_guard lock(names_mutex_);
-    std::vector<const tn_type*> visible;
+std::vector<const tn_type*> Registry::visible(std::string_view name,
+                                              std::optional<std::string_view> plugin) const {
+    std::vector<const tn_type*> types;
     if (const TypeName* found = find_named(index_, name))
         for (const tn_type& type : found->types)
-            if (is_visible(type, plugin)) visible.push_back(&type);
-    if (visible.empty()) not_found(name, plugin);
-    if (visible.size() > 1) ambiguous(name, visible);
-    return *visible.front();
+            if (is_visible(type, plugin)) types.push_back(&type);
+    return types;
 }
 
-void tn_runtime::not_found(std::string_view name, std::optional<std::string_view> plugin) const {
+const tn_type& Registry::search(std::string_view name, std::optional<std::string_view> plugin) {
+    const std::lock_guard lock(mutex_);
+    const std::vector<const tn_type*> types = visible(name, plugin);
+    if (types.empty()) not_found(name, plugin);
+    if (types.size() > 1) ambiguous(name, types, "ask the plugin that you mean for it");
+    return *types.front();
+}
+
+void Registry::not_found(std::string_view name, std::optional<std::string_view> plugin) const {
     if (closed_) fail(TN_WRONG_STATE, "cannot find {}: the runtime is closed", name);
+    const tn_quark quark = find_quark(name);
     std::vector<std::string_view> known;
     for (const TypeName& other : names_) {
         for (const tn_type& type : other.types) {
-            if (is_visible(type, plugin)) known.push_back(other.name);
             if (other.name == name && plugin.value_or(type.plugin) == type.plugin)
                 fail(TN_NOT_FOUND, "{} was a type of plugin {}, but is not loaded now", name,
                      type.plugin);
+            if (!is_visible(type, plugin) || !type.definition) continue;
+            known.push_back(other.name);
+            const std::vector<Implementation>& listed = type.definition->implementations;
+            if (std::ranges::find(listed, quark, &Implementation::interface) != listed.end())
+                fail(TN_WRONG_TYPE, "{} is an interface; {} is a type that implements it", name,
+                     other.name);
         }
     }
     if (plugin)
@@ -72,101 +96,116 @@ void tn_runtime::not_found(std::string_view name, std::optional<std::string_view
     fail(TN_NOT_FOUND, "there is no type {}{}", name, suggest(name, known));
 }
 
-tn_type& tn_runtime::type_for(std::string_view name, std::string_view plugin) {
-    const std::lock_guard lock(names_mutex_);
+TypeName& Registry::name_for(std::string_view name) {
     TypeName* found = find_named(index_, name);
     if (!found) index_.insert(*(found = &names_.emplace_back(name)));
-    const auto known = std::ranges::find(found->types, plugin, &tn_type::plugin);
-    return known != found->types.end() ? *known : found->types.emplace_back(*this, *found, plugin);
+    return *found;
 }
 
-std::vector<Class*> tn_runtime::stage(Owner& owner, std::string_view plugin,
-                                      const Definitions& definitions) {
-    std::unordered_set<const tn_type*> seen;
-    std::vector<Class*> classes;
-    for (const std::shared_ptr<const Definition>& definition : definitions) {
-        tn_type& type = type_for(definition->name, plugin);
-        if (!seen.insert(&type).second || (plugin.empty() && type.current.load()))
-            fail(TN_ALREADY_EXISTS, "{} is exported twice", definition->label);
-        classes.push_back(&owner.add(definition, &type));
+tn_type& Registry::type_for(const Definition& definition, std::string_view plugin) {
+    TypeName& name = name_for(definition.name);
+    if (!definition.prerequisites.empty() && name.undeclared_implementers > 0)
+        fail(TN_WRONG_STATE, "{} cannot be given prerequisites now: a type implements it already",
+             definition.label);
+    const auto known = std::ranges::find(name.types, plugin, &tn_type::plugin);
+    if (known != name.types.end()) return *known;
+
+    const bool is_fundamental = definition.parent.empty();
+    if (is_fundamental && last_fundamental_id_ == TN_LAST_FUNDAMENTAL_ID)
+        fail(TN_LIMIT, "a runtime has {} fundamentals at most", TN_LAST_FUNDAMENTAL_ID);
+    tn_type& added = name.types.emplace_back(runtime_, name, plugin);
+    added.id = ++(is_fundamental ? last_fundamental_id_ : last_derived_id_);
+    by_id_.set(added.id, &added);
+    return added;
+}
+
+std::vector<Class*> Registry::stage(Owner& owner, std::string_view plugin,
+                                    const Definitions& definitions) {
+    std::vector<tn_type*> types;
+    {
+        std::unordered_set<const tn_type*> seen;
+        const std::lock_guard lock(mutex_);
+        for (const std::shared_ptr<const Definition>& definition : definitions) {
+            const tn_type* const type = types.emplace_back(&type_for(*definition, plugin));
+            if (!seen.insert(type).second || (plugin.empty() && type->current.load()))
+                fail(TN_ALREADY_EXISTS, "{} is exported twice", definition->label);
+        }
     }
+    std::vector<Class*> classes;
+    classes.reserve(types.size());
+    for (std::size_t i = 0; i < types.size(); ++i)
+        classes.push_back(&owner.add(definitions[i], *types[i]));
     return classes;
 }
 
-void tn_runtime::publish(const Owner* outgoing, const Owner* incoming) noexcept {
+void Registry::publish(const Owner* outgoing, const Owner* incoming) noexcept {
     const auto for_each_class = [](const Owner* owner, auto visit) {
         if (!owner) return;
         for (const auto& [gate, each] : owner->classes())
             if (each->type) visit(*each, each->type->current.load());
     };
-    const std::lock_guard lock(names_mutex_);
+    const std::lock_guard lock(mutex_);
     // A class that has moved to `incoming` stays current, so reloads do not pile up classes.
-    for_each_class(incoming, [&](Class& each, const Class* current) {
-        if (!current || &current->owner() != incoming) set_current(*each.type, &each);
+    for_each_class(incoming, [&](Class& each, Class* current) {
+        set_current(*each.type, current && &current->owner() == incoming ? current : &each);
     });
     for_each_class(outgoing, [](Class& each, const Class* current) {
         if (current == &each) set_current(*each.type, nullptr);
     });
 }
 
-void tn_runtime::add_host_types() {
-    const std::lock_guard lock(host_mutex_);
-    while (const tn_export* entry =
-               closed_ ? nullptr : Module::host().next_export(last_host_export_)) {
-        if (!host_) host_ = SharedPtr<Owner>::make(this);
-        last_host_export_ = entry;
-        Definitions definitions;
-        run_export(*entry, "the host", definitions);
-        const std::vector<Class*> classes = stage(*host_, {}, definitions);
-        const std::lock_guard names_lock(names_mutex_);
-        for (Class* added : classes) set_current(*added->type, added);
+void Registry::publish(const std::vector<Class*>& classes) noexcept {
+    const std::lock_guard lock(mutex_);
+    for (Class* each : classes) set_current(*each->type, each);
+}
+
+const tn_type* Registry::foreign_base(std::string_view name, const tn_type& heir,
+                                      bool any_will_do) const {
+    std::vector<const tn_type*> types = visible(name, std::nullopt);
+    std::erase_if(types, [&](const tn_type* type) { return type->plugin == heir.plugin; });
+    if (types.empty()) return nullptr;
+    if (types.size() > 1 && !any_will_do) ambiguous(name, types, "unload one of them");
+    return *std::ranges::min_element(types, {}, &tn_type::plugin); // The host's, if it has one.
+}
+
+const tn_type* Registry::find_foreign_base(std::string_view name, const tn_type& heir,
+                                           bool any_will_do) {
+    const std::lock_guard lock(mutex_);
+    return foreign_base(name, heir, any_will_do);
+}
+
+void Registry::no_parent(std::string_view name) {
+    const std::lock_guard lock(mutex_);
+    explain([] { return "its parent"; }, [&] { not_found(name, std::nullopt); });
+    __builtin_unreachable();
+}
+
+std::atomic<std::size_t>& Registry::undeclared_implementers(tn_quark interface) {
+    const std::lock_guard lock(mutex_);
+    return name_for(text_of(interface)).undeclared_implementers;
+}
+
+void Registry::note_built(tn_type& type, const Layout& layout) noexcept {
+    const std::lock_guard lock(mutex_);
+    if (type.definition.get() == &layout.definition()) fix_parent(type, &layout);
+}
+
+void Registry::note_added(tn_type& type, const Definition& definition, tn_quark interface) {
+    const std::lock_guard lock(mutex_);
+    if (type.definition.get() == &definition) type.added_interfaces.push_back(interface);
+}
+
+void Registry::close_names() noexcept {
+    std::unique_lock lock(mutex_);
+    closed_ = true;
+    for (std::uint32_t id = 1; id <= last_derived_id_; ++id) {
+        const tn_type* const type = by_id_.get(id);
+        if (!type || type->data.empty()) continue;
+        auto data = std::exchange(type->data, {});
+        lock.unlock();
+        data.clear();
+        lock.lock();
     }
 }
 
-void tn_runtime::close() noexcept {
-    SharedPtr<Owner> host;
-    {
-        const std::lock_guard lock(host_mutex_);
-        closed_ = true;
-        host = std::move(host_);
-    }
-    if (!host) return;
-    publish(host.get(), nullptr);
-    host->withdraw();
-    Owner::collect();
-}
-
-void tn_runtime_close(tn_runtime* runtime) noexcept {
-    if (runtime) runtime->close();
-}
-
-tn_runtime* tn_runtime_retain(tn_runtime* runtime) noexcept {
-    if (runtime) runtime->retain();
-    return runtime;
-}
-
-void tn_runtime_release(tn_runtime* runtime) noexcept {
-    if (runtime) runtime->release();
-}
-
-tn_runtime* tn_runtime_current() noexcept {
-    if (const Object* object = running_object()) return Class::of(*object).runtime;
-    const tn_frame* const frame = innermost_frame();
-    return frame ? Class::of(frame->gate).runtime : nullptr;
-}
-
-tn_status tn_runtime_find_type(tn_runtime* runtime, const char* name, const tn_type** type,
-                               tn_error** error) noexcept {
-    return guard(error, [&] {
-        require(type, "the type") =
-            &require(runtime, "the runtime").find(&require(name, "the name"));
-    });
-}
-
-const char* tn_type_name(const tn_type* type) noexcept {
-    return type ? type->name.name.c_str() : "";
-}
-
-tn_runtime* tn_type_runtime(const tn_type* type) noexcept {
-    return type ? &type->runtime : nullptr;
-}
+} // namespace tenon::core

@@ -5,7 +5,8 @@
 #include <deque>
 #include <mutex>
 
-#include "base/failure.hpp"
+#include "base/align.hpp"
+#include "base/descriptor.hpp"
 #include "base/limits.hpp"
 
 namespace tenon::core {
@@ -20,7 +21,21 @@ struct Shapes {
     GrowArray<const Shape> by_id;
 };
 
-const Shape& intern(Shape shape) {
+Shape::Sieve sieve_for(const Shape& shape) {
+    const NumberInfo& info = number_info[shape.number];
+    const auto min = static_cast<std::uint64_t>(info.min);
+    if (shape.form == Form::Bool) return {TN_KIND_BOOL, 0, 1};
+    if (shape.form == Form::String) return {TN_KIND_STRING, 0, UINT64_MAX};
+    if (shape.form != Form::Number || shape.number == TN_F32) return {};
+    return {info.kind, min, shape.number == TN_F64 ? UINT64_MAX : info.max - min};
+}
+
+const Shape& intern_shape(Shape shape) {
+    shape.sieve = sieve_for(shape);
+    if (shape.form == Form::Call)
+        for (std::size_t i = 1; i < shape.parts.size(); ++i)
+            shape.sieves.push_back(shape.part(i).sieve);
+    shape.arity = shape.sieves.size();
     Shapes& shapes = immortal<Shapes>();
     shape.hash = hash_name(shape.name);
     const std::lock_guard lock(shapes.mutex);
@@ -30,10 +45,6 @@ const Shape& intern(Shape shape) {
     shapes.by_id.set(added.id, &added);
     shapes.by_text.insert(added);
     return added;
-}
-
-std::size_t align_up(std::size_t size, std::size_t alignment) {
-    return (size + alignment - 1) / alignment * alignment;
 }
 
 class Parser {
@@ -196,7 +207,7 @@ private:
 
     const Shape& finish(Shape shape, std::size_t start) const {
         shape.name = canonical_.substr(start);
-        return intern(std::move(shape));
+        return intern_shape(std::move(shape));
     }
 
     void skip_spaces() { at_ = std::min(text_.find_first_not_of(' ', at_), text_.size()); }
@@ -232,6 +243,20 @@ const Shape& Shape::parse(std::string_view text) {
     if (const Shape* known = find_named(immortal<Shapes>().by_text, text)) return *known;
     return explain([&] { return fmt::format("bad signature \"{:.200}\"", text); },
                    [&]() -> const Shape& { return Parser(text).whole(); });
+}
+
+const Shape& Shape::parse_call(const char* text) {
+    const Shape& shape = parse(require_name(text, "the signature"));
+    if (shape.form != Form::Call)
+        fail(TN_INVALID_ARGUMENT, "{} is not the signature of a call", shape.name);
+    return shape;
+}
+
+const Shape& Shape::parse_value(const char* text) {
+    const Shape& shape = parse(require_name(text, "the signature"));
+    if (shape.form == Form::Call || shape.form == Form::Void)
+        fail(TN_INVALID_ARGUMENT, "{} is not the signature of a value", shape.name);
+    return shape;
 }
 
 const Shape& Shape::from_id(tn_shape id) {

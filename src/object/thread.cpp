@@ -1,5 +1,6 @@
 #include "object/thread.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <mutex>
 
@@ -42,13 +43,41 @@ void add_record(Threads& threads) {
     threads.unused.push_back(&added);
 }
 
-// The acquiring loads order all that the thread did in a call before whatever follows its end.
-bool is_inside(const Thread& thread, const GateFilter& gates) noexcept {
-    if (!thread.shared) return false;
+// The outermost frame that matches, or null. The acquiring loads order all that the thread did in a
+// call before whatever follows its end.
+template <class Match> const tn_frame* find_frame(const Thread& thread, Match match) noexcept {
+    if (!thread.shared) return nullptr;
     const tn_frame* const top = __atomic_load_n(&thread.shared->top, __ATOMIC_ACQUIRE);
     for (const tn_frame* frame = thread.frames; frame != top; ++frame)
-        if (gates(__atomic_load_n(&frame->gate, __ATOMIC_ACQUIRE))) return true;
-    return false;
+        if (match(frame)) return frame;
+    return nullptr;
+}
+
+const tn_frame* frame_inside(const Thread& thread, const GateFilter& gates) noexcept {
+    return find_frame(thread, [&](const tn_frame* frame) {
+        return gates(__atomic_load_n(&frame->gate, __ATOMIC_ACQUIRE));
+    });
+}
+
+template <class Match> std::size_t count_threads(Match match) noexcept {
+    Threads& threads = immortal<Threads>();
+    const std::lock_guard lock(threads.mutex);
+    return static_cast<std::size_t>(std::ranges::count_if(threads.all, match));
+}
+
+// A thread may leave just before its flag arrives. Only one that still matches after a barrier that
+// followed the flag is certain to see it.
+template <class Match> bool flag_threads(std::uint32_t bits, Match match) noexcept {
+    for (;; heavy_barrier()) {
+        bool certain = true;
+        const std::size_t flagged = count_threads([&](const Thread& thread) {
+            if (!match(thread)) return false;
+            const bool was_flagged = (set_attention(*thread.shared, bits) & bits) == bits;
+            certain &= was_flagged || &thread == this_thread;
+            return true;
+        });
+        if (certain) return flagged > 0;
+    }
 }
 
 } // namespace
@@ -72,33 +101,43 @@ Thread& attach_thread() {
 }
 
 bool is_this_thread_inside(const GateFilter& gates) noexcept {
-    return this_thread && is_inside(*this_thread, gates);
+    return this_thread && frame_inside(*this_thread, gates);
 }
 
 std::size_t count_threads_inside(const GateFilter& gates) noexcept {
-    Threads& threads = immortal<Threads>();
-    const std::lock_guard lock(threads.mutex);
-    std::size_t count = 0;
-    for (const Thread& thread : threads.all) count += is_inside(thread, gates) ? 1 : 0;
-    return count;
+    return count_threads([&](const Thread& thread) { return frame_inside(thread, gates); });
 }
 
 bool flag_threads_inside(const GateFilter& gates, std::uint32_t bits) noexcept {
-    Threads& threads = immortal<Threads>();
-    const std::lock_guard lock(threads.mutex);
-    // A thread may leave just before its flag arrives. Only one that is still inside after a
-    // barrier that followed the flag is certain to see it.
-    for (;; heavy_barrier()) {
-        bool any = false;
-        bool certain = true;
-        for (const Thread& thread : threads.all) {
-            if (!is_inside(thread, gates)) continue;
-            any = true;
-            const bool was_flagged = (set_attention(*thread.shared, bits) & bits) == bits;
-            certain &= was_flagged || &thread == this_thread;
-        }
-        if (certain) return any;
-    }
+    return flag_threads(bits, [&](const Thread& thread) { return frame_inside(thread, gates); });
+}
+
+bool flag_threads_holding(const void* address, std::uint32_t bits) noexcept {
+    return flag_threads(bits, [&](const Thread& thread) {
+        return find_frame(thread, [&](const tn_frame* frame) {
+            const auto& [first, second] = thread.note(frame).hazards;
+            return first.load() == address || second.load() == address;
+        });
+    });
+}
+
+// A mark that comes too late lies on a thread's next call, and only makes the reload wait for that.
+void watch_calls_inside(const GateFilter& gates) noexcept {
+    count_threads([&](Thread& thread) {
+        const tn_frame* const frame = frame_inside(thread, gates);
+        thread.watched = frame;
+        if (frame) set_attention(*thread.shared, attention::watched);
+        return false;
+    });
+}
+
+bool is_watched_call_inside(const GateFilter& gates) noexcept {
+    return 0 < count_threads([&](const Thread& thread) {
+               return thread.shared &&
+                      (__atomic_load_n(&thread.shared->attention, __ATOMIC_RELAXED) &
+                       attention::watched) &&
+                      frame_inside(thread, gates);
+           });
 }
 
 } // namespace tenon::core

@@ -1,6 +1,7 @@
 // Each thread's stack of running calls, and how other threads look at it.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <unordered_map>
@@ -12,12 +13,16 @@
 namespace tenon::core {
 
 class Class;
+class Emission;
+struct Spare;
 
 // The bits of tn_thread::attention.
 namespace attention {
-inline constexpr std::uint32_t notes = 1;   // A frame has a note, or a release is postponed.
-inline constexpr std::uint32_t collect = 2; // An owner waits for this thread to leave it.
-inline constexpr std::uint32_t fenced = 4;  // Without membarrier, every leave needs a fence.
+inline constexpr std::uint32_t notes = 1;    // A frame has a note, or a release is postponed.
+inline constexpr std::uint32_t collect = 2;  // An owner waits for this thread to leave it.
+inline constexpr std::uint32_t fenced = 4;   // Without membarrier, every leave needs a fence.
+inline constexpr std::uint32_t sweep = 8;    // Something retired waits for this thread's hazard.
+inline constexpr std::uint32_t watched = 16; // A reload waits for `Thread::watched` to end.
 } // namespace attention
 
 // Records are never freed. A new thread takes over that of an ended one, with its object caches.
@@ -26,6 +31,7 @@ struct Thread {
     struct Note {
         tn_error* raised;
         bool holds_object;
+        std::atomic<const void*> hazards[2]; // See hazard.hpp.
     };
 
     Note& note(const tn_frame* frame) const noexcept { return notes[frame - frames]; }
@@ -41,6 +47,10 @@ struct Thread {
 
     // While this thread moves objects to new code: the classes that it alone creates from.
     const std::unordered_map<const tn_type*, Class*>* incoming = nullptr;
+
+    const Spare* spare = nullptr;
+    Emission* emission = nullptr; // The innermost.
+    std::atomic<const tn_frame*> watched = nullptr;
 
     tn_thread* shared = nullptr; // Null while no thread has the record.
 };
@@ -79,5 +89,13 @@ std::size_t count_threads_inside(const GateFilter& gates) noexcept;
 
 // True if any thread is inside. Each of them is then certain to see `bits` when it leaves.
 bool flag_threads_inside(const GateFilter& gates, std::uint32_t bits) noexcept;
+
+// The same for threads that have `address` as a hazard.
+bool flag_threads_holding(const void* address, std::uint32_t bits) noexcept;
+
+// Marks the outermost call that each thread is running inside, and tells whether one of the calls
+// so marked is still running.
+void watch_calls_inside(const GateFilter& gates) noexcept;
+bool is_watched_call_inside(const GateFilter& gates) noexcept;
 
 } // namespace tenon::core

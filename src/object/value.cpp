@@ -137,6 +137,13 @@ tn_value load_plain(const Shape& shape, const void* from) noexcept {
     return load_number(shape.number, from);
 }
 
+void store_plain(const Shape& shape, tn_value value, void* to) noexcept {
+    if (shape.form == Shape::Form::Struct)
+        std::memmove(to, value.as.data, shape.size);
+    else
+        store_number(shape.form == Shape::Form::Bool ? TN_U8 : shape.number, value, to);
+}
+
 tn_value element_of(tn_value sequence, std::size_t index) noexcept {
     if (tn_value_kind(sequence) == TN_KIND_LIST) return items_of(sequence)[index];
     const tn_number number = tn_value_number(sequence);

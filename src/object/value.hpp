@@ -50,6 +50,15 @@ public:
         return copy(tn_value_string(text.data(), text.size()));
     }
 
+    static OwnedValue adopt(tn_object* object) noexcept {
+        return OwnedValue(object ? tn_value_view(TN_KIND_OBJECT | TN_VALUE_OWNED, object, 0)
+                                 : tn_value_none());
+    }
+    static OwnedValue share(tn_kind kind, tn_object* handle) {
+        return copy(tn_value_handle(kind, handle));
+    }
+
+    tn_object* handle() const noexcept { return value_.as.object; } // Null for none.
     tn_value get() const noexcept { return value_; }
     tn_value detach() noexcept { return std::exchange(value_, tn_value{}); }
 
@@ -63,6 +72,9 @@ void store_number(tn_number number, tn_value value, void* to) noexcept;
 
 // Borrows from `from` if the shape is a struct.
 tn_value load_plain(const Shape& shape, const void* from) noexcept;
+
+// The value must conform.
+void store_plain(const Shape& shape, tn_value value, void* to) noexcept;
 
 // An element of an array or a list, borrowed.
 tn_value element_of(tn_value sequence, std::size_t index) noexcept;

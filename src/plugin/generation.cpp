@@ -3,7 +3,8 @@
 #include "base/platform/linker.hpp"
 #include "object/class.hpp"
 #include "object/entry.hpp"
-#include "object/registry.hpp"
+#include "object/module.hpp"
+#include "object/runtime.hpp"
 #include "plugin/elf_file.hpp"
 
 namespace tenon::core {
@@ -25,8 +26,9 @@ void Generation::open() {
     entry.check();
 
     Definitions definitions;
-    for (const tn_export* each = nullptr; (each = module.next_export(each));)
-        run_export(*each, image_.file_name, definitions);
+    const tn_export* last = nullptr;
+    for (const tn_export* each : module.exports_after(last))
+        run_export(*each, *this, image_.file_name, definitions);
     image_.manifest.verify(definitions);
     image_.manifest.types.clear();
     runtime()->stage(*this, image_.manifest.name, definitions);

@@ -11,15 +11,18 @@ namespace tenon::core {
 
 class Generation final : public Owner {
 public:
-    // `on_closed` runs under no lock, once the library has been closed.
+    // `on_closed` runs under no lock, once the library has been closed, and on each recheck().
     Generation(tn_runtime& runtime, Image image, std::function<void(Generation&)> on_closed);
 
     const Image& image() const noexcept { return image_; }
+
+    bool is_host() const noexcept override { return false; }
 
     // Runs the plugin's static initialisers, and stages its types.
     void open();
 
     // After closing: asks the dynamic linker whether the library has really gone.
+    void recheck() noexcept { on_closed_(*this); }
     bool is_mapped() const noexcept;
     std::string obstacle_to_unmapping() const;
 

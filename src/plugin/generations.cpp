@@ -3,6 +3,31 @@
 #include <algorithm>
 
 namespace tenon::core {
+namespace {
+
+// Those of every runtime, so that one that has gone does not keep its descriptors for ever.
+struct StuckGenerations {
+    std::mutex mutex;
+    std::vector<SharedPtr<Generation>> all;
+};
+
+void retry_stuck() {
+    StuckGenerations& stuck = immortal<StuckGenerations>();
+    std::unique_lock lock(stuck.mutex);
+    const std::vector<SharedPtr<Generation>> all = stuck.all;
+    lock.unlock();
+    for (const SharedPtr<Generation>& each : all) each->recheck();
+}
+
+void note_stuck(Generation& generation, bool is_stuck) {
+    StuckGenerations& stuck = immortal<StuckGenerations>();
+    const std::lock_guard lock(stuck.mutex);
+    std::erase_if(stuck.all,
+                  [&](const SharedPtr<Generation>& each) { return each.get() == &generation; });
+    if (is_stuck) stuck.all.emplace_back(&generation);
+}
+
+} // namespace
 
 SharedPtr<Generation> Generations::open(tn_runtime& runtime, Image image) {
     retry_stuck();
@@ -33,6 +58,7 @@ void Generations::check_unmapped(Generation& closed) noexcept {
     const auto record = std::ranges::find_if(
         mapped_, [&](const Record& each) { return each.generation.get() == &closed; });
     if (record == mapped_.end()) return;
+    guard(nullptr, [&] { note_stuck(closed, stuck); });
     if (stuck)
         record->stuck = true;
     else
@@ -45,12 +71,8 @@ std::list<Generations::Record> Generations::snapshot() {
     return mapped_;
 }
 
-void Generations::retry_stuck() {
-    for (const Record& record : snapshot())
-        if (record.stuck) check_unmapped(*record.generation);
-}
-
 void Generations::describe_retired(tn_report& report) {
+    retry_stuck();
     for (const auto& [generation, stuck] : snapshot()) {
         if (!generation->is_withdrawn()) continue;
         const std::string& version = generation->image().manifest.version;

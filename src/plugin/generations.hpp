@@ -32,7 +32,6 @@ private:
 
     std::list<Record> snapshot();
     void check_unmapped(Generation& closed) noexcept;
-    void retry_stuck();
 
     std::mutex mutex_;
     std::condition_variable changed_;

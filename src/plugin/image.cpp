@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "base/failure.hpp"
 #include "base/limits.hpp"
 #include "plugin/elf_file.hpp"
 

@@ -1,8 +1,11 @@
 #include "plugin/manifest.hpp"
 
 #include <algorithm>
-#include <array>
 #include <unordered_map>
+
+#include <tenon/detail/kinds.h>
+
+#include "base/failure.hpp"
 
 namespace tenon::core {
 namespace {
@@ -14,10 +17,8 @@ struct Record {
     std::string_view detail;
 };
 
-// In the order of tn_member_kind, which starts at 1.
-constexpr std::array<std::string_view, 10> member_kinds = {
-    "constructor", "destructor", "reloadable", "interface", "method",
-    "own-method",  "property",   "getter",     "setter",    "stored"};
+constexpr std::string_view member_kinds[] = {TN_DETAIL_KIND_NAMES};
+static_assert(std::size(member_kinds) == TN_MEMBER_DESCRIPTION + 1);
 
 std::vector<Record> split(std::span<const std::string_view> notes) {
     std::vector<Record> records;
@@ -34,7 +35,7 @@ std::vector<Record> split(std::span<const std::string_view> notes) {
 
 // Comes first, since another major version may mean anything by the other records.
 void check_abi(const std::vector<Record>& records) {
-    const auto abi = std::ranges::find(records, "abi", &Record::kind);
+    const auto abi = std::ranges::find(records, "ABI", &Record::kind);
     if (abi == records.end())
         fail(TN_NO_MANIFEST, "it is not a Tenon plugin: none of its sources says TENON_PLUGIN");
     if (abi->name != std::to_string(TN_ABI_MAJOR))
@@ -46,16 +47,17 @@ std::shared_ptr<const Definition> read_type(std::span<const Record> records,
                                             std::string_view origin) {
     std::vector<tn_member> members;
     for (const Record& record : records.subspan(1)) {
-        if (record.kind == "type") break;
+        if (record.kind == "TYPE") break;
+        // One that is not known gets the first number past the known ones.
         const auto* const kind = std::ranges::find(member_kinds, record.kind);
-        if (kind == member_kinds.end()) continue; // Not a member, or from a later minor version.
-        members.push_back({static_cast<std::uint32_t>(kind - member_kinds.begin() + 1),
-                           record.name.data(), record.detail.data(), nullptr, nullptr});
+        tn_member& member = members.emplace_back();
+        member.kind = static_cast<std::uint32_t>(kind - member_kinds);
+        member.name = record.name.data();
+        member.text = record.detail.data();
     }
-    const tn_type_desc desc{
-        sizeof desc,      records.front().name.data(), 0, 0, members.data(), members.size(),
-        sizeof(tn_member)};
-    return std::make_shared<Definition>(desc, origin, Definition::Source::Manifest);
+    const tn_type_desc desc{sizeof desc, records.front().name.data(), members.data(),
+                            members.size(), sizeof(tn_member)};
+    return Definition::read(desc, origin, Definition::Source::Manifest);
 }
 
 } // namespace
@@ -65,9 +67,9 @@ Manifest Manifest::parse(std::span<const std::string_view> notes, std::string_vi
     check_abi(records);
     Manifest manifest;
     for (std::size_t i = 0; i < records.size(); ++i) {
-        if (records[i].kind == "type") {
+        if (records[i].kind == "TYPE") {
             manifest.types.push_back(read_type(std::span(records).subspan(i), origin));
-        } else if (records[i].kind == "plugin") {
+        } else if (records[i].kind == "PLUGIN") {
             if (!manifest.name.empty()) fail(TN_BAD_FILE, "its manifest names two plugins");
             manifest.name = records[i].name;
             manifest.version = records[i].detail;
@@ -84,7 +86,7 @@ void Manifest::verify(const Definitions& registered) const {
             fail(TN_ALREADY_EXISTS, "it exports {} twice", type->name);
     for (const auto& type : registered) {
         const auto entry = promised.extract(type->name);
-        if (!entry || !entry.mapped()->describes_same(*type))
+        if (!entry || entry.mapped()->digest != type->digest)
             fail(TN_BAD_FILE, "its code and its manifest disagree about {}", type->name);
     }
     if (!promised.empty())

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "object/module.hpp"
+#include "object/definition.hpp"
 
 namespace tenon::core {
 

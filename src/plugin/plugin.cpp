@@ -13,6 +13,10 @@ public:
         std::unique_lock lock(plugin.mutex_);
         if (plugin.turn_ == std::this_thread::get_id())
             fail(TN_WRONG_STATE, "this thread is already loading, reloading or unloading it");
+        if (plugin.turn_ != std::thread::id() && plugin.current_ &&
+            plugin.current_->is_running_on_this_thread())
+            fail(TN_WRONG_STATE, "another thread is changing it, and may be waiting for the call "
+                                 "that this one is in");
         if (!plugin.turn_ended_.wait_until(lock, deadline,
                                            [&] { return plugin.turn_ == std::thread::id(); }))
             fail(TN_TIMED_OUT, "the time ran out while another thread was changing it");
@@ -50,16 +54,16 @@ void tn_plugin::require_loaded() const {
 }
 
 void tn_plugin::make_current(SharedPtr<Generation> next) noexcept {
-    guard(nullptr, [&] {
+    {
         const std::lock_guard lock(mutex_);
-        if (next) version_ = next->image().manifest.version;
-    });
-    if (const SharedPtr<Generation> old = std::exchange(current_, std::move(next)))
-        Generations::retire(*old);
+        if (next) guard(nullptr, [&] { version_ = next->image().manifest.version; });
+        if (!next) loads_ = 0;
+        std::swap(current_, next);
+    }
+    if (next) Generations::retire(*next);
 }
 
 void tn_plugin::withdraw() noexcept {
-    loads_ = 0;
     runtime.publish(current_.get(), nullptr);
     make_current({});
 }
@@ -69,18 +73,32 @@ std::string tn_plugin::version() {
     return version_;
 }
 
-void tn_plugin::load(Image image) {
-    const Turn turn(*this);
-    if (!current_) {
-        make_current(generations.open(runtime, std::move(image)));
-        runtime.publish(nullptr, current_.get());
-    } else if (image.stamp != current_->image().stamp) {
+bool tn_plugin::count_load(const Image& image) {
+    const std::lock_guard lock(mutex_);
+    if (loads_ == 0 || closed_) return false;
+    if (image.stamp != current_->image().stamp)
         fail(TN_ALREADY_EXISTS,
              "plugin {} is loaded from {}, and this is a different or changed "
              "file; reload the plugin to switch to it",
              name, current_->image().path);
-    }
     ++loads_;
+    return true;
+}
+
+// Gives the number of loads that are left, or zero if this would be the last.
+std::size_t tn_plugin::count_unload(bool even_the_last) {
+    const std::lock_guard lock(mutex_);
+    return loads_ > 1 || (even_the_last && loads_ == 1) ? --loads_ : 0;
+}
+
+void tn_plugin::load(Image image) {
+    if (count_load(image)) return;
+    const Turn turn(*this);
+    if (count_load(image)) return;
+    make_current(generations.open(runtime, std::move(image)));
+    runtime.publish(nullptr, current_.get());
+    const std::lock_guard lock(mutex_);
+    loads_ = 1;
 }
 
 std::unique_ptr<tn_report> tn_plugin::reload(const char* path, Clock::time_point deadline) {
@@ -124,14 +142,17 @@ std::unique_ptr<tn_report> tn_plugin::reload(const char* path, Clock::time_point
 }
 
 std::unique_ptr<tn_report> tn_plugin::unload() {
-    const Turn turn(*this);
-    require_loaded();
     auto report = std::make_unique<tn_report>();
-    if (--loads_ == 0) withdraw();
+    std::size_t left = count_unload(false);
+    if (left == 0) {
+        const Turn turn(*this);
+        require_loaded();
+        left = count_unload(true);
+        if (left == 0) withdraw();
+    }
     guard(nullptr, [&] {
         report->text = fmt::format("unloaded {}", name);
-        if (current_)
-            report->add(current_->image().manifest.version, {{TN_HOLDER_LOAD, "load", loads_}});
+        if (left > 0) report->add(version(), {{TN_HOLDER_LOAD, "load", left}});
         generations.describe_retired(*report);
         if (report->unmapped) report->text += "; it is unmapped";
     });

@@ -7,7 +7,7 @@
 #include <string>
 #include <thread>
 
-#include "object/registry.hpp"
+#include "object/runtime.hpp"
 #include "plugin/generations.hpp"
 
 // It belongs to its runtime, and a handle to it is a reference to that.
@@ -31,16 +31,18 @@ struct tn_plugin {
 private:
     class Turn;
 
+    // These two need no turn, so that a call which a reload waits for can make them.
+    bool count_load(const tenon::core::Image& image);
+    std::size_t count_unload(bool even_the_last);
+
     void require_loaded() const;
     void make_current(tenon::core::SharedPtr<tenon::core::Generation> next) noexcept;
     void withdraw() noexcept;
     void end_turn(std::unique_lock<std::mutex> lock) noexcept;
 
-    // Only the thread whose turn it is may use these.
-    tenon::core::SharedPtr<tenon::core::Generation> current_;
-    std::size_t loads_ = 0;
-
     std::mutex mutex_;
+    tenon::core::SharedPtr<tenon::core::Generation> current_; // Changes only during a turn.
+    std::size_t loads_ = 0;
     std::condition_variable turn_ended_;
     std::thread::id turn_;
     bool closed_ = false;

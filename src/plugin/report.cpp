@@ -14,6 +14,9 @@ std::string describe(const Holder& holder) {
     case TN_HOLDER_FUNCTION: return counted("function", "functions");
     case TN_HOLDER_BOXED: return counted("boxed value", "boxed values");
     case TN_HOLDER_CALL: return counted("thread in a call", "threads in calls");
+    case TN_HOLDER_CLASS:
+        return counted("reference", "references") + " to the class of " + holder.what;
+    case TN_HOLDER_TYPE: return fmt::format("the type {}, which inherits its code", holder.what);
     default: return fmt::format("the dynamic linker ({})", holder.what);
     }
 }

@@ -22,6 +22,7 @@ public:
     }
 
     void close() noexcept override {
+        release_root();
         {
             const std::lock_guard lock(mutex_);
             closed_ = true;
@@ -62,7 +63,7 @@ tn_status tn_runtime_new(tn_runtime** runtime, tn_error** error) noexcept {
         require(runtime, "the runtime");
         auto made = SharedPtr<Runtime>::make();
         try {
-            made->add_host_types();
+            made->open();
         } catch (...) {
             made->close();
             throw;

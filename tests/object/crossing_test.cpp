@@ -147,6 +147,8 @@ TEST_F(Crossing, ExceptionsArriveAsErrors) {
     EXPECT_FAILS(TN_TIMED_OUT, "an error with a code", echo->fail(2));
     EXPECT_FAILS(TN_FAILED, "basic_string", echo->fail(3));
     EXPECT_FAILS(TN_FAILED, "not a std::exception", echo->fail(4));
+    EXPECT_FAILS(TN_FAILED, "kept for later", echo->fail(5));
+    EXPECT_FAILS(TN_FAILED, "the outer one", echo->fail(6));
     EXPECT_FAILS(TN_FAILED, "a standard error", echo.call("fail", 0));
     EXPECT_EQ(echo->negate(1), -1);
 }

@@ -78,7 +78,7 @@ TEST_F(Lifetime, ObjectsOutliveTheirRuntime) {
     runtime = {};
     EXPECT_EQ(worker->bump(), 2);
     EXPECT_EQ(worker.get<int>("level"), 0);
-    EXPECT_FAILS(TN_NOT_FOUND, "test.Mover: it is not loaded any more", type.create());
+    EXPECT_FAILS(TN_NOT_FOUND, "test.Mover is not loaded any more", type.create());
     EXPECT_FAILS(TN_WRONG_STATE, "the runtime is closed", plugin.reload());
     EXPECT_EQ(mapped_copies("worker"), 1U);
     worker.reset();

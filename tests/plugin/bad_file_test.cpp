@@ -80,12 +80,12 @@ TEST_F(BadFile, AnotherProcessor) {
 
 TEST_F(BadFile, AnotherAbi) {
     EXPECT_FAILS(TN_WRONG_ABI, "version 9 of Tenon's ABI",
-                 load(patched("abi\0001"sv, "abi\0009"sv)));
+                 load(patched("ABI\0001"sv, "ABI\0009"sv)));
 }
 
 TEST_F(BadFile, ManifestThatDisagreesWithTheCode) {
     EXPECT_FAILS(TN_BAD_FILE, "disagree about demo.Tally",
-                 load(patched("method\0add"sv, "method\0sub"sv)));
+                 load(patched("METHOD\0add"sv, "METHOD\0sub"sv)));
 }
 
 TEST_F(BadFile, MissingSymbol) {
@@ -127,7 +127,7 @@ TEST_F(BadFile, EveryZeroedTail) {
 TEST(BadFileDeathTest, AThrowingInitialiserStopsWithADiagnostic) {
     GTEST_FLAG_SET(death_test_style, "threadsafe");
     EXPECT_DEATH(tenon::Runtime().load(plugin_path("throwing_initialiser")),
-                 "static initialiser threw an exception|too early");
+                 "static initialiser threw an exception");
 }
 
 } // namespace

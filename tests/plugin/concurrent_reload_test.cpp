@@ -10,10 +10,29 @@ namespace {
 using namespace std::chrono_literals;
 using ConcurrentReload = WithWorkers;
 
-// Only a test may look at a gate without entering it.
-void wait_until_closed(const tenon::Ref<>& object) {
-    while (!__atomic_load_n(&object.handle()->gate->closed, __ATOMIC_ACQUIRE))
-        std::this_thread::yield();
+// Make one inside a call. It tells when a reload has closed the gate and given up waiting for that
+// call, which it marks by asking for the thread's attention.
+class Attempt {
+public:
+    bool has_ended() const { return __atomic_load_n(attention_, __ATOMIC_ACQUIRE) != before_; }
+
+private:
+    const std::uint32_t* attention_ = &tn_this_thread.attention;
+    std::uint32_t before_ = *attention_;
+};
+
+// Runs `during` inside a call, while another thread reloads; the call must end on the old code.
+tenon::ReloadReport reload_during(const WithWorkers& fixture, const tenon::Ref<Worker>& worker,
+                                  const std::function<void(const Attempt&)>& during) {
+    std::future<tenon::ReloadReport> reloading;
+    const int version = worker->run([&] {
+        const Attempt attempt;
+        reloading =
+            std::async(std::launch::async, [&] { return fixture.reload(2, {.timeout = 1h}); });
+        during(attempt);
+    });
+    EXPECT_EQ(version, 1);
+    return reloading.get();
 }
 
 TEST_F(ConcurrentReload, TimesOutOnALongCallAndChangesNothing) {
@@ -30,27 +49,34 @@ TEST_F(ConcurrentReload, TimesOutOnALongCallAndChangesNothing) {
 
 TEST_F(ConcurrentReload, ARunningCallMayReenterAndEndsOnTheOldCode) {
     const auto worker = create("test.Mover");
-    BlockedCall call(worker, [&] {
-        wait_until_closed(worker);
-        worker->bump();
-        EXPECT_EQ(create("test.Stayer")->version(), 1);
+    reload_during(*this, worker, [&](const Attempt& attempt) {
+        while (!attempt.has_ended())
+            EXPECT_EQ(worker->version() + create("test.Stayer")->version(), 2);
     });
-    const std::jthread reloader([&] { reload(2, {.timeout = 1h}); });
-    EXPECT_EQ(call.finish(), 1);
+    EXPECT_EQ(worker->version(), 2);
 }
 
 TEST_F(ConcurrentReload, ARunningCallMayWaitForAThreadThatTheGateHoldsBack) {
     const auto worker = create("test.Mover");
-    BlockedCall call(worker, [&] {
+    int bumps = 0;
+    const tenon::ReloadReport report = reload_during(*this, worker, [&](const Attempt& attempt) {
         std::thread([&] {
-            wait_until_closed(worker);
-            worker->bump();
+            for (; !attempt.has_ended(); ++bumps) worker->bump();
         }).join();
     });
-    auto reloading = std::async(std::launch::async, [&] { return reload(2, {.timeout = 1h}); });
-    EXPECT_EQ(call.finish(), 1);
-    EXPECT_EQ(reloading.get().moved(), 1U);
-    EXPECT_EQ(worker.get<int>("count"), 1);
+    EXPECT_EQ(report.moved(), 1U);
+    EXPECT_EQ(worker.get<int>("count"), bumps);
+}
+
+TEST_F(ConcurrentReload, ARunningCallMayCountLoadsButNotWaitForTheReload) {
+    reload_during(*this, create("test.Mover"), [&](const Attempt& attempt) {
+        while (!attempt.has_ended()) std::this_thread::yield();
+        runtime.load(plugin_path("worker1"));
+        EXPECT_FALSE(plugin.unload().unmapped());
+        EXPECT_FAILS(TN_WRONG_STATE, "may be waiting for the call that this one is in",
+                     plugin.unload());
+    });
+    EXPECT_EQ(plugin.version(), "2");
 }
 
 TEST_F(ConcurrentReload, OtherPluginsGoOnMeanwhile) {

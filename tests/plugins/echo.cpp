@@ -1,6 +1,7 @@
 #include "echo.hpp"
 
 #include <algorithm>
+#include <exception>
 #include <numeric>
 #include <stdexcept>
 
@@ -72,6 +73,15 @@ struct Mirror : Echo {
         if (how == 2) throw tenon::Error(TN_TIMED_OUT, "an error with a code");
         if (how == 3)
             return std::string("short").substr(100); // Thrown inside the standard library.
+        if (how == 5)
+            std::rethrow_exception(std::make_exception_ptr(std::range_error("kept for later")));
+        if (how == 6) {
+            try {
+                throw OwnError();
+            } catch (...) {
+                std::throw_with_nested(std::runtime_error("the outer one"));
+            }
+        }
         throw 4;
     }
 };

@@ -91,19 +91,15 @@ static void set_offset(void* state, int8_t offset) { *(int8_t*)state = offset; }
 
 #define PAIR "struct<c.Pair>{small: i8, large: f64}"
 
-static void export_scaler(tn_registrar* registrar) {
-    const tn_member members[] = {
-        {TN_MEMBER_OWN_METHOD, "scale", PAIR "(" PAIR ", f32, bool)", (tn_fn)scale, NULL},
-        {TN_MEMBER_OWN_METHOD, "greet", "str()", (tn_fn)greet, NULL},
-        {TN_MEMBER_PROPERTY, "offset", "i8", NULL, NULL},
-        {TN_MEMBER_GETTER, NULL, NULL, (tn_fn)get_offset, NULL},
-        {TN_MEMBER_SETTER, NULL, NULL, (tn_fn)set_offset, NULL}};
-    const tn_type_desc desc = {sizeof desc, "c.Scaler", 1, 1, members, 5, sizeof *members};
-    tn_registrar_add(registrar, &desc);
-}
+// clang-format off
+TN_EXPORT("c.Scaler",
+          TN_STATE(int8_t)
+          TN_OWN_METHOD("scale", PAIR "(" PAIR ", f32, bool)", scale)
+          TN_OWN_METHOD("greet", "str()", greet)
+          TN_PROPERTY("offset", "i8") TN_GETTER(get_offset) TN_SETTER(set_offset));
+// clang-format on
 
 static void use_a_c_type(tn_runtime* runtime) {
-    static tn_export entry = {sizeof entry, export_scaler, NULL};
     const Pair pair = {1, 2.5};
     const tn_type* type = NULL;
     tn_object* scaler = NULL;
@@ -111,7 +107,6 @@ static void use_a_c_type(tn_runtime* runtime) {
     tn_value result;
     tn_value text;
 
-    tn_export_queue(&tn_this_module, &entry);
     OK(tn_runtime_find_type(runtime, "c.Scaler", &type, &error));
     OK(tn_type_create(type, NULL, NULL, 0, &scaler, NULL, &error));
     OK(tn_object_set(scaler, "offset", tn_value_int(-7), &error));

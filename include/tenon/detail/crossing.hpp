@@ -70,28 +70,18 @@ TN_HIDDEN Wire<R> thunk(void* state, Wire<A>... wires) noexcept {
     return Wire<R>();
 }
 
-template <class W> TN_INLINE W wire_of(tn_value value) {
-    if constexpr (std::is_same_v<W, tn_value>)
-        return value;
-    else
-        return Codec<W>::read(value);
-}
-
-// The tn_invoker for every thunk with these wire types.
-template <class R, class... W>
-TENON_DETAIL_FOREIGN TN_HIDDEN tn_value
-invoker(tn_fn call, void* state, [[maybe_unused]] const tn_value* arguments) noexcept {
-    const auto typed = reinterpret_cast<R (*)(void*, W...) noexcept>(call);
-    const auto run = [&]<std::size_t... I>(std::index_sequence<I...>) {
-        return typed(state, wire_of<W>(arguments[I])...);
+// The tn_invoker for the same.
+template <class Target, class R, class... A>
+TN_HIDDEN tn_value invoker(tn_fn, void* state,
+                           [[maybe_unused]] const tn_value* arguments) noexcept {
+    const auto run = [&]<std::size_t... I>(std::index_sequence<I...>) -> decltype(auto) {
+        return Target::call(state, CodecOf<A>::read(arguments[I])...);
     };
     try {
         if constexpr (std::is_void_v<R>)
-            run(std::index_sequence_for<W...>());
-        else if constexpr (std::is_same_v<R, tn_value>)
-            return run(std::index_sequence_for<W...>());
+            run(std::index_sequence_for<A...>());
         else
-            return own_copy_of(run(std::index_sequence_for<W...>()));
+            return own_copy_of<std::remove_cvref_t<R>>(run(std::index_sequence_for<A...>()));
     } catch (...) {
         raise_current_exception();
     }

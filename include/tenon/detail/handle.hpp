@@ -37,6 +37,7 @@ using Handle = Counted<tn_object, tn_object_retain, tn_object_release>;
 class Name {
 public:
     Name(const char* text) noexcept : text_(text) {}
+    Name(std::nullptr_t) noexcept : text_(nullptr) {}
     template <class String>
         requires requires(const String& text) { text.c_str(); }
     Name(const String& text) noexcept : text_(text.c_str()) {}

@@ -1,8 +1,7 @@
 // Preprocessor tools for the describing macros.
 #pragma once
 
-#define TENON_DETAIL_JOIN(a, b) TENON_DETAIL_JOIN_NOW(a, b)
-#define TENON_DETAIL_JOIN_NOW(a, b) a##b
+#include <tenon/detail/note.h>
 
 // Applies `macro` to each of up to 256 items. A step leaves the next one unexpanded, and each
 // rescan takes it one further.

@@ -3,22 +3,14 @@
 
 #include <cstdint>
 
-#include <tenon/type_builder.hpp>
+#include <tenon/detail/descriptor.hpp>
+#include <tenon/detail/kinds.h>
+#include <tenon/detail/note.h>
 
 // A template or an inline variable would lose the section, so each note is a static of its own.
-// AddressSanitizer would pad it.
-#ifdef __clang__
-#define TENON_DETAIL_UNPADDED no_sanitize("address")
-#else
-#define TENON_DETAIL_UNPADDED
-#endif
-#define TENON_DETAIL_NOTE(variable, ...)                                    \
-    __attribute__((section(".note.tenon"), used, aligned(4),                \
-                   TENON_DETAIL_UNPADDED)) static constexpr auto variable = \
+#define TENON_DETAIL_NOTE(variable, ...)                   \
+    TN_DETAIL_IN_MANIFEST static constexpr auto variable = \
         ::tenon::detail::make_note<::tenon::detail::text_size(__VA_ARGS__)>(__VA_ARGS__)
-
-#define TENON_DETAIL_QUOTE(token) TENON_DETAIL_QUOTE_NOW(token)
-#define TENON_DETAIL_QUOTE_NOW(token) #token
 
 namespace tenon::detail {
 
@@ -43,30 +35,30 @@ constexpr void write_record(Writer& out, const char* kind, const char* name, con
 
 struct PluginRecords {
     constexpr void spell(Writer& out) const {
-        write_record(out, "abi", TENON_DETAIL_QUOTE(TN_ABI_MAJOR),
-                     TENON_DETAIL_QUOTE(TN_ABI_MINOR));
-        write_record(out, "plugin", name, version);
+        write_record(out, "ABI", TN_DETAIL_QUOTE(TN_ABI_MAJOR), TN_DETAIL_QUOTE(TN_ABI_MINOR));
+        write_record(out, "PLUGIN", name, version);
     }
 
     const char* name;
     const char* version;
 };
 
-template <class Builder> struct TypeRecords {
+template <std::size_t Count> struct TypeRecords {
     constexpr void spell(Writer& out) const {
-        const char* const kinds[] = {"",          "constructor", "destructor", "reloadable",
-                                     "interface", "method",      "own-method", "property",
-                                     "getter",    "setter",      "stored"};
-        write_record(out, "type", type.name, "");
-        for (const Member& member : type.members)
-            if (member.kind != 0)
-                write_record(out, kinds[member.kind], member.name, member.signature);
+        const char* const kinds[] = {TN_DETAIL_KIND_NAMES};
+        write_record(out, "TYPE", type.name, "");
+        for (const Member& member : type.members) {
+            if (member.kind == 0) continue;
+            member.spell_text(out << kinds[member.kind] << '\0' << member.name << '\0');
+            out << '\0';
+        }
     }
 
-    const Builder& type;
+    const MemberList<Count>& type;
 };
 
-template <class Builder> constexpr TypeRecords<Builder> records_of(const Builder& type) {
+template <std::size_t Count>
+constexpr TypeRecords<Count> records_of(const MemberList<Count>& type) {
     return {type};
 }
 

@@ -2,8 +2,8 @@
 // a call through the object's slots.
 #pragma once
 
+#include <tenon/cast.h>
 #include <tenon/detail/crossing.hpp>
-#include <tenon/object.h>
 
 namespace tenon::detail {
 

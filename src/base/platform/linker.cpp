@@ -1,9 +1,13 @@
 #include "base/platform/linker.hpp"
 
+#include <deque>
+#include <mutex>
+
 #include <dlfcn.h>
 #include <link.h>
 
 #include "base/failure.hpp"
+#include "base/hash_index.hpp"
 
 // The static linker defines this as the library's own ELF header.
 extern "C" TN_HIDDEN const ElfW(Ehdr) __ehdr_start; // NOLINT(*-reserved-identifier, *-naming)
@@ -41,13 +45,29 @@ bool is_mapped(const std::string& path) noexcept {
     return listed() != 0;
 }
 
-void keep_mapped(const void* address) noexcept {
+void keep_mapped(const void* address) {
+    struct Page {
+        std::size_t hash;
+    };
+    struct Pages {
+        std::mutex mutex;
+        std::deque<Page> all;
+        HashIndex<const Page> kept;
+    };
+    if (!address) return;
+    Pages& pages = immortal<Pages>();
+    const std::size_t page = reinterpret_cast<std::uintptr_t>(address) / 4096;
+    if (pages.kept.find(page, [](const Page&) { return true; })) return;
+
     Dl_info ignored;
     link_map* library = nullptr;
-    if (dladdr1(address, &ignored, reinterpret_cast<void**>(&library), RTLD_DL_LINKMAP) == 0)
-        return;
+    const bool found =
+        dladdr1(address, &ignored, reinterpret_cast<void**>(&library), RTLD_DL_LINKMAP) != 0;
+    if (!found) return; // Generated code; a library may lie there later.
     const bool is_program = library->l_name[0] == '\0';
     if (!is_program) dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD);
+    const std::lock_guard lock(pages.mutex);
+    pages.kept.insert(pages.all.emplace_back(Page{page}));
 }
 
 std::uint16_t machine() noexcept { return __ehdr_start.e_machine; }

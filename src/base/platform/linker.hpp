@@ -16,8 +16,8 @@ void* symbol(void* library, const char* name) noexcept;
 // Also lets the linker unmap a closed library whose last obstacle has gone.
 bool is_mapped(const std::string& path) noexcept;
 
-// Keeps the library that contains `address` mapped for ever.
-void keep_mapped(const void* address) noexcept;
+// Keeps the library that contains `address` mapped for ever. Quick for a page seen before.
+void keep_mapped(const void* address);
 
 // The e_machine of this process.
 std::uint16_t machine() noexcept;

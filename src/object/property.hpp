@@ -1,4 +1,4 @@
-// Methods and properties, reached by name.
+// Properties, links and children, reached by name.
 #pragma once
 
 #include "object/entry.hpp"

@@ -1,0 +1,67 @@
+// Casts, and binding an object to an interface. All take constant time and no reference.
+#pragma once
+
+#include <tenon/object.h>
+
+TN_BEGIN_C
+
+#define TN_METHOD_OPTIONAL 1u
+
+typedef struct tn_view_method {
+    const char* name;
+    const char* signature;
+    uint32_t flags;
+} tn_view_method;
+
+typedef struct tn_view_desc {
+    size_t size; // sizeof(tn_view_desc)
+    const char* interface_name;
+    const tn_view_method* methods;
+    size_t method_count;
+    size_t method_size; // sizeof(tn_view_method)
+} tn_view_desc;
+
+// An interface as one caller knows it. Equal descriptions give the same view, which lasts as long
+// as the process and keeps no pointer into `desc`.
+typedef struct tn_view tn_view;
+
+TN_API tn_status tn_view_get(const tn_view_desc* desc, const tn_view** view,
+                             tn_error** error) TN_NOEXCEPT;
+
+// Matches the view's methods to the object's by name and signature. `slots` lists them in the
+// view's order and lives as long as the object. TN_WRONG_TYPE if the object lacks the interface;
+// TN_MISMATCH if the two disagree about a method.
+//
+// With an `ancestor`, the slots hold that type's methods whatever overrides them: chain up so.
+TN_API tn_status tn_object_bind(tn_object* object, const tn_view* view, const char* ancestor,
+                                const tn_slot** slots, tn_error** error) TN_NOEXCEPT;
+
+// A shortcut that gives the slots of most bindings made before, and otherwise null. Neither
+// argument may be null.
+TN_INLINE const tn_slot* tn_object_bound(const tn_object* object, const tn_view* view) TN_NOEXCEPT {
+    const uint32_t index = ((const tn_cast_key*)(const void*)view)->index;
+    const tn_gate* const gate = object->gate;
+    if (TN_UNLIKELY(__atomic_load_n(&gate->views[index], __ATOMIC_ACQUIRE) != view)) return NULL;
+    return gate->slots[index];
+}
+
+// For the inline function and the macro below only.
+TN_API tn_object* tn_object_cast_slow(tn_object* object, const tn_type* type) TN_NOEXCEPT;
+TN_API tn_object* tn_object_check(tn_object* object, const char* type, const char* file,
+                                  int line) TN_NOEXCEPT;
+
+// The object if it is of that type, descends from it or implements it. Otherwise, or if either
+// argument is null or the name unknown, null.
+TN_API tn_object* tn_object_cast_named(tn_object* object, const char* type) TN_NOEXCEPT;
+TN_INLINE tn_object* tn_object_cast(tn_object* object, const tn_type* type) TN_NOEXCEPT {
+    if (TN_UNLIKELY(!object || !type)) return NULL;
+    const tn_cast_key* const key = (const tn_cast_key*)(const void*)type;
+    const uint32_t index = __atomic_load_n(&key->index, __ATOMIC_RELAXED);
+    return TN_LIKELY(object->gate->types[index] == type) ? object
+                                                         : tn_object_cast_slow(object, type);
+}
+
+// Like tn_object_cast_named, but a wrong type is fatal. Null passes through.
+#define TN_OBJECT_CHECK(object, type) tn_object_check(object, type, __FILE__, __LINE__)
+
+TN_END_C

@@ -1,0 +1,47 @@
+// Interned names.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include <tenon/quark.h>
+
+#include "base/counted.hpp"
+#include "base/hash_index.hpp"
+
+namespace tenon::core {
+
+struct Interned : Named {
+    Interned(std::string_view text, tn_quark number) : Named(text), quark(number) {}
+
+    tn_quark quark;
+};
+
+// Constant, so that a look-up by name checks no guard.
+extern TN_HIDDEN constinit Immortal<HashIndex<const Interned>> interned_by_text;
+
+// Zero if it has never been interned.
+TN_INLINE tn_quark find_quark(std::string_view text) noexcept {
+    const Interned* const found = find_named(interned_by_text.value, text);
+    return found ? found->quark : 0;
+}
+
+tn_quark intern(std::string_view text);
+
+// Empty if it is not a quark. It lasts as long as the process.
+const std::string& text_of(tn_quark quark) noexcept;
+
+// The base of nodes that are found by quark. Quarks are dense, so each is its own hash.
+struct Keyed {
+    const std::string& name() const noexcept { return text_of(quark()); }
+    tn_quark quark() const noexcept { return static_cast<tn_quark>(hash); }
+
+    std::size_t hash = 0;
+};
+
+template <class Node>
+TN_INLINE Node* find_keyed(const HashIndex<Node>& index, tn_quark quark) noexcept {
+    return index.find(quark, [](const Keyed&) { return true; });
+}
+
+} // namespace tenon::core

@@ -1,0 +1,202 @@
+#include "object/handlers.hpp"
+
+#include <span>
+
+#include "base/descriptor.hpp"
+#include "object/class.hpp"
+#include "object/extras.hpp"
+
+using namespace tenon::core;
+
+tn_connection::tn_connection() = default;
+tn_connection::~tn_connection() = default;
+
+void tn_connection::dispose() noexcept {
+    function = {};
+    release();
+}
+
+void Handlers::admit_this_thread() noexcept {
+    const std::lock_guard lock(mutex_);
+    reader_ = reader_.load() ? static_cast<const void*>(this) : this_thread;
+}
+
+bool Handlers::has_other_readers() const noexcept {
+    return reader_.load() && reader_.load() != this_thread;
+}
+
+// Gives the list an array of its connected handlers, with as much room again, and returns the old
+// one. Connections whose target has gone are left to the caller to disconnect.
+Handlers::Array* Handlers::compact(List& list, std::vector<SharedPtr<tn_connection>>& orphans) {
+    Array* const old = list.array;
+    const std::size_t size = old ? old->size.load() : 0;
+    auto next = std::make_unique<Array>(2 * (size - list.disconnected) + 1);
+    for (std::size_t i = 0; i < size; ++i) {
+        const SharedPtr<tn_connection>& each = old->items[i];
+        if (!each->is_connected()) continue;
+        next->items[next->size++] = each;
+        if (each->target && each->target->is_expired()) orphans.push_back(each);
+    }
+    list.disconnected = 0;
+    list.array = next.release();
+    return old;
+}
+
+void Handlers::connect(tn_connection& connection) {
+    std::vector<SharedPtr<tn_connection>> orphans;
+    std::unique_lock lock(mutex_);
+    List* list = find_keyed(index_, connection.signal);
+    if (!list) {
+        list = &lists_.emplace_back();
+        list->hash = connection.signal;
+        index_.insert(*list);
+    }
+    const Array* const current = list->array;
+    Array* const old =
+        !current || current->size == current->items.size() ? compact(*list, orphans) : nullptr;
+    Array& array = *list->array;
+    array.items[array.size] = SharedPtr(&connection);
+    ++array.size;
+    const bool seen_by_others = has_other_readers();
+    lock.unlock();
+    if (old) old->retire(seen_by_others);
+    for (const SharedPtr<tn_connection>& each : orphans) disconnect(*each);
+}
+
+void Handlers::disconnect(tn_connection& connection) noexcept {
+    std::vector<SharedPtr<tn_connection>> orphans; // The next emission or connection drops them.
+    std::unique_lock lock(mutex_);
+    if (connection.skip.fetch_or(tn_connection::disconnected) & tn_connection::disconnected) return;
+    connection.retain(); // Until it is disposed of.
+    List& list = *find_keyed(index_, connection.signal);
+    Array* old = nullptr;
+    if (2 * ++list.disconnected > list.array.load()->size)
+        guard(nullptr, [&] { old = compact(list, orphans); });
+    const bool seen_by_others = has_other_readers();
+    lock.unlock();
+    if (seen_by_others) heavy_barrier();
+    if (old) old->retire(false);
+    connection.retire(false);
+}
+
+void Handlers::clear() noexcept {
+    for (List& list : lists_) {
+        std::unique_lock lock(mutex_);
+        const std::unique_ptr<Array> array(list.array.exchange(nullptr));
+        if (!array) continue;
+        // Those that are disconnected already belong to whoever disconnected them.
+        for (SharedPtr<tn_connection>& each : std::span(array->items).first(array->size))
+            if (each->skip.fetch_or(tn_connection::disconnected) & tn_connection::disconnected)
+                each = {};
+        lock.unlock();
+        for (const SharedPtr<tn_connection>& each : array->items)
+            if (each) each->function = {};
+    }
+}
+
+void Handlers::freeze() noexcept {
+    const std::lock_guard lock(mutex_);
+    ++freezes_;
+}
+
+bool Handlers::defer(std::string_view property) {
+    if (freezes_.load(std::memory_order_relaxed) == 0) return false;
+    const std::lock_guard lock(mutex_);
+    if (freezes_ > 0) deferred_.emplace(property, deferred_.size());
+    return freezes_ > 0;
+}
+
+std::vector<std::string> Handlers::thaw() {
+    const std::lock_guard lock(mutex_);
+    if (freezes_ == 0) fail(TN_WRONG_STATE, "its notifications are not frozen");
+    if (--freezes_ > 0) return {};
+    std::vector<std::string> properties(deferred_.size());
+    for (const auto& [name, order] : std::exchange(deferred_, {})) properties[order] = name;
+    return properties;
+}
+
+namespace {
+
+void check_handler(const Shape& handler, const Shape& signal) {
+    const bool takes_prefix =
+        handler.arity <= signal.arity &&
+        std::equal(handler.parts.begin() + 1, handler.parts.end(), signal.parts.begin() + 1);
+    const bool gives_result =
+        signal.part().form == Shape::Form::Void || &handler.part() == &signal.part();
+    if (!takes_prefix || !gives_result)
+        fail(TN_MISMATCH, "the signal is {}, and the handler {}", signal.name, handler.name);
+}
+
+const Shape& aim(tn_connection& connection, const tn_connection_desc& desc) {
+    if (!desc.method) {
+        const Shape& shape = function_shape(desc.handler);
+        connection.function = share_function(desc.handler, shape);
+        return shape;
+    }
+    Object& target = Object::whole(desc.handler);
+    const Entry entry(target);
+    const Shape& shape = layout_of(entry).members.require_method(desc.method).callable.shape();
+    connection.target = SharedPtr<tn_weak>(&Extras::of(target));
+    connection.method = intern(desc.method);
+    connection.arity = shape.arity;
+    return shape;
+}
+
+} // namespace
+
+tn_status tn_object_connect(tn_object* object, const tn_connection_desc* desc,
+                            tn_connection** connection, tn_error** error) noexcept {
+    return guard(error, [&] {
+        Object& emitter = Object::whole(object);
+        const char* const name =
+            require_name(require_descriptor(desc, "the descriptor").signal, "the signal's name");
+        const Entry entry(emitter);
+        const Layout& layout = layout_of(entry);
+        const Members::BoundSignal* const signal = layout.members.signal(find_quark(name));
+        if (!signal) layout.members.no_signal(name);
+
+        auto made = SharedPtr<tn_connection>::make();
+        explain([&] { return fmt::format("cannot connect to {}.{}", layout.name(), name); },
+                [&] { check_handler(aim(*made, *desc), *signal->signal->shape); });
+        made->signal = signal->quark();
+        made->detail = desc->detail && *desc->detail ? intern(desc->detail) : 0;
+        made->after = (desc->flags & TN_CONNECT_AFTER) != 0;
+        made->emitter = SharedPtr(&Extras::of(emitter));
+        made->emitter->handlers.connect(*made);
+        if (connection) *connection = made.detach();
+    });
+}
+
+tn_connection* tn_connection_retain(tn_connection* connection) noexcept {
+    if (connection) connection->retain();
+    return connection;
+}
+
+void tn_connection_release(tn_connection* connection) noexcept {
+    if (connection) connection->release();
+}
+
+void tn_connection_disconnect(tn_connection* connection) noexcept {
+    if (connection) connection->emitter->handlers.disconnect(*connection);
+}
+
+bool tn_connection_is_connected(const tn_connection* connection) noexcept {
+    return connection && connection->is_connected() &&
+           !(connection->target && connection->target->is_expired());
+}
+
+void tn_connection_block(tn_connection* connection) noexcept {
+    if (connection) ++connection->skip;
+}
+
+tn_status tn_connection_unblock(tn_connection* connection, tn_error** error) noexcept {
+    return guard(error, [&] {
+        std::atomic<std::uint64_t>& skip = require(connection, "the connection").skip;
+        for (std::uint64_t seen = skip.load();;) {
+            if ((seen & ~tn_connection::disconnected) == 0)
+                fail(TN_WRONG_STATE, "the connection to {} is not blocked",
+                     text_of(connection->signal));
+            if (skip.compare_exchange_weak(seen, seen - 1)) return;
+        }
+    });
+}
