@@ -18,6 +18,8 @@ target_link_libraries(tenon
 
 # Calls within the library are direct. It is never unmapped, because threads call it as they exit.
 target_compile_options(tenon PRIVATE -fno-semantic-interposition -fno-plt -ftls-model=initial-exec)
+# Vector moves of values that were just stored as two words stall the processor.
+target_compile_options(tenon PRIVATE -fno-tree-slp-vectorize)
 target_link_options(tenon PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libtenon.map)
 set_target_properties(tenon PROPERTIES

@@ -78,9 +78,9 @@ public:
         tn_value value; // NOLINT(*-member-init): set on success.
         detail::checked(tn_object_get, object_, property.c_str(), &value);
         if constexpr (std::is_same_v<T, Value>)
-            return Value::adopt(value);
+            return detail::adopt_result(value);
         else
-            return Value::adopt(value).as<T>();
+            return detail::adopt_result(value).as<T>();
     }
 
     template <class T> void set(detail::Name property, const T& value) const {

@@ -88,6 +88,14 @@ template <> struct Codec<Value> : CodecBase<> {
     static Value read(tn_value value) { return Value::adopt(own(value)); }
 };
 
+// For a result that has just been stored. The compiler would load both words at once, and the
+// processor would stall.
+TN_INLINE Value adopt_result(const tn_value& result) noexcept {
+    tn_value value = tn_value_uint(__atomic_load_n(&result.as.u, __ATOMIC_RELAXED));
+    value.tag = __atomic_load_n(&result.tag, __ATOMIC_RELAXED);
+    return Value::adopt(value);
+}
+
 // An argument of a dynamic call, which may also be a literal.
 template <class T> TN_INLINE tn_value lend_argument(const T& argument, Scratch& scratch) {
     if constexpr (std::is_same_v<T, std::nullopt_t> || std::is_null_pointer_v<T>) {
@@ -107,7 +115,7 @@ template <class Call, class... A> TN_INLINE Value call_dynamic(Call call, const 
         lend_argument(arguments, scratch)...};
     tn_value result; // NOLINT(*-member-init): set on success.
     checked(call, lent, sizeof...(A), &result);
-    return Value::adopt(result);
+    return adopt_result(result);
 }
 
 // Calls a C function that gives an owned string.

@@ -24,10 +24,11 @@ public:
 
     template <class Match> TN_INLINE Node* find(std::size_t hash, Match match) const noexcept {
         Block* block = block_.load(std::memory_order_acquire);
-        if (!block) return nullptr;
+        if (TN_UNLIKELY(!block)) return nullptr;
         for (std::size_t i = hash;; ++i) {
             Node* node = block->at(i & (block->size - 1)).load(std::memory_order_acquire);
-            if (!node || (node->hash == hash && match(*node))) return node;
+            if (TN_UNLIKELY(!node)) return nullptr;
+            if (TN_LIKELY(node->hash == hash && match(*node))) return node;
         }
     }
 

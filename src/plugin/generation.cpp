@@ -1,10 +1,10 @@
 #include "plugin/generation.hpp"
 
 #include "base/platform/linker.hpp"
-#include "object/class.hpp"
-#include "object/entry.hpp"
-#include "object/module.hpp"
-#include "object/runtime.hpp"
+#include "object/code/entry.hpp"
+#include "object/code/module.hpp"
+#include "object/types/class.hpp"
+#include "object/types/runtime.hpp"
 #include "plugin/elf_file.hpp"
 
 namespace tenon::core {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "object/owner.hpp"
+#include "object/code/owner.hpp"
 #include "plugin/image.hpp"
 
 namespace tenon::core {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "object/definition.hpp"
+#include "object/types/definition.hpp"
 
 namespace tenon::core {
 

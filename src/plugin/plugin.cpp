@@ -1,6 +1,6 @@
 #include "plugin/plugin.hpp"
 
-#include "object/migration.hpp"
+#include "object/instances/migration.hpp"
 
 using namespace tenon::core;
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <thread>
 
-#include "object/runtime.hpp"
+#include "object/types/runtime.hpp"
 #include "plugin/generations.hpp"
 
 // It belongs to its runtime, and a handle to it is a reference to that.

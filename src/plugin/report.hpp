@@ -7,7 +7,7 @@
 
 #include <tenon/plugin.h>
 
-#include "object/migration.hpp"
+#include "object/instances/migration.hpp"
 
 struct tn_report {
     // Adds to both the text and the list.

@@ -1,7 +1,7 @@
 // The whole runtime, and the C API of its plugins.
 #include <map>
 
-#include "object/value.hpp"
+#include "object/values/value.hpp"
 #include "plugin/plugin.hpp"
 
 using namespace tenon::core;

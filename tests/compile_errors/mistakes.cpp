@@ -84,3 +84,38 @@ struct Point {
 };
 TENON_STRUCT(Point, "test.Point", y, x);
 #endif
+
+struct Base {
+    void run(int) {}
+    int size = 0;
+};
+
+#ifdef UNRELATED_PARENT // must be a public base class
+struct Stranger {};
+TENON_EXPORT(tenon::type<Stranger>("test.Stranger").extends(tenon::type<Base>("test.Base")));
+#endif
+
+#ifdef VIRTUAL_BASE // not a virtual one
+struct Heir : virtual Base {};
+TENON_EXPORT(tenon::type<Heir>("test.Heir").extends(tenon::type<Base>("test.Base")));
+#endif
+
+#ifdef WRONG_CLASS_HANDLER // its signal's signature
+using Rang = tenon::Signal<"rang", void(double)>;
+TENON_EXPORT(tenon::type<Base>("test.Base").signal<Rang>().last_handler<Rang, &Base::run>());
+#endif
+
+#ifdef HOOK_WITH_ARGUMENTS // a method without arguments
+TENON_EXPORT(tenon::type<Base>("test.Base").post_init<&Base::run>());
+#endif
+
+#ifdef SIGNAL_THAT_CANNOT_CROSS // use std::string_view, std::span
+TENON_EXPORT(tenon::type<Base>("test.Base").signal<tenon::Signal<"rang", void(Base*)>>());
+#endif
+
+#ifdef BORROWED_PROPERTY // a view would outlive
+struct Keeper {
+    tenon::Borrowed<> kept;
+};
+TENON_EXPORT(tenon::type<Keeper>("test.Keeper").property<&Keeper::kept>("kept"));
+#endif

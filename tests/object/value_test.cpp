@@ -2,24 +2,13 @@
 #include <limits>
 #include <utility>
 
-#include <rapidcheck.h>
-
+#include "support/property.hpp"
 #include "support/support.hpp"
 
 namespace test {
 namespace {
 
 using tenon::Value;
-
-template <class Property> bool holds(Property property) {
-    rc::detail::TestParams parameters;
-    parameters.seed = 20261225;
-    parameters.maxSuccess = 2000;
-    const auto result = rc::detail::checkTestable(property, rc::detail::TestMetadata(), parameters);
-    if (!result.template is<rc::detail::SuccessResult>())
-        rc::detail::printResultMessage(result, std::cerr);
-    return result.template is<rc::detail::SuccessResult>();
-}
 
 template <class T> std::optional<T> converted(const Value& value) {
     try {
@@ -46,7 +35,7 @@ template <class... To, class From> void converts_to_each(From from) {
 }
 
 TEST(Value, NumbersConvertExactlyOrNotAtAll) {
-    EXPECT_TRUE(holds([] {
+    EXPECT_TRUE(check_property(2000, [] {
         // Near a power of two, where every limit lies.
         const std::uint64_t bits =
             (std::uint64_t{1} << *rc::gen::resize(100, rc::gen::inRange(0, 64))) +
@@ -68,7 +57,7 @@ TEST(Value, NumbersConvertExactlyOrNotAtAll) {
 
 TEST(Value, NestedContainersSurviveACopy) {
     using Nested = std::vector<std::vector<std::string>>;
-    EXPECT_TRUE(holds([] {
+    EXPECT_TRUE(check_property(2000, [] {
         const auto original = *rc::gen::scale(0.1, rc::gen::arbitrary<Nested>());
         Value first = original;
         const Value second = std::exchange(first, {});

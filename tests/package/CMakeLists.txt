@@ -16,7 +16,9 @@ add_package_test(ContractWithClangPlugins contract gcc clang)
 add_package_test(ContractWithUnoptimisedClangPlugins contract gcc-O0 clang-O0)
 add_package_test(ContractWithClangHost contract clang gcc)
 add_package_test(ValuesCrossIntoClangPlugin values $<TARGET_FILE:tenon_tests>)
-add_package_test(TutorialWorksAsWritten page ${PROJECT_SOURCE_DIR}/docs/tutorial.md)
+foreach(page tutorial types interfaces properties signals c-api)
+  add_package_test(PageWorksAsWritten.${page} page ${PROJECT_SOURCE_DIR}/docs/${page}.md)
+endforeach()
 
 # clang-tidy sees only what is in the build.
 add_library(contract_host OBJECT EXCLUDE_FROM_ALL contract/host.cpp)

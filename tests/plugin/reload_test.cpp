@@ -129,6 +129,18 @@ TEST_F(Reload, AFunctionOfADiscardedNewStateRefusesToRun) {
     EXPECT_FAILS(TN_WRONG_STATE, "is gone", kept());
 }
 
+TEST_F(Reload, SoDoesOneThatAnOldDestructorMakes) {
+    const auto worker = create("test.Watched");
+    Bumper kept;
+    on("destroy 1", [&](const Bumper& bumper) {
+        EXPECT_EQ(bumper(), 1);
+        kept = bumper;
+    });
+    reload(2);
+    EXPECT_FAILS(TN_WRONG_STATE, "the test.Watched that made this function is gone", kept());
+    EXPECT_EQ(worker->bump(), 1);
+}
+
 TEST_F(Reload, IsRefusedFromInsideThePlugin) {
     const auto worker = create("test.Watched");
     EXPECT_FAILS(TN_WRONG_STATE, "this thread is inside the plugin",

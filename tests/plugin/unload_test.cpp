@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <latch>
 
 #include "support/workers.hpp"
@@ -132,6 +133,28 @@ TEST_F(Stuck, AThreadLocalHoldsItUntilTheThreadEnds) {
     }).join();
     EXPECT_TRUE(plugin.wait_unmapped(0s));
     EXPECT_EQ(mapped_copies("thread_local"), 0U);
+}
+
+TEST_F(Stuck, OneThatHasGoneIsNeitherReportedNorKeptOpen) {
+    const auto descriptors = [] {
+        return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+    };
+    const auto before = descriptors();
+    for (int i = 0; i < 3; ++i) {
+        std::thread([] {
+            const tenon::Runtime brief;
+            brief.load(plugin_path("thread_local")).create("test.Thing");
+        }).join();
+    }
+    EXPECT_TRUE(runtime.load(plugin_path("tally1")).unload().unmapped());
+    EXPECT_EQ(descriptors(), before);
+}
+
+TEST_F(Stuck, AFunctionKeepsThePluginsHelperLibrary) {
+    const tenon::Plugin plugin = runtime.load(plugin_path("with_helper"));
+    const auto function = plugin.create("test.Thing").call("make").as<tenon::Function<int()>>();
+    EXPECT_TRUE(plugin.unload().unmapped());
+    EXPECT_EQ(function(), 7);
 }
 
 } // namespace

@@ -27,9 +27,19 @@ foreach(skew reordered extra_method missing_method retyped_method next_number dr
 endforeach()
 
 foreach(name echo duplicate_type missing_symbol throwing_initialiser eager_initialiser
-             thread_local with_statics)
+             thread_local with_statics with_helper hoarder)
   add_test_plugin(${name} ${name}.cpp)
 endforeach()
+
+foreach(version 1 2 3 4)
+  add_test_plugin(zoo${version} zoo.cpp VERSION=${version})
+endforeach()
+add_test_plugin(farm farm.c)
+
+add_library(helper_library SHARED helper_library.cpp)
+target_link_libraries(helper_library PRIVATE tenon::tenon)
+set_target_properties(helper_library PROPERTIES VISIBILITY_INLINES_HIDDEN ON)
+target_link_libraries(with_helper PRIVATE helper_library)
 
 add_test_library(not_a_plugin not_a_plugin.c)
 add_test_library(nodelete with_statics.cpp)

@@ -33,7 +33,7 @@ struct Plain : Worker {
 // Reports each step of its life to the host, which may throw.
 struct Watched : Plain {
     Watched() { report("construct", bumper()); }
-    ~Watched() override { report("destroy", nullptr); } // NOLINT(*-exception-escape)
+    ~Watched() override { report("destroy", bumper()); } // NOLINT(*-exception-escape)
 
     int get_level() const {
         report("get", nullptr);

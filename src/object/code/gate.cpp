@@ -1,0 +1,137 @@
+#include "object/code/gate.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "base/failure.hpp"
+#include "base/limits.hpp"
+#include "base/platform/barrier.hpp"
+
+namespace tenon::core {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Every `closed` flag changes under this mutex.
+struct Door {
+    std::mutex mutex;
+    std::condition_variable reopened;
+    std::uint64_t openings = 0;
+    bool in_use = false;
+};
+
+constinit thread_local bool closing = false;
+
+// Polling means that leaving a call never has anyone to wake. False if the time runs out.
+template <class Done> bool poll(Clock::time_point until, Done done) {
+    for (const Clock::time_point start = Clock::now(); !done();) {
+        const Clock::time_point now = Clock::now();
+        if (now >= until) return false;
+        if (now - start > 20us)
+            std::this_thread::sleep_for(std::min<Clock::duration>((now - start) / 8, 1ms));
+    }
+    return true;
+}
+
+} // namespace
+
+tn_frame* push_frame_slow(const tn_gate* gate, tn_object* object) {
+    const Thread& thread = attach_thread();
+    tn_frame* const frame = tn_this_thread.top;
+    if (frame == thread.frames + limits::call_depth)
+        fail(TN_LIMIT, "calls nest {} deep at most", limits::call_depth);
+    push_frame_at(frame, gate, object);
+    light_barrier();
+    return frame;
+}
+
+bool pass_or_wait(tn_frame* frame) noexcept {
+    if (closing) return true;
+    Door& door = immortal<Door>();
+    std::unique_lock lock(door.mutex);
+    // A thread that is already inside must go on, because the closer is waiting for it.
+    const auto at_closed_gate = [](const tn_frame& outer) { return is_closed(*outer.gate); };
+    if (!at_closed_gate(*frame) || std::any_of(this_thread->frames, frame, at_closed_gate))
+        return true;
+    const std::uint64_t openings = door.openings;
+    lock.unlock();
+    tn_leave(frame);
+    lock.lock();
+    door.reopened.wait(lock, [&] { return door.openings != openings; });
+    return false;
+}
+
+// Pushing cannot fail, since the frame has been pushed before.
+void wait_at_gate(tn_frame* frame) noexcept { // NOLINT(*-exception-escape)
+    const tn_frame call = *frame;
+    while (is_closed(*call.gate) && !pass_or_wait(frame)) push_frame(call.gate, call.object);
+}
+
+bool is_closing_thread() noexcept { return closing; }
+
+ClosedGates::ClosedGates(std::vector<tn_gate*> gates, Clock::time_point deadline,
+                         Clock::duration& pause)
+    : gates_(std::move(gates)), pause_(pause) {
+    if (closing) fail(TN_WRONG_STATE, "this thread is in the middle of another reload");
+    std::ranges::sort(gates_);
+    for (Clock::duration interval = 1ms;;) {
+        close(deadline);
+        const GateFilter ours = filter();
+        if (poll(std::min(Clock::now() + interval, deadline),
+                 [&] { return count_threads_inside(ours) == 0; }))
+            return;
+        watch_calls_inside(ours);
+        reopen();
+
+        // Closing again is of no use while those calls run, and they show how long a call can be.
+        const Clock::time_point reopened = Clock::now();
+        std::this_thread::sleep_until(std::min(reopened + 500us, deadline));
+        poll(deadline, [&] { return !is_watched_call_inside(ours); });
+        if (Clock::now() >= deadline)
+            fail(TN_TIMED_OUT, "the time ran out with a thread still running its code");
+        interval = 2 * std::max(interval, Clock::now() - reopened);
+    }
+}
+
+void ClosedGates::close(Clock::time_point deadline) {
+    Door& door = immortal<Door>();
+    std::unique_lock lock(door.mutex);
+    if (!door.reopened.wait_until(lock, deadline, [&] { return !door.in_use; }))
+        fail(TN_TIMED_OUT, "the time ran out while another plugin was reloading");
+    door.in_use = closing = true;
+    closed_at_ = Clock::now();
+    for (tn_gate* gate : gates_) __atomic_store_n(&gate->closed, 1, __ATOMIC_RELAXED);
+    lock.unlock();
+    heavy_barrier();
+}
+
+GateFilter ClosedGates::filter() const noexcept {
+    return [this](const tn_gate* gate) { return std::ranges::binary_search(gates_, gate); };
+}
+
+void ClosedGates::reopen() noexcept {
+    Door& door = immortal<Door>();
+    {
+        const std::lock_guard lock(door.mutex);
+        for (tn_gate* gate : gates_) __atomic_store_n(&gate->closed, 0, __ATOMIC_RELEASE);
+        door.in_use = closing = false;
+        ++door.openings;
+    }
+    pause_ += Clock::now() - closed_at_;
+    door.reopened.notify_all();
+}
+
+} // namespace tenon::core
+
+tn_frame* tn_enter_slow(tn_object* object, tn_frame* pushed, tn_error** error) noexcept {
+    using namespace tenon::core;
+    if (pushed) {
+        wait_at_gate(pushed);
+        return pushed;
+    }
+    tn_frame* frame = nullptr;
+    guard(error, [&] { frame = enter(*object->gate, object); });
+    return frame;
+}

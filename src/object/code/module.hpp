@@ -1,0 +1,41 @@
+// What a binary's static initialisers leave for a runtime: its exports and its exit functions.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include <tenon/export.h>
+
+#include "object/types/definition.hpp"
+
+namespace tenon::core {
+
+class Owner;
+
+// The runtime's reading of a tn_module.
+struct __attribute__((may_alias)) Module {
+    struct ExitFunction;
+
+    static Module& from(tn_module& module) noexcept { return reinterpret_cast<Module&>(module); }
+
+    // Stands for every binary that is not a plugin.
+    static Module& host() noexcept;
+
+    // The exports queued after `last`, or all if it is null, in the order in which they run. Moves
+    // `last` past them.
+    std::vector<const tn_export*> exports_after(const tn_export*& last) const;
+
+    Owner* owner;
+    tn_export* first_export;
+    tn_export* last_export;
+    ExitFunction* exit_functions;
+    Module* earlier; // Among those with exit functions.
+};
+
+static_assert(sizeof(Module) <= sizeof(tn_module));
+
+// Adds the export's types to `definitions`. `origin` names the binary in error messages.
+void run_export(const tn_export& entry, Owner& owner, std::string_view origin,
+                Definitions& definitions);
+
+} // namespace tenon::core

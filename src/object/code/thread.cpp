@@ -1,0 +1,144 @@
+#include "object/code/thread.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <mutex>
+
+#include "base/counted.hpp"
+#include "base/limits.hpp"
+#include "base/platform/barrier.hpp"
+#include "base/platform/thread_support.hpp"
+
+__thread tn_thread tn_this_thread;
+
+namespace tenon::core {
+
+constinit thread_local Thread* this_thread = nullptr;
+
+namespace {
+
+struct Threads {
+    std::mutex mutex;
+    std::deque<Thread> all;
+    std::vector<Thread*> unused;
+};
+
+void detach(void* record) {
+    Threads& threads = immortal<Threads>();
+    const std::lock_guard lock(threads.mutex);
+    threads.unused.push_back(static_cast<Thread*>(record));
+    threads.unused.back()->shared = nullptr;
+    this_thread = nullptr;
+    tn_this_thread = {};
+}
+
+void add_record(Threads& threads) {
+    constexpr std::size_t bytes =
+        hazard_distance * (sizeof(tn_frame) + sizeof(Hazards) + sizeof(Thread::Note));
+    threads.unused.reserve(2 * threads.all.size() + 1); // So that detach() cannot fail.
+    auto* frames = static_cast<tn_frame*>(reserve_pages(bytes));
+    Thread& added = threads.all.emplace_back();
+    added.index = threads.all.size() - 1;
+    added.frames = frames;
+    added.notes = reinterpret_cast<Thread::Note*>(frames + 2 * hazard_distance);
+    threads.unused.push_back(&added);
+}
+
+// The outermost frame that matches, or null. The acquiring loads order all that the thread did in a
+// call before whatever follows its end.
+template <class Match> const tn_frame* find_frame(const Thread& thread, Match match) noexcept {
+    if (!thread.shared) return nullptr;
+    const tn_frame* const top = __atomic_load_n(&thread.shared->top, __ATOMIC_ACQUIRE);
+    for (const tn_frame* frame = thread.frames; frame != top; ++frame)
+        if (match(frame)) return frame;
+    return nullptr;
+}
+
+const tn_frame* frame_inside(const Thread& thread, const GateFilter& gates) noexcept {
+    return find_frame(thread, [&](const tn_frame* frame) {
+        return gates(__atomic_load_n(&frame->gate, __ATOMIC_ACQUIRE));
+    });
+}
+
+template <class Match> std::size_t count_threads(Match match) noexcept {
+    Threads& threads = immortal<Threads>();
+    const std::lock_guard lock(threads.mutex);
+    return static_cast<std::size_t>(std::ranges::count_if(threads.all, match));
+}
+
+// A thread may leave just before its flag arrives. Only one that still matches after a barrier that
+// followed the flag is certain to see it.
+template <class Match> bool flag_threads(std::uint32_t bits, Match match) noexcept {
+    for (;; heavy_barrier()) {
+        bool certain = true;
+        const std::size_t flagged = count_threads([&](const Thread& thread) {
+            if (!match(thread)) return false;
+            const bool was_flagged = (set_attention(*thread.shared, bits) & bits) == bits;
+            certain &= was_flagged || &thread == this_thread;
+            return true;
+        });
+        if (certain) return flagged > 0;
+    }
+}
+
+} // namespace
+
+Thread& attach_thread() {
+    if (this_thread) return *this_thread;
+    Threads& threads = immortal<Threads>();
+    const std::lock_guard lock(threads.mutex);
+    if (threads.unused.empty()) add_record(threads);
+    Thread& thread = *threads.unused.back();
+    static const ThreadExitHook on_exit(detach);
+    on_exit.arm(&thread);
+    threads.unused.pop_back();
+    thread.shared = &tn_this_thread;
+    tn_this_thread.top = thread.frames;
+    if (have_membarrier)
+        tn_this_thread.limit = thread.frames + limits::call_depth;
+    else
+        tn_this_thread.attention = attention::fenced;
+    return *(this_thread = &thread);
+}
+
+bool is_this_thread_inside(const GateFilter& gates) noexcept {
+    return this_thread && frame_inside(*this_thread, gates);
+}
+
+std::size_t count_threads_inside(const GateFilter& gates) noexcept {
+    return count_threads([&](const Thread& thread) { return frame_inside(thread, gates); });
+}
+
+bool flag_threads_inside(const GateFilter& gates, std::uint32_t bits) noexcept {
+    return flag_threads(bits, [&](const Thread& thread) { return frame_inside(thread, gates); });
+}
+
+bool flag_threads_holding(const void* address, std::uint32_t bits) noexcept {
+    return flag_threads(bits, [&](const Thread& thread) {
+        return find_frame(thread, [&](const tn_frame* frame) {
+            const auto& [first, second] = hazards_of(frame);
+            return first.load() == address || second.load() == address;
+        });
+    });
+}
+
+// A mark that comes too late lies on a thread's next call, and only makes the reload wait for that.
+void watch_calls_inside(const GateFilter& gates) noexcept {
+    count_threads([&](Thread& thread) {
+        const tn_frame* const frame = frame_inside(thread, gates);
+        thread.watched = frame;
+        if (frame) set_attention(*thread.shared, attention::watched);
+        return false;
+    });
+}
+
+bool is_watched_call_inside(const GateFilter& gates) noexcept {
+    return 0 < count_threads([&](const Thread& thread) {
+               return thread.shared &&
+                      (__atomic_load_n(&thread.shared->attention, __ATOMIC_RELAXED) &
+                       attention::watched) &&
+                      frame_inside(thread, gates);
+           });
+}
+
+} // namespace tenon::core

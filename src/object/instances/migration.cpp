@@ -1,0 +1,137 @@
+#include "object/instances/migration.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "object/instances/move.hpp"
+#include "object/types/runtime.hpp"
+
+namespace tenon::core {
+namespace {
+
+// Another binary's classes would go on running the old code, on states that the new code lays out.
+void require_no_heirs(const Owner& outgoing) {
+    for (const Holder& holder : outgoing.holders())
+        if (holder.kind == TN_HOLDER_TYPE)
+            fail(TN_WRONG_STATE, "{}, of another binary, inherits its code", holder.what);
+    for (const auto& [gate, each] : outgoing.classes())
+        if (const Layout* const built = each->peek(); built && built->is_extended())
+            fail(TN_WRONG_STATE, "another binary has added an interface to {}", each->name);
+}
+
+class Migration {
+public:
+    Migration(Owner& outgoing, Owner& incoming) : outgoing_(outgoing), incoming_(incoming) {
+        for (const auto& [gate, each] : incoming.classes())
+            if (each->type) successors_.emplace(each->type, each.get());
+    }
+
+    // Builds the new classes, and refuses what it can, before any caller is held back.
+    void rehearse() {
+        for_each_mover(
+            [](Class& each, const Class& successor) { Move::check(each, successor.layout()); });
+    }
+
+    // The gates must be closed.
+    std::size_t run() {
+        const Entry entry(push_frame(&incoming_.functions(), nullptr));
+        this_thread->incoming = &successors_;
+        try {
+            prepare();
+        } catch (...) {
+            for (Move& move : moves_) move.destroy_spares(entry);
+            this_thread->incoming = nullptr;
+            throw;
+        }
+        this_thread->incoming = nullptr;
+        std::size_t moved = 0;
+        for (Move& move : moves_) moved += move.commit();
+        incoming_.runtime()->publish(&outgoing_, &incoming_);
+        return moved;
+    }
+
+    // Cannot fail, as run() has pushed a frame at this depth.
+    void destroy_old_states() noexcept {
+        const Entry entry(push_frame(&outgoing_.functions(), nullptr));
+        for (Move& move : moves_) move.destroy_spares(entry);
+    }
+
+private:
+    template <class Visit> void for_each_mover(Visit visit) {
+        for (const auto& [gate, each] : outgoing_.classes()) {
+            const auto found = successors_.find(each->type);
+            if (found == successors_.end() || !each->peek() || each->pool.size() == 0) continue;
+            Class& successor = *found->second;
+            if (!Move::is_wanted_by(each->layout()) || !successor.definition().reloadable) continue;
+            const Entry entry(push_frame(&successor, nullptr));
+            if (Move::is_wanted_by(successor.build())) visit(*each, successor);
+        }
+    }
+
+    void prepare() {
+        require_no_heirs(outgoing_);
+        for_each_mover([&](Class& each, const Class& successor) {
+            moves_.emplace_back(each, successor, each.pool.live_objects());
+        });
+        // Constructors run first: one may call an old object, and change what is to be copied.
+        for (Move& move : moves_) move.construct();
+        for (const Move& move : moves_) move.copy_properties();
+        for (Move& move : moves_) move.verify();
+    }
+
+    Owner& outgoing_;
+    Owner& incoming_;
+    std::unordered_map<const tn_type*, Class*> successors_;
+    std::list<Move> moves_;
+};
+
+using DefinitionsByName = std::unordered_map<std::string_view, const Definition*>;
+
+// The levels of a live class that its own plugin defines must keep their parents, and between them
+// its stored properties.
+void check_levels(const Layout& live, const DefinitionsByName& incoming) {
+    std::vector<const Property*> stored;
+    std::unordered_map<tn_quark, const Property*> offered;
+    bool moves = Move::is_wanted_by(live) && incoming.at(live.name())->reloadable;
+    for (const Layout* level = &live; level && &level->owner() == &live.owner();
+         level = level->parent()) {
+        const auto next = incoming.find(level->name());
+        if (next == incoming.end()) return; // Building the new class will say what is missing.
+        if (next->second->parent != level->definition().parent)
+            fail(TN_MISMATCH, "{} has objects, so the parent of {} cannot change from {} to {}",
+                 live.name(), level->name(), level->definition().parent, next->second->parent);
+        moves &= next->second->reloadable || !level->definition().reloadable;
+        for (const Property& each : level->definition().properties)
+            if (each.stored) stored.push_back(&each);
+        for (const Property& each : next->second->properties) offered.emplace(each.name, &each);
+    }
+    if (moves)
+        for (const Property* each : stored) check_carries(live.name(), *each, offered[each->name]);
+}
+
+} // namespace
+
+void check_migration(const Owner& outgoing, const Definitions& incoming) {
+    require_no_heirs(outgoing);
+    DefinitionsByName by_name;
+    for (const auto& definition : incoming) by_name.emplace(definition->name, definition.get());
+    for (const auto& [gate, each] : outgoing.classes())
+        if (each->type && each->peek() && each->pool.size() > 0 && by_name.contains(each->name))
+            check_levels(each->layout(), by_name);
+}
+
+Migrated migrate(Owner& outgoing, Owner& incoming, Clock::time_point deadline) {
+    std::vector<tn_gate*> gates;
+    for (const auto& [gate, each] : outgoing.classes()) gates.push_back(each.get());
+    Migration migration(outgoing, incoming);
+    migration.rehearse();
+    Migrated migrated;
+    {
+        const ClosedGates closed(std::move(gates), deadline, migrated.pause);
+        migrated.objects = migration.run();
+    }
+    migration.destroy_old_states();
+    return migrated;
+}
+
+} // namespace tenon::core

@@ -1,0 +1,21 @@
+// Moving a plugin's live objects from one owner's code to another's, all or nothing.
+#pragma once
+
+#include "base/deadline.hpp"
+#include "object/code/owner.hpp"
+
+namespace tenon::core {
+
+struct Migrated {
+    std::size_t objects = 0;
+    Clock::duration pause{};
+};
+
+// Refuses early, from a manifest's types, much of what migrate() would refuse.
+void check_migration(const Owner& outgoing, const Definitions& incoming);
+
+// Also hands the type names over. The caller then withdraws `outgoing`, or on failure `incoming`,
+// and collects.
+Migrated migrate(Owner& outgoing, Owner& incoming, Clock::time_point deadline);
+
+} // namespace tenon::core

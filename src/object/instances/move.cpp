@@ -1,0 +1,160 @@
+#include "object/instances/move.hpp"
+
+#include <algorithm>
+
+#include "object/instances/extras.hpp"
+#include "object/instances/state.hpp"
+
+namespace tenon::core {
+
+// Tells the code that runs in `entry` that it is on a spare state.
+class Move::SpareScope {
+public:
+    SpareScope(const Entry& entry, Object& object, const void* state, const Layout& layout) noexcept
+        : spare_{&entry.frame(), {&object, state}, &layout},
+          outer_(std::exchange(this_thread->spare, &spare_)) {}
+    SpareScope(const SpareScope&) = delete;
+    SpareScope& operator=(const SpareScope&) = delete;
+    ~SpareScope() { this_thread->spare = outer_; }
+
+private:
+    Spare spare_;
+    const Spare* outer_;
+};
+
+void check_carries(const std::string& type, const Property& old, const Property* next) {
+    const std::string& name = text_of(old.name);
+    if (!next || next->is_link() || !next->is_writable())
+        fail(TN_MISMATCH, "stored property {}.{} is {} the new code, so its value would be lost",
+             type, name, next && !next->is_link() ? "read-only in" : "missing from");
+    if (next->shape != old.shape)
+        fail(TN_MISMATCH, "stored property {}.{} is {} now and {} in the new code", type, name,
+             old.shape->name, next->shape->name);
+}
+
+bool Move::is_wanted_by(const Layout& layout) noexcept {
+    const std::vector<Level>& levels = layout.storage.levels;
+    return layout.definition().reloadable && std::ranges::all_of(levels, [&](const Level& level) {
+               return !level.definition->has_storage() ||
+                      levels[level.built_by].definition->reloadable;
+           });
+}
+
+std::vector<Move::Pair> Move::match_properties(const Layout& from, const Layout& to) {
+    std::vector<Pair> pairs;
+    for (const Members::BoundProperty& old : from.members.properties()) {
+        if (!old.property->stored) continue;
+        const Members::BoundProperty* const next = to.members.property(old.quark());
+        check_carries(from.name(), *old.property, next ? next->property : nullptr);
+        pairs.push_back({&old, next});
+    }
+    return pairs;
+}
+
+std::vector<Class::Rebinding> Move::match_bindings(Class& of, const Layout& next) {
+    if (of.ancestry().types != next.ancestry->types)
+        fail(TN_MISMATCH, "{} has objects, and the new code gives it other ancestors", of.name);
+    return explain(
+        [&] {
+            return fmt::format("while {} has objects, it must keep the interfaces that they have "
+                               "been used through",
+                               of.name);
+        },
+        [&] { return of.match_bindings(next); });
+}
+
+void Move::check(Class& of, const Layout& next) {
+    match_bindings(of, next);
+    match_properties(of.layout(), next);
+}
+
+Move::Move(Class& of, const Class& successor, std::vector<Object*> objects)
+    : class_(of), successor_(successor), spare_layout_(&successor.layout()),
+      properties_(match_properties(of.layout(), *spare_layout_)), objects_(std::move(objects)) {
+    require_no_closures();
+    spares_.reserve(objects_.size());
+    for (Object* object : objects_) tn_object_retain(object);
+}
+
+Move::~Move() {
+    for (Object* object : objects_) tn_object_release(object);
+}
+
+void Move::construct() {
+    const Entry entry(push_frame(&class_, nullptr));
+    for (Object* object : objects_) {
+        void* const state = class_.allocate_state(*object, spare_layout_->storage);
+        const SpareScope scope(entry, *object, state, *spare_layout_);
+        try {
+            explain([&] { return fmt::format("cannot create the new state of a {}", class_.name); },
+                    [&] { construct_state(entry, *spare_layout_, state); });
+        } catch (...) {
+            discard(*object, state);
+            throw;
+        }
+        spares_.push_back(state);
+    }
+}
+
+void Move::copy_properties() const {
+    for (std::size_t i = 0; i < objects_.size(); ++i) {
+        Object& object = *objects_[i];
+        const Entry entry(push_frame(&class_, &object));
+        for (const Pair& pair : properties_)
+            explain([&] { return fmt::format("cannot copy {}.{}", class_.name, pair.to->name()); },
+                    [&] {
+                        const OwnedValue value =
+                            read_property(*pair.from->property, pair.from->data(object.state));
+                        const SpareScope scope(entry, object, spares_[i], *spare_layout_);
+                        write_property(*pair.to->property, pair.to->data(spares_[i]), value.get());
+                    });
+    }
+}
+
+void Move::verify() {
+    require_no_closures();
+    for (const Object* object : objects_)
+        if (Extras* const extras = object->find_extras())
+            for (const auto& [name, shape] : extras->handlers.expectations()) {
+                const Members::BoundSignal* const next = spare_layout_->members.signal(name);
+                if (!next || next->signal->shape != shape)
+                    fail(TN_MISMATCH,
+                         "signal {}.{} has handlers, and is {} now and {} in the new code",
+                         class_.name, text_of(name), shape->name,
+                         next ? next->signal->shape->name : "missing");
+            }
+    rebindings_ = match_bindings(class_, *spare_layout_);
+}
+
+std::size_t Move::commit() noexcept {
+    for (std::size_t i = 0; i < objects_.size(); ++i) std::swap(objects_[i]->state, spares_[i]);
+    spare_layout_ = class_.redefine(successor_, rebindings_);
+    return objects_.size();
+}
+
+void Move::destroy_spares(const Entry& entry) noexcept {
+    for (std::size_t i = 0; i < spares_.size(); ++i) {
+        const SpareScope scope(entry, *objects_[i], spares_[i], *spare_layout_);
+        destroy_state(entry, *spare_layout_, spares_[i]);
+        discard(*objects_[i], spares_[i]);
+    }
+    spares_.clear();
+}
+
+void Move::require_no_closures() const {
+    for (const Object* object : objects_) {
+        const Extras* const extras = object->find_extras();
+        if (const Shape* survivor = extras ? extras->closures.survivor(object->state) : nullptr)
+            fail(TN_WRONG_STATE,
+                 "a function {} that a {} made is still alive, and may point at "
+                 "its old state; release it first",
+                 survivor->name, class_.name);
+    }
+}
+
+void Move::discard(Object& object, void* state) const noexcept {
+    if (Extras* const extras = object.find_extras()) extras->closures.revoke(state);
+    Class::free_state(object, state, spare_layout_->storage);
+}
+
+} // namespace tenon::core

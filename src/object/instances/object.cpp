@@ -1,0 +1,84 @@
+#include "object/instances/object.hpp"
+
+#include "object/code/entry.hpp"
+#include "object/instances/extras.hpp"
+#include "object/types/class.hpp"
+#include "object/values/function.hpp"
+
+namespace tenon::core {
+namespace {
+
+// Deeper destructors wait for the outermost, so a long chain of owners cannot overflow the stack.
+constexpr std::size_t deepest_destructor = 32;
+
+__attribute__((noinline)) void release_last(Object& object) noexcept {
+    const bool too_deep = this_thread && this_thread->destructor_depth >= deepest_destructor;
+    if (TN_UNLIKELY(too_deep) && postpone_release(&object)) return;
+    tn_frame* const frame = tn_enter(&object, nullptr);
+    if (TN_UNLIKELY(!frame)) {
+        if (this_thread) postpone_release(&object);
+        return;
+    }
+    const Entry entry(frame);
+    // A reload or a weak reference may have taken another reference since the caller looked.
+    if (object.release_if_shared()) return;
+    if (Extras* const extras = object.find_extras(); TN_UNLIKELY(extras) && !extras->expire(object))
+        return;
+    Thread& thread = *this_thread;
+    ++thread.destructor_depth;
+    Class::of(object).destroy(entry, object);
+    --thread.destructor_depth;
+}
+
+} // namespace
+
+Object& Object::whole(tn_object* handle) {
+    Object& object = from(handle);
+    const Class& of = Class::of(object);
+    if (!of.type)
+        fail(TN_WRONG_TYPE, "a {} has no properties, signals or place in the tree", of.name);
+    if (!object.is_live()) fail(TN_WRONG_STATE, "the {} is being destroyed", of.name);
+    return object;
+}
+
+bool Object::is(tn_quark name) {
+    const Class& of = Class::of(*this);
+    if (of.ancestry().find(name)) return true;
+    const Entry entry(*this);
+    return of.layout().members.table(name) != nullptr;
+}
+
+} // namespace tenon::core
+
+using namespace tenon::core;
+
+tn_object* tn_object_retain(tn_object* object) noexcept {
+    if (!object) return nullptr;
+    const std::uint32_t before =
+        static_cast<Object*>(object)->references.fetch_add(1, std::memory_order_relaxed);
+    if (TN_UNLIKELY(before - 1 >= INT32_MAX))
+        fatal(before == 0 ? "an object was retained after its last release"
+                          : "an object has too many references");
+    return object;
+}
+
+void tn_object_release(tn_object* object) noexcept {
+    if (!object || (innermost_frame() && hand_to_running_call(object))) return;
+    Object& header = *static_cast<Object*>(object);
+    if (!header.release_if_shared()) release_last(header);
+}
+
+const tn_type* tn_object_type(const tn_object* object) noexcept {
+    return object ? Class::of(*object).type : nullptr;
+}
+
+const char* tn_object_type_name(const tn_object* object) noexcept {
+    return object ? Class::of(*object).name.c_str() : "";
+}
+
+tn_object* tn_object_self() noexcept {
+    const Home home = running_home();
+    const bool is_spare =
+        home.object && this_thread->spare && this_thread->spare->home.state == home.state;
+    return home.object && !is_spare && home.object->is_live() ? home.object : nullptr;
+}

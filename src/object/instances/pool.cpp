@@ -1,0 +1,128 @@
+#include "object/instances/pool.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <new>
+
+#include "base/align.hpp"
+
+namespace tenon::core {
+namespace {
+
+constexpr std::size_t largest_inline_state = 256;
+constexpr std::size_t fewest_cells = 4;
+constexpr std::size_t largest_slab = std::size_t{64} << 10;
+
+} // namespace
+
+// Its cells follow it.
+struct alignas(16) Pool::Slab {
+    std::list<Slab*>::iterator position;
+    Object* first_free = nullptr;
+    std::size_t cells = 0;
+    std::int64_t taken = 0; // Those in caches count too.
+};
+
+void Pool::fit(std::size_t state_size, std::size_t state_alignment) noexcept {
+    alignment_ = std::clamp(state_alignment, alignof(Object), alignof(Slab));
+    if (state_size <= largest_inline_state && state_alignment <= alignment_)
+        room_ = align_up(state_size, alignment_);
+}
+
+Pool::~Pool() {
+    while (!slabs_.empty()) free_slab(*slabs_.front());
+}
+
+Object& Pool::cell(Slab& slab, std::size_t index) const noexcept {
+    char* const cells = reinterpret_cast<char*>(&slab + 1);
+    return *reinterpret_cast<Object*>(cells + index * (sizeof(Object) + room_));
+}
+
+Pool::Cache& Pool::add_cache() {
+    const std::lock_guard lock(mutex_);
+    Cache& added = caches_.emplace_back();
+    by_thread_.set(this_thread->index, &added);
+    return added;
+}
+
+// Slabs double in size, so a class with few objects takes little memory.
+void Pool::add_slab() {
+    const std::size_t stride = sizeof(Object) + room_;
+    const std::size_t cells =
+        std::clamp(capacity_, fewest_cells, (largest_slab - sizeof(Slab) - 1) / stride);
+    std::list<Slab*> node(1);
+    // The last byte keeps every cell's end from being the address of another allocation.
+    void* const memory = ::operator new(sizeof(Slab) + cells * stride + 1);
+    Slab& slab = *new (memory) Slab{.position = node.begin(), .cells = cells};
+    node.front() = &slab;
+    for (std::size_t i = cells; i-- > 0;) {
+        Object& object = *new (&cell(slab, i)) Object;
+        object.slab_offset =
+            static_cast<std::uint16_t>((sizeof(Slab) + i * stride) / alignof(Object));
+        object.next_free = std::exchange(slab.first_free, &object);
+        TENON_POISON(object.inline_state(), room_);
+    }
+    slabs_.splice(slabs_.begin(), node);
+    capacity_ += cells;
+}
+
+void Pool::free_slab(Slab& slab) noexcept {
+    capacity_ -= slab.cells;
+    slabs_.erase(slab.position);
+    TENON_UNPOISON(&slab + 1, slab.cells * (sizeof(Object) + room_));
+    ::operator delete(&slab);
+}
+
+void Pool::refill(Cache& cache) {
+    const std::lock_guard lock(mutex_);
+    if (slabs_.empty() || !slabs_.front()->first_free) add_slab();
+    Slab& slab = *slabs_.front();
+    Object* last = cache.first = slab.first_free;
+    std::int64_t count = 1;
+    for (; count < batch && last->next_free; ++count) last = last->next_free;
+    slab.first_free = std::exchange(last->next_free, nullptr);
+    slab.taken += count;
+    cache.drawn += count;
+    cache.resize(count);
+    if (!slab.first_free) slabs_.splice(slabs_.end(), slabs_, slab.position);
+}
+
+void Pool::drain(Cache& cache) noexcept {
+    const std::lock_guard lock(mutex_);
+    cache.drawn -= batch;
+    cache.resize(-batch);
+    for (std::int64_t i = 0; i < batch; ++i) {
+        Object& object = *std::exchange(cache.first, cache.first->next_free);
+        char* const start = reinterpret_cast<char*>(&object) - object.slab_offset * alignof(Object);
+        Slab& slab = *reinterpret_cast<Slab*>(start);
+        if (!slab.first_free) slabs_.splice(slabs_.begin(), slabs_, slab.position);
+        object.next_free = std::exchange(slab.first_free, &object);
+        if (--slab.taken == 0) free_slab(slab);
+    }
+}
+
+std::size_t Pool::size() const noexcept {
+    const std::lock_guard lock(mutex_);
+    std::int64_t sum = 0;
+    for (const Cache& cache : caches_) sum += cache.balance();
+    return static_cast<std::size_t>(std::max<std::int64_t>(sum, 0));
+}
+
+std::vector<Object*> Pool::live_objects() const {
+    std::vector<Object*> objects;
+    objects.reserve(size());
+    const std::lock_guard lock(mutex_);
+    for (Slab* slab : slabs_)
+        for (std::size_t i = 0; i < slab->cells; ++i)
+            if (Object& object = cell(*slab, i); object.is_live()) objects.push_back(&object);
+    return objects;
+}
+
+std::int64_t Pool::report() noexcept {
+    const std::lock_guard lock(mutex_);
+    std::int64_t sum = 0;
+    for (Cache& cache : caches_) sum += cache.report();
+    return sum;
+}
+
+} // namespace tenon::core

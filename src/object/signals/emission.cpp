@@ -1,0 +1,241 @@
+#include "object/signals/emission.hpp"
+
+#include "object/instances/dynamic.hpp"
+#include "object/instances/extras.hpp"
+#include "object/types/class.hpp"
+#include "object/types/runtime.hpp"
+#include "object/values/arguments.hpp"
+#include "object/values/convert.hpp"
+
+namespace tenon::core {
+namespace {
+
+using Connections = std::span<const SharedPtr<tn_connection>>;
+
+class Emission;
+constinit thread_local Emission* innermost_emission = nullptr;
+
+// One run through a signal's handlers, on the stack of the thread that emits.
+class Emission {
+public:
+    // The arguments must conform.
+    Emission(const tn_frame& frame, const Members::BoundSignal& signal, tn_quark detail,
+             const tn_value* arguments) noexcept
+        : frame_(frame), signal_(signal), arguments_(arguments), detail_(detail),
+          outer_(std::exchange(innermost_emission, this)) {}
+    Emission(const Emission&) = delete;
+    Emission& operator=(const Emission&) = delete;
+    ~Emission() { innermost_emission = outer_; }
+
+    static Emission& innermost() {
+        if (!innermost_emission) fail(TN_WRONG_STATE, "no signal is being emitted on this thread");
+        return *innermost_emission;
+    }
+
+    OwnedValue run() {
+        const Hazard on_array(frame_, 0);
+        Extras* const extras = static_cast<Object*>(frame_.object)->find_extras();
+        const Connections connections =
+            extras ? extras->handlers.read<Barrier::Light>(signal_.quark(), on_array)
+                   : Connections();
+        OwnedValue total;
+        if (signal_.first) run_class_handler(*signal_.first, total);
+        run_stage(connections, false, total);
+        if (signal_.last) run_class_handler(*signal_.last, total);
+        run_stage(connections, true, total);
+        return total;
+    }
+
+    // For a signal with a shortcut. At the first connection that is not simply a function to call,
+    // it leaves the rest to the general way.
+    TN_INLINE void run_plain(const tn_frame& frame, Connections connections,
+                             const tn_value* arguments) {
+        const Hazard on_connection(frame, 1);
+        const SharedPtr<tn_connection>* const end = connections.data() + connections.size();
+        for (const SharedPtr<tn_connection>* at = connections.data();
+             at != end && TN_LIKELY(!stopped_); ++at) {
+            const tn_connection& each = **at;
+            on_connection.set<Barrier::Free>(static_cast<const Retired*>(&each));
+            if (TN_UNLIKELY(each.state.load(std::memory_order_acquire) != 0))
+                return run_rest({at, end});
+            call_function(*each.function.handle(), arguments);
+        }
+    }
+
+    void stop() {
+        if (signal_.quark() == immortal<const BuiltInSignals>().destroyed.name)
+            fail(TN_WRONG_STATE, "the signal {} cannot be stopped", signal_.name());
+        stopped_ = true;
+    }
+
+    OwnedValue chain() {
+        if (!running_) fail(TN_WRONG_STATE, "no class handler of {} is running", signal_.name());
+        return running_->replaced ? call(*running_->replaced) : OwnedValue();
+    }
+
+private:
+    __attribute__((noinline)) void run_rest(Connections rest) {
+        OwnedValue none;
+        run_stage(rest, false, none);
+        run_stage(rest, true, none);
+    }
+
+    void run_stage(Connections connections, bool after, OwnedValue& total) {
+        const Hazard on_connection(frame_, 1);
+        for (const SharedPtr<tn_connection>& each : connections) {
+            if (stopped_ || each->after != after || (each->detail != 0 && each->detail != detail_))
+                continue;
+            on_connection.set(static_cast<const Retired*>(each.get()));
+            if ((each->state.load(std::memory_order_acquire) & ~tn_connection::special) == 0)
+                run_connection(*each, total);
+        }
+    }
+
+    void run_connection(tn_connection& connection, OwnedValue& total) {
+        attempt([&] {
+            if (connection.function.handle())
+                return take(call_function(*connection.function.handle(), arguments_), total);
+            const OwnedValue target = connection.target->lock();
+            if (!target.handle()) return tn_connection_disconnect(&connection);
+            tn_value returned = tn_value_none();
+            tn_error* error = nullptr;
+            if (tn_object_invoke(target.handle(), connection.method, arguments_, connection.arity,
+                                 &returned, &error) != TN_OK)
+                throw Failure(error);
+            const OwnedValue result(returned);
+            // A reload may have changed the method.
+            if (signal_.has_result) take(convert(returned, signal_.signal->shape->part()), total);
+        });
+    }
+
+    void run_class_handler(const Members::ClassHandler& handler, OwnedValue& total) {
+        if (!stopped_) attempt([&] { take(call(handler), total); });
+    }
+
+    OwnedValue call(const Members::ClassHandler& handler) {
+        struct Restore {
+            ~Restore() { running = before; }
+            const Members::ClassHandler*& running;
+            const Members::ClassHandler* before;
+        } const restore{running_, std::exchange(running_, &handler)};
+        const Entry entry(push_frame(frame_.gate, frame_.object));
+        const Level& level = layout_of(entry).storage.levels[handler.level];
+        return core::run(handler.callable, level.data(frame_.object->state), arguments_);
+    }
+
+    // Whoever causes a built-in signal has done their work, whatever a handler makes of it.
+    template <class Step> void attempt(Step step) {
+        try {
+            step();
+        } catch (const Failure& failure) {
+            if (!signal_.is_built_in) throw;
+            const Class& of = Class::of(frame_.gate);
+            report_unhandled(of.runtime, fmt::format("a handler of {}.{}", of.name, signal_.name()),
+                             failure);
+        }
+    }
+
+    void take(OwnedValue result, OwnedValue& total) {
+        if (!signal_.has_result) return;
+        if (!signal_.signal->accumulator) {
+            total = std::move(result);
+            return;
+        }
+        const Entry entry(push_frame(frame_.gate, frame_.object));
+        tn_value sum = total.detach();
+        stopped_ |= !signal_.signal->accumulator(&sum, result.get());
+        total = OwnedValue(sum);
+        entry.check();
+        total = convert(sum, signal_.signal->shape->part());
+    }
+
+    const tn_frame& frame_;
+    const Members::BoundSignal& signal_;
+    const tn_value* const arguments_;
+    const tn_quark detail_;
+    bool stopped_ = false;
+    Emission* const outer_;
+    const Members::ClassHandler* running_ = nullptr;
+};
+
+OwnedValue emit(const tn_frame& frame, const Members::BoundSignal& signal, tn_quark detail,
+                const tn_value* arguments) {
+    return Emission(frame, signal, detail, arguments).run();
+}
+
+__attribute__((noinline)) tn_status emit_in_full(tn_object* object, tn_quark name, tn_quark detail,
+                                                 const tn_value* arguments, std::size_t count,
+                                                 tn_value* result, tn_error** error) noexcept {
+    return guard(error, [&] {
+        const Entry entry(Object::from(object));
+        const Class& of = Class::of(*object);
+        const Members::BoundSignal* const signal = of.layout().members.signal(name);
+        if (!signal) of.layout().members.no_signal(text_of(name));
+        const Shape& shape = *signal->signal->shape;
+        if (!signal->is_built_in && conform(shape, arguments, count))
+            return hand_over(emit(entry.frame(), *signal, detail, arguments), result);
+        const Arguments converted =
+            explain([&] { return fmt::format("cannot emit {}.{}", of.name, signal->name()); },
+                    [&] {
+                        if (signal->is_built_in)
+                            fail(TN_INVALID_ARGUMENT, "only the runtime emits it");
+                        return Arguments(shape, arguments, count, of.runtime);
+                    });
+        hand_over(emit(entry.frame(), *signal, detail, converted.data()), result);
+    });
+}
+
+} // namespace
+
+void notify(const Entry& entry, std::string_view property) {
+    Object& object = *static_cast<Object*>(entry.frame().object);
+    const Members::BoundSignal& signal =
+        *layout_of(entry).members.signal(immortal<const BuiltInSignals>().notify.name);
+    Extras* const extras = object.find_extras();
+    if (extras ? extras->handlers.defer(property) : !signal.first && !signal.last) return;
+    const tn_value argument = tn_value_string(property.data(), property.size());
+    emit(entry.frame(), signal, find_quark(property), &argument);
+}
+
+void emit_destroyed(const Entry& entry) noexcept {
+    guard(nullptr, [&] {
+        const tn_quark name = immortal<const BuiltInSignals>().destroyed.name;
+        emit(entry.frame(), *layout_of(entry).members.signal(name), 0, nullptr);
+    });
+}
+
+} // namespace tenon::core
+
+using namespace tenon::core;
+
+tn_status tn_object_emit(tn_object* object, tn_quark signal, tn_quark detail,
+                         const tn_value* arguments, size_t count, tn_value* result,
+                         tn_error** error) noexcept {
+    tn_frame* const frame = try_enter(object);
+    const Shortcut* const found =
+        TN_LIKELY(frame) ? Class::of(*object).shortcuts.signals.find(signal, arguments, count)
+                         : nullptr;
+    if (TN_UNLIKELY(!found)) {
+        if (frame) tn_leave(frame);
+        return emit_in_full(object, signal, detail, arguments, count, result, error);
+    }
+    return guard(error, [&] {
+        const Entry entry(frame);
+        hand_over({}, result);
+        Extras* const extras = static_cast<Object*>(object)->find_extras();
+        if (!extras) return;
+        const Hazard on_array(*frame, 0);
+        const Connections connections = extras->handlers.read<Barrier::Free>(signal, on_array);
+        Emission(*frame, *static_cast<const Members::BoundSignal*>(found->member), detail,
+                 arguments)
+            .run_plain(*frame, connections, arguments);
+    });
+}
+
+tn_status tn_signal_stop(tn_error** error) noexcept {
+    return guard(error, [] { Emission::innermost().stop(); });
+}
+
+tn_status tn_signal_chain(tn_value* result, tn_error** error) noexcept {
+    return guard(error, [&] { hand_over(Emission::innermost().chain(), result); });
+}

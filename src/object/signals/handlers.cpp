@@ -1,0 +1,231 @@
+#include "object/signals/handlers.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "base/descriptor.hpp"
+#include "object/instances/extras.hpp"
+#include "object/types/class.hpp"
+
+using namespace tenon::core;
+
+tn_connection::tn_connection() = default;
+tn_connection::~tn_connection() = default;
+
+void tn_connection::dispose() noexcept {
+    function = {};
+    release();
+}
+
+void Handlers::admit_this_thread() noexcept {
+    const std::lock_guard lock(mutex_);
+    reader_ = reader_.load() ? static_cast<const void*>(this) : this_thread;
+}
+
+bool Handlers::has_other_readers() const noexcept {
+    return reader_.load() && reader_.load() != this_thread;
+}
+
+// Gives the list an array of its connected handlers, with as much room again, and returns the old
+// one. Connections whose target has gone are left to the caller to disconnect.
+Handlers::Array* Handlers::compact(List& list, std::vector<SharedPtr<tn_connection>>& orphans) {
+    Array* const old = list.array;
+    const std::size_t size = old ? old->size.load() : 0;
+    auto next = std::make_unique<Array>(2 * (size - list.disconnected) + 1);
+    for (std::size_t i = 0; i < size; ++i) {
+        const SharedPtr<tn_connection>& each = old->items[i];
+        if (!each->is_connected()) continue;
+        next->items[next->size++] = each;
+        if (each->target && each->target->is_expired()) orphans.push_back(each);
+    }
+    list.disconnected = 0;
+    list.array = next.release();
+    return old;
+}
+
+Handlers::List& Handlers::list_for(tn_quark signal) {
+    if (first_signal_ == 0) first_signal_ = signal;
+    if (first_signal_ == signal) return first_list_;
+    if (List* const known = find_keyed(index_, signal)) return *known;
+    List& added = other_lists_.emplace_back();
+    added.hash = signal;
+    index_.insert(added);
+    return added;
+}
+
+void Handlers::connect(tn_connection& connection) {
+    std::vector<SharedPtr<tn_connection>> orphans;
+    std::unique_lock lock(mutex_);
+    List* const list = &list_for(connection.signal);
+    const Array* const current = list->array;
+    Array* const old =
+        !current || current->size == current->items.size() ? compact(*list, orphans) : nullptr;
+    Array& array = *list->array;
+    array.items[array.size] = SharedPtr(&connection);
+    ++array.size;
+    const bool seen_by_others = has_other_readers();
+    lock.unlock();
+    if (old) old->retire(seen_by_others);
+    for (const SharedPtr<tn_connection>& each : orphans) disconnect(*each);
+}
+
+void Handlers::disconnect(tn_connection& connection) noexcept {
+    std::vector<SharedPtr<tn_connection>> orphans; // The next emission or connection drops them.
+    std::unique_lock lock(mutex_);
+    if (connection.state.fetch_or(tn_connection::disconnected) & tn_connection::disconnected)
+        return;
+    connection.retain(); // Until it is disposed of.
+    List& list =
+        connection.signal == first_signal_ ? first_list_ : *find_keyed(index_, connection.signal);
+    Array* old = nullptr;
+    if (2 * ++list.disconnected > list.array.load()->size)
+        guard(nullptr, [&] { old = compact(list, orphans); });
+    const bool seen_by_others = has_other_readers();
+    lock.unlock();
+    if (seen_by_others) heavy_barrier();
+    if (old) old->retire(false);
+    connection.retire(false);
+}
+
+std::vector<std::pair<tn_quark, const Shape*>> Handlers::expectations() {
+    std::vector<std::pair<tn_quark, const Shape*>> expected;
+    const auto add = [&](const List& list) {
+        const Array* const array = list.array;
+        if (!array) return;
+        const auto items = std::span(array->items).first(array->size);
+        const auto live = std::ranges::find_if(
+            items, [](const auto& each) { return tn_connection_is_connected(each.get()); });
+        if (live != items.end()) expected.emplace_back((*live)->signal, (*live)->shape);
+    };
+    const std::lock_guard lock(mutex_);
+    add(first_list_);
+    std::ranges::for_each(other_lists_, add);
+    return expected;
+}
+
+void Handlers::clear() noexcept {
+    clear(first_list_);
+    for (List& list : other_lists_) clear(list);
+}
+
+void Handlers::clear(List& list) noexcept {
+    std::unique_lock lock(mutex_);
+    const std::unique_ptr<Array> array(list.array.exchange(nullptr));
+    if (!array) return;
+    // Those that are disconnected already belong to whoever disconnected them.
+    for (SharedPtr<tn_connection>& each : std::span(array->items).first(array->size))
+        if (each->state.fetch_or(tn_connection::disconnected) & tn_connection::disconnected)
+            each = {};
+    lock.unlock();
+    for (const SharedPtr<tn_connection>& each : array->items)
+        if (each) each->function = {};
+}
+
+void Handlers::freeze() noexcept {
+    const std::lock_guard lock(mutex_);
+    ++freezes_;
+}
+
+bool Handlers::defer(std::string_view property) {
+    if (freezes_.load(std::memory_order_relaxed) == 0) return false;
+    const std::lock_guard lock(mutex_);
+    if (freezes_ > 0) deferred_.emplace(property, deferred_.size());
+    return freezes_ > 0;
+}
+
+std::vector<std::string> Handlers::thaw() {
+    const std::lock_guard lock(mutex_);
+    if (freezes_ == 0) fail(TN_WRONG_STATE, "its notifications are not frozen");
+    if (--freezes_ > 0) return {};
+    std::vector<std::string> properties(deferred_.size());
+    for (const auto& [name, order] : std::exchange(deferred_, {})) properties[order] = name;
+    return properties;
+}
+
+namespace {
+
+void check_handler(const Shape& handler, const Shape& signal) {
+    const bool takes_prefix =
+        handler.arity <= signal.arity &&
+        std::equal(handler.parts.begin() + 1, handler.parts.end(), signal.parts.begin() + 1);
+    const bool gives_result =
+        signal.part().form == Shape::Form::Void || &handler.part() == &signal.part();
+    if (!takes_prefix || !gives_result)
+        fail(TN_MISMATCH, "the signal is {}, and the handler {}", signal.name, handler.name);
+}
+
+const Shape& aim(tn_connection& connection, const tn_connection_desc& desc) {
+    if (!desc.method) {
+        const Shape& shape = function_shape(desc.handler);
+        connection.function = share_function(desc.handler, shape);
+        return shape;
+    }
+    Object& target = Object::whole(desc.handler);
+    const Entry entry(target);
+    const Shape& shape = layout_of(entry).members.require_method(desc.method).callable.shape();
+    connection.target = SharedPtr<tn_weak>(&Extras::of(target));
+    connection.method = intern(desc.method);
+    connection.arity = shape.arity;
+    return shape;
+}
+
+} // namespace
+
+tn_status tn_object_connect(tn_object* object, const tn_connection_desc* desc,
+                            tn_connection** connection, tn_error** error) noexcept {
+    return guard(error, [&] {
+        Object& emitter = Object::whole(object);
+        const char* const name =
+            require_name(require_descriptor(desc, "the descriptor").signal, "the signal's name");
+        const Entry entry(emitter);
+        const Layout& layout = layout_of(entry);
+        const Members::BoundSignal* const signal = layout.members.signal(find_quark(name));
+        if (!signal) layout.members.no_signal(name);
+
+        auto made = SharedPtr<tn_connection>::make();
+        explain([&] { return fmt::format("cannot connect to {}.{}", layout.name(), name); },
+                [&] { check_handler(aim(*made, *desc), *signal->signal->shape); });
+        made->signal = signal->quark();
+        made->detail = desc->detail && *desc->detail ? intern(desc->detail) : 0;
+        made->after = (desc->flags & TN_CONNECT_AFTER) != 0;
+        made->shape = signal->signal->shape;
+        if (made->after || made->detail != 0 || made->target) made->state = tn_connection::special;
+        made->emitter = SharedPtr(&Extras::of(emitter));
+        made->emitter->handlers.connect(*made);
+        if (connection) *connection = made.detach();
+    });
+}
+
+tn_connection* tn_connection_retain(tn_connection* connection) noexcept {
+    if (connection) connection->retain();
+    return connection;
+}
+
+void tn_connection_release(tn_connection* connection) noexcept {
+    if (connection) connection->release();
+}
+
+void tn_connection_disconnect(tn_connection* connection) noexcept {
+    if (connection) connection->emitter->handlers.disconnect(*connection);
+}
+
+bool tn_connection_is_connected(const tn_connection* connection) noexcept {
+    return connection && connection->is_connected() &&
+           !(connection->target && connection->target->is_expired());
+}
+
+void tn_connection_block(tn_connection* connection) noexcept {
+    if (connection) ++connection->state;
+}
+
+tn_status tn_connection_unblock(tn_connection* connection, tn_error** error) noexcept {
+    return guard(error, [&] {
+        std::atomic<std::uint64_t>& state = require(connection, "the connection").state;
+        for (std::uint64_t seen = state.load();;) {
+            if (seen % tn_connection::special == 0)
+                fail(TN_WRONG_STATE, "the connection to {} is not blocked",
+                     text_of(connection->signal));
+            if (state.compare_exchange_weak(seen, seen - 1)) return;
+        }
+    });
+}

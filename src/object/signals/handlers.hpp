@@ -1,0 +1,128 @@
+// The handlers that are connected to one object's signals. Emissions read them without a lock.
+#pragma once
+
+#include <atomic>
+#include <list>
+#include <map>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <tenon/signals.h>
+
+#include "base/quark.hpp"
+#include "object/code/hazard.hpp"
+#include "object/values/value.hpp"
+
+namespace tenon::core {
+struct Extras;
+} // namespace tenon::core
+
+// An emission has it as a hazard while it uses `function` or `target`.
+struct tn_connection final : tenon::core::Counted, tenon::core::Retired {
+    // The bits of `state`, below which it counts blocks. Zero means: just call `function`.
+    static constexpr std::uint64_t disconnected = std::uint64_t{1} << 63;
+    static constexpr std::uint64_t special = std::uint64_t{1} << 62;
+
+    tn_connection();
+    ~tn_connection() override;
+
+    bool is_connected() const noexcept { return !(state.load() & disconnected); }
+
+    std::atomic<std::uint64_t> state = 0;
+    tn_quark signal = 0;
+    const tenon::core::Shape* shape = nullptr; // The signal's.
+    tn_quark detail = 0;
+    bool after = false;
+
+    tenon::core::OwnedValue function;
+    tenon::core::SharedPtr<tn_weak> target;
+    tn_quark method = 0;
+    std::size_t arity = 0;
+
+    tenon::core::SharedPtr<tenon::core::Extras> emitter;
+
+private:
+    void dispose() noexcept override;
+};
+
+namespace tenon::core {
+
+class Handlers {
+public:
+    // In the order of connection. It only grows, in place, until it is full or half disconnected
+    // and another takes its place.
+    struct Array final : Retired {
+        explicit Array(std::size_t capacity) : items(capacity) {}
+
+        std::atomic<std::size_t> size = 0;
+        std::vector<SharedPtr<tn_connection>> items;
+
+    private:
+        void dispose() noexcept override { delete this; }
+    };
+
+    // Those that are there now. `hazard` keeps their array.
+    template <Barrier barrier>
+    TN_INLINE std::span<const SharedPtr<tn_connection>> read(tn_quark signal,
+                                                             const Hazard& hazard) noexcept {
+        const List* list = &first_list_;
+        if (TN_UNLIKELY(first_signal_.load(std::memory_order_acquire) != signal) &&
+            !(list = find_keyed(index_, signal)))
+            return {};
+        const void* const reader = reader_.load(std::memory_order_acquire);
+        if (TN_UNLIKELY(reader != this_thread && reader != this)) admit_this_thread();
+        const Array* array = nullptr;
+        do {
+            array = list->array.load(std::memory_order_acquire);
+            hazard.set<barrier>(static_cast<const Retired*>(array));
+        } while (TN_UNLIKELY(list->array.load(std::memory_order_acquire) != array));
+        if (TN_UNLIKELY(!array)) return {};
+        return {array->items.data(), array->size.load(std::memory_order_acquire)};
+    }
+
+    void connect(tn_connection& connection);
+    void disconnect(tn_connection& connection) noexcept;
+
+    // The signals that have handlers, with the shapes that those expect.
+    std::vector<std::pair<tn_quark, const Shape*>> expectations();
+
+    // No emission may be running.
+    void clear() noexcept;
+
+    // Change notifications. defer() is false unless they are frozen; the last thaw() gives the
+    // properties that it was told of.
+    void freeze() noexcept;
+    bool defer(std::string_view property);
+    std::vector<std::string> thaw();
+
+private:
+    struct List : Keyed {
+        std::atomic<Array*> array = nullptr;
+        std::size_t disconnected = 0;
+    };
+
+    TN_COLD void admit_this_thread() noexcept;
+    bool has_other_readers() const noexcept;
+    static Array* compact(List& list, std::vector<SharedPtr<tn_connection>>& orphans);
+
+    List& list_for(tn_quark signal);
+    void clear(List& list) noexcept;
+
+    // Most objects have handlers for one signal only.
+    std::atomic<tn_quark> first_signal_ = 0;
+    List first_list_;
+    HashIndex<List> index_;
+
+    // The only thread that has emitted; or `this`, once several have. As long as one thread does
+    // all the work, disconnecting needs no barrier.
+    std::atomic<const void*> reader_ = nullptr;
+    std::atomic<std::size_t> freezes_ = 0;
+
+    std::mutex mutex_;
+    std::list<List> other_lists_;
+    std::map<std::string, std::size_t, std::less<>> deferred_; // With their order.
+};
+
+} // namespace tenon::core

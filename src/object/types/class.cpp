@@ -1,0 +1,194 @@
+#include "object/types/class.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <new>
+
+#include "base/align.hpp"
+#include "base/limits.hpp"
+#include "object/instances/extras.hpp"
+#include "object/instances/state.hpp"
+#include "object/types/runtime.hpp"
+
+namespace tenon::core {
+namespace {
+
+// Building a class builds its bases first, so a chain of them must not be followed for ever.
+class BuildDepth {
+public:
+    BuildDepth() {
+        if (depth > limits::depth) fail(TN_LIMIT, "a type has {} ancestors at most", limits::depth);
+        ++depth;
+    }
+    BuildDepth(const BuildDepth&) = delete;
+    BuildDepth& operator=(const BuildDepth&) = delete;
+    ~BuildDepth() { --depth; }
+
+    static inline constinit thread_local std::size_t depth = 0;
+};
+
+} // namespace
+
+Class::Class(Owner& owner, std::shared_ptr<const Definition> definition, tn_type& of_type)
+    : tn_gate{}, name(definition->name), type(&of_type), runtime(owner.runtime()), owner_(&owner),
+      definition_(std::move(definition)) {}
+
+Class::Class(Owner& owner, Layout& built_in)
+    : tn_gate{}, name(built_in.name()), type(nullptr), runtime(owner.runtime()), owner_(&owner) {
+    start_with(built_in);
+}
+
+Class::~Class() {
+    if (Layout* const built = peek()) built->release();
+}
+
+Layout& Class::build_once() {
+    const Turn turn(building_);
+    if (!turn)
+        fail(TN_WRONG_STATE,
+             "{} is needed to build itself: its parents, prerequisites or class "
+             "initialisers form a cycle",
+             name);
+    if (peek()) return layout();
+    constexpr std::size_t deepest_explained = 8;
+    const BuildDepth nested;
+    const auto build = [&] { return Layout::build(*this); };
+    const SharedPtr<Layout> built =
+        BuildDepth::depth > deepest_explained
+            ? build()
+            : explain([&] { return "cannot build the class of " + definition_->label; }, build);
+    runtime->note_built(*type, *built);
+    start_with(*built);
+    return *built;
+}
+
+void Class::start_with(Layout& built) noexcept {
+    pool.fit(built.storage.size, built.storage.alignment);
+    ancestry_ = built.ancestry;
+    for (std::size_t level = 0; level < ancestry_->types.size(); ++level)
+        types[level % TN_CAST_CACHE_SIZE] = ancestry_->types[level];
+    take_layout(built);
+}
+
+void Class::take_layout(Layout& next) noexcept {
+    const Storage& storage = next.storage;
+    const bool is_concrete = !type || (next.traits & (TN_TRAIT_INSTANTIABLE | TN_TRAIT_ABSTRACT)) ==
+                                          TN_TRAIT_INSTANTIABLE;
+    const bool applies = is_concrete && next.sole_level && !next.has_post_init &&
+                         pool.has_room_for(storage.size, storage.alignment);
+    if (applies) {
+        recipe.construct = next.sole_level->definition->construct;
+        recipe.destroy = next.sole_level->definition->destroy;
+        recipe.prefix = storage.prefix;
+        recipe.size = align_up(storage.size, 8);
+        recipe.offset = next.sole_level->offset;
+    }
+    shortcuts = next.members.shortcuts();
+    next.retain();
+    layout_.store(&next, std::memory_order_release);
+    recipe.applies.store(applies, std::memory_order_release);
+}
+
+const tn_slot* Class::find_binding(const tn_view& view, std::size_t level) const noexcept {
+    const Binding* const found = binding_index_.find(view.hash + level, [&](const Binding& other) {
+        return other.view == &view && other.level == level;
+    });
+    return found ? found->slots.data() : nullptr;
+}
+
+const tn_slot* Class::bind(const tn_view& view, std::size_t level) {
+    if (const tn_slot* known = find_binding(view, level)) return known;
+    std::vector<tn_slot> matched = view.match(layout(), level);
+    matched.reserve(1); // An interface without methods needs an address too.
+    const std::lock_guard lock(bindings_mutex_);
+    if (const tn_slot* known = find_binding(view, level)) return known;
+    const Binding& added =
+        bindings_.emplace_back(Binding{view.hash + level, &view, level, std::move(matched)});
+    binding_index_.insert(added);
+    if (level == layout().level() && !views[view.index]) {
+        slots[view.index] = added.slots.data();
+        __atomic_store_n(&views[view.index], &view, __ATOMIC_RELEASE);
+    }
+    return added.slots.data();
+}
+
+std::vector<Class::Rebinding> Class::match_bindings(const Layout& next) {
+    const std::lock_guard lock(bindings_mutex_);
+    std::vector<Rebinding> rebindings;
+    rebindings.reserve(bindings_.size());
+    for (Binding& binding : bindings_)
+        rebindings.push_back({binding.slots.data(), binding.view->match(next, binding.level)});
+    return rebindings;
+}
+
+SharedPtr<Layout> Class::redefine(const Class& successor,
+                                  const std::vector<Rebinding>& rebindings) noexcept {
+    for (const Rebinding& rebinding : rebindings)
+        std::ranges::copy(rebinding.slots, rebinding.target);
+    successor.owner().take_over(*this, *owner_);
+    owner_ = &successor.owner();
+    definition_ = successor.definition_;
+    auto old = SharedPtr<Layout>::adopt(peek());
+    take_layout(successor.layout());
+    return old;
+}
+
+Object& Class::allocate() {
+    Object& object = take_header();
+    object.state = nullptr;
+    try {
+        object.state = allocate_state(object, layout().storage);
+    } catch (...) {
+        object.set_phase(Object::Phase::Dead);
+        free_header(object);
+        throw;
+    }
+    return object;
+}
+
+void* Class::allocate_state(Object& object, const Storage& storage) const {
+    void* block = object.inline_state();
+    const bool is_vacant = object.state != static_cast<char*>(block) + layout().storage.prefix;
+    if (is_vacant && pool.has_room_for(storage.size, storage.alignment)) {
+        TENON_UNPOISON(block, align_up(storage.size, 8));
+    } else {
+        // The last byte keeps the address of an empty state inside its block.
+        const std::size_t alignment = std::max(storage.alignment, alignof(std::max_align_t));
+        if (posix_memalign(&block, alignment, storage.size + 1) != 0) throw std::bad_alloc();
+    }
+    return static_cast<char*>(std::memset(block, 0, storage.size)) + storage.prefix;
+}
+
+void Class::free_state(Object& object, void* state, const Storage& storage) noexcept {
+    void* const block = static_cast<char*>(state) - storage.prefix;
+    if (block == object.inline_state())
+        TENON_POISON(block, align_up(storage.size, 8));
+    else
+        std::free(block);
+}
+
+void Class::destroy_in_full(const Entry& entry, Object& object) noexcept {
+    const Object::Phase phase = object.phase.load(std::memory_order_relaxed);
+    object.set_phase(Object::Phase::Dead);
+    if (phase == Object::Phase::Dead) {
+        object.extras->release();
+        return free_header(object);
+    }
+    if (phase == Object::Phase::Live) {
+        if (Extras* const extras = object.find_extras()) extras->dismantle(entry);
+        destroy_state(entry, layout(), object.state);
+    }
+    finish_destroying(object);
+}
+
+// Functions that the object's code has made may keep the header for longer.
+void Class::finish_destroying(Object& object) noexcept {
+    Extras* const extras = object.find_extras();
+    if (extras) extras->closures.revoke(object.state);
+    free_state(object, object.state, layout().storage);
+    if (object.release_if_shared()) return;
+    if (extras) extras->release();
+    free_header(object);
+}
+
+} // namespace tenon::core

@@ -1,0 +1,133 @@
+// A definition: one version of one type, checked and copied from its descriptor. It says nothing of
+// what the type inherits. Immutable.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <tenon/member.h>
+
+#include "base/quark.hpp"
+#include "object/values/callable.hpp"
+#include "object/values/value.hpp"
+
+namespace tenon::core {
+
+using StateHook = void (*)(void* state);
+
+// The initialiser and the finaliser of a class or a table.
+struct HookPair {
+    struct Hook {
+        void (*call)(void* target, void* data) = nullptr;
+        void* data = nullptr;
+    };
+
+    Hook init;
+    Hook fini;
+};
+
+struct Extent {
+    std::size_t size = 0;
+    std::size_t alignment = 1;
+};
+
+struct ValueTable {
+    void* (*init)() = nullptr;
+    void* (*copy)(const void*) = nullptr;
+    void (*free)(void*) = nullptr;
+};
+
+struct Method {
+    tn_quark name = 0;
+    Callable callable;
+    std::string description;
+};
+
+struct Implementation {
+    tn_quark interface = 0;
+    std::vector<Method> methods;
+    HookPair hooks;
+};
+
+// Also a link, whose shape is that of its targets and whose setter is its check.
+struct Property {
+    bool is_link() const noexcept { return kind != TN_MEMBER_PROPERTY; }
+    bool is_readable() const noexcept { return getter || field || is_link(); }
+    bool is_writable() const noexcept { return setter || field || is_link(); }
+
+    tn_quark name = 0;
+    tn_member_kind kind = TN_MEMBER_PROPERTY;
+    const Shape* shape = nullptr;
+    Callable getter;
+    Callable setter;
+    std::optional<std::size_t> field; // Its offset.
+    bool stored = false;
+    std::optional<OwnedValue> default_value;
+    OwnedValue minimum;
+    OwnedValue maximum;
+    std::string description;
+};
+
+struct Signal {
+    tn_quark name = 0;
+    const Shape* shape = nullptr;
+    tn_accumulator accumulator = nullptr;
+    std::string description;
+};
+
+struct Definition {
+    // A manifest gives a type's members without their code and sizes.
+    enum class Source : std::uint8_t { Code, Manifest };
+
+    // `origin` says where the type comes from, in error messages.
+    static std::shared_ptr<const Definition> read(const tn_type_desc& desc, std::string_view origin,
+                                                  Source source = Source::Code);
+
+    bool is_interface() const noexcept { return parent == TN_TYPE_INTERFACE; }
+    bool has_storage() const noexcept { return state.size > 0 || private_data.size > 0; }
+
+    std::string name;
+    std::string label; // "demo.Tally (libtally.so)"
+    std::string description;
+    std::size_t digest = 0; // Of the members' kinds, names and texts.
+    bool has_code = false;
+
+    std::string parent;                         // Empty for a fundamental.
+    std::optional<std::size_t> embedded_parent; // Its offset.
+    std::uint32_t traits = 0;
+    bool reloadable = false;
+    std::vector<tn_quark> prerequisites;
+
+    Extent state;
+    Extent private_data;
+    std::size_t class_size = 0;
+
+    StateHook construct = nullptr;
+    StateHook post_init = nullptr;
+    StateHook unparent = nullptr;
+    StateHook destroy = nullptr;
+    HookPair base_hooks;
+    HookPair class_hooks;
+    ValueTable values;
+
+    std::vector<Implementation> implementations;
+    std::vector<Method> own_methods;
+    std::vector<Method> overrides;
+    std::vector<Property> properties;
+    std::vector<Signal> signals;
+    std::vector<Method> first_handlers;
+    std::vector<Method> last_handlers;
+};
+
+using Definitions = std::vector<std::shared_ptr<const Definition>>;
+
+// What a link to objects that are a `target` holds. Any object if that is null or empty.
+const Shape& link_shape(const char* target);
+
+// Fails unless a value of the property's shape lies within its range.
+void check_range(const Property& property, tn_value value);
+
+} // namespace tenon::core

@@ -1,0 +1,211 @@
+#include "object/types/members.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <tenon/signals.h>
+
+#include "base/suggest.hpp"
+#include "object/types/layout.hpp"
+
+namespace tenon::core {
+
+BuiltInSignals::BuiltInSignals()
+    : notify{intern(TN_SIGNAL_NOTIFY), &Shape::parse("void(str)"), nullptr,
+             "A property has been set."},
+      destroyed{intern(TN_SIGNAL_DESTROYED), &Shape::parse("void()"), nullptr,
+                "The last reference has gone."} {}
+
+void Members::inherit() {
+    inherit_methods();
+    inherit_properties();
+    inherit_signals();
+}
+
+void Members::inherit_methods() {
+    const Definition& definition = layout_.definition();
+    if (definition.is_interface()) return; // Its methods are its default table.
+    if (layout_.parent()) own_methods_ = layout_.parent()->members.own_methods_;
+    own_methods_.level = layout_.level();
+    for (const Method& method : definition.own_methods) {
+        if (own_methods_.find(text_of(method.name)))
+            fail(TN_ALREADY_EXISTS, "it inherits a method {}; list it as an override",
+                 text_of(method.name));
+        own_methods_.set(method);
+    }
+    for (const Method& method : definition.overrides)
+        if (own_methods_.find(text_of(method.name))) own_methods_.set(method);
+}
+
+void Members::inherit_properties() {
+    for (std::size_t level = 0; level <= layout_.level(); ++level) {
+        for (const Property& each : layout_.storage.levels[level].definition->properties) {
+            if (const BoundProperty* const inherited = property(each.name))
+                fail(TN_ALREADY_EXISTS, "it inherits a property {} from {}", text_of(each.name),
+                     layout_.ancestor(inherited->level).name());
+            property_index_.insert(properties_.emplace_back(
+                BoundProperty{{each.name}, &each, level, offset_of(level)}));
+        }
+    }
+}
+
+void Members::inherit_signals() {
+    const auto add = [&](const BoundSignal& added) {
+        if (signal(added.quark())) fail(TN_ALREADY_EXISTS, "it inherits a signal {}", added.name());
+        signal_index_.insert(signals_.emplace_back(added));
+    };
+    if (layout_.parent()) {
+        for (const BoundSignal& inherited : layout_.parent()->members.signals_) add(inherited);
+    } else if (layout_.traits & TN_TRAIT_INSTANTIABLE) {
+        const auto& [notify, destroyed] = immortal<const BuiltInSignals>();
+        for (const Signal* each : {&notify, &destroyed}) add({{each->name}, each, 0, true});
+    }
+    const Definition& definition = layout_.definition();
+    for (const Signal& each : definition.signals) add({{each.name}, &each, layout_.level(), false});
+    add_handlers(definition.first_handlers, &BoundSignal::first);
+    add_handlers(definition.last_handlers, &BoundSignal::last);
+}
+
+void Members::add_handlers(const std::vector<Method>& handlers,
+                           const ClassHandler* BoundSignal::* stage) {
+    for (const Method& handler : handlers) {
+        BoundSignal* const handled = find_keyed(signal_index_, handler.name);
+        if (!handled) no_signal(text_of(handler.name));
+        if (handler.name == immortal<const BuiltInSignals>().destroyed.name)
+            fail(TN_INVALID_ARGUMENT, "{} takes no class handler; use a destructor",
+                 handled->name());
+        if (&handler.callable.shape() != handled->signal->shape)
+            fail(TN_MISMATCH, "signal {} is {}, and its handler {}", handled->name(),
+                 handled->signal->shape->name, handler.callable.shape().name);
+        handled->*stage = &handlers_.emplace_back(
+            ClassHandler{handler.callable, layout_.level(), handled->*stage});
+    }
+}
+
+std::ptrdiff_t Members::offset_of(std::size_t level) const noexcept {
+    return level == tn_table::no_level ? 0 : layout_.storage.levels[level].offset;
+}
+
+Members::BoundMethod& Members::index_method(std::string_view name, const tn_table::Entry& entry) {
+    BoundMethod& added =
+        methods_.emplace_back(BoundMethod{{intern(name)}, entry.callable, offset_of(entry.level)});
+    method_index_.insert(added);
+    return added;
+}
+
+void Members::link_table(const tn_table& table) {
+    const BoundTable& added =
+        tables_.emplace_back(BoundTable{{table.interface}, &table, last_table_});
+    table_index_.insert(added);
+    last_table_ = &added;
+}
+
+// A bare name means the method outside any interface; failing that, the most derived one.
+void Members::index_methods(const std::vector<const tn_table*>& tables) {
+    for (const auto& [name, entry] : own_methods_.entries) index_method(name, entry);
+    // By level, plus one to turn no_level into the lowest.
+    std::multimap<std::size_t, std::pair<std::string_view, const tn_table::Entry*>, std::greater<>>
+        candidates;
+    for (const tn_table* each : tables) {
+        link_table(*each);
+        for (const auto& [name, entry] : each->entries)
+            if (entry.callable.typed() && !own_methods_.find(name))
+                candidates.emplace(entry.level + 1, std::pair(name, &entry));
+    }
+    for (const auto& [level, candidate] : candidates) {
+        const auto& [name, entry] = candidate;
+        BoundMethod* const known = find_keyed(method_index_, find_quark(name));
+        if (!known) {
+            index_method(name, *entry);
+        } else if (&known->callable.shape() != &entry->callable.shape()) {
+            known->ambiguous = true;
+        }
+    }
+    make_shortcuts();
+}
+
+void Members::make_shortcuts() {
+    const auto shortcut = [](const auto& member, const Shape& call, const Callable& code,
+                             std::ptrdiff_t offset) {
+        return Shortcut{Shortcut::key_for(member.quark(), call.arity),
+                        call.sieves.data(),
+                        code.invoker(),
+                        code.typed(),
+                        offset,
+                        &member};
+    };
+    auto& [methods, getters, signals] = shortcut_entries_;
+    for (const BoundMethod& each : methods_)
+        if (each.callable.invoker() && !each.ambiguous)
+            methods.push_back(shortcut(each, each.callable.shape(), each.callable, each.offset));
+    for (const BoundProperty& each : properties_)
+        if (const Callable& getter = each.property->getter; getter.invoker())
+            getters.push_back(shortcut(each, getter.shape(), getter, each.offset));
+    for (const BoundSignal& each : signals_)
+        if (!each.is_built_in && !each.has_result && !each.first && !each.last)
+            signals.push_back(shortcut(each, *each.signal->shape, {}, 0));
+    shortcuts_ = {Shortcuts(methods), Shortcuts(getters), Shortcuts(signals)};
+}
+
+// Names that callers may be using keep their meaning.
+void Members::add_table(const tn_table& added) {
+    if (table(added.interface)) return;
+    for (const auto& [name, entry] : added.entries)
+        if (entry.callable.typed() && !method(find_quark(name))) index_method(name, entry);
+    link_table(added);
+}
+
+std::vector<const tn_table*> Members::tables() const {
+    std::vector<const tn_table*> all;
+    for (const BoundTable* each = last_table_; each; each = each->earlier)
+        all.push_back(each->table);
+    std::ranges::reverse(all);
+    return all;
+}
+
+Members::BoundMethod Members::require_method(std::string_view wanted) const {
+    const BoundMethod* const found = method(find_quark(wanted));
+    if (found && !found->ambiguous) return *found;
+
+    const auto find_in = [](const Members& members, std::string_view name) {
+        std::pair<const tn_table*, const tn_table::Entry*> best{nullptr,
+                                                                members.own_methods_.find(name)};
+        if (best.second) return best;
+        for (const tn_table* each : members.tables())
+            if (const auto* entry = each->find(name);
+                entry && (!best.second || entry->level + 1 > best.second->level + 1))
+                best = {each, entry};
+        return best;
+    };
+    if (found)
+        fail(TN_AMBIGUOUS, "{} has several methods named {}; qualify it, as in {}.{}",
+             layout_.name(), wanted, text_of(find_in(*this, wanted).first->interface), wanted);
+
+    if (const std::size_t dot = wanted.rfind('.'); dot != std::string_view::npos) {
+        const tn_quark qualifier = find_quark(wanted.substr(0, dot));
+        const std::string_view name = wanted.substr(dot + 1);
+        const tn_table::Entry* entry = nullptr;
+        if (const tn_table* const interface = table(qualifier))
+            entry = interface->find(name);
+        else if (const auto* const ancestor = layout_.ancestry->find(qualifier))
+            entry = find_in(layout_.ancestor(ancestor->level).members, name).second;
+        if (entry) return {{find_quark(name)}, entry->callable, offset_of(entry->level)};
+    }
+
+    std::vector<const tn_table*> all = tables();
+    all.push_back(&own_methods_);
+    std::vector<std::string_view> names;
+    for (const tn_table* each : all)
+        for (const auto& [name, entry] : each->entries)
+            if (entry.callable.typed()) names.push_back(name);
+    fail(TN_NOT_FOUND, "{} has no method {}{}", layout_.name(), wanted, suggest(wanted, names));
+}
+
+void Members::no_signal(std::string_view wanted) const {
+    std::vector<std::string_view> names;
+    names.reserve(signals_.size());
+    for (const BoundSignal& each : signals_) names.emplace_back(each.name());
+    fail(TN_NOT_FOUND, "{} has no signal {}{}", layout_.name(), wanted, suggest(wanted, names));
+}
+
+} // namespace tenon::core

@@ -1,0 +1,211 @@
+#include "object/types/registry.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include <fmt/format.h>
+
+#include "base/suggest.hpp"
+#include "object/types/class.hpp"
+
+namespace tenon::core {
+namespace {
+
+// The reloading thread also sees the types that the new code adds.
+bool is_visible(const tn_type& type, std::optional<std::string_view> plugin) {
+    if (plugin && type.plugin != *plugin) return false;
+    return type.current.load() ||
+           (this_thread && this_thread->incoming && this_thread->incoming->contains(&type));
+}
+
+void fix_parent(tn_type& type, const Layout* built) noexcept {
+    type.parent = built && built->parent() ? built->parent()->ancestry->types.back() : nullptr;
+    if (built) __atomic_store_n(&type.index, built->level() % TN_CAST_CACHE_SIZE, __ATOMIC_RELAXED);
+}
+
+// Call these two with the names locked.
+void describe_as(tn_type& type, const Class& current) noexcept {
+    if (type.definition == current.shared_definition()) return;
+    type.definition = current.shared_definition();
+    type.is_interface = type.definition->is_interface();
+    type.added_interfaces.clear();
+    fix_parent(type, current.peek());
+}
+
+void set_current(tn_type& type, Class* current) noexcept {
+    if (current) describe_as(type, *current);
+    type.current = current;
+    const tn_type* loaded = nullptr;
+    std::size_t count = 0;
+    for (const tn_type& namesake : type.name.types) {
+        if (!namesake.current.load()) continue;
+        loaded = &namesake;
+        ++count;
+    }
+    type.name.sole = count == 1 ? loaded : nullptr;
+}
+
+[[noreturn]] void ambiguous(std::string_view name, const std::vector<const tn_type*>& types,
+                            const char* remedy) {
+    std::vector<std::string> sources;
+    sources.reserve(types.size());
+    for (const tn_type* type : types)
+        sources.push_back(type->plugin.empty() ? "the host" : "plugin " + type->plugin);
+    fail(TN_AMBIGUOUS, "{} is a type of {}; {}", name,
+         fmt::to_string(fmt::join(sources, " and of ")), remedy);
+}
+
+} // namespace
+
+std::vector<const tn_type*> Registry::visible(std::string_view name,
+                                              std::optional<std::string_view> plugin) const {
+    std::vector<const tn_type*> types;
+    if (const TypeName* found = find_named(index_, name))
+        for (const tn_type& type : found->types)
+            if (is_visible(type, plugin)) types.push_back(&type);
+    return types;
+}
+
+const tn_type& Registry::search(std::string_view name, std::optional<std::string_view> plugin) {
+    const std::lock_guard lock(mutex_);
+    const std::vector<const tn_type*> types = visible(name, plugin);
+    if (types.empty()) not_found(name, plugin);
+    if (types.size() > 1) ambiguous(name, types, "ask the plugin that you mean for it");
+    return *types.front();
+}
+
+void Registry::not_found(std::string_view name, std::optional<std::string_view> plugin) const {
+    if (closed_) fail(TN_WRONG_STATE, "cannot find {}: the runtime is closed", name);
+    const tn_quark quark = find_quark(name);
+    std::vector<std::string_view> known;
+    for (const TypeName& other : names_) {
+        for (const tn_type& type : other.types) {
+            if (other.name == name && plugin.value_or(type.plugin) == type.plugin)
+                fail(TN_NOT_FOUND, "{} was a type of plugin {}, but is not loaded now", name,
+                     type.plugin);
+            if (!is_visible(type, plugin) || !type.definition) continue;
+            known.push_back(other.name);
+            const std::vector<Implementation>& listed = type.definition->implementations;
+            if (std::ranges::find(listed, quark, &Implementation::interface) != listed.end())
+                fail(TN_WRONG_TYPE, "{} is an interface; {} is a type that implements it", name,
+                     other.name);
+        }
+    }
+    if (plugin)
+        fail(TN_NOT_FOUND, "plugin {} has no type {}{}", *plugin, name, suggest(name, known));
+    fail(TN_NOT_FOUND, "there is no type {}{}", name, suggest(name, known));
+}
+
+TypeName& Registry::name_for(std::string_view name) {
+    TypeName* found = find_named(index_, name);
+    if (!found) index_.insert(*(found = &names_.emplace_back(name)));
+    return *found;
+}
+
+tn_type& Registry::type_for(const Definition& definition, std::string_view plugin) {
+    TypeName& name = name_for(definition.name);
+    if (!definition.prerequisites.empty() && name.undeclared_implementers > 0)
+        fail(TN_WRONG_STATE, "{} cannot be given prerequisites now: a type implements it already",
+             definition.label);
+    const auto known = std::ranges::find(name.types, plugin, &tn_type::plugin);
+    if (known != name.types.end()) return *known;
+
+    const bool is_fundamental = definition.parent.empty();
+    if (is_fundamental && last_fundamental_id_ == TN_LAST_FUNDAMENTAL_ID)
+        fail(TN_LIMIT, "a runtime has {} fundamentals at most", TN_LAST_FUNDAMENTAL_ID);
+    tn_type& added = name.types.emplace_back(runtime_, name, plugin);
+    added.id = ++(is_fundamental ? last_fundamental_id_ : last_derived_id_);
+    by_id_.set(added.id, &added);
+    return added;
+}
+
+std::vector<Class*> Registry::stage(Owner& owner, std::string_view plugin,
+                                    const Definitions& definitions) {
+    std::vector<tn_type*> types;
+    {
+        std::unordered_set<const tn_type*> seen;
+        const std::lock_guard lock(mutex_);
+        for (const std::shared_ptr<const Definition>& definition : definitions) {
+            const tn_type* const type = types.emplace_back(&type_for(*definition, plugin));
+            if (!seen.insert(type).second || (plugin.empty() && type->current.load()))
+                fail(TN_ALREADY_EXISTS, "{} is exported twice", definition->label);
+        }
+    }
+    std::vector<Class*> classes;
+    classes.reserve(types.size());
+    for (std::size_t i = 0; i < types.size(); ++i)
+        classes.push_back(&owner.add(definitions[i], *types[i]));
+    return classes;
+}
+
+void Registry::publish(const Owner* outgoing, const Owner* incoming) noexcept {
+    const auto for_each_class = [](const Owner* owner, auto visit) {
+        if (!owner) return;
+        for (const auto& [gate, each] : owner->classes())
+            if (each->type) visit(*each, each->type->current.load());
+    };
+    const std::lock_guard lock(mutex_);
+    // A class that has moved to `incoming` stays current, so reloads do not pile up classes.
+    for_each_class(incoming, [&](Class& each, Class* current) {
+        set_current(*each.type, current && &current->owner() == incoming ? current : &each);
+    });
+    for_each_class(outgoing, [](Class& each, const Class* current) {
+        if (current == &each) set_current(*each.type, nullptr);
+    });
+}
+
+void Registry::publish(const std::vector<Class*>& classes) noexcept {
+    const std::lock_guard lock(mutex_);
+    for (Class* each : classes) set_current(*each->type, each);
+}
+
+const tn_type* Registry::foreign_base(std::string_view name, const tn_type& heir,
+                                      bool any_will_do) const {
+    std::vector<const tn_type*> types = visible(name, std::nullopt);
+    std::erase_if(types, [&](const tn_type* type) { return type->plugin == heir.plugin; });
+    if (types.empty()) return nullptr;
+    if (types.size() > 1 && !any_will_do) ambiguous(name, types, "unload one of them");
+    return *std::ranges::min_element(types, {}, &tn_type::plugin); // The host's, if it has one.
+}
+
+const tn_type* Registry::find_foreign_base(std::string_view name, const tn_type& heir,
+                                           bool any_will_do) {
+    const std::lock_guard lock(mutex_);
+    return foreign_base(name, heir, any_will_do);
+}
+
+void Registry::no_parent(std::string_view name) {
+    const std::lock_guard lock(mutex_);
+    explain([] { return "its parent"; }, [&] { not_found(name, std::nullopt); });
+    __builtin_unreachable();
+}
+
+std::atomic<std::size_t>& Registry::undeclared_implementers(tn_quark interface) {
+    const std::lock_guard lock(mutex_);
+    return name_for(text_of(interface)).undeclared_implementers;
+}
+
+void Registry::note_built(tn_type& type, const Layout& layout) noexcept {
+    const std::lock_guard lock(mutex_);
+    if (type.definition.get() == &layout.definition()) fix_parent(type, &layout);
+}
+
+void Registry::note_added(tn_type& type, const Definition& definition, tn_quark interface) {
+    const std::lock_guard lock(mutex_);
+    if (type.definition.get() == &definition) type.added_interfaces.push_back(interface);
+}
+
+void Registry::close_names() noexcept {
+    std::unique_lock lock(mutex_);
+    closed_ = true;
+    for (std::uint32_t id = 1; id <= last_derived_id_; ++id) {
+        const tn_type* const type = by_id_.get(id);
+        if (!type || type->data.empty()) continue;
+        auto data = std::exchange(type->data, {});
+        lock.unlock();
+        data.clear();
+        lock.lock();
+    }
+}
+
+} // namespace tenon::core

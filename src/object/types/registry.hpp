@@ -1,0 +1,127 @@
+// A runtime's type names.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <list>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include <tenon/runtime.h>
+
+#include "base/hash_index.hpp"
+#include "object/code/owner.hpp"
+
+namespace tenon::core {
+
+class Layout;
+
+// The types that share a name.
+struct TypeName : Named {
+    explicit TypeName(std::string_view text) : Named(text), quark(intern(text)) {}
+
+    std::atomic<const tn_type*> sole = nullptr; // Null unless exactly one of them is loaded.
+    const tn_quark quark;
+    std::list<tn_type> types;
+
+    // Built classes that took it for an interface that nobody declares.
+    std::atomic<std::size_t> undeclared_implementers = 0;
+};
+
+} // namespace tenon::core
+
+struct tn_type : tn_cast_key {
+    tn_type(tn_runtime& of, tenon::core::TypeName& named, std::string_view from)
+        : tn_cast_key{}, runtime(of), name(named), plugin(from) {}
+
+    // Where new objects come from; null while the type is not loaded. The class may be freed at
+    // any moment, unless a frame that names it was pushed while it was still current.
+    std::atomic<tenon::core::Class*> current = nullptr;
+    tn_runtime& runtime;
+    tenon::core::TypeName& name;
+    const std::string plugin; // Empty for the host.
+    std::uint32_t id = 0;
+    std::atomic<bool> is_interface = false;
+
+    // Guarded by the registry's mutex. They let queries do without the class.
+    std::shared_ptr<const tenon::core::Definition> definition; // The last that was loaded.
+    const tn_type* parent = nullptr;                           // Fixed once the class is built.
+    std::vector<tn_quark> added_interfaces;
+    mutable std::map<tn_quark, tenon::core::OwnedValue> data;
+};
+
+namespace tenon::core {
+
+class Registry {
+public:
+    // Null unless exactly one type of that name is loaded.
+    TN_INLINE const tn_type* sole(std::string_view name) const noexcept {
+        const TypeName* const found = find_named(index_, name);
+        return found ? found->sole.load(std::memory_order_acquire) : nullptr;
+    }
+    const tn_type* with_id(std::uint32_t id) const noexcept { return by_id_.get(id); }
+
+    // Among the types of one plugin, or of all. Fails with a reason.
+    const tn_type& search(std::string_view name, std::optional<std::string_view> plugin);
+
+    // Gives `owner` a class for each definition. No name leads to them yet.
+    std::vector<Class*> stage(Owner& owner, std::string_view plugin,
+                              const Definitions& definitions);
+
+    // Makes names lead to the classes of `incoming` and none to those of `outgoing`. Either may be
+    // null. A name that both have never goes missing.
+    void publish(const Owner* outgoing, const Owner* incoming) noexcept;
+    void publish(const std::vector<Class*>& classes) noexcept;
+
+    // For the building of classes. A base is a parent, a prerequisite or an interface's
+    // declaration. Fails if several other binaries have the name, unless `any_will_do`.
+    const tn_type* find_foreign_base(std::string_view name, const tn_type& heir, bool any_will_do);
+    [[noreturn]] void no_parent(std::string_view name);
+    std::atomic<std::size_t>& undeclared_implementers(tn_quark interface);
+    void note_built(tn_type& type, const Layout& layout) noexcept;
+    void note_added(tn_type& type, const Definition& definition, tn_quark interface);
+
+    // In hierarchy.cpp.
+    std::shared_ptr<const Definition> definition_of(const tn_type& type);
+    std::vector<const tn_type*> ancestors(const tn_type& type);
+    std::vector<const tn_type*> children(const tn_type& type);
+    std::vector<tn_quark> interfaces(const tn_type& type);
+    bool is(const tn_type& type, tn_quark base);
+    std::vector<const tn_type*> types(std::optional<tn_quark> base, bool with_abstract);
+    void set_data(const tn_type& type, tn_quark key, OwnedValue value);
+    OwnedValue data(const tn_type& type, tn_quark key);
+
+protected:
+    explicit Registry(tn_runtime& runtime) noexcept : runtime_(runtime) {}
+
+    // Look-ups fail from now on, and types keep no data.
+    void close_names() noexcept;
+
+private:
+    // Call these with the mutex locked.
+    TypeName& name_for(std::string_view name);
+    tn_type& type_for(const Definition& definition, std::string_view plugin);
+    std::vector<const tn_type*> visible(std::string_view name,
+                                        std::optional<std::string_view> plugin) const;
+    const tn_type* foreign_base(std::string_view name, const tn_type& heir, bool any_will_do) const;
+    const tn_type* parent_of(const tn_type& type) const;
+    std::vector<const tn_type*> lineage(const tn_type& type) const;
+    bool is_locked(const tn_type& type, tn_quark base) const;
+    template <class Match> std::vector<const tn_type*> loaded_types(Match match) const;
+    [[noreturn]] void not_found(std::string_view name,
+                                std::optional<std::string_view> plugin) const;
+
+    HashIndex<TypeName> index_;
+    tn_runtime& runtime_;
+    GrowArray<const tn_type> by_id_;
+
+    std::mutex mutex_;
+    std::deque<TypeName> names_;
+    std::uint32_t last_fundamental_id_ = 0;
+    std::uint32_t last_derived_id_ = TN_LAST_FUNDAMENTAL_ID;
+    bool closed_ = false;
+};
+
+} // namespace tenon::core

@@ -1,0 +1,71 @@
+// The half of a runtime that knows nothing of plugin files.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <mutex>
+
+#include "base/failure.hpp"
+#include "base/turn.hpp"
+#include "object/types/registry.hpp"
+
+struct tn_runtime : tenon::core::Counted, tenon::core::Registry {
+    using OwnedValue = tenon::core::OwnedValue;
+    using Shape = tenon::core::Shape;
+
+    tn_runtime() : Registry(*this) {}
+
+    // Registers the built-in types and the host's. Close the runtime if it fails.
+    void open();
+    virtual void close() noexcept;
+
+    TN_INLINE const tn_type& find(std::string_view name) {
+        if (const tn_type* const found = sole(name); TN_LIKELY(found)) return *found;
+        add_host_types();
+        return search(name, std::nullopt);
+    }
+
+    // Runs the exports that the host has queued since the last time. False if there were none.
+    bool add_host_types();
+    const tn_type& add_host_type(std::shared_ptr<const tenon::core::Definition> definition);
+
+    // Enters the class that `heir` means by that name: one of its own binary, or else of another.
+    // Null if there is none.
+    tn_frame* enter_base(const tenon::core::Class& heir, std::string_view name,
+                         bool any_will_do = false);
+
+    // These give objects, or none.
+    OwnedValue root();
+    OwnedValue error_handler();
+    OwnedValue find_transform(tn_value from, const Shape& to);
+
+    void set_error_handler(OwnedValue function);
+    void set_transform(const Shape& call, OwnedValue function);
+
+protected:
+    // The first step of closing, so that the objects go while their plugins are loaded.
+    void release_root() noexcept;
+
+private:
+    void add_host_types(const tenon::core::Definitions& definitions);
+    void require_open() const;
+
+    tenon::core::Turnstile exporting_;
+    const tn_export* last_host_export_ = nullptr;
+    std::deque<const tn_export*> pending_exports_;
+
+    std::mutex mutex_;
+    tenon::core::SharedPtr<tenon::core::Owner> host_; // Null once closed.
+    OwnedValue root_;
+    bool has_had_root_ = false;
+    OwnedValue error_handler_;
+    std::map<tn_shape, OwnedValue> transforms_;
+};
+
+namespace tenon::core {
+
+// For an error that has no caller to go to. `runtime` may be null.
+void report_unhandled(tn_runtime* runtime, std::string_view subject,
+                      const Failure& failure) noexcept;
+
+} // namespace tenon::core

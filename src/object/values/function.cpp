@@ -1,0 +1,152 @@
+#include "object/values/function.hpp"
+
+#include <tenon/function.h>
+
+#include "base/descriptor.hpp"
+#include "object/instances/extras.hpp"
+#include "object/types/class.hpp"
+#include "object/values/arguments.hpp"
+
+namespace tenon::core {
+namespace {
+
+void destroy_function(void* state) {
+    Function& function = *static_cast<Function*>(state);
+    if (function.destroy) function.destroy(function.context);
+    if (Object* const home = std::exchange(function.home, {}).object) {
+        home->find_extras()->closures.remove(function);
+        tn_object_release(home);
+    }
+}
+
+bool is_function(const tn_object& object) noexcept {
+    const Class& of = Class::of(object);
+    return !of.type && &of == &of.owner().functions();
+}
+
+Function& function_of(tn_object* handle) {
+    if (!is_function(require(handle, "the function")))
+        fail(TN_WRONG_TYPE, "a {} is not a function", tn_object_type_name(handle));
+    return *static_cast<Function*>(handle->state);
+}
+
+void check_shape(const Function& function, const Shape& call) {
+    if (&function.callable.shape() != &call)
+        fail(TN_WRONG_TYPE, "the function is {}, not {}", function.callable.shape().name,
+             call.name);
+}
+
+Object& make_function(Owner& owner, const tn_function_desc& desc) {
+    const Shape& shape = Shape::from_id(desc.shape);
+    if (shape.form != Shape::Form::Call || !desc.call)
+        fail(TN_INVALID_ARGUMENT, "a function needs code and the shape of a call");
+    const Home home = desc.flags & TN_FUNCTION_DETACHED ? Home() : running_home();
+    const Entry entry(enter(owner.functions(), nullptr));
+    Object& object = owner.functions().allocate_by_recipe();
+    auto* const function = new (object.state)
+        Function{{shape, desc.call, desc.invoke}, desc.context, desc.destroy, home};
+    try {
+        if (home.object) Extras::of(*home.object).closures.add(*function);
+    } catch (...) {
+        owner.functions().destroy(entry, object);
+        throw;
+    }
+    tn_object_retain(home.object);
+    object.set_phase(Object::Phase::Live);
+    return object;
+}
+
+} // namespace
+
+Layout& function_layout() {
+    static Layout& layout =
+        Layout::built_in("function", {sizeof(Function), alignof(Function)}, destroy_function);
+    return layout;
+}
+
+const Shape& function_shape(tn_object* function) { return function_of(function).callable.shape(); }
+
+OwnedValue share_function(tn_object* function, const Shape& call) {
+    if (function) check_shape(function_of(function), call);
+    return OwnedValue::share(TN_KIND_FUNCTION, function);
+}
+
+void fail_revoked(const Function& function) {
+    fail(TN_WRONG_STATE, "the {} that made this function is gone",
+         tn_object_type_name(function.home.object));
+}
+
+Home running_home() noexcept {
+    const tn_frame* const frame = innermost_frame();
+    if (!frame) return {};
+    if (const Spare* const spare = this_thread->spare; spare && spare->frame == frame)
+        return spare->home;
+    tn_object* const object = frame->object;
+    if (!object) return {};
+    if (Class::of(frame->gate).type) return {static_cast<Object*>(object), object->state};
+    return is_function(*object) ? static_cast<Function*>(object->state)->home : Home();
+}
+
+void Closures::add(Function& function) {
+    const std::lock_guard lock(mutex_);
+    function.position = functions_.insert(functions_.end(), &function);
+}
+
+void Closures::remove(Function& function) noexcept {
+    const std::lock_guard lock(mutex_);
+    if (!function.revoked) functions_.erase(function.position);
+}
+
+void Closures::revoke(const void* state) noexcept {
+    const std::lock_guard lock(mutex_);
+    functions_.remove_if([&](Function* each) { return each->revoked = each->home.state == state; });
+}
+
+const Shape* Closures::survivor(const void* state) const noexcept {
+    const std::lock_guard lock(mutex_);
+    for (const Function* each : functions_)
+        if (each->home.state == state) return &each->callable.shape();
+    return nullptr;
+}
+
+} // namespace tenon::core
+
+using namespace tenon::core;
+
+tn_status tn_function_new(tn_module* module, const tn_function_desc* desc, tn_object** function,
+                          tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(function, "the function");
+        require_descriptor(desc, "the descriptor");
+        *function = &make_function(Owner::of(module, desc->call), *desc);
+    });
+}
+
+tn_frame* tn_function_enter(tn_object* function, tn_shape shape, tn_fn* call, void** context,
+                            tn_error** error) noexcept {
+    tn_frame* frame = nullptr;
+    guard(error, [&] {
+        const Function& state = function_of(function);
+        if (state.callable.shape().id != shape) check_shape(state, Shape::from_id(shape));
+        require(call, "the call") = state.callable.typed();
+        require(context, "the context") = state.context;
+        tn_frame* const entered = enter(*function->gate, function);
+        if (TN_UNLIKELY(state.revoked)) {
+            const Entry leave(entered);
+            fail_revoked(state);
+        }
+        frame = entered;
+    });
+    return frame;
+}
+
+tn_status tn_function_call(tn_object* function, const tn_value* arguments, size_t count,
+                           tn_value* result, tn_error** error) noexcept {
+    return guard(error, [&] {
+        const Shape& shape = function_shape(function);
+        const Arguments converted = explain(
+            [] { return "cannot call the function"; },
+            [&] { return Arguments(shape, arguments, count, Class::of(*function).runtime); });
+        hand_over(call_function(*function, converted.data()), result);
+    });
+}

@@ -1,0 +1,275 @@
+#include "object/values/shape.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <deque>
+#include <mutex>
+
+#include "base/align.hpp"
+#include "base/descriptor.hpp"
+#include "base/limits.hpp"
+
+namespace tenon::core {
+namespace {
+
+using Form = Shape::Form;
+
+struct Shapes {
+    std::mutex mutex;
+    std::deque<Shape> all;
+    HashIndex<const Shape> by_text;
+    GrowArray<const Shape> by_id;
+};
+
+Shape::Sieve sieve_for(const Shape& shape) {
+    const NumberInfo& info = number_info[shape.number];
+    const auto min = static_cast<std::uint64_t>(info.min);
+    if (shape.form == Form::Bool) return {TN_KIND_BOOL, 0, 1};
+    if (shape.form == Form::String) return {TN_KIND_STRING, 0, UINT64_MAX};
+    if (shape.form != Form::Number || shape.number == TN_F32) return {};
+    return {info.kind, min, shape.number == TN_F64 ? UINT64_MAX : info.max - min};
+}
+
+const Shape& intern_shape(Shape shape) {
+    shape.sieve = sieve_for(shape);
+    if (shape.form == Form::Call)
+        for (std::size_t i = 1; i < shape.parts.size(); ++i)
+            shape.sieves.push_back(shape.part(i).sieve);
+    shape.arity = shape.sieves.size();
+    Shapes& shapes = immortal<Shapes>();
+    shape.hash = hash_name(shape.name);
+    const std::lock_guard lock(shapes.mutex);
+    if (const Shape* known = find_named(shapes.by_text, shape.name)) return *known;
+    shape.id = static_cast<tn_shape>(shapes.all.size() + 1);
+    const Shape& added = shapes.all.emplace_back(std::move(shape));
+    shapes.by_id.set(added.id, &added);
+    shapes.by_text.insert(added);
+    return added;
+}
+
+class Parser {
+public:
+    explicit Parser(std::string_view text) : text_(text) {}
+
+    const Shape& whole() {
+        const Shape& shape = type_or_call();
+        skip_spaces();
+        if (at_ != text_.size()) expected("the end");
+        return shape;
+    }
+
+private:
+    const Shape& type_or_call() {
+        skip_spaces();
+        const std::size_t start = canonical_.size();
+        const Shape& result = type(true);
+        if (!accept('(')) return result;
+        Shape call;
+        call.form = Form::Call;
+        call.parts = {&result};
+        if (!accept(')')) {
+            do {
+                if (call.parts.size() > limits::arguments)
+                    fail(TN_LIMIT, "a call takes {} arguments at most", limits::arguments);
+                call.parts.push_back(&type());
+            } while (accept(','));
+            expect(')');
+        }
+        return finish(std::move(call), start);
+    }
+
+    const Shape& type(bool may_be_void = false) {
+        if (++depth_ > limits::nesting)
+            fail(TN_LIMIT, "types nest {} deep at most", limits::nesting);
+        const std::size_t start = canonical_.size();
+        Shape shape;
+        const std::string_view keyword = word("a type");
+        if (!(may_be_void && keyword == "void") && !simple(keyword, shape) &&
+            !compound(keyword, shape)) {
+            at_ -= keyword.size();
+            expected("a type");
+        }
+        --depth_;
+        return finish(std::move(shape), start);
+    }
+
+    static bool simple(std::string_view keyword, Shape& shape) {
+        const auto* info = std::ranges::find(number_info, keyword, &NumberInfo::name);
+        if (info != std::end(number_info)) {
+            shape.form = Form::Number;
+            shape.number = static_cast<tn_number>(info - number_info);
+            shape.size = shape.alignment = info->size;
+        } else if (keyword == "bool") {
+            shape.form = Form::Bool;
+            shape.size = 1;
+        } else if (keyword == "str") {
+            shape.form = Form::String;
+        } else if (keyword == "any") {
+            shape.form = Form::Any;
+        }
+        return shape.form != Form::Void;
+    }
+
+    bool compound(std::string_view keyword, Shape& shape) {
+        if (keyword == "ref") {
+            shape.form = Form::Ref;
+            if (peek() == '<') shape.subject = subject();
+        } else if (keyword == "box") {
+            shape.form = Form::Box;
+            shape.subject = subject();
+        } else if (keyword == "list") {
+            wrapper(shape, Form::List);
+        } else if (keyword == "opt") {
+            wrapper(shape, Form::Optional);
+        } else if (keyword == "buffer") {
+            if (wrapper(shape, Form::Buffer).form != Form::Number) expected("a buffer of numbers");
+        } else if (keyword == "fn") {
+            if (wrapper(shape, Form::Function).form != Form::Call) expected("a call");
+        } else if (keyword == "struct") {
+            structure(shape);
+        } else if (keyword == "enum") {
+            enumeration(shape);
+        }
+        return shape.form != Form::Void;
+    }
+
+    const Shape& wrapper(Shape& shape, Form form) {
+        shape.form = form;
+        expect('<');
+        shape.parts = {form == Form::Function ? &type_or_call() : &type()};
+        expect('>');
+        return shape.part();
+    }
+
+    void structure(Shape& shape) {
+        shape.form = Form::Struct;
+        shape.subject = subject();
+        expect('{');
+        do {
+            const std::string_view name = word("a field");
+            expect(':');
+            const Shape& field = type();
+            if (!field.plain()) expected("a field that is a bool, a number, an enum or a struct");
+            shape.size = align_up(shape.size, field.alignment);
+            shape.labels.push_back({std::string(name), shape.size});
+            shape.parts.push_back(&field);
+            shape.size += field.size;
+            shape.alignment = std::max(shape.alignment, field.alignment);
+        } while (accept(','));
+        expect('}');
+        shape.size = align_up(shape.size, shape.alignment);
+    }
+
+    void enumeration(Shape& shape) {
+        shape.subject = subject();
+        expect(':');
+        simple(word("an integer type"), shape);
+        const NumberInfo& info = number_info[shape.number];
+        if (shape.form != Form::Number || info.kind == TN_KIND_FLOAT) expected("an integer type");
+        shape.form = Form::Enum;
+        expect('{');
+        do {
+            const std::string_view name = word("an enumerator");
+            expect('=');
+            const std::uint64_t value = info.kind == TN_KIND_INT
+                                            ? integer(info.min, static_cast<std::int64_t>(info.max))
+                                            : integer(std::uint64_t{0}, info.max);
+            shape.labels.push_back({std::string(name), value});
+        } while (accept(','));
+        expect('}');
+    }
+
+    template <class T> std::uint64_t integer(T min, T max) {
+        const std::string_view digits = word("a number");
+        T value = 0;
+        const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+        if (error != std::errc() || end != digits.end() || value < min || value > max)
+            expected("a number in the enum's range");
+        return static_cast<std::uint64_t>(value);
+    }
+
+    std::string subject() {
+        expect('<');
+        const std::string_view name = word("a name", " <>");
+        expect('>');
+        return std::string(name);
+    }
+
+    std::string_view word(const char* what, const char* delimiters = " <>(){},:=") {
+        skip_spaces();
+        const std::string_view found =
+            text_.substr(at_, text_.find_first_of(delimiters, at_) - at_);
+        if (found.empty()) expected(what);
+        at_ += found.size();
+        canonical_ += found;
+        return found;
+    }
+
+    const Shape& finish(Shape shape, std::size_t start) const {
+        shape.name = canonical_.substr(start);
+        return intern_shape(std::move(shape));
+    }
+
+    void skip_spaces() { at_ = std::min(text_.find_first_not_of(' ', at_), text_.size()); }
+
+    char peek() {
+        skip_spaces();
+        return at_ < text_.size() ? text_[at_] : '\0';
+    }
+
+    bool accept(char symbol) {
+        if (peek() != symbol) return false;
+        canonical_ += text_[at_++];
+        return true;
+    }
+
+    void expect(char symbol) {
+        if (!accept(symbol)) expected(fmt::format("'{}'", symbol));
+    }
+
+    [[noreturn]] void expected(std::string_view what) const {
+        fail(TN_INVALID_ARGUMENT, "expected {} at column {}", what, at_ + 1);
+    }
+
+    std::string_view text_;
+    std::size_t at_ = 0;
+    std::size_t depth_ = 0;
+    std::string canonical_; // The text so far, without spaces.
+};
+
+} // namespace
+
+const Shape& Shape::parse(std::string_view text) {
+    if (const Shape* known = find_named(immortal<Shapes>().by_text, text)) return *known;
+    return explain([&] { return fmt::format("bad signature \"{:.200}\"", text); },
+                   [&]() -> const Shape& { return Parser(text).whole(); });
+}
+
+const Shape& Shape::parse_call(const char* text) {
+    const Shape& shape = parse(require_name(text, "the signature"));
+    if (shape.form != Form::Call)
+        fail(TN_INVALID_ARGUMENT, "{} is not the signature of a call", shape.name);
+    return shape;
+}
+
+const Shape& Shape::parse_value(const char* text) {
+    const Shape& shape = parse(require_name(text, "the signature"));
+    if (shape.form == Form::Call || shape.form == Form::Void)
+        fail(TN_INVALID_ARGUMENT, "{} is not the signature of a value", shape.name);
+    return shape;
+}
+
+const Shape& Shape::from_id(tn_shape id) {
+    const Shape* shape = immortal<Shapes>().by_id.get(id);
+    if (!shape) fail(TN_INVALID_ARGUMENT, "{} is not a shape", id);
+    return *shape;
+}
+
+} // namespace tenon::core
+
+tn_status tn_shape_parse(const char* signature, tn_shape* shape, tn_error** error) noexcept {
+    using namespace tenon::core;
+    return guard(error, [&] {
+        require(shape, "the shape") = Shape::parse(&require(signature, "the signature")).id;
+    });
+}

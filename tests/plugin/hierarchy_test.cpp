@@ -1,0 +1,140 @@
+// Inheritance across binaries, and through reloads.
+#include "plugins/zoo.hpp"
+#include "support/types.hpp"
+
+namespace test {
+namespace {
+
+using testing::HasSubstr;
+
+struct Zoo : WithRuntime {
+    ~Zoo() override {
+        runtime = {};
+        EXPECT_EQ(mapped_copies("zoo") + mapped_copies("farm"), 0U);
+    }
+
+    tenon::ReloadReport reload(int version) const {
+        return zoo.reload(plugin_path("zoo" + std::to_string(version)));
+    }
+
+    tenon::Plugin farm = runtime.load(plugin_path("farm"));
+    tenon::Plugin zoo = runtime.load(plugin_path("zoo1"));
+};
+
+TEST_F(Zoo, EveryLevelMovesAndTheObjectKeepsItsPlace) {
+    const tenon::Type type = runtime.type("zoo.Dog");
+    const auto dog = type.create<Speaker>({{"name", "Rex"}});
+    const auto listener = runtime.create("zoo.Animal");
+    const tenon::Weak weak = dog;
+    runtime.root().add_child("dog", dog);
+    listener.set("friend", dog);
+    const tenon::Connection connection = dog.connect("barked", listener, "hear");
+    const tn_class* const before = tn_object_class(dog.handle());
+
+    const tenon::ReloadReport report = reload(2);
+    EXPECT_EQ(report.moved(), 3U);
+    EXPECT_TRUE(report.unmapped());
+    EXPECT_EQ(weak.lock()->speak(), "Rex v2 woof");
+    EXPECT_EQ(dog.get<int>("tricks"), 1) << "a stored value beats the new default";
+    EXPECT_EQ(type.create().get<int>("tricks"), 2);
+    EXPECT_TRUE(dog.is(type) && dog.is(runtime.type("zoo.Animal")));
+    EXPECT_NE(tn_object_class(dog.handle()), before);
+    EXPECT_EQ(tn_object_class(dog.handle()), tn_type_peek_class(type.handle()));
+    EXPECT_EQ(listener.resolve<Speaker>("friend/puppy")->speak(), " v2");
+    dog.emit(tenon::Quark("barked"), 1);
+    EXPECT_EQ(listener.get<int>("heard"), 1);
+    EXPECT_TRUE(reload(1).unmapped());
+    EXPECT_EQ(dog->speak(), "Rex v1 woof");
+}
+
+TEST_F(Zoo, ALiveTypeKeepsItsParent) {
+    tenon::Ref<> drifter = runtime.create("zoo.Drifter");
+    EXPECT_FAILS(TN_MISMATCH,
+                 "the parent of zoo.Drifter cannot change from tenon.Object to zoo.Animal",
+                 reload(3));
+    drifter.reset();
+    reload(3);
+    EXPECT_TRUE(runtime.type("zoo.Drifter").is("zoo.Animal"));
+    EXPECT_TRUE(runtime.create("zoo.Drifter").is(runtime.type("zoo.Drifter")));
+}
+
+TEST_F(Zoo, ASignalWithHandlersKeepsItsSignature) {
+    const auto dog = runtime.create("zoo.Dog");
+    tenon::Connection connection =
+        dog.connect<void(int)>("barked", tenon::Function<void(int)>([](int) {}));
+    EXPECT_FAILS(
+        TN_MISMATCH,
+        "signal zoo.Dog.barked has handlers, and is void(i32) now and void(f64) in the new code",
+        reload(4));
+    connection.disconnect();
+    EXPECT_EQ(reload(4).moved(), 2U);
+}
+
+TEST_F(Zoo, AnHeirInAnotherPluginPinsItsParentAndBarsItsReload) {
+    auto goat = runtime.create<Speaker>("farm.Goat", {{"name", "Billy"}, {"horns", 2}});
+    EXPECT_EQ(goat->speak(), "Billy v1 baa");
+    EXPECT_FAILS(TN_WRONG_STATE, "farm.Goat, of another binary, inherits its code", reload(2));
+
+    EXPECT_EQ(farm.reload().moved(), 1U);
+    EXPECT_EQ(goat.get<int>("horns"), 2);
+    EXPECT_THAT(zoo.unload().text(),
+                HasSubstr("held by the type farm.Goat, which inherits its code"));
+    farm.unload();
+    EXPECT_EQ(goat->speak(), "Billy v1 baa");
+    goat.reset();
+    EXPECT_EQ(mapped_copies("zoo") + mapped_copies("farm"), 0U);
+}
+
+TEST_F(Zoo, AnHeirInTheHostBarsItsReloadToo) {
+    const tenon::Type pet = add("t.Pet", {parent("zoo.Dog")});
+    reload(2); // Nothing has used the heir yet.
+    EXPECT_EQ(pet.create<Speaker>()->speak(), " v2 woof");
+    EXPECT_FAILS(TN_WRONG_STATE, "t.Pet, of another binary", reload(1));
+}
+
+TEST_F(Zoo, AnObjectStaysIfALevelWithStateIsNotReloadable) {
+    add("test.HostBase", {sized(TN_MEMBER_STATE, 8)});
+    const tenon::Ref<> tamed = runtime.create("zoo.Tamed");
+    EXPECT_THAT(reload(2).text(), HasSubstr("1 is held by 1 zoo.Tamed object"));
+}
+
+TEST_F(Zoo, TwoPluginsMayNotInheritFromEachOther) {
+    EXPECT_TRUE(runtime.create("farm.Goat"));
+    EXPECT_FAILS(TN_WRONG_STATE, "two plugins would inherit code from each other",
+                 runtime.create("zoo.Mutual"));
+}
+
+struct BarnClass {
+    tn_class base;
+    void (*tell)(const char*);
+};
+
+TEST_F(Zoo, OnlyACountedClassPinsItsPlugin) {
+    const tn_class* klass = nullptr;
+    ok(tn_type_retain_class, runtime.type("farm.Barn").handle(), &klass);
+    const_cast<BarnClass*>(reinterpret_cast<const BarnClass*>(klass))->tell =
+        [](const char* event) { note(event); };
+    EXPECT_THAT(farm.unload().text(), HasSubstr("held by 1 reference to the class of farm.Barn"));
+    EXPECT_EQ(take_log(), Log{});
+    tn_class_release(klass);
+    EXPECT_EQ(take_log(), Log{"finalised"});
+    EXPECT_EQ(mapped_copies("farm"), 0U);
+
+    runtime.create("zoo.Dog");
+    EXPECT_NE(tn_type_peek_class(runtime.type("zoo.Dog").handle()), nullptr);
+    EXPECT_TRUE(zoo.unload().unmapped());
+}
+
+struct Quiet : Speaker {
+    std::string speak() const override { return "a quiet " + tenon::self().type_name(); }
+    int legs() const override { return 0; }
+};
+
+TEST_F(Zoo, AnInterfaceThatTheHostAddsBarsAReload) {
+    runtime.type("zoo.Drifter").add_interface<Speaker, Quiet>();
+    EXPECT_EQ(runtime.create<Speaker>("zoo.Drifter")->speak(), "a quiet zoo.Drifter");
+    EXPECT_FAILS(TN_WRONG_STATE, "another binary has added an interface to zoo.Drifter", reload(2));
+}
+
+} // namespace
+} // namespace test

@@ -1,0 +1,10 @@
+#include <tenon/tenon.hpp>
+
+tenon::Function<int()> make_in_helper();
+
+struct Thing {
+    tenon::Function<int()> make() const { return make_in_helper(); }
+};
+
+TENON_PLUGIN("with_helper", "1");
+TENON_EXPORT(tenon::type<Thing>("test.Thing").method<&Thing::make>("make"));

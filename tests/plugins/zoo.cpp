@@ -1,0 +1,56 @@
+// A small hierarchy, whose shape depends on VERSION.
+#include "zoo.hpp"
+
+#include <array>
+
+namespace test {
+namespace {
+
+struct Animal : Speaker {
+    std::string speak() const override { return name + " v" + std::to_string(VERSION); }
+    int legs() const override { return 4; }
+    void hear(int) { ++heard; }
+
+    std::array<char, std::size_t{VERSION} * 100> padding{};
+    std::string name;
+    int heard = 0;
+};
+
+struct Dog : Animal {
+    std::string speak() const override { return Animal::speak() + " woof"; }
+    void raise_puppy() {
+        tenon::self().add_child("puppy", tenon::Runtime::current().create("zoo.Animal"));
+    }
+
+    int tricks = 0;
+};
+
+struct Fixed {};
+
+constexpr auto animal =
+    tenon::type<Animal>("zoo.Animal")
+        .implements<Speaker>()
+        .property<&Animal::name>("name")
+        .property<&Animal::heard>("heard")
+        .method<&Animal::hear>("hear")
+        .link("friend")
+        .signal<tenon::Signal<"barked", void(std::conditional_t<VERSION == 4, double, int>)>>()
+        .reloadable();
+
+} // namespace
+
+TENON_EXPORT(animal);
+TENON_EXPORT(tenon::type<Dog>("zoo.Dog")
+                 .extends(animal)
+                 .property<&Dog::tricks>("tricks")
+                 .default_value(VERSION)
+                 .post_init<&Dog::raise_puppy>()
+                 .reloadable());
+TENON_EXPORT(
+    tenon::type<Fixed>("zoo.Drifter").extends(VERSION == 3 ? "zoo.Animal" : TN_TYPE_OBJECT));
+TENON_EXPORT(tenon::type<Fixed>("zoo.Tamed").extends("test.HostBase").reloadable());
+TENON_EXPORT(tenon::type<Fixed>("zoo.Mutual").extends("farm.Barn"));
+
+} // namespace test
+
+TENON_PLUGIN("zoo", TN_DETAIL_QUOTE(VERSION));
