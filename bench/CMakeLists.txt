@@ -8,7 +8,7 @@ pkg_check_modules(gobject QUIET IMPORTED_TARGET gobject-2.0)
 
 add_library(bench_native SHARED peers/native.cpp)
 add_executable(bench main.cpp harness.cpp objects.cpp reflection.cpp loading.cpp
-                     peers/gobject.cpp peers/poco.cpp peers/qt.cpp peers/rttr.cpp)
+                     peers/gobject.cpp peers/poco.cpp peers/qt.cpp)
 target_include_directories(bench PRIVATE .)
 target_link_libraries(bench
   PRIVATE tenon::tenon bench_native nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
@@ -44,7 +44,13 @@ if(Qt6_FOUND)
   target_compile_definitions(bench PRIVATE HAVE_QT QT_NO_KEYWORDS)
 endif()
 
+# Clang cannot read RTTR's headers as C++20.
+add_library(bench_rttr OBJECT peers/rttr.cpp)
+set_target_properties(bench_rttr PROPERTIES CXX_STANDARD 17)
+target_include_directories(bench_rttr PRIVATE .)
+target_compile_options(bench_rttr PRIVATE -falign-loops=64)
+target_link_libraries(bench PRIVATE bench_rttr)
 if(RTTR_FOUND)
-  target_link_libraries(bench PRIVATE RTTR::Core)
-  target_compile_definitions(bench PRIVATE HAVE_RTTR)
+  target_link_libraries(bench_rttr PUBLIC RTTR::Core)
+  target_compile_definitions(bench_rttr PRIVATE HAVE_RTTR)
 endif()

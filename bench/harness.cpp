@@ -57,9 +57,9 @@ Result measure(const Row& row) {
     return result;
 }
 
-void check(bool holds, std::source_location where) {
+void check(bool holds, const char* file, int line) {
     if (!holds)
-        throw std::logic_error(std::string(where.file_name()) + ":" + std::to_string(where.line()) +
+        throw std::logic_error(std::string(file) + ":" + std::to_string(line) +
                                ": the work went wrong");
 }
 

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <source_location>
 #include <string>
 #include <vector>
 
@@ -35,7 +34,7 @@ struct Result {
 Result measure(const Row& row);
 
 // Every row checks its work, so that a quick failure is never timed as a quick call.
-void check(bool holds, std::source_location where = std::source_location::current());
+void check(bool holds, const char* file = __builtin_FILE(), int line = __builtin_LINE());
 
 // keep() makes a value count as used; hide() makes it unknown to the optimiser.
 template <class T> void keep(const T& value) { asm volatile("" : : "r,m"(value) : "memory"); }

@@ -35,10 +35,11 @@ ReflectionPeer make_rttr() {
         return type.get_property_value(hide(+"value"), *small).get_value<int>();
     };
     check(cached() == 5 && by_name() == 5 && get() == 42);
-    return {.name = "RTTR",
-            .invoke_cached = repeat([=] { keep(cached()); }),
-            .invoke_name = repeat([=] { keep(by_name()); }),
-            .property_name = repeat([=] { keep(get()); })};
+    ReflectionPeer peer{"RTTR"};
+    peer.invoke_cached = repeat([=] { keep(cached()); });
+    peer.invoke_name = repeat([=] { keep(by_name()); });
+    peer.property_name = repeat([=] { keep(get()); });
+    return peer;
 }
 
 } // namespace bench

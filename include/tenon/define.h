@@ -66,6 +66,7 @@
 
 #define TN_INTERFACE(name)                       TN_DETAIL_PLAIN(INTERFACE, name, "")
 #define TN_METHOD(name, signature, function)     TN_DETAIL_CODE(METHOD, name, signature, function, NULL)
+#define TN_FALLBACK(name, signature, function)   TN_DETAIL_CODE(FALLBACK, name, signature, function, NULL)
 #define TN_TABLE_INIT(function, data)            TN_DETAIL_CODE(TABLE_INIT, "", "", function, data)
 #define TN_TABLE_FINI(function, data)            TN_DETAIL_CODE(TABLE_FINI, "", "", function, data)
 #define TN_OWN_METHOD(name, signature, function) TN_DETAIL_CODE(OWN_METHOD, name, signature, function, NULL)

@@ -81,6 +81,10 @@ private:
     detail::Handle handle_;
 };
 
+template <class F>
+Function(F) -> Function<typename detail::MethodTraits<decltype(&F::operator())>::Signature>;
+template <class R, class... A> Function(R (*)(A...)) -> Function<R(A...)>;
+
 template <class Signature> struct detail::Codec<Function<Signature>> : CodecBase<> {
     static constexpr bool may_be_none = true;
 

@@ -57,39 +57,40 @@ typedef enum tn_member_kind {
     TN_MEMBER_VALUE_FREE = 25, // call: void(void* data)
 
     // Methods: name, text (the signature), call, invoke.
-    TN_MEMBER_INTERFACE = 26,  // name only. The next three kinds belong to the last one listed.
+    TN_MEMBER_INTERFACE = 26,  // name only. The next four kinds belong to the last one listed.
     TN_MEMBER_METHOD = 27,     // Replaces what the parent or the default table has.
-    TN_MEMBER_TABLE_INIT = 28, // call: void(tn_table*, void* data), data. Runs after CLASS_INIT.
-    TN_MEMBER_TABLE_FINI = 29, // The same.
-    TN_MEMBER_OWN_METHOD = 30, // For dynamic calls. An interface declares its methods so, with a
+    TN_MEMBER_FALLBACK = 28,   // A method that is used only if neither of them has one.
+    TN_MEMBER_TABLE_INIT = 29, // call: void(tn_table*, void* data), data. Runs after CLASS_INIT.
+    TN_MEMBER_TABLE_FINI = 30, // The same.
+    TN_MEMBER_OWN_METHOD = 31, // For dynamic calls. An interface declares its methods so, with a
                                // default or a null `call`.
-    TN_MEMBER_OVERRIDE = 31,   // Replaces every inherited method of that name.
+    TN_MEMBER_OVERRIDE = 32,   // Replaces every inherited method of that name.
 
     // Properties. The kinds after the first belong to the last one listed.
-    TN_MEMBER_PROPERTY = 32, // name, text: the value's signature
-    TN_MEMBER_GETTER = 33,   // call: T(void* state), or invoke
-    TN_MEMBER_SETTER = 34,   // call: void(void* state, T), or invoke
-    TN_MEMBER_FIELD = 35,    // offset, size. In place of both accessors. The runtime clears a
+    TN_MEMBER_PROPERTY = 33, // name, text: the value's signature
+    TN_MEMBER_GETTER = 34,   // call: T(void* state), or invoke
+    TN_MEMBER_SETTER = 35,   // call: void(void* state, T), or invoke
+    TN_MEMBER_FIELD = 36,    // offset, size. In place of both accessors. The runtime clears a
                              // field that is a tn_value, after the destructor.
-    TN_MEMBER_STORED = 36,   // A reload copies it.
-    TN_MEMBER_DEFAULT = 37,  // text, as for tn_value_parse. Set after the constructor.
-    TN_MEMBER_MINIMUM = 38,  // text
-    TN_MEMBER_MAXIMUM = 39,  // text
+    TN_MEMBER_STORED = 37,   // A reload copies it.
+    TN_MEMBER_DEFAULT = 38,  // text, as for tn_value_parse. Set after the constructor.
+    TN_MEMBER_MINIMUM = 39,  // text
+    TN_MEMBER_MAXIMUM = 40,  // text
 
     // Links: name, text (what a target must be; empty for any object).
-    TN_MEMBER_LINK = 40,
-    TN_MEMBER_WEAK_LINK = 41,
-    TN_MEMBER_LINK_CHECK = 42, // call: void(void* state, ref), or invoke. Raises to veto.
-    TN_MEMBER_CHILD = 43,      // Only in listings.
+    TN_MEMBER_LINK = 41,
+    TN_MEMBER_WEAK_LINK = 42,
+    TN_MEMBER_LINK_CHECK = 43, // call: void(void* state, ref), or invoke. Raises to veto.
+    TN_MEMBER_CHILD = 44,      // Only in listings.
 
     // Signals. A class handler is a method named after the signal, and replaces the inherited one.
-    TN_MEMBER_SIGNAL = 44,        // name, text: the signature
-    TN_MEMBER_ACCUMULATOR = 45,   // call: a tn_accumulator, for the last signal listed
-    TN_MEMBER_FIRST_HANDLER = 46, // Before the connected handlers.
-    TN_MEMBER_LAST_HANDLER = 47,  // After them, but before those connected with TN_CONNECT_AFTER.
+    TN_MEMBER_SIGNAL = 45,        // name, text: the signature
+    TN_MEMBER_ACCUMULATOR = 46,   // call: a tn_accumulator, for the last signal listed
+    TN_MEMBER_FIRST_HANDLER = 47, // Before the connected handlers.
+    TN_MEMBER_LAST_HANDLER = 48,  // After them, but before those connected with TN_CONNECT_AFTER.
 
     // text. Of the last method, property, link or signal listed; before any, of the type.
-    TN_MEMBER_DESCRIPTION = 48
+    TN_MEMBER_DESCRIPTION = 49
 } tn_member_kind;
 
 // A method is a plain C function that takes the state first. Booleans, numbers, enums and structs

@@ -1,6 +1,7 @@
 // What any handle to an object can do, whatever its interface.
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -109,7 +110,11 @@ public:
                      nullptr, nullptr);
     }
 
-    // The same with accessors, of which one may be null.
+    void add_property(detail::Name name, const char* text) const {
+        add_property(name, std::string(text));
+    }
+
+    // The same with accessors, of which one may be null: add_property<int>("size", get, set).
     template <class T>
     void add_property(detail::Name name, const Function<T()>& getter,
                       const Function<void(T)>& setter) const {
@@ -132,23 +137,28 @@ public:
     typename S::Result emit_detailed(Quark detail, const A&... arguments) const {
         return S::emit(object_, detail, arguments...);
     }
+    template <class... A> Value emit(detail::Name signal, const A&... arguments) const {
+        return emit(Quark(signal), arguments...);
+    }
     template <class... A> Value emit(Quark signal, const A&... arguments) const {
         return detail::call_dynamic(
             [&](auto... rest) { return tn_object_emit(object_, signal.handle(), 0, rest...); },
             arguments...);
     }
 
-    template <class S>
-    Connection connect(const Function<typename S::Signature>& handler,
-                       const ConnectOptions& options = {}) const {
-        return connect(S::name(), handler, options);
+    // A handler may leave out the signal's last arguments.
+    template <class S, class F>
+    Connection connect(F handler, const ConnectOptions& options = {}) const {
+        using Whole = Function<typename S::Signature>;
+        if constexpr (std::is_convertible_v<F, Whole>)
+            return connect(S::name(), Whole(std::move(handler)), options);
+        else
+            return connect(S::name(), std::move(handler), options);
     }
-
-    // The handler may leave out the signal's last arguments.
-    template <class Call>
-    Connection connect(detail::Name signal, const Function<Call>& handler,
-                       const ConnectOptions& options = {}) const {
-        return connect_handler(signal, handler.handle(), nullptr, options);
+    template <class F>
+    Connection connect(detail::Name signal, F handler, const ConnectOptions& options = {}) const {
+        const Function function(std::move(handler));
+        return connect_handler(signal, function.handle(), nullptr, options);
     }
 
     // The same for a method. The connection does not keep the target alive, and follows its
@@ -157,6 +167,11 @@ public:
                        const ConnectOptions& options = {}) const {
         if (!method.c_str()) throw Error(TN_INVALID_ARGUMENT, "the method's name is null");
         return connect_handler(signal, target.object_, method.c_str(), options);
+    }
+    template <class S>
+    Connection connect(const Object& target, detail::Name method,
+                       const ConnectOptions& options = {}) const {
+        return connect(S::name(), target, method, options);
     }
 
     // The tree.
@@ -198,6 +213,9 @@ public:
     // Whether both are the same object.
     friend bool operator==(const Object& a, const Object& b) noexcept {
         return a.object_ == b.object_;
+    }
+    friend std::strong_ordering operator<=>(const Object& a, const Object& b) noexcept {
+        return std::compare_three_way()(a.object_, b.object_);
     }
     friend bool operator==(const Object& a, std::nullptr_t) noexcept { return !a; }
 

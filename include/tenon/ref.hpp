@@ -158,6 +158,7 @@ private:
 template <class I = void> class Weak {
 public:
     Weak() = default;
+    Weak(std::nullptr_t) noexcept {}
     template <template <class> class Handle, class Other>
         requires(std::is_void_v<I> || std::is_same_v<I, Other>)
     Weak(const Bound<Handle, Other>& object) : slots_(object.slots_) {
@@ -198,3 +199,9 @@ template <class I> struct detail::Codec<Borrowed<I>> : Codec<Ref<I>> {
 };
 
 } // namespace tenon
+
+template <class I> struct std::hash<tenon::Ref<I>> {
+    std::size_t operator()(const tenon::Object& object) const noexcept {
+        return std::hash<tn_object*>()(object.handle());
+    }
+};

@@ -11,6 +11,15 @@
 
 namespace tenon {
 
+namespace detail {
+
+// A number goes as it is, for the runtime to refuse if it does not fit.
+template <class Declared, class Given>
+using Passed = std::conditional_t<Number<std::remove_cvref_t<Declared>> && Number<Given>, Given,
+                                  std::remove_cvref_t<Declared>>;
+
+} // namespace detail
+
 // A signal's name and signature, for a header that emitters and listeners share:
 //
 //     using Changed = tenon::Signal<"changed", void(int)>;
@@ -28,10 +37,19 @@ template <detail::Literal Name, class R, class... A> struct Signal<Name, R(A...)
     }
 
     // For Object::emit.
-    TN_INLINE static R emit(tn_object* object, Quark detail,
-                            const std::remove_cvref_t<A>&... arguments) {
+    template <class... Given>
+    TN_INLINE static R emit(tn_object* object, Quark detail, const Given&... arguments) {
+        static_assert(sizeof...(Given) == sizeof...(A),
+                      "tenon: the signal takes another number of arguments");
+        return emit_as<detail::Passed<A, Given>...>(object, detail, arguments...);
+    }
+
+private:
+    template <class... P>
+    TN_INLINE static R emit_as(tn_object* object, Quark detail,
+                               const std::type_identity_t<P>&... arguments) {
         [[maybe_unused]] detail::Scratch scratch;
-        const tn_value lent[] = {detail::CodecOf<A>::lend(arguments, scratch)..., {}};
+        const tn_value lent[] = {detail::CodecOf<P>::lend(arguments, scratch)..., {}};
         tn_value result; // NOLINT(*-member-init): set on success.
         detail::checked(tn_object_emit, object, quark().handle(), detail.handle(), lent,
                         sizeof...(A), std::is_void_v<R> ? nullptr : &result);

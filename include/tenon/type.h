@@ -20,8 +20,8 @@ TN_API tn_status tn_type_create(const tn_type* type, const tn_view* view,
                                 const tn_slot** slots, tn_error** error) TN_NOEXCEPT;
 
 // Gives a type and its descendants one more interface, existing objects included. `desc` lists one
-// TN_MEMBER_INTERFACE and what belongs to it; its name is not used. Its code lies in `module`. If
-// that is not the type's own binary, neither of the two can be reloaded from then on.
+// TN_MEMBER_INTERFACE and what belongs to it; its name is not used. Its code lies in `module`: the
+// type's own plugin, or the host. A plugin whose type the host extends can no longer be reloaded.
 TN_API tn_status tn_type_add_interface(const tn_type* type, tn_module* module,
                                        const tn_type_desc* desc, tn_error** error) TN_NOEXCEPT;
 

@@ -43,6 +43,13 @@ public:
 
     // Whether it has that name, descends from a type that has, or implements that interface.
     bool is(detail::Name base) const noexcept { return tn_type_is(type_, base.c_str()); }
+    bool is(const Type& base) const {
+        for (const Type& each : ancestors())
+            if (each == base) return true;
+        for (const std::string& each : interfaces())
+            if (each == tn_type_name(base.type_)) return true;
+        return false;
+    }
     template <class I> bool is() const noexcept { return is(detail::interface_name<I>()); }
     bool is_abstract() const { return has_trait(TN_TRAIT_ABSTRACT); }
     bool is_final() const { return has_trait(TN_TRAIT_FINAL); }
@@ -70,8 +77,8 @@ public:
     }
 
     // Gives the type and its descendants one more interface, existing objects included. Adapter
-    // implements I without data members, and reaches the object through tenon::self(). If it lies
-    // in another binary than the type, neither of the two can be reloaded from then on.
+    // implements I without data members, and reaches the object through tenon::self(). A plugin may
+    // extend only its own types. One whose type the host extends can no longer be reloaded.
     template <class I, class Adapter> TN_HIDDEN void add_interface() const {
         const detail::Descriptor descriptor(
             detail::describe_adapter<I, Adapter>(detail::MethodsOf<I>()));

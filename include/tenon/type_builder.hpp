@@ -200,7 +200,7 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
         return add<I>(detail::Member{TN_MEMBER_INTERFACE, detail::interface_name<I>()},
                       detail::code_member<detail::CallOverride<T, I, M>,
                                           typename detail::TraitsOf<M, I>::Signature>(
-                          TN_MEMBER_METHOD, M::name())...);
+                          detail::CallOverride<T, I, M>::kind, M::name())...);
     }
 
     template <auto Method>

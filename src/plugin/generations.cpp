@@ -71,6 +71,10 @@ std::list<Generations::Record> Generations::snapshot() {
     return mapped_;
 }
 
+void Generations::check_parents(const Definitions& incoming) {
+    for (const Record& record : snapshot()) core::check_parents(*record.generation, incoming);
+}
+
 void Generations::describe_retired(tn_report& report) {
     retry_stuck();
     for (const auto& [generation, stuck] : snapshot()) {

@@ -19,6 +19,9 @@ public:
     // Closes it now or, if something holds it, later.
     static void retire(Generation& generation) noexcept;
 
+    // Against every generation that is mapped.
+    void check_parents(const Definitions& incoming);
+
     // Adds every retired generation that is still mapped.
     void describe_retired(tn_report& report);
 

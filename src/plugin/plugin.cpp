@@ -114,6 +114,7 @@ std::unique_ptr<tn_report> tn_plugin::reload(const char* path, Clock::time_point
                     Image image = Image::read(source);
                     if (image.manifest.name != name)
                         fail(TN_MISMATCH, "it is another plugin, {}", image.manifest.name);
+                    generations.check_parents(image.manifest.types);
                     check_migration(*current_, image.manifest.types);
                     return generations.open(runtime, std::move(image));
                 });

@@ -63,6 +63,7 @@ TEST_F(Boxes, UseTheNearestValueTable) {
 
 TEST_F(Boxes, CopyTakeOrBorrowAndFreeOnlyWhatTheyOwn) {
     static const int constant = 1;
+    EXPECT_FAILS(TN_INVALID_ARGUMENT, "the data is null", box("t.Number", TN_BOX_COPY));
     EXPECT_NE(open(box("t.Number", TN_BOX_COPY, &constant)), &constant);
     EXPECT_EQ(take_log(), (Log{"copy", "free 1"}));
     const int* const taken = new int(2);

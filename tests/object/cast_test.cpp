@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <set>
+#include <unordered_set>
 
 #include "plugins/zoo.hpp"
 #include "support/property.hpp"
@@ -40,6 +41,13 @@ TEST_F(Casts, GiveTheObjectOrNull) {
     EXPECT_EQ(tn_class_cast(klass, "t.Fish"), nullptr);
     EXPECT_EQ(tn_class_cast(klass, "t.Unheard"), nullptr);
     EXPECT_EQ(tn_class_cast(nullptr, "t.Bird"), nullptr);
+}
+
+TEST_F(Casts, HandlesAreKeysByIdentity) {
+    const std::vector<tenon::Ref<>> handles = {parrot, parrot.as<Speaker>(), fish.create()};
+    EXPECT_EQ(std::set(handles.begin(), handles.end()).size(), 2U);
+    EXPECT_EQ(std::unordered_set(handles.begin(), handles.end()).size(), 2U);
+    EXPECT_TRUE(parrot.type().is(bird) && !parrot.type().is(fish));
 }
 
 TEST_F(Casts, OwningOnesCountAndBorrowedOnesDoNot) {
@@ -95,8 +103,8 @@ struct Model {
         while (all.back() != 0) all.push_back(parents[all.back()]);
         return all;
     }
-    bool descends(std::size_t type, std::size_t base) const {
-        return std::ranges::count(ancestors(type), base) > 0;
+    bool descends(std::size_t heir, std::size_t from) const {
+        return std::ranges::count(ancestors(heir), from) > 0;
     }
 
     // The nearest ancestor that lists the interface, or -1.

@@ -71,6 +71,20 @@ TEST_F(Inheritance, AFailedPostInitLeavesNoObject) {
     EXPECT_EQ(take_log(), (Log{"+l L", "-l"}));
 }
 
+TEST_F(Inheritance, AFailedSettingUndoesWhatPostInitAttached) {
+    struct Eager : Stage<'e'> {
+        void attach() {
+            tenon::Runtime::current().root().add_child("eager", tenon::self());
+            tenon::self().connect<tenon::Notify>([this] { attach(); }).detach();
+        }
+    };
+    failing_level = 0;
+    EXPECT_FAILS(TN_NOT_FOUND, "no property typo",
+                 runtime.add_type(tenon::type<Eager>("E").post_init<&Eager::attach>())
+                     .create({{"typo", 1}}));
+    EXPECT_EQ(take_log(), (Log{"+e E", "-e"}));
+}
+
 TEST_F(Inheritance, ADestructorsErrorGoesToTheErrorHandler) {
     runtime.set_error_handler([](std::uint32_t status, std::string_view message) {
         note(std::to_string(status) + " " + std::string(message));

@@ -176,6 +176,29 @@ TEST_F(Interfaces, ATypeHasAtMost256) {
                  add_later(runtime.type(TN_TYPE_OBJECT), {interface("More")}));
 }
 
+struct Measured {
+    virtual ~Measured() = default;
+    virtual std::string unit() const { return "items"; }
+};
+TENON_INTERFACE(Measured, "t.Measured/1", unit);
+
+TEST_F(Interfaces, TheirOwnBodiesDoNotReplaceAParentsMethod) {
+    struct Bytes : Measured {
+        std::string unit() const override { return "bytes"; }
+    };
+    struct Silent : Measured {};
+    runtime.add_type(tenon::type<Bytes>("t.Bytes").implements<Measured>());
+    EXPECT_EQ(
+        runtime.add_type(tenon::type<Silent>("t.Heir").extends("t.Bytes").implements<Measured>())
+            .create<Measured>()
+            ->unit(),
+        "bytes");
+    EXPECT_EQ(runtime.add_type(tenon::type<Silent>("t.Alone").implements<Measured>())
+                  .create<Measured>()
+                  ->unit(),
+              "items");
+}
+
 TEST_F(Interfaces, AreDeclaredInCppWithTheirPrerequisites) {
     struct Voice : Speaker {
         std::string speak() const override { return "hi"; }

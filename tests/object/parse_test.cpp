@@ -29,16 +29,21 @@ TEST(Parsing, NeverTruncates) {
     EXPECT_FAILS(TN_OUT_OF_RANGE, "-1 does not fit u32", parse<unsigned>("-1"));
     EXPECT_FAILS(TN_OUT_OF_RANGE, "2.5 does not fit i32", parse<int>("2.5"));
     EXPECT_FAILS(TN_OUT_OF_RANGE, "does not fit f32", parse<float>("1e39"));
-    for (const char* text :
-         {"18446744073709551616", "-9223372036854775809", "9007199254740993.0", "1e999"})
+    for (const char* text : {"18446744073709551616", "-9223372036854775809", "9007199254740993.0",
+                             "1e999", "0.99999999999999999999", "4503599627370496.5"})
         EXPECT_FAILS(TN_OUT_OF_RANGE, text, parse<std::int64_t>(text));
     for (const char* text : {"", "12 apples", "1,000", "--1", "+-1", "0x", "two"})
         EXPECT_FAILS(TN_WRONG_TYPE, "expected i32 but got the string", parse<int>(text));
     EXPECT_FAILS(TN_WRONG_TYPE, "expected bool", parse<bool>("2"));
 }
 
+enum class Edge : std::uint8_t { nan, infinity };
+TENON_ENUM(Edge, "t.Edge", nan, infinity);
+
 TEST(Parsing, TakesEnumsOptionalsListsAndStructs) {
     EXPECT_EQ(parse<Colour>("Green"), Colour::Green);
+    EXPECT_EQ(parse<Edge>("infinity"), Edge::infinity);
+    EXPECT_EQ(parse<tenon::Value>("0x1e").kind(), TN_KIND_UINT);
     EXPECT_EQ(parse<Colour>("-1"), Colour::Red);
     EXPECT_FAILS(TN_OUT_OF_RANGE, "Blue is not a test.Colour; use one of Red, Green",
                  parse<Colour>("Blue"));

@@ -86,9 +86,24 @@ TEST_F(Properties, RefuseWhatDoesNotFitAndStaySilent) {
     EXPECT_EQ(lamp.get<int>("level"), 100);
 }
 
+TEST_F(Properties, AFloatTakesItsOwnBound) {
+    struct Amplifier {
+        float gain = 0;
+    };
+    const auto amplifier = runtime
+                               .add_type(tenon::type<Amplifier>("t.Amplifier")
+                                             .property<&Amplifier::gain>("gain")
+                                             .range(0.0, 0.1))
+                               .create();
+    amplifier.set("gain", 0.1);
+    amplifier.set("gain", amplifier.get("gain"));
+    EXPECT_FAILS(TN_OUT_OF_RANGE, "is not at most 0.1",
+                 amplifier.set("gain", std::nextafter(0.1F, 1.0F)));
+}
+
 TEST_F(Properties, MayBelongToOneObject) {
     int hidden = 0;
-    lamp.add_property("room", std::string("hall"));
+    lamp.add_property("room", "hall");
     lamp.add_property<int>("secret", nullptr, [&](int value) { hidden = value; });
     lamp.add_property<int>("twice", [&] { return 2 * hidden; }, nullptr);
     const tenon::Connection connection = listen();

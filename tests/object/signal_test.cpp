@@ -222,6 +222,37 @@ TEST_F(Signals, AHandlerMayDropTheEmitter) {
     EXPECT_EQ(take_log(), (Log{"first", "next", "last", "gone"}));
 }
 
+TEST_F(Signals, ConnectInEveryForm) {
+    const tenon::Connection all[] = {
+        bell.connect("ticked", [](int count) { note(std::to_string(count)); }),
+        bell.connect<Ticked>([] { note("bare"); }), bell.connect<Ticked>(bell, "hear"),
+        bell.connect("ticked", +[](int) { note("pointer"); })};
+    bell.emit("ticked", 3);
+    EXPECT_EQ(take_log(), (Log{"3", "bare", "heard 3", "pointer"}));
+    EXPECT_FAILS(TN_OUT_OF_RANGE, "2.5 does not fit i32", bell.emit<Ticked>(2.5));
+}
+
+TEST_F(Signals, AnEndlessEchoIsRefused) {
+    int echoes = 0;
+    const auto connection =
+        bell.connect<Ticked>([&](int count) { ++echoes, bell.emit<Ticked>(count); });
+    EXPECT_FAILS(TN_LIMIT, "emissions nest 256 deep at most, and one of ticked", heard());
+    EXPECT_EQ(echoes, 256);
+}
+
+using SignalsDeathTest = Signals;
+
+TEST_F(SignalsDeathTest, KeepingAnObjectThatIsBeingDestroyedIsFatal) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    tenon::Ref<> kept;
+    const tenon::Borrowed<> borrowed = bell;
+    bell.connect<tenon::Destroyed>([&] { tenon::Ref<>(borrowed).call("hear", 1); }).detach();
+    EXPECT_DEATH((bell.connect<tenon::Destroyed>([&] { kept = borrowed; }).detach(), bell.reset()),
+                 "retained after its last release");
+    bell.reset();
+    EXPECT_EQ(take_log(), (Log{"heard 1", "gone"}));
+}
+
 TEST_F(Signals, ManyHandlersComeAndGo) {
     int calls = 0;
     std::vector<tenon::Connection> connections(50'000);

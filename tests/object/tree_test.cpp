@@ -100,6 +100,8 @@ TEST_F(Tree, LinksCheckTheirTargetsAndReadAsPaths) {
     EXPECT_FAILS(TN_WRONG_TYPE, "it is a tenon.Object, not a t.Bus",
                  device.set_text("bus", "/soc"));
     EXPECT_FAILS(TN_NOT_FOUND, "did you mean i2c?", device.set("bus", "/soc/i2s"));
+    EXPECT_FAILS(TN_INVALID_ARGUMENT, "another runtime",
+                 device.set("peer", tenon::Runtime().root()));
     device.set("sealed", true);
     EXPECT_FAILS(TN_FAILED, "t.Device.bus: it is sealed",
                  device.set("bus", runtime.create("t.Bus")));
@@ -185,7 +187,7 @@ TEST_F(Tree, ListsChildrenAndLinks) {
     for (const tenon::MemberInfo& each : device.members())
         if (each.signature.starts_with("ref"))
             lines.push_back(std::to_string(each.kind) + " " + each.name + " " + each.signature);
-    EXPECT_EQ(lines, (Log{"40 bus ref<t.Bus>", "41 peer ref", "43 inner ref<t.Bus>"}));
+    EXPECT_EQ(lines, (Log{"41 bus ref<t.Bus>", "42 peer ref", "44 inner ref<t.Bus>"}));
 }
 
 TEST_F(Tree, AHundredThousandLevelsNeedNoStack) {

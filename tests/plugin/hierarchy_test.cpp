@@ -52,6 +52,8 @@ TEST_F(Zoo, ALiveTypeKeepsItsParent) {
     EXPECT_FAILS(TN_MISMATCH,
                  "the parent of zoo.Drifter cannot change from tenon.Object to zoo.Animal",
                  reload(3));
+    reload(2);
+    EXPECT_FAILS(TN_MISMATCH, "the parent of zoo.Drifter", reload(3));
     drifter.reset();
     reload(3);
     EXPECT_TRUE(runtime.type("zoo.Drifter").is("zoo.Animal"));
@@ -60,14 +62,50 @@ TEST_F(Zoo, ALiveTypeKeepsItsParent) {
 
 TEST_F(Zoo, ASignalWithHandlersKeepsItsSignature) {
     const auto dog = runtime.create("zoo.Dog");
-    tenon::Connection connection =
-        dog.connect<void(int)>("barked", tenon::Function<void(int)>([](int) {}));
+    tenon::Connection connection = dog.connect("barked", [](int) {});
     EXPECT_FAILS(
         TN_MISMATCH,
         "signal zoo.Dog.barked has handlers, and is void(i32) now and void(f64) in the new code",
         reload(4));
     connection.disconnect();
     EXPECT_EQ(reload(4).moved(), 2U);
+}
+
+TEST_F(Zoo, SoDoConnectedMethodsSetLinksOwnNamesAndValues) {
+    const auto animal = runtime.create("zoo.Animal");
+
+    const tenon::Ref<> bell =
+        add("t.Bell", {member(TN_MEMBER_SIGNAL, "rang", "void(i32)")}).create();
+    tenon::Connection connection = bell.connect("rang", animal, "hear");
+    EXPECT_FAILS(
+        TN_MISMATCH,
+        "method zoo.Animal.hear is connected to a signal, and is void(i32) now and missing",
+        reload(4));
+    connection.disconnect();
+
+    animal.set("friend", bell);
+    EXPECT_FAILS(TN_MISMATCH, "link zoo.Animal.friend is set, and the new code changes it",
+                 reload(4));
+    animal.set("friend", nullptr);
+
+    animal.add_child("leg_count", bell);
+    EXPECT_FAILS(TN_MISMATCH, "leg_count of its own, and the new code takes that name", reload(4));
+    bell.unparent();
+
+    animal.set("heard", 7);
+    EXPECT_FAILS(TN_OUT_OF_RANGE, "cannot copy zoo.Animal.heard: 7 is not at most 5", reload(4));
+    animal.set("heard", 5);
+    EXPECT_EQ(reload(4).moved(), 1U);
+    animal.set("friend", runtime.create("zoo.Dog"));
+}
+
+TEST_F(Zoo, APluginAddsInterfacesOnlyToItsOwnTypes) {
+    const tenon::Ref<> meddler = runtime.create("zoo.Meddler");
+    meddler.call("extend", "zoo.Drifter");
+    EXPECT_TRUE(runtime.create("zoo.Drifter").is<Speaker>());
+    EXPECT_FAILS(TN_WRONG_STATE, "only to its own types", meddler.call("extend", TN_TYPE_OBJECT));
+    reload(2);
+    EXPECT_FALSE(runtime.type("zoo.Drifter").is<Speaker>());
 }
 
 TEST_F(Zoo, AnHeirInAnotherPluginPinsItsParentAndBarsItsReload) {
@@ -133,7 +171,7 @@ struct Quiet : Speaker {
 TEST_F(Zoo, AnInterfaceThatTheHostAddsBarsAReload) {
     runtime.type("zoo.Drifter").add_interface<Speaker, Quiet>();
     EXPECT_EQ(runtime.create<Speaker>("zoo.Drifter")->speak(), "a quiet zoo.Drifter");
-    EXPECT_FAILS(TN_WRONG_STATE, "another binary has added an interface to zoo.Drifter", reload(2));
+    EXPECT_FAILS(TN_WRONG_STATE, "the host has added an interface to zoo.Drifter", reload(2));
 }
 
 } // namespace

@@ -1,7 +1,4 @@
-// An ordinary library that only a plugin links.
-#include <tenon/tenon.hpp>
-
-tenon::Function<int()> make_in_helper();
+#include "helper_library.hpp"
 
 tenon::Function<int()> make_in_helper() {
     return [] { return 7; };

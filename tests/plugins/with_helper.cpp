@@ -1,6 +1,4 @@
-#include <tenon/tenon.hpp>
-
-tenon::Function<int()> make_in_helper();
+#include "helper_library.hpp"
 
 struct Thing {
     tenon::Function<int()> make() const { return make_in_helper(); }

@@ -27,13 +27,23 @@ struct Dog : Animal {
 
 struct Fixed {};
 
+struct Meddler : Speaker {
+    std::string speak() const override { return {}; }
+    int legs() const override { return 0; }
+    void extend(const std::string& type) const {
+        tenon::Runtime::current().type(type).add_interface<Speaker, Meddler>();
+    }
+};
+
 constexpr auto animal =
     tenon::type<Animal>("zoo.Animal")
         .implements<Speaker>()
         .property<&Animal::name>("name")
         .property<&Animal::heard>("heard")
-        .method<&Animal::hear>("hear")
-        .link("friend")
+        .range(1, VERSION == 4 ? 5 : 9)
+        .method<&Animal::hear>(VERSION == 4 ? "listen" : "hear")
+        .link("friend", VERSION == 4 ? "zoo.Dog" : "")
+        .property<&Animal::legs>(VERSION == 4 ? "leg_count" : "feet")
         .signal<tenon::Signal<"barked", void(std::conditional_t<VERSION == 4, double, int>)>>()
         .reloadable();
 
@@ -50,6 +60,7 @@ TENON_EXPORT(
     tenon::type<Fixed>("zoo.Drifter").extends(VERSION == 3 ? "zoo.Animal" : TN_TYPE_OBJECT));
 TENON_EXPORT(tenon::type<Fixed>("zoo.Tamed").extends("test.HostBase").reloadable());
 TENON_EXPORT(tenon::type<Fixed>("zoo.Mutual").extends("farm.Barn"));
+TENON_EXPORT(tenon::type<Meddler>("zoo.Meddler").method<&Meddler::extend>("extend"));
 
 } // namespace test
 

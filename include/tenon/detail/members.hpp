@@ -62,6 +62,12 @@ template <class T, auto Pointer> struct CallMember {
 // wherever it can be named.
 template <class T, class I, class Method> struct CallOverride {
     using Declared = TraitsOf<Method, I>;
+    static constexpr bool is_left_to_the_interface = requires {
+        requires std::is_base_of_v<typename TraitsOf<Method, T>::Class, I>;
+        requires MethodsOf<I>::template has_body<Method>();
+    };
+    static constexpr tn_member_kind kind =
+        is_left_to_the_interface ? TN_MEMBER_FALLBACK : TN_MEMBER_METHOD;
     static constexpr bool is_nameable = requires {
         requires !std::is_abstract_v<T>;
         requires std::is_same_v<typename TraitsOf<Method, T>::Signature,

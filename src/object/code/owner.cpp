@@ -183,6 +183,17 @@ void Owner::collect() noexcept {
     collecting = false;
 }
 
+Definitions Owner::definitions_in_use() const {
+    Definitions used;
+    const std::lock_guard lock(immortal<Owners>().mutex);
+    for (const auto& [gate, each] : classes_)
+        if (each->type && each->pool.size() > 0)
+            for (const Layout* level = each->peek(); level && &level->owner() == this;
+                 level = level->parent())
+                used.push_back(level->shared_definition());
+    return used;
+}
+
 std::vector<Holder> Owner::holders() const {
     std::map<std::pair<tn_holder_kind, std::string_view>, std::size_t> counts;
     const std::lock_guard lock(immortal<Owners>().mutex);

@@ -92,6 +92,9 @@ public:
 
     std::vector<Holder> holders() const;
 
+    // Those of its own that live objects have as a level.
+    Definitions definitions_in_use() const;
+
 protected:
     // Runs once, under no lock, when nothing can reach the owner's code any more.
     virtual void close() noexcept {}

@@ -2,7 +2,10 @@
 
 #include <span>
 
+#include <tenon/tree.h>
+
 #include "base/descriptor.hpp"
+#include "object/instances/extras.hpp"
 #include "object/instances/property.hpp"
 #include "object/instances/state.hpp"
 #include "object/types/class.hpp"
@@ -57,6 +60,16 @@ TN_INLINE Object& bring_to_life(const Entry& entry, Class& of, Object& object,
     return object;
 }
 
+// Its hooks may have given it holders that nobody else could now find and undo.
+void abandon(Object& object) noexcept {
+    if (Extras* const extras = object.find_extras()) {
+        tn_object_unparent(&object);
+        extras->node.clear();
+        guard(nullptr, [&] { extras->handlers.disconnect_closures_of(object); });
+    }
+    tn_object_release(&object);
+}
+
 void check_instantiable(const Layout& layout) {
     const auto refuse_if = [&](bool wrong, const char* reason) {
         if (wrong) fail(TN_WRONG_TYPE, "cannot create {}: it is {}", layout.name(), reason);
@@ -82,7 +95,7 @@ __attribute__((noinline)) Object& create_in_full(const Entry& entry, Class& of, 
         }
         for (const tn_setting& setting : settings) set_property(entry, setting.name, setting.value);
     } catch (...) {
-        tn_object_release(&object);
+        abandon(object);
         throw;
     }
     return object;

@@ -37,6 +37,12 @@ void Extras::dismantle(const Entry& entry) noexcept {
     emit_destroyed(entry);
     node.clear();
     handlers.clear();
+    // Functions that were made meanwhile hold references too, and are revoked.
+    const auto& object = *static_cast<const Object*>(entry.frame().object);
+    const std::uint32_t expected = this_thread->note(&entry.frame()).holds_object ? 2 : 1;
+    if (object.references.load() > expected && !closures.has_had_any())
+        fatal(
+            "an object was retained after its last release, by a handler of its signal destroyed");
 }
 
 tn_status tn_weak_new(tn_object* object, tn_weak** weak, tn_error** error) noexcept {

@@ -16,7 +16,7 @@ void require_no_heirs(const Owner& outgoing) {
             fail(TN_WRONG_STATE, "{}, of another binary, inherits its code", holder.what);
     for (const auto& [gate, each] : outgoing.classes())
         if (const Layout* const built = each->peek(); built && built->is_extended())
-            fail(TN_WRONG_STATE, "another binary has added an interface to {}", each->name);
+            fail(TN_WRONG_STATE, "the host has added an interface to {}", each->name);
 }
 
 class Migration {
@@ -87,8 +87,8 @@ private:
 
 using DefinitionsByName = std::unordered_map<std::string_view, const Definition*>;
 
-// The levels of a live class that its own plugin defines must keep their parents, and between them
-// its stored properties.
+// Between them, the levels of a live class that its own plugin defines must keep its stored
+// properties.
 void check_levels(const Layout& live, const DefinitionsByName& incoming) {
     std::vector<const Property*> stored;
     std::unordered_map<tn_quark, const Property*> offered;
@@ -97,9 +97,6 @@ void check_levels(const Layout& live, const DefinitionsByName& incoming) {
          level = level->parent()) {
         const auto next = incoming.find(level->name());
         if (next == incoming.end()) return; // Building the new class will say what is missing.
-        if (next->second->parent != level->definition().parent)
-            fail(TN_MISMATCH, "{} has objects, so the parent of {} cannot change from {} to {}",
-                 live.name(), level->name(), level->definition().parent, next->second->parent);
         moves &= next->second->reloadable || !level->definition().reloadable;
         for (const Property& each : level->definition().properties)
             if (each.stored) stored.push_back(&each);
@@ -109,12 +106,26 @@ void check_levels(const Layout& live, const DefinitionsByName& incoming) {
         for (const Property* each : stored) check_carries(live.name(), *each, offered[each->name]);
 }
 
+DefinitionsByName index_by_name(const Definitions& definitions) {
+    DefinitionsByName index;
+    for (const auto& definition : definitions) index.emplace(definition->name, definition.get());
+    return index;
+}
+
 } // namespace
+
+void check_parents(const Owner& earlier, const Definitions& incoming) {
+    const DefinitionsByName by_name = index_by_name(incoming);
+    for (const auto& used : earlier.definitions_in_use())
+        if (const auto next = by_name.find(used->name);
+            next != by_name.end() && next->second->parent != used->parent)
+            fail(TN_MISMATCH, "while objects use it, the parent of {} cannot change from {} to {}",
+                 used->name, used->parent, next->second->parent);
+}
 
 void check_migration(const Owner& outgoing, const Definitions& incoming) {
     require_no_heirs(outgoing);
-    DefinitionsByName by_name;
-    for (const auto& definition : incoming) by_name.emplace(definition->name, definition.get());
+    const DefinitionsByName by_name = index_by_name(incoming);
     for (const auto& [gate, each] : outgoing.classes())
         if (each->type && each->peek() && each->pool.size() > 0 && by_name.contains(each->name))
             check_levels(each->layout(), by_name);

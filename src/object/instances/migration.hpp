@@ -11,6 +11,9 @@ struct Migrated {
     Clock::duration pause{};
 };
 
+// Refuses new parents for the types of objects that `earlier`, any generation, still has.
+void check_parents(const Owner& earlier, const Definitions& incoming);
+
 // Refuses early, from a manifest's types, much of what migrate() would refuse.
 void check_migration(const Owner& outgoing, const Definitions& incoming);
 

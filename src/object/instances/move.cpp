@@ -105,6 +105,9 @@ void Move::copy_properties() const {
                     [&] {
                         const OwnedValue value =
                             read_property(*pair.from->property, pair.from->data(object.state));
+                        // The object's own code may have put it outside the range.
+                        if (is_in_range(*pair.from->property, value.get()))
+                            check_range(*pair.to->property, value.get());
                         const SpareScope scope(entry, object, spares_[i], *spare_layout_);
                         write_property(*pair.to->property, pair.to->data(spares_[i]), value.get());
                     });
@@ -113,17 +116,55 @@ void Move::copy_properties() const {
 
 void Move::verify() {
     require_no_closures();
-    for (const Object* object : objects_)
-        if (Extras* const extras = object->find_extras())
-            for (const auto& [name, shape] : extras->handlers.expectations()) {
-                const Members::BoundSignal* const next = spare_layout_->members.signal(name);
-                if (!next || next->signal->shape != shape)
-                    fail(TN_MISMATCH,
-                         "signal {}.{} has handlers, and is {} now and {} in the new code",
-                         class_.name, text_of(name), shape->name,
-                         next ? next->signal->shape->name : "missing");
-            }
+    for (const Object* object : objects_) {
+        Extras* const extras = object->find_extras();
+        if (!extras) continue;
+        verify_connections(extras->handlers);
+        verify_names(extras->node);
+    }
     rebindings_ = match_bindings(class_, *spare_layout_);
+}
+
+void Move::verify_connections(Handlers& handlers) const {
+    const Members& next = spare_layout_->members;
+    const auto compare = [&](const char* kind, const char* use, tn_quark name, const Shape* now,
+                             const Shape* then) {
+        if (now != then)
+            fail(TN_MISMATCH, "{} {}.{} {}, and is {} now and {} in the new code", kind,
+                 class_.name, text_of(name), use, now->name, then ? then->name : "missing");
+    };
+    for (const auto& [name, shape] : handlers.connected_signals())
+        compare("signal", "has handlers", name, shape,
+                next.signal(name) ? next.signal(name)->signal->shape : nullptr);
+    for (const auto& [name, shape] : handlers.connected_methods()) {
+        const Shape* found = nullptr;
+        guard(nullptr, [&, wanted = name] {
+            found = &next.require_method(text_of(wanted)).callable.shape();
+        });
+        compare("method", "is connected to a signal", name, shape, found);
+    }
+}
+
+void Move::verify_names(Node& node) const {
+    const std::lock_guard lock(tree_mutex);
+    // The place of a link that is not set is made again when it is needed.
+    std::erase_if(node.slots, [](const auto& each) {
+        const Node::Slot& slot = each.second;
+        return slot.is_declared && (!slot.target || slot.target->is_expired());
+    });
+    for (const auto& [name, slot] : node.slots) {
+        const Members::BoundProperty* const next =
+            spare_layout_->members.property(find_quark(name));
+        if (!slot.is_declared && next)
+            fail(TN_MISMATCH,
+                 "a {} has a child, link or property {} of its own, and the new code takes that "
+                 "name",
+                 class_.name, name);
+        if (slot.is_declared &&
+            (!next || next->property->kind != slot.kind || next->property->shape != slot.shape))
+            fail(TN_MISMATCH, "link {}.{} is set, and the new code {} it; unset it first",
+                 class_.name, name, next ? "changes" : "drops");
+    }
 }
 
 std::size_t Move::commit() noexcept {

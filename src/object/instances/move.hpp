@@ -8,6 +8,9 @@
 
 namespace tenon::core {
 
+class Handlers;
+class Node;
+
 // Fails unless `next`, which may be null, can take the value of the stored property `old`.
 void check_carries(const std::string& type, const Property& old, const Property* next);
 
@@ -49,6 +52,8 @@ private:
     static std::vector<Pair> match_properties(const Layout& from, const Layout& to);
     static std::vector<Class::Rebinding> match_bindings(Class& of, const Layout& next);
     void require_no_closures() const;
+    void verify_connections(Handlers& handlers) const;
+    void verify_names(Node& node) const;
     void discard(Object& object, void* state) const noexcept;
 
     Class& class_;

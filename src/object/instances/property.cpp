@@ -1,7 +1,5 @@
 #include "object/instances/property.hpp"
 
-#include <optional>
-
 #include <tenon/property.h>
 
 #include "base/suggest.hpp"
@@ -37,13 +35,13 @@ public:
                        [&] {
                            if (is_link()) return link_path();
                            if (declared_ ? !property().is_readable()
-                                         : own_->setter.handle() && !own_->getter.handle())
+                                         : own_.setter.handle() && !own_.getter.handle())
                                fail(TN_INVALID_ARGUMENT, "it is write-only");
                            if (declared_)
                                return read_property(property(), declared_->data(object_.state));
-                           if (own_->getter.handle())
-                               return call_function(*own_->getter.handle(), nullptr);
-                           return OwnedValue::copy(own_->value.get());
+                           if (own_.getter.handle())
+                               return call_function(*own_.getter.handle(), nullptr);
+                           return OwnedValue::copy(own_.value.get());
                        });
     }
 
@@ -58,18 +56,18 @@ public:
 
 private:
     const Property& property() const noexcept { return *declared_->property; }
-    tn_member_kind kind() const noexcept { return declared_ ? property().kind : own_->kind; }
+    tn_member_kind kind() const noexcept { return declared_ ? property().kind : own_.kind; }
     bool is_link() const noexcept {
         return kind() == TN_MEMBER_LINK || kind() == TN_MEMBER_WEAK_LINK;
     }
-    const Shape& shape() const noexcept { return declared_ ? *property().shape : *own_->shape; }
+    const Shape& shape() const noexcept { return declared_ ? *property().shape : *own_.shape; }
 
     template <class Change> void changing(Change change) const {
         explain([&] { return fmt::format("cannot set {}.{}", class_.name, name_); },
                 [&] {
                     if (kind() == TN_MEMBER_CHILD) fail(TN_INVALID_ARGUMENT, "it is a child");
                     if (declared_ ? !property().is_writable()
-                                  : own_->getter.handle() && !own_->setter.handle())
+                                  : own_.getter.handle() && !own_.setter.handle())
                         fail(TN_INVALID_ARGUMENT, "it is read-only");
                     change();
                 });
@@ -81,10 +79,11 @@ private:
         OwnedValue converted;
         if (!conforms(value, shape()))
             value = (converted = convert(value, shape(), class_.runtime)).get();
+        if (declared_) check_range(property(), value);
         if (declared_)
             write_property(property(), declared_->data(object_.state), value);
-        else if (own_->setter.handle())
-            call_function(*own_->setter.handle(), &value);
+        else if (own_.setter.handle())
+            call_function(*own_.setter.handle(), &value);
         else
             replace(OwnedValue::copy(value), {});
     }
@@ -104,11 +103,15 @@ private:
         else if (tn_value_size(value) > 0)
             target = resolve(*class_.runtime, text_of(value), shape().subject);
 
+        if (target.handle() && Class::of(*target.handle()).runtime != class_.runtime)
+            fail(TN_INVALID_ARGUMENT, "the {} belongs to another runtime",
+                 Class::of(*target.handle()).name);
+
         const tn_value argument = target.get();
         if (declared_ && property().setter)
             run(property().setter, declared_->data(object_.state), &argument);
-        else if (!declared_ && own_->setter.handle())
-            call_function(*own_->setter.handle(), &argument);
+        else if (!declared_ && own_.setter.handle())
+            call_function(*own_.setter.handle(), &argument);
 
         SharedPtr<Extras> extras(target.handle() ? &Extras::of(Object::whole(target.handle()))
                                                  : nullptr);
@@ -150,7 +153,7 @@ private:
     const Class& class_;
     const std::string_view name_;
     const Members::BoundProperty* const declared_;
-    std::optional<Node::Slot> own_;
+    Node::Slot own_; // A copy. Empty for something of the class's.
 };
 
 __attribute__((noinline)) tn_status get_in_full(tn_object* object, const char* property,

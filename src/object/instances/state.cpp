@@ -76,7 +76,6 @@ OwnedValue read_property(const Property& property, void* data) {
 }
 
 void write_property(const Property& property, void* data, tn_value value) {
-    check_range(property, value);
     if (!property.field) {
         run(property.setter, data, &value);
     } else if (property.shape->plain()) {

@@ -14,7 +14,7 @@ void destroy_state(const Entry& entry, const Layout& layout, void* state) noexce
 // `data` is what the code of the property's level gets. The property must be readable.
 OwnedValue read_property(const Property& property, void* data);
 
-// The property must be writable, and the value must conform. Fails if it is out of range.
+// The property must be writable, and the value must conform. Its range is not checked.
 void write_property(const Property& property, void* data, tn_value value);
 
 // Throws what the call has raised, or makes its result owned while its code is still in place.

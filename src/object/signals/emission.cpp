@@ -20,9 +20,12 @@ class Emission {
 public:
     // The arguments must conform.
     Emission(const tn_frame& frame, const Members::BoundSignal& signal, tn_quark detail,
-             const tn_value* arguments) noexcept
+             const tn_value* arguments)
         : frame_(frame), signal_(signal), arguments_(arguments), detail_(detail),
-          outer_(std::exchange(innermost_emission, this)) {}
+          outer_(innermost_emission) {
+        if (TN_UNLIKELY(outer_)) depth_ = depth_within(*outer_, signal);
+        innermost_emission = this;
+    }
     Emission(const Emission&) = delete;
     Emission& operator=(const Emission&) = delete;
     ~Emission() { innermost_emission = outer_; }
@@ -74,6 +77,17 @@ public:
     }
 
 private:
+    // A handler that causes its own signal would otherwise use up the stack.
+    __attribute__((noinline)) static std::uint16_t
+    depth_within(const Emission& outer, const Members::BoundSignal& signal) {
+        if (outer.depth_ + 1U == limits::emission_depth &&
+            signal.quark() != immortal<const BuiltInSignals>().destroyed.name)
+            fail(TN_LIMIT, "emissions nest {} deep at most, and one of {} would go deeper",
+                 limits::emission_depth, signal.name());
+        return static_cast<std::uint16_t>(
+            std::min<std::size_t>(outer.depth_ + 1U, limits::emission_depth - 1));
+    }
+
     __attribute__((noinline)) void run_rest(Connections rest) {
         OwnedValue none;
         run_stage(rest, false, none);
@@ -99,8 +113,8 @@ private:
             if (!target.handle()) return tn_connection_disconnect(&connection);
             tn_value returned = tn_value_none();
             tn_error* error = nullptr;
-            if (tn_object_invoke(target.handle(), connection.method, arguments_, connection.arity,
-                                 &returned, &error) != TN_OK)
+            if (tn_object_invoke(target.handle(), connection.method, arguments_,
+                                 connection.method_shape->arity, &returned, &error) != TN_OK)
                 throw Failure(error);
             const OwnedValue result(returned);
             // A reload may have changed the method.
@@ -153,6 +167,7 @@ private:
     const Members::BoundSignal& signal_;
     const tn_value* const arguments_;
     const tn_quark detail_;
+    std::uint16_t depth_ = 0;
     bool stopped_ = false;
     Emission* const outer_;
     const Members::ClassHandler* running_ = nullptr;

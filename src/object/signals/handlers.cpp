@@ -1,6 +1,7 @@
 #include "object/signals/handlers.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <span>
 
 #include "base/descriptor.hpp"
@@ -10,10 +11,16 @@
 using namespace tenon::core;
 
 tn_connection::tn_connection() = default;
-tn_connection::~tn_connection() = default;
+tn_connection::~tn_connection() { release_handler(); }
+
+void tn_connection::release_handler() noexcept {
+    function = {};
+    if (const Shape* const counted = std::exchange(method_shape, nullptr))
+        guard(nullptr, [&] { target->handlers.count_method({method, counted}, false); });
+}
 
 void tn_connection::dispose() noexcept {
-    function = {};
+    release_handler();
     release();
 }
 
@@ -87,20 +94,41 @@ void Handlers::disconnect(tn_connection& connection) noexcept {
     connection.retire(false);
 }
 
-std::vector<std::pair<tn_quark, const Shape*>> Handlers::expectations() {
-    std::vector<std::pair<tn_quark, const Shape*>> expected;
+std::vector<SharedPtr<tn_connection>> Handlers::connections() {
+    std::vector<SharedPtr<tn_connection>> all;
     const auto add = [&](const List& list) {
-        const Array* const array = list.array;
-        if (!array) return;
-        const auto items = std::span(array->items).first(array->size);
-        const auto live = std::ranges::find_if(
-            items, [](const auto& each) { return tn_connection_is_connected(each.get()); });
-        if (live != items.end()) expected.emplace_back((*live)->signal, (*live)->shape);
+        if (const Array* const array = list.array)
+            std::ranges::copy(std::span(array->items).first(array->size), std::back_inserter(all));
     };
     const std::lock_guard lock(mutex_);
     add(first_list_);
     std::ranges::for_each(other_lists_, add);
-    return expected;
+    return all;
+}
+
+std::vector<Handlers::Member> Handlers::connected_signals() {
+    std::vector<Member> signals;
+    for (const SharedPtr<tn_connection>& each : connections())
+        if (tn_connection_is_connected(each.get())) signals.emplace_back(each->signal, each->shape);
+    return signals;
+}
+
+std::vector<Handlers::Member> Handlers::connected_methods() {
+    std::vector<Member> methods;
+    const std::lock_guard lock(mutex_);
+    for (const auto& [method, count] : methods_)
+        if (count > 0) methods.push_back(method);
+    return methods;
+}
+
+void Handlers::count_method(Member method, bool is_connected) {
+    const std::lock_guard lock(mutex_);
+    methods_[method] += is_connected ? 1 : SIZE_MAX;
+}
+
+void Handlers::disconnect_closures_of(const Object& object) {
+    for (const SharedPtr<tn_connection>& each : connections())
+        if (each->home == &object) disconnect(*each);
 }
 
 void Handlers::clear() noexcept {
@@ -118,7 +146,7 @@ void Handlers::clear(List& list) noexcept {
             each = {};
     lock.unlock();
     for (const SharedPtr<tn_connection>& each : array->items)
-        if (each) each->function = {};
+        if (each) each->release_handler();
 }
 
 void Handlers::freeze() noexcept {
@@ -158,14 +186,16 @@ const Shape& aim(tn_connection& connection, const tn_connection_desc& desc) {
     if (!desc.method) {
         const Shape& shape = function_shape(desc.handler);
         connection.function = share_function(desc.handler, shape);
+        connection.home = static_cast<const Function*>(desc.handler->state)->home.object;
         return shape;
     }
     Object& target = Object::whole(desc.handler);
     const Entry entry(target);
     const Shape& shape = layout_of(entry).members.require_method(desc.method).callable.shape();
-    connection.target = SharedPtr<tn_weak>(&Extras::of(target));
+    connection.target = SharedPtr(&Extras::of(target));
     connection.method = intern(desc.method);
-    connection.arity = shape.arity;
+    connection.target->handlers.count_method({connection.method, &shape}, true);
+    connection.method_shape = &shape;
     return shape;
 }
 

@@ -17,6 +17,7 @@
 
 namespace tenon::core {
 struct Extras;
+struct Object;
 } // namespace tenon::core
 
 // An emission has it as a hazard while it uses `function` or `target`.
@@ -29,6 +30,7 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retired {
     ~tn_connection() override;
 
     bool is_connected() const noexcept { return !(state.load() & disconnected); }
+    void release_handler() noexcept;
 
     std::atomic<std::uint64_t> state = 0;
     tn_quark signal = 0;
@@ -37,9 +39,10 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retired {
     bool after = false;
 
     tenon::core::OwnedValue function;
-    tenon::core::SharedPtr<tn_weak> target;
+    const tenon::core::Object* home = nullptr; // The function's.
+    tenon::core::SharedPtr<tenon::core::Extras> target;
     tn_quark method = 0;
-    std::size_t arity = 0;
+    const tenon::core::Shape* method_shape = nullptr; // Null once the target no longer counts it.
 
     tenon::core::SharedPtr<tenon::core::Extras> emitter;
 
@@ -68,9 +71,9 @@ public:
     TN_INLINE std::span<const SharedPtr<tn_connection>> read(tn_quark signal,
                                                              const Hazard& hazard) noexcept {
         const List* list = &first_list_;
-        if (TN_UNLIKELY(first_signal_.load(std::memory_order_acquire) != signal) &&
-            !(list = find_keyed(index_, signal)))
-            return {};
+        if (TN_UNLIKELY(first_signal_.load(std::memory_order_acquire) != signal))
+            list = find_keyed(index_, signal);
+        if (TN_UNLIKELY(!list)) return {};
         const void* const reader = reader_.load(std::memory_order_acquire);
         if (TN_UNLIKELY(reader != this_thread && reader != this)) admit_this_thread();
         const Array* array = nullptr;
@@ -85,8 +88,15 @@ public:
     void connect(tn_connection& connection);
     void disconnect(tn_connection& connection) noexcept;
 
-    // The signals that have handlers, with the shapes that those expect.
-    std::vector<std::pair<tn_quark, const Shape*>> expectations();
+    // What a reload must keep: the object's signals that have handlers, and its methods that are
+    // handlers, each with its shape.
+    using Member = std::pair<tn_quark, const Shape*>;
+    std::vector<Member> connected_signals();
+    std::vector<Member> connected_methods();
+    void count_method(Member method, bool is_connected);
+
+    // Those whose function was made in the object's own code, and so keeps it alive.
+    void disconnect_closures_of(const Object& object);
 
     // No emission may be running.
     void clear() noexcept;
@@ -109,6 +119,7 @@ private:
 
     List& list_for(tn_quark signal);
     void clear(List& list) noexcept;
+    std::vector<SharedPtr<tn_connection>> connections();
 
     // Most objects have handlers for one signal only.
     std::atomic<tn_quark> first_signal_ = 0;
@@ -122,6 +133,7 @@ private:
 
     std::mutex mutex_;
     std::list<List> other_lists_;
+    std::map<Member, std::size_t> methods_;
     std::map<std::string, std::size_t, std::less<>> deferred_; // With their order.
 };
 

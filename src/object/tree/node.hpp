@@ -45,9 +45,9 @@ public:
 
     // Call these three with the tree locked. `layout` is the object's; add() gives the name that it
     // has chosen, and leaves `slot` alone if it fails.
-    Slot* find(std::string_view name) noexcept;
-    const std::string& add(std::string_view name, Slot& slot, const Layout& layout);
-    Slot remove(std::string_view name) noexcept;
+    Slot* find(std::string_view wanted) noexcept;
+    const std::string& add(std::string_view wanted, Slot& slot, const Layout& layout);
+    Slot remove(std::string_view wanted) noexcept;
 
     // Unparents the children, last first, and releases everything else.
     void clear() noexcept;

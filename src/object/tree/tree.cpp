@@ -51,6 +51,27 @@ void add_slot(tn_object* object, const char* name, tn_value* chosen, Prepare pre
     add_slot(object, name, chosen, prepare, [](const Extras&, const Node::Slot&) {});
 }
 
+void add_child(tn_object* parent, const char* name, tn_object* child, tn_value* chosen) {
+    const auto prepare = [&](Node::Slot& slot) {
+        Object& added = Object::whole(&require(child, "the child"));
+        if (Class::of(added).runtime != Class::of(*parent).runtime)
+            fail(TN_INVALID_ARGUMENT, "the {} belongs to another runtime", Class::of(added).name);
+        slot.kind = TN_MEMBER_CHILD;
+        slot.value = OwnedValue::share(TN_KIND_OBJECT, child);
+        slot.target = SharedPtr(&Extras::of(added));
+    };
+    const auto check = [&](const Extras& holder, const Node::Slot& slot) {
+        const Node& node = slot.target->node;
+        if (node.is_root) fail(TN_INVALID_ARGUMENT, "the root cannot be a child");
+        if (node.parent)
+            fail(TN_WRONG_STATE, "the {} has a parent already, in which it is {}",
+                 Class::of(*child).name, node.name);
+        if (is_within(holder, *slot.target))
+            fail(TN_INVALID_ARGUMENT, "the {} would be its own ancestor", Class::of(*child).name);
+    };
+    add_slot(parent, name, chosen, prepare, check);
+}
+
 void run_unparent_hooks(Object& child) {
     const Entry entry(child);
     const std::vector<Level>& levels = layout_of(entry).storage.levels;
@@ -72,24 +93,7 @@ tn_status tn_runtime_root(tn_runtime* runtime, tn_object** root, tn_error** erro
 
 tn_status tn_object_add_child(tn_object* parent, const char* name, tn_object* child,
                               tn_value* chosen, tn_error** error) noexcept {
-    const auto prepare = [&](Node::Slot& slot) {
-        Object& added = Object::whole(&require(child, "the child"));
-        if (Class::of(added).runtime != Class::of(*parent).runtime)
-            fail(TN_INVALID_ARGUMENT, "the {} belongs to another runtime", Class::of(added).name);
-        slot.kind = TN_MEMBER_CHILD;
-        slot.value = OwnedValue::share(TN_KIND_OBJECT, child);
-        slot.target = SharedPtr(&Extras::of(added));
-    };
-    const auto check = [&](const Extras& holder, const Node::Slot& slot) {
-        const Node& node = slot.target->node;
-        if (node.is_root) fail(TN_INVALID_ARGUMENT, "the root cannot be a child");
-        if (node.parent)
-            fail(TN_WRONG_STATE, "the {} has a parent already, in which it is {}",
-                 Class::of(*child).name, node.name);
-        if (is_within(holder, *slot.target))
-            fail(TN_INVALID_ARGUMENT, "the {} would be its own ancestor", Class::of(*child).name);
-    };
-    return guard(error, [&] { add_slot(parent, name, chosen, prepare, check); });
+    return guard(error, [&] { add_child(parent, name, child, chosen); });
 }
 
 void tn_object_unparent(tn_object* child) noexcept {

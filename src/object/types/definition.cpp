@@ -25,8 +25,11 @@ template <class T> T& last_of(std::vector<T>& members, const char* what) {
     return members.back();
 }
 
-// Both are numbers of one kind. NaN is in no range.
-bool is_at_most(tn_value a, tn_value b) noexcept {
+// Compares as the property would hold them. None is no bound, and NaN is within none.
+bool is_at_most(const Property& property, tn_value a, tn_value b) noexcept {
+    if (tn_value_kind(a) == TN_KIND_NONE || tn_value_kind(b) == TN_KIND_NONE) return true;
+    if (property.shape->number == TN_F32)
+        return static_cast<float>(a.as.f) <= static_cast<float>(b.as.f);
     if (tn_value_kind(a) == TN_KIND_FLOAT) return a.as.f <= b.as.f;
     return tn_value_kind(a) == TN_KIND_INT ? a.as.i <= b.as.i : a.as.u <= b.as.u;
 }
@@ -122,6 +125,8 @@ private:
         } else {
             Implementation& last = last_of(out_.implementations, "interface");
             if (member_.kind == TN_MEMBER_METHOD) return add_method(last.methods, last.interface);
+            if (member_.kind == TN_MEMBER_FALLBACK)
+                return add_method(last.fallbacks, last.interface);
             once(last.interface);
             take_hook(member_.kind == TN_MEMBER_TABLE_INIT ? last.hooks.init : last.hooks.fini);
         }
@@ -318,13 +323,17 @@ const Shape& link_shape(const char* target) {
     return Shape::parse(target && *target ? fmt::format("ref<{}>", target) : "ref");
 }
 
+bool is_in_range(const Property& property, tn_value value) noexcept {
+    return is_at_most(property, property.minimum.get(), value) &&
+           is_at_most(property, value, property.maximum.get());
+}
+
 void check_range(const Property& property, tn_value value) {
-    const tn_value minimum = property.minimum.get();
-    const tn_value maximum = property.maximum.get();
-    if (tn_value_kind(minimum) != TN_KIND_NONE && !is_at_most(minimum, value))
-        fail(TN_OUT_OF_RANGE, "{} is not at least {}", format(value), format(minimum));
-    if (tn_value_kind(maximum) != TN_KIND_NONE && !is_at_most(value, maximum))
-        fail(TN_OUT_OF_RANGE, "{} is not at most {}", format(value), format(maximum));
+    if (is_in_range(property, value)) return;
+    if (!is_at_most(property, property.minimum.get(), value))
+        fail(TN_OUT_OF_RANGE, "{} is not at least {}", format(value),
+             format(property.minimum.get()));
+    fail(TN_OUT_OF_RANGE, "{} is not at most {}", format(value), format(property.maximum.get()));
 }
 
 } // namespace tenon::core

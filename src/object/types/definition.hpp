@@ -49,6 +49,7 @@ struct Method {
 struct Implementation {
     tn_quark interface = 0;
     std::vector<Method> methods;
+    std::vector<Method> fallbacks;
     HookPair hooks;
 };
 
@@ -127,7 +128,8 @@ using Definitions = std::vector<std::shared_ptr<const Definition>>;
 // What a link to objects that are a `target` holds. Any object if that is null or empty.
 const Shape& link_shape(const char* target);
 
-// Fails unless a value of the property's shape lies within its range.
+// For a value of the property's shape.
+bool is_in_range(const Property& property, tn_value value) noexcept;
 void check_range(const Property& property, tn_value value);
 
 } // namespace tenon::core

@@ -90,6 +90,8 @@ void Layout::fill_table(Class& of, tn_table& table, const Implementation& implem
     explain([&] { return text_of(table.interface); },
             [&] {
                 for (const Method& method : implementation.methods) table.set(method);
+                for (const Method& method : implementation.fallbacks)
+                    if (!table.find(text_of(method.name))) table.set(method);
                 initialise(of, implementation.hooks, table);
             });
 }
@@ -167,6 +169,9 @@ void Layout::add_interface(Class& of, std::shared_ptr<const Definition> added, O
                 check_interface_count(each->members.tables().size() + 1);
     };
     if (!(traits & TN_TRAIT_INSTANTIABLE)) fail(TN_WRONG_TYPE, "it is not instantiable");
+    if (!author.is_host() && &author != owner_.get())
+        fail(TN_WRONG_STATE, "a plugin may add interfaces only to its own types; it could never be "
+                             "unmapped otherwise");
     const Turn turn(adding_);
     if (!turn) fail(TN_WRONG_STATE, "an initialiser of one of its tables is running");
 
@@ -176,7 +181,6 @@ void Layout::add_interface(Class& of, std::shared_ptr<const Definition> added, O
     Part& part = parts_.emplace_back();
     try {
         part.addition = std::move(added);
-        part.pins.emplace_back(author, *owner_, name());
         tn_table& table = start_table(of, implementation.interface);
         check_prerequisites(table, {});
         if (table.declaration) initialise(of, table.declaration->definition().base_hooks, table);

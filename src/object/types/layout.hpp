@@ -50,6 +50,9 @@ public:
     ~Layout() override;
 
     const Definition& definition() const noexcept { return *definition_; }
+    const std::shared_ptr<const Definition>& shared_definition() const noexcept {
+        return definition_;
+    }
     const std::string& name() const noexcept { return definition_->name; }
     std::size_t level() const noexcept { return storage.levels.size() - 1; }
     const Layout* parent() const noexcept { return parent_; }
@@ -64,7 +67,7 @@ public:
     // class's gate.
     void add_interface(Class& of, std::shared_ptr<const Definition> added, Owner& author);
 
-    // Whether another binary has added an interface, which a reload would lose.
+    // Whether the host has added an interface, which a reload would lose.
     bool is_extended() const noexcept { return extended_; }
 
     // For references that users hold. The first needs the gate.

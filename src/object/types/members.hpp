@@ -48,7 +48,7 @@ public:
     void index_methods(const std::vector<const tn_table*>& tables);
 
     // Does nothing if it has the interface. Writers need a lock of their own.
-    void add_table(const tn_table& table);
+    void add_table(const tn_table& added);
 
     // Null if there is none.
     const tn_table* table(tn_quark interface) const noexcept {

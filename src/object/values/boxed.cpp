@@ -58,6 +58,7 @@ Object& fill(Class& boxes, Box box, tn_boxing how, const void* data) {
         fail(TN_INVALID_ARGUMENT, "{} is not a tn_boxing", int{how});
     if (how == TN_BOX_INIT && !box.table.init)
         fail(TN_WRONG_TYPE, "{} has no initial value", box.name);
+    if (how != TN_BOX_INIT && !data) fail(TN_INVALID_ARGUMENT, "the data is null");
     const Entry entry(enter(boxes, nullptr));
     Object& object = boxes.allocate_by_recipe();
     box.data = how == TN_BOX_INIT   ? box.table.init()
@@ -65,6 +66,7 @@ Object& fill(Class& boxes, Box box, tn_boxing how, const void* data) {
                                     : const_cast<void*>(data);
     try {
         entry.check();
+        if (!box.data) fail(TN_FAILED, "the value table of {} gave null", box.name);
     } catch (...) {
         boxes.destroy(entry, object);
         throw;

@@ -89,6 +89,7 @@ Home running_home() noexcept {
 
 void Closures::add(Function& function) {
     const std::lock_guard lock(mutex_);
+    has_had_any_ = true;
     function.position = functions_.insert(functions_.end(), &function);
 }
 

@@ -65,7 +65,10 @@ public:
     // The shape of one that was made for the state and can still be called; or null.
     const Shape* survivor(const void* state) const noexcept;
 
+    bool has_had_any() const noexcept { return has_had_any_; }
+
 private:
+    std::atomic<bool> has_had_any_ = false;
     mutable std::mutex mutex_;
     std::list<Function*> functions_;
 };

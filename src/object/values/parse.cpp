@@ -1,6 +1,7 @@
 #include "object/values/parse.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <charconv>
 #include <cstring>
 #include <optional>
@@ -34,9 +35,11 @@ std::optional<tn_value> read_bool(std::string_view word) {
     return std::nullopt;
 }
 
+enum class Wanted : std::uint8_t { Integer, Float, Either };
+
 // A leading zero does not mean octal. Where an integer is wanted, a float's notation is taken only
-// below 2^53: beyond, reading it may have rounded.
-std::optional<tn_value> read_number(std::string_view word, bool wants_float) {
+// if reading it cannot have rounded.
+std::optional<tn_value> read_number(std::string_view word, Wanted wanted) {
     std::string_view digits = word;
     const bool negative = digits.starts_with('-');
     if (negative || digits.starts_with('+')) digits.remove_prefix(1);
@@ -46,7 +49,7 @@ std::optional<tn_value> read_number(std::string_view word, bool wants_float) {
 
     std::uint64_t whole = 0;
     const auto as_integer = std::from_chars(digits.begin(), digits.end(), whole, hex ? 16 : 10);
-    if (!wants_float && as_integer.ptr == digits.end() && as_integer.ec == std::errc()) {
+    if (wanted != Wanted::Float && as_integer.ptr == digits.end() && as_integer.ec == std::errc()) {
         if (!negative) return tn_value_uint(whole);
         if (whole <= std::uint64_t{1} << 63)
             return tn_value_int(static_cast<std::int64_t>(0 - whole));
@@ -56,8 +59,9 @@ std::optional<tn_value> read_number(std::string_view word, bool wants_float) {
         std::from_chars(digits.begin(), digits.end(), real,
                         hex ? std::chars_format::hex : std::chars_format::general);
     if (as_float.ptr != digits.end()) return std::nullopt;
-    if (as_float.ec != std::errc() || (!wants_float && real >= 0x1p53))
-        fail(TN_OUT_OF_RANGE, "{:.60} is out of range", word);
+    const bool may_have_rounded = real >= 0x1p53 || digits.size() > DBL_DIG;
+    if (as_float.ec != std::errc() || (wanted == Wanted::Integer && may_have_rounded))
+        fail(TN_OUT_OF_RANGE, "{:.60} is out of range, or has too many digits", word);
     return tn_value_float(negative ? -real : real);
 }
 
@@ -66,13 +70,15 @@ OwnedValue read_word(std::string_view word, const Shape& shape) {
     std::optional<tn_value> read;
     if (shape.form == Form::Bool) {
         read = read_bool(word);
-    } else if (shape.form == Form::Number || shape.form == Form::Enum) {
-        read = read_number(word, number_info[shape.number].kind == TN_KIND_FLOAT);
+    } else if (shape.form == Form::Number) {
+        read = read_number(word, number_info[shape.number].kind == TN_KIND_FLOAT ? Wanted::Float
+                                                                                 : Wanted::Integer);
+    } else if (shape.form == Form::Enum) {
+        if (std::ranges::count(shape.labels, word, &Shape::Label::name) == 0)
+            read = read_number(word, Wanted::Integer);
     } else if (shape.form == Form::Any) {
-        if (word == "true" || word == "false")
-            read = read_bool(word);
-        else
-            read = read_number(word, word.find_first_of(".eEpP") != std::string_view::npos);
+        read =
+            word == "true" || word == "false" ? read_bool(word) : read_number(word, Wanted::Either);
     }
     if (word == "none" && !read && conforms(tn_value_none(), shape)) read = tn_value_none();
     return convert(read.value_or(as_string(word)), shape);
