@@ -9,9 +9,8 @@ TN_BEGIN_C
 // For the inline functions below only.
 extern __attribute__((visibility("default"),
                       tls_model("initial-exec"))) __thread tn_thread tn_this_thread;
-TN_API TN_COLD tn_frame* tn_enter_slow(tn_object* object, tn_frame* pushed,
-                                       tn_error** error) TN_NOEXCEPT;
-TN_API TN_COLD tn_error* tn_leave_slow(tn_frame* frame) TN_NOEXCEPT;
+TN_API tn_frame* tn_enter_slow(tn_object* object, tn_frame* pushed, tn_error** error) TN_NOEXCEPT;
+TN_API tn_error* tn_leave_slow(tn_frame* frame) TN_NOEXCEPT;
 
 // Waits while the object's plugin reloads. Returns null, with an error, if calls nest too deeply or
 // the thread's first call finds no memory.

@@ -39,9 +39,7 @@ private:
 
 namespace detail {
 
-[[noreturn]] TN_COLD __attribute__((noinline)) inline void throw_error(tn_error* error) {
-    throw Error::adopt(error);
-}
+[[noreturn]] TN_COLD TN_SLOW inline void throw_error(tn_error* error) { throw Error::adopt(error); }
 
 // Calls a C function whose last parameter is `tn_error**`.
 template <class Function, class... Args> TN_INLINE void checked(Function function, Args... args) {

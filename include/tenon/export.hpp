@@ -46,8 +46,7 @@ struct Export : tn_export {
 };
 
 template <std::size_t Count>
-__attribute__((noinline)) void add_type(tn_registrar* registrar,
-                                        const MemberList<Count>& type) noexcept {
+TN_SLOW void add_type(tn_registrar* registrar, const MemberList<Count>& type) noexcept {
     const Descriptor descriptor(type);
     tn_registrar_add(registrar, &descriptor.desc);
 }

@@ -10,9 +10,6 @@ TN_BEGIN_C
 #define TN_TYPE_INTERFACE "tenon.Interface" // Its children declare interfaces.
 #define TN_TYPE_BOXED "tenon.Boxed"         // Its descendants are value tables.
 
-// Calls `call` with dynamic arguments that already have the right form, and returns its result.
-typedef tn_value (*tn_invoker)(tn_fn call, void* state, const tn_value* arguments);
-
 // The comments give the fields of tn_member that each kind uses.
 typedef enum tn_member_kind {
     // The place in the hierarchy. Names are resolved when the type is first used.

@@ -4,6 +4,7 @@
 // is up to its author. Whatever runs the object's code waits while its plugin reloads.
 #pragma once
 
+#include <tenon/detail/shortcut.h>
 #include <tenon/quark.h>
 #include <tenon/value.h>
 
@@ -34,8 +35,21 @@ TN_API tn_status tn_object_call(tn_object* object, const char* method, const tn_
                                 size_t count, tn_value* result, tn_error** error) TN_NOEXCEPT;
 
 // The same, with a name that was looked up once.
-TN_API tn_status tn_object_invoke(tn_object* object, tn_quark method, const tn_value* arguments,
-                                  size_t count, tn_value* result, tn_error** error) TN_NOEXCEPT;
+TN_INLINE tn_status tn_object_invoke(tn_object* object, tn_quark method, const tn_value* arguments,
+                                     size_t count, tn_value* result, tn_error** error) TN_NOEXCEPT {
+    tn_frame* const frame = TN_LIKELY(object) ? tn_enter(object, NULL) : NULL;
+    if (TN_LIKELY(frame)) {
+        const tn_shortcut* const found =
+            tn_shortcut_find(&object->gate->methods, method, arguments, count);
+        if (TN_LIKELY(found))
+            return tn_shortcut_call(frame, found, object->state, arguments, result, error);
+        tn_leave(frame);
+    }
+    tn_value given;
+    return tn_shortcut_give(
+        tn_object_invoke_slow(object, method, arguments, count, result ? &given : NULL, error),
+        &given, result);
+}
 
 // Refers to an object without keeping it alive or its plugin mapped. To be told when it goes,
 // connect to its signal TN_SIGNAL_DESTROYED.

@@ -66,10 +66,15 @@ public:
             [&](auto... rest) { return tn_object_call(object_, method.c_str(), rest...); },
             arguments...);
     }
-    template <class... A> Value call(Quark method, const A&... arguments) const {
-        return detail::call_dynamic(
-            [&](auto... rest) { return tn_object_invoke(object_, method.handle(), rest...); },
-            arguments...);
+    template <class... A> TN_INLINE Value call(Quark method, const A&... arguments) const {
+        [[maybe_unused]] detail::Scratch scratch;
+        const detail::Lent<sizeof...(A)> lent = {detail::lend_argument(arguments, scratch)...};
+        tn_value result{};
+        tn_error* error; // NOLINT(*-init-variables): set on failure.
+        if (TN_UNLIKELY(tn_object_invoke(object_, method.handle(), lent, sizeof...(A), &result,
+                                         &error) != TN_OK))
+            detail::throw_error(error);
+        return Value::adopt(result);
     }
 
     // Properties. A child reads as the object. A link reads as its target's path, and can be set to

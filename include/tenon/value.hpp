@@ -68,8 +68,8 @@ public:
 
 private:
     // These take a copy, so that a Value can live in registers.
-    __attribute__((noinline)) static void clear(tn_value value) noexcept { tn_value_clear(&value); }
-    template <class T> __attribute__((noinline)) static T convert(tn_value value) {
+    TN_SLOW static void clear(tn_value value) noexcept { tn_value_clear(&value); }
+    template <class T> TN_SLOW static T convert(tn_value value) {
         Value converted;
         detail::checked(tn_value_convert, value, detail::shape_of<T>(), &converted.value_);
         return detail::CodecOf<T>::read(converted.value_);
@@ -108,11 +108,12 @@ template <class T> TN_INLINE tn_value lend_argument(const T& argument, Scratch& 
     }
 }
 
+template <std::size_t Count> using Lent = tn_value[Count > 0 ? Count : 1];
+
 // `call` takes the arguments, their count, the result and the error.
 template <class Call, class... A> TN_INLINE Value call_dynamic(Call call, const A&... arguments) {
     [[maybe_unused]] Scratch scratch;
-    const tn_value lent[sizeof...(A) + (sizeof...(A) == 0)] = {
-        lend_argument(arguments, scratch)...};
+    const Lent<sizeof...(A)> lent = {lend_argument(arguments, scratch)...};
     tn_value result; // NOLINT(*-member-init): set on success.
     checked(call, lent, sizeof...(A), &result);
     return adopt_result(result);

@@ -18,23 +18,22 @@ struct CallSite {
 };
 
 // Not std::to_string, whose table would be a unique symbol in every plugin.
-[[noreturn]] TN_COLD __attribute__((noinline)) inline void throw_at(CallSite site, tn_status code,
-                                                                    const std::string& message) {
+[[noreturn]] TN_COLD TN_SLOW inline void throw_at(CallSite site, tn_status code,
+                                                  const std::string& message) {
     char line[16] = {};
     Writer{line}.number(site.line);
     throw Error(code, message + " (at " + site.file + ':' + line + ')');
 }
 
-[[noreturn]] TN_COLD __attribute__((noinline)) inline void
-throw_bad_cast(const tn_object* object, const char* target, CallSite site) {
+[[noreturn]] TN_COLD TN_SLOW inline void throw_bad_cast(const tn_object* object, const char* target,
+                                                        CallSite site) {
     throw_at(site, TN_WRONG_TYPE,
              std::string("an object of ") + tn_object_type_name(object) + " is not a " +
                  (target && *target ? target : "null type"));
 }
 
 // `site` has no file if the user did not ask for the cast.
-__attribute__((noinline)) inline const tn_slot* bind_anew(tn_object* object, const tn_view* view,
-                                                          CallSite site) {
+TN_SLOW inline const tn_slot* bind_anew(tn_object* object, const tn_view* view, CallSite site) {
     const tn_slot* slots = nullptr;
     tn_error* error = nullptr;
     if (tn_object_bind(object, view, nullptr, &slots, &error) == TN_OK) return slots;

@@ -27,8 +27,8 @@ public:
     Scratch() = default;
     Scratch(const Scratch&) = delete;
     Scratch& operator=(const Scratch&) = delete;
-    ~Scratch() {
-        while (last_) delete[] std::exchange(last_, static_cast<const tn_value*>(last_->as.data));
+    TN_INLINE ~Scratch() {
+        if (last_) free_blocks(last_);
     }
 
     tn_value* items(std::size_t count) {
@@ -38,6 +38,11 @@ public:
     }
 
 private:
+    // Static, so that a Scratch that is never used costs nothing.
+    TN_SLOW static void free_blocks(const tn_value* last) noexcept {
+        while (last) delete[] std::exchange(last, static_cast<const tn_value*>(last->as.data));
+    }
+
     const tn_value* last_ = nullptr;
 };
 
@@ -111,7 +116,7 @@ template <Number T> struct Codec<T> : CodecBase<decltype(canonical_zero<T>())> {
     static constexpr void spell(Writer& out) {
         (out << (is_float ? 'f' : is_signed ? 'i' : 'u')).number(8 * sizeof(T));
     }
-    static tn_value lend(T value, Scratch&) {
+    TN_INLINE static tn_value lend(T value, Scratch&) {
         if constexpr (is_float)
             return tn_value_float(value);
         else if constexpr (is_signed)

@@ -25,6 +25,9 @@
 // A visible inline variable becomes an STB_GNU_UNIQUE symbol, and glibc never unmaps its library.
 #define TN_HIDDEN __attribute__((visibility("hidden")))
 
+// GCC 12 can take the hot path beside a call of a cold function for cold too, and compile it for
+// size. So TN_COLD is for errors only, and a slow path that rejoins the hot one is TN_SLOW.
 #define TN_COLD __attribute__((cold))
+#define TN_SLOW __attribute__((noinline))
 #define TN_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define TN_UNLIKELY(condition) __builtin_expect(!!(condition), 0)

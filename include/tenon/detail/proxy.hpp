@@ -33,8 +33,7 @@ template <class I> struct ProxyRoot : I {
     const tn_slot* tenon_slots = nullptr;
 };
 
-[[noreturn]] TN_COLD __attribute__((noinline)) inline void throw_absent(const tn_object* object,
-                                                                        const char* method) {
+[[noreturn]] TN_COLD TN_SLOW inline void throw_absent(const tn_object* object, const char* method) {
     throw Error(TN_NOT_FOUND, std::string(tn_object_type_name(object)) +
                                   " does not have the optional method " + method);
 }
@@ -120,7 +119,7 @@ template <class I, class... M> struct Methods {
         return index;
     }
 
-    TN_HIDDEN TN_COLD __attribute__((noinline)) static const tn_view* make_view() {
+    TN_HIDDEN TN_COLD TN_SLOW static const tn_view* make_view() {
         const tn_view_method methods[] = {{M::name(),
                                            signature<typename TraitsOf<M, I>::Signature>.letters,
                                            M::is_optional ? TN_METHOD_OPTIONAL : 0}...,

@@ -23,7 +23,7 @@ public:
     void check() const {
         if (TN_UNLIKELY(attention_bits() & attention::notes)) throw_raised(frame_);
     }
-    TN_COLD static void throw_raised(const tn_frame* frame);
+    TN_SLOW static void throw_raised(const tn_frame* frame);
 
     // The same for code whose errors have no caller: they go to the runtime's error handler.
     void report() const noexcept {
@@ -31,7 +31,7 @@ public:
     }
 
 private:
-    TN_COLD static void report_raised(const tn_frame* frame) noexcept;
+    TN_SLOW static void report_raised(const tn_frame* frame) noexcept;
 
     tn_frame* frame_;
 };

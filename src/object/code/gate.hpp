@@ -12,7 +12,7 @@
 
 namespace tenon::core {
 
-TN_COLD tn_frame* push_frame_slow(const tn_gate* gate, tn_object* object);
+TN_SLOW tn_frame* push_frame_slow(const tn_gate* gate, tn_object* object);
 
 // `frame` is the thread's top, and below its limit.
 TN_INLINE void push_frame_at(tn_frame* frame, const tn_gate* gate, tn_object* object) noexcept {
@@ -37,10 +37,10 @@ inline bool is_closed(const tn_gate& gate) noexcept {
 
 // For a pushed frame whose gate was seen closed. True if the call may go on all the same; otherwise
 // pops the frame and returns when the gate has reopened.
-TN_COLD bool pass_or_wait(tn_frame* frame) noexcept;
+TN_SLOW bool pass_or_wait(tn_frame* frame) noexcept;
 
 // Returns when the frame may go on.
-TN_COLD void wait_at_gate(tn_frame* frame) noexcept;
+TN_SLOW void wait_at_gate(tn_frame* frame) noexcept;
 
 TN_INLINE tn_frame* enter(const tn_gate& gate, tn_object* object) {
     tn_frame* const frame = push_frame(&gate, object);

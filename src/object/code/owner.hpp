@@ -85,7 +85,7 @@ public:
     void withdraw() noexcept;
     bool is_withdrawn() const noexcept { return withdrawn_.load(std::memory_order_relaxed); }
     bool is_closed() const noexcept { return closed_.load(std::memory_order_acquire); }
-    TN_COLD void settle(Pool::Cache& cache) noexcept;
+    TN_SLOW void settle(Pool::Cache& cache) noexcept;
 
     // Closes every withdrawn owner that nothing holds. Hold no lock.
     static void collect() noexcept;

@@ -79,9 +79,8 @@ void check_instantiable(const Layout& layout) {
     refuse_if(layout.traits & TN_TRAIT_ABSTRACT, "abstract");
 }
 
-__attribute__((noinline)) Object& create_in_full(const Entry& entry, Class& of, const tn_view* view,
-                                                 std::span<const tn_setting> settings,
-                                                 const tn_slot*& bound) {
+TN_SLOW Object& create_in_full(const Entry& entry, Class& of, const tn_view* view,
+                               std::span<const tn_setting> settings, const tn_slot*& bound) {
     const Layout& layout = of.build();
     check_instantiable(layout);
     if (view) bound = of.bind(*view, layout.level());

@@ -11,7 +11,7 @@ namespace {
 // Deeper destructors wait for the outermost, so a long chain of owners cannot overflow the stack.
 constexpr std::size_t deepest_destructor = 32;
 
-__attribute__((noinline)) void release_last(Object& object) noexcept {
+TN_SLOW void release_last(Object& object) noexcept {
     const bool too_deep = this_thread && this_thread->destructor_depth >= deepest_destructor;
     if (TN_UNLIKELY(too_deep) && postpone_release(&object)) return;
     tn_frame* const frame = tn_enter(&object, nullptr);

@@ -86,7 +86,7 @@ private:
 
     static constexpr std::int64_t batch = 32;
 
-    TN_COLD Cache& add_cache();
+    TN_SLOW Cache& add_cache();
     void refill(Cache& cache);
     void drain(Cache& cache) noexcept;
     void add_slab();

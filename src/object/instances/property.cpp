@@ -3,7 +3,6 @@
 #include <tenon/property.h>
 
 #include "base/suggest.hpp"
-#include "object/instances/dynamic.hpp"
 #include "object/instances/state.hpp"
 #include "object/signals/emission.hpp"
 #include "object/tree/path.hpp"
@@ -156,8 +155,8 @@ private:
     Node::Slot own_; // A copy. Empty for something of the class's.
 };
 
-__attribute__((noinline)) tn_status get_in_full(tn_object* object, const char* property,
-                                                tn_value* value, tn_error** error) noexcept {
+TN_SLOW tn_status get_in_full(tn_object* object, const char* property, tn_value* value,
+                              tn_error** error) noexcept {
     return guard(error, [&] {
         require(value, "the value");
         hand_over(Access(Entry(Object::from(object)), property).get(), value);
@@ -165,9 +164,7 @@ __attribute__((noinline)) tn_status get_in_full(tn_object* object, const char* p
 }
 
 // Takes the type's name as a quark, because the getter may have released the object.
-__attribute__((noinline)) tn_status blame_getter(tn_status status, tn_quark type,
-                                                 const char* property, tn_error** error) noexcept {
-    if (status == TN_OK || !error) return status;
+TN_SLOW tn_status blame_getter(tn_quark type, const char* property, tn_error** error) noexcept {
     return guard(error, [&] {
         explain([&] { return fmt::format("cannot get {}.{}", text_of(type), property); },
                 [&] { throw Failure(*error); });
@@ -187,14 +184,17 @@ using namespace tenon::core;
 tn_status tn_object_get(tn_object* object, const char* property, tn_value* value,
                         tn_error** error) noexcept {
     const tn_quark name = property && value ? find_quark(property) : 0;
-    if (tn_frame* const frame = try_enter(object); TN_LIKELY(frame)) {
+    if (tn_frame* const frame = TN_LIKELY(object) ? tn_enter(object, nullptr) : nullptr;
+        TN_LIKELY(frame)) {
         const Class& of = Class::of(*object);
-        const auto blame = [&, type = of.quark](tn_status status) {
-            return blame_getter(status, type, property, error);
-        };
-        if (const Shortcut* const found = of.shortcuts.getters.find(name, nullptr, 0);
-            TN_LIKELY(found))
-            return call_and_leave(frame, *found, object->state, nullptr, value, error, blame);
+        if (const tn_shortcut* const found = tn_shortcut_find(&of.getters, name, nullptr, 0);
+            TN_LIKELY(found)) {
+            const tn_quark type = of.quark;
+            const tn_status status =
+                tn_shortcut_call(frame, found, object->state, nullptr, value, error);
+            return TN_LIKELY(status == TN_OK) || !error ? status
+                                                        : blame_getter(type, property, error);
+        }
         tn_leave(frame);
     }
     return get_in_full(object, property, value, error);

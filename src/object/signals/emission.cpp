@@ -1,6 +1,5 @@
 #include "object/signals/emission.hpp"
 
-#include "object/instances/dynamic.hpp"
 #include "object/instances/extras.hpp"
 #include "object/types/class.hpp"
 #include "object/types/runtime.hpp"
@@ -78,8 +77,8 @@ public:
 
 private:
     // A handler that causes its own signal would otherwise use up the stack.
-    __attribute__((noinline)) static std::uint16_t
-    depth_within(const Emission& outer, const Members::BoundSignal& signal) {
+    TN_SLOW static std::uint16_t depth_within(const Emission& outer,
+                                              const Members::BoundSignal& signal) {
         if (outer.depth_ + 1U == limits::emission_depth &&
             signal.quark() != immortal<const BuiltInSignals>().destroyed.name)
             fail(TN_LIMIT, "emissions nest {} deep at most, and one of {} would go deeper",
@@ -88,7 +87,7 @@ private:
             std::min<std::size_t>(outer.depth_ + 1U, limits::emission_depth - 1));
     }
 
-    __attribute__((noinline)) void run_rest(Connections rest) {
+    TN_SLOW void run_rest(Connections rest) {
         OwnedValue none;
         run_stage(rest, false, none);
         run_stage(rest, true, none);
@@ -178,9 +177,9 @@ OwnedValue emit(const tn_frame& frame, const Members::BoundSignal& signal, tn_qu
     return Emission(frame, signal, detail, arguments).run();
 }
 
-__attribute__((noinline)) tn_status emit_in_full(tn_object* object, tn_quark name, tn_quark detail,
-                                                 const tn_value* arguments, std::size_t count,
-                                                 tn_value* result, tn_error** error) noexcept {
+TN_SLOW tn_status emit_in_full(tn_object* object, tn_quark name, tn_quark detail,
+                               const tn_value* arguments, std::size_t count, tn_value* result,
+                               tn_error** error) noexcept {
     return guard(error, [&] {
         const Entry entry(Object::from(object));
         const Class& of = Class::of(*object);
@@ -226,22 +225,26 @@ using namespace tenon::core;
 tn_status tn_object_emit(tn_object* object, tn_quark signal, tn_quark detail,
                          const tn_value* arguments, size_t count, tn_value* result,
                          tn_error** error) noexcept {
-    tn_frame* const frame = try_enter(object);
-    const Shortcut* const found =
-        TN_LIKELY(frame) ? Class::of(*object).shortcuts.signals.find(signal, arguments, count)
-                         : nullptr;
+    // A thread that is below its limit has membarrier, and so needs no fence for its hazards.
+    tn_frame* const frame = tn_this_thread.top;
+    if (TN_UNLIKELY(!object) || TN_UNLIKELY(!std::less()(frame, tn_this_thread.limit)))
+        return emit_in_full(object, signal, detail, arguments, count, result, error);
+    const Class& of = Class::of(*object);
+    push_frame_at(frame, &of, object);
+    const tn_shortcut* const found =
+        is_closed(of) ? nullptr : tn_shortcut_find(&of.signals, signal, arguments, count);
     if (TN_UNLIKELY(!found)) {
-        if (frame) tn_leave(frame);
+        tn_leave(frame);
         return emit_in_full(object, signal, detail, arguments, count, result, error);
     }
     return guard(error, [&] {
         const Entry entry(frame);
         hand_over({}, result);
         Extras* const extras = static_cast<Object*>(object)->find_extras();
-        if (!extras) return;
+        if (TN_UNLIKELY(!extras)) return;
         const Hazard on_array(*frame, 0);
         const Connections connections = extras->handlers.read<Barrier::Free>(signal, on_array);
-        Emission(*frame, *static_cast<const Members::BoundSignal*>(found->member), detail,
+        Emission(*frame, *static_cast<const Members::BoundSignal*>(found->reserved[0]), detail,
                  arguments)
             .run_plain(*frame, connections, arguments);
     });

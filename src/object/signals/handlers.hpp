@@ -113,7 +113,7 @@ private:
         std::size_t disconnected = 0;
     };
 
-    TN_COLD void admit_this_thread() noexcept;
+    TN_SLOW void admit_this_thread() noexcept;
     bool has_other_readers() const noexcept;
     static Array* compact(List& list, std::vector<SharedPtr<tn_connection>>& orphans);
 

@@ -83,7 +83,9 @@ void Class::take_layout(Layout& next) noexcept {
         recipe.size = align_up(storage.size, 8);
         recipe.offset = next.sole_level->offset;
     }
-    shortcuts = next.members.shortcuts();
+    methods = next.members.shortcuts().methods;
+    getters = next.members.shortcuts().getters;
+    signals = next.members.shortcuts().signals;
     next.retain();
     layout_.store(&next, std::memory_order_release);
     recipe.applies.store(applies, std::memory_order_release);

@@ -83,7 +83,8 @@ public:
     void* allocate_state(Object& object, const Storage& storage) const;
     static void free_state(Object& object, void* state, const Storage& storage) noexcept;
 
-    ClassShortcuts shortcuts; // Those of the layout, a load nearer.
+    tn_shortcuts getters{}; // Like the gate's `methods`, those of the layout.
+    tn_shortcuts signals{};
     Recipe recipe;
     Pool pool;
     const std::string name;

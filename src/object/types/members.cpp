@@ -121,18 +121,14 @@ void Members::index_methods(const std::vector<const tn_table*>& tables) {
             known->ambiguous = true;
         }
     }
-    make_shortcuts();
+    index_shortcuts();
 }
 
-void Members::make_shortcuts() {
+void Members::index_shortcuts() {
     const auto shortcut = [](const auto& member, const Shape& call, const Callable& code,
                              std::ptrdiff_t offset) {
-        return Shortcut{Shortcut::key_for(member.quark(), call.arity),
-                        call.sieves.data(),
-                        code.invoker(),
-                        code.typed(),
-                        offset,
-                        &member};
+        return tn_shortcut{member.quark(), call.arity, call.sieves.data(), code.invoker(),
+                           code.typed(),   offset,     {&member}};
     };
     auto& [methods, getters, signals] = shortcut_entries_;
     for (const BoundMethod& each : methods_)
@@ -144,7 +140,7 @@ void Members::make_shortcuts() {
     for (const BoundSignal& each : signals_)
         if (!each.is_built_in && !each.has_result && !each.first && !each.last)
             signals.push_back(shortcut(each, *each.signal->shape, {}, 0));
-    shortcuts_ = {Shortcuts(methods), Shortcuts(getters), Shortcuts(signals)};
+    shortcuts_ = {make_shortcuts(methods), make_shortcuts(getters), make_shortcuts(signals)};
 }
 
 // Names that callers may be using keep their meaning.

@@ -90,7 +90,7 @@ private:
     void inherit_signals();
     void add_handlers(const std::vector<Method>& handlers,
                       const ClassHandler* BoundSignal::* stage);
-    void make_shortcuts();
+    void index_shortcuts();
     void link_table(const tn_table& table);
     BoundMethod& index_method(std::string_view name, const tn_table::Entry& entry);
 
@@ -108,7 +108,7 @@ private:
     std::list<BoundSignal> signals_;
     std::list<ClassHandler> handlers_;
     ClassShortcuts shortcuts_;
-    std::vector<Shortcut> shortcut_entries_[3];
+    std::vector<tn_shortcut> shortcut_entries_[3];
 };
 
 // The signals that every object has.

@@ -6,20 +6,19 @@
 namespace tenon::core {
 
 // Takes the smallest size without a collision, unless that would be mostly empty.
-Shortcuts::Shortcuts(std::vector<Shortcut>& entries) {
-    if (entries.empty()) return;
+tn_shortcuts make_shortcuts(std::vector<tn_shortcut>& entries) {
+    if (entries.empty()) return {&vacant_shortcut, 0};
     constexpr std::size_t sparsest = 8;
-    std::vector<Shortcut> spread;
+    std::vector<tn_shortcut> spread;
     for (std::size_t size = std::bit_ceil(entries.size()); size <= sparsest * entries.size();
          size *= 2) {
-        spread.assign(size, {});
-        for (const Shortcut& each : entries) spread[each.key >> 32 & (size - 1)] = each;
-        const auto vacant = std::ranges::count(spread, none.key, &Shortcut::key);
+        spread.assign(size, vacant_shortcut);
+        for (const tn_shortcut& each : entries) spread[each.name & (size - 1)] = each;
+        const auto vacant = std::ranges::count(spread, vacant_shortcut.name, &tn_shortcut::name);
         if (static_cast<std::size_t>(vacant) + entries.size() == size) break;
     }
     entries = std::move(spread);
-    entries_ = entries.data();
-    mask_ = static_cast<tn_quark>(entries.size() - 1);
+    return {entries.data(), static_cast<std::uint32_t>(entries.size() - 1)};
 }
 
 } // namespace tenon::core

@@ -12,7 +12,7 @@ bool conforms_in_full(tn_value value, const Shape& shape);
 
 // Whether code that expects `shape` can take the value as it is.
 inline bool conforms(tn_value value, const Shape& shape) {
-    return shape.sieve.passes(value) || conforms_in_full(value, shape);
+    return tn_sieve_passes(&shape.sieve, &value) || conforms_in_full(value, shape);
 }
 
 // A conforming, owned equivalent; or a failure that says why there is none. The transforms of

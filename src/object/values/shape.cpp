@@ -21,12 +21,12 @@ struct Shapes {
     GrowArray<const Shape> by_id;
 };
 
-Shape::Sieve sieve_for(const Shape& shape) {
+tn_sieve sieve_for(const Shape& shape) {
     const NumberInfo& info = number_info[shape.number];
     const auto min = static_cast<std::uint64_t>(info.min);
     if (shape.form == Form::Bool) return {TN_KIND_BOOL, 0, 1};
     if (shape.form == Form::String) return {TN_KIND_STRING, 0, UINT64_MAX};
-    if (shape.form != Form::Number || shape.number == TN_F32) return {};
+    if (shape.form != Form::Number || shape.number == TN_F32) return {UINT32_MAX, 0, 0};
     return {info.kind, min, shape.number == TN_F64 ? UINT64_MAX : info.max - min};
 }
 

@@ -37,18 +37,6 @@ struct Shape : Named {
         std::uint64_t value;
     };
 
-    // A quick test that passes most values of the simplest shapes, and no value that does not
-    // conform.
-    struct Sieve {
-        bool passes(const tn_value& value) const noexcept {
-            return static_cast<std::uint8_t>(value.tag) == kind && value.as.u - min <= span;
-        }
-
-        std::uint32_t kind = UINT32_MAX;
-        std::uint64_t min = 0;
-        std::uint64_t span = 0;
-    };
-
     Shape() : Named({}) {}
 
     // Whether it travels as itself, and not as a tn_value.
@@ -68,9 +56,9 @@ struct Shape : Named {
     std::string subject; // The name of the interface, box, struct or enum.
     std::vector<const Shape*> parts;
     std::vector<Label> labels;
-    Sieve sieve;
+    tn_sieve sieve{}; // Passes most values of the simplest shapes, and none that does not conform.
     std::size_t arity = 0;
-    std::vector<Sieve> sieves; // Of a call's arguments.
+    std::vector<tn_sieve> sieves; // Of a call's arguments.
 };
 
 struct NumberInfo {

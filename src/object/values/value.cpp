@@ -111,9 +111,7 @@ template <class Use> auto with_type(tn_number number, Use use) {
 
 OwnedValue OwnedValue::copy(tn_value value) { return copy_value(value, 0); }
 
-__attribute__((noinline)) void OwnedValue::release(tn_value value) noexcept {
-    tn_value_clear(&value);
-}
+TN_SLOW void OwnedValue::release(tn_value value) noexcept { tn_value_clear(&value); }
 
 tn_value load_number(tn_number number, const void* from) noexcept {
     return with_type(number, [&]<class T>(T loaded) {

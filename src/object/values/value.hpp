@@ -16,7 +16,7 @@ inline bool is_owned(tn_value value) noexcept { return (value.tag & TN_VALUE_OWN
 
 // Whether it points at memory or at an object that it does not keep alive.
 inline bool is_borrowed(tn_value value) noexcept {
-    return tn_value_kind(value) >= TN_KIND_STRING && !is_owned(value);
+    return TN_UNLIKELY(tn_value_kind(value) >= TN_KIND_STRING) && !is_owned(value);
 }
 
 inline std::string_view text_of(tn_value string) noexcept {
