@@ -4,11 +4,15 @@ find_package(PkgConfig REQUIRED)
 find_package(Poco QUIET COMPONENTS Foundation)
 find_package(Qt6 QUIET COMPONENTS Core)
 find_package(RTTR QUIET CONFIG)
+find_package(Boost QUIET CONFIG)
+find_package(TBB QUIET CONFIG)
+find_library(libdispatch dispatch HINTS ${PROJECT_BINARY_DIR}/libdispatch/lib)
 pkg_check_modules(gobject QUIET IMPORTED_TARGET gobject-2.0)
 
 add_library(bench_native SHARED peers/native.cpp)
-add_executable(bench main.cpp harness.cpp objects.cpp reflection.cpp loading.cpp
-                     peers/gobject.cpp peers/poco.cpp peers/qt.cpp)
+add_executable(bench main.cpp harness.cpp objects.cpp reflection.cpp queues.cpp loading.cpp
+                     peers/asio.cpp peers/gobject.cpp peers/libdispatch.cpp peers/poco.cpp
+                     peers/qt.cpp peers/tbb.cpp)
 target_include_directories(bench PRIVATE .)
 target_link_libraries(bench
   PRIVATE tenon::tenon bench_native nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
@@ -33,6 +37,23 @@ endif()
 if(gobject_FOUND)
   target_link_libraries(bench PRIVATE PkgConfig::gobject)
   target_compile_definitions(bench PRIVATE HAVE_GOBJECT)
+endif()
+
+if(Boost_FOUND)
+  target_link_libraries(bench PRIVATE Boost::headers)
+  target_compile_definitions(bench PRIVATE HAVE_ASIO)
+endif()
+
+if(TBB_FOUND)
+  target_link_libraries(bench PRIVATE TBB::tbb)
+  target_compile_definitions(bench PRIVATE HAVE_TBB)
+endif()
+
+if(libdispatch)
+  cmake_path(GET libdispatch PARENT_PATH directory)
+  target_include_directories(bench SYSTEM PRIVATE ${directory}/../include)
+  target_link_libraries(bench PRIVATE ${libdispatch})
+  target_compile_definitions(bench PRIVATE HAVE_LIBDISPATCH)
 endif()
 
 if(Qt6_FOUND)

@@ -8,12 +8,16 @@ namespace bench {
 namespace {
 
 constexpr int rounds = 201;
+constexpr int batch_rounds = 7;
 constexpr double sample_ns = 1e6; // Short enough that most samples escape preemption.
 
 class Sampler {
 public:
-    explicit Sampler(const Loop& loop) : loop_(&loop) {
-        while (std::min({elapsed_ns(), elapsed_ns(), elapsed_ns()}) < sample_ns) count_ *= 2;
+    Sampler(const Loop& loop, std::int64_t batch)
+        : loop_(&loop), count_(std::max<std::int64_t>(batch, 1)) {
+        if (batch > 0) loop(batch); // Starts threads, and warms the allocator.
+        while (batch == 0 && std::min({elapsed_ns(), elapsed_ns(), elapsed_ns()}) < sample_ns)
+            count_ *= 2;
     }
 
     void sample() { samples_.push_back(elapsed_ns() / static_cast<double>(count_)); }
@@ -32,20 +36,20 @@ private:
     }
 
     const Loop* loop_;
-    std::int64_t count_ = 1;
+    std::int64_t count_;
     std::vector<double> samples_;
 };
 
 } // namespace
 
 Result measure(const Row& row) {
-    Sampler tenon(row.tenon);
+    Sampler tenon(row.tenon, row.batch);
     std::vector<std::pair<std::string, Sampler>> peers;
     for (const Peer& peer : row.peers)
-        if (peer.loop) peers.emplace_back(peer.name, Sampler(peer.loop));
+        if (peer.loop) peers.emplace_back(peer.name, Sampler(peer.loop, row.batch));
 
     // Taking turns gives every side the same share of the machine's moods.
-    for (int round = 0; round < rounds; ++round) {
+    for (int round = 0; round < (row.batch > 0 ? batch_rounds : rounds); ++round) {
         tenon.sample();
         for (auto& [name, sampler] : peers) sampler.sample();
     }

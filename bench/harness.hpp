@@ -22,6 +22,9 @@ struct Row {
     double target; // The highest acceptable ratio.
     Loop tenon;
     std::vector<Peer> peers;
+
+    // Unless zero, the loops do this many at a time, and are timed until the last has finished.
+    std::int64_t batch = 0;
 };
 
 // Median nanoseconds for one operation. The fastest peer counts.

@@ -25,6 +25,11 @@ constexpr std::pair<std::string_view, bench::Row (*)()> all_rows[] = {
     {"invoke_name", bench::invoke_name},
     {"property_name", bench::property_name},
     {"emit", bench::emit_signal},
+    {"queue_async", bench::queue_async},
+    {"queue_sync", bench::queue_sync},
+    {"queue_pingpong", bench::queue_pingpong},
+    {"queue_many", bench::queue_many},
+    {"queue_fanout", bench::queue_fanout},
     {"load_cycle", bench::load_cycle}};
 
 Json to_json(const bench::Row& row, const bench::Result& result) {
@@ -72,6 +77,8 @@ int main(int argc, char** argv) try {
         rows.push_back(to_json(row, result));
         if (!json) print(row, result);
     }
+    if (!json && (wanted.empty() || std::ranges::count(wanted, "queue_many") > 0))
+        std::cout << '\n' << bench::queue_footprint() << '\n';
     if (json) std::cout << rows.dump(2) << '\n';
 } catch (const std::exception& error) {
     std::cerr << "bench: " << error.what() << '\n';

@@ -15,6 +15,14 @@ Row invoke_cached();
 Row invoke_name();
 Row property_name();
 Row emit_signal();
+Row queue_async();
+Row queue_sync();
+Row queue_pingpong();
+Row queue_many();
+Row queue_fanout();
 Row load_cycle();
+
+// A line of text: the memory and the threads that many busy queues take.
+std::string queue_footprint();
 
 } // namespace bench

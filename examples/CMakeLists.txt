@@ -1,1 +1,2 @@
 add_subdirectory(digest)
+add_subdirectory(follow)

@@ -8,13 +8,18 @@ add_compile_definitions(PLUGIN_DIRECTORY="${CMAKE_CURRENT_BINARY_DIR}/plugins")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_subdirectory(plugins)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp object/*.cpp plugin/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp object/*.cpp dispatch/*.cpp plugin/*.cpp)
 add_executable(tenon_tests ${sources})
 target_link_libraries(tenon_tests PRIVATE tenon::tenon GTest::gmock_main rapidcheck Threads::Threads)
 # Optimising test macros takes far longer than running them.
 target_compile_options(tenon_tests PRIVATE -Og)
 add_dependencies(tenon_tests test_plugins)
 gtest_discover_tests(tenon_tests DISCOVERY_MODE PRE_TEST)
+
+add_executable(internal_tests internal/dispatch_test.cpp)
+target_link_libraries(internal_tests PRIVATE tenon_objects GTest::gmock_main)
+target_compile_options(internal_tests PRIVATE -Og)
+gtest_discover_tests(internal_tests DISCOVERY_MODE PRE_TEST)
 
 # add_program_test(<test name> <source>...)
 function(add_program_test name source)
@@ -30,6 +35,11 @@ add_program_test(Program.GlobalRuntimeExitsCleanly global_runtime.cpp)
 add_program_test(Program.ExitFinishesPluginsAfterTheirObjects exit_order.cpp)
 add_test(Program.ExitDoesSoInEitherOrderOfLoading exit_order reversed)
 add_program_test(Program.HostInC c_host.c)
+add_program_test(Program.DispatchInC c_dispatch.c)
+add_program_test(Program.ExitAbandonsPendingTasks exit_busy.cpp)
+add_program_test(Program.PoolStartsLateAndStaysSmall pool_size.cpp)
+add_test(Program.PoolFitsOneCore pool_size pinned)
+add_program_test(Program.ForkedChildIsRefusedAndParentGoesOn forked.cpp)
 add_program_test(Program.InitialisersRunByPhaseAndOnce phases.cpp phases_in_c.c)
 set(each_runtime "early between late1[+] late2[+] 1 ")
 set_tests_properties(Program.InitialisersRunByPhaseAndOnce PROPERTIES
@@ -37,6 +47,9 @@ set_tests_properties(Program.InitialisersRunByPhaseAndOnce PROPERTIES
 add_test(NAME Program.DemoAgreesWithWcAndGzip
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs/digest_test $<TARGET_FILE:digest>)
 
+add_test(NAME Program.FollowFiltersAGrowingLog
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs/follow_test $<TARGET_FILE:follow>
+                 $<TARGET_FILE:follow_match> $<TARGET_FILE:follow_numbered>)
 add_subdirectory(compile_errors)
 add_subdirectory(conformance)
 add_subdirectory(package)

@@ -13,6 +13,8 @@
 
 namespace tenon {
 
+template <class T = Value> class Future;
+
 struct LinkOptions {
     std::string target{}; // The type or interface that a target must be; empty for any object.
     bool weak = false;    // A weak link holds no reference, and is unset when its target goes.
@@ -77,6 +79,17 @@ public:
         return Value::adopt(result);
     }
 
+    // The same on the object's queue, with copies of the arguments. The second takes a method of an
+    // interface: counter.call_async<&Counter::add>(2).
+    template <class... A>
+    Future<Value> call_async(detail::Name method, const A&... arguments) const;
+    template <auto Method, class... A> auto call_async(const A&... arguments) const;
+
+    // The target queue: where asynchronous calls and queued handlers run, or the work of a queue or
+    // a source. A null queue stands for the default, a global one.
+    Queue queue() const;
+    void set_queue(const Queue& target) const;
+
     // Properties. A child reads as the object. A link reads as its target's path, and can be set to
     // an object, a path or nullptr.
 
@@ -131,8 +144,8 @@ public:
         detail::checked(tn_object_remove, object_, name.c_str());
     }
 
-    // Signals. Handlers run on the thread that emits. What one throws ends the emission, and
-    // arrives there as an Error.
+    // Signals. Unless they ask for a queue, handlers run on the thread that emits. What one throws
+    // then ends the emission, and arrives there as an Error.
 
     // Gives the accumulated result, or else the last handler's, or else a default one.
     template <class S, class... A> TN_INLINE typename S::Result emit(const A&... arguments) const {
@@ -254,9 +267,11 @@ private:
         const tn_connection_desc desc{sizeof desc,
                                       signal.c_str(),
                                       options.detail.c_str(),
-                                      options.after ? TN_CONNECT_AFTER : 0,
+                                      (options.after ? TN_CONNECT_AFTER : 0) |
+                                          (options.queued ? TN_CONNECT_QUEUED : 0),
                                       handler,
-                                      method};
+                                      method,
+                                      options.queue.get()};
         tn_connection* made = nullptr;
         detail::checked(tn_object_connect, object_, &desc, &made);
         return Connection::adopt(made);

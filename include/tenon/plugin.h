@@ -55,6 +55,8 @@ typedef enum tn_holder_kind {
     TN_HOLDER_LINKER = 6,   // Tenon closed the library, and it stayed. `what` says why.
     TN_HOLDER_CLASS = 7,    // A reference to the class of the type `what`.
     TN_HOLDER_TYPE = 8,     // The type `what`, of another binary, inherits the plugin's code.
+    TN_HOLDER_TASK = 9,     // Submitted by the plugin's code, and not finished.
+    TN_HOLDER_SOURCE = 10,  // A handler of the source `what`, such as "timer flush".
     TN_HOLDER_MAX = 0x7fffffff
 } tn_holder_kind;
 

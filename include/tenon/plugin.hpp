@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 
+#include <tenon/detail/time.hpp>
 #include <tenon/plugin.h>
 #include <tenon/ref.hpp>
 #include <tenon/report.hpp>
@@ -40,8 +41,8 @@ public:
     }
     ReloadReport reload(detail::Name path, const ReloadOptions& options = {}) const {
         OwnedReport made;
-        detail::checked(tn_plugin_reload, handle(), path.c_str(), nanoseconds(options.timeout),
-                        &made.report);
+        detail::checked(tn_plugin_reload, handle(), path.c_str(),
+                        detail::Time(options.timeout).nanoseconds, &made.report);
         return ReloadReport(made.report);
     }
 
@@ -55,7 +56,7 @@ public:
 
     // False if some of the plugin's code is still mapped when the time is up.
     bool wait_unmapped(std::chrono::duration<double> timeout) const noexcept {
-        return tn_plugin_wait_unmapped(handle(), nanoseconds(timeout));
+        return tn_plugin_wait_unmapped(handle(), detail::Time(timeout).nanoseconds);
     }
 
     explicit operator bool() const noexcept { return handle() != nullptr; }
@@ -78,12 +79,6 @@ private:
         const tn_type* found = nullptr;
         detail::checked(tn_plugin_find_type, handle(), type_name.c_str(), &found);
         return found;
-    }
-
-    // Saturates, so that seconds::max() means for ever.
-    static std::int64_t nanoseconds(std::chrono::duration<double, std::nano> time) noexcept {
-        if (time.count() >= 0x1p63) return INT64_MAX;
-        return time.count() > 0 ? static_cast<std::int64_t>(time.count()) : 0;
     }
 
     detail::Counted<tn_plugin, tn_plugin_retain, tn_plugin_release> plugin_;

@@ -3,8 +3,10 @@
 
 #include <utility>
 
+#include <tenon/group.hpp>
 #include <tenon/plugin.hpp>
 #include <tenon/ref.hpp>
+#include <tenon/semaphore.hpp>
 
 namespace tenon {
 
@@ -94,6 +96,29 @@ public:
         tn_object* found = nullptr;
         detail::checked(tn_runtime_resolve, handle(), path.c_str(), filter, &found);
         return Ref<I>::adopt(found);
+    }
+
+    // A new queue, which is serial unless asked otherwise.
+    Queue queue(detail::Name label = "", const QueueOptions& options = {}) const {
+        const tn_queue_desc desc{sizeof desc, label.c_str(),
+                                 (options.concurrent ? TN_QUEUE_CONCURRENT : 0) |
+                                     (options.inactive ? TN_QUEUE_INACTIVE : 0),
+                                 static_cast<std::int32_t>(options.priority)};
+        Queue made = detail::make<Queue>(tn_queue_new, handle(), &desc);
+        tn_dispatch_forgive(made.handle());
+        return made;
+    }
+    Queue global_queue(Priority priority = Priority::Normal) const {
+        return detail::make<Queue>(tn_runtime_global_queue, handle(),
+                                   static_cast<std::int32_t>(priority));
+    }
+    MainQueue main_queue() const {
+        return detail::make<MainQueue>(tn_runtime_main_queue, handle());
+    }
+
+    Group group() const { return detail::make<Group>(tn_group_new, handle()); }
+    Semaphore semaphore(std::int64_t units = 0) const {
+        return detail::make<Semaphore>(tn_semaphore_new, handle(), units);
     }
 
     // Lets dynamic calls, properties and convert() turn a From into a To. Null removes it.

@@ -1,5 +1,5 @@
 // Signals. Any thread may call these while it holds a reference; handlers run on the thread that
-// emits.
+// emits, unless they ask for a queue.
 //
 // An emission runs the first class handler, the connected handlers in order, the last class handler
 // and the handlers connected with TN_CONNECT_AFTER. A handler may connect, disconnect, emit and
@@ -31,6 +31,11 @@ TN_API tn_status tn_signal_chain(tn_value* result, tn_error** error) TN_NOEXCEPT
 
 #define TN_CONNECT_AFTER 1u
 
+// The handler runs later, with a copy of the arguments: on `queue`, or else on the target's queue,
+// or else on the default one. The signal may have no result. Disconnecting drops the deliveries
+// that have not begun; the emitter's end does not. Errors go to the runtime's error handler.
+#define TN_CONNECT_QUEUED 2u
+
 // A handler is a function, or a method of a target. It takes the signal's arguments, or only the
 // first of them, and gives the signal's result if that has one.
 typedef struct tn_connection_desc {
@@ -41,6 +46,7 @@ typedef struct tn_connection_desc {
     tn_object* handler; // A function, which is retained; or the target, which is not.
     const char* method; // Null for a function. The connection ends with the target, and follows it
                         // through reloads.
+    tn_object* queue;   // Null, or a queue, which is retained and implies TN_CONNECT_QUEUED.
 } tn_connection_desc;
 
 // Keeps neither the emitter nor the target alive. Releasing it does not disconnect.

@@ -11,7 +11,15 @@
 
 namespace tenon {
 
+class Queue;
+
 namespace detail {
+
+// Holds a Queue where that class is not yet complete.
+struct AnyQueue : Handle {
+    AnyQueue() = default;
+    AnyQueue(const Queue& queue) noexcept;
+};
 
 // A number goes as it is, for the runtime to refuse if it does not fit.
 template <class Declared, class Given>
@@ -65,6 +73,12 @@ using Destroyed = Signal<TN_SIGNAL_DESTROYED, void()>;
 struct ConnectOptions {
     std::string detail{}; // Unless it is empty, only emissions with this detail call the handler.
     bool after = false;   // Run after the last class handler.
+
+    // The handler runs later, with a copy of the arguments: on `queue`, or else on the target's
+    // queue. The signal may have no result. What the handler throws goes to the runtime's error
+    // handler.
+    bool queued = false;
+    detail::AnyQueue queue{}; // A Queue. It implies `queued`.
 };
 
 // Disconnects when it goes. It keeps neither the emitter nor a target alive, and may outlive both.

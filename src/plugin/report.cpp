@@ -13,6 +13,8 @@ std::string describe(const Holder& holder) {
     case TN_HOLDER_OBJECT: return counted(holder.what + " object", holder.what + " objects");
     case TN_HOLDER_FUNCTION: return counted("function", "functions");
     case TN_HOLDER_BOXED: return counted("boxed value", "boxed values");
+    case TN_HOLDER_TASK: return counted("task", "tasks");
+    case TN_HOLDER_SOURCE: return counted("handler", "handlers") + " of " + holder.what;
     case TN_HOLDER_CALL: return counted("thread in a call", "threads in calls");
     case TN_HOLDER_CLASS:
         return counted("reference", "references") + " to the class of " + holder.what;

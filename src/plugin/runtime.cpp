@@ -1,6 +1,7 @@
 // The whole runtime, and the C API of its plugins.
 #include <map>
 
+#include "dispatch/runtime.hpp"
 #include "object/values/value.hpp"
 #include "plugin/plugin.hpp"
 
@@ -8,7 +9,7 @@ using namespace tenon::core;
 
 namespace {
 
-class Runtime final : public tn_runtime {
+class Runtime final : public DispatchingRuntime {
 public:
     tn_plugin& load(const char* path) {
         add_host_types();
@@ -28,7 +29,7 @@ public:
             closed_ = true;
         }
         for (auto& [name, plugin] : plugins_) plugin.close();
-        tn_runtime::close();
+        DispatchingRuntime::close();
     }
 
 private:

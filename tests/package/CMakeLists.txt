@@ -16,10 +16,12 @@ add_package_test(ContractWithClangPlugins contract gcc clang)
 add_package_test(ContractWithUnoptimisedClangPlugins contract gcc-O0 clang-O0)
 add_package_test(ContractWithClangHost contract clang gcc)
 add_package_test(ValuesCrossIntoClangPlugin values $<TARGET_FILE:tenon_tests>)
-foreach(page tutorial types interfaces properties signals c-api)
+foreach(page tutorial types interfaces properties signals dispatch c-api)
   add_package_test(PageWorksAsWritten.${page} page ${PROJECT_SOURCE_DIR}/docs/${page}.md)
 endforeach()
 
 # clang-tidy sees only what is in the build.
 add_library(contract_host OBJECT EXCLUDE_FROM_ALL contract/host.cpp)
 target_link_libraries(contract_host PRIVATE tenon::tenon)
+add_library(contract_queues OBJECT EXCLUDE_FROM_ALL contract/queues.cpp)
+target_link_libraries(contract_queues PRIVATE tenon::tenon)

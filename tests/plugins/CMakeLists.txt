@@ -18,6 +18,7 @@ endfunction()
 foreach(version 1 2)
   add_test_plugin(tally${version} ../package/contract/tally.cpp VERSION="${version}.0.0")
   add_test_plugin(worker${version} worker.cpp VERSION=${version})
+  add_test_plugin(pump${version} pump.cpp VERSION=${version})
 endforeach()
 
 foreach(skew reordered extra_method missing_method retyped_method next_number dropped_property

@@ -119,6 +119,11 @@ template <class I, class... M> struct Methods {
         return index;
     }
 
+    template <auto Pointer> static constexpr const char* name_of() {
+        const char* const names[] = {M::name()...};
+        return names[index_of<Pointer>()];
+    }
+
     TN_HIDDEN TN_COLD TN_SLOW static const tn_view* make_view() {
         const tn_view_method methods[] = {{M::name(),
                                            signature<typename TraitsOf<M, I>::Signature>.letters,

@@ -26,9 +26,14 @@ File::~File() {
     if (descriptor_ >= 0) close(descriptor_);
 }
 
+File File::checked(int descriptor, const char* doing) {
+    if (descriptor < 0) fail_errno(doing);
+    return File(descriptor);
+}
+
 File File::open(const std::string& path) {
-    File file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
-    if (file.descriptor_ < 0) fail_errno("cannot open it");
+    File file = checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY),
+                        "cannot open it");
     const mode_t mode = status_of(file.descriptor_).st_mode;
     if (S_ISDIR(mode)) fail(TN_BAD_FILE, "it is a directory");
     if (!S_ISREG(mode)) fail(TN_BAD_FILE, "it is not a regular file");
@@ -46,9 +51,9 @@ FileStamp File::stamp() const {
 
 File File::sealed_copy(const FileStamp& expected, const std::string& label) const {
     constexpr std::size_t longest_label = 249; // memfd_create(2)
-    File copy(
-        memfd_create(label.substr(0, longest_label).c_str(), MFD_CLOEXEC | MFD_ALLOW_SEALING));
-    if (copy.descriptor_ < 0) fail_errno("cannot make a private copy");
+    File copy = checked(
+        memfd_create(label.substr(0, longest_label).c_str(), MFD_CLOEXEC | MFD_ALLOW_SEALING),
+        "cannot make a private copy");
 
     off_t offset = 0;
     std::size_t left = expected.size;

@@ -21,12 +21,16 @@ struct FileStamp {
 class File {
 public:
     File() = default;
+    explicit File(int adopted) noexcept : descriptor_(adopted) {}
     File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
     File& operator=(File&& other) noexcept {
         std::swap(descriptor_, other.descriptor_);
         return *this;
     }
     ~File();
+
+    // For the result of a system call, which fails with errno after `doing`.
+    static File checked(int descriptor, const char* doing);
 
     // Refuses anything but a regular file, without blocking on a pipe.
     static File open(const std::string& path);
@@ -42,8 +46,6 @@ public:
     std::string path() const;
 
 private:
-    explicit File(int descriptor) noexcept : descriptor_(descriptor) {}
-
     int descriptor_ = -1;
 };
 

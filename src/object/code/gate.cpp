@@ -20,6 +20,7 @@ struct Door {
     std::condition_variable reopened;
     std::uint64_t openings = 0;
     bool in_use = false;
+    bool admits_queues = false;
 };
 
 constinit thread_local bool closing = false;
@@ -53,7 +54,8 @@ bool pass_or_wait(tn_frame* frame) noexcept {
     std::unique_lock lock(door.mutex);
     // A thread that is already inside must go on, because the closer is waiting for it.
     const auto at_closed_gate = [](const tn_frame& outer) { return is_closed(*outer.gate); };
-    if (!at_closed_gate(*frame) || std::any_of(this_thread->frames, frame, at_closed_gate))
+    if (!at_closed_gate(*frame) || std::any_of(this_thread->frames, frame, at_closed_gate) ||
+        (door.admits_queues && this_thread->drains_queues))
         return true;
     const std::uint64_t openings = door.openings;
     lock.unlock();
@@ -71,17 +73,22 @@ void wait_at_gate(tn_frame* frame) noexcept { // NOLINT(*-exception-escape)
 
 bool is_closing_thread() noexcept { return closing; }
 
-ClosedGates::ClosedGates(std::vector<tn_gate*> gates, Clock::time_point deadline,
-                         Clock::duration& pause)
+ClosedGates::ClosedGates(std::vector<tn_gate*> gates, const std::function<std::size_t()>& pending,
+                         Clock::time_point deadline, Clock::duration& pause)
     : gates_(std::move(gates)), pause_(pause) {
     if (closing) fail(TN_WRONG_STATE, "this thread is in the middle of another reload");
     std::ranges::sort(gates_);
+    const GateFilter ours = filter();
+    const auto is_vacant = [&] { return count_threads_inside(ours) == 0; };
     for (Clock::duration interval = 1ms;;) {
         close(deadline);
-        const GateFilter ours = filter();
-        if (poll(std::min(Clock::now() + interval, deadline),
-                 [&] { return count_threads_inside(ours) == 0; }))
-            return;
+        const Clock::time_point until = std::min(Clock::now() + interval, deadline);
+        // Only the last look at `pending` is exact: nobody is inside then to add to it.
+        if (poll(until, [&] { return is_vacant() && pending() == 0; })) {
+            shut_out_queues();
+            if (poll(until, is_vacant) && pending() == 0) return;
+        }
+        const std::size_t waiting = is_vacant() ? pending() : 0;
         watch_calls_inside(ours);
         reopen();
 
@@ -89,10 +96,22 @@ ClosedGates::ClosedGates(std::vector<tn_gate*> gates, Clock::time_point deadline
         const Clock::time_point reopened = Clock::now();
         std::this_thread::sleep_until(std::min(reopened + 500us, deadline));
         poll(deadline, [&] { return !is_watched_call_inside(ours); });
-        if (Clock::now() >= deadline)
-            fail(TN_TIMED_OUT, "the time ran out with a thread still running its code");
         interval = 2 * std::max(interval, Clock::now() - reopened);
+
+        // Nor is it while work waits for its time, or on a queue that stands still.
+        if (waiting > 0) poll(deadline, [&] { return pending() < waiting; });
+        if (Clock::now() < deadline) continue;
+        if (const std::size_t left = pending(); left > 0)
+            fail(TN_TIMED_OUT, "the time ran out with {} queued task{} of its objects unfinished",
+                 left, left == 1 ? "" : "s");
+        fail(TN_TIMED_OUT, "the time ran out with a thread still running its code");
     }
+}
+
+void ClosedGates::shut_out_queues() noexcept {
+    Door& door = immortal<Door>();
+    const std::lock_guard lock(door.mutex);
+    door.admits_queues = false;
 }
 
 void ClosedGates::close(Clock::time_point deadline) {
@@ -100,7 +119,7 @@ void ClosedGates::close(Clock::time_point deadline) {
     std::unique_lock lock(door.mutex);
     if (!door.reopened.wait_until(lock, deadline, [&] { return !door.in_use; }))
         fail(TN_TIMED_OUT, "the time ran out while another plugin was reloading");
-    door.in_use = closing = true;
+    door.in_use = door.admits_queues = closing = true;
     closed_at_ = Clock::now();
     for (tn_gate* gate : gates_) __atomic_store_n(&gate->closed, 1, __ATOMIC_RELAXED);
     lock.unlock();

@@ -56,13 +56,17 @@ class ClosedGates {
 public:
     // A running call may be waiting for a thread that the gates hold back, so this closes them for
     // growing intervals and reopens them in between, until the calls drain or the deadline passes.
-    ClosedGates(std::vector<tn_gate*> gates, Clock::time_point deadline, Clock::duration& pause);
+    // `pending` counts queued work that must finish too. Threads that drain queues are let in until
+    // it has.
+    ClosedGates(std::vector<tn_gate*> gates, const std::function<std::size_t()>& pending,
+                Clock::time_point deadline, Clock::duration& pause);
     ClosedGates(const ClosedGates&) = delete;
     ClosedGates& operator=(const ClosedGates&) = delete;
     ~ClosedGates() { reopen(); }
 
 private:
     void close(Clock::time_point deadline);
+    static void shut_out_queues() noexcept;
     GateFilter filter() const noexcept;
     void reopen() noexcept;
 

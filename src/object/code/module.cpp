@@ -27,6 +27,8 @@ constinit Module* latest_module = nullptr;
 
 } // namespace
 
+constinit std::atomic<void (*)() noexcept> before_plugins_finish = nullptr;
+
 struct Module::ExitFunction {
     void (*function)(void*);
     void* argument;
@@ -120,6 +122,7 @@ void tn_module_finish(tn_module* module) noexcept {
     const Owner* const owner = Module::from(*module).owner;
     if (owner && !owner->is_closed())
         guard(nullptr, [] {
+            if (const auto hook = before_plugins_finish.load()) hook();
             while (Module* next = next_to_finish_at_exit()) run_exit_functions(*next);
         });
     run_exit_functions(Module::from(*module));

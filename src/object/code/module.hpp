@@ -1,6 +1,7 @@
 // What a binary's static initialisers leave for a runtime: its exports and its exit functions.
 #pragma once
 
+#include <atomic>
 #include <string_view>
 #include <vector>
 
@@ -33,6 +34,9 @@ struct __attribute__((may_alias)) Module {
 };
 
 static_assert(sizeof(Module) <= sizeof(tn_module));
+
+// Runs as the process exits, before any plugin's statics are destroyed.
+extern constinit std::atomic<void (*)() noexcept> before_plugins_finish;
 
 // Adds the export's types to `definitions`. `origin` names the binary in error messages.
 void run_export(const tn_export& entry, Owner& owner, std::string_view origin,

@@ -6,6 +6,7 @@
 #include "base/platform/linker.hpp"
 #include "object/code/gate.hpp"
 #include "object/code/module.hpp"
+#include "object/code/work.hpp"
 #include "object/types/class.hpp"
 #include "object/values/boxed.hpp"
 #include "object/values/function.hpp"
@@ -33,6 +34,11 @@ Pin::Pin(Owner& owner, tn_holder_kind kind, std::string_view what) : kind_(kind)
 Pin::Pin(Owner& owner, const Owner& heir, std::string_view what)
     : heir_(&heir), kind_(TN_HOLDER_TYPE), what_(what) {
     if (&owner != &heir && !owner.is_host()) attach(owner);
+}
+
+Pin::Pin(const tn_object& function, std::string_view what)
+    : function_(&function), kind_(TN_HOLDER_SOURCE), what_(what) {
+    if (Owner& owner = Class::of(function).owner(); !owner.is_host()) attach(owner);
 }
 
 void Pin::attach(Owner& owner) {
@@ -71,16 +77,19 @@ bool Owner::is_inherited_by(const Owner& other) const {
 Owner::Owner(tn_runtime* runtime) : runtime_(runtime) {
     functions_ = &add(std::make_unique<Class>(*this, function_layout()));
     boxes_ = &add(std::make_unique<Class>(*this, box_layout()));
+    tasks_ = &add(std::make_unique<Class>(*this, task_layout()));
     tn_runtime_retain(runtime_);
 }
 
 Owner::~Owner() { tn_runtime_release(runtime_); }
 
+Owner& Owner::hosts() { return immortal<HostCode>(); }
+
 Owner& Owner::of(tn_module* module, tn_fn code) {
     if (!module) {
         // It may lie in a library that only a plugin has asked for, and that would go with it.
         linker::keep_mapped(reinterpret_cast<const void*>(code));
-        return immortal<HostCode>();
+        return hosts();
     }
     Owner* const owner = Module::from(*module).owner;
     if (owner && !owner->is_closed()) return *owner;
@@ -200,10 +209,17 @@ std::vector<Holder> Owner::holders() const {
     for (const auto& [gate, each] : classes_) {
         const tn_holder_kind kind = gate == functions_ ? TN_HOLDER_FUNCTION
                                     : gate == boxes_   ? TN_HOLDER_BOXED
+                                    : gate == tasks_   ? TN_HOLDER_TASK
                                                        : TN_HOLDER_OBJECT;
         counts[{kind, each->name}] += each->pool.size();
     }
-    for (const Pin* pin : other_pins_) ++counts[{pin->kind_, pin->what_}];
+    std::set<const tn_object*> named_functions;
+    for (const Pin* pin : other_pins_) {
+        ++counts[{pin->kind_, pin->what_}];
+        if (pin->function_) named_functions.insert(pin->function_);
+    }
+    std::size_t& functions = counts[{TN_HOLDER_FUNCTION, functions_->name}];
+    functions -= std::min(functions, named_functions.size());
     counts[{TN_HOLDER_CALL, "call"}] = count_threads_inside(gates());
     std::vector<Holder> holders;
     for (const auto& [key, count] : counts)

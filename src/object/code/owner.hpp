@@ -1,4 +1,5 @@
-// An owner of code: a plugin's generation, or a host. Its objects, functions and boxes pin it.
+// An owner of code: a plugin's generation, or a host. Its objects, functions, boxes and tasks
+// pin it.
 #pragma once
 
 #include <atomic>
@@ -31,6 +32,9 @@ public:
     // `what` must outlive the pin.
     Pin(Owner& owner, tn_holder_kind kind, std::string_view what);
 
+    // Gives the holder of a function a name in reports, where it stands for the function.
+    Pin(const tn_object& function, std::string_view what);
+
     // For the type `what` of `heir`, which runs the owner's code. It does nothing if the two are
     // the same or the owner is a host, and fails if they would hold each other.
     Pin(Owner& owner, const Owner& heir, std::string_view what);
@@ -46,6 +50,7 @@ private:
 
     Owner* owner_ = nullptr;
     const Owner* heir_ = nullptr;
+    const tn_object* function_ = nullptr;
     tn_holder_kind kind_;
     std::string_view what_;
     std::list<const Pin*>::iterator position_;
@@ -64,12 +69,16 @@ public:
     // The owner of `code`, which lies in `module`. Fails if it has been closed.
     static Owner& of(tn_module* module, tn_fn code);
 
+    // That of every host's functions and boxes. It has no runtime.
+    static Owner& hosts();
+
     // Whether its code stays mapped whatever happens.
     virtual bool is_host() const noexcept { return true; }
 
     tn_runtime* runtime() const noexcept { return runtime_; }
     Class& functions() const noexcept { return *functions_; }
     Class& boxes() const noexcept { return *boxes_; }
+    Class& tasks() const noexcept { return *tasks_; }
 
     // Only whoever is loading, reloading or unloading the owner may use these three.
     const Classes& classes() const noexcept { return classes_; }
@@ -123,6 +132,7 @@ private:
 
     Class* functions_ = nullptr;
     Class* boxes_ = nullptr;
+    Class* tasks_ = nullptr;
 };
 
 } // namespace tenon::core

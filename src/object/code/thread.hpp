@@ -16,6 +16,7 @@
 namespace tenon::core {
 
 class Class;
+class Errand;
 struct Spare;
 
 // The bits of tn_thread::attention.
@@ -60,6 +61,8 @@ struct Thread {
     const std::unordered_map<const tn_type*, Class*>* incoming = nullptr;
 
     const Spare* spare = nullptr;
+    const Errand* errand = nullptr;
+    bool drains_queues = false; // So work that a reload waits for may be waiting for this thread.
     std::atomic<const tn_frame*> watched = nullptr;
 
     tn_thread* shared = nullptr; // Null while no thread has the record.

@@ -32,11 +32,22 @@ Extras& Extras::of(Object& object) {
     return won ? *made.detach() : *found;
 }
 
+OwnedValue Extras::queue() {
+    const std::lock_guard lock(mutex_);
+    return OwnedValue::copy(queue_.get());
+}
+
+void Extras::set_queue(OwnedValue queue) noexcept {
+    const std::lock_guard lock(mutex_);
+    std::swap(queue_, queue);
+}
+
 void Extras::dismantle(const Entry& entry) noexcept {
     if (!Class::of(entry.frame().gate).type) return;
     emit_destroyed(entry);
     node.clear();
     handlers.clear();
+    set_queue({});
     // Functions that were made meanwhile hold references too, and are revoked.
     const auto& object = *static_cast<const Object*>(entry.frame().object);
     const std::uint32_t expected = this_thread->note(&entry.frame()).holds_object ? 2 : 1;

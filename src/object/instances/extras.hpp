@@ -19,8 +19,10 @@ struct tn_weak : tenon::core::Counted {
     // reference gives another from now on.
     bool expire(tenon::core::Object& object) noexcept;
 
-private:
+protected:
     std::mutex mutex_;
+
+private:
     tenon::core::Object* object_;
 };
 
@@ -34,9 +36,16 @@ struct Extras final : tn_weak {
     // What comes between the last release and the destructors.
     void dismantle(const Entry& entry) noexcept;
 
+    // The object's target queue, or none.
+    OwnedValue queue();
+    void set_queue(OwnedValue queue) noexcept;
+
     Handlers handlers;
     Closures closures;
     Node node;
+
+private:
+    OwnedValue queue_;
 };
 
 } // namespace tenon::core

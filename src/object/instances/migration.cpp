@@ -24,12 +24,24 @@ public:
     Migration(Owner& outgoing, Owner& incoming) : outgoing_(outgoing), incoming_(incoming) {
         for (const auto& [gate, each] : incoming.classes())
             if (each->type) successors_.emplace(each->type, each.get());
+        for (const auto& [gate, each] : outgoing.classes())
+            if (const auto found = successors_.find(each->type);
+                found != successors_.end() && each->definition().reloadable &&
+                found->second->definition().reloadable)
+                candidates_.push_back(each.get());
     }
 
     // Builds the new classes, and refuses what it can, before any caller is held back.
     void rehearse() {
         for_each_mover(
             [](Class& each, const Class& successor) { Move::check(each, successor.layout()); });
+    }
+
+    // Of the objects that would move.
+    std::size_t pending_work() const noexcept {
+        std::size_t count = 0;
+        for (const Class* each : candidates_) count += each->pending_work.load();
+        return count;
     }
 
     // The gates must be closed.
@@ -58,11 +70,10 @@ public:
 
 private:
     template <class Visit> void for_each_mover(Visit visit) {
-        for (const auto& [gate, each] : outgoing_.classes()) {
-            const auto found = successors_.find(each->type);
-            if (found == successors_.end() || !each->peek() || each->pool.size() == 0) continue;
-            Class& successor = *found->second;
-            if (!Move::is_wanted_by(each->layout()) || !successor.definition().reloadable) continue;
+        for (Class* each : candidates_) {
+            if (!each->peek() || each->pool.size() == 0 || !Move::is_wanted_by(each->layout()))
+                continue;
+            Class& successor = *successors_.at(each->type);
             const Entry entry(push_frame(&successor, nullptr));
             if (Move::is_wanted_by(successor.build())) visit(*each, successor);
         }
@@ -82,6 +93,7 @@ private:
     Owner& outgoing_;
     Owner& incoming_;
     std::unordered_map<const tn_type*, Class*> successors_;
+    std::vector<Class*> candidates_; // Reloadable in both versions.
     std::list<Move> moves_;
 };
 
@@ -138,7 +150,8 @@ Migrated migrate(Owner& outgoing, Owner& incoming, Clock::time_point deadline) {
     migration.rehearse();
     Migrated migrated;
     {
-        const ClosedGates closed(std::move(gates), deadline, migrated.pause);
+        const ClosedGates closed(
+            std::move(gates), [&] { return migration.pending_work(); }, deadline, migrated.pause);
         migrated.objects = migration.run();
     }
     migration.destroy_old_states();

@@ -10,8 +10,9 @@ namespace tenon::core {
 // Tells the code that runs in `entry` that it is on a spare state.
 class Move::SpareScope {
 public:
-    SpareScope(const Entry& entry, Object& object, const void* state, const Layout& layout) noexcept
-        : spare_{&entry.frame(), {&object, state}, &layout},
+    SpareScope(const Entry& entry, Object& object, const void* state, const Layout& layout,
+               bool is_dying = false) noexcept
+        : spare_{&entry.frame(), {&object, state}, &layout, is_dying},
           outer_(std::exchange(this_thread->spare, &spare_)) {}
     SpareScope(const SpareScope&) = delete;
     SpareScope& operator=(const SpareScope&) = delete;
@@ -175,7 +176,7 @@ std::size_t Move::commit() noexcept {
 
 void Move::destroy_spares(const Entry& entry) noexcept {
     for (std::size_t i = 0; i < spares_.size(); ++i) {
-        const SpareScope scope(entry, *objects_[i], spares_[i], *spare_layout_);
+        const SpareScope scope(entry, *objects_[i], spares_[i], *spare_layout_, true);
         destroy_state(entry, *spare_layout_, spares_[i]);
         discard(*objects_[i], spares_[i]);
     }

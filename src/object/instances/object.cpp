@@ -11,7 +11,17 @@ namespace {
 // Deeper destructors wait for the outermost, so a long chain of owners cannot overflow the stack.
 constexpr std::size_t deepest_destructor = 32;
 
+// An immortal object's count starts here, and is put back if it reaches either end of its range.
+constexpr std::uint32_t immortal_references = 1U << 30;
+
+bool forgive_imbalance(Object& object) noexcept {
+    if (object.is_immortal) object.references = immortal_references / 2;
+    return object.is_immortal;
+}
+
 TN_SLOW void release_last(Object& object) noexcept {
+    if (TN_UNLIKELY(object.references.load(std::memory_order_relaxed) == 0))
+        fatal("an object was released more often than it was retained");
     const bool too_deep = this_thread && this_thread->destructor_depth >= deepest_destructor;
     if (TN_UNLIKELY(too_deep) && postpone_release(&object)) return;
     tn_frame* const frame = tn_enter(&object, nullptr);
@@ -22,6 +32,9 @@ TN_SLOW void release_last(Object& object) noexcept {
     const Entry entry(frame);
     // A reload or a weak reference may have taken another reference since the caller looked.
     if (object.release_if_shared()) return;
+    if (TN_UNLIKELY(object.is_immortal.load(std::memory_order_relaxed)) &&
+        forgive_imbalance(object))
+        return;
     if (Extras* const extras = object.find_extras(); TN_UNLIKELY(extras) && !extras->expire(object))
         return;
     Thread& thread = *this_thread;
@@ -41,6 +54,19 @@ Object& Object::whole(tn_object* handle) {
     return object;
 }
 
+void Object::make_immortal() noexcept {
+    is_immortal = true;
+    references = immortal_references;
+}
+
+void Object::make_mortal() noexcept {
+    for (std::uint32_t count = references; count >= immortal_references;) {
+        if (!references.compare_exchange_weak(count, count - immortal_references + 1)) continue;
+        is_immortal = false;
+        return tn_object_release(this);
+    }
+}
+
 bool Object::is(tn_quark name) {
     const Class& of = Class::of(*this);
     if (of.ancestry().find(name)) return true;
@@ -56,7 +82,7 @@ tn_object* tn_object_retain(tn_object* object) noexcept {
     if (!object) return nullptr;
     const std::uint32_t before =
         static_cast<Object*>(object)->references.fetch_add(1, std::memory_order_relaxed);
-    if (TN_UNLIKELY(before - 1 >= INT32_MAX))
+    if (TN_UNLIKELY(before - 1 >= INT32_MAX) && !forgive_imbalance(*static_cast<Object*>(object)))
         fatal(before == 0 ? "an object was retained after its last release"
                           : "an object has too many references");
     return object;
@@ -78,7 +104,6 @@ const char* tn_object_type_name(const tn_object* object) noexcept {
 
 tn_object* tn_object_self() noexcept {
     const Home home = running_home();
-    const bool is_spare =
-        home.object && this_thread->spare && this_thread->spare->home.state == home.state;
-    return home.object && !is_spare && home.object->is_live() ? home.object : nullptr;
+    return home.object && home.object->state == home.state && home.object->is_live() ? home.object
+                                                                                     : nullptr;
 }

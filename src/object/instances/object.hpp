@@ -33,6 +33,9 @@ struct Object : tn_object {
     bool is_live() const noexcept { return phase.load(std::memory_order_relaxed) == Phase::Live; }
     void set_phase(Phase next) noexcept { phase.store(next, std::memory_order_relaxed); }
     void* inline_state() noexcept { return this + 1; }
+    static Object& around(const void* inline_state) noexcept {
+        return static_cast<Object*>(const_cast<void*>(inline_state))[-1];
+    }
 
     // Gives up a reference, unless it is the only one.
     bool release_if_shared() noexcept {
@@ -43,12 +46,18 @@ struct Object : tn_object {
         return false;
     }
 
+    // Between these two, references to it need not balance. If they have not, it is never freed.
+    // The first takes over the only reference, and the second gives it up.
+    void make_immortal() noexcept;
+    void make_mortal() noexcept;
+
     // Whether its type or an ancestor has that name, or it implements that interface.
     bool is(tn_quark name);
 
     std::atomic<std::uint32_t> references = 0;
     std::uint16_t slab_offset = 0; // In words.
     std::atomic<Phase> phase = Phase::Dead;
+    std::atomic<bool> is_immortal = false;
     union {
         Extras* extras = nullptr; // Set once, atomically.
         Object* next_free;

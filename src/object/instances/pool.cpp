@@ -9,7 +9,6 @@
 namespace tenon::core {
 namespace {
 
-constexpr std::size_t largest_inline_state = 256;
 constexpr std::size_t fewest_cells = 4;
 constexpr std::size_t largest_slab = std::size_t{64} << 10;
 

@@ -17,6 +17,8 @@ namespace tenon::core {
 
 class Pool {
 public:
+    static constexpr std::size_t largest_inline_state = 256;
+
     // Other threads read it only with the pool locked.
     struct alignas(64) Cache {
         // Objects taken minus objects given back, by this thread.

@@ -1,6 +1,7 @@
 #include "object/signals/emission.hpp"
 
 #include "object/instances/extras.hpp"
+#include "object/signals/delivery.hpp"
 #include "object/types/class.hpp"
 #include "object/types/runtime.hpp"
 #include "object/values/arguments.hpp"
@@ -106,18 +107,17 @@ private:
 
     void run_connection(tn_connection& connection, OwnedValue& total) {
         attempt([&] {
+            if (connection.queued)
+                return deliver_later(connection, Class::of(frame_.gate), arguments_);
             if (connection.function.handle())
                 return take(call_function(*connection.function.handle(), arguments_), total);
             const OwnedValue target = connection.target->lock();
             if (!target.handle()) return tn_connection_disconnect(&connection);
-            tn_value returned = tn_value_none();
-            tn_error* error = nullptr;
-            if (tn_object_invoke(target.handle(), connection.method, arguments_,
-                                 connection.method_shape->arity, &returned, &error) != TN_OK)
-                throw Failure(error);
-            const OwnedValue result(returned);
+            const OwnedValue result = call_method(*target.handle(), connection.method, arguments_,
+                                                  connection.method_shape->arity);
             // A reload may have changed the method.
-            if (signal_.has_result) take(convert(returned, signal_.signal->shape->part()), total);
+            if (signal_.has_result)
+                take(convert(result.get(), signal_.signal->shape->part()), total);
         });
     }
 

@@ -6,7 +6,9 @@
 
 #include "base/descriptor.hpp"
 #include "object/instances/extras.hpp"
+#include "object/signals/delivery.hpp"
 #include "object/types/class.hpp"
+#include "object/types/runtime.hpp"
 
 using namespace tenon::core;
 
@@ -15,6 +17,7 @@ tn_connection::~tn_connection() { release_handler(); }
 
 void tn_connection::release_handler() noexcept {
     function = {};
+    queue = {};
     if (const Shape* const counted = std::exchange(method_shape, nullptr))
         guard(nullptr, [&] { target->handlers.count_method({method, counted}, false); });
 }
@@ -79,7 +82,8 @@ void Handlers::connect(tn_connection& connection) {
 void Handlers::disconnect(tn_connection& connection) noexcept {
     std::vector<SharedPtr<tn_connection>> orphans; // The next emission or connection drops them.
     std::unique_lock lock(mutex_);
-    if (connection.state.fetch_or(tn_connection::disconnected) & tn_connection::disconnected)
+    if (connection.state.fetch_or(tn_connection::disconnected | tn_connection::revoked) &
+        tn_connection::disconnected)
         return;
     connection.retain(); // Until it is disposed of.
     List& list =
@@ -186,7 +190,7 @@ const Shape& aim(tn_connection& connection, const tn_connection_desc& desc) {
     if (!desc.method) {
         const Shape& shape = function_shape(desc.handler);
         connection.function = share_function(desc.handler, shape);
-        connection.home = static_cast<const Function*>(desc.handler->state)->home.object;
+        connection.home = home_of(desc.handler).object;
         return shape;
     }
     Object& target = Object::whole(desc.handler);
@@ -213,13 +217,20 @@ tn_status tn_object_connect(tn_object* object, const tn_connection_desc* desc,
         if (!signal) layout.members.no_signal(name);
 
         auto made = SharedPtr<tn_connection>::make();
+        made->queued = desc->queue || (desc->flags & TN_CONNECT_QUEUED);
         explain([&] { return fmt::format("cannot connect to {}.{}", layout.name(), name); },
-                [&] { check_handler(aim(*made, *desc), *signal->signal->shape); });
+                [&] {
+                    check_handler(aim(*made, *desc), *signal->signal->shape);
+                    if (made->queued) check_queueable(*signal->signal->shape);
+                    if (desc->queue) Class::of(emitter).runtime->check_queue(desc->queue);
+                });
+        made->queue = OwnedValue::share(TN_KIND_OBJECT, desc->queue);
         made->signal = signal->quark();
         made->detail = desc->detail && *desc->detail ? intern(desc->detail) : 0;
         made->after = (desc->flags & TN_CONNECT_AFTER) != 0;
         made->shape = signal->signal->shape;
-        if (made->after || made->detail != 0 || made->target) made->state = tn_connection::special;
+        if (made->after || made->detail != 0 || made->target || made->queued)
+            made->state = tn_connection::special;
         made->emitter = SharedPtr(&Extras::of(emitter));
         made->emitter->handlers.connect(*made);
         if (connection) *connection = made.detach();

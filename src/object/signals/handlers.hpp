@@ -24,7 +24,9 @@ struct Object;
 struct tn_connection final : tenon::core::Counted, tenon::core::Retired {
     // The bits of `state`, below which it counts blocks. Zero means: just call `function`.
     static constexpr std::uint64_t disconnected = std::uint64_t{1} << 63;
-    static constexpr std::uint64_t special = std::uint64_t{1} << 62;
+    static constexpr std::uint64_t revoked = std::uint64_t{1}
+                                             << 62; // Not just by the emitter's end.
+    static constexpr std::uint64_t special = std::uint64_t{1} << 61;
 
     tn_connection();
     ~tn_connection() override;
@@ -37,6 +39,8 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retired {
     const tenon::core::Shape* shape = nullptr; // The signal's.
     tn_quark detail = 0;
     bool after = false;
+    bool queued = false;
+    tenon::core::OwnedValue queue;
 
     tenon::core::OwnedValue function;
     const tenon::core::Object* home = nullptr; // The function's.

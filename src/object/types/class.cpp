@@ -30,8 +30,9 @@ public:
 } // namespace
 
 Class::Class(Owner& owner, std::shared_ptr<const Definition> definition, tn_type& of_type)
-    : tn_gate{}, name(definition->name), type(&of_type), runtime(owner.runtime()), owner_(&owner),
-      definition_(std::move(definition)) {}
+    : tn_gate{}, name(definition->name), type(&of_type), runtime(owner.runtime()),
+      dispatch_type(definition->dispatch_type), owner_(&owner), definition_(std::move(definition)) {
+}
 
 Class::Class(Owner& owner, Layout& built_in)
     : tn_gate{}, name(built_in.name()), type(nullptr), runtime(owner.runtime()), owner_(&owner) {
@@ -75,6 +76,7 @@ void Class::take_layout(Layout& next) noexcept {
     const bool is_concrete = !type || (next.traits & (TN_TRAIT_INSTANTIABLE | TN_TRAIT_ABSTRACT)) ==
                                           TN_TRAIT_INSTANTIABLE;
     const bool applies = is_concrete && next.sole_level && !next.has_post_init &&
+                         !next.definition().retire &&
                          pool.has_room_for(storage.size, storage.alignment);
     if (applies) {
         recipe.construct = next.sole_level->definition->construct;
@@ -172,10 +174,7 @@ void Class::free_state(Object& object, void* state, const Storage& storage) noex
 void Class::destroy_in_full(const Entry& entry, Object& object) noexcept {
     const Object::Phase phase = object.phase.load(std::memory_order_relaxed);
     object.set_phase(Object::Phase::Dead);
-    if (phase == Object::Phase::Dead) {
-        object.extras->release();
-        return free_header(object);
-    }
+    if (phase == Object::Phase::Dead) return release_header(object);
     if (phase == Object::Phase::Live) {
         if (Extras* const extras = object.find_extras()) extras->dismantle(entry);
         destroy_state(entry, layout(), object.state);
@@ -183,14 +182,19 @@ void Class::destroy_in_full(const Entry& entry, Object& object) noexcept {
     finish_destroying(object);
 }
 
-// Functions that the object's code has made may keep the header for longer.
+// Functions and work that the object's code has made may keep the header for longer.
 void Class::finish_destroying(Object& object) noexcept {
-    Extras* const extras = object.find_extras();
-    if (extras) extras->closures.revoke(object.state);
-    free_state(object, object.state, layout().storage);
-    if (object.release_if_shared()) return;
-    if (extras) extras->release();
-    free_header(object);
+    if (Extras* const extras = object.find_extras()) extras->closures.revoke(object.state);
+    if (!layout().definition().retire) free_state(object, object.state, layout().storage);
+    if (!object.release_if_shared()) release_header(object);
+}
+
+void Class::release_header(Object& object) noexcept {
+    const auto extras = SharedPtr<Extras>::adopt(object.find_extras());
+    const StateHook retire = layout().definition().retire;
+    if (!retire) return free_header(object);
+    object.references = 0;
+    retire(object.state);
 }
 
 } // namespace tenon::core

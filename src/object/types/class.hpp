@@ -76,6 +76,10 @@ public:
     Object& allocate();
     Object& allocate_by_recipe();
 
+    // The same for the library's own states, which it builds and ends in the cell itself.
+    Object& take_header();
+    void free_header(Object& object) noexcept;
+
     // Ends the state, whether built or not, and gives up the caller's reference.
     void destroy(const Entry& entry, Object& object) noexcept;
 
@@ -89,8 +93,10 @@ public:
     Pool pool;
     const std::string name;
     const tn_quark quark = intern(name);
-    tn_type* const type; // Null for the classes of functions and boxes.
+    tn_type* const type; // Null for the classes of functions, boxes and tasks.
     tn_runtime* const runtime;
+    const std::uint32_t dispatch_type = 0;
+    std::atomic<std::size_t> pending_work = 0; // Of its objects; see PendingWork.
 
 private:
     struct Binding {
@@ -103,10 +109,9 @@ private:
     Layout& build_once();
     void start_with(Layout& built) noexcept;
     void take_layout(Layout& next) noexcept;
-    Object& take_header();
     void destroy_in_full(const Entry& entry, Object& object) noexcept;
     void finish_destroying(Object& object) noexcept;
-    void free_header(Object& object) noexcept;
+    void release_header(Object& object) noexcept;
     void note_change(Pool::Cache& cache) const noexcept {
         light_barrier();
         if (TN_UNLIKELY(owner_->is_withdrawn())) owner_->settle(cache);

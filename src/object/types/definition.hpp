@@ -110,6 +110,12 @@ struct Definition {
     StateHook post_init = nullptr;
     StateHook unparent = nullptr;
     StateHook destroy = nullptr;
+
+    // For the library's own types, in place of `destroy`: the last release leaves the state, which
+    // lies in the object's cell, to this function. It calls Class::free_header when it is done.
+    StateHook retire = nullptr;
+    std::uint32_t dispatch_type = 0; // A tn_dispatch_type, for such a type.
+
     HookPair base_hooks;
     HookPair class_hooks;
     ValueTable values;

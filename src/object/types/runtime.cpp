@@ -27,7 +27,7 @@ std::shared_ptr<const Definition> fundamental(const char* name, std::uint32_t tr
 
 } // namespace
 
-void tn_runtime::open() {
+void tn_runtime::open(const Definitions& built_in) {
     host_ = SharedPtr<Owner>::make(this);
     add_host_types(Definitions{
         fundamental(TN_TYPE_OBJECT,
@@ -37,6 +37,7 @@ void tn_runtime::open() {
                     "The parent of interfaces' declarations."),
         fundamental(TN_TYPE_BOXED, TN_TRAIT_ABSTRACT | TN_TRAIT_DEEP_DERIVABLE,
                     "The ancestor of value tables.")});
+    add_host_types(built_in);
     add_host_types();
 }
 

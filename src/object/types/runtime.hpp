@@ -7,16 +7,18 @@
 
 #include "base/failure.hpp"
 #include "base/turn.hpp"
+#include "object/code/work.hpp"
 #include "object/types/registry.hpp"
 
-struct tn_runtime : tenon::core::Counted, tenon::core::Registry {
+struct tn_runtime : tenon::core::Counted, tenon::core::Registry, tenon::core::Executor {
     using OwnedValue = tenon::core::OwnedValue;
     using Shape = tenon::core::Shape;
 
     tn_runtime() : Registry(*this) {}
 
-    // Registers the built-in types and the host's. Close the runtime if it fails.
-    void open();
+    // Registers the built-in types, with those of higher layers, and the host's. Close the runtime
+    // if it fails.
+    void open(const tenon::core::Definitions& built_in);
     virtual void close() noexcept;
 
     TN_INLINE const tn_type& find(std::string_view name) {
@@ -67,5 +69,14 @@ namespace tenon::core {
 // For an error that has no caller to go to. `runtime` may be null.
 void report_unhandled(tn_runtime* runtime, std::string_view subject,
                       const Failure& failure) noexcept;
+
+// Runs `body`, and reports its error so, as one of `subject()`.
+template <class Subject, class Body>
+void run_unattended(tn_runtime* runtime, Subject subject, Body body) noexcept {
+    tn_error* error = nullptr;
+    if (guard(&error, body) == TN_OK) return;
+    const Failure failure(error);
+    guard(nullptr, [&] { report_unhandled(runtime, subject(), failure); });
+}
 
 } // namespace tenon::core

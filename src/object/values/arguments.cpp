@@ -27,4 +27,15 @@ Arguments::Arguments(const Shape& call, const tn_value* given, std::size_t count
     }
 }
 
+std::vector<OwnedValue> copy_arguments(const tn_value* arguments, std::size_t count) {
+    if (count > limits::arguments)
+        fail(TN_LIMIT, "a call takes {} arguments at most", limits::arguments);
+    if (count > 0) require(arguments, "the array of arguments");
+    std::vector<OwnedValue> copies;
+    copies.reserve(count);
+    for (const tn_value each : std::span(arguments, count))
+        copies.push_back(OwnedValue::copy(each));
+    return copies;
+}
+
 } // namespace tenon::core

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include <tenon/type.h>
 
@@ -25,6 +26,14 @@ private:
     std::array<OwnedValue, limits::arguments> owners_;
     std::array<tn_value, limits::arguments> values_{};
 };
+
+// For a call that happens later.
+std::vector<OwnedValue> copy_arguments(const tn_value* arguments, std::size_t count);
+
+inline const tn_value* values_of(const std::vector<OwnedValue>& copies) noexcept {
+    static_assert(sizeof(OwnedValue) == sizeof(tn_value));
+    return reinterpret_cast<const tn_value*>(copies.data());
+}
 
 // To a C caller, who may not want it.
 TN_INLINE void hand_over(OwnedValue value, tn_value* result) noexcept {

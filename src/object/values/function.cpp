@@ -1,8 +1,11 @@
 #include "object/values/function.hpp"
 
+#include <optional>
+
 #include <tenon/function.h>
 
 #include "base/descriptor.hpp"
+#include "object/code/work.hpp"
 #include "object/instances/extras.hpp"
 #include "object/types/class.hpp"
 #include "object/values/arguments.hpp"
@@ -76,15 +79,28 @@ void fail_revoked(const Function& function) {
          tn_object_type_name(function.home.object));
 }
 
+OwnedValue call_function_later(tn_object& object, const tn_value* arguments) {
+    const Function& function = *static_cast<const Function*>(object.state);
+    std::optional<Entry> at_home;
+    if (function.home.object) at_home.emplace(*function.home.object);
+    return function.revoked ? OwnedValue() : call_function(object, arguments);
+}
+
+Home home_of(const tn_object* function) noexcept {
+    return function ? static_cast<const Function*>(function->state)->home : Home();
+}
+
 Home running_home() noexcept {
     const tn_frame* const frame = innermost_frame();
     if (!frame) return {};
     if (const Spare* const spare = this_thread->spare; spare && spare->frame == frame)
         return spare->home;
+    if (const Errand* const errand = this_thread->errand; errand && &errand->entry.frame() == frame)
+        return errand->home;
     tn_object* const object = frame->object;
     if (!object) return {};
     if (Class::of(frame->gate).type) return {static_cast<Object*>(object), object->state};
-    return is_function(*object) ? static_cast<Function*>(object->state)->home : Home();
+    return is_function(*object) ? home_of(object) : Home();
 }
 
 void Closures::add(Function& function) {

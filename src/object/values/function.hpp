@@ -20,6 +20,7 @@ struct Spare {
     const tn_frame* frame;
     Home home;
     const Layout* layout;
+    bool is_dying;
 };
 
 // The state of a function object.
@@ -49,6 +50,13 @@ TN_INLINE OwnedValue call_function(tn_object& object, const tn_value* arguments)
     if (TN_UNLIKELY(function.revoked.load(std::memory_order_relaxed))) fail_revoked(function);
     return run(function.callable, function.context, arguments);
 }
+
+// The same from a queue. It also waits for a reload of the function's home, which may have made
+// it for a state that is not in use yet, and does nothing if that state has gone.
+OwnedValue call_function_later(tn_object& object, const tn_value* arguments);
+
+// No home for null.
+Home home_of(const tn_object* function) noexcept;
 
 // That of the innermost frame, in any phase. Its object may be null.
 Home running_home() noexcept;

@@ -1,0 +1,45 @@
+// The work that waits for a thread of the pool, by priority.
+#pragma once
+
+#include <array>
+#include <atomic>
+
+#include <tenon/queue.h>
+
+#include "base/spin_lock.hpp"
+#include "dispatch/work_list.hpp"
+
+namespace tenon::core {
+
+// Those who submit and those who take have a lock and a list each, and meet only when the takers'
+// list runs out.
+class Lanes {
+public:
+    // Returns whether the pool is hungry.
+    bool push(Work& work, tn_priority priority) noexcept;
+    Work* pop() noexcept;
+
+    bool has_work() const noexcept { return waiting_.load(std::memory_order_relaxed) != 0; }
+
+    // Returns whether there is work. So either this sees a push, or the push sees the hunger.
+    bool set_hungry(bool is_hungry) noexcept;
+
+private:
+    using Lists = std::array<WorkList, 3>;
+
+    std::size_t choose(unsigned waiting) noexcept;
+    void refill(std::size_t lane) noexcept;
+
+    alignas(64) SpinLock inbox_lock_;
+    bool is_hungry_ = false;
+    Lists inbox_;
+
+    // A bit for each lane that is not empty. It changes under the inbox's lock.
+    alignas(64) std::atomic<unsigned> waiting_ = 0;
+
+    alignas(64) SpinLock outbox_lock_; // Taken before the other.
+    unsigned turns_ = 0;
+    Lists outbox_;
+};
+
+} // namespace tenon::core

@@ -1,0 +1,147 @@
+// Changes to whatever file a path leads to. Watching the file tells of its contents, and watching
+// the directories in which the path ends tells when it is replaced.
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include "base/platform/notifier.hpp"
+#include "dispatch/sources/manager.hpp"
+#include "dispatch/sources/source.hpp"
+
+namespace tenon::core {
+namespace {
+
+class FileWatch;
+
+// A watch of the notifier's and an entry of that directory. An empty entry is the file itself.
+using Interest = std::pair<int, std::string>;
+
+class FileWatches final : public Notifier, Listener {
+public:
+    FileWatches() : Listener(descriptor(), Direction::Read) {}
+
+    void add(const Interest& interest, FileWatch& watcher) {
+        watchers_[interest.first].emplace(interest.second, &watcher);
+    }
+
+    void remove(const Interest& interest, FileWatch& watcher) {
+        const auto found = watchers_.find(interest.first);
+        if (found == watchers_.end()) return;
+        found->second.erase({interest.second, &watcher});
+        if (!found->second.empty()) return;
+        forget(interest.first);
+        watchers_.erase(found);
+    }
+
+private:
+    using Watchers = std::set<std::pair<std::string, FileWatch*>>;
+
+    void ready() noexcept override;
+    std::set<FileWatch*> concerned_by(const Notice& notice) const;
+
+    std::map<int, Watchers> watchers_;
+};
+
+class FileWatch final : public Watch {
+public:
+    explicit FileWatch(const char* path) : path_(std::filesystem::absolute(path)) {}
+    ~FileWatch() override {
+        guard(nullptr, [&] { keep_only({}); });
+    }
+
+    void start(Source& source) override {
+        source_ = &source;
+        follow_path();
+    }
+
+    void tell(const Notifier::Notice& notice) {
+        using What = Notifier::What;
+        std::uint64_t changes = 0;
+        if (notice.what == What::Lost)
+            changes = TN_FILE_WRITTEN | TN_FILE_ATTRIBUTES;
+        else if (notice.watch == file_ && (notice.what == What::Written || !notice.entry.empty()))
+            changes = TN_FILE_WRITTEN;
+        else if (notice.watch == file_ && notice.what == What::Attributes)
+            changes = TN_FILE_ATTRIBUTES;
+        const std::optional<int> before = file_;
+        // What can no longer be watched stays as it was.
+        if (notice.what != What::Written) guard(nullptr, [&] { follow_path(); });
+        source_->merge(changes | (file_ != before ? TN_FILE_REPLACED : 0));
+    }
+
+private:
+    // Directories may appear while it looks, and only those that it already watches would tell.
+    void follow_path() {
+        constexpr int most_tries = 8;
+        for (int tries = 0; tries < most_tries; ++tries) {
+            const std::set<Interest> before = interests_;
+            look();
+            if (interests_ == before) break;
+        }
+    }
+
+    void look() {
+        constexpr int most_links = 40;
+        std::set<Interest> found;
+        const auto watch = [&](const std::filesystem::path& path, const std::string& entry) {
+            const std::optional<int> number = immortal<FileWatches>().watch(path, entry.empty());
+            if (!number) return number;
+            immortal<FileWatches>().add(*interests_.emplace(*number, entry).first, *this);
+            found.emplace(*number, entry);
+            return number;
+        };
+        std::error_code not_a_link;
+        std::filesystem::path path = path_;
+        for (int links = 0; !not_a_link && links < most_links; ++links) {
+            if (!path.has_filename()) path = path.parent_path();
+            for (auto part = path;
+                 part.has_relative_path() && !watch(part.parent_path(), part.filename());)
+                part = part.parent_path();
+            path = path.parent_path() / std::filesystem::read_symlink(path, not_a_link);
+        }
+        file_ = watch(path_, "");
+        keep_only(found);
+    }
+
+    void keep_only(const std::set<Interest>& wanted) {
+        for (const Interest& each : interests_)
+            if (!wanted.contains(each)) immortal<FileWatches>().remove(each, *this);
+        interests_ = wanted;
+    }
+
+    const std::filesystem::path path_;
+    Source* source_ = nullptr;
+    std::optional<int> file_;
+    std::set<Interest> interests_;
+};
+
+std::set<FileWatch*> FileWatches::concerned_by(const Notice& notice) const {
+    std::set<FileWatch*> concerned;
+    const auto take = [&](const Watchers& watchers, const std::string* entry) {
+        for (auto each = entry ? watchers.lower_bound({*entry, nullptr}) : watchers.begin();
+             each != watchers.end() && (!entry || each->first == *entry); ++each)
+            concerned.insert(each->second);
+    };
+    if (notice.what == What::Lost) {
+        for (const auto& [number, watchers] : watchers_) take(watchers, nullptr);
+    } else if (const auto found = watchers_.find(notice.watch); found != watchers_.end()) {
+        const std::string itself;
+        take(found->second, notice.entry.empty() ? nullptr : &itself);
+        take(found->second, &notice.entry);
+    }
+    return concerned;
+}
+
+void FileWatches::ready() noexcept {
+    guard(nullptr, [&] {
+        for (const Notice& notice : read())
+            for (FileWatch* each : concerned_by(notice)) each->tell(notice);
+    });
+    rearm();
+}
+
+} // namespace
+
+std::unique_ptr<Watch> watch_file(const char* path) { return std::make_unique<FileWatch>(path); }
+
+} // namespace tenon::core

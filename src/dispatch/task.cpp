@@ -1,0 +1,94 @@
+#include "dispatch/task.hpp"
+
+#include "base/descriptor.hpp"
+#include "dispatch/queues/queue.hpp"
+#include "dispatch/runner.hpp"
+#include "dispatch/waiting/group.hpp"
+#include "object/types/class.hpp"
+#include "object/types/runtime.hpp"
+
+namespace tenon::core {
+namespace {
+
+static_assert(sizeof(Task) == task_bytes);
+
+TN_SLOW void report_task_error(const Entry& entry) noexcept {
+    run_unattended(
+        Class::of(entry.frame().gate).runtime,
+        [] {
+            const Occupancy* const here = Occupancy::innermost();
+            return here ? "a task on " + here->queue.name() : "a task";
+        },
+        [&] { entry.check(); });
+}
+
+} // namespace
+
+Task::Task(const tn_task_desc& desc, Home home, Group* group) noexcept
+    : Work(Kind::Task, desc.flags & TN_TASK_BARRIER), is_in_room_(desc.move), run_(desc.run),
+      destroy_(desc.destroy), pending_(home), group_(group), context_(desc.context) {
+    if (is_in_room_) desc.move(room_, desc.context);
+    if (group_) group_->enter();
+}
+
+TN_INLINE Task::Ptr Task::make(const tn_task_desc& desc, Owner& owner, Home home, Group* group) {
+    const Entry entry(enter(owner.tasks(), nullptr));
+    void* const cell = owner.tasks().take_header().inline_state();
+    TENON_UNPOISON(cell, task_bytes);
+    return Ptr(new (cell) Task(desc, home, group));
+}
+
+Task::Ptr Task::make(const tn_task_desc* desc, const tn_object& beside) {
+    require(require_descriptor(desc, "the task").run, "the task's function");
+    Owner& owner = Owner::of(desc->module, reinterpret_cast<tn_fn>(desc->run));
+    return make(*desc, desc->module ? owner : Class::of(beside).owner(),
+                desc->flags & TN_TASK_DETACHED ? Home() : home_for_work(),
+                desc->group ? &from<Group>(desc->group) : nullptr);
+}
+
+Task::Ptr Task::make(std::unique_ptr<Job> job) {
+    tn_task_desc desc{};
+    desc.run = [](void* context) { static_cast<Job*>(context)->run(); };
+    desc.destroy = [](void* context) { delete static_cast<Job*>(context); };
+    Ptr made = make(desc, Owner::hosts(), {}, nullptr);
+    made->context_ = job.release();
+    return made;
+}
+
+Task::Ptr Task::make_cleaner(tn_module* module, void (*function)(void*), void* context,
+                             const tn_object& beside) {
+    const tn_task_desc desc{sizeof desc, module,  TN_TASK_DETACHED, function,
+                            nullptr,     context, nullptr,          nullptr};
+    return function ? make(&desc, beside) : nullptr;
+}
+
+TN_INLINE void Task::call(const Entry& entry, bool run) noexcept {
+    void* const context = is_in_room_ ? room_ : context_;
+    if (run) run_(context);
+    if (destroy_) destroy_(context);
+    if (TN_UNLIKELY(attention_bits() & attention::notes)) report_task_error(entry);
+}
+
+// Entering fails only for a thread that has no memory for its first call.
+void Task::finish_within_group(bool run) noexcept { // NOLINT(*-exception-escape)
+    Object& header = Object::around(this);
+    Class& of = Class::of(header);
+    const Entry entry(enter(of, nullptr));
+    if (Object* const home = pending_.object()) {
+        const Entry at_home(*home);
+        call(at_home, run && !pending_.is_orphaned());
+    } else {
+        call(entry, run);
+    }
+    this->~Task();
+    TENON_POISON(this, task_bytes);
+    of.free_header(header);
+}
+
+void Task::finish(bool run) noexcept {
+    Group* const group = group_;
+    finish_within_group(run);
+    if (group) group->leave(1);
+}
+
+} // namespace tenon::core

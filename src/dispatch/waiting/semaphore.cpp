@@ -1,0 +1,72 @@
+#include "dispatch/waiting/semaphore.hpp"
+
+#include <tenon/semaphore.h>
+
+#include "base/platform/futex.hpp"
+#include "dispatch/pool/wait.hpp"
+#include "dispatch/runtime.hpp"
+
+namespace tenon::core {
+
+bool Semaphore::take_wakeup(Clock::time_point deadline) noexcept {
+    do {
+        for (std::uint32_t count = wakeups_; count > 0;)
+            if (wakeups_.compare_exchange_weak(count, count - 1)) return true;
+    } while (wait_while(wakeups_, 0, deadline));
+    return false;
+}
+
+bool Semaphore::wait(std::int64_t timeout_ns) noexcept {
+    if (timeout_ns <= 0) {
+        for (std::int64_t value = value_; value > 0;)
+            if (value_.compare_exchange_weak(value, value - 1)) return true;
+        return false;
+    }
+    if (value_-- > 0 || take_wakeup(deadline_after(timeout_ns))) return true;
+    for (std::int64_t value = value_; value < 0;)
+        if (value_.compare_exchange_weak(value, value + 1)) return false;
+    return take_wakeup(never); // A signal has counted on this thread meanwhile.
+}
+
+// Whoever wakes may release the semaphore before this returns.
+bool Semaphore::signal() noexcept {
+    const void* const word = &wakeups_;
+    if (value_++ >= 0) return false;
+    ++wakeups_;
+    futex::wake_one(word);
+    return true;
+}
+
+void Semaphore::stop() noexcept {
+    if (value_ < initial_ && !is_forgiven())
+        fatal("a semaphore was released while some of its units were taken");
+}
+
+} // namespace tenon::core
+
+using namespace tenon::core;
+
+tn_status tn_semaphore_new(tn_runtime* runtime, int64_t value, tn_object** semaphore,
+                           tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(semaphore, "the semaphore");
+        if (value < 0 || value > std::int64_t{1} << 62)
+            fail(TN_OUT_OF_RANGE, "a semaphore starts with zero to 2^62 units, not {}", value);
+        *semaphore = DispatchingRuntime::of(runtime).make<Semaphore>(value).detach();
+    });
+}
+
+tn_status tn_semaphore_wait(tn_object* semaphore, int64_t timeout_ns, bool* taken,
+                            tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(taken, "the result");
+        *taken = from<Semaphore>(semaphore).wait(timeout_ns);
+    });
+}
+
+tn_status tn_semaphore_signal(tn_object* semaphore, bool* woke, tn_error** error) noexcept {
+    return guard(error, [&] {
+        const bool had_waiter = from<Semaphore>(semaphore).signal();
+        if (woke) *woke = had_waiter;
+    });
+}

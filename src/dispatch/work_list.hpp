@@ -1,0 +1,60 @@
+// What a queue holds.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+namespace tenon::core {
+
+struct Work {
+    enum class Kind : std::uint8_t {
+        Task,
+        Waiter, // A synchronous caller.
+        Object  // A queue or a source that has work for its target.
+    };
+
+    explicit Work(Kind of_kind, bool as_barrier = false) noexcept
+        : kind(of_kind), is_barrier(as_barrier) {}
+
+    Work* next = nullptr;
+    Kind kind;
+    bool is_barrier;
+};
+
+// First in, first out. It owns nothing.
+class WorkList {
+public:
+    bool empty() const noexcept { return !first_; }
+    Work& front() const noexcept { return *first_; }
+
+    void push(Work& work) noexcept {
+        work.next = nullptr;
+        (first_ ? last_->next : first_) = &work;
+        last_ = &work;
+    }
+    Work& pop() noexcept { return *std::exchange(first_, first_->next); }
+
+    void prepend(WorkList earlier) noexcept {
+        if (earlier.empty()) return;
+        if (empty()) last_ = earlier.last_;
+        earlier.last_->next = std::exchange(first_, earlier.first_);
+    }
+
+    // False if it is not there.
+    bool remove(const Work& work) noexcept {
+        Work* before = nullptr;
+        for (Work* each = first_; each; before = std::exchange(each, each->next)) {
+            if (each != &work) continue;
+            (before ? before->next : first_) = each->next;
+            if (last_ == each) last_ = before;
+            return true;
+        }
+        return false;
+    }
+
+private:
+    Work* first_ = nullptr;
+    Work* last_ = nullptr; // Stale while the list is empty.
+};
+
+} // namespace tenon::core

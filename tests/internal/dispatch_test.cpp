@@ -1,0 +1,138 @@
+// What the library does not export: internal counts, probe, invoke, dispose and the manager queue.
+#include <gmock/gmock.h>
+
+#include "dispatch/pool/lanes.hpp"
+#include "dispatch/runtime.hpp"
+#include "dispatch/sources/manager.hpp"
+
+namespace tenon::core {
+namespace {
+
+// It borrows the class of semaphores, and has work whenever a test says so.
+class Probed final : public Dispatchable {
+public:
+    static constexpr BuiltIn built_in = BuiltIn::Semaphore;
+
+    explicit Probed(std::string* log) noexcept
+        : Dispatchable(true, TN_PRIORITY_NORMAL), log_(log) {}
+    ~Probed() override { *log_ += "dispose "; }
+
+    tn_dispatch_type type_code() const noexcept override { return TN_DISPATCH_SEMAPHORE; }
+    const char* kind_name() const noexcept override { return "probed"; }
+
+    void wake_with(bool has_work) {
+        Locked lock(*this);
+        has_work_ = has_work;
+        wake(lock);
+    }
+
+private:
+    bool probe() noexcept override { return has_work_; }
+    void invoke(Runner&, Locked&) noexcept override {
+        *log_ += "invoke ";
+        has_work_ = false;
+    }
+
+    std::string* log_;
+    bool has_work_ = false;
+};
+
+class Internals : public testing::Test {
+public:
+    Internals() {
+        GTEST_FLAG_SET(death_test_style, "threadsafe");
+        tn_runtime_new(&runtime, nullptr);
+        main = DispatchingRuntime::of(runtime).main_queue();
+        object = DispatchingRuntime::of(runtime).make<Probed>(&log);
+        object->set_target(main.get());
+    }
+    ~Internals() override {
+        object = {};
+        main = {};
+        tn_runtime_close(runtime);
+        tn_runtime_release(runtime);
+    }
+
+    std::string counts() const { return object->describe().substr(object->describe().find('(')); }
+    bool drain() const { return main->drain({}); }
+
+    std::string log;
+    tn_runtime* runtime = nullptr;
+    External<Queue> main;
+    External<Probed> object;
+};
+
+TEST_F(Internals, ExternalReferencesTogetherHoldOneInternal) {
+    External<Probed> second(object.get());
+    SharedPtr<Probed> internal(object.get());
+    EXPECT_EQ(counts(), "(external 2, internal 2)");
+    object = {};
+    second = {};
+    EXPECT_THAT(internal->describe(), testing::EndsWith("(external 0, internal 1)"));
+    EXPECT_EQ(log, "");
+    internal = {};
+    EXPECT_EQ(log, "dispose ");
+}
+
+TEST_F(Internals, WakingEnqueuesOnlyWhatProbesTrueIsNotSuspendedAndIsNotEnqueued) {
+    object->wake_with(false);
+    EXPECT_FALSE(drain());
+    object->suspend();
+    object->wake_with(true);
+    EXPECT_FALSE(drain());
+    object->resume();
+    object->wake_with(true);
+    EXPECT_EQ(counts(), "(external 1, internal 2)");
+    object = {};
+    EXPECT_TRUE(drain());
+    EXPECT_EQ(log, "invoke dispose ");
+    EXPECT_FALSE(drain());
+}
+
+TEST_F(Internals, InternalCountMayNotReachZeroWhileEnqueuedOrReferenced) {
+    EXPECT_DEATH(object->release(), "zero while it had external references");
+    object->wake_with(true);
+    EXPECT_DEATH((object->release(), object->release()), "zero while it was enqueued");
+    drain();
+}
+
+TEST_F(Internals, InternalCountMayNotRiseFromZeroOrFallBelowIt) {
+    // While it is being disposed of, its count is zero and its memory is still there.
+    struct Misused final : Dispatchable {
+        explicit Misused(void (Dispatchable::*step)() noexcept) noexcept
+            : Dispatchable(true, TN_PRIORITY_NORMAL), misuse(step) {}
+        ~Misused() override { (this->*misuse)(); }
+        tn_dispatch_type type_code() const noexcept override { return TN_DISPATCH_SEMAPHORE; }
+        const char* kind_name() const noexcept override { return "misused"; }
+
+        void (Dispatchable::*misuse)() noexcept;
+    };
+    const auto dispose_with = [&](void (Dispatchable::*step)() noexcept) {
+        new (object.get()) Misused(step);
+        object = {};
+    };
+    EXPECT_DEATH(dispose_with(&Dispatchable::retain), "raised from zero");
+    EXPECT_DEATH(dispose_with(&Dispatchable::release), "fell below zero");
+}
+
+TEST_F(Internals, ManagerQueueIsOneSerialImmortalQueue) {
+    Queue& queue = manager_queue();
+    EXPECT_EQ(queue.type_code(), TN_DISPATCH_MANAGER_QUEUE);
+    EXPECT_THAT(queue.describe(), testing::MatchesRegex("manager queue at .*immortal.*"));
+    queue.suspend();
+    const ManagerTurn turn;
+    EXPECT_FALSE(queue.try_borrow());
+}
+
+TEST(PoolLanes, FavourHigherPrioritiesWithoutStarvingLowerOnes) {
+    Lanes lanes;
+    std::vector<Work> work(300, Work(Work::Kind::Task));
+    for (std::size_t i = 0; i < work.size(); ++i)
+        lanes.push(work[i], static_cast<tn_priority>(static_cast<int>(i / 100) - 1));
+    std::array<int, 3> turns{};
+    for (int i = 0; i < 64; ++i) ++turns[static_cast<std::size_t>(lanes.pop() - work.data()) / 100];
+    EXPECT_THAT(turns, testing::ElementsAre(4, 16, 44));
+}
+
+} // namespace
+} // namespace tenon::core
