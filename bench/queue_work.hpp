@@ -3,6 +3,7 @@
 //   async(Queue&, task)           for a task that captures one pointer at most
 #pragma once
 
+#include <atomic>
 #include <array>
 #include <memory>
 #include <semaphore>
