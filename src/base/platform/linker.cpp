@@ -54,10 +54,14 @@ void keep_mapped(const void* address) {
         std::deque<Page> all;
         HashIndex<const Page> kept;
     };
-    if (!address) return;
-    Pages& pages = immortal<Pages>();
+    static constinit thread_local std::size_t last_kept = 0;
     const std::size_t page = reinterpret_cast<std::uintptr_t>(address) / 4096;
-    if (pages.kept.find(page, [](const Page&) { return true; })) return;
+    if (page == last_kept || !address) return;
+    Pages& pages = immortal<Pages>();
+    if (pages.kept.find(page, [](const Page&) { return true; })) {
+        last_kept = page;
+        return;
+    }
 
     Dl_info ignored;
     link_map* library = nullptr;

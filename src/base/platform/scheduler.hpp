@@ -29,6 +29,15 @@ bool is_asleep(int thread) noexcept;
 // Changes every few milliseconds, and is far cheaper to read than the time.
 std::uint32_t tick() noexcept;
 
+// Compilers emit a prefetch for reading unless the whole build may assume this instruction.
+inline void prefetch_for_writing(const void* address) noexcept {
+#ifdef __x86_64__
+    asm("prefetchw (%0)" : : "r"(address));
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
+
 // For the body of a loop that waits for another processor.
 inline void relax() noexcept {
 #ifdef __x86_64__

@@ -78,6 +78,7 @@ Owner::Owner(tn_runtime* runtime) : runtime_(runtime) {
     functions_ = &add(std::make_unique<Class>(*this, function_layout()));
     boxes_ = &add(std::make_unique<Class>(*this, box_layout()));
     tasks_ = &add(std::make_unique<Class>(*this, task_layout()));
+    tasks_->pool.expect_hand_overs();
     tn_runtime_retain(runtime_);
 }
 

@@ -5,6 +5,7 @@
 #include <new>
 
 #include "base/align.hpp"
+#include "base/platform/scheduler.hpp"
 
 namespace tenon::core {
 namespace {
@@ -29,7 +30,7 @@ void Pool::fit(std::size_t state_size, std::size_t state_alignment) noexcept {
 }
 
 Pool::~Pool() {
-    while (!slabs_.empty()) free_slab(*slabs_.front());
+    for (Slab* slab : slabs_) free_slab(*slab);
 }
 
 Object& Pool::cell(Slab& slab, std::size_t index) const noexcept {
@@ -38,7 +39,7 @@ Object& Pool::cell(Slab& slab, std::size_t index) const noexcept {
 }
 
 Pool::Cache& Pool::add_cache() {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     Cache& added = caches_.emplace_back();
     by_thread_.set(this_thread->index, &added);
     return added;
@@ -65,15 +66,33 @@ void Pool::add_slab() {
     capacity_ += cells;
 }
 
-void Pool::free_slab(Slab& slab) noexcept {
-    capacity_ -= slab.cells;
-    slabs_.erase(slab.position);
+void Pool::free_slab(Slab& slab) const noexcept {
     TENON_UNPOISON(&slab + 1, slab.cells * (sizeof(Object) + room_));
     ::operator delete(&slab);
 }
 
+// Another processor has these cells. Unlike a list, an array lets it be asked for all at once.
+bool Pool::refill_from_spares(Cache& cache) noexcept {
+    std::array<Object*, batch> cells; // NOLINT(*-member-init)
+    {
+        const std::lock_guard lock(lock_);
+        if (spares_.empty()) return false;
+        cells = spares_.back();
+        spares_.pop_back();
+        cache.drawn += batch;
+        cache.resize(batch);
+    }
+    for (const Object* each : cells)
+        for (std::size_t at = 0; at < sizeof(Object) + room_; at += 64)
+            scheduler::prefetch_for_writing(reinterpret_cast<const char*>(each) + at);
+    for (Object* each : cells) each->next_free = std::exchange(cache.first, each);
+    return true;
+}
+
 void Pool::refill(Cache& cache) {
-    const std::lock_guard lock(mutex_);
+    if (most_spares_ > 0 && refill_from_spares(cache)) return;
+    const std::lock_guard lock(lock_);
+    spares_.reserve(most_spares_);
     if (slabs_.empty() || !slabs_.front()->first_free) add_slab();
     Slab& slab = *slabs_.front();
     Object* last = cache.first = slab.first_free;
@@ -87,21 +106,30 @@ void Pool::refill(Cache& cache) {
 }
 
 void Pool::drain(Cache& cache) noexcept {
-    const std::lock_guard lock(mutex_);
+    std::array<Object*, batch> cells; // NOLINT(*-member-init)
+    for (Object*& each : cells) each = std::exchange(cache.first, cache.first->next_free);
+
+    std::list<Slab*> empty;
+    std::unique_lock lock(lock_);
     cache.drawn -= batch;
     cache.resize(-batch);
-    for (std::int64_t i = 0; i < batch; ++i) {
-        Object& object = *std::exchange(cache.first, cache.first->next_free);
+    if (spares_.size() < spares_.capacity()) return spares_.push_back(cells);
+    for (Object* each : cells) {
+        Object& object = *each;
         char* const start = reinterpret_cast<char*>(&object) - object.slab_offset * alignof(Object);
         Slab& slab = *reinterpret_cast<Slab*>(start);
         if (!slab.first_free) slabs_.splice(slabs_.begin(), slabs_, slab.position);
         object.next_free = std::exchange(slab.first_free, &object);
-        if (--slab.taken == 0) free_slab(slab);
+        if (--slab.taken > 0) continue;
+        capacity_ -= slab.cells;
+        empty.splice(empty.end(), slabs_, slab.position);
     }
+    lock.unlock(); // Giving memory back to the system can take milliseconds.
+    for (Slab* slab : empty) free_slab(*slab);
 }
 
 std::size_t Pool::size() const noexcept {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     std::int64_t sum = 0;
     for (const Cache& cache : caches_) sum += cache.balance();
     return static_cast<std::size_t>(std::max<std::int64_t>(sum, 0));
@@ -110,7 +138,7 @@ std::size_t Pool::size() const noexcept {
 std::vector<Object*> Pool::live_objects() const {
     std::vector<Object*> objects;
     objects.reserve(size());
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     for (Slab* slab : slabs_)
         for (std::size_t i = 0; i < slab->cells; ++i)
             if (Object& object = cell(*slab, i); object.is_live()) objects.push_back(&object);
@@ -118,7 +146,7 @@ std::vector<Object*> Pool::live_objects() const {
 }
 
 std::int64_t Pool::report() noexcept {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     std::int64_t sum = 0;
     for (Cache& cache : caches_) sum += cache.report();
     return sum;

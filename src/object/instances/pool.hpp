@@ -2,6 +2,7 @@
 // and per-thread caches let one be created, counted and destroyed without an atomic operation.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <list>
@@ -10,6 +11,7 @@
 
 #include "base/grow_array.hpp"
 #include "base/platform/sanitizers.hpp"
+#include "base/spin_lock.hpp"
 #include "object/code/thread.hpp"
 #include "object/instances/object.hpp"
 
@@ -52,6 +54,8 @@ public:
     // Once, before the first object. Small states lie right after their header.
     void fit(std::size_t state_size, std::size_t state_alignment) noexcept;
 
+    // For objects that one thread makes and another frees: keeps some cells ready to go back.
+    void expect_hand_overs() noexcept { most_spares_ = 64; }
     bool has_room_for(std::size_t size, std::size_t alignment) const noexcept {
         return size <= room_ && alignment <= alignment_;
     }
@@ -89,17 +93,20 @@ private:
     static constexpr std::int64_t batch = 32;
 
     TN_SLOW Cache& add_cache();
+    bool refill_from_spares(Cache& cache) noexcept;
     void refill(Cache& cache);
     void drain(Cache& cache) noexcept;
     void add_slab();
-    void free_slab(Slab& slab) noexcept;
+    void free_slab(Slab& slab) const noexcept;
     Object& cell(Slab& slab, std::size_t index) const noexcept;
 
     GrowArray<Cache> by_thread_;
     std::size_t alignment_ = 0;
     std::size_t room_ = 0;
+    std::size_t most_spares_ = 0;
 
-    mutable std::mutex mutex_;
+    mutable SpinLock lock_;
+    std::vector<std::array<Object*, batch>> spares_;
     std::list<Cache> caches_;
     std::list<Slab*> slabs_; // Those with free cells come first.
     std::size_t capacity_ = 0;
