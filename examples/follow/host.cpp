@@ -1,5 +1,5 @@
 // Prints a growing log through a filter plugin, until SIGINT or SIGTERM. SIGHUP reloads the filter.
-// Everything runs on the main queue, so nothing needs a lock.
+// The work runs on the main queue, so nothing needs a lock.
 #include <csignal>
 #include <filesystem>
 #include <iostream>
@@ -50,12 +50,18 @@ int follow_log(const char* log, const char* plugin_path, std::span<char*> settin
             std::cerr << "follow: " << error.what() << '\n'; // The old filter goes on.
         }
     };
-    const auto stop = [&] { status = status.value_or(0); };
+    // These wait on the pool, and only once, so a second signal ends it even if the output is
+    // stuck.
+    const auto stop_on = [&](int number) {
+        const tenon::Source source = tenon::Source::signal(runtime.global_queue(), number);
+        return start(source, [source, queue, &status] {
+            source.cancel();
+            queue.async([&status] { status = status.value_or(0); });
+        });
+    };
     const tenon::Source sources[] = {
         start(tenon::Source::file(queue, log), [&] { unread.merge(1); }),
-        start(tenon::Source::signal(queue, SIGHUP), reload),
-        start(tenon::Source::signal(queue, SIGINT), stop),
-        start(tenon::Source::signal(queue, SIGTERM), stop)};
+        start(tenon::Source::signal(queue, SIGHUP), reload), stop_on(SIGINT), stop_on(SIGTERM)};
     if (!std::filesystem::exists(log)) std::cerr << "follow: waiting for " << log << '\n';
     unread.merge(1);
     while (!status) queue.drain(std::chrono::hours::max());

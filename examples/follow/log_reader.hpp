@@ -1,6 +1,7 @@
 // Reads a log's lines as they are completed, through truncation and rotation.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <functional>
@@ -24,6 +25,7 @@ public:
 
     // Reads a block. False if there is no more for now.
     bool read_some() {
+        if (file_ >= 0 && was_rewritten()) start_over();
         if (file_ >= 0 && read_block()) return true;
         struct stat named{};
         struct stat opened{};
@@ -31,12 +33,16 @@ public:
         if (!S_ISREG(named.st_mode)) throw std::runtime_error(path_ + ": not a regular file");
         const bool is_same = file_ >= 0 && fstat(file_, &opened) == 0 &&
                              named.st_ino == opened.st_ino && named.st_dev == opened.st_dev;
-        if (is_same && named.st_size >= offset_) return false;
-        finish_line();
-        switch_to(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
-        if (file_ < 0 && errno != ENOENT)
-            throw std::system_error(errno, std::generic_category(), path_);
-        return file_ >= 0;
+        // Until a new file has something in it, the writer may still be using the old one.
+        if (is_same || (file_ >= 0 && named.st_size == 0)) return false;
+        const int next = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
+        // Rotation often gives the new file its owner and mode a moment later.
+        if (next < 0 && (errno == ENOENT || (errno == EACCES && file_ >= 0))) return false;
+        if (next < 0) throw std::system_error(errno, std::generic_category(), path_);
+        while (file_ >= 0 && read_block()) continue;
+        start_over();
+        switch_to(next);
+        return true;
     }
 
     // A last line without an ending will not grow any more.
@@ -46,15 +52,33 @@ public:
 
 private:
     static constexpr std::size_t longest_line = 1 << 20; // Longer ones are split.
+    static constexpr std::size_t remembered = 256;
+
+    // Its size cannot tell, as it may have grown again since it was truncated.
+    bool was_rewritten() const {
+        std::string now(last_read_.size(), '\0');
+        const auto size = static_cast<ssize_t>(now.size());
+        return pread(file_, now.data(), now.size(), offset_ - size) != size || now != last_read_;
+    }
+
+    void start_over() {
+        finish_line();
+        offset_ = 0;
+        last_read_.clear();
+    }
 
     bool read_block() {
         std::array<char, 65536> block{};
-        const ssize_t size = read(file_, block.data(), block.size());
+        const ssize_t size = pread(file_, block.data(), block.size(), offset_);
         if (size < 0) throw std::system_error(errno, std::generic_category(), path_);
+        const std::string_view bytes(block.data(), static_cast<std::size_t>(size));
         offset_ += size;
-        for (const char each : std::string_view(block.data(), static_cast<std::size_t>(size))) {
+        last_read_ += bytes;
+        last_read_.erase(0, last_read_.size() - std::min(last_read_.size(), remembered));
+        for (const char each : bytes) {
             if (each == '\n' || line_.size() == longest_line) end_line();
-            if (each != '\n') line_ += each;
+            // A writer that keeps its offset through a truncation leaves a hole of NULs.
+            if (each != '\n' && (each != '\0' || !line_.empty())) line_ += each;
         }
         return size > 0;
     }
@@ -67,13 +91,13 @@ private:
     void switch_to(int file) {
         if (file_ >= 0) close(file_);
         file_ = file;
-        offset_ = 0;
     }
 
     const std::string path_;
     const std::function<void(std::string_view)> on_line_;
     int file_ = -1;
     off_t offset_ = 0;
+    std::string last_read_;
     std::string line_;
 };
 

@@ -51,13 +51,15 @@ void Runner::perform(Work& work) noexcept {
 
 bool Runner::perform_all(WorkList& batch) noexcept {
     const std::uint32_t start = batch.front().next ? scheduler::tick() : 0;
+    const bool shares_target = Occupancy::innermost()->outer != base_;
     // An object is never put back, so that it can always be found and withdrawn.
     while (batch.front().kind == Work::Kind::Object || may_go_on()) {
         Work& work = batch.pop();
         if (!batch.empty()) __builtin_prefetch(&batch.front(), 1);
         perform(work);
         if (batch.empty()) return true;
-        if (is_shared_ && workers::has_work() && scheduler::tick() != start) break;
+        if ((shares_target || (is_shared_ && workers::has_work())) && scheduler::tick() != start)
+            break;
     }
     return false;
 }

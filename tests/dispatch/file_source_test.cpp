@@ -97,6 +97,22 @@ TEST_F(FileSources, FollowSymbolicLinks) {
     EXPECT_TRUE(await(TN_FILE_REPLACED));
 }
 
+TEST_F(FileSources, NoticeAChangeHigherUpThePath) {
+    for (const char* release : {"one/lib", "two/lib"}) {
+        fs::create_directories(directory.path() / release);
+        append(directory.path() / release / "log");
+    }
+    fs::create_symlink("one", directory.path() / "current");
+    watch(directory.path() / "current/lib/log");
+    fs::create_symlink(directory.path() / "two", directory.path() / "next");
+    fs::rename(directory.path() / "next", directory.path() / "current");
+    await(TN_FILE_REPLACED);
+    append(directory.path() / "two/lib/log");
+    await(TN_FILE_WRITTEN);
+    fs::rename(directory.path() / "two", directory.path() / "gone");
+    EXPECT_TRUE(await(TN_FILE_REPLACED));
+}
+
 TEST_F(FileSources, WatchADirectoryAndShareAFile) {
     watch(directory.path() / "");
     tenon::Source::file(queue, directory.path()).cancel();

@@ -261,6 +261,46 @@ TEST_F(Queues, ApplyIsInOrderUnderASerialTargetAndMayNest) {
     EXPECT_EQ(next, 1000);
 }
 
+TEST_F(Queues, ApplyOnAGlobalQueueStaysOnTheCallersQueue) {
+    std::atomic<int> at_home = 0;
+    queue.sync([&] {
+        runtime.global_queue().apply(50, [&](std::size_t) {
+            at_home += queue.is_current() ? 1 : 0;
+            std::this_thread::sleep_for(100us); // So that helpers get a share.
+        });
+    });
+    EXPECT_EQ(at_home, 50);
+}
+
+TEST_F(Queues, MoreTasksThanThePoolHasThreadsMayWaitForOneQueue) {
+    const tenon::Queue pool = runtime.global_queue();
+    const tenon::Group group = runtime.group();
+    int total = 0;
+    for (int i = 0; i < 2000; ++i) group.async(pool, [&] { queue.submit([&] { ++total; }).get(); });
+    ASSERT_TRUE(group.wait(patience));
+    EXPECT_EQ(total, 2000);
+}
+
+TEST_F(Queues, ABacklogGivesWayToAQueueWithTheSameTarget) {
+    const tenon::Queue busy = runtime.queue("busy");
+    const tenon::Queue sibling = runtime.queue("sibling");
+    busy.set_queue(queue);
+    sibling.set_queue(queue);
+    bool was_served = false;
+    int before = 0;
+    {
+        const tenon::Suspension paused = queue.suspend();
+        for (int i = 0; i < 1000; ++i)
+            busy.async([&] {
+                if (was_served) return;
+                ++before;
+                std::this_thread::sleep_for(1ms);
+            });
+        sibling.async([&] { was_served = true; });
+    }
+    EXPECT_LT(busy.sync([&] { return before; }), 1000);
+}
+
 TEST_F(Queues, AfterNeverRunsEarlyAndKeepsItsQueue) {
     Mailbox<std::chrono::nanoseconds> lateness;
     for (const auto delay : {9000us, 0us, 300us, 4000us}) {

@@ -127,6 +127,7 @@ private:
 using DispatchStress = WithQueues;
 
 TEST_F(DispatchStress, EachTaskRunsOnceAndSerialOrderHolds) {
+    // Zero unless --gtest_random_seed asks for another storm.
     const auto first_seed =
         static_cast<std::uint32_t>(20261226 + 1000 * GTEST_FLAG_GET(random_seed));
     for (std::uint32_t seed = first_seed; seed < first_seed + 60 && !HasFailure();

@@ -1,6 +1,8 @@
 // A plugin that leaves work on its host's queues.
 #include <atomic>
 
+#include <thread>
+
 #include <tenon/tenon.hpp>
 
 namespace {
@@ -42,11 +44,24 @@ struct Pump {
 
 // Its tasks outlast the host's main function.
 struct Tripwire {
-    ~Tripwire() { is_destroyed = true; }
+    ~Tripwire() {
+        if (is_in_use) std::abort();
+        is_destroyed = true;
+    }
+    std::atomic<bool> is_in_use = false;
     std::atomic<bool> is_destroyed = false;
 } tripwire;
 
 struct Restless {
+    void doze(const tenon::Queue& queue, const tenon::Semaphore& started) {
+        queue.async([started] {
+            std::this_thread::sleep_for(50ms);
+            tripwire.is_in_use = true;
+            started.signal();
+            std::this_thread::sleep_for(50ms);
+            tripwire.is_in_use = false;
+        });
+    }
     void start(const tenon::Queue& queue) {
         if (tripwire.is_destroyed) std::abort();
         queue.async([this, queue] { start(queue); });
@@ -64,4 +79,6 @@ TENON_EXPORT(tenon::type<Pump>("test.Pump")
                  .method<&Pump::version>("version")
                  .property<&Pump::count>("count")
                  .reloadable());
-TENON_EXPORT(tenon::type<Restless>("test.Restless").method<&Restless::start>("start"));
+TENON_EXPORT(tenon::type<Restless>("test.Restless")
+                 .method<&Restless::start>("start")
+                 .method<&Restless::doze>("doze"));

@@ -8,6 +8,11 @@ int main() try {
     const tenon::Queue queue = runtime.queue();
     queue.after(std::chrono::hours(1), [] { std::abort(); });
     queue.submit([] {}).get();
+
+    // One that has been taken for blocked is waited for too.
+    const tenon::Semaphore started = runtime.semaphore();
+    runtime.create("test.Restless").call("doze", queue, started);
+    started.wait();
 } catch (const std::exception&) {
     return 1;
 }

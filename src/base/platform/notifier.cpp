@@ -17,9 +17,10 @@ std::optional<int> Notifier::watch(const std::string& path, bool contents) const
     constexpr std::uint32_t renames =
         IN_CREATE | IN_DELETE | IN_MOVE | IN_DELETE_SELF | IN_MOVE_SELF;
     const int added = inotify_add_watch(
-        descriptor(), path.c_str(), IN_MASK_ADD | renames | (contents ? IN_MODIFY | IN_ATTRIB : 0));
+        descriptor(), path.c_str(), IN_MASK_ADD | renames | IN_ATTRIB | (contents ? IN_MODIFY : 0));
     if (added >= 0) return added;
-    if (errno == ENOENT || errno == ENOTDIR) return std::nullopt;
+    if (errno == ENOENT || errno == ENOTDIR || errno == EACCES || errno == ELOOP)
+        return std::nullopt;
     if (errno == ENOSPC) fail(TN_LIMIT, "fs.inotify.max_user_watches has been reached");
     fail_errno(path);
 }

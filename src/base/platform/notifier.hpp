@@ -30,7 +30,8 @@ public:
     int descriptor() const noexcept { return file_.descriptor(); }
 
     // Follows symbolic links, and gives one number for one file however it is reached. None if
-    // there is no such file. Without `contents`, it asks only for What::Renamed.
+    // there is no such file, or it may not be read. Without `contents`, it does not ask for
+    // What::Written.
     std::optional<int> watch(const std::string& path, bool contents) const;
     void forget(int watch) const noexcept;
 

@@ -6,7 +6,8 @@
 namespace tenon::core {
 
 bool Lanes::push(Work& work, tn_priority priority) noexcept {
-    const auto lane = static_cast<std::size_t>(priority - TN_PRIORITY_LOW);
+    const std::size_t lane = 2 * static_cast<std::size_t>(priority - TN_PRIORITY_LOW) +
+                             (work.kind == Work::Kind::Object ? 1 : 0);
     const std::lock_guard lock(inbox_lock_);
     inbox_[lane].push(work);
     if (const unsigned waiting = waiting_.load(std::memory_order_relaxed); !(waiting >> lane & 1))
@@ -14,12 +15,18 @@ bool Lanes::push(Work& work, tn_priority priority) noexcept {
     return is_hungry_;
 }
 
-// The highest goes first, but the normal lane gets every 4th turn and the low one every 16th.
+// The highest priority goes first, but the normal one gets every 4th turn and the low one every
+// 16th. Within one, tasks and objects alternate: the tasks may all be about to wait for a queue.
 std::size_t Lanes::choose(unsigned waiting) noexcept {
     ++turns_;
-    if (turns_ % 16 == 1 && (waiting & 1)) return 0;
-    if (turns_ % 4 == 0 && (waiting & 2)) return 1;
-    return static_cast<std::size_t>(std::bit_width(waiting)) - 1;
+    const std::size_t level = turns_ % 16 == 1 && (waiting & 0b11) ? 0
+                              : turns_ % 4 == 0 && (waiting & 0b1100)
+                                  ? 1
+                                  : static_cast<std::size_t>(std::bit_width(waiting) - 1) / 2;
+    const std::size_t lane = 2 * level + (favours_objects_[level] ? 1 : 0);
+    const std::size_t chosen = waiting >> lane & 1 ? lane : lane ^ 1;
+    favours_objects_[level] = chosen % 2 == 0;
+    return chosen;
 }
 
 void Lanes::refill(std::size_t lane) noexcept {

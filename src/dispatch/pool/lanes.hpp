@@ -25,7 +25,7 @@ public:
     bool set_hungry(bool is_hungry) noexcept;
 
 private:
-    using Lists = std::array<WorkList, 3>;
+    using Lists = std::array<WorkList, 6>; // For each priority: tasks, then queues and sources.
 
     std::size_t choose(unsigned waiting) noexcept;
     void refill(std::size_t lane) noexcept;
@@ -39,6 +39,7 @@ private:
 
     alignas(64) SpinLock outbox_lock_; // Taken before the other.
     unsigned turns_ = 0;
+    std::array<bool, 3> favours_objects_{};
     Lists outbox_;
 };
 

@@ -36,6 +36,7 @@ struct Worker {
     std::atomic<std::uint32_t> is_woken = 0;
     std::atomic<bool> is_blocked = false; // Changes under the mutex, which the rest needs too.
     bool is_running = false;
+    bool is_waiting = false; // In one of Tenon's own waits.
     bool was_asleep = false;
     int thread = 0; // Zero while no thread has the record.
 };
@@ -68,6 +69,7 @@ public:
 
     void set_blocked(Worker& worker, bool is_blocked) noexcept {
         const std::lock_guard lock(mutex_);
+        worker.is_waiting = is_blocked;
         mark_blocked(worker, is_blocked);
         rebalance();
     }
@@ -79,7 +81,11 @@ public:
         halted = true;
         Runner::interrupt_all();
         rebalance();
-        parked_one_.wait_for(lock, longest_halt, [&] { return active_ == 0; });
+        parked_one_.wait_for(lock, longest_halt, [&] {
+            return std::ranges::none_of(records_, [](const Worker& each) {
+                return each.is_running && &each != this_worker;
+            });
+        });
     }
 
     const std::size_t cores = scheduler::usable_cores();
@@ -149,7 +155,9 @@ private:
             Work* const found = search(std::exchange(is_fresh, false));
             lock.lock();
             --searchers_;
-            if (found) {
+            if (found && halted) {
+                lanes.push(*found, TN_PRIORITY_NORMAL);
+            } else if (found) {
                 self.is_running = true;
                 rebalance();
                 lock.unlock();
@@ -215,19 +223,19 @@ private:
         rebalance();
     }
 
-    // A worker that is seen asleep twice running is blocked, in something that is not Tenon's.
+    // A worker that is seen asleep twice running is blocked, in something that is not Tenon's,
+    // until it is seen awake. True if one has newly fallen asleep.
     bool look_for_sleepers(std::unique_lock<std::mutex>& lock) noexcept {
         bool found = false;
         for (Worker& worker : records_) {
-            if (!worker.is_running || worker.is_blocked) continue;
+            if (!worker.is_running || worker.is_waiting) continue;
             const int thread = worker.thread;
             lock.unlock();
             const bool is_asleep = scheduler::is_asleep(thread);
             lock.lock();
-            if (!worker.is_running) continue;
-            if (std::exchange(worker.was_asleep, is_asleep) && is_asleep)
-                mark_blocked(worker, true);
-            found |= is_asleep;
+            if (!worker.is_running || worker.is_waiting) continue;
+            found |= is_asleep && !worker.is_blocked;
+            mark_blocked(worker, std::exchange(worker.was_asleep, is_asleep) && is_asleep);
         }
         return found;
     }

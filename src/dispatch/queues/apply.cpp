@@ -63,7 +63,10 @@ private:
 
     void run_share(std::size_t first, std::size_t end) noexcept {
         std::optional<Occupancy> here;
-        if (!queue_.is_global()) here.emplace(queue_, queue_.is_serial(), leader_);
+        if (!queue_.is_global())
+            here.emplace(queue_, queue_.is_serial(), leader_);
+        else if (leader_)
+            here.emplace(leader_->queue, leader_->is_exclusive, leader_);
         tn_error* raised = nullptr;
         guard(&raised, [&] {
             const Errand errand(home_, *queue_.header().gate, nullptr);

@@ -1,5 +1,6 @@
 // Changes to whatever file a path leads to. Watching the file tells of its contents, and watching
-// the directories in which the path ends tells when it is replaced.
+// each directory on the way tells when it is replaced.
+#include <deque>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -90,14 +91,18 @@ private:
             found.emplace(*number, entry);
             return number;
         };
-        std::error_code not_a_link;
-        std::filesystem::path path = path_;
-        for (int links = 0; !not_a_link && links < most_links; ++links) {
-            if (!path.has_filename()) path = path.parent_path();
-            for (auto part = path;
-                 part.has_relative_path() && !watch(part.parent_path(), part.filename());)
-                part = part.parent_path();
-            path = path.parent_path() / std::filesystem::read_symlink(path, not_a_link);
+        std::filesystem::path reached;
+        std::deque<std::filesystem::path> ahead(path_.begin(), path_.end());
+        for (int links = 0; !ahead.empty() && links < most_links;) {
+            const std::filesystem::path part = std::move(ahead.front());
+            ahead.pop_front();
+            if (part.has_filename()) watch(reached, part);
+            std::error_code not_a_link;
+            const std::filesystem::path target =
+                std::filesystem::read_symlink(reached / part, not_a_link);
+            if (not_a_link) reached /= part;
+            links += not_a_link ? 0 : 1;
+            ahead.insert(ahead.begin(), target.begin(), target.end());
         }
         file_ = watch(path_, "");
         keep_only(found);

@@ -219,7 +219,7 @@ std::vector<Holder> Owner::holders() const {
         ++counts[{pin->kind_, pin->what_}];
         if (pin->function_) named_functions.insert(pin->function_);
     }
-    std::size_t& functions = counts[{TN_HOLDER_FUNCTION, functions_->name}];
+    std::size_t& functions = counts[{TN_HOLDER_FUNCTION, function_layout().name()}];
     functions -= std::min(functions, named_functions.size());
     counts[{TN_HOLDER_CALL, "call"}] = count_threads_inside(gates());
     std::vector<Holder> holders;
