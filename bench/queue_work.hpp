@@ -3,8 +3,8 @@
 //   async(Queue&, task)           for a task that captures one pointer at most
 #pragma once
 
-#include <atomic>
 #include <array>
+#include <atomic>
 #include <memory>
 #include <semaphore>
 #include <vector>
