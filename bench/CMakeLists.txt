@@ -19,7 +19,7 @@ target_link_libraries(bench
 # Where a loop of two nanoseconds starts would otherwise decide its row.
 target_compile_options(bench PRIVATE -falign-loops=64)
 
-foreach(plugin one_type many_types hierarchy)
+foreach(plugin one_type many_types hierarchy record)
   tenon_add_plugin(bench_${plugin} plugins/${plugin}.cpp)
   string(TOUPPER ${plugin} macro)
   target_compile_definitions(bench PRIVATE ${macro}="$<TARGET_FILE:bench_${plugin}>")
@@ -63,6 +63,13 @@ if(Qt6_FOUND)
   target_link_libraries(bench_moc PUBLIC Qt6::Core)
   target_link_libraries(bench PRIVATE bench_moc)
   target_compile_definitions(bench PRIVATE HAVE_QT QT_NO_KEYWORDS)
+
+  qt6_wrap_cpp(generated_plugin peers/qt_plugin.hpp)
+  add_library(bench_qt MODULE ${generated_plugin})
+  set_target_properties(bench_qt PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_link_libraries(bench_qt PRIVATE Qt6::Core)
+  target_compile_definitions(bench PRIVATE QT_PLUGIN_PATH="$<TARGET_FILE:bench_qt>")
+  add_dependencies(bench bench_qt)
 endif()
 
 # Clang cannot read RTTR's headers as C++20.

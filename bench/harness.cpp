@@ -11,6 +11,8 @@ constexpr int rounds = 201;
 constexpr int batch_rounds = 7;
 constexpr double sample_ns = 1e6; // Short enough that most samples escape preemption.
 
+std::optional<std::chrono::nanoseconds> counted;
+
 class Sampler {
 public:
     Sampler(const Loop& loop, std::int64_t batch)
@@ -29,10 +31,11 @@ public:
 
 private:
     double elapsed_ns() const {
+        counted.reset();
         const auto start = std::chrono::steady_clock::now();
         (*loop_)(count_);
-        return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start)
-            .count();
+        return static_cast<double>(
+            counted.value_or(std::chrono::steady_clock::now() - start).count());
     }
 
     const Loop* loop_;
@@ -60,6 +63,8 @@ Result measure(const Row& row) {
             result = {result.tenon, sampler.median(), name};
     return result;
 }
+
+void count_only(std::chrono::nanoseconds time) { counted = time; }
 
 void check(bool holds, const char* file, int line) {
     if (!holds)

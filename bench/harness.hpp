@@ -1,6 +1,7 @@
 // Timing Tenon and its peers on the same work.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -35,6 +36,9 @@ struct Result {
 };
 
 Result measure(const Row& row);
+
+// For a loop with work that is not to be timed. Its last call counts.
+void count_only(std::chrono::nanoseconds time);
 
 // Every row checks its work, so that a quick failure is never timed as a quick call.
 void check(bool holds, const char* file = __builtin_FILE(), int line = __builtin_LINE());

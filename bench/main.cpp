@@ -30,7 +30,9 @@ constexpr std::pair<std::string_view, bench::Row (*)()> all_rows[] = {
     {"queue_pingpong", bench::queue_pingpong},
     {"queue_many", bench::queue_many},
     {"queue_fanout", bench::queue_fanout},
-    {"load_cycle", bench::load_cycle}};
+    {"discover", bench::discover},
+    {"load_cycle", bench::load_cycle},
+    {"reload_pause", bench::reload_pause}};
 
 Json to_json(const bench::Row& row, const bench::Result& result) {
     return {{"row", row.name},

@@ -20,7 +20,9 @@ Row queue_sync();
 Row queue_pingpong();
 Row queue_many();
 Row queue_fanout();
+Row discover();
 Row load_cycle();
+Row reload_pause();
 
 // A line of text: the memory and the threads that many busy queues take.
 std::string queue_footprint();

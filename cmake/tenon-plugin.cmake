@@ -1,7 +1,18 @@
-# tenon_add_plugin(<target> <source>...)
+# tenon_add_plugin(<target> [STATIC] <source>...)
 #
-# Makes lib<target>.so, a plugin that can be unmapped.
+# Makes lib<target>.so, a plugin that can be unmapped. With STATIC it makes a target for a host to
+# link instead, which puts the plugin in the catalogue of each of its runtimes.
 function(tenon_add_plugin target)
+  if(ARGV1 STREQUAL "STATIC")
+    list(POP_FRONT ARGN)
+    string(MAKE_C_IDENTIFIER tn_module_${target} module)
+    add_library(${target} OBJECT ${ARGN})
+    target_link_libraries(${target} PUBLIC tenon::tenon)
+    target_compile_definitions(${target} PRIVATE TN_STATIC_PLUGIN=${module})
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    return()
+  endif()
+
   set(version_script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin.map)
   add_library(${target} MODULE ${ARGN})
   target_link_libraries(${target} PRIVATE tenon::tenon)

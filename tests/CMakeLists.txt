@@ -10,7 +10,8 @@ add_subdirectory(plugins)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp object/*.cpp dispatch/*.cpp plugin/*.cpp)
 add_executable(tenon_tests ${sources})
-target_link_libraries(tenon_tests PRIVATE tenon::tenon GTest::gmock_main rapidcheck Threads::Threads)
+target_link_libraries(tenon_tests 
+  PRIVATE tenon::tenon journal GTest::gmock_main rapidcheck Threads::Threads)
 # Optimising test macros takes far longer than running them.
 target_compile_options(tenon_tests PRIVATE -Og)
 add_dependencies(tenon_tests test_plugins)
@@ -40,6 +41,15 @@ add_program_test(Program.ExitAbandonsPendingTasks exit_busy.cpp)
 add_program_test(Program.PoolStartsLateAndStaysSmall pool_size.cpp)
 add_test(Program.PoolFitsOneCore pool_size pinned)
 add_program_test(Program.ForkedChildIsRefusedAndParentGoesOn forked.cpp)
+add_program_test(Program.PluginsLinkedIntoAHost linked.c)
+target_link_libraries(linked PRIVATE linked_base linked_middle linked_shapes journal)
+add_program_test(Program.KeepsPluginsMappedOnRequest debuggee.c)
+set_tests_properties(Program.KeepsPluginsMappedOnRequest PROPERTIES
+  ENVIRONMENT TENON_KEEP_MAPPED=1 PASS_REGULAR_EXPRESSION "TENON_KEEP_MAPPED is set")
+add_test(NAME Program.GdbShowsSourceLinesAfterAReload
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs/gdb_test $<TARGET_FILE:debuggee>
+                 ${CMAKE_CURRENT_SOURCE_DIR}/plugins/with_neighbour.c)
+set_tests_properties(Program.GdbShowsSourceLinesAfterAReload PROPERTIES SKIP_RETURN_CODE 77)
 add_program_test(Program.InitialisersRunByPhaseAndOnce phases.cpp phases_in_c.c)
 set(each_runtime "early between late1[+] late2[+] 1 ")
 set_tests_properties(Program.InitialisersRunByPhaseAndOnce PROPERTIES
@@ -52,4 +62,5 @@ add_test(NAME Program.FollowFiltersAGrowingLog
                  $<TARGET_FILE:follow_match> $<TARGET_FILE:follow_numbered>)
 add_subdirectory(compile_errors)
 add_subdirectory(conformance)
+add_subdirectory(fuzz)
 add_subdirectory(package)

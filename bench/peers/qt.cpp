@@ -5,7 +5,9 @@
 #include <memory>
 
 #include <QMetaMethod>
+#include <QPluginLoader>
 
+#include "copies.hpp"
 #include "qt_types.hpp"
 
 bench::ReflectionPeer bench::make_qt() {
@@ -31,8 +33,16 @@ bench::ReflectionPeer bench::make_qt() {
             .emit_signal = repeat(fire)};
 }
 
+bench::Peer bench::qt_discover() {
+    return {"Qt", [paths = make_copies(QT_PLUGIN_PATH)](std::int64_t) {
+                for (const std::string& each : paths)
+                    check(QPluginLoader(each.c_str()).metaData().contains("IID"));
+            }};
+}
+
 #else
 
 bench::ReflectionPeer bench::make_qt() { return {"Qt"}; }
+bench::Peer bench::qt_discover() { return {"Qt", {}}; }
 
 #endif

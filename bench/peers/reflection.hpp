@@ -22,4 +22,6 @@ ReflectionPeer make_gobject();
 ReflectionPeer make_qt();
 ReflectionPeer make_rttr();
 
+Peer qt_discover();
+
 } // namespace bench

@@ -95,11 +95,11 @@ typedef struct tn_frame {
 
 // A thread's stack of running calls. The runtime sends a thread down the slow path of tn_enter by
 // lowering `limit`, and down that of tn_leave by setting `attention`.
-typedef struct tn_thread {
+typedef struct tn_stack {
     tn_frame* top;
     tn_frame* limit;
     uint32_t attention;
-} tn_thread;
+} tn_stack;
 
 TN_STATIC_ASSERT(sizeof(void*) == 8);
 TN_STATIC_ASSERT(sizeof(tn_cast_key) == 4);
@@ -110,7 +110,7 @@ TN_STATIC_ASSERT(sizeof(tn_shortcut) == 64 && offsetof(tn_shortcut, offset) == 4
 TN_STATIC_ASSERT(sizeof(tn_object) == 16 && offsetof(tn_object, state) == 8);
 TN_STATIC_ASSERT(sizeof(tn_slot) == 16 && offsetof(tn_slot, offset) == 8);
 TN_STATIC_ASSERT(sizeof(tn_frame) == 16 && offsetof(tn_frame, object) == 8);
-TN_STATIC_ASSERT(offsetof(tn_thread, limit) == 8 && offsetof(tn_thread, attention) == 16);
+TN_STATIC_ASSERT(offsetof(tn_stack, limit) == 8 && offsetof(tn_stack, attention) == 16);
 TN_STATIC_ASSERT(sizeof(tn_value) == 16 && offsetof(tn_value, as) == 8);
 
 TN_END_C

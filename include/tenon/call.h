@@ -8,7 +8,7 @@ TN_BEGIN_C
 
 // For the inline functions below only.
 extern __attribute__((visibility("default"),
-                      tls_model("initial-exec"))) __thread tn_thread tn_this_thread;
+                      tls_model("initial-exec"))) __thread tn_stack tn_this_thread;
 TN_API tn_frame* tn_enter_slow(tn_object* object, tn_frame* pushed, tn_error** error) TN_NOEXCEPT;
 TN_API tn_error* tn_leave_slow(tn_frame* frame) TN_NOEXCEPT;
 

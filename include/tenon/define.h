@@ -22,6 +22,19 @@
                    "ABI\0" TN_DETAIL_QUOTE(TN_ABI_MAJOR) "\0" TN_DETAIL_QUOTE(TN_ABI_MINOR) \
                    "\0PLUGIN\0" name "\0" version)
 
+// The plugin needs another, which is loaded first. `versions` is a range such as ">=1.2 <2", or "".
+#define TN_NEEDS(plugin, versions) \
+    TN_DETAIL_NOTE(TN_DETAIL_JOIN(tn_needs_, __COUNTER__), "NEEDS\0" plugin "\0" versions)
+
+// A plugin that imports a way to start a thread, install a signal handler and the like is never
+// unmapped, unless it promises with this that none is left once its shutdown hook has run.
+#define TN_CLEANS_UP() TN_DETAIL_NOTE(tn_cleans_up_note, "CLEANS_UP\0\0")
+
+// The plugin's hooks, each `void function(void)`; see tn_hook.
+#define TN_ON_INIT(function)     TN_DETAIL_HOOK(tn_init_hook, TN_HOOK_INIT, function)
+#define TN_ON_STOP(function)     TN_DETAIL_HOOK(tn_stop_hook, TN_HOOK_STOP, function)
+#define TN_ON_SHUTDOWN(function) TN_DETAIL_HOOK(tn_shutdown_hook, TN_HOOK_SHUTDOWN, function)
+
 // Exports a type from any source file of a plugin or a host. All its strings must be literals.
 #define TN_EXPORT(name, members) TN_DETAIL_EXPORT(TN_DETAIL_JOIN(tn_export_, __COUNTER__), name, members)
 
@@ -38,6 +51,8 @@
 #define TN_ABSTRACT()           TN_DETAIL_PLAIN(ABSTRACT, "", "")
 #define TN_FINAL()              TN_DETAIL_PLAIN(FINAL, "", "")
 #define TN_RELOADABLE()         TN_DETAIL_PLAIN(RELOADABLE, "", "")
+#define TN_SINGLETON()          TN_DETAIL_PLAIN(SINGLETON, "", "")
+#define TN_MANIFEST(name)       TN_DETAIL_PLAIN(MANIFEST, name, "")
 #define TN_DESCRIPTION(text)    TN_DETAIL_PLAIN(DESCRIPTION, "", text)
 
 #define TN_FUNDAMENTAL()        TN_DETAIL_PLAIN(FUNDAMENTAL, "", "")
@@ -52,8 +67,12 @@
 
 #define TN_CONSTRUCTOR(function)      TN_DETAIL_CODE(CONSTRUCTOR, "", "", function, NULL)
 #define TN_POST_INIT(function)        TN_DETAIL_CODE(POST_INIT, "", "", function, NULL)
+#define TN_START(function)            TN_DETAIL_CODE(START, "", "", function, NULL)
 #define TN_UNPARENT(function)         TN_DETAIL_CODE(UNPARENT, "", "", function, NULL)
+#define TN_STOP(function)             TN_DETAIL_CODE(STOP, "", "", function, NULL)
 #define TN_DESTRUCTOR(function)       TN_DETAIL_CODE(DESTRUCTOR, "", "", function, NULL)
+#define TN_SAVE(function)             TN_DETAIL_CODE(SAVE, "", "", function, NULL)
+#define TN_RESTORE(function)          TN_DETAIL_CODE(RESTORE, "", "", function, NULL)
 
 #define TN_BASE_INIT(function, data)  TN_DETAIL_CODE(BASE_INIT, "", "", function, data)
 #define TN_CLASS_INIT(function, data) TN_DETAIL_CODE(CLASS_INIT, "", "", function, data)

@@ -27,7 +27,10 @@ typedef enum tn_status {
     TN_WRONG_ABI = 16,          // Built for another major version of the ABI.
     TN_WRONG_ARCHITECTURE = 17, // Built for another processor.
     TN_LINK_FAILED = 18,        // The dynamic linker misses a library or a symbol.
-    TN_STATUS_MAX = 0x7fffffff  // Later versions add codes.
+    TN_MISSING_DEPENDENCY = 19, // A plugin that is needed is not there, or not in such a version.
+    TN_CYCLIC_DEPENDENCY = 20,
+    TN_INIT_FAILED = 21,       // A plugin's init hook raised.
+    TN_STATUS_MAX = 0x7fffffff // Later versions add codes.
 } tn_status;
 
 // Immutable and counted; any thread may use it. It holds no pointer into a plugin.

@@ -20,7 +20,7 @@ typedef struct tn_function_desc {
 } tn_function_desc;
 
 // On success the function owns the context. One made in an object's code holds a reference to that
-// object, unless it is detached.
+// object, unless it is detached. One made in a start hook holds it only during each call.
 TN_API tn_status tn_function_new(tn_module* module, const tn_function_desc* desc,
                                  tn_object** function, tn_error** error) TN_NOEXCEPT;
 

@@ -17,7 +17,8 @@ template <class Signature> class Function;
 //
 // One that is made in an object's code and captures anything may point at that object. So it keeps
 // the object alive, and the object cannot move to new code while it exists. An object that stores
-// such a function in itself is never destroyed.
+// such a function in itself is never destroyed, unless its start hook made the function: that one
+// holds the object only during each call.
 template <class R, class... A> class Function<R(A...)> {
 public:
     Function() = default;

@@ -1,4 +1,4 @@
-// The handle to a loaded plugin.
+// The handle to a plugin.
 #pragma once
 
 #include <chrono>
@@ -9,12 +9,27 @@
 #include <tenon/plugin.h>
 #include <tenon/ref.hpp>
 #include <tenon/report.hpp>
+#include <tenon/source.hpp>
 
 namespace tenon {
 
+struct LoadOptions {
+    // Maps the file itself, now and in reloads: for profilers and very large files. Writing to it
+    // while it is mapped then crashes the process; replacing it by a rename does not.
+    bool in_place = false;
+};
+
 struct ReloadOptions {
-    // How long to wait for running calls.
+    // How long to wait for running calls and queued work.
     std::chrono::duration<double> timeout = std::chrono::seconds(5);
+};
+
+struct WatchOptions {
+    // Gets the report or the error of each reload, with its tn_status. Without it, errors go to the
+    // runtime's error handler.
+    Function<void(std::uint32_t code, std::string_view text)> handler{};
+    Queue queue{}; // On which it reloads. Null for one of its own.
+    std::chrono::duration<double> timeout = ReloadOptions().timeout;
 };
 
 // Any thread may use it. Dropping it unloads nothing.
@@ -24,11 +39,16 @@ public:
 
     std::string name() const { return tn_plugin_name(handle()); }
 
-    // Of the code that was loaded last.
+    bool loaded() const noexcept { return tn_plugin_is_loaded(handle()); }
+
+    // Of the code that is loaded, or else in the catalogue, or else was loaded last. A plugin that
+    // is linked into the program has an empty path.
     std::string version() const { return detail::string_from(tn_plugin_version, handle()); }
+    std::string path() const { return detail::string_from(tn_plugin_path, handle()); }
 
     // Like those of Runtime, among this plugin's types only.
     Type type(detail::Name type_name) const { return Type(find(type_name)); }
+    std::vector<Type> types() const { return Type::list(tn_plugin_types, handle()); }
     template <class I = void>
     Ref<I> create(detail::Name type_name, const Settings& settings = {}) const {
         return Type::create_from<I>(find(type_name), settings);
@@ -46,8 +66,16 @@ public:
         return ReloadReport(made.report);
     }
 
-    // Undoes one load. The last withdraws the plugin's names at once; its objects go on working,
-    // and its code is unmapped when the last of them has gone.
+    // Reloads whenever the present path leads to a new, finished file, until the source is
+    // cancelled or goes.
+    [[nodiscard]] Source watch(const WatchOptions& options = {}) const {
+        const tn_watch_desc desc{sizeof desc, options.queue.handle(), options.handler.handle(),
+                                 detail::Time(options.timeout).nanoseconds};
+        return detail::make<Source>(tn_plugin_watch, handle(), &desc);
+    }
+
+    // Undoes one load. The last, unless another plugin needs this one, withdraws its names at once;
+    // its objects go on working, and its code is unmapped when the last of them has gone.
     UnloadReport unload() const {
         OwnedReport made;
         detail::checked(tn_plugin_unload, handle(), &made.report);
@@ -65,6 +93,7 @@ public:
     tn_plugin* handle() const noexcept { return plugin_.get(); }
 
 private:
+    template <class> friend class ClassLoader;
     friend class Runtime;
 
     struct OwnedReport {
@@ -74,6 +103,13 @@ private:
     };
 
     explicit Plugin(tn_plugin* adopted) noexcept : plugin_(adopted) {}
+
+    template <class Function, class... Args>
+    static std::vector<Plugin> list(Function function, Args... args) {
+        return detail::collect<Plugin, tn_plugin>(
+            [](const tn_plugin* each) { return Plugin(tn_plugin_retain(each)); }, function,
+            args...);
+    }
 
     const tn_type* find(detail::Name type_name) const {
         const tn_type* found = nullptr;

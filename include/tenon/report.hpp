@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <tenon/plugin.h>
+#include <tenon/report.h>
 
 namespace tenon {
 
@@ -54,8 +54,15 @@ class UnloadReport : public Report {
 
 class ReloadReport : public Report {
 public:
-    // How many objects moved to the new code. Those that stayed are among the holders.
+    struct Moved {
+        std::string type;
+        std::size_t count;
+    };
+
+    // How many objects moved to the new code, in all and by type. Those that stayed are among the
+    // holders.
     std::size_t moved() const noexcept { return moved_; }
+    const std::vector<Moved>& moved_by_type() const noexcept { return by_type_; }
 
     // For how long, in all, callers were held back.
     std::chrono::nanoseconds pause() const noexcept { return pause_; }
@@ -64,9 +71,14 @@ private:
     friend class Plugin;
 
     explicit ReloadReport(const tn_report* report)
-        : Report(report), moved_(tn_report_moved(report)), pause_(tn_report_pause_ns(report)) {}
+        : Report(report), pause_(tn_report_pause_ns(report)) {
+        for (std::size_t count = 0;
+             const char* type = tn_report_moved(report, by_type_.size(), &count); moved_ += count)
+            by_type_.push_back({type, count});
+    }
 
-    std::size_t moved_;
+    std::size_t moved_ = 0;
+    std::vector<Moved> by_type_;
     std::chrono::nanoseconds pause_;
 };
 

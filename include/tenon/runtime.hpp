@@ -39,12 +39,36 @@ public:
         return Runtime(running);
     }
 
-    // Checks a private copy of the file and loads the copy. The path is not searched for. Loading
-    // one file again only counts, and needs another unload.
-    Plugin load(detail::Name path) const {
+    // Checks a private copy of the file, loads the plugins that it needs, and loads the copy. The
+    // path is not searched for. Loading one file again only counts, and needs another unload.
+    Plugin load(detail::Name path, const LoadOptions& options = {}) const {
         tn_plugin* loaded = nullptr;
-        detail::checked(tn_runtime_load, handle(), path.c_str(), &loaded);
+        detail::checked(tn_runtime_load, handle(), path.c_str(),
+                        options.in_place ? TN_LOAD_IN_PLACE : 0, &loaded);
         return Plugin(loaded);
+    }
+
+    // The same for a plugin that is loaded or in the catalogue, by name: require("zoo", ">=1.2
+    // <2").
+    Plugin require(detail::Name name, detail::Name versions = nullptr) const {
+        tn_plugin* loaded = nullptr;
+        detail::checked(tn_runtime_require, handle(), name.c_str(), versions.c_str(), &loaded);
+        return Plugin(loaded);
+    }
+
+    // Adds the directory's *.so files to the catalogue, from their manifests alone, and gives their
+    // plugins. The first use of a type then loads its plugin. A broken file goes to the error
+    // handler and is skipped.
+    std::vector<Plugin> scan(detail::Name directory) const {
+        return Plugin::list(tn_runtime_scan, handle(), directory.c_str());
+    }
+
+    // Those that are loaded or in the catalogue, by name. Neither loads any.
+    std::vector<Plugin> plugins() const { return Plugin::list(tn_runtime_plugins, handle()); }
+    Plugin plugin(detail::Name name) const {
+        tn_plugin* found = nullptr;
+        detail::checked(tn_runtime_find_plugin, handle(), name.c_str(), &found);
+        return Plugin(found);
     }
 
     // A type of the host in this runtime alone, described as for TENON_EXPORT. Refused in a plugin.
@@ -70,8 +94,8 @@ public:
         return Type(tn_runtime_lookup(handle(), name.c_str()));
     }
 
-    // The loaded types, by name. With a base: that type and its descendants, or that interface's
-    // implementers.
+    // The types that are loaded or in the catalogue, by name. With a base: that type and its
+    // descendants, or that interface's implementers.
     std::vector<Type> types(detail::Name base = nullptr,
                             Abstract abstract = Abstract::Include) const {
         return Type::list(tn_runtime_types, handle(), base.c_str(), abstract == Abstract::Include);

@@ -10,7 +10,10 @@
 #include <tenon/future.hpp>
 #include <tenon/group.hpp>
 #include <tenon/interface.hpp>
+#include <tenon/library.hpp>
 #include <tenon/listing.hpp>
+#include <tenon/loader.hpp>
+#include <tenon/manifest.hpp>
 #include <tenon/object.hpp>
 #include <tenon/plugin.hpp>
 #include <tenon/quark.hpp>
@@ -18,10 +21,12 @@
 #include <tenon/ref.hpp>
 #include <tenon/report.hpp>
 #include <tenon/runtime.hpp>
+#include <tenon/saved.hpp>
 #include <tenon/self.hpp>
 #include <tenon/semaphore.hpp>
 #include <tenon/signals.hpp>
 #include <tenon/source.hpp>
+#include <tenon/thread.hpp>
 #include <tenon/type.hpp>
 #include <tenon/type_builder.hpp>
 #include <tenon/value.hpp>

@@ -19,28 +19,43 @@ TN_API tn_status tn_type_create(const tn_type* type, const tn_view* view,
                                 const tn_setting* settings, size_t count, tn_object** object,
                                 const tn_slot** slots, tn_error** error) TN_NOEXCEPT;
 
+// A new reference to the one object of a singleton, which is built on first access. The type keeps
+// it until its plugin is unloaded.
+TN_API tn_status tn_type_singleton(const tn_type* type, tn_object** object,
+                                   tn_error** error) TN_NOEXCEPT;
+
+// Gives the type a reference to one of its objects, which it holds until tn_type_destroy or until
+// its plugin is unloaded. Doing so again changes nothing. Singletons refuse it.
+TN_API tn_status tn_type_auto_delete(const tn_type* type, tn_object* object,
+                                     tn_error** error) TN_NOEXCEPT;
+TN_API bool tn_type_is_auto_deleted(const tn_type* type, const tn_object* object) TN_NOEXCEPT;
+TN_API tn_status tn_type_destroy(const tn_type* type, tn_object* object,
+                                 tn_error** error) TN_NOEXCEPT;
+
 // Gives a type and its descendants one more interface, existing objects included. `desc` lists one
 // TN_MEMBER_INTERFACE and what belongs to it; its name is not used. Its code lies in `module`: the
 // type's own plugin, or the host. A plugin whose type the host extends can no longer be reloaded.
 TN_API tn_status tn_type_add_interface(const tn_type* type, tn_module* module,
                                        const tn_type_desc* desc, tn_error** error) TN_NOEXCEPT;
 
-// The rest run none of the type's code, and build no class.
+// The rest run none of the type's code, build no class and load no plugin.
 
 TN_API const char* tn_type_name(const tn_type* type) TN_NOEXCEPT;
+TN_API const char* tn_type_plugin(const tn_type* type) TN_NOEXCEPT; // Its name; empty for the host.
 TN_API tn_runtime* tn_type_runtime(const tn_type* type) TN_NOEXCEPT; // Borrowed.
 
 // Unique within the runtime, and never zero. Fundamentals have the smallest.
 #define TN_LAST_FUNDAMENTAL_ID 255u
 TN_API uint32_t tn_type_id(const tn_type* type) TN_NOEXCEPT;
 
-// The first two are the type's own; the others are its fundamental's.
+// The first two and the last are the type's own; the others are its fundamental's.
 #define TN_TRAIT_ABSTRACT 1u
 #define TN_TRAIT_FINAL 2u
 #define TN_TRAIT_CLASSED 4u
 #define TN_TRAIT_INSTANTIABLE 8u
 #define TN_TRAIT_DERIVABLE 16u
 #define TN_TRAIT_DEEP_DERIVABLE 32u
+#define TN_TRAIT_SINGLETON 64u
 TN_API tn_status tn_type_traits(const tn_type* type, uint32_t* traits,
                                 tn_error** error) TN_NOEXCEPT;
 
@@ -59,7 +74,7 @@ TN_API void tn_list_free(const void* list) TN_NOEXCEPT;
 TN_API tn_status tn_type_ancestors(const tn_type* type, const tn_type* const** list,
                                    tn_error** error) TN_NOEXCEPT;
 
-// Its direct children that are loaded, by name.
+// Its direct children that are loaded or in the catalogue, by name.
 TN_API tn_status tn_type_children(const tn_type* type, const tn_type* const** list,
                                   tn_error** error) TN_NOEXCEPT;
 

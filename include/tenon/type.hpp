@@ -38,7 +38,28 @@ public:
         return create_from<I>(type_, settings);
     }
 
+    // The one object of a singleton, which is built on first access. The type keeps it until its
+    // plugin is unloaded.
+    template <class I = void> Ref<I> singleton() const {
+        tn_object* object = nullptr;
+        detail::checked(tn_type_singleton, type_, &object);
+        return Ref<I>::adopt(object);
+    }
+
+    // Gives the type a reference to one of its objects, which it holds until destroy() or until its
+    // plugin is unloaded. Other references stay valid either way.
+    template <class Handle> void auto_delete(const Handle& object) const {
+        detail::checked(tn_type_auto_delete, type_, object.handle());
+    }
+    template <class Handle> bool is_auto_deleted(const Handle& object) const noexcept {
+        return tn_type_is_auto_deleted(type_, object.handle());
+    }
+    template <class Handle> void destroy(const Handle& object) const {
+        detail::checked(tn_type_destroy, type_, object.handle());
+    }
+
     std::string name() const { return tn_type_name(type_); }
+    std::string plugin() const { return tn_type_plugin(type_); } // Empty for the host.
     std::string description() const { return detail::string_from(tn_type_description, type_); }
 
     // Whether it has that name, descends from a type that has, or implements that interface.
@@ -53,6 +74,7 @@ public:
     template <class I> bool is() const noexcept { return is(detail::interface_name<I>()); }
     bool is_abstract() const { return has_trait(TN_TRAIT_ABSTRACT); }
     bool is_final() const { return has_trait(TN_TRAIT_FINAL); }
+    bool is_singleton() const { return has_trait(TN_TRAIT_SINGLETON); }
 
     // Itself first, and its fundamental last.
     std::vector<Type> ancestors() const { return list(tn_type_ancestors, type_); }
@@ -94,6 +116,7 @@ public:
     const tn_type* handle() const noexcept { return type_; }
 
 private:
+    template <class> friend class ClassLoader;
     friend class Plugin;
     friend class Runtime;
 

@@ -37,6 +37,14 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
     // properties. Without this they stay on the code that made them.
     constexpr auto reloadable() const { return add(detail::Member{TN_MEMBER_RELOADABLE}); }
 
+    // It cannot be created. Type::singleton gives its one object, which is built on first access.
+    constexpr auto singleton() const { return add(detail::Member{TN_MEMBER_SINGLETON}); }
+
+    // Puts it in a named manifest, to which a ClassLoader can be limited.
+    constexpr auto in_manifest(const char* manifest) const {
+        return add(detail::Member{TN_MEMBER_MANIFEST, manifest});
+    }
+
     // Of the last method, property, link or signal; before any, of the type.
     constexpr auto description(const char* text) const {
         return add(detail::Member{TN_MEMBER_DESCRIPTION, "", text});
@@ -68,6 +76,20 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
     // and connections. Those outlast a reload, which does not run it again.
     template <auto Hook> constexpr auto post_init() const {
         return add_hook<Hook>(TN_MEMBER_POST_INIT);
+    }
+
+    // Where an object makes and cancels its timers, threads and connections of functions. It starts
+    // once its settings are applied, and stops before it goes; a reload stops the old state and
+    // starts the new. A function that is made in the first does not keep the object alive.
+    template <auto Hook> constexpr auto on_start() const { return add_hook<Hook>(TN_MEMBER_START); }
+    template <auto Hook> constexpr auto on_stop() const { return add_hook<Hook>(TN_MEMBER_STOP); }
+
+    // Methods that take a tenon::Saved&, and carry through a reload what stored properties do not.
+    template <auto Hook> constexpr auto on_save() const {
+        return add_carrier<Hook>(TN_MEMBER_SAVE);
+    }
+    template <auto Hook> constexpr auto on_restore() const {
+        return add_carrier<Hook>(TN_MEMBER_RESTORE);
     }
 
     // Runs just before the object leaves its parent in the tree.
@@ -214,6 +236,13 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
         static_assert(std::is_invocable_v<decltype(Hook), T&>,
                       "tenon: a hook is a method without arguments");
         return add(detail::hook_member<detail::CallMember<T, Hook>>(kind));
+    }
+
+    template <auto Hook> constexpr auto add_carrier(tn_member_kind kind) const {
+        static_assert(std::is_invocable_v<decltype(Hook), T&, Saved&>,
+                      "tenon: a save or restore hook is a method that takes a tenon::Saved&");
+        return add(
+            detail::Member{.kind = kind, .call = &detail::pointer_to<&detail::carry<T, Hook>>});
     }
 
     template <class S, auto Handler> constexpr auto add_handler(tn_member_kind kind) const {

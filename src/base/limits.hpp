@@ -14,6 +14,7 @@ inline constexpr std::size_t emission_depth = 256;
 inline constexpr std::size_t call_depth = 65536;
 inline constexpr std::size_t target_depth = 64;
 inline constexpr std::size_t extra_workers = 256;
+inline constexpr std::size_t dependency_depth = 64;
 inline constexpr std::size_t manifest_bytes = std::size_t{16} << 20;
 inline constexpr std::size_t plugin_bytes = std::size_t{2} << 30;
 

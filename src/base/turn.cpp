@@ -20,15 +20,18 @@ struct Turns {
 
 } // namespace
 
-Turn::Turn(Turnstile& turnstile) {
+Turn::Turn(Turnstile& turnstile, Clock::time_point deadline) {
     static constinit thread_local Turnstile::Waiter me;
     Turns& turns = immortal<Turns>();
     std::unique_lock lock(turns.mutex);
     while (turnstile.holder_) {
-        for (const Turnstile* at = &turnstile; at && at->holder_; at = at->holder_->awaited)
-            if (at->holder_ == &me) return;
+        for (const Turnstile* at = &turnstile; at && at->holder_; at = at->holder_->awaited) {
+            would_deadlock_ = at->holder_ == &me;
+            if (would_deadlock_) return;
+        }
+        if (Clock::now() >= deadline) return;
         me.awaited = &turnstile;
-        turns.ended.wait(lock);
+        turns.ended.wait_until(lock, deadline);
         me.awaited = nullptr;
     }
     turnstile.holder_ = &me;

@@ -34,6 +34,13 @@ ElfFile::ElfFile(const File& file, std::size_t size) : elf_(begin(file), elf_end
         damaged("its dynamic section is blank");
 }
 
+std::string ElfFile::check(const std::string& path) {
+    const File file = File::open(path);
+    const ElfFile elf(file, file.stamp().size);
+    const std::vector<std::string_view> sonames = elf.dynamic_strings(DT_SONAME);
+    return std::string(sonames.empty() ? "" : sonames.front());
+}
+
 void ElfFile::check_extent(std::size_t offset, std::size_t bytes) const {
     if (offset > size_ || bytes > size_ - offset)
         damaged(fmt::format("it ends after {} bytes, but refers to more", size_));
@@ -117,20 +124,38 @@ std::vector<std::string_view> ElfFile::notes(std::string_view owner, std::uint32
     return found;
 }
 
-std::string ElfFile::obstacle_to_unmapping() const {
-    if (dynamic_entry(DT_FLAGS_1) & DF_1_NODELETE) return "it was linked with -z nodelete";
+std::vector<std::string_view> ElfFile::dynamic_strings(GElf_Sxword tag) const {
+    const Section& dynamic = section(SHT_DYNAMIC);
+    Elf_Data* const data = checked(elf_getdata(dynamic.handle, nullptr));
+    std::vector<std::string_view> found;
+    GElf_Dyn entry;
+    for (int i = 0; gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; ++i)
+        if (entry.d_tag == tag)
+            found.emplace_back(
+                checked(elf_strptr(elf_.get(), dynamic.header.sh_link, entry.d_un.d_val)));
+    return found;
+}
+
+void ElfFile::visit_symbols(
+    const std::function<void(std::string_view, const GElf_Sym&)>& visit) const {
     const Section& symbols = section(SHT_DYNSYM);
     Elf_Data* const data = checked(elf_getdata(symbols.handle, nullptr));
-    bool has_thread_destructors = false;
     GElf_Sym symbol;
-    for (int i = 0; gelf_getsym(data, i, &symbol); ++i) {
-        const std::string_view name =
-            checked(elf_strptr(elf_.get(), symbols.header.sh_link, symbol.st_name));
-        if (GELF_ST_BIND(symbol.st_info) == STB_GNU_UNIQUE)
-            return fmt::format("it exports the unique symbol {}; build it with tenon_add_plugin",
-                               name);
+    for (int i = 0; gelf_getsym(data, i, &symbol); ++i)
+        visit(checked(elf_strptr(elf_.get(), symbols.header.sh_link, symbol.st_name)), symbol);
+}
+
+std::string ElfFile::obstacle_to_unmapping() const {
+    if (dynamic_entry(DT_FLAGS_1) & DF_1_NODELETE) return "it was linked with -z nodelete";
+    std::string_view unique;
+    bool has_thread_destructors = false;
+    visit_symbols([&](std::string_view name, const GElf_Sym& symbol) {
+        if (unique.empty() && GELF_ST_BIND(symbol.st_info) == STB_GNU_UNIQUE) unique = name;
         has_thread_destructors |= name.starts_with("__cxa_thread_atexit");
-    }
+    });
+    if (!unique.empty())
+        return fmt::format("it exports the unique symbol {}; build it with tenon_add_plugin",
+                           unique);
     if (has_thread_destructors)
         return "it has a thread_local with a destructor, and a thread that used it is still "
                "running";

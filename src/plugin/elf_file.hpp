@@ -1,6 +1,7 @@
 // A shared library as a file: what can be learnt, and ruled out, without running it.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -18,8 +19,17 @@ public:
     // its input, and crashes on one that is cut short or ends in zeros.
     ElfFile(const File& file, std::size_t size);
 
+    // The same for a file that is only to be checked. Gives its soname, if it has one.
+    static std::string check(const std::string& path);
+
     // The contents of the notes with this owner and type. They live as long as this does.
     std::vector<std::string_view> notes(std::string_view owner, std::uint32_t type) const;
+
+    // Those of the dynamic section's entries with that tag.
+    std::vector<std::string_view> dynamic_strings(GElf_Sxword tag) const;
+
+    // Those of the dynamic symbol table.
+    void visit_symbols(const std::function<void(std::string_view, const GElf_Sym&)>& visit) const;
 
     // Why the dynamic linker may keep the library after it is closed.
     std::string obstacle_to_unmapping() const;

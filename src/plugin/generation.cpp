@@ -1,48 +1,110 @@
 #include "plugin/generation.hpp"
 
-#include "base/platform/linker.hpp"
-#include "object/code/entry.hpp"
-#include "object/code/module.hpp"
+#include "base/platform/environment.hpp"
+#include "object/instances/create.hpp"
 #include "object/types/class.hpp"
 #include "object/types/runtime.hpp"
 #include "plugin/elf_file.hpp"
 
 namespace tenon::core {
+namespace {
 
-Generation::Generation(tn_runtime& runtime, Image image, std::function<void(Generation&)> on_closed)
-    : Owner(&runtime), image_(std::move(image)), copy_path_(image_.copy.path()),
+// Leak checkers and profilers name addresses at exit, and can name none in a library that has gone.
+bool keeps_everything_mapped() {
+    static const bool keeps = environment("TENON_KEEP_MAPPED") == "1";
+    return keeps;
+}
+
+} // namespace
+
+Generation::Generation(tn_runtime& runtime, Image image, Dependencies dependencies,
+                       std::function<void(Generation&)> on_closed)
+    : Owner(&runtime), image_(std::move(image)), dependencies_(std::move(dependencies)),
+      linker_path_(image_.origin.linked ? "" : image_.file.path()),
       on_closed_(std::move(on_closed)) {}
 
 void Generation::open() {
     // Tells the initialisers which runtime and which generation they belong to.
     const Entry entry(enter(functions(), nullptr));
-    library_ = linker::open(copy_path_);
+    const Module& module = image_.origin.linked ? *image_.origin.linked : link();
+    entry.check();
+
+    Definitions definitions;
+    const tn_export* last = nullptr;
+    for (const tn_export* each : module.exports_after(last))
+        run_export(*each, *this, image_.label, definitions, &hooks_);
+    image_.manifest.verify(definitions);
+    image_.manifest.types.clear();
+    runtime()->stage(*this, image_.manifest.name, definitions);
+    initialise();
+}
+
+const Module& Generation::link() {
+    const bool keeps = keeps_everything_mapped() ||
+                       (!image_.linkage.loose_end.empty() && !image_.manifest.cleans_up);
+    const auto neighbours = image_.linkage.open_neighbours(image_.origin.path, stale_libraries_);
+    library_ = linker::open(linker_path_);
+    if (linker::path_of(library_) != linker_path_) {
+        image_.file.abandon(); // The linker now knows the other library by this path too.
+        fail(TN_LINK_FAILED, "the program has that file open as a library; load a copy of it");
+    }
+    is_kept_ = keeps;
     const auto find_module =
         reinterpret_cast<decltype(&tn_plugin_entry)>(linker::symbol(library_, "tn_plugin_entry"));
     if (!find_module) fail(TN_LINK_FAILED, "it does not export tn_plugin_entry");
     Module& module = Module::from(require(find_module(), "the result of tn_plugin_entry"));
     if (module.owner) fail(TN_LINK_FAILED, "its tn_plugin_entry is that of another plugin");
     module.owner = this;
-    entry.check();
-
-    Definitions definitions;
-    const tn_export* last = nullptr;
-    for (const tn_export* each : module.exports_after(last))
-        run_export(*each, *this, image_.file_name, definitions);
-    image_.manifest.verify(definitions);
-    image_.manifest.types.clear();
-    runtime()->stage(*this, image_.manifest.name, definitions);
+    return module;
 }
 
+void Generation::initialise() {
+    if (const PluginHook init = hooks_[TN_HOOK_INIT]) {
+        const ClassesByType own = classes_by_type(*this);
+        const Preview preview(own);
+        const Entry entry(enter(functions(), nullptr));
+        init();
+        try {
+            entry.check();
+        } catch (const Failure& failure) {
+            fail(TN_INIT_FAILED, "its init hook failed: {}", failure.what());
+        }
+    }
+    is_initialised_ = true;
+}
+
+void Generation::run_hook(tn_hook which, const Class& gate) noexcept {
+    if (!is_initialised_ || !hooks_[which]) return;
+    run_unattended(
+        runtime(),
+        [&] {
+            return fmt::format("the {} hook of {}", which == TN_HOOK_STOP ? "stop" : "shutdown",
+                               image_.manifest.name);
+        },
+        [&] {
+            const Entry entry(enter(gate, nullptr));
+            hooks_[which]();
+            entry.check();
+        });
+}
+
+void Generation::stop() noexcept { run_hook(TN_HOOK_STOP, functions()); }
+
 void Generation::close() noexcept {
-    if (library_) linker::close(library_);
+    run_hook(TN_HOOK_SHUTDOWN, Owner::hosts().functions()); // Its own gates have gone.
+    if (!is_kept_) library_.reset();
+    dependencies_.clear();
     on_closed_(*this);
 }
 
-bool Generation::is_mapped() const noexcept { return linker::is_mapped(copy_path_); }
+bool Generation::is_mapped() const noexcept {
+    return is_kept_ || (!image_.origin.linked && linker::is_mapped(linker_path_));
+}
 
 std::string Generation::obstacle_to_unmapping() const {
-    return ElfFile(image_.copy, image_.stamp.size).obstacle_to_unmapping();
+    if (!is_kept_) return ElfFile(image_.file, image_.origin.stamp.size).obstacle_to_unmapping();
+    if (keeps_everything_mapped()) return "TENON_KEEP_MAPPED is set";
+    return image_.linkage.loose_end + "; if its shutdown hook undoes that, say TENON_CLEANS_UP";
 }
 
 } // namespace tenon::core

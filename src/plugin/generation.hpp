@@ -2,38 +2,56 @@
 #pragma once
 
 #include <functional>
-#include <string>
 
+#include "object/code/module.hpp"
 #include "object/code/owner.hpp"
 #include "plugin/image.hpp"
 
 namespace tenon::core {
 
+// Each keeps loaded a plugin that another needs.
+using Dependencies = std::vector<std::shared_ptr<void>>;
+
 class Generation final : public Owner {
 public:
     // `on_closed` runs under no lock, once the library has been closed, and on each recheck().
-    Generation(tn_runtime& runtime, Image image, std::function<void(Generation&)> on_closed);
+    Generation(tn_runtime& runtime, Image image, Dependencies dependencies,
+               std::function<void(Generation&)> on_closed);
 
     const Image& image() const noexcept { return image_; }
-
     bool is_host() const noexcept override { return false; }
 
-    // Runs the plugin's static initialisers, and stages its types.
+    // Runs the plugin's static initialisers, stages its types and runs its init hook.
     void open();
+
+    // Runs its stop hook.
+    void stop() noexcept;
+
+    // The libraries that it runs in an older state than that of their files.
+    const std::vector<std::string>& stale_libraries() const noexcept { return stale_libraries_; }
 
     // After closing: asks the dynamic linker whether the library has really gone.
     void recheck() noexcept { on_closed_(*this); }
     bool is_mapped() const noexcept;
+    bool is_kept() const noexcept { return is_kept_; } // Tenon itself has left it mapped.
     std::string obstacle_to_unmapping() const;
 
 private:
+    const Module& link();
+    void initialise();
+    void run_hook(tn_hook which, const Class& gate) noexcept;
     void close() noexcept override;
 
-    // The copy stays open for as long as it is mapped. The linker knows a library by its path, and
+    // The file stays open for as long as it is mapped. The linker knows a library by its path, and
     // would hand this one out again to whoever reused the descriptor's number.
     Image image_;
-    std::string copy_path_;
-    void* library_ = nullptr;
+    Dependencies dependencies_;
+    std::string linker_path_;
+    linker::Library library_;
+    std::vector<std::string> stale_libraries_;
+    PluginHooks hooks_{};
+    bool is_initialised_ = false;
+    bool is_kept_ = false;
     std::function<void(Generation&)> on_closed_;
 };
 

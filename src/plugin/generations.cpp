@@ -1,5 +1,8 @@
 #include "plugin/generations.hpp"
 
+#include "object/code/own_thread.hpp"
+#include "object/types/runtime.hpp"
+
 #include <algorithm>
 
 namespace tenon::core {
@@ -9,6 +12,7 @@ namespace {
 struct StuckGenerations {
     std::mutex mutex;
     std::vector<SharedPtr<Generation>> all;
+    std::vector<SharedPtr<Generation>> kept; // Not worth another try.
 };
 
 void retry_stuck() {
@@ -24,15 +28,17 @@ void note_stuck(Generation& generation, bool is_stuck) {
     const std::lock_guard lock(stuck.mutex);
     std::erase_if(stuck.all,
                   [&](const SharedPtr<Generation>& each) { return each.get() == &generation; });
-    if (is_stuck) stuck.all.emplace_back(&generation);
+    if (is_stuck) (generation.is_kept() ? stuck.kept : stuck.all).emplace_back(&generation);
 }
 
 } // namespace
 
-SharedPtr<Generation> Generations::open(tn_runtime& runtime, Image image) {
+SharedPtr<Generation> Generations::open(tn_runtime& runtime, Image image,
+                                        Dependencies dependencies) {
     retry_stuck();
-    auto generation = SharedPtr<Generation>::make(
-        runtime, std::move(image), [this](Generation& closed) { check_unmapped(closed); });
+    auto generation =
+        SharedPtr<Generation>::make(runtime, std::move(image), std::move(dependencies),
+                                    [this](Generation& closed) { check_unmapped(closed); });
     {
         const std::lock_guard lock(mutex_);
         mapped_.push_back({generation});
@@ -40,15 +46,26 @@ SharedPtr<Generation> Generations::open(tn_runtime& runtime, Image image) {
     try {
         generation->open();
     } catch (...) {
-        retire(*generation);
+        retire(*generation, Verdict::Rejected);
         throw;
     }
     return generation;
 }
 
-void Generations::retire(Generation& generation) noexcept {
+// A thread of an object that stays on this code goes on with it.
+void Generations::retire(Generation& generation, Verdict verdict) noexcept {
+    const bool is_rejected = verdict == Verdict::Rejected;
+    core::ask_threads_to_stop(generation, is_rejected ? Whose::Anyones : Whose::NoObjects);
+    generation.stop();
+    generation.runtime()->release_kept(generation.image().manifest.name,
+                                       is_rejected ? &generation : nullptr);
     generation.withdraw();
     Owner::collect();
+}
+
+void Generations::ask_threads_to_stop() noexcept {
+    const std::lock_guard lock(mutex_);
+    for (const Record& each : mapped_) core::ask_threads_to_stop(*each.generation, Whose::Anyones);
 }
 
 // The caller's reference to `closed` keeps the runtime alive, and this with it.

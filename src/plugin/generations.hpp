@@ -14,10 +14,14 @@ namespace tenon::core {
 class Generations {
 public:
     // On failure the generation has been retired.
-    SharedPtr<Generation> open(tn_runtime& runtime, Image image);
+    SharedPtr<Generation> open(tn_runtime& runtime, Image image, Dependencies dependencies);
 
-    // Closes it now or, if something holds it, later.
-    static void retire(Generation& generation) noexcept;
+    // Stops one that no name leads to, and closes it now or, if something holds it, later.
+    enum class Verdict : std::uint8_t { Served, Rejected };
+    static void retire(Generation& generation, Verdict verdict) noexcept;
+
+    // Those of every generation, even if they belong to objects.
+    void ask_threads_to_stop() noexcept;
 
     // Against every generation that is mapped.
     void check_parents(const Definitions& incoming);

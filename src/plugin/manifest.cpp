@@ -6,36 +6,20 @@
 #include <tenon/detail/kinds.h>
 
 #include "base/failure.hpp"
+#include "plugin/elf_file.hpp"
 
 namespace tenon::core {
 namespace {
 
-// Each view is followed by a NUL.
-struct Record {
-    std::string_view kind;
-    std::string_view name;
-    std::string_view detail;
-};
-
 constexpr std::string_view member_kinds[] = {TN_DETAIL_KIND_NAMES};
 static_assert(std::size(member_kinds) == TN_MEMBER_DESCRIPTION + 1);
 
-std::vector<Record> split(std::span<const std::string_view> notes) {
-    std::vector<Record> records;
-    for (std::string_view note : notes) {
-        const auto field = [&] {
-            const std::size_t end = note.find('\0');
-            if (end == std::string_view::npos) fail(TN_BAD_FILE, "its manifest is cut short");
-            return std::exchange(note, note.substr(end + 1)).substr(0, end);
-        };
-        while (!note.empty()) records.push_back({field(), field(), field()});
-    }
-    return records;
-}
+bool is(const tn_record& record, std::string_view kind) noexcept { return record.kind == kind; }
 
 // Comes first, since another major version may mean anything by the other records.
-void check_abi(const std::vector<Record>& records) {
-    const auto abi = std::ranges::find(records, "ABI", &Record::kind);
+void check_abi(const std::vector<tn_record>& records) {
+    const auto abi =
+        std::ranges::find_if(records, [](const tn_record& each) { return is(each, "ABI"); });
     if (abi == records.end())
         fail(TN_NO_MANIFEST, "it is not a Tenon plugin: none of its sources says TENON_PLUGIN");
     if (abi->name != std::to_string(TN_ABI_MAJOR))
@@ -43,36 +27,57 @@ void check_abi(const std::vector<Record>& records) {
              abi->name, TN_ABI_MAJOR);
 }
 
-std::shared_ptr<const Definition> read_type(std::span<const Record> records,
+std::shared_ptr<const Definition> read_type(std::span<const tn_record> records,
                                             std::string_view origin) {
     std::vector<tn_member> members;
-    for (const Record& record : records.subspan(1)) {
-        if (record.kind == "TYPE") break;
+    for (const tn_record& record : records.subspan(1)) {
+        if (is(record, "TYPE")) break;
         // One that is not known gets the first number past the known ones.
-        const auto* const kind = std::ranges::find(member_kinds, record.kind);
+        const auto* const kind = std::ranges::find(member_kinds, std::string_view(record.kind));
         tn_member& member = members.emplace_back();
         member.kind = static_cast<std::uint32_t>(kind - member_kinds);
-        member.name = record.name.data();
-        member.text = record.detail.data();
+        member.name = record.name;
+        member.text = record.detail;
     }
-    const tn_type_desc desc{sizeof desc, records.front().name.data(), members.data(),
-                            members.size(), sizeof(tn_member)};
+    const tn_type_desc desc{sizeof desc, records.front().name, members.data(), members.size(),
+                            sizeof(tn_member)};
     return Definition::read(desc, origin, Definition::Source::Manifest);
 }
 
 } // namespace
 
-Manifest Manifest::parse(std::span<const std::string_view> notes, std::string_view origin) {
-    const std::vector<Record> records = split(notes);
+Manifest::Notes Manifest::notes_of(const ElfFile& file) { return file.notes("Tenon", 1); }
+
+std::vector<tn_record> Manifest::split(const Notes& notes) {
+    std::vector<tn_record> records;
+    for (std::string_view note : notes) {
+        const auto field = [&] {
+            const std::size_t end = note.find('\0');
+            if (end == std::string_view::npos) fail(TN_BAD_FILE, "its manifest is cut short");
+            return std::exchange(note, note.substr(end + 1)).data();
+        };
+        while (!note.empty()) records.push_back({field(), field(), field()});
+    }
+    return records;
+}
+
+Manifest Manifest::parse(const Notes& notes, std::string_view origin) {
+    const std::vector<tn_record> records = split(notes);
     check_abi(records);
     Manifest manifest;
     for (std::size_t i = 0; i < records.size(); ++i) {
-        if (records[i].kind == "TYPE") {
+        const tn_record& record = records[i];
+        if (is(record, "TYPE")) {
             manifest.types.push_back(read_type(std::span(records).subspan(i), origin));
-        } else if (records[i].kind == "PLUGIN") {
+        } else if (is(record, "PLUGIN")) {
             if (!manifest.name.empty()) fail(TN_BAD_FILE, "its manifest names two plugins");
-            manifest.name = records[i].name;
-            manifest.version = records[i].detail;
+            manifest.name = record.name;
+            manifest.version = record.detail;
+        } else if (is(record, "NEEDS")) {
+            explain([&] { return fmt::format("it needs {:.200}", record.name); },
+                    [&] { manifest.needs.push_back({record.name, VersionRange(record.detail)}); });
+        } else if (is(record, "CLEANS_UP")) {
+            manifest.cleans_up = true;
         }
     }
     if (manifest.name.empty()) fail(TN_BAD_FILE, "its manifest gives the plugin no name");

@@ -2,25 +2,39 @@
 #pragma once
 
 #include <span>
-#include <string>
-#include <string_view>
+
+#include <tenon/manifest.h>
 
 #include "object/types/definition.hpp"
+#include "plugin/version.hpp"
 
 namespace tenon::core {
 
+class ElfFile;
+
+struct Need {
+    std::string plugin;
+    VersionRange versions;
+};
+
 struct Manifest {
-    static constexpr std::string_view note_owner = "Tenon";
-    static constexpr std::uint32_t note_type = 1;
+    using Notes = std::vector<std::string_view>;
+
+    static Notes notes_of(const ElfFile& file);
+
+    // They point into the notes.
+    static std::vector<tn_record> split(const Notes& notes);
 
     // `origin` names the file in later error messages.
-    static Manifest parse(std::span<const std::string_view> notes, std::string_view origin);
+    static Manifest parse(const Notes& notes, std::string_view origin);
 
     // Fails unless the plugin's code has registered just what was promised.
     void verify(const Definitions& registered) const;
 
     std::string name;
     std::string version;
+    std::vector<Need> needs;
+    bool cleans_up = false;
     Definitions types; // Without code.
 };
 

@@ -1,6 +1,7 @@
 #include "plugin/plugin.hpp"
 
 #include "object/instances/migration.hpp"
+#include "plugin/runtime.hpp"
 
 using namespace tenon::core;
 
@@ -8,135 +9,241 @@ using namespace tenon::core;
 // turn, and may come back here.
 class tn_plugin::Turn {
 public:
-    explicit Turn(tn_plugin& plugin, Clock::time_point deadline = deadline_after(INT64_MAX))
-        : plugin_(plugin) {
+    explicit Turn(tn_plugin& plugin, Clock::time_point deadline = never) : plugin_(plugin) {
         std::unique_lock lock(plugin.mutex_);
-        if (plugin.turn_ == std::this_thread::get_id())
-            fail(TN_WRONG_STATE, "this thread is already loading, reloading or unloading it");
-        if (plugin.turn_ != std::thread::id() && plugin.current_ &&
-            plugin.current_->is_running_on_this_thread())
+        const bool is_inside = plugin.current_ && plugin.current_->is_running_on_this_thread();
+        lock.unlock();
+        const auto& turn =
+            turn_.emplace(plugin.turnstile_, is_inside ? Clock::time_point() : deadline);
+        if (turn.would_deadlock())
+            fail(TN_WRONG_STATE, "this thread is already loading, reloading or unloading it, or "
+                                 "the one that is waits for this one");
+        if (!turn && is_inside)
             fail(TN_WRONG_STATE, "another thread is changing it, and may be waiting for the call "
                                  "that this one is in");
-        if (!plugin.turn_ended_.wait_until(lock, deadline,
-                                           [&] { return plugin.turn_ == std::thread::id(); }))
-            fail(TN_TIMED_OUT, "the time ran out while another thread was changing it");
-        if (plugin.closed_) fail(TN_WRONG_STATE, "the runtime is closed");
-        plugin.turn_ = std::this_thread::get_id();
+        if (!turn) fail(TN_TIMED_OUT, "the time ran out while another thread was changing it");
     }
     Turn(const Turn&) = delete;
     Turn& operator=(const Turn&) = delete;
-    ~Turn() { plugin_.end_turn(std::unique_lock(plugin_.mutex_)); }
+    ~Turn() {
+        turn_.reset();
+        plugin_.settle();
+    }
 
 private:
     tn_plugin& plugin_;
+    std::optional<tenon::core::Turn> turn_;
 };
 
-void tn_plugin::end_turn(std::unique_lock<std::mutex> lock) noexcept {
-    if (closed_ && current_) {
-        lock.unlock();
-        withdraw();
-        lock.lock();
+bool tn_plugin::is_unwanted() const noexcept {
+    return is_loaded_ && (closed_ || (loads_ == 0 && dependents_.empty()));
+}
+
+// It never waits: whoever has the turn comes here afterwards.
+void tn_plugin::settle() noexcept {
+    for (;;) {
+        if (const std::lock_guard lock(mutex_); !is_unwanted()) return;
+        const tenon::core::Turn turn(turnstile_, Clock::time_point());
+        if (!turn) return;
+        withdraw_if_unwanted();
     }
-    turn_ = {};
-    turn_ended_.notify_all();
 }
 
-void tn_plugin::close() noexcept {
-    std::unique_lock lock(mutex_);
-    closed_ = true;
-    if (turn_ != std::thread::id()) return;
-    turn_ = std::this_thread::get_id();
-    end_turn(std::move(lock));
-}
-
-void tn_plugin::require_loaded() const {
-    if (!current_) fail(TN_WRONG_STATE, "it is not loaded");
-}
-
-void tn_plugin::make_current(SharedPtr<Generation> next) noexcept {
+void tn_plugin::withdraw_if_unwanted() noexcept {
     {
         const std::lock_guard lock(mutex_);
-        if (next) guard(nullptr, [&] { version_ = next->image().manifest.version; });
-        if (!next) loads_ = 0;
-        std::swap(current_, next);
+        if (!is_unwanted()) return;
+        is_loaded_ = false;
+        loads_ = 0;
     }
-    if (next) Generations::retire(*next);
-}
-
-void tn_plugin::withdraw() noexcept {
-    runtime.publish(current_.get(), nullptr);
+    runtime.publish(name, current_.get(), nullptr);
+    generations.ask_threads_to_stop();
     make_current({});
 }
 
-std::string tn_plugin::version() {
-    const std::lock_guard lock(mutex_);
-    return version_;
+void tn_plugin::close() noexcept {
+    {
+        const std::lock_guard lock(mutex_);
+        closed_ = true;
+    }
+    settle();
 }
 
-bool tn_plugin::count_load(const Image& image) {
-    const std::lock_guard lock(mutex_);
-    if (loads_ == 0 || closed_) return false;
-    if (image.stamp != current_->image().stamp)
-        fail(TN_ALREADY_EXISTS,
-             "plugin {} is loaded from {}, and this is a different or changed "
-             "file; reload the plugin to switch to it",
-             name, current_->image().path);
-    ++loads_;
-    return true;
+void tn_plugin::make_current(Generation next) noexcept {
+    {
+        const std::lock_guard lock(mutex_);
+        if (next) guard(nullptr, [&] { last_loaded_ = next->image().origin; });
+        std::swap(current_, next);
+    }
+    if (next) Generations::retire(*next, Generations::Verdict::Served);
 }
 
-// Gives the number of loads that are left, or zero if this would be the last.
-std::size_t tn_plugin::count_unload(bool even_the_last) {
+std::optional<Origin> tn_plugin::offer() const {
     const std::lock_guard lock(mutex_);
-    return loads_ > 1 || (even_the_last && loads_ == 1) ? --loads_ : 0;
+    return offer_;
+}
+
+void tn_plugin::set_offer(std::optional<Origin> origin) {
+    const std::lock_guard lock(mutex_);
+    offer_ = std::move(origin);
+}
+
+bool tn_plugin::is_loaded() const noexcept {
+    const std::lock_guard lock(mutex_);
+    return is_loaded_;
+}
+
+Origin tn_plugin::origin() const {
+    const std::lock_guard lock(mutex_);
+    return !is_loaded_ && offer_ ? *offer_ : last_loaded_;
+}
+
+std::vector<std::string> tn_plugin::needs() const {
+    std::vector<std::string> names;
+    const std::lock_guard lock(mutex_);
+    if (current_)
+        for (const Need& each : current_->image().manifest.needs) names.push_back(each.plugin);
+    return names;
+}
+
+std::vector<std::string> tn_plugin::dependents() const {
+    std::vector<std::string> names;
+    const std::lock_guard lock(mutex_);
+    for (const Need& each : dependents_) names.push_back(each.plugin);
+    return names;
+}
+
+// What it needs is loaded before its own turn, so that loads do not wait for each other's.
+void tn_plugin::load(const std::function<Image()>& read, const std::function<void()>& claim,
+                     const Chain& chain) {
+    const auto try_claim = [&] {
+        const std::lock_guard lock(mutex_);
+        if (closed_) fail(TN_WRONG_STATE, "the runtime is closed");
+        if (is_loaded_) claim();
+        return is_loaded_;
+    };
+    if (try_claim()) return;
+    Image image = read();
+    Dependencies dependencies = runtime.satisfy(image.manifest, chain);
+    const Turn turn(*this);
+    if (try_claim()) return;
+    make_current(generations.open(runtime, std::move(image), std::move(dependencies)));
+    runtime.publish(name, nullptr, current_.get());
+    const std::lock_guard lock(mutex_);
+    is_loaded_ = true;
+    claim();
 }
 
 void tn_plugin::load(Image image) {
-    if (count_load(image)) return;
-    const Turn turn(*this);
-    if (count_load(image)) return;
-    make_current(generations.open(runtime, std::move(image)));
-    runtime.publish(nullptr, current_.get());
-    const std::lock_guard lock(mutex_);
-    loads_ = 1;
+    const FileStamp stamp = image.origin.stamp;
+    load([&] { return std::move(image); },
+         [&] {
+             const Image& loaded = current_->image();
+             if (stamp != loaded.origin.stamp)
+                 fail(TN_ALREADY_EXISTS,
+                      "plugin {} is loaded from {}, and this is a different or changed file; "
+                      "reload the plugin to switch to it",
+                      name, loaded.origin.linked ? loaded.label : loaded.origin.path);
+             ++loads_;
+         });
+}
+
+Image tn_plugin::read_offer(const VersionRange& versions) const {
+    const std::optional<Origin> origin = offer();
+    if (!origin) fail(TN_NOT_FOUND, "it is neither loaded nor in the catalogue");
+    return explain([&] { return origin->linked ? "the program" : origin->path; },
+                   [&] {
+                       Image image = Image::read(*origin);
+                       if (image.manifest.name != name)
+                           fail(TN_MISMATCH, "it is now another plugin, {}", image.manifest.name);
+                       if (!versions.contains(image.manifest.version))
+                           fail(TN_MISSING_DEPENDENCY, "it is version {}", image.manifest.version);
+                       return image;
+                   });
+}
+
+void tn_plugin::check_version(const VersionRange& versions) const {
+    const std::string& version = current_->image().manifest.version;
+    if (!versions.contains(version)) fail(TN_MISSING_DEPENDENCY, "version {} is loaded", version);
+    if (next_version_ && !versions.contains(*next_version_))
+        fail(TN_MISSING_DEPENDENCY, "it is being reloaded to version {}", *next_version_);
+}
+
+void tn_plugin::require(const VersionRange& versions) {
+    load([&] { return read_offer(versions); },
+         [&] {
+             check_version(versions);
+             ++loads_;
+         });
+}
+
+void tn_plugin::load_on_demand() {
+    load([&] { return read_offer(VersionRange()); },
+         [&] { loads_ = std::max<std::size_t>(loads_, 1); });
+}
+
+std::shared_ptr<void> tn_plugin::hold_for(const Chain& chain, const VersionRange& versions) {
+    std::list<Need>::iterator position;
+    load([&] { return read_offer(versions); },
+         [&] {
+             check_version(versions);
+             position = dependents_.insert(dependents_.end(), {chain.back(), versions});
+         },
+         chain);
+    return {this, [position](tn_plugin* needed) {
+                {
+                    const std::lock_guard lock(needed->mutex_);
+                    needed->dependents_.erase(position);
+                }
+                needed->settle();
+            }};
+}
+
+tn_plugin::Generation tn_plugin::open_successor(const std::string& path) {
+    Image image = Image::read(path, current_->image().mapping);
+    if (image.manifest.name != name)
+        fail(TN_MISMATCH, "it is another plugin, {}", image.manifest.name);
+    {
+        const std::lock_guard lock(mutex_);
+        for (const Need& each : dependents_)
+            if (!each.versions.contains(image.manifest.version))
+                fail(TN_MISSING_DEPENDENCY, "it is version {}, and plugin {} needs {}",
+                     image.manifest.version, each.plugin, each.versions.text());
+        next_version_ = image.manifest.version;
+    }
+    generations.check_parents(image.manifest.types);
+    check_migration(*current_, image.manifest.types);
+    Dependencies dependencies = runtime.satisfy(image.manifest, {});
+    return generations.open(runtime, std::move(image), std::move(dependencies));
 }
 
 std::unique_ptr<tn_report> tn_plugin::reload(const char* path, Clock::time_point deadline) {
     const Turn turn(*this, deadline);
-    require_loaded();
+    if (!current_) fail(TN_WRONG_STATE, "it is not loaded");
+    if (current_->image().origin.linked) fail(TN_WRONG_STATE, "it is linked into the program");
     if (current_->is_running_on_this_thread())
         fail(TN_WRONG_STATE, "this thread is inside the plugin, and would return to the old code");
+    const std::shared_ptr<tn_plugin> ending(this, [](tn_plugin* self) {
+        const std::lock_guard lock(self->mutex_);
+        self->next_version_.reset();
+    });
 
-    std::string source = path ? path : current_->image().path;
-    const SharedPtr<Generation> next =
-        explain([&] { return source; },
-                [&] {
-                    Image image = Image::read(source);
-                    if (image.manifest.name != name)
-                        fail(TN_MISMATCH, "it is another plugin, {}", image.manifest.name);
-                    generations.check_parents(image.manifest.types);
-                    check_migration(*current_, image.manifest.types);
-                    return generations.open(runtime, std::move(image));
-                });
-
-    std::unique_ptr<tn_report> report;
+    auto report = std::make_unique<tn_report>();
+    std::string source = path ? path : current_->image().origin.path;
+    const Generation next = explain([&] { return source; }, [&] { return open_successor(source); });
     try {
-        report = std::make_unique<tn_report>();
-        report->migrated = migrate(*current_, *next, deadline);
+        report->migrated = migrate(name, *current_, *next, deadline);
     } catch (...) {
-        Generations::retire(*next);
+        Generations::retire(*next, Generations::Verdict::Rejected);
         throw;
     }
-    const SharedPtr<Generation> old = current_;
+    const Generation old = current_;
     make_current(next);
 
     // The reload has happened, so a shortage of memory may only shorten the report.
     guard(nullptr, [&] {
-        const auto& [objects, pause] = report->migrated;
-        report->text = fmt::format(
-            "reloaded {} from {} to {}, moving {} object{} in a pause of {:.0f} us", name,
-            old->image().manifest.version, next->image().manifest.version, objects,
-            objects == 1 ? "" : "s", std::chrono::duration<double, std::micro>(pause).count());
+        report->describe_reload(name, old->image().manifest.version, next->image().manifest.version,
+                                next->stale_libraries());
         generations.describe_retired(*report);
     });
     return report;
@@ -144,16 +251,29 @@ std::unique_ptr<tn_report> tn_plugin::reload(const char* path, Clock::time_point
 
 std::unique_ptr<tn_report> tn_plugin::unload() {
     auto report = std::make_unique<tn_report>();
-    std::size_t left = count_unload(false);
-    if (left == 0) {
+    std::vector<Holder> claims;
+    // Only the last claim needs a turn.
+    const auto count = [&](bool has_turn) {
+        const std::lock_guard lock(mutex_);
+        if (!has_turn && loads_ + dependents_.size() <= 1) return false;
+        if (!is_loaded_) fail(TN_WRONG_STATE, "it is not loaded");
+        if (loads_ == 0 && !dependents_.empty())
+            fail(TN_WRONG_STATE, "it is loaded only because plugin {} needs it",
+                 dependents_.front().plugin);
+        if (loads_ > 1) claims.push_back({TN_HOLDER_LOAD, "load", loads_ - 1});
+        for (const Need& each : dependents_) claims.push_back({TN_HOLDER_PLUGIN, each.plugin, 1});
+        if (loads_ == 0) fail(TN_WRONG_STATE, "it is not loaded");
+        --loads_;
+        return true;
+    };
+    if (!count(false)) {
         const Turn turn(*this);
-        require_loaded();
-        left = count_unload(true);
-        if (left == 0) withdraw();
+        count(true);
+        withdraw_if_unwanted();
     }
     guard(nullptr, [&] {
         report->text = fmt::format("unloaded {}", name);
-        if (left > 0) report->add(version(), {{TN_HOLDER_LOAD, "load", left}});
+        if (!claims.empty()) report->add(origin().version, claims);
         generations.describe_retired(*report);
         if (report->unmapped) report->text += "; it is unmapped";
     });

@@ -1,50 +1,81 @@
 // A plugin: a name, the generation that now serves it, and those that linger.
 #pragma once
 
-#include <condition_variable>
-#include <memory>
-#include <mutex>
-#include <string>
-#include <thread>
+#include <optional>
 
-#include "object/types/runtime.hpp"
+#include "base/turn.hpp"
 #include "plugin/generations.hpp"
 
-// It belongs to its runtime, and a handle to it is a reference to that.
-struct tn_plugin {
-    tn_plugin(tn_runtime& of, std::string_view named) : runtime(of), name(named) {}
+namespace tenon::core {
 
+class Runtime;
+
+// The plugins that are being loaded, each for the sake of the one before it.
+using Chain = std::vector<std::string>;
+
+} // namespace tenon::core
+
+// It belongs to its runtime, and a handle to it is a reference to that. It stays loaded while it
+// has a claim: a load that has not been undone, or another plugin that needs it.
+struct tn_plugin {
+    using Origin = tenon::core::Origin;
+    using VersionRange = tenon::core::VersionRange;
+
+    tn_plugin(tenon::core::Runtime& of, std::string_view named) : runtime(of), name(named) {}
+
+    // Each of these four makes a claim. All but the first load from the catalogue.
     void load(tenon::core::Image image);
+    void require(const VersionRange& versions);
+    void load_on_demand();
+    std::shared_ptr<void> hold_for(const tenon::core::Chain& chain, const VersionRange& versions);
+
     std::unique_ptr<tn_report> reload(const char* path, tenon::core::Clock::time_point deadline);
     std::unique_ptr<tn_report> unload();
 
-    // Undoes every load and refuses more. If another call is changing the plugin, that one does so
+    // Ignores every claim from now on. If another call is changing the plugin, that one unloads it
     // as it ends.
     void close() noexcept;
 
-    std::string version();
+    // Its entry in the catalogue.
+    std::optional<Origin> offer() const;
+    void set_offer(std::optional<Origin> origin);
 
-    tn_runtime& runtime;
+    bool is_loaded() const noexcept;
+    Origin origin() const;
+    std::vector<std::string> needs() const; // Of the code that is loaded.
+    std::vector<std::string> dependents() const;
+
+    tenon::core::Runtime& runtime;
     const std::string name;
     tenon::core::Generations generations;
 
 private:
     class Turn;
+    using Generation = tenon::core::SharedPtr<tenon::core::Generation>;
 
-    // These two need no turn, so that a call which a reload waits for can make them.
-    bool count_load(const tenon::core::Image& image);
-    std::size_t count_unload(bool even_the_last);
+    // `claim` runs under the mutex, once the plugin is loaded. If it already is, that needs no
+    // turn, so a call that a reload is waiting for can make it.
+    void load(const std::function<tenon::core::Image()>& read, const std::function<void()>& claim,
+              const tenon::core::Chain& chain = {});
+    tenon::core::Image read_offer(const VersionRange& versions) const;
+    Generation open_successor(const std::string& path);
+    void make_current(Generation next) noexcept;
 
-    void require_loaded() const;
-    void make_current(tenon::core::SharedPtr<tenon::core::Generation> next) noexcept;
-    void withdraw() noexcept;
-    void end_turn(std::unique_lock<std::mutex> lock) noexcept;
+    // Under the mutex.
+    bool is_unwanted() const noexcept;
+    void check_version(const VersionRange& versions) const;
 
-    std::mutex mutex_;
-    tenon::core::SharedPtr<tenon::core::Generation> current_; // Changes only during a turn.
+    void withdraw_if_unwanted() noexcept; // In a turn.
+    void settle() noexcept;               // Outside one.
+
+    tenon::core::Turnstile turnstile_;
+    mutable std::mutex mutex_;
+    Generation current_; // Changes only during a turn.
+    bool is_loaded_ = false;
     std::size_t loads_ = 0;
-    std::condition_variable turn_ended_;
-    std::thread::id turn_;
+    std::list<tenon::core::Need> dependents_; // Each names the plugin that needs this one.
+    std::optional<std::string> next_version_; // During a reload.
+    std::optional<Origin> offer_;
+    Origin last_loaded_;
     bool closed_ = false;
-    std::string version_;
 };

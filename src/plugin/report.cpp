@@ -15,6 +15,10 @@ std::string describe(const Holder& holder) {
     case TN_HOLDER_BOXED: return counted("boxed value", "boxed values");
     case TN_HOLDER_TASK: return counted("task", "tasks");
     case TN_HOLDER_SOURCE: return counted("handler", "handlers") + " of " + holder.what;
+    case TN_HOLDER_THREAD:
+        return holder.count == 1 ? holder.what
+                                 : fmt::format("{} ({} of them)", holder.what, holder.count);
+    case TN_HOLDER_PLUGIN: return fmt::format("plugin {}, which needs it", holder.what);
     case TN_HOLDER_CALL: return counted("thread in a call", "threads in calls");
     case TN_HOLDER_CLASS:
         return counted("reference", "references") + " to the class of " + holder.what;
@@ -24,6 +28,16 @@ std::string describe(const Holder& holder) {
 }
 
 } // namespace
+
+void tn_report::describe_reload(const std::string& plugin, const std::string& from,
+                                const std::string& to,
+                                const std::vector<std::string>& stale_libraries) {
+    text = fmt::format("reloaded {} from {} to {}, moving {} object{} in a pause of {:.0f} us",
+                       plugin, from, to, migrated.objects, migrated.objects == 1 ? "" : "s",
+                       std::chrono::duration<double, std::micro>(migrated.pause).count());
+    for (const std::string& each : stale_libraries)
+        text += fmt::format("; {} has changed, but its old code is still in use", each);
+}
 
 void tn_report::add(const std::string& version, const std::vector<Holder>& found) {
     unmapped = false;
@@ -48,8 +62,11 @@ const char* tn_report_text(const tn_report* report) noexcept {
     return report ? report->text.c_str() : "";
 }
 
-size_t tn_report_moved(const tn_report* report) noexcept {
-    return report ? report->migrated.objects : 0;
+const char* tn_report_moved(const tn_report* report, size_t index, size_t* count) noexcept {
+    if (!report || index >= report->migrated.by_type.size()) return nullptr;
+    const auto& [type, objects] = report->migrated.by_type[index];
+    if (count) *count = objects;
+    return type.c_str();
 }
 
 int64_t tn_report_pause_ns(const tn_report* report) noexcept {

@@ -10,6 +10,9 @@
 #include "object/instances/migration.hpp"
 
 struct tn_report {
+    void describe_reload(const std::string& plugin, const std::string& from, const std::string& to,
+                         const std::vector<std::string>& stale_libraries);
+
     // Adds to both the text and the list.
     void add(const std::string& version, const std::vector<tenon::core::Holder>& found);
 

@@ -1,131 +1,113 @@
-// The whole runtime, and the C API of its plugins.
-#include <map>
+#include "plugin/runtime.hpp"
 
-#include "dispatch/runtime.hpp"
-#include "object/values/value.hpp"
-#include "plugin/plugin.hpp"
+#include <set>
 
-using namespace tenon::core;
+#include "base/limits.hpp"
+#include "base/suggest.hpp"
 
-namespace {
+namespace tenon::core {
 
-class Runtime final : public DispatchingRuntime {
-public:
-    tn_plugin& load(const char* path) {
-        add_host_types();
-        return explain([&] { return fmt::format("cannot load {}", *path ? path : "\"\""); },
-                       [&]() -> tn_plugin& {
-                           Image image = Image::read(path);
-                           tn_plugin& plugin = plugin_named(image.manifest.name);
-                           plugin.load(std::move(image));
-                           return plugin;
-                       });
-    }
-
-    void close() noexcept override {
-        release_root();
-        {
-            const std::lock_guard lock(mutex_);
-            closed_ = true;
-        }
-        for (auto& [name, plugin] : plugins_) plugin.close();
-        DispatchingRuntime::close();
-    }
-
-private:
-    tn_plugin& plugin_named(const std::string& name) {
-        const std::lock_guard lock(mutex_);
-        if (closed_) fail(TN_WRONG_STATE, "the runtime is closed");
-        return plugins_.try_emplace(name, *this, name).first->second;
-    }
-
-    std::mutex mutex_;
-    std::map<std::string, tn_plugin> plugins_; // Only grows, and not once closed.
-    bool closed_ = false;
-};
-
-// Runs `change`, and hands its report over if the caller wants it.
-template <class Change>
-tn_status report_on(const char* verb, tn_plugin* plugin, tn_report** report, tn_error** error,
-                    Change change) noexcept {
-    return guard(error, [&] {
-        // The change may destroy whatever holds the caller's handle.
-        const SharedPtr<tn_runtime> keep(&require(plugin, "the plugin").runtime);
-        std::unique_ptr<tn_report> made =
-            explain([&] { return fmt::format("cannot {} {}", verb, plugin->name); }, change);
-        if (report) *report = made.release();
-    });
+Image Runtime::read(const char* path, Image::Mapping mapping) {
+    add_host_types();
+    return Image::read(path, mapping);
 }
 
-} // namespace
-
-tn_status tn_runtime_new(tn_runtime** runtime, tn_error** error) noexcept {
-    return guard(error, [&] {
-        require(runtime, "the runtime");
-        auto made = SharedPtr<Runtime>::make();
-        try {
-            made->open();
-        } catch (...) {
-            made->close();
-            throw;
-        }
-        *runtime = made.detach();
-    });
-}
-
-tn_status tn_runtime_load(tn_runtime* runtime, const char* path, tn_plugin** plugin,
-                          tn_error** error) noexcept {
-    return guard(error, [&] {
-        auto& whole = static_cast<Runtime&>(require(runtime, "the runtime"));
-        tn_plugin& loaded = whole.load(&require(path, "the path"));
-        if (plugin) *plugin = tn_plugin_retain(&loaded);
-    });
-}
-
-tn_plugin* tn_plugin_retain(tn_plugin* plugin) noexcept {
-    if (plugin) plugin->runtime.retain();
+tn_plugin& Runtime::load(Image image) {
+    tn_plugin& plugin = plugin_named(image.manifest.name);
+    plugin.load(std::move(image));
     return plugin;
 }
 
-void tn_plugin_release(tn_plugin* plugin) noexcept {
-    if (plugin) plugin->runtime.release();
+void Runtime::load_on_demand(const tn_type& type) {
+    explain(
+        [&] { return fmt::format("cannot load plugin {}, for {}", type.plugin, type.name.name); },
+        [&] { plugin_named(type.plugin).load_on_demand(); });
 }
 
-const char* tn_plugin_name(const tn_plugin* plugin) noexcept {
-    return plugin ? plugin->name.c_str() : "";
+Dependencies Runtime::satisfy(const Manifest& manifest, Chain chain) {
+    Dependencies held;
+    if (manifest.needs.empty()) return held;
+    if (chain.size() == limits::dependency_depth)
+        fail(TN_LIMIT, "plugins need each other {} deep at most", limits::dependency_depth);
+    chain.push_back(manifest.name);
+    catalogue.update();
+    for (const Need& need : manifest.needs) {
+        const std::string& range = need.versions.text();
+        explain(
+            [&] {
+                return fmt::format("it needs {}{}{}", need.plugin, range.empty() ? "" : " ", range);
+            },
+            [&] {
+                refuse_cycle(need.plugin, chain);
+                tn_plugin& needed = plugin_named(need.plugin);
+                if (!needed.is_loaded() && !needed.offer())
+                    fail(TN_MISSING_DEPENDENCY, "that is not loaded or in the catalogue; load it "
+                                                "first, or scan its directory");
+                held.push_back(needed.hold_for(chain, need.versions));
+            });
+    }
+    return held;
 }
 
-tn_status tn_plugin_version(tn_plugin* plugin, tn_value* version, tn_error** error) noexcept {
-    return guard(error, [&] {
-        require(version, "the version");
-        *version = OwnedValue::string(require(plugin, "the plugin").version()).detach();
-    });
+// A reload can close a cycle through plugins that are loaded already.
+void Runtime::refuse_cycle(const std::string& needed, const Chain& chain) {
+    std::set<std::string> seen;
+    for (std::vector<std::string> ahead = {needed}; !ahead.empty();) {
+        const std::string next = std::move(ahead.back());
+        ahead.pop_back();
+        if (std::ranges::count(chain, next) > 0)
+            fail(TN_CYCLIC_DEPENDENCY, "that makes a cycle, back to {}", next);
+        if (seen.insert(next).second)
+            std::ranges::move(plugin_named(next).needs(), std::back_inserter(ahead));
+    }
 }
 
-tn_status tn_plugin_find_type(tn_plugin* plugin, const char* name, const tn_type** type,
-                              tn_error** error) noexcept {
-    return guard(error, [&] {
-        require(plugin, "the plugin");
-        require(type, "the type") =
-            &plugin->runtime.search(&require(name, "the name"), plugin->name);
-    });
+tn_plugin& Runtime::plugin_named(const std::string& name) {
+    const std::lock_guard lock(mutex_);
+    if (closed_) fail(TN_WRONG_STATE, "the runtime is closed");
+    return plugins_.try_emplace(name, *this, name).first->second;
 }
 
-tn_status tn_plugin_reload(tn_plugin* plugin, const char* path, int64_t timeout_ns,
-                           tn_report** report, tn_error** error) noexcept {
-    return report_on("reload", plugin, report, error,
-                     [&] { return plugin->reload(path, deadline_after(timeout_ns)); });
+std::vector<const tn_plugin*> Runtime::plugins() {
+    catalogue.update();
+    std::vector<const tn_plugin*> known;
+    const std::lock_guard lock(mutex_);
+    for (const auto& [name, plugin] : plugins_)
+        if (!closed_ && (plugin.is_loaded() || plugin.offer())) known.push_back(&plugin);
+    return known;
 }
 
-tn_status tn_plugin_unload(tn_plugin* plugin, tn_report** report, tn_error** error) noexcept {
-    return report_on("unload", plugin, report, error, [&] { return plugin->unload(); });
+tn_plugin& Runtime::find_plugin(const std::string& name) {
+    catalogue.update();
+    {
+        const std::lock_guard lock(mutex_);
+        if (closed_) fail(TN_WRONG_STATE, "the runtime is closed");
+        const auto found = plugins_.find(name);
+        if (found != plugins_.end() && (found->second.is_loaded() || found->second.offer()))
+            return found->second;
+    }
+    std::vector<std::string_view> known;
+    for (const tn_plugin* each : plugins()) known.push_back(each->name);
+    fail(TN_NOT_FOUND, "no plugin {} is loaded or in the catalogue{}", name, suggest(name, known));
 }
 
-bool tn_plugin_wait_unmapped(tn_plugin* plugin, int64_t timeout_ns) noexcept {
-    bool unmapped = false;
-    guard(nullptr, [&] {
-        unmapped =
-            require(plugin, "the plugin").generations.wait_until_none(deadline_after(timeout_ns));
-    });
-    return unmapped;
+void Runtime::close() noexcept {
+    release_root();
+    {
+        const std::lock_guard lock(mutex_);
+        closed_ = true;
+    }
+    // A plugin's stop hook may use those that it needs, so it goes before them.
+    std::set<const tn_plugin*> seen;
+    const auto close_one = [&](const auto& recurse, tn_plugin& plugin) -> void {
+        guard(nullptr, [&] {
+            if (!seen.insert(&plugin).second) return;
+            for (const std::string& each : plugin.dependents()) recurse(recurse, plugins_.at(each));
+        });
+        plugin.close();
+    };
+    for (auto& [name, plugin] : plugins_) close_one(close_one, plugin);
+    DispatchingRuntime::close();
 }
+
+} // namespace tenon::core

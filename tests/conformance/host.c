@@ -49,14 +49,17 @@ static const char* answer_with(tn_value value) {
 }
 
 const char* host_load(const char* path) {
-    if (tn_runtime_new(&runtime, &error) == TN_OK) tn_runtime_load(runtime, path, &plugin, &error);
+    if (tn_runtime_new(&runtime, &error) == TN_OK)
+        tn_runtime_load(runtime, path, 0, &plugin, &error);
     return answer();
 }
 
 const char* host_reload(const char* path) {
     tn_report* report = NULL;
     tn_plugin_reload(plugin, path, INT64_MAX, &report, &error);
-    append(pending, "%zu", tn_report_moved(report));
+    size_t moved = 0;
+    for (size_t i = 0, count = 0; tn_report_moved(report, i, &count); ++i) moved += count;
+    append(pending, "%zu", moved);
     tn_report_free(report);
     return answer();
 }

@@ -11,7 +11,7 @@ namespace fs = std::filesystem;
 
 class FileSources : public WithQueues {
 public:
-    ~FileSources() override {
+    void TearDown() override {
         source.reset();
         queue.sync([] {});
     }

@@ -9,7 +9,7 @@ using testing::ElementsAre;
 using Futures = WithQueues;
 using QueuedHandlers = WithQueues;
 using Spoken = tenon::Signal<"spoken", void(std::string_view text)>;
-using Asked = tenon::Signal<"asked", bool()>;
+using Polled = tenon::Signal<"asked", bool()>;
 
 struct Notebook {
     virtual ~Notebook() = default;
@@ -35,7 +35,7 @@ tenon::Ref<Notebook> make_clerk(const WithQueues& test) {
                                   .method<&Clerk::hear>("hear")
                                   .property<&Clerk::text>("text")
                                   .signal<Spoken>()
-                                  .signal<Asked>());
+                                  .signal<Polled>());
     tenon::Ref<Notebook> clerk = test.runtime.create<Notebook>("test.Clerk");
     clerk.set_queue(test.queue);
     return clerk;
@@ -133,7 +133,7 @@ TEST_F(QueuedHandlers, AreDroppedByDisconnectingAndReportTheirErrors) {
     EXPECT_EQ(errors.take(), "a handler of test.Clerk.spoken: deaf");
     EXPECT_TRUE(events.empty());
     EXPECT_FAILS(TN_INVALID_ARGUMENT, "can give no result",
-                 speaker.connect<Asked>([] { return true; }, {.queued = true}).detach());
+                 speaker.connect<Polled>([] { return true; }, {.queued = true}).detach());
 }
 
 } // namespace

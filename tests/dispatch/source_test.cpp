@@ -15,7 +15,7 @@ using testing::ElementsAre;
 
 class Sources : public WithQueues {
 public:
-    ~Sources() override {
+    void TearDown() override {
         queue.sync([] {}); // A handler may still be leaving the mailbox.
         for (const int each : pipe_) close(each);
     }

@@ -13,7 +13,7 @@ constexpr std::size_t stress_slots = 12;
 constexpr std::size_t stress_steps = 1500;
 
 // What one queue's tasks have seen. ThreadSanitizer checks that the plain fields are excluded.
-struct Ledger {
+struct Logbook {
     bool is_serial = true;
     std::atomic<int> inside = 0;
     std::atomic<std::size_t> disposals = 0;
@@ -60,14 +60,14 @@ public:
     void finish() {
         slots_ = {};
         ASSERT_TRUE(group_.wait(patience)); // That includes every queue's disposal.
-        for (const Ledger& each : ledgers_) EXPECT_EQ(each.disposals, 1);
+        for (const Logbook& each : ledgers_) EXPECT_EQ(each.disposals, 1);
         EXPECT_EQ(runs_, expected_);
     }
 
 private:
     struct Slot {
         tenon::Queue queue;
-        Ledger* ledger = nullptr;
+        Logbook* ledger = nullptr;
     };
 
     Slot pick(std::size_t index) {
@@ -77,7 +77,7 @@ private:
 
     void replace(std::size_t index, std::mt19937& random) {
         struct Farewell {
-            Ledger& ledger;
+            Logbook& ledger;
             tenon::Group::Ticket ticket;
         };
         const bool concurrent = random() % 3 == 0;
@@ -95,7 +95,7 @@ private:
 
     std::function<void()> task(const Slot& slot, std::size_t thread, std::size_t step,
                                bool is_barrier) {
-        Ledger& ledger = *slot.ledger;
+        Logbook& ledger = *slot.ledger;
         expected_[thread][step] = 1;
         return [=, this, &ledger, earlier = ledger.submitted[thread]++] {
             const int others = ledger.inside++;
@@ -118,7 +118,7 @@ private:
     const tenon::Runtime& runtime_;
     const tenon::Group group_;
     std::mutex mutex_;
-    std::deque<Ledger> ledgers_;
+    std::deque<Logbook> ledgers_;
     std::array<Slot, stress_slots> slots_;
     Counts expected_{};
     Counts runs_{};

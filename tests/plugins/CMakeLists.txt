@@ -1,10 +1,20 @@
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_custom_target(test_plugins)
 
-# add_test_plugin(<target> <source> <definition>...)
-function(add_test_plugin target source)
-  tenon_add_plugin(${target} ${source})
-  target_compile_definitions(${target} PRIVATE ${ARGN})
+add_library(journal SHARED journal.c)
+target_include_directories(journal PRIVATE ${PROJECT_SOURCE_DIR}/include)
+
+# add_test_plugin(<target> [STATIC] <source> <definition>...)
+function(add_test_plugin target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg STATIC "" "")
+  list(POP_FRONT arg_UNPARSED_ARGUMENTS source)
+  if(arg_STATIC)
+    tenon_add_plugin(${target} STATIC ${source})
+  else()
+    tenon_add_plugin(${target} ${source})
+  endif()
+  target_compile_definitions(${target} PRIVATE ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(${target} PRIVATE journal)
   add_dependencies(test_plugins ${target})
 endfunction()
 
@@ -19,6 +29,20 @@ foreach(version 1 2)
   add_test_plugin(tally${version} ../package/contract/tally.cpp VERSION="${version}.0.0")
   add_test_plugin(worker${version} worker.cpp VERSION=${version})
   add_test_plugin(pump${version} pump.cpp VERSION=${version})
+  add_test_plugin(ticker${version} ticker.cpp VERSION=${version})
+  add_test_plugin(ledger${version} ledger.cpp VERSION=${version})
+  add_test_plugin(evolving${version} evolving.c VERSION=${version})
+
+  add_library(neighbour${version} SHARED neighbour.c)
+  target_compile_definitions(neighbour${version} PRIVATE VERSION=${version})
+  set_target_properties(neighbour${version} PROPERTIES
+    OUTPUT_NAME neighbour LIBRARY_OUTPUT_DIRECTORY neighbour${version})
+  add_dependencies(test_plugins neighbour${version})
+  add_test_plugin(with_neighbour${version} with_neighbour.c VERSION=${version})
+  target_link_libraries(with_neighbour${version} PRIVATE neighbour1)
+  target_compile_options(with_neighbour${version} PRIVATE -O0 -g)
+  set_target_properties(with_neighbour${version} PROPERTIES
+    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/neighbour1:${CMAKE_CURRENT_BINARY_DIR})
 endforeach()
 
 foreach(skew reordered extra_method missing_method retyped_method next_number dropped_property
@@ -28,7 +52,7 @@ foreach(skew reordered extra_method missing_method retyped_method next_number dr
 endforeach()
 
 foreach(name echo duplicate_type missing_symbol throwing_initialiser eager_initialiser
-             thread_local with_statics with_helper hoarder)
+             thread_local with_statics with_helper hoarder shapes)
   add_test_plugin(${name} ${name}.cpp)
 endforeach()
 
@@ -46,3 +70,31 @@ add_test_library(not_a_plugin not_a_plugin.c)
 add_test_library(nodelete with_statics.cpp)
 target_link_options(nodelete PRIVATE LINKER:-z,nodelete)
 add_test_library(unique_symbol unique_symbol.cpp)
+add_test_library(plain_tally ../package/contract/tally.cpp)
+target_compile_definitions(plain_tally PRIVATE VERSION="plain")
+
+add_test_plugin(waiting_initialiser waiting_initialiser.c)
+add_test_plugin(own_thread loose_end.c OWN_THREAD)
+add_test_plugin(key_destructor loose_end.c KEY_DESTRUCTOR)
+add_test_plugin(signal_handler loose_end.c)
+add_test_plugin(tidy_handler loose_end.c CLEANS_UP)
+add_test_plugin(std_thread std_loose_end.cpp IS_THREAD=true)
+add_test_plugin(global_locale std_loose_end.cpp IS_THREAD=false)
+
+set(root PARENT="tenon.Object")
+set(base1 node.c NAME="base" VERSION="1.2.0" ${root})
+set(middle node.c NAME="middle" VERSION="1" ${root} NEEDS="base" "RANGE=\">=1.2 <2\"")
+add_test_plugin(base1 ${base1})
+add_test_plugin(base2 node.c NAME="base" VERSION="2.0.0" ${root})
+add_test_plugin(cyclic_base node.c NAME="base" VERSION="1.3" ${root} NEEDS="top" RANGE="")
+add_test_plugin(middle ${middle})
+add_test_plugin(top node.c NAME="top" VERSION="1" ${root} NEEDS="middle" RANGE="")
+add_test_plugin(heir node.c NAME="heir" VERSION="1" PARENT="node.base")
+
+add_test_plugin(linked_base STATIC ${base1})
+add_test_plugin(linked_middle STATIC ${middle})
+add_test_plugin(linked_shapes STATIC shapes.cpp)
+
+# clang-tidy has seen all of these sources in another target.
+set_target_properties(tally2 plain_tally worker2 pump2 ticker1 ledger2 nodelete global_locale
+                      PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

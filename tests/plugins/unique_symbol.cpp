@@ -6,8 +6,8 @@ asm(".data; .globl one_per_process; .type one_per_process, @gnu_unique_object;"
 extern "C" int one_per_process;
 
 struct Thing {
-    Thing() { ++one_per_process; }
+    const int number = ++one_per_process;
 };
 
 TENON_PLUGIN("unique_symbol", "1");
-TENON_EXPORT(tenon::type<Thing>("test.Thing"));
+TENON_EXPORT(tenon::type<Thing>("test.Thing").property<&Thing::number>("number"));

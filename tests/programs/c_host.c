@@ -50,7 +50,7 @@ static void use_a_plugin(tn_runtime* runtime) {
     const tn_slot* slots = NULL;
     tn_value text;
 
-    OK(tn_runtime_load(runtime, PLUGIN_DIRECTORY "/libtally1.so", &plugin, &error));
+    OK(tn_runtime_load(runtime, PLUGIN_DIRECTORY "/libtally1.so", 0, &plugin, &error));
     OK(tn_view_get(&desc, &view, &error));
     OK(tn_runtime_find_type(runtime, "demo.Tally", &type, &error));
     OK(tn_type_create(type, view, &step, 1, &tally, &slots, &error));

@@ -2,14 +2,14 @@
 
 #include <cstdlib>
 #include <fstream>
-#include <iterator>
+#include <sstream>
 
 namespace test {
 
 std::string read_file(const std::filesystem::path& path) {
-    std::string bytes(std::filesystem::file_size(path), '\0');
-    std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes));
-    return bytes;
+    std::ifstream file(path, std::ios::binary);
+    if (!file) throw std::runtime_error("cannot read " + path.string());
+    return (std::ostringstream() << file.rdbuf()).str();
 }
 
 TemporaryDirectory::TemporaryDirectory() {

@@ -30,11 +30,4 @@ Log WithRuntime::take_log() {
     return std::exchange(shared_log, {});
 }
 
-Log names_of(const std::vector<tenon::Type>& types) {
-    Log names;
-    names.reserve(types.size());
-    for (const tenon::Type& type : types) names.push_back(type.name());
-    return names;
-}
-
 } // namespace test

@@ -58,6 +58,11 @@ public:
     tenon::Runtime runtime;
 };
 
-Log names_of(const std::vector<tenon::Type>& types);
+template <class Named> Log names_of(const std::vector<Named>& all) {
+    Log names;
+    names.reserve(all.size());
+    for (const Named& each : all) names.push_back(each.name());
+    return names;
+}
 
 } // namespace test

@@ -32,19 +32,24 @@
 #define TN_DETAIL_ITEM_B_END
 
 // The literal's own NUL ends the last record.
-#define TN_DETAIL_NOTE(variable, literal) \
+#define TN_DETAIL_NOTE(variable, literal) TN_DETAIL_NOTE_NOW(variable, literal)
+#define TN_DETAIL_NOTE_NOW(variable, literal) \
     __extension__ TN_DETAIL_IN_MANIFEST static const struct { \
         uint32_t owner_size, size, type; \
         char owner[8]; \
         char records[(sizeof(literal) + 3) / 4 * 4]; \
-    } variable = {sizeof "Tenon", sizeof(literal), 1, "Tenon", literal}
+    } variable = {sizeof "Tenon", sizeof(literal), 1, "Tenon", literal} TN_DETAIL_ANNOUNCE(variable)
 
 #define TN_DETAIL_QUEUE(id, phase, function) \
     static tn_export TN_DETAIL_JOIN(id, _entry); \
     __attribute__((constructor)) static void TN_DETAIL_JOIN(id, _queue)(void) { \
-        tn_export_queue(&tn_this_module, &TN_DETAIL_JOIN(id, _entry)); \
+        tn_export_queue(TN_DETAIL_EXPORTING_MODULE, &TN_DETAIL_JOIN(id, _entry)); \
     } \
     static tn_export TN_DETAIL_JOIN(id, _entry) = {sizeof(tn_export), function, phase, NULL}
+
+#define TN_DETAIL_HOOK(id, hook, function) \
+    static void id(tn_registrar* registrar) { tn_registrar_add_hook(registrar, hook, function); } \
+    TN_DETAIL_QUEUE(id, TN_PHASE_TYPES, id)
 
 #define TN_DETAIL_EXPORT(id, name, members) \
     TN_DETAIL_NOTE(TN_DETAIL_JOIN(id, _note), "TYPE\0" name "\0" TN_DETAIL_RECORDS(members)); \

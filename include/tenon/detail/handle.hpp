@@ -10,7 +10,7 @@
 namespace tenon::detail {
 
 // One reference to something that the C API counts.
-template <class T, T* (*Retain)(T*) noexcept, void (*Release)(T*) noexcept> class Counted {
+template <class T, auto Retain, auto Release> class Counted {
 public:
     Counted() = default;
     explicit Counted(T* adopted) noexcept : pointer_(adopted) {}

@@ -5,6 +5,7 @@
 
 #include <tenon/detail/member.hpp>
 #include <tenon/detail/proxy.hpp>
+#include <tenon/saved.hpp>
 
 namespace tenon::detail {
 
@@ -102,6 +103,15 @@ template <class R, auto Fold> TN_HIDDEN bool accumulate(tn_value* total, tn_valu
     } catch (...) {
         raise_current_exception();
         return false;
+    }
+}
+
+template <class T, auto Hook> TN_HIDDEN void carry(void* state, tn_saved* values) noexcept {
+    try {
+        Saved saved(values);
+        (static_cast<T*>(state)->*Hook)(saved);
+    } catch (...) {
+        raise_current_exception();
     }
 }
 

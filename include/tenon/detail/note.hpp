@@ -5,12 +5,15 @@
 
 #include <tenon/detail/descriptor.hpp>
 #include <tenon/detail/kinds.h>
+#include <tenon/detail/module.h>
 #include <tenon/detail/note.h>
 
 // A template or an inline variable would lose the section, so each note is a static of its own.
-#define TENON_DETAIL_NOTE(variable, ...)                   \
-    TN_DETAIL_IN_MANIFEST static constexpr auto variable = \
-        ::tenon::detail::make_note<::tenon::detail::text_size(__VA_ARGS__)>(__VA_ARGS__)
+#define TENON_DETAIL_NOTE(variable, ...) TENON_DETAIL_NOTE_NOW(variable, __VA_ARGS__)
+#define TENON_DETAIL_NOTE_NOW(variable, ...)                                             \
+    TN_DETAIL_IN_MANIFEST static constexpr auto variable =                               \
+        ::tenon::detail::make_note<::tenon::detail::text_size(__VA_ARGS__)>(__VA_ARGS__) \
+            TN_DETAIL_ANNOUNCE(variable)
 
 namespace tenon::detail {
 
@@ -32,6 +35,14 @@ template <std::size_t Size, class Source> constexpr Note<Size> make_note(const S
 constexpr void write_record(Writer& out, const char* kind, const char* name, const char* detail) {
     out << kind << '\0' << name << '\0' << detail << '\0';
 }
+
+struct OneRecord {
+    constexpr void spell(Writer& out) const { write_record(out, kind, name, detail); }
+
+    const char* kind;
+    const char* name = "";
+    const char* detail = "";
+};
 
 struct PluginRecords {
     constexpr void spell(Writer& out) const {

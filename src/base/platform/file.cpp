@@ -1,8 +1,12 @@
 #include "base/platform/file.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <csignal>
+#include <filesystem>
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
@@ -20,6 +24,24 @@ struct stat status_of(int descriptor) {
     return status;
 }
 
+FileStamp stamp_from(const struct stat& status) noexcept {
+    // Wraps harmlessly for dates centuries away.
+    const std::uint64_t modified = static_cast<std::uint64_t>(status.st_mtim.tv_sec) * 1000000000 +
+                                   static_cast<std::uint64_t>(status.st_mtim.tv_nsec);
+    return {status.st_dev, status.st_ino, static_cast<std::size_t>(status.st_size),
+            static_cast<std::int64_t>(modified)};
+}
+
+constexpr int for_reading = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
+
+File open_regular(int directory, const std::string& path) {
+    File file = File::checked(openat(directory, path.c_str(), for_reading), "cannot open it");
+    const mode_t mode = status_of(file.descriptor()).st_mode;
+    if (S_ISDIR(mode)) fail(TN_BAD_FILE, "it is a directory");
+    if (!S_ISREG(mode)) fail(TN_BAD_FILE, "it is not a regular file");
+    return file;
+}
+
 } // namespace
 
 File::~File() {
@@ -31,23 +53,9 @@ File File::checked(int descriptor, const char* doing) {
     return File(descriptor);
 }
 
-File File::open(const std::string& path) {
-    File file = checked(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY),
-                        "cannot open it");
-    const mode_t mode = status_of(file.descriptor_).st_mode;
-    if (S_ISDIR(mode)) fail(TN_BAD_FILE, "it is a directory");
-    if (!S_ISREG(mode)) fail(TN_BAD_FILE, "it is not a regular file");
-    return file;
-}
+File File::open(const std::string& path) { return open_regular(AT_FDCWD, path); }
 
-FileStamp File::stamp() const {
-    const struct stat status = status_of(descriptor_);
-    // Wraps harmlessly for dates centuries away.
-    const std::uint64_t modified = static_cast<std::uint64_t>(status.st_mtim.tv_sec) * 1000000000 +
-                                   static_cast<std::uint64_t>(status.st_mtim.tv_nsec);
-    return {status.st_dev, status.st_ino, static_cast<std::size_t>(status.st_size),
-            static_cast<std::int64_t>(modified)};
-}
+FileStamp File::stamp() const { return stamp_from(status_of(descriptor_)); }
 
 File File::sealed_copy(const FileStamp& expected, const std::string& label) const {
     constexpr std::size_t longest_label = 249; // memfd_create(2)
@@ -79,6 +87,40 @@ std::string File::path() const {
     if (readlink("/proc/self", process.data(), process.size() - 1) < 0)
         fail_errno("cannot read /proc/self, which loading a private copy needs");
     return fmt::format("/proc/{}/fd/{}", process.data(), descriptor_);
+}
+
+std::optional<FileStamp> stamp_of(const std::string& path) noexcept {
+    struct stat status{};
+    return stat(path.c_str(), &status) == 0 ? std::optional(stamp_from(status)) : std::nullopt;
+}
+
+// A read lease is refused while there is a writer. One that comes during the lease sends a signal,
+// so this names one that is ignored by default.
+bool is_being_written(const std::string& path) noexcept {
+    const File file(open(path.c_str(), for_reading));
+    return fcntl(file.descriptor(), F_SETSIG, SIGURG) == 0 &&
+           fcntl(file.descriptor(), F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
+}
+
+Directory::Directory(const std::string& path)
+    : file_(File::checked(::open(path.c_str(), for_reading | O_DIRECTORY), "cannot open it")),
+      path_(std::filesystem::absolute(path) / "") {}
+
+std::string Directory::identity() const { return std::filesystem::weakly_canonical(path_); }
+
+std::vector<std::string> Directory::names_ending(std::string_view suffix) const {
+    const std::unique_ptr<DIR, int (*)(DIR*)> entries(opendir(path_.c_str()), closedir);
+    if (!entries) fail_errno("cannot list " + path_);
+    std::vector<std::string> names;
+    while (const dirent* const entry = readdir(entries.get())) // NOLINT(concurrency-mt-unsafe)
+        if (const std::string_view name = entry->d_name; name.ends_with(suffix) && name[0] != '.')
+            names.emplace_back(name);
+    std::ranges::sort(names);
+    return names;
+}
+
+File Directory::open(const std::string& name) const {
+    return open_regular(file_.descriptor(), name);
 }
 
 } // namespace tenon::core

@@ -3,8 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace tenon::core {
 
@@ -36,6 +38,7 @@ public:
     static File open(const std::string& path);
 
     int descriptor() const noexcept { return descriptor_; }
+    void abandon() noexcept { descriptor_ = -1; } // Its number is never used again.
     FileStamp stamp() const;
 
     // A copy in memory that nothing can change. Fails if the file no longer matches `expected`.
@@ -47,6 +50,30 @@ public:
 
 private:
     int descriptor_ = -1;
+};
+
+// None unless the path leads to a file.
+std::optional<FileStamp> stamp_of(const std::string& path) noexcept;
+
+// Whether any process has it open for writing. False if the system will not say.
+bool is_being_written(const std::string& path) noexcept;
+
+class Directory {
+public:
+    explicit Directory(const std::string& path);
+
+    const std::string& path() const noexcept { return path_; } // Absolute, and ends with a slash.
+    std::string identity() const;                              // The same for every spelling.
+
+    // Sorted, and without hidden files.
+    std::vector<std::string> names_ending(std::string_view suffix) const;
+
+    // As File::open.
+    File open(const std::string& name) const;
+
+private:
+    File file_;
+    std::string path_;
 };
 
 } // namespace tenon::core

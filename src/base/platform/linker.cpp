@@ -14,26 +14,38 @@ extern "C" TN_HIDDEN const ElfW(Ehdr) __ehdr_start; // NOLINT(*-reserved-identif
 
 namespace tenon::core::linker {
 
-void* open(const std::string& path) {
+Library open(const std::string& path, Scope scope, Binding binding) {
     void* library = nullptr;
     // glibc declares dlopen noexcept, and a compiler that saw the call would drop the handler.
     void* (*const volatile may_throw)(const char*, int) = dlopen;
     try {
-        library = may_throw(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+        library = may_throw(path.c_str(), (binding == Binding::Now ? RTLD_NOW : RTLD_LAZY) |
+                                              (scope == Scope::Local ? RTLD_LOCAL : RTLD_GLOBAL));
     } catch (...) {
         // Unwinding leaves the linker's lock held, and the next dlopen of another thread would
         // hang.
-        fatal("a plugin's static initialiser threw an exception, which cannot be survived");
+        fatal("a library's static initialiser threw an exception, which cannot be survived");
     }
-    if (library) return library;
+    if (library) return Library(library);
     std::string_view reason = dlerror(); // NOLINT(concurrency-mt-unsafe): per thread in glibc.
     if (reason.starts_with(path + ": ")) reason.remove_prefix(path.size() + 2);
     fail(TN_LINK_FAILED, "{}", reason);
 }
 
-void close(void* library) noexcept { dlclose(library); }
+void Close::operator()(void* library) const noexcept { dlclose(library); }
 
-void* symbol(void* library, const char* name) noexcept { return dlsym(library, name); }
+Library find_mapped(const std::string& soname) noexcept {
+    return Library(dlopen(soname.c_str(), RTLD_LAZY | RTLD_NOLOAD));
+}
+
+std::string_view path_of(const Library& library) noexcept {
+    const link_map* map = nullptr;
+    return dlinfo(library.get(), RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0 ? map->l_name : "";
+}
+
+void* symbol(const Library& library, const char* name) noexcept {
+    return dlsym(library.get(), name);
+}
 
 bool is_mapped(const std::string& path) noexcept {
     const auto has_path = [](dl_phdr_info* library, std::size_t, void* wanted) {

@@ -2,16 +2,29 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 
 namespace tenon::core::linker {
 
-// Binds every symbol at once, and adds none to the global scope.
-void* open(const std::string& path);
-void close(void* library) noexcept;
+struct Close {
+    void operator()(void* library) const noexcept;
+};
+using Library = std::unique_ptr<void, Close>;
+
+enum class Scope : std::uint8_t { Local, Global };
+enum class Binding : std::uint8_t { Now, Lazy };
+
+Library open(const std::string& path, Scope scope = Scope::Local, Binding binding = Binding::Now);
+
+// Null unless a library with that soname is mapped.
+Library find_mapped(const std::string& soname) noexcept;
+
+// The path under which it was first opened.
+std::string_view path_of(const Library& library) noexcept;
 
 // Null if missing.
-void* symbol(void* library, const char* name) noexcept;
+void* symbol(const Library& library, const char* name) noexcept;
 
 // Also lets the linker unmap a closed library whose last obstacle has gone.
 bool is_mapped(const std::string& path) noexcept;

@@ -103,7 +103,7 @@ int thread_id() noexcept { return gettid(); }
 // The file starts with "ID (NAME) STATE", and a name has 15 bytes at most.
 bool is_asleep(int thread) noexcept {
     std::array<char, 64> text{};
-    fmt::format_to_n(text.data(), text.size() - 1, "/proc/self/task/{}/stat", thread);
+    std::snprintf(text.data(), text.size(), "/proc/self/task/%d/stat", thread);
     const File file(open(text.data(), O_RDONLY | O_CLOEXEC));
     const ssize_t size = read(file.descriptor(), text.data(), text.size());
     // Without an answer it is safer to add a thread than to leave work waiting.

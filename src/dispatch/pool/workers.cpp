@@ -169,9 +169,10 @@ private:
             if (found && !halted && searchers_ == 0 && active_ <= cores) {
                 ++searchers_;
                 rebalance();
-            } else if (!(is_fresh = park(self, lock))) {
-                return;
+                continue;
             }
+            if (!park(self, lock)) return;
+            is_fresh = true;
         }
     }
 

@@ -53,7 +53,7 @@ private:
             const std::size_t share = std::max<std::size_t>(1, (count_ - first) / (4 * threads_));
             if (!next_.compare_exchange_weak(first, first + share)) continue;
             run_share(first, first + share);
-            if ((unfinished_ -= share) == 0) {
+            if (unfinished_.fetch_sub(share) == share) {
                 is_finished_ = 1;
                 futex::wake_one(&is_finished_);
             }

@@ -58,7 +58,7 @@ Listener::Listener(int descriptor, Direction direction)
     }
 }
 
-Listener::~Listener() {
+Listener::~Listener() { // NOLINT(*-exception-escape): the manager exists by now.
     Manager& manager = immortal<Manager>();
     if (is_polled_) manager.poller.remove(descriptor_);
     manager.listeners.erase(key_);

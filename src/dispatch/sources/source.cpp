@@ -10,7 +10,7 @@ namespace tenon::core {
 struct Source::Handler {
     Handler(tn_object& called, std::string source)
         : name(std::move(source)), function(OwnedValue::share(TN_KIND_FUNCTION, &called)),
-          pin(called, name) {}
+          pin(called, TN_HOLDER_SOURCE, name) {}
 
     const std::string name;
     const OwnedValue function;
@@ -104,7 +104,7 @@ void Source::cancel() noexcept {
 void Source::end_events(bool with_cancel_handler) noexcept { // NOLINT(*-exception-escape)
     std::array<SharedHandler, 2> dropped;                    // They go last, under no lock.
     const auto pending_for = [](const SharedHandler& handler) {
-        return PendingWork(handler ? home_of(handler->function.handle()) : Home());
+        return PendingWork::of(handler ? handler->function.handle() : nullptr);
     };
     {
         const Locked lock(*this);
@@ -145,8 +145,8 @@ void Source::invoke(Runner&, Locked& lock) noexcept {
     lock.lock();
 }
 
-void Source::deliver(std::uint64_t merged,
-                     const SharedHandler& handler) noexcept { // NOLINT(*-exception-escape)
+// NOLINTNEXTLINE(*-exception-escape)
+void Source::deliver(std::uint64_t merged, const SharedHandler& handler) noexcept {
     std::optional<std::uint64_t> data = merged;
     if (!takes_data()) {
         const ManagerTurn turn;

@@ -38,6 +38,7 @@ Appointment::Appointment() {
     }();
 }
 
+// NOLINTNEXTLINE(*-exception-escape): the constructor has made the timetable.
 void Appointment::schedule(Clock::time_point time) noexcept {
     unschedule();
     Timetable& timetable = immortal<Timetable>();

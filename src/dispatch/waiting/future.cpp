@@ -96,7 +96,7 @@ void Promise::run() noexcept {
 class FunctionCall final : public Promise {
 public:
     FunctionCall(tn_object* function, Future* earlier)
-        : shape_(function_shape(function)), pending_(home_of(function)),
+        : shape_(function_shape(function)), pending_(PendingWork::of(function)),
           function_(OwnedValue::share(TN_KIND_FUNCTION, function)), earlier_(earlier) {
         if (shape_.arity > (earlier ? 1 : 0))
             fail(TN_WRONG_TYPE, "the function is {}, but may take {}", shape_.name,

@@ -40,9 +40,14 @@ void release_postponed(Thread& thread) noexcept {
 // The frame has been popped, and whatever runs from here on may reuse it.
 tn_error* settle_notes(Thread& thread, const tn_frame* frame) noexcept {
     tn_error* const raised = take_raised(thread, frame);
+    tn_object* const home = std::exchange(thread.note(frame).home, nullptr);
     if (std::exchange(thread.note(frame).holds_object, false)) {
         close_note(thread);
         tn_object_release(frame->object);
+    }
+    if (home) {
+        close_note(thread);
+        tn_object_release(home);
     }
     release_postponed(thread);
     return raised;
@@ -69,6 +74,11 @@ bool hand_to_running_call(const tn_object* object) noexcept {
         return true;
     }
     return false;
+}
+
+void hand_home_to(const tn_frame& frame, tn_object& home) noexcept {
+    this_thread->note(&frame).home = &home;
+    open_note(*this_thread);
 }
 
 bool postpone_release(tn_object* object) noexcept {

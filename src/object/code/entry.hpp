@@ -39,6 +39,9 @@ private:
 // If this thread is in a call on `object`, lets that call keep the caller's reference.
 bool hand_to_running_call(const tn_object* object) noexcept;
 
+// Lets the call of a function keep the caller's reference to that function's home.
+void hand_home_to(const tn_frame& frame, tn_object& home) noexcept;
+
 // Gives up a reference when the running call ends, or the outermost destructor. False if there is
 // no memory to remember it.
 bool postpone_release(tn_object* object) noexcept;

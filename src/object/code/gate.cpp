@@ -60,8 +60,7 @@ bool pass_or_wait(tn_frame* frame) noexcept {
     const std::uint64_t openings = door.openings;
     lock.unlock();
     tn_leave(frame);
-    lock.lock();
-    door.reopened.wait(lock, [&] { return door.openings != openings; });
+    wait_for_reopening(openings);
     return false;
 }
 
@@ -72,6 +71,17 @@ void wait_at_gate(tn_frame* frame) noexcept { // NOLINT(*-exception-escape)
 }
 
 bool is_closing_thread() noexcept { return closing; }
+
+// Only the closing thread changes the count.
+std::optional<std::uint64_t> this_threads_closing() noexcept {
+    return closing ? std::optional(immortal<Door>().openings) : std::nullopt;
+}
+
+void wait_for_reopening(std::uint64_t openings) noexcept {
+    Door& door = immortal<Door>();
+    std::unique_lock lock(door.mutex);
+    door.reopened.wait(lock, [&] { return door.openings != openings; });
+}
 
 ClosedGates::ClosedGates(std::vector<tn_gate*> gates, const std::function<std::size_t()>& pending,
                          Clock::time_point deadline, Clock::duration& pause)

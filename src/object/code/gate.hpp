@@ -5,6 +5,7 @@
 // turns back, or the closer waits for it.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "base/deadline.hpp"
@@ -49,6 +50,10 @@ TN_INLINE tn_frame* enter(const tn_gate& gate, tn_object* object) {
 }
 
 bool is_closing_thread() noexcept;
+
+// Identifies the closing that this thread is in, if any, so that another can wait for its end.
+std::optional<std::uint64_t> this_threads_closing() noexcept;
+void wait_for_reopening(std::uint64_t openings) noexcept;
 
 // While it lives, only this thread is inside the gates. One exists at a time in a process, so two
 // reloads never hold back each other's callers.

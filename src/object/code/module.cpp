@@ -7,6 +7,7 @@
 #include "base/descriptor.hpp"
 #include "base/platform/linker.hpp"
 #include "object/code/entry.hpp"
+#include "object/code/own_thread.hpp"
 #include "object/types/class.hpp"
 
 using namespace tenon::core;
@@ -14,6 +15,7 @@ using namespace tenon::core;
 struct tn_registrar {
     std::string_view origin;
     Definitions& definitions;
+    PluginHooks* hooks;
     tn_error* first_error = nullptr;
 };
 
@@ -24,6 +26,12 @@ namespace {
 constinit std::mutex modules_mutex;
 constinit Module host_module{};
 constinit Module* latest_module = nullptr;
+constinit std::atomic<std::size_t> linked_count = 0;
+
+struct LinkedModules {
+    std::vector<const Module*> in_order;
+    std::map<const Module*, std::vector<std::string_view>> records;
+};
 
 } // namespace
 
@@ -36,6 +44,18 @@ struct Module::ExitFunction {
 };
 
 Module& Module::host() noexcept { return host_module; }
+
+std::vector<const Module*> Module::linked() {
+    const std::lock_guard lock(modules_mutex);
+    return immortal<LinkedModules>().in_order;
+}
+
+std::size_t Module::count_linked() noexcept { return linked_count; }
+
+std::vector<std::string_view> Module::records() const {
+    const std::lock_guard lock(modules_mutex);
+    return immortal<LinkedModules>().records.at(this);
+}
 
 std::vector<const tn_export*> Module::exports_after(const tn_export*& last) const {
     std::multimap<std::int32_t, const tn_export*> by_phase;
@@ -50,9 +70,9 @@ std::vector<const tn_export*> Module::exports_after(const tn_export*& last) cons
 }
 
 void run_export(const tn_export& entry, Owner& owner, std::string_view origin,
-                Definitions& definitions) {
+                Definitions& definitions, PluginHooks* hooks) {
     const Entry frame(enter(owner.functions(), nullptr));
-    tn_registrar registrar{origin, definitions};
+    tn_registrar registrar{origin, definitions, hooks};
     require(require_descriptor(&entry, "an export").run, "an export's function")(&registrar);
     if (registrar.first_error) throw Failure(registrar.first_error);
     frame.check();
@@ -94,6 +114,29 @@ void tn_registrar_add(tn_registrar* registrar, const tn_type_desc* desc) noexcep
     });
 }
 
+void tn_registrar_add_hook(tn_registrar* registrar, tn_hook hook, void (*function)()) noexcept {
+    if (!registrar || registrar->first_error || hook > TN_HOOK_SHUTDOWN) return;
+    guard(&registrar->first_error, [&] {
+        if (!registrar->hooks)
+            fail(TN_WRONG_STATE, "only a plugin has init, stop and shutdown hooks");
+        if (std::exchange(registrar->hooks->at(hook), &require(function, "a hook")))
+            fail(TN_ALREADY_EXISTS, "it has two hooks of one kind");
+    });
+}
+
+// A manifest that lacks records for want of memory is refused later.
+void tn_module_describe(tn_module* module, const char* records, size_t size) noexcept {
+    guard(nullptr, [&] {
+        const Module* const described = &Module::from(require(module, "the module"));
+        linker::keep_mapped(records);
+        const std::lock_guard lock(modules_mutex);
+        LinkedModules& linked = immortal<LinkedModules>();
+        if (!linked.records.contains(described)) linked.in_order.push_back(described);
+        linked.records[described].emplace_back(&require(records, "the records"), size);
+        linked_count = linked.in_order.size();
+    });
+}
+
 void tn_export_queue(tn_module* module, tn_export* entry) noexcept {
     if (!entry) return;
     if (!module) guard(nullptr, [&] { linker::keep_mapped(entry); });
@@ -122,6 +165,7 @@ void tn_module_finish(tn_module* module) noexcept {
     const Owner* const owner = Module::from(*module).owner;
     if (owner && !owner->is_closed())
         guard(nullptr, [] {
+            stop_all_threads(Clock::now() + std::chrono::seconds(1));
             if (const auto hook = before_plugins_finish.load()) hook();
             while (Module* next = next_to_finish_at_exit()) run_exit_functions(*next);
         });

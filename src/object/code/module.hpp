@@ -1,6 +1,7 @@
 // What a binary's static initialisers leave for a runtime: its exports and its exit functions.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,9 @@ namespace tenon::core {
 
 class Owner;
 
+using PluginHook = void (*)();
+using PluginHooks = std::array<PluginHook, TN_HOOK_SHUTDOWN + 1>;
+
 // The runtime's reading of a tn_module.
 struct __attribute__((may_alias)) Module {
     struct ExitFunction;
@@ -21,6 +25,11 @@ struct __attribute__((may_alias)) Module {
 
     // Stands for every binary that is not a plugin.
     static Module& host() noexcept;
+
+    // Those of the plugins that are linked into the program, which have records. They only grow.
+    static std::vector<const Module*> linked();
+    static std::size_t count_linked() noexcept;
+    std::vector<std::string_view> records() const;
 
     // The exports queued after `last`, or all if it is null, in the order in which they run. Moves
     // `last` past them.
@@ -38,8 +47,9 @@ static_assert(sizeof(Module) <= sizeof(tn_module));
 // Runs as the process exits, before any plugin's statics are destroyed.
 extern constinit std::atomic<void (*)() noexcept> before_plugins_finish;
 
-// Adds the export's types to `definitions`. `origin` names the binary in error messages.
+// Adds the export's types to `definitions`. `origin` names the binary in error messages. A host
+// has no hooks.
 void run_export(const tn_export& entry, Owner& owner, std::string_view origin,
-                Definitions& definitions);
+                Definitions& definitions, PluginHooks* hooks = nullptr);
 
 } // namespace tenon::core

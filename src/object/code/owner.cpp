@@ -36,8 +36,8 @@ Pin::Pin(Owner& owner, const Owner& heir, std::string_view what)
     if (&owner != &heir && !owner.is_host()) attach(owner);
 }
 
-Pin::Pin(const tn_object& function, std::string_view what)
-    : function_(&function), kind_(TN_HOLDER_SOURCE), what_(what) {
+Pin::Pin(const tn_object& function, tn_holder_kind kind, std::string_view what)
+    : function_(&function), kind_(kind), what_(what) {
     if (Owner& owner = Class::of(function).owner(); !owner.is_host()) attach(owner);
 }
 
@@ -79,6 +79,7 @@ Owner::Owner(tn_runtime* runtime) : runtime_(runtime) {
     boxes_ = &add(std::make_unique<Class>(*this, box_layout()));
     tasks_ = &add(std::make_unique<Class>(*this, task_layout()));
     tasks_->pool.expect_hand_overs();
+    threads_ = &add(std::make_unique<Class>(*this, task_layout()));
     tn_runtime_retain(runtime_);
 }
 
@@ -114,8 +115,14 @@ Class& Owner::add(std::shared_ptr<const Definition> definition, tn_type& type) {
 
 void Owner::take_over(const Class& moved, Owner& from) noexcept {
     const std::lock_guard lock(immortal<Owners>().mutex);
-    from.by_name_.erase(moved.name);
     classes_.insert(from.classes_.extract(&moved));
+}
+
+void Owner::forget_name(const Class& moved) noexcept {
+    const std::lock_guard lock(immortal<Owners>().mutex);
+    if (const auto found = by_name_.find(moved.name);
+        found != by_name_.end() && found->second == &moved)
+        by_name_.erase(found);
 }
 
 Class* Owner::find(std::string_view name) const noexcept {
@@ -204,6 +211,13 @@ Definitions Owner::definitions_in_use() const {
     return used;
 }
 
+std::optional<Holder> Owner::holder_of(const tn_object& function) const {
+    const std::lock_guard lock(immortal<Owners>().mutex);
+    const auto found = std::ranges::find(other_pins_, &function, &Pin::function_);
+    if (found == other_pins_.end()) return std::nullopt;
+    return Holder{(*found)->kind_, std::string((*found)->what_), 1};
+}
+
 std::vector<Holder> Owner::holders() const {
     std::map<std::pair<tn_holder_kind, std::string_view>, std::size_t> counts;
     const std::lock_guard lock(immortal<Owners>().mutex);
@@ -221,7 +235,8 @@ std::vector<Holder> Owner::holders() const {
     }
     std::size_t& functions = counts[{TN_HOLDER_FUNCTION, function_layout().name()}];
     functions -= std::min(functions, named_functions.size());
-    counts[{TN_HOLDER_CALL, "call"}] = count_threads_inside(gates());
+    counts[{TN_HOLDER_CALL, "call"}] = count_threads_inside(
+        [this](const tn_gate* gate) { return gate != threads_ && classes_.contains(gate); });
     std::vector<Holder> holders;
     for (const auto& [key, count] : counts)
         if (count > 0) holders.push_back({key.first, std::string(key.second), count});

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include <tenon/plugin.h>
+#include <tenon/report.h>
 
 #include "base/counted.hpp"
 #include "object/instances/pool.hpp"
@@ -33,7 +33,7 @@ public:
     Pin(Owner& owner, tn_holder_kind kind, std::string_view what);
 
     // Gives the holder of a function a name in reports, where it stands for the function.
-    Pin(const tn_object& function, std::string_view what);
+    Pin(const tn_object& function, tn_holder_kind kind, std::string_view what);
 
     // For the type `what` of `heir`, which runs the owner's code. It does nothing if the two are
     // the same or the owner is a host, and fails if they would hold each other.
@@ -79,11 +79,13 @@ public:
     Class& functions() const noexcept { return *functions_; }
     Class& boxes() const noexcept { return *boxes_; }
     Class& tasks() const noexcept { return *tasks_; }
+    Class& threads() const noexcept { return *threads_; } // Only a gate, which is never closed.
 
-    // Only whoever is loading, reloading or unloading the owner may use these three.
+    // Only whoever is loading, reloading or unloading the owner may use these four.
     const Classes& classes() const noexcept { return classes_; }
     Class& add(std::shared_ptr<const Definition> definition, tn_type& type);
     void take_over(const Class& moved, Owner& from) noexcept;
+    void forget_name(const Class& moved) noexcept; // Once it has moved for good.
 
     // Null unless one of its own definitions has that name.
     Class* find(std::string_view name) const noexcept;
@@ -100,6 +102,9 @@ public:
     static void collect() noexcept;
 
     std::vector<Holder> holders() const;
+
+    // The holder that has given one of its functions a name, if any.
+    std::optional<Holder> holder_of(const tn_object& function) const;
 
     // Those of its own that live objects have as a level.
     Definitions definitions_in_use() const;
@@ -133,6 +138,7 @@ private:
     Class* functions_ = nullptr;
     Class* boxes_ = nullptr;
     Class* tasks_ = nullptr;
+    Class* threads_ = nullptr;
 };
 
 } // namespace tenon::core

@@ -9,7 +9,7 @@
 #include "base/platform/barrier.hpp"
 #include "base/platform/thread_support.hpp"
 
-__thread tn_thread tn_this_thread;
+__thread tn_stack tn_this_thread;
 
 namespace tenon::core {
 
@@ -126,8 +126,9 @@ bool flag_threads_holding(const void* address, std::uint32_t bits) noexcept {
 void watch_calls_inside(const GateFilter& gates) noexcept {
     count_threads([&](Thread& thread) {
         const tn_frame* const frame = frame_inside(thread, gates);
+        if (!frame) return false;
         thread.watched = frame;
-        if (frame) set_attention(*thread.shared, attention::watched);
+        set_attention(*thread.shared, attention::watched);
         return false;
     });
 }

@@ -19,7 +19,7 @@ class Class;
 class Errand;
 struct Spare;
 
-// The bits of tn_thread::attention.
+// The bits of tn_stack::attention.
 namespace attention {
 inline constexpr std::uint32_t notes = 1;    // A frame has a note, or a release is postponed.
 inline constexpr std::uint32_t collect = 2;  // An owner waits for this thread to leave it.
@@ -43,6 +43,7 @@ struct Thread {
     // What is left to do when a frame ends.
     struct Note {
         tn_error* raised;
+        tn_object* home; // A reference, for a function that has none of its own.
         bool holds_object;
     };
 
@@ -57,15 +58,16 @@ struct Thread {
     std::vector<tn_object*> postponed; // References to give up once no destructor is running.
     bool releasing_postponed = false;
 
-    // While this thread moves objects to new code: the classes that it alone creates from.
+    // The classes that it alone creates from; see Preview.
     const std::unordered_map<const tn_type*, Class*>* incoming = nullptr;
 
     const Spare* spare = nullptr;
     const Errand* errand = nullptr;
+    const tn_frame* starting = nullptr; // That of the start hook that is running.
     bool drains_queues = false; // So work that a reload waits for may be waiting for this thread.
     std::atomic<const tn_frame*> watched = nullptr;
 
-    tn_thread* shared = nullptr; // Null while no thread has the record.
+    tn_stack* shared = nullptr; // Null while no thread has the record.
 };
 
 // Null until the thread's first call.
@@ -78,7 +80,7 @@ inline std::uint32_t attention_bits() noexcept {
 }
 
 // Returns the bits that were set before.
-inline std::uint32_t set_attention(tn_thread& thread, std::uint32_t bits) noexcept {
+inline std::uint32_t set_attention(tn_stack& thread, std::uint32_t bits) noexcept {
     return __atomic_fetch_or(&thread.attention, bits, __ATOMIC_SEQ_CST);
 }
 

@@ -9,6 +9,11 @@ Layout& task_layout() {
     return layout;
 }
 
+PendingWork PendingWork::of(const tn_object* function) noexcept {
+    const OwnedValue home = function ? hold_home(*function) : OwnedValue();
+    return PendingWork(home.handle() ? home_of(function) : Home());
+}
+
 void PendingWork::begin() const noexcept {
     tn_object_retain(home_.object);
     Class::of(*home_.object).pending_work.fetch_add(1, std::memory_order_relaxed);

@@ -22,6 +22,9 @@ public:
     explicit PendingWork(Home home) noexcept : home_(home) {
         if (home_.object) begin();
     }
+    // For calling a function, which may be null.
+    static PendingWork of(const tn_object* function) noexcept;
+
     PendingWork(PendingWork&& other) noexcept : home_(std::exchange(other.home_, {})) {}
     PendingWork& operator=(PendingWork other) noexcept {
         std::swap(home_, other.home_);

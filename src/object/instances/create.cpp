@@ -17,13 +17,33 @@ tn_frame* try_enter_class(const tn_type& type) {
     if (const auto* incoming = attach_thread().incoming)
         if (const auto found = incoming->find(&type); found != incoming->end())
             return enter(*found->second, nullptr);
-    while (const Class* const current = type.current.load()) {
-        tn_frame* const frame = push_frame(current, nullptr);
-        if (type.current.load() == current && is_closed(*current) && !pass_or_wait(frame)) continue;
-        if (type.current.load() == current) return frame;
-        tn_leave(frame);
-    }
+    do {
+        while (const Class* const current = type.current.load()) {
+            tn_frame* const frame = push_frame(current, nullptr);
+            if (type.current.load() == current && is_closed(*current) && !pass_or_wait(frame))
+                continue;
+            if (type.current.load() == current) return frame;
+            tn_leave(frame);
+        }
+    } while (type.runtime.provide(type));
     return nullptr;
+}
+
+ClassesByType classes_by_type(const Owner& owner) {
+    ClassesByType classes;
+    for (const auto& [gate, each] : owner.classes())
+        if (each->type) classes.emplace(each->type, each.get());
+    return classes;
+}
+
+// Without a limit the thread takes the slow way into a class, and only that looks for a preview.
+Preview::Preview(const ClassesByType& classes)
+    : outer_(std::exchange(attach_thread().incoming, &classes)),
+      limit_(std::exchange(tn_this_thread.limit, nullptr)) {}
+
+Preview::~Preview() {
+    this_thread->incoming = outer_;
+    tn_this_thread.limit = limit_;
 }
 
 tn_frame* enter_class(const tn_type& type) {
@@ -37,8 +57,10 @@ namespace {
 // The first check makes the class safe to read. The second notices a reload that ended in between.
 TN_INLINE tn_frame* enter_class_quickly(const tn_type& type) {
     const Class* const current = type.current.load(std::memory_order_acquire);
-    if (TN_UNLIKELY(!current)) return enter_class(type);
-    tn_frame* const frame = push_frame(current, nullptr);
+    tn_frame* const frame = tn_this_thread.top;
+    if (TN_UNLIKELY(!current || !std::less()(frame, tn_this_thread.limit)))
+        return enter_class(type);
+    push_frame_at(frame, current, nullptr);
     const auto is_current = [&] { return type.current.load(std::memory_order_acquire) == current; };
     if (TN_LIKELY(is_current() && !is_closed(*current) && is_current())) return frame;
     tn_leave(frame);
@@ -93,6 +115,10 @@ TN_SLOW Object& create_in_full(const Entry& entry, Class& of, const tn_view* vie
             explain([&] { return "cannot create " + of.name; }, [&] { entry.check(); });
         }
         for (const tn_setting& setting : settings) set_property(entry, setting.name, setting.value);
+        if (layout.life.start_or_stop) {
+            of.roster.enrol(object);
+            of.roster.settle(object);
+        }
     } catch (...) {
         abandon(object);
         throw;
@@ -101,6 +127,12 @@ TN_SLOW Object& create_in_full(const Entry& entry, Class& of, const tn_view* vie
 }
 
 } // namespace
+
+tn_object* create_object(const Entry& entry) {
+    const tn_slot* none = nullptr;
+    return &create_in_full(entry, Class::of(entry.frame().gate), nullptr, {}, none);
+}
+
 } // namespace tenon::core
 
 using namespace tenon::core;
@@ -124,6 +156,10 @@ tn_status tn_type_create(const tn_type* type, const tn_view* view, const tn_sett
             });
         } else {
             if (count > 0) require(settings, "the array of settings");
+            if (of.definition().is_singleton)
+                fail(TN_WRONG_TYPE,
+                     "cannot create {}: it is a singleton; ask its type for the one object",
+                     of.name);
             *object = &create_in_full(entry, of, view, {settings, count}, bound);
         }
         if (slots) *slots = bound;

@@ -43,7 +43,9 @@ void Extras::set_queue(OwnedValue queue) noexcept {
 }
 
 void Extras::dismantle(const Entry& entry) noexcept {
-    if (!Class::of(entry.frame().gate).type) return;
+    Class& of = Class::of(entry.frame().gate);
+    if (!of.type) return;
+    stop_state(entry, of.layout(), entry.frame().object->state, of.roster.strike_off(*this));
     emit_destroyed(entry);
     node.clear();
     handlers.clear();

@@ -3,6 +3,7 @@
 
 #include <mutex>
 
+#include "object/instances/roster.hpp"
 #include "object/signals/handlers.hpp"
 #include "object/tree/node.hpp"
 #include "object/values/function.hpp"
@@ -43,6 +44,7 @@ struct Extras final : tn_weak {
     Handlers handlers;
     Closures closures;
     Node node;
+    Activity activity;
 
 private:
     OwnedValue queue_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "object/instances/create.hpp"
 #include "object/instances/move.hpp"
 #include "object/types/runtime.hpp"
 
@@ -21,20 +22,39 @@ void require_no_heirs(const Owner& outgoing) {
 
 class Migration {
 public:
-    Migration(Owner& outgoing, Owner& incoming) : outgoing_(outgoing), incoming_(incoming) {
-        for (const auto& [gate, each] : incoming.classes())
-            if (each->type) successors_.emplace(each->type, each.get());
+    Migration(Owner& outgoing, Owner& incoming)
+        : outgoing_(outgoing), incoming_(incoming), successors_(classes_by_type(incoming)) {
         for (const auto& [gate, each] : outgoing.classes())
             if (const auto found = successors_.find(each->type);
                 found != successors_.end() && each->definition().reloadable &&
                 found->second->definition().reloadable)
                 candidates_.push_back(each.get());
     }
+    Migration(const Migration&) = delete;
+    Migration& operator=(const Migration&) = delete;
 
-    // Builds the new classes, and refuses what it can, before any caller is held back.
+    // The gates must be open: a stop hook or a destructor may wait for any thread. Pushing the
+    // frame cannot fail, as run() has pushed one at this depth.
+    ~Migration() { // NOLINT(*-exception-escape)
+        if (!moves_.empty()) {
+            const Entry entry(push_frame(&(is_done_ ? outgoing_ : incoming_).functions(), nullptr));
+            for (Move& move : moves_) move.destroy_spares(entry);
+        }
+        for (Class* each : candidates_) each->roster.resume_anyway();
+    }
+
+    // Builds the new classes, and refuses what it can, before any object is disturbed.
     void rehearse() {
-        for_each_mover(
-            [](Class& each, const Class& successor) { Move::check(each, successor.layout()); });
+        const Preview preview(successors_);
+        std::erase_if(candidates_,
+                      [&](Class* each) { return has_objects(*each) && !moves(*each); });
+        for (Class* each : candidates_)
+            if (has_objects(*each) && moves(*each))
+                Move::check(*each, successor_of(*each).layout());
+    }
+
+    void stop() {
+        for (Class* each : candidates_) each->roster.pause();
     }
 
     // Of the objects that would move.
@@ -45,56 +65,66 @@ public:
     }
 
     // The gates must be closed.
-    std::size_t run() {
+    void run(std::string_view plugin, Migrated& migrated) {
         const Entry entry(push_frame(&incoming_.functions(), nullptr));
-        this_thread->incoming = &successors_;
+        const Preview preview(successors_);
         try {
             prepare();
+            std::map<std::string, std::size_t> counts;
+            for (const Move& move : moves_) {
+                migrated.objects += move.size();
+                if (move.size() > 0) counts[move.type_name()] += move.size();
+            }
+            migrated.by_type.assign(counts.begin(), counts.end());
+            try_new_code();
         } catch (...) {
-            for (Move& move : moves_) move.destroy_spares(entry);
-            this_thread->incoming = nullptr;
+            for (const Move& move : moves_) move.revoke_spares();
             throw;
         }
-        this_thread->incoming = nullptr;
-        std::size_t moved = 0;
-        for (Move& move : moves_) moved += move.commit();
-        incoming_.runtime()->publish(&outgoing_, &incoming_);
-        return moved;
-    }
-
-    // Cannot fail, as run() has pushed a frame at this depth.
-    void destroy_old_states() noexcept {
-        const Entry entry(push_frame(&outgoing_.functions(), nullptr));
-        for (Move& move : moves_) move.destroy_spares(entry);
+        for (Move& move : moves_) move.confirm();
+        incoming_.runtime()->publish(plugin, &outgoing_, &incoming_);
+        is_done_ = true;
     }
 
 private:
-    template <class Visit> void for_each_mover(Visit visit) {
-        for (Class* each : candidates_) {
-            if (!each->peek() || each->pool.size() == 0 || !Move::is_wanted_by(each->layout()))
-                continue;
-            Class& successor = *successors_.at(each->type);
-            const Entry entry(push_frame(&successor, nullptr));
-            if (Move::is_wanted_by(successor.build())) visit(*each, successor);
-        }
+    Class& successor_of(const Class& old) const { return *successors_.at(old.type); }
+
+    static bool has_objects(const Class& old) noexcept { return old.peek() && old.pool.size() > 0; }
+
+    bool moves(const Class& old) const {
+        if (!Move::is_wanted_by(old.layout())) return false;
+        const Entry entry(push_frame(&successor_of(old), nullptr));
+        return Move::is_wanted_by(successor_of(old).build());
     }
 
     void prepare() {
         require_no_heirs(outgoing_);
-        for_each_mover([&](Class& each, const Class& successor) {
-            moves_.emplace_back(each, successor, each.pool.live_objects());
-        });
+        for (Class* each : candidates_)
+            if (has_objects(*each) && moves(*each))
+                moves_.emplace_back(*each, successor_of(*each), each->pool.live_objects());
         // Constructors run first: one may call an old object, and change what is to be copied.
         for (Move& move : moves_) move.construct();
-        for (const Move& move : moves_) move.copy_properties();
+        for (const Move& move : moves_) move.carry_state();
         for (Move& move : moves_) move.verify();
+    }
+
+    // Start hooks run after the swap, so that what they do to other objects reaches the new states.
+    void try_new_code() {
+        for (Move& move : moves_) move.commit();
+        try {
+            for (Move& move : moves_) move.start();
+        } catch (...) {
+            for (Move& move : moves_) move.undo();
+            throw;
+        }
     }
 
     Owner& outgoing_;
     Owner& incoming_;
-    std::unordered_map<const tn_type*, Class*> successors_;
+    const ClassesByType successors_;
     std::vector<Class*> candidates_; // Reloadable in both versions.
     std::list<Move> moves_;
+    bool is_done_ = false;
 };
 
 using DefinitionsByName = std::unordered_map<std::string_view, const Definition*>;
@@ -108,7 +138,8 @@ void check_levels(const Layout& live, const DefinitionsByName& incoming) {
     for (const Layout* level = &live; level && &level->owner() == &live.owner();
          level = level->parent()) {
         const auto next = incoming.find(level->name());
-        if (next == incoming.end()) return; // Building the new class will say what is missing.
+        // Building the new class will say what is missing, and a restore hook may take anything.
+        if (next == incoming.end() || next->second->restores) return;
         moves &= next->second->reloadable || !level->definition().reloadable;
         for (const Property& each : level->definition().properties)
             if (each.stored) stored.push_back(&each);
@@ -143,18 +174,23 @@ void check_migration(const Owner& outgoing, const Definitions& incoming) {
             check_levels(each->layout(), by_name);
 }
 
-Migrated migrate(Owner& outgoing, Owner& incoming, Clock::time_point deadline) {
+Migrated migrate(std::string_view plugin, Owner& outgoing, Owner& incoming,
+                 Clock::time_point deadline) {
+    // The new code's gates too: its functions may be handed out before the reload is certain.
     std::vector<tn_gate*> gates;
-    for (const auto& [gate, each] : outgoing.classes()) gates.push_back(each.get());
+    for (const Owner* owner : {&outgoing, &incoming})
+        for (const auto& [gate, each] : owner->classes())
+            if (gate != &owner->threads()) gates.push_back(each.get());
+
+    Migrated migrated;
     Migration migration(outgoing, incoming);
     migration.rehearse();
-    Migrated migrated;
+    migration.stop();
     {
         const ClosedGates closed(
             std::move(gates), [&] { return migration.pending_work(); }, deadline, migrated.pause);
-        migrated.objects = migration.run();
+        migration.run(plugin, migrated);
     }
-    migration.destroy_old_states();
     return migrated;
 }
 

@@ -8,6 +8,7 @@ namespace tenon::core {
 
 struct Migrated {
     std::size_t objects = 0;
+    std::vector<std::pair<std::string, std::size_t>> by_type; // Sorted.
     Clock::duration pause{};
 };
 
@@ -19,6 +20,7 @@ void check_migration(const Owner& outgoing, const Definitions& incoming);
 
 // Also hands the type names over. The caller then withdraws `outgoing`, or on failure `incoming`,
 // and collects.
-Migrated migrate(Owner& outgoing, Owner& incoming, Clock::time_point deadline);
+Migrated migrate(std::string_view plugin, Owner& outgoing, Owner& incoming,
+                 Clock::time_point deadline);
 
 } // namespace tenon::core

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "object/instances/extras.hpp"
+#include "object/instances/saved.hpp"
 #include "object/instances/state.hpp"
 
 namespace tenon::core {
@@ -23,14 +24,20 @@ private:
     const Spare* outer_;
 };
 
+bool carries(const Property& old, const Property* next) noexcept {
+    return next && !next->is_link() && next->is_writable() && next->shape == old.shape;
+}
+
 void check_carries(const std::string& type, const Property& old, const Property* next) {
+    if (carries(old, next)) return;
     const std::string& name = text_of(old.name);
+    constexpr const char* remedy = "take it in a restore hook";
     if (!next || next->is_link() || !next->is_writable())
-        fail(TN_MISMATCH, "stored property {}.{} is {} the new code, so its value would be lost",
-             type, name, next && !next->is_link() ? "read-only in" : "missing from");
-    if (next->shape != old.shape)
-        fail(TN_MISMATCH, "stored property {}.{} is {} now and {} in the new code", type, name,
-             old.shape->name, next->shape->name);
+        fail(TN_MISMATCH,
+             "stored property {}.{} is {} the new code, so its value would be lost; {}", type, name,
+             next && !next->is_link() ? "read-only in" : "missing from", remedy);
+    fail(TN_MISMATCH, "stored property {}.{} is {} now and {} in the new code; {}", type, name,
+         old.shape->name, next->shape->name, remedy);
 }
 
 bool Move::is_wanted_by(const Layout& layout) noexcept {
@@ -46,8 +53,9 @@ std::vector<Move::Pair> Move::match_properties(const Layout& from, const Layout&
     for (const Members::BoundProperty& old : from.members.properties()) {
         if (!old.property->stored) continue;
         const Members::BoundProperty* const next = to.members.property(old.quark());
-        check_carries(from.name(), *old.property, next ? next->property : nullptr);
-        pairs.push_back({&old, next});
+        const Property* const taker = next ? next->property : nullptr;
+        if (!to.life.restore) check_carries(from.name(), *old.property, taker);
+        pairs.push_back({&old, carries(*old.property, taker) ? next : nullptr});
     }
     return pairs;
 }
@@ -70,10 +78,11 @@ void Move::check(Class& of, const Layout& next) {
 }
 
 Move::Move(Class& of, const Class& successor, std::vector<Object*> objects)
-    : class_(of), successor_(successor), spare_layout_(&successor.layout()),
+    : class_(of), spare_layout_(&successor.layout()),
       properties_(match_properties(of.layout(), *spare_layout_)), objects_(std::move(objects)) {
     require_no_closures();
     spares_.reserve(objects_.size());
+    started_.resize(objects_.size());
     for (Object* object : objects_) tn_object_retain(object);
 }
 
@@ -97,22 +106,50 @@ void Move::construct() {
     }
 }
 
-void Move::copy_properties() const {
+void Move::carry_state() const {
     for (std::size_t i = 0; i < objects_.size(); ++i) {
-        Object& object = *objects_[i];
-        const Entry entry(push_frame(&class_, &object));
+        const Entry entry(push_frame(&class_, objects_[i]));
         for (const Pair& pair : properties_)
-            explain([&] { return fmt::format("cannot copy {}.{}", class_.name, pair.to->name()); },
-                    [&] {
-                        const OwnedValue value =
-                            read_property(*pair.from->property, pair.from->data(object.state));
-                        // The object's own code may have put it outside the range.
-                        if (is_in_range(*pair.from->property, value.get()))
-                            check_range(*pair.to->property, value.get());
-                        const SpareScope scope(entry, object, spares_[i], *spare_layout_);
-                        write_property(*pair.to->property, pair.to->data(spares_[i]), value.get());
-                    });
+            if (pair.to)
+                explain(
+                    [&] { return fmt::format("cannot copy {}.{}", class_.name, pair.to->name()); },
+                    [&] { copy_property(entry, pair, i); });
+        if (class_.layout().life.save || spare_layout_->life.restore) run_carry_hooks(entry, i);
     }
+}
+
+void Move::copy_property(const Entry& entry, const Pair& pair, std::size_t index) const {
+    Object& object = *objects_[index];
+    const OwnedValue value = read_property(*pair.from->property, pair.from->data(object.state));
+    // The object's own code may have put it outside the range.
+    if (is_in_range(*pair.from->property, value.get()))
+        check_range(*pair.to->property, value.get());
+    const SpareScope scope(entry, object, spares_[index], *spare_layout_);
+    write_property(*pair.to->property, pair.to->data(spares_[index]), value.get());
+}
+
+void Move::run_carry_hooks(const Entry& entry, std::size_t index) const {
+    Object& object = *objects_[index];
+    tn_saved saved;
+    const auto run_each = [&](const char* verb, CarryHook Definition::* hook, const Layout& layout,
+                              void* state) {
+        for (const Level& level : layout.storage.levels) {
+            if (level.definition->*hook) (level.definition->*hook)(level.data(state), &saved);
+            explain([&] { return fmt::format("cannot {} a {}", verb, class_.name); },
+                    [&] { entry.check(); });
+        }
+    };
+    run_each("save", &Definition::save, class_.layout(), object.state);
+    for (const Pair& pair : properties_)
+        if (!pair.to)
+            saved.values.try_emplace(
+                pair.from->name(),
+                read_property(*pair.from->property, pair.from->data(object.state)));
+    const SpareScope scope(entry, object, spares_[index], *spare_layout_);
+    run_each("restore", &Definition::restore, *spare_layout_, spares_[index]);
+    if (!saved.values.empty())
+        fail(TN_MISMATCH, "no restore hook of {} has taken {}, so its value would be lost",
+             class_.name, saved.values.begin()->first);
 }
 
 void Move::verify() {
@@ -168,15 +205,40 @@ void Move::verify_names(Node& node) const {
     }
 }
 
-std::size_t Move::commit() noexcept {
+void Move::commit() noexcept {
     for (std::size_t i = 0; i < objects_.size(); ++i) std::swap(objects_[i]->state, spares_[i]);
-    spare_layout_ = class_.redefine(successor_, rebindings_);
-    return objects_.size();
+    spare_layout_ = class_.redefine(*spare_layout_, rebindings_);
+}
+
+void Move::start() {
+    if (class_.layout().life.start_or_stop)
+        for (Object* object : objects_) class_.roster.enrol(*object);
+    class_.roster.resume();
+}
+
+void Move::confirm() noexcept {
+    spare_layout_->owner().forget_name(class_);
+    class_.end_trial();
+}
+
+void Move::undo() noexcept {
+    commit();
+    class_.end_trial();
+    for (std::size_t i = 0; i < objects_.size(); ++i) {
+        Extras* const extras = objects_[i]->find_extras();
+        if (extras) started_[i] = std::exchange(extras->activity.started, 0);
+    }
+}
+
+void Move::revoke_spares() const noexcept {
+    for (std::size_t i = 0; i < spares_.size(); ++i)
+        if (Extras* const extras = objects_[i]->find_extras()) extras->closures.revoke(spares_[i]);
 }
 
 void Move::destroy_spares(const Entry& entry) noexcept {
     for (std::size_t i = 0; i < spares_.size(); ++i) {
         const SpareScope scope(entry, *objects_[i], spares_[i], *spare_layout_, true);
+        stop_state(entry, *spare_layout_, spares_[i], started_[i]);
         destroy_state(entry, *spare_layout_, spares_[i]);
         discard(*objects_[i], spares_[i]);
     }
@@ -186,11 +248,13 @@ void Move::destroy_spares(const Entry& entry) noexcept {
 void Move::require_no_closures() const {
     for (const Object* object : objects_) {
         const Extras* const extras = object->find_extras();
-        if (const Shape* survivor = extras ? extras->closures.survivor(object->state) : nullptr)
+        if (!extras) continue;
+        if (const std::string survivor = extras->closures.survivor(object->state);
+            !survivor.empty())
             fail(TN_WRONG_STATE,
-                 "a function {} that a {} made is still alive, and may point at "
-                 "its old state; release it first",
-                 survivor->name, class_.name);
+                 "{} that a {} made is still alive, and may point at its old state; "
+                 "release it first, or in a stop hook",
+                 survivor, class_.name);
     }
 }
 

@@ -16,7 +16,7 @@ class Delivery final : public Job {
 public:
     Delivery(tn_connection& connection, const Class& emitter, const tn_value* arguments)
         : runtime_(emitter.runtime), emitter_(emitter.quark), connection_(&connection),
-          pending_(home_of(connection.function.handle())),
+          pending_(PendingWork::of(connection.function.handle())),
           function_(OwnedValue::copy(connection.function.get())) {
         const Shape& handler =
             function_.handle() ? function_shape(function_.handle()) : *connection.method_shape;

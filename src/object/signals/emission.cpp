@@ -109,6 +109,11 @@ private:
         attempt([&] {
             if (connection.queued)
                 return deliver_later(connection, Class::of(frame_.gate), arguments_);
+            if (connection.is_weak) {
+                auto result = try_call_function(*connection.function.handle(), arguments_);
+                return result ? take(*std::move(result), total)
+                              : tn_connection_disconnect(&connection);
+            }
             if (connection.function.handle())
                 return take(call_function(*connection.function.handle(), arguments_), total);
             const OwnedValue target = connection.target->lock();

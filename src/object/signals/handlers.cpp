@@ -17,6 +17,7 @@ tn_connection::~tn_connection() { release_handler(); }
 
 void tn_connection::release_handler() noexcept {
     function = {};
+    ending = {};
     queue = {};
     if (const Shape* const counted = std::exchange(method_shape, nullptr))
         guard(nullptr, [&] { target->handlers.count_method({method, counted}, false); });
@@ -93,6 +94,7 @@ void Handlers::disconnect(tn_connection& connection) noexcept {
         guard(nullptr, [&] { old = compact(list, orphans); });
     const bool seen_by_others = has_other_readers();
     lock.unlock();
+    if (connection.home) connection.ending = PendingWork::of(connection.function.handle());
     if (seen_by_others) heavy_barrier();
     if (old) old->retire(false);
     connection.retire(false);
@@ -190,7 +192,10 @@ const Shape& aim(tn_connection& connection, const tn_connection_desc& desc) {
     if (!desc.method) {
         const Shape& shape = function_shape(desc.handler);
         connection.function = share_function(desc.handler, shape);
-        connection.home = home_of(desc.handler).object;
+        Function& function = *static_cast<Function*>(desc.handler->state);
+        connection.home = function.home.object;
+        connection.is_weak = function.weak != nullptr;
+        function.signal = find_quark(desc.signal);
         return shape;
     }
     Object& target = Object::whole(desc.handler);
@@ -229,7 +234,7 @@ tn_status tn_object_connect(tn_object* object, const tn_connection_desc* desc,
         made->detail = desc->detail && *desc->detail ? intern(desc->detail) : 0;
         made->after = (desc->flags & TN_CONNECT_AFTER) != 0;
         made->shape = signal->signal->shape;
-        if (made->after || made->detail != 0 || made->target || made->queued)
+        if (made->after || made->detail != 0 || made->target || made->queued || made->is_weak)
             made->state = tn_connection::special;
         made->emitter = SharedPtr(&Extras::of(emitter));
         made->emitter->handlers.connect(*made);

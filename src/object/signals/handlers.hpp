@@ -13,6 +13,7 @@
 
 #include "base/quark.hpp"
 #include "object/code/hazard.hpp"
+#include "object/code/work.hpp"
 #include "object/values/value.hpp"
 
 namespace tenon::core {
@@ -44,6 +45,9 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retired {
 
     tenon::core::OwnedValue function;
     const tenon::core::Object* home = nullptr; // The function's.
+    bool is_weak = false;
+    tenon::core::PendingWork
+        ending; // A reload waits for the function to go, once it is disconnected.
     tenon::core::SharedPtr<tenon::core::Extras> target;
     tn_quark method = 0;
     const tenon::core::Shape* method_shape = nullptr; // Null once the target no longer counts it.

@@ -13,6 +13,13 @@
 namespace tenon::core {
 namespace {
 
+// Stands for a method of any signature: a caller ignores the result of one that raises.
+tn_value revoked_method() noexcept {
+    tn_raise(
+        tn_error_new(TN_WRONG_STATE, "only a reload that failed gave the object this interface"));
+    return tn_value_none();
+}
+
 // Building a class builds its bases first, so a chain of them must not be followed for ever.
 class BuildDepth {
 public:
@@ -75,7 +82,8 @@ void Class::take_layout(Layout& next) noexcept {
     const Storage& storage = next.storage;
     const bool is_concrete = !type || (next.traits & (TN_TRAIT_INSTANTIABLE | TN_TRAIT_ABSTRACT)) ==
                                           TN_TRAIT_INSTANTIABLE;
-    const bool applies = is_concrete && next.sole_level && !next.has_post_init &&
+    const bool applies = is_concrete && next.sole_level && !next.life.post_init &&
+                         !next.life.start_or_stop && !next.definition().is_singleton &&
                          !next.definition().retire &&
                          pool.has_room_for(storage.size, storage.alignment);
     if (applies) {
@@ -95,7 +103,7 @@ void Class::take_layout(Layout& next) noexcept {
 
 const tn_slot* Class::find_binding(const tn_view& view, std::size_t level) const noexcept {
     const Binding* const found = binding_index_.find(view.hash + level, [&](const Binding& other) {
-        return other.view == &view && other.level == level;
+        return other.view == &view && other.level == level && !other.is_revoked;
     });
     return found ? found->slots.data() : nullptr;
 }
@@ -106,14 +114,17 @@ const tn_slot* Class::bind(const tn_view& view, std::size_t level) {
     matched.reserve(1); // An interface without methods needs an address too.
     const std::lock_guard lock(bindings_mutex_);
     if (const tn_slot* known = find_binding(view, level)) return known;
-    const Binding& added =
-        bindings_.emplace_back(Binding{view.hash + level, &view, level, std::move(matched)});
+    const Binding& added = bindings_.emplace_back(view, level, std::move(matched), is_on_trial_);
     binding_index_.insert(added);
-    if (level == layout().level() && !views[view.index]) {
-        slots[view.index] = added.slots.data();
-        __atomic_store_n(&views[view.index], &view, __ATOMIC_RELEASE);
-    }
+    if (!is_on_trial_) cache(added);
     return added.slots.data();
+}
+
+void Class::cache(const Binding& binding) noexcept {
+    const tn_view& view = *binding.view;
+    if (binding.level != layout().level() || views[view.index]) return;
+    slots[view.index] = binding.slots.data();
+    __atomic_store_n(&views[view.index], &view, __ATOMIC_RELEASE);
 }
 
 std::vector<Class::Rebinding> Class::match_bindings(const Layout& next) {
@@ -121,20 +132,37 @@ std::vector<Class::Rebinding> Class::match_bindings(const Layout& next) {
     std::vector<Rebinding> rebindings;
     rebindings.reserve(bindings_.size());
     for (Binding& binding : bindings_)
-        rebindings.push_back({binding.slots.data(), binding.view->match(next, binding.level)});
+        if (!binding.is_revoked)
+            rebindings.push_back({binding.slots.data(), binding.view->match(next, binding.level)});
     return rebindings;
 }
 
-SharedPtr<Layout> Class::redefine(const Class& successor,
-                                  const std::vector<Rebinding>& rebindings) noexcept {
-    for (const Rebinding& rebinding : rebindings)
-        std::ranges::copy(rebinding.slots, rebinding.target);
-    successor.owner().take_over(*this, *owner_);
-    owner_ = &successor.owner();
-    definition_ = successor.definition_;
+SharedPtr<Layout> Class::redefine(Layout& next, std::vector<Rebinding>& rebindings) noexcept {
+    for (Rebinding& each : rebindings)
+        std::swap_ranges(each.slots.begin(), each.slots.end(), each.target);
+    next.owner().take_over(*this, *owner_);
+    owner_ = &next.owner();
+    definition_ = next.shared_definition();
     auto old = SharedPtr<Layout>::adopt(peek());
-    take_layout(successor.layout());
+    take_layout(next);
+    is_on_trial_ = true;
     return old;
+}
+
+void Class::end_trial() noexcept {
+    const std::lock_guard lock(bindings_mutex_);
+    is_on_trial_ = false;
+    for (Binding& binding : bindings_) {
+        if (!std::exchange(binding.is_on_trial, false)) continue;
+        binding.is_revoked = TN_OK != guard(nullptr, [&] {
+                                 std::ranges::copy(binding.view->match(layout(), binding.level),
+                                                   binding.slots.begin());
+                             });
+        if (binding.is_revoked)
+            std::ranges::fill(binding.slots, tn_slot{reinterpret_cast<tn_fn>(revoked_method), 0});
+        else
+            cache(binding);
+    }
 }
 
 Object& Class::allocate() {

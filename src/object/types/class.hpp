@@ -11,6 +11,7 @@
 #include "object/code/entry.hpp"
 #include "object/code/owner.hpp"
 #include "object/instances/pool.hpp"
+#include "object/instances/roster.hpp"
 #include "object/types/layout.hpp"
 #include "object/types/view.hpp"
 
@@ -66,9 +67,11 @@ public:
     // Fails if `next` lacks something that a caller has bound.
     std::vector<Rebinding> match_bindings(const Layout& next);
 
-    // Takes the code of `successor`, and gives back the old layout. The gate must be closed.
-    SharedPtr<Layout> redefine(const Class& successor,
-                               const std::vector<Rebinding>& rebindings) noexcept;
+    // Takes the code of `next`, and gives back the old layout and slots, with which that can be
+    // undone. The gate must be closed, until end_trial() has matched the bindings that were made
+    // meanwhile with whichever code has stayed.
+    SharedPtr<Layout> redefine(Layout& next, std::vector<Rebinding>& rebindings) noexcept;
+    void end_trial() noexcept;
 
     // The rest must be called inside the gate.
 
@@ -97,15 +100,23 @@ public:
     tn_runtime* const runtime;
     const std::uint32_t dispatch_type = 0;
     std::atomic<std::size_t> pending_work = 0; // Of its objects; see PendingWork.
+    Roster roster;
 
 private:
     struct Binding {
+        Binding(const tn_view& of, std::size_t at, std::vector<tn_slot> matched, bool on_trial)
+            : hash(of.hash + at), view(&of), level(at), slots(std::move(matched)),
+              is_on_trial(on_trial) {}
+
         std::size_t hash;
         const tn_view* view;
         std::size_t level;
         std::vector<tn_slot> slots;
+        bool is_on_trial;
+        std::atomic<bool> is_revoked = false;
     };
 
+    void cache(const Binding& binding) noexcept;
     Layout& build_once();
     void start_with(Layout& built) noexcept;
     void take_layout(Layout& next) noexcept;
@@ -126,6 +137,7 @@ private:
     HashIndex<const Binding> binding_index_;
     std::mutex bindings_mutex_;
     std::list<Binding> bindings_;
+    bool is_on_trial_ = false;
 };
 
 // The layout of the object that a call has entered.

@@ -49,6 +49,7 @@ public:
         for (const std::string_view text : {or_empty(member.name), or_empty(member.text)})
             out_.digest = (out_.digest + member.kind) * 0x100000001b3 ^ hash_name(text);
         out_.has_code |= member.call || member.invoke;
+        out_.lists_storage |= member.kind == TN_MEMBER_STATE || member.kind == TN_MEMBER_PRIVATE;
         if (member.kind == TN_MEMBER_DESCRIPTION)
             *description_ = or_empty(member.text);
         else if (member.kind < TN_MEMBER_CONSTRUCTOR)
@@ -73,7 +74,7 @@ public:
 
 private:
     void read_placement() {
-        if (member_.kind != TN_MEMBER_PREREQUISITE) once();
+        if (member_.kind != TN_MEMBER_PREREQUISITE && member_.kind != TN_MEMBER_MANIFEST) once();
         switch (member_.kind) {
         case TN_MEMBER_EMBEDDED_PARENT: out_.embedded_parent = member_.offset; [[fallthrough]];
         case TN_MEMBER_PARENT:
@@ -84,6 +85,8 @@ private:
         case TN_MEMBER_FINAL: out_.traits |= TN_TRAIT_FINAL; break;
         case TN_MEMBER_RELOADABLE: out_.reloadable = true; break;
         case TN_MEMBER_PREREQUISITE: out_.prerequisites.push_back(unique("prerequisite")); break;
+        case TN_MEMBER_SINGLETON: out_.is_singleton = true; break;
+        case TN_MEMBER_MANIFEST: out_.manifests.push_back(unique("manifest")); break;
         case TN_MEMBER_FUNDAMENTAL: fundamental_ = true; break;
         case TN_MEMBER_CLASSED: out_.traits |= TN_TRAIT_CLASSED; break;
         case TN_MEMBER_INSTANTIABLE: out_.traits |= TN_TRAIT_INSTANTIABLE; break;
@@ -97,10 +100,16 @@ private:
 
     void read_hook() {
         once();
+        out_.saves |= member_.kind == TN_MEMBER_SAVE;
+        out_.restores |= member_.kind == TN_MEMBER_RESTORE;
         switch (member_.kind) {
         case TN_MEMBER_CONSTRUCTOR: take_code(out_.construct); break;
         case TN_MEMBER_POST_INIT: take_code(out_.post_init); break;
         case TN_MEMBER_UNPARENT: take_code(out_.unparent); break;
+        case TN_MEMBER_START: take_code(out_.start); break;
+        case TN_MEMBER_STOP: take_code(out_.stop); break;
+        case TN_MEMBER_SAVE: take_code(out_.save); break;
+        case TN_MEMBER_RESTORE: take_code(out_.restore); break;
         case TN_MEMBER_DESTRUCTOR: take_code(out_.destroy); break;
         case TN_MEMBER_BASE_INIT: take_hook(out_.base_hooks.init); break;
         case TN_MEMBER_CLASS_INIT: take_hook(out_.class_hooks.init); break;

@@ -10,6 +10,8 @@
 
 #include <tenon/member.h>
 
+#include <tenon/saved.h>
+
 #include "base/quark.hpp"
 #include "object/values/callable.hpp"
 #include "object/values/value.hpp"
@@ -17,6 +19,7 @@
 namespace tenon::core {
 
 using StateHook = void (*)(void* state);
+using CarryHook = void (*)(void* state, tn_saved* saved);
 
 // The initialiser and the finaliser of a class or a table.
 struct HookPair {
@@ -95,11 +98,14 @@ struct Definition {
     std::string description;
     std::size_t digest = 0; // Of the members' kinds, names and texts.
     bool has_code = false;
+    bool lists_storage = false; // A manifest does not say how much.
 
     std::string parent;                         // Empty for a fundamental.
     std::optional<std::size_t> embedded_parent; // Its offset.
     std::uint32_t traits = 0;
     bool reloadable = false;
+    bool is_singleton = false;
+    std::vector<tn_quark> manifests;
     std::vector<tn_quark> prerequisites;
 
     Extent state;
@@ -108,8 +114,14 @@ struct Definition {
 
     StateHook construct = nullptr;
     StateHook post_init = nullptr;
+    StateHook start = nullptr;
     StateHook unparent = nullptr;
+    StateHook stop = nullptr;
     StateHook destroy = nullptr;
+    CarryHook save = nullptr;
+    CarryHook restore = nullptr;
+    bool saves = false; // A manifest tells these two.
+    bool restores = false;
 
     // For the library's own types, in place of `destroy`: the last release leaves the state, which
     // lies in the object's cell, to this function. It calls Class::free_header when it is done.

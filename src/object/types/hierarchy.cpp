@@ -41,7 +41,8 @@ const tn_type* Registry::parent_of(const tn_type& type) const {
     if (type.parent || name.empty()) return type.parent;
     if (const TypeName* const named = find_named(index_, name))
         for (const tn_type& sibling : named->types)
-            if (sibling.plugin == type.plugin && !sibling.current.load() == !type.current.load())
+            if (sibling.plugin == type.plugin && !sibling.current.load() == !type.current.load() &&
+                sibling.is_offered() == type.is_offered())
                 return &sibling;
     if (const tn_type* const foreign = foreign_base(name, type, false)) return foreign;
     fail(TN_NOT_FOUND, "the parent of {} is {}, and no such type is loaded", type.name.name, name);
@@ -69,11 +70,11 @@ bool Registry::is_locked(const tn_type& type, tn_quark base) const {
     });
 }
 
-template <class Match> std::vector<const tn_type*> Registry::loaded_types(Match match) const {
+template <class Match> std::vector<const tn_type*> Registry::known_types(Match match) const {
     std::vector<const tn_type*> found;
     for (const TypeName& name : names_)
         for (const tn_type& type : name.types)
-            if (type.current.load() && match(type)) found.push_back(&type);
+            if ((type.current.load() || type.is_offered()) && match(type)) found.push_back(&type);
     std::ranges::sort(found, {},
                       [](const tn_type* type) { return std::tie(type->name.name, type->plugin); });
     return found;
@@ -92,7 +93,7 @@ std::vector<const tn_type*> Registry::ancestors(const tn_type& type) {
 
 std::vector<const tn_type*> Registry::children(const tn_type& type) {
     const std::lock_guard lock(mutex_);
-    return loaded_types([&](const tn_type& each) {
+    return known_types([&](const tn_type& each) {
         return each.definition->parent == type.name.name &&
                holds([&] { return parent_of(each) == &type; });
     });
@@ -113,13 +114,23 @@ bool Registry::is(const tn_type& type, tn_quark base) {
 
 std::vector<const tn_type*> Registry::types(std::optional<tn_quark> base, bool with_abstract) {
     const std::lock_guard lock(mutex_);
-    return loaded_types([&](const tn_type& each) {
+    return known_types([&](const tn_type& each) {
         if (!with_abstract && (each.is_interface || (each.definition->traits & TN_TRAIT_ABSTRACT)))
             return false;
         if (!base) return true;
         // An interface is not among its own implementers.
         return !(each.is_interface && each.name.quark == *base) && is_locked(each, *base);
     });
+}
+
+std::vector<const tn_type*> Registry::types_of(std::string_view plugin) {
+    std::vector<const tn_type*> found;
+    const std::lock_guard lock(mutex_);
+    if (const auto family = families_.find(plugin); family != families_.end())
+        for (const tn_type* each : family->second.types)
+            if (each->current.load() || each->is_offered()) found.push_back(each);
+    std::ranges::sort(found, {}, [](const tn_type* type) { return std::tie(type->name.name); });
+    return found;
 }
 
 void Registry::set_data(const tn_type& type, tn_quark key, OwnedValue value) {
@@ -143,10 +154,10 @@ using namespace tenon::core;
 
 namespace {
 
-// Also takes in what the host has exported since the last question.
+// Also takes in the types that have appeared since the last question.
 Registry& registry_of(const tn_type* type) {
     tn_runtime& runtime = require(type, "the type").runtime;
-    runtime.add_host_types();
+    runtime.look_around();
     return runtime;
 }
 
@@ -154,6 +165,10 @@ Registry& registry_of(const tn_type* type) {
 
 const char* tn_type_name(const tn_type* type) noexcept {
     return type ? type->name.name.c_str() : "";
+}
+
+const char* tn_type_plugin(const tn_type* type) noexcept {
+    return type ? type->plugin.c_str() : "";
 }
 
 tn_runtime* tn_type_runtime(const tn_type* type) noexcept {
@@ -167,7 +182,9 @@ tn_status tn_type_traits(const tn_type* type, uint32_t* traits, tn_error** error
         constexpr std::uint32_t own = TN_TRAIT_ABSTRACT | TN_TRAIT_FINAL;
         Registry& registry = registry_of(type);
         const tn_type& fundamental = *registry.ancestors(*type).back();
-        require(traits, "the traits") = (registry.definition_of(*type)->traits & own) |
+        const std::shared_ptr<const Definition> definition = registry.definition_of(*type);
+        require(traits, "the traits") = (definition->traits & own) |
+                                        (definition->is_singleton ? TN_TRAIT_SINGLETON : 0) |
                                         (registry.definition_of(fundamental)->traits & ~own);
     });
 }
@@ -221,7 +238,7 @@ tn_status tn_runtime_types(tn_runtime* runtime, const char* base, bool with_abst
                            const tn_type* const** list, tn_error** error) noexcept {
     return guard(error, [&] {
         require(list, "the list");
-        require(runtime, "the runtime").add_host_types();
+        require(runtime, "the runtime").look_around();
         *list = make_list(
             runtime->types(base ? std::optional(find_quark(base)) : std::nullopt, with_abstract));
     });

@@ -97,12 +97,15 @@ void Layout::inherit(Class& of) {
         traits |= parent_->traits & ~(TN_TRAIT_ABSTRACT | TN_TRAIT_FINAL);
         storage = parent_->storage;
         values = parent_->values;
-        has_post_init = parent_->has_post_init;
+        life = parent_->life;
         class_size_ = parent_->class_size_;
     }
     check_contents();
     if (own.values.copy) values = own.values;
-    has_post_init |= own.post_init != nullptr;
+    life.post_init |= own.post_init != nullptr;
+    life.start_or_stop |= own.start || own.stop;
+    life.save |= own.saves;
+    life.restore |= own.restores;
     ancestry = ancestry_of(*of.type, parent());
     storage.extend(own);
     members.inherit();
@@ -126,10 +129,10 @@ void Layout::check_derivable() const {
 
 void Layout::check_contents() const {
     const Definition& own = definition();
-    const auto has_hooks = [](const HookPair& hooks) { return hooks.init.call || hooks.fini.call; };
+    const auto is_hooked = [](const HookPair& pair) { return pair.init.call || pair.fini.call; };
     const bool needs_class =
         own.class_size > 0 ||
-        (!own.is_interface() && (has_hooks(own.base_hooks) || has_hooks(own.class_hooks)));
+        (!own.is_interface() && (is_hooked(own.base_hooks) || is_hooked(own.class_hooks)));
     if (needs_class && !(traits & TN_TRAIT_CLASSED))
         fail(TN_INVALID_ARGUMENT,
              "it is not classed, so it can have no class struct or class hooks");
@@ -163,15 +166,15 @@ void Layout::make_class(const tn_type& type) {
     *klass_ = {&type, this};
 }
 
-void Layout::initialise(Class& of, const HookPair& hooks, void* target) {
+void Layout::initialise(Class& of, const HookPair& pair, void* target) {
     std::vector<Part::Finaliser>& finalisers = parts_.back().finalisers;
-    if (hooks.fini.call) finalisers.reserve(finalisers.size() + 1);
-    if (hooks.init.call) {
+    if (pair.fini.call) finalisers.reserve(finalisers.size() + 1);
+    if (pair.init.call) {
         const Entry entry(push_frame(&of, nullptr));
-        hooks.init.call(target, hooks.init.data);
+        pair.init.call(target, pair.init.data);
         entry.check();
     }
-    if (hooks.fini.call) finalisers.push_back({hooks.fini, target});
+    if (pair.fini.call) finalisers.push_back({pair.fini, target});
 }
 
 const Layout& Layout::ancestor(std::size_t at_level) const noexcept {

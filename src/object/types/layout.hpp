@@ -82,7 +82,14 @@ public:
 
     // Set if building and destroying a state takes no more than this level's two functions.
     const Level* sole_level = nullptr;
-    bool has_post_init = false;
+
+    // Whether any level has them.
+    struct {
+        bool post_init = false;
+        bool start_or_stop = false;
+        bool save = false;
+        bool restore = false;
+    } life;
 
 private:
     struct FreeClass {

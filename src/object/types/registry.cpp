@@ -8,15 +8,14 @@
 #include "base/suggest.hpp"
 #include "object/types/class.hpp"
 
+bool tn_type::is_usable() const noexcept {
+    using tenon::core::this_thread;
+    return current.load() ||
+           (this_thread && this_thread->incoming && this_thread->incoming->contains(this));
+}
+
 namespace tenon::core {
 namespace {
-
-// The reloading thread also sees the types that the new code adds.
-bool is_visible(const tn_type& type, std::optional<std::string_view> plugin) {
-    if (plugin && type.plugin != *plugin) return false;
-    return type.current.load() ||
-           (this_thread && this_thread->incoming && this_thread->incoming->contains(&type));
-}
 
 void fix_parent(tn_type& type, const Layout* built) noexcept {
     type.parent = built && built->parent() ? built->parent()->ancestry->types.back() : nullptr;
@@ -24,16 +23,17 @@ void fix_parent(tn_type& type, const Layout* built) noexcept {
 }
 
 // Call these two with the names locked.
-void describe_as(tn_type& type, const Class& current) noexcept {
-    if (type.definition == current.shared_definition()) return;
-    type.definition = current.shared_definition();
-    type.is_interface = type.definition->is_interface();
+void describe_as(tn_type& type, const std::shared_ptr<const Definition>& definition,
+                 const Layout* built) noexcept {
+    if (type.definition == definition) return;
+    type.definition = definition;
+    type.is_interface = definition->is_interface();
     type.added_interfaces.clear();
-    fix_parent(type, current.peek());
+    fix_parent(type, built);
 }
 
 void set_current(tn_type& type, Class* current) noexcept {
-    if (current) describe_as(type, *current);
+    if (current) describe_as(type, current->shared_definition(), current->peek());
     type.current = current;
     const tn_type* loaded = nullptr;
     std::size_t count = 0;
@@ -45,8 +45,10 @@ void set_current(tn_type& type, Class* current) noexcept {
     type.name.sole = count == 1 ? loaded : nullptr;
 }
 
-[[noreturn]] void ambiguous(std::string_view name, const std::vector<const tn_type*>& types,
-                            const char* remedy) {
+} // namespace
+
+void fail_ambiguous(std::string_view name, const std::vector<const tn_type*>& types,
+                    const char* remedy) {
     std::vector<std::string> sources;
     sources.reserve(types.size());
     for (const tn_type* type : types)
@@ -55,22 +57,41 @@ void set_current(tn_type& type, Class* current) noexcept {
          fmt::to_string(fmt::join(sources, " and of ")), remedy);
 }
 
-} // namespace
-
+// The catalogue counts only if no such type is loaded.
 std::vector<const tn_type*> Registry::visible(std::string_view name,
                                               std::optional<std::string_view> plugin) const {
     std::vector<const tn_type*> types;
-    if (const TypeName* found = find_named(index_, name))
+    const TypeName* const found = find_named(index_, name);
+    for (const auto counts : {&tn_type::is_usable, &tn_type::is_offered}) {
+        if (!found || !types.empty()) break;
         for (const tn_type& type : found->types)
-            if (is_visible(type, plugin)) types.push_back(&type);
+            if (plugin.value_or(type.plugin) == type.plugin && (type.*counts)())
+                types.push_back(&type);
+    }
     return types;
+}
+
+std::vector<const tn_type*> Registry::namesakes(std::string_view name) {
+    std::vector<const tn_type*> types;
+    const std::lock_guard lock(mutex_);
+    if (const TypeName* const found = find_named(index_, name))
+        for (const tn_type& type : found->types)
+            if (type.is_usable() || type.is_offered()) types.push_back(&type);
+    return types;
+}
+
+Registry::Availability Registry::availability(const tn_type& type) {
+    const std::lock_guard lock(mutex_);
+    return type.current.load() ? Availability::Loaded
+           : type.is_offered() ? Availability::Offered
+                               : Availability::Gone;
 }
 
 const tn_type& Registry::search(std::string_view name, std::optional<std::string_view> plugin) {
     const std::lock_guard lock(mutex_);
     const std::vector<const tn_type*> types = visible(name, plugin);
     if (types.empty()) not_found(name, plugin);
-    if (types.size() > 1) ambiguous(name, types, "ask the plugin that you mean for it");
+    if (types.size() > 1) fail_ambiguous(name, types, "ask the plugin that you mean for it");
     return *types.front();
 }
 
@@ -80,10 +101,11 @@ void Registry::not_found(std::string_view name, std::optional<std::string_view> 
     std::vector<std::string_view> known;
     for (const TypeName& other : names_) {
         for (const tn_type& type : other.types) {
-            if (other.name == name && plugin.value_or(type.plugin) == type.plugin)
+            if (plugin.value_or(type.plugin) != type.plugin) continue;
+            if (other.name == name)
                 fail(TN_NOT_FOUND, "{} was a type of plugin {}, but is not loaded now", name,
                      type.plugin);
-            if (!is_visible(type, plugin) || !type.definition) continue;
+            if (!(type.is_usable() || type.is_offered()) || !type.definition) continue;
             known.push_back(other.name);
             const std::vector<Implementation>& listed = type.definition->implementations;
             if (std::ranges::find(listed, quark, &Implementation::interface) != listed.end())
@@ -113,7 +135,9 @@ tn_type& Registry::type_for(const Definition& definition, std::string_view plugi
     const bool is_fundamental = definition.parent.empty();
     if (is_fundamental && last_fundamental_id_ == TN_LAST_FUNDAMENTAL_ID)
         fail(TN_LIMIT, "a runtime has {} fundamentals at most", TN_LAST_FUNDAMENTAL_ID);
-    tn_type& added = name.types.emplace_back(runtime_, name, plugin);
+    Family& family = families_[std::string(plugin)];
+    tn_type& added = name.types.emplace_back(runtime_, name, plugin, family);
+    family.types.push_back(&added);
     added.id = ++(is_fundamental ? last_fundamental_id_ : last_derived_id_);
     by_id_.set(added.id, &added);
     return added;
@@ -125,6 +149,7 @@ std::vector<Class*> Registry::stage(Owner& owner, std::string_view plugin,
     {
         std::unordered_set<const tn_type*> seen;
         const std::lock_guard lock(mutex_);
+        families_.try_emplace(std::string(plugin)); // So that publish() finds it.
         for (const std::shared_ptr<const Definition>& definition : definitions) {
             const tn_type* const type = types.emplace_back(&type_for(*definition, plugin));
             if (!seen.insert(type).second || (plugin.empty() && type->current.load()))
@@ -138,7 +163,8 @@ std::vector<Class*> Registry::stage(Owner& owner, std::string_view plugin,
     return classes;
 }
 
-void Registry::publish(const Owner* outgoing, const Owner* incoming) noexcept {
+void Registry::publish(std::string_view plugin, const Owner* outgoing,
+                       const Owner* incoming) noexcept {
     const auto for_each_class = [](const Owner* owner, auto visit) {
         if (!owner) return;
         for (const auto& [gate, each] : owner->classes())
@@ -152,6 +178,25 @@ void Registry::publish(const Owner* outgoing, const Owner* incoming) noexcept {
     for_each_class(outgoing, [](Class& each, const Class* current) {
         if (current == &each) set_current(*each.type, nullptr);
     });
+    const auto family = families_.find(plugin);
+    if (family == families_.end()) return;
+    family->second.is_loaded = incoming != nullptr;
+    for (tn_type* each : family->second.types)
+        if (each->is_offered()) describe_as(*each, each->offered, nullptr);
+}
+
+void Registry::offer(std::string_view plugin, const Definitions& definitions) {
+    std::vector<tn_type*> types;
+    types.reserve(definitions.size());
+    const std::lock_guard lock(mutex_);
+    if (closed_) fail(TN_WRONG_STATE, "the runtime is closed");
+    for (const auto& definition : definitions) types.push_back(&type_for(*definition, plugin));
+    if (const auto family = families_.find(plugin); family != families_.end())
+        for (tn_type* each : family->second.types) each->offered = nullptr;
+    for (std::size_t i = 0; i < types.size(); ++i) {
+        types[i]->offered = definitions[i];
+        if (types[i]->is_offered()) describe_as(*types[i], definitions[i], nullptr);
+    }
 }
 
 void Registry::publish(const std::vector<Class*>& classes) noexcept {
@@ -164,7 +209,7 @@ const tn_type* Registry::foreign_base(std::string_view name, const tn_type& heir
     std::vector<const tn_type*> types = visible(name, std::nullopt);
     std::erase_if(types, [&](const tn_type* type) { return type->plugin == heir.plugin; });
     if (types.empty()) return nullptr;
-    if (types.size() > 1 && !any_will_do) ambiguous(name, types, "unload one of them");
+    if (types.size() > 1 && !any_will_do) fail_ambiguous(name, types, "unload one of them");
     return *std::ranges::min_element(types, {}, &tn_type::plugin); // The host's, if it has one.
 }
 
@@ -198,6 +243,8 @@ void Registry::note_added(tn_type& type, const Definition& definition, tn_quark 
 void Registry::close_names() noexcept {
     std::unique_lock lock(mutex_);
     closed_ = true;
+    for (auto& [plugin, family] : families_)
+        for (tn_type* each : family.types) each->offered = nullptr;
     for (std::uint32_t id = 1; id <= last_derived_id_; ++id) {
         const tn_type* const type = by_id_.get(id);
         if (!type || type->data.empty()) continue;

@@ -80,6 +80,12 @@ bool tn_runtime::add_host_types() {
     return true;
 }
 
+bool tn_runtime::provide(const tn_type& type) {
+    const Availability found = availability(type);
+    if (found == Availability::Offered) load_on_demand(type);
+    return found != Availability::Gone;
+}
+
 tn_frame* tn_runtime::enter_base(const Class& heir, std::string_view name, bool any_will_do) {
     for (bool is_last_try = false;;) {
         // A reload closes all of an owner's gates at once, and this thread is inside one.
@@ -87,7 +93,7 @@ tn_frame* tn_runtime::enter_base(const Class& heir, std::string_view name, bool 
             return push_frame(sibling, nullptr);
         if (const tn_type* const foreign = find_foreign_base(name, *heir.type, any_will_do)) {
             if (tn_frame* const frame = try_enter_class(*foreign)) return frame;
-        } else if (std::exchange(is_last_try, true) || !add_host_types()) {
+        } else if (std::exchange(is_last_try, true) || !look_around()) {
             return nullptr;
         }
     }
@@ -144,9 +150,13 @@ void tn_runtime::set_transform(const Shape& call, OwnedValue function) {
 
 void tn_runtime::release_root() noexcept {
     OwnedValue root;
-    const std::lock_guard lock(mutex_);
-    has_had_root_ = true;
-    std::swap(root, root_);
+    {
+        const std::lock_guard lock(mutex_);
+        has_had_root_ = true;
+        std::swap(root, root_);
+    }
+    root = {};
+    release_kept({});
 }
 
 void tn_runtime::close() noexcept {
@@ -162,7 +172,8 @@ void tn_runtime::close() noexcept {
         transforms.swap(transforms_);
     }
     if (!host) return;
-    publish(host.get(), nullptr);
+    publish({}, host.get(), nullptr);
+    release_kept({});
     host->withdraw();
     Owner::collect();
 }
@@ -235,7 +246,8 @@ const tn_type* tn_runtime_lookup(tn_runtime* runtime, const char* name) noexcept
     if (!runtime || !name) return nullptr;
     if (const tn_type* const found = runtime->sole(name)) return found;
     try {
-        runtime->add_host_types();
+        runtime->look_around();
+        if (const auto found = runtime->namesakes(name); found.size() == 1) return found.front();
     } catch (const Failure& failure) {
         report_unhandled(runtime, "an export of the host", failure);
     } catch (const std::bad_alloc&) {

@@ -23,9 +23,19 @@ struct tn_runtime : tenon::core::Counted, tenon::core::Registry, tenon::core::Ex
 
     TN_INLINE const tn_type& find(std::string_view name) {
         if (const tn_type* const found = sole(name); TN_LIKELY(found)) return *found;
-        add_host_types();
+        look_around();
         return search(name, std::nullopt);
     }
+
+    // Takes in the host's new exports, and the plugins that have not been asked for. False if there
+    // were none.
+    bool look_around() {
+        const bool has_new_exports = add_host_types();
+        return discover() || has_new_exports;
+    }
+
+    // Loads the type's plugin if the catalogue offers it. False if the type cannot be had.
+    bool provide(const tn_type& type);
 
     // Runs the exports that the host has queued since the last time. False if there were none.
     bool add_host_types();
@@ -45,6 +55,9 @@ struct tn_runtime : tenon::core::Counted, tenon::core::Registry, tenon::core::Ex
     void set_transform(const Shape& call, OwnedValue function);
 
 protected:
+    virtual bool discover() = 0;
+    virtual void load_on_demand(const tn_type& type) = 0;
+
     // The first step of closing, so that the objects go while their plugins are loaded.
     void release_root() noexcept;
 

@@ -15,11 +15,17 @@ namespace {
 
 void destroy_function(void* state) {
     Function& function = *static_cast<Function*>(state);
+    const auto weak = SharedPtr<tn_weak>::adopt(function.weak);
+    Object* const home = function.home.object;
+    auto* const extras = weak   ? static_cast<Extras*>(weak.get())
+                         : home ? home->find_extras()
+                                : nullptr;
+    const OwnedValue held = weak ? weak->lock() : OwnedValue::adopt(home);
+    if (!held.handle() && extras) extras->closures.remove(function);
+    if (!held.handle()) function.home = {};
     if (function.destroy) function.destroy(function.context);
-    if (Object* const home = std::exchange(function.home, {}).object) {
-        home->find_extras()->closures.remove(function);
-        tn_object_release(home);
-    }
+    if (held.handle()) extras->closures.remove(function);
+    function.home = {};
 }
 
 bool is_function(const tn_object& object) noexcept {
@@ -44,6 +50,7 @@ Object& make_function(Owner& owner, const tn_function_desc& desc) {
     if (shape.form != Shape::Form::Call || !desc.call)
         fail(TN_INVALID_ARGUMENT, "a function needs code and the shape of a call");
     const Home home = desc.flags & TN_FUNCTION_DETACHED ? Home() : running_home();
+    const bool is_starting = home.object && this_thread->starting == innermost_frame();
     const Entry entry(enter(owner.functions(), nullptr));
     Object& object = owner.functions().allocate_by_recipe();
     auto* const function = new (object.state)
@@ -54,7 +61,10 @@ Object& make_function(Owner& owner, const tn_function_desc& desc) {
         owner.functions().destroy(entry, object);
         throw;
     }
-    tn_object_retain(home.object);
+    if (home.object && is_starting)
+        function->weak = tn_weak_retain(home.object->find_extras());
+    else
+        tn_object_retain(home.object);
     object.set_phase(Object::Phase::Live);
     return object;
 }
@@ -74,16 +84,30 @@ OwnedValue share_function(tn_object* function, const Shape& call) {
     return OwnedValue::share(TN_KIND_FUNCTION, function);
 }
 
-void fail_revoked(const Function& function) {
-    fail(TN_WRONG_STATE, "the {} that made this function is gone",
-         tn_object_type_name(function.home.object));
+void secure_home(const Function& function, const tn_frame& frame) {
+    if (function.revoked && !function.weak)
+        fail(TN_WRONG_STATE, "the {} that made this function is gone",
+             tn_object_type_name(function.home.object));
+    OwnedValue home = function.weak->lock();
+    if (!home.handle() || function.revoked)
+        fail(TN_WRONG_STATE, "the object whose start hook made this function is gone");
+    hand_home_to(frame, *home.detach().as.object);
 }
 
-OwnedValue call_function_later(tn_object& object, const tn_value* arguments) {
+std::optional<OwnedValue> try_call_function(tn_object& object, const tn_value* arguments) {
     const Function& function = *static_cast<const Function*>(object.state);
+    const OwnedValue held = function.weak ? function.weak->lock() : OwnedValue();
+    if (function.weak && !held.handle()) return std::nullopt;
     std::optional<Entry> at_home;
     if (function.home.object) at_home.emplace(*function.home.object);
-    return function.revoked ? OwnedValue() : call_function(object, arguments);
+    if (function.revoked) return std::nullopt;
+    const Entry entry(object);
+    return run(function.callable, function.context, arguments);
+}
+
+OwnedValue hold_home(const tn_object& function) noexcept {
+    const Function& state = *static_cast<const Function*>(function.state);
+    return state.weak ? state.weak->lock() : OwnedValue::adopt(tn_object_retain(state.home.object));
 }
 
 Home home_of(const tn_object* function) noexcept {
@@ -119,11 +143,17 @@ void Closures::revoke(const void* state) noexcept {
     functions_.remove_if([&](Function* each) { return each->revoked = each->home.state == state; });
 }
 
-const Shape* Closures::survivor(const void* state) const noexcept {
+std::string Closures::survivor(const void* state) const {
     const std::lock_guard lock(mutex_);
-    for (const Function* each : functions_)
-        if (each->home.state == state) return &each->callable.shape();
-    return nullptr;
+    for (const Function* each : functions_) {
+        if (each->home.state != state) continue;
+        const Object& object = Object::around(each);
+        if (const std::optional<Holder> holder = Class::of(object).owner().holder_of(object))
+            return holder->kind == TN_HOLDER_THREAD ? holder->what : "a handler of " + holder->what;
+        return each->signal != 0 ? "a handler of the signal " + text_of(each->signal)
+                                 : "a function " + each->callable.shape().name;
+    }
+    return {};
 }
 
 } // namespace tenon::core
@@ -148,9 +178,11 @@ tn_frame* tn_function_enter(tn_object* function, tn_shape shape, tn_fn* call, vo
         require(call, "the call") = state.callable.typed();
         require(context, "the context") = state.context;
         tn_frame* const entered = enter(*function->gate, function);
-        if (TN_UNLIKELY(state.revoked)) {
-            const Entry leave(entered);
-            fail_revoked(state);
+        try {
+            if (TN_UNLIKELY(state.weak || state.revoked)) secure_home(state, *entered);
+        } catch (...) {
+            tn_leave(entered);
+            throw;
         }
         frame = entered;
     });

@@ -4,6 +4,8 @@
 #include <list>
 #include <mutex>
 
+#include <tenon/object.h>
+
 #include "object/instances/object.hpp"
 #include "object/instances/state.hpp"
 
@@ -28,7 +30,9 @@ struct Function {
     Callable callable;
     void* context;
     void (*destroy)(void*);
-    Home home{}; // Its object is retained.
+    Home home{};                      // Its object is retained, unless the function is weak.
+    tn_weak* weak = nullptr;          // Set for a weak one. Retained.
+    std::atomic<tn_quark> signal = 0; // The last that it was connected to.
     std::list<Function*>::iterator position{};
     std::atomic<bool> revoked = false;
 };
@@ -41,22 +45,29 @@ const Shape& function_shape(tn_object* function);
 // None for null. Fails unless it is a function of that shape.
 OwnedValue share_function(tn_object* function, const Shape& call);
 
-[[noreturn]] TN_COLD void fail_revoked(const Function& function);
+// For a call of a function that is weak or revoked. Keeps its home until the frame ends, or fails.
+TN_SLOW void secure_home(const Function& function, const tn_frame& frame);
 
 // The arguments must conform.
 TN_INLINE OwnedValue call_function(tn_object& object, const tn_value* arguments) {
     const Entry entry(object);
     const Function& function = *static_cast<const Function*>(object.state);
-    if (TN_UNLIKELY(function.revoked.load(std::memory_order_relaxed))) fail_revoked(function);
+    if (TN_UNLIKELY(function.weak || function.revoked.load(std::memory_order_relaxed)))
+        secure_home(function, entry.frame());
     return run(function.callable, function.context, arguments);
 }
 
-// The same from a queue. It also waits for a reload of the function's home, which may have made
-// it for a state that is not in use yet, and does nothing if that state has gone.
-OwnedValue call_function_later(tn_object& object, const tn_value* arguments);
+// The same for a handler. It also waits for a reload of the function's home, which may have made it
+// for a state that is not in use yet, and gives nothing if that state has gone.
+std::optional<OwnedValue> try_call_function(tn_object& object, const tn_value* arguments);
 
-// No home for null.
+inline OwnedValue call_function_later(tn_object& object, const tn_value* arguments) {
+    return try_call_function(object, arguments).value_or(OwnedValue());
+}
+
+// No home for null. That of a weak function may be gone, unless the caller holds it.
 Home home_of(const tn_object* function) noexcept;
+OwnedValue hold_home(const tn_object& function) noexcept;
 
 // That of the innermost frame, in any phase. Its object may be null.
 Home running_home() noexcept;
@@ -70,8 +81,8 @@ public:
     // The state is going: calling a function that was made for it fails from now on.
     void revoke(const void* state) noexcept;
 
-    // The shape of one that was made for the state and can still be called; or null.
-    const Shape* survivor(const void* state) const noexcept;
+    // Describes one that was made for the state and can still be called. Empty if there is none.
+    std::string survivor(const void* state) const;
 
     bool has_had_any() const noexcept { return has_had_any_; }
 

@@ -1,0 +1,158 @@
+#include "object/code/own_thread.hpp"
+
+#include <condition_variable>
+#include <thread>
+
+#include <tenon/thread.h>
+
+#include "base/platform/scheduler.hpp"
+#include "object/types/class.hpp"
+#include "object/types/runtime.hpp"
+
+using namespace tenon::core;
+
+namespace {
+
+struct OwnThreads {
+    std::mutex mutex;
+    std::condition_variable one_ended;
+    std::list<tn_thread*> unfinished;
+    bool is_exiting = false;
+};
+
+constinit thread_local tn_thread* running_thread = nullptr;
+
+} // namespace
+
+struct tn_thread final : Counted {
+    enum class Phase : std::uint8_t { Waiting, Running, Ended };
+
+    tn_thread(tn_object* body, const char* label)
+        : function(share_function(body, Shape::parse("void()"))),
+          name(label && *label ? fmt::format("thread {}", label) : "an unnamed thread"),
+          owner(Class::of(*body).owner()), runtime(tn_runtime_current()), home(hold_home(*body)),
+          has_home(home_of(body).object), pin(std::in_place, *body, TN_HOLDER_THREAD, name) {}
+
+    // Whoever this is true for must call run().
+    bool claim() noexcept {
+        const std::lock_guard lock(immortal<OwnThreads>().mutex);
+        return phase == Phase::Waiting && (phase = Phase::Running, true);
+    }
+
+    // Entering fails only for a thread that has no memory for its first call.
+    void run() noexcept { // NOLINT(*-exception-escape)
+        const Function& body = *static_cast<const Function*>(function.handle()->state);
+        const Errand errand(home.handle() ? body.home : Home(), owner.threads(), nullptr);
+        tn_thread* const outer = std::exchange(running_thread, this);
+        if (!body.revoked && (home.handle() || !has_home))
+            run_unattended(
+                runtime.get(), [&] { return name; },
+                [&] { tenon::core::run(body.callable, body.context, nullptr); });
+        end();
+        running_thread = outer;
+    }
+
+    void end() noexcept {
+        pin.reset();
+        function = {};
+        home = {};
+        OwnThreads& threads = immortal<OwnThreads>();
+        const std::lock_guard lock(threads.mutex);
+        phase = Phase::Ended;
+        threads.unfinished.erase(position);
+        threads.one_ended.notify_all();
+    }
+
+    // Under the mutex.
+    void ask() noexcept {
+        is_asked = true;
+        asked.notify_all();
+    }
+
+    OwnedValue function;
+    const std::string name;
+    const Owner& owner;
+    const SharedPtr<tn_runtime> runtime;
+    OwnedValue home;
+    const bool has_home;
+    std::optional<Pin> pin;
+
+    // These change under the mutex.
+    Phase phase = Phase::Waiting;
+    std::atomic<bool> is_asked = false;
+    std::condition_variable asked;
+    std::list<tn_thread*>::iterator position;
+};
+
+namespace tenon::core {
+
+void ask_threads_to_stop(const Owner& owner, Whose whose) noexcept {
+    OwnThreads& threads = immortal<OwnThreads>();
+    const std::lock_guard lock(threads.mutex);
+    for (tn_thread* each : threads.unfinished)
+        if (&each->owner == &owner && (whose == Whose::Anyones || !each->has_home)) each->ask();
+}
+
+void stop_all_threads(Clock::time_point deadline) noexcept {
+    if (scheduler::has_lost_threads()) return;
+    OwnThreads& threads = immortal<OwnThreads>();
+    std::unique_lock lock(threads.mutex);
+    if (std::exchange(threads.is_exiting, true)) return;
+    for (tn_thread* each : threads.unfinished) each->ask();
+    threads.one_ended.wait_until(
+        lock, deadline, [&] { return threads.unfinished.size() <= (running_thread ? 1 : 0); });
+}
+
+} // namespace tenon::core
+
+tn_status tn_thread_start(tn_object* body, const char* label, tn_thread** thread,
+                          tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(thread, "the thread");
+        auto made = SharedPtr<tn_thread>::make(&require(body, "the function"), label);
+        {
+            OwnThreads& threads = immortal<OwnThreads>();
+            const std::lock_guard lock(threads.mutex);
+            made->position = threads.unfinished.insert(threads.unfinished.end(), made.get());
+        }
+        try {
+            // It passes no gate, and the state that a reload has made it for may be discarded.
+            scheduler::start_thread("tenon thread", [made, closing = this_threads_closing()] {
+                if (closing) wait_for_reopening(*closing);
+                if (made->claim()) made->run();
+            });
+        } catch (...) {
+            made->end();
+            throw;
+        }
+        *thread = made.detach();
+    });
+}
+
+void tn_thread_request_stop(tn_thread* thread) noexcept {
+    if (!thread) return;
+    const std::lock_guard lock(immortal<OwnThreads>().mutex);
+    thread->ask();
+}
+
+void tn_thread_join(tn_thread* thread) noexcept {
+    if (!thread || thread == running_thread) return;
+    // It may be waiting for this thread's reload to end.
+    if (is_closing_thread() && thread->claim()) return thread->run();
+    OwnThreads& threads = immortal<OwnThreads>();
+    std::unique_lock lock(threads.mutex);
+    threads.one_ended.wait(lock, [&] { return thread->phase == tn_thread::Phase::Ended; });
+}
+
+void tn_thread_release(tn_thread* thread) noexcept {
+    if (thread) thread->release();
+}
+
+bool tn_thread_wait_for_stop(int64_t timeout_ns) noexcept {
+    tn_thread* const self = running_thread;
+    if (!self) std::this_thread::sleep_for(duration_of(timeout_ns));
+    if (!self || timeout_ns <= 0) return self && self->is_asked;
+    std::unique_lock lock(immortal<OwnThreads>().mutex);
+    return self->asked.wait_until(lock, deadline_after(timeout_ns),
+                                  [&] { return self->is_asked.load(); });
+}

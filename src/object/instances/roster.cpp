@@ -1,0 +1,106 @@
+#include "object/instances/roster.hpp"
+
+#include "object/instances/extras.hpp"
+#include "object/types/class.hpp"
+#include "object/types/runtime.hpp"
+
+namespace tenon::core {
+namespace {
+
+void run_level(Object& object, std::size_t index, bool is_start) {
+    const Entry entry(object);
+    const Level& level = layout_of(entry).storage.levels[index];
+    const StateHook hook = is_start ? level.definition->start : level.definition->stop;
+    if (!hook) return;
+    const tn_frame* const outer =
+        std::exchange(this_thread->starting, is_start ? &entry.frame() : nullptr);
+    hook(level.data(object.state));
+    this_thread->starting = outer;
+    explain(
+        [&] {
+            return fmt::format("cannot {} a {}", is_start ? "start" : "stop",
+                               Class::of(object).name);
+        },
+        [&] { entry.check(); });
+}
+
+void enter_and_settle(Roster& roster, const OwnedValue& member) {
+    const Entry entry(*member.handle());
+    roster.settle(Object::from(member.handle()));
+}
+
+} // namespace
+
+void stop_state(const Entry& entry, const Layout& layout, void* state,
+                std::size_t started) noexcept {
+    while (started-- > 0) {
+        const Level& level = layout.storage.levels[started];
+        if (level.definition->stop) level.definition->stop(level.data(state));
+        entry.report();
+    }
+}
+
+void Roster::enrol(Object& object) {
+    Extras& extras = Extras::of(object);
+    const std::lock_guard lock(mutex_);
+    if (!extras.activity.position)
+        extras.activity.position = members_.insert(members_.end(), &extras);
+}
+
+// A hook that fails leaves its level as it was.
+void Roster::settle(Object& object) {
+    Activity& activity = object.find_extras()->activity;
+    const std::size_t levels = Class::of(object).layout().storage.levels.size();
+    std::unique_lock lock(mutex_);
+    while (!activity.is_busy && activity.started != (is_paused_ ? 0 : levels)) {
+        const bool is_start = !is_paused_;
+        const std::size_t index = is_start ? activity.started : activity.started - 1;
+        activity.is_busy = true;
+        lock.unlock();
+        tn_error* error = nullptr;
+        guard(&error, [&] { run_level(object, index, is_start); });
+        lock.lock();
+        activity.is_busy = false;
+        if (error) throw Failure(error);
+        activity.started = is_start ? index + 1 : index;
+    }
+}
+
+std::size_t Roster::strike_off(Extras& extras) noexcept {
+    if (!extras.activity.position) return 0;
+    const std::lock_guard lock(mutex_);
+    members_.erase(
+        *std::exchange(extras.activity.position, std::nullopt)); // NOLINT(*-optional-access)
+    return std::exchange(extras.activity.started, 0);
+}
+
+// An object that is going stops itself.
+std::vector<OwnedValue> Roster::set_paused(bool is_paused) {
+    std::vector<OwnedValue> living;
+    const std::lock_guard lock(mutex_);
+    is_paused_ = is_paused;
+    living.reserve(members_.size());
+    for (Extras* each : members_)
+        if (OwnedValue object = each->lock(); object.handle()) living.push_back(std::move(object));
+    return living;
+}
+
+void Roster::pause() {
+    for (auto living = set_paused(true); !living.empty(); living.pop_back())
+        enter_and_settle(*this, living.back());
+}
+
+void Roster::resume() {
+    for (const OwnedValue& each : set_paused(false)) enter_and_settle(*this, each);
+}
+
+void Roster::resume_anyway() noexcept {
+    guard(nullptr, [&] {
+        for (const OwnedValue& each : set_paused(false))
+            run_unattended(
+                Class::of(*each.handle()).runtime, [] { return "after a reload"; },
+                [&] { enter_and_settle(*this, each); });
+    });
+}
+
+} // namespace tenon::core

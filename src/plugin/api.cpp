@@ -1,0 +1,155 @@
+// The C API of runtimes and their plugins.
+#include "base/descriptor.hpp"
+#include "base/list.hpp"
+#include "plugin/runtime.hpp"
+
+using namespace tenon::core;
+
+namespace {
+
+// Runs `change`, and hands its report over if the caller wants it.
+template <class Change>
+tn_status report_on(const char* verb, tn_plugin* plugin, tn_report** report, tn_error** error,
+                    Change change) noexcept {
+    return guard(error, [&] {
+        // The change may destroy whatever holds the caller's handle.
+        const SharedPtr<tn_runtime> keep(&require(plugin, "the plugin").runtime);
+        std::unique_ptr<tn_report> made =
+            explain([&] { return fmt::format("cannot {} {}", verb, plugin->name); }, change);
+        if (report) *report = made.release();
+    });
+}
+
+tn_status tell_of_origin(const tn_plugin* plugin, std::string Origin::* field, tn_value* text,
+                         tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(text, "the text");
+        *text = OwnedValue::string(require(plugin, "the plugin").origin().*field).detach();
+    });
+}
+
+} // namespace
+
+tn_status tn_runtime_new(tn_runtime** runtime, tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(runtime, "the runtime");
+        auto made = SharedPtr<Runtime>::make();
+        try {
+            made->open();
+        } catch (...) {
+            made->close();
+            throw;
+        }
+        *runtime = made.detach();
+    });
+}
+
+tn_status tn_runtime_load(tn_runtime* runtime, const char* path, uint32_t flags, tn_plugin** plugin,
+                          tn_error** error) noexcept {
+    return guard(error, [&] {
+        Runtime& whole = Runtime::of(runtime);
+        const auto mapping =
+            flags & TN_LOAD_IN_PLACE ? Image::Mapping::InPlace : Image::Mapping::Copy;
+        hand_out(explain_load(path, [&] { return &whole.load(whole.read(path, mapping)); }),
+                 plugin);
+    });
+}
+
+tn_status tn_runtime_require(tn_runtime* runtime, const char* name, const char* versions,
+                             tn_plugin** plugin, tn_error** error) noexcept {
+    return guard(error, [&] {
+        const VersionRange range(versions ? versions : "");
+        tn_plugin& found = Runtime::of(runtime).find_plugin(require_name(name, "the name"));
+        explain(
+            [&] {
+                return fmt::format("cannot load {}{}{}", name, range.text().empty() ? "" : " ",
+                                   range.text());
+            },
+            [&] { found.require(range); });
+        hand_out(&found, plugin);
+    });
+}
+
+tn_status tn_runtime_scan(tn_runtime* runtime, const char* directory, const tn_plugin* const** list,
+                          tn_error** error) noexcept {
+    return guard(error, [&] {
+        const std::vector<const tn_plugin*> found =
+            Runtime::of(runtime).catalogue.scan(require_name(directory, "the directory"));
+        if (list) *list = make_list(found);
+    });
+}
+
+tn_status tn_runtime_plugins(tn_runtime* runtime, const tn_plugin* const** list,
+                             tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(list, "the list");
+        *list = make_list(Runtime::of(runtime).plugins());
+    });
+}
+
+tn_status tn_runtime_find_plugin(tn_runtime* runtime, const char* name, tn_plugin** plugin,
+                                 tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(plugin, "the plugin");
+        hand_out(&Runtime::of(runtime).find_plugin(require_name(name, "the name")), plugin);
+    });
+}
+
+tn_plugin* tn_plugin_retain(const tn_plugin* plugin) noexcept {
+    if (plugin) plugin->runtime.retain();
+    return const_cast<tn_plugin*>(plugin);
+}
+
+void tn_plugin_release(tn_plugin* plugin) noexcept {
+    if (plugin) plugin->runtime.release();
+}
+
+const char* tn_plugin_name(const tn_plugin* plugin) noexcept {
+    return plugin ? plugin->name.c_str() : "";
+}
+
+bool tn_plugin_is_loaded(const tn_plugin* plugin) noexcept { return plugin && plugin->is_loaded(); }
+
+tn_status tn_plugin_version(const tn_plugin* plugin, tn_value* version, tn_error** error) noexcept {
+    return tell_of_origin(plugin, &Origin::version, version, error);
+}
+
+tn_status tn_plugin_path(const tn_plugin* plugin, tn_value* path, tn_error** error) noexcept {
+    return tell_of_origin(plugin, &Origin::path, path, error);
+}
+
+tn_status tn_plugin_find_type(const tn_plugin* plugin, const char* name, const tn_type** type,
+                              tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(plugin, "the plugin");
+        require(type, "the type") =
+            &plugin->runtime.search(&require(name, "the name"), plugin->name);
+    });
+}
+
+tn_status tn_plugin_types(const tn_plugin* plugin, const tn_type* const** list,
+                          tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(list, "the list");
+        *list = make_list(require(plugin, "the plugin").runtime.types_of(plugin->name));
+    });
+}
+
+tn_status tn_plugin_reload(tn_plugin* plugin, const char* path, int64_t timeout_ns,
+                           tn_report** report, tn_error** error) noexcept {
+    return report_on("reload", plugin, report, error,
+                     [&] { return plugin->reload(path, deadline_after(timeout_ns)); });
+}
+
+tn_status tn_plugin_unload(tn_plugin* plugin, tn_report** report, tn_error** error) noexcept {
+    return report_on("unload", plugin, report, error, [&] { return plugin->unload(); });
+}
+
+bool tn_plugin_wait_unmapped(tn_plugin* plugin, int64_t timeout_ns) noexcept {
+    bool unmapped = false;
+    guard(nullptr, [&] {
+        unmapped =
+            require(plugin, "the plugin").generations.wait_until_none(deadline_after(timeout_ns));
+    });
+    return unmapped;
+}

@@ -1,0 +1,121 @@
+#include "plugin/catalogue.hpp"
+
+#include <filesystem>
+#include <unordered_map>
+#include <unordered_set>
+
+#include <tenon/library.h>
+
+#include "base/split.hpp"
+#include "plugin/elf_file.hpp"
+#include "plugin/runtime.hpp"
+
+namespace tenon::core {
+namespace {
+
+// Runs `step`, and keeps its failure. A library that is not a plugin is nothing to complain of.
+template <class Step> void attempt(std::vector<Failure>& problems, Step step) {
+    try {
+        step();
+    } catch (const Failure& failure) {
+        if (failure.error().code != TN_NO_MANIFEST) problems.push_back(failure);
+    }
+}
+
+} // namespace
+
+bool Catalogue::update() {
+    if (has_searched_ && linked_ == Module::count_linked()) return false;
+    Problems problems;
+    {
+        const Turn turn(turnstile_);
+        if (!turn) return false;
+        const std::vector<const Module*> modules = Module::linked();
+        for (; linked_ < modules.size(); ++linked_)
+            attempt(problems, [&] {
+                const Image image = Image::read(Origin{{}, {}, {}, modules[linked_]});
+                tn_plugin& plugin = runtime_.plugin_named(image.manifest.name);
+                if (plugin.offer())
+                    fail(TN_ALREADY_EXISTS, "the program has a second plugin {}", plugin.name);
+                offer(plugin, image.origin, image.manifest);
+            });
+        for (const std::string& each : split(has_searched_ ? "" : search_path_, ':'))
+            attempt(problems, [&] {
+                explain([] { return "TENON_PLUGIN_PATH"; },
+                        [&] { read_directory(each, problems); });
+            });
+        has_searched_ = true;
+    }
+    report(problems);
+    return true;
+}
+
+std::vector<const tn_plugin*> Catalogue::scan(const std::string& directory) {
+    update();
+    Problems problems;
+    std::vector<const tn_plugin*> found;
+    {
+        const Turn turn(turnstile_); // Its holder runs no code that could ask for it.
+        found = read_directory(directory, problems);
+    }
+    report(problems);
+    return found;
+}
+
+std::vector<const tn_plugin*> Catalogue::read_directory(const std::string& given,
+                                                        Problems& problems) {
+    const Directory directory =
+        explain([&] { return "cannot scan " + given; }, [&] { return Directory(given); });
+    std::vector<tn_plugin*>& offered = by_directory_[directory.identity()];
+    std::unordered_set<const tn_plugin*> earlier(offered.begin(), offered.end());
+    std::unordered_map<const tn_plugin*, std::pair<const std::string*, FileStamp>> seen;
+    std::vector<const tn_plugin*> found;
+
+    const auto read_file = [&](const std::string& name) {
+        const File file = directory.open(name);
+        const FileStamp stamp = file.stamp();
+        const ElfFile elf(file, stamp.size);
+        const Manifest manifest = Manifest::parse(Manifest::notes_of(elf), name);
+        tn_plugin& plugin = runtime_.plugin_named(manifest.name);
+        if (const auto [first, is_first] = seen.try_emplace(&plugin, &name, stamp); !is_first) {
+            if (first->second.second == stamp) return; // A link to it.
+            fail(TN_ALREADY_EXISTS, "{} is plugin {} too", *first->second.first, plugin.name);
+        }
+        if (earlier.contains(&plugin) || !plugin.offer()) {
+            offer(plugin, {manifest.version, directory.path() + name, stamp}, manifest);
+            if (earlier.erase(&plugin) == 0) offered.push_back(&plugin);
+        }
+        found.push_back(&plugin);
+    };
+    const std::vector<std::string> names = directory.names_ending(TN_LIBRARY_SUFFIX);
+    for (const std::string& name : names)
+        attempt(problems, [&] {
+            explain([&] { return "skipped " + directory.path() + name; }, [&] { read_file(name); });
+        });
+
+    std::erase_if(offered, [&](tn_plugin* each) {
+        if (!earlier.contains(each)) return false;
+        runtime_.offer(each->name, {});
+        each->set_offer(std::nullopt);
+        return true;
+    });
+    return found;
+}
+
+// Whoever sees the types must find the plugin's file.
+void Catalogue::offer(tn_plugin& plugin, Origin origin, const Manifest& manifest) const {
+    std::optional<Origin> before = plugin.offer();
+    plugin.set_offer(std::move(origin));
+    try {
+        runtime_.offer(plugin.name, manifest.types);
+    } catch (...) {
+        plugin.set_offer(std::move(before));
+        throw;
+    }
+}
+
+void Catalogue::report(const Problems& problems) const noexcept {
+    for (const Failure& each : problems) report_unhandled(&runtime_, "the catalogue", each);
+}
+
+} // namespace tenon::core

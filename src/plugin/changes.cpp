@@ -1,0 +1,168 @@
+#include "plugin/changes.hpp"
+
+#include <map>
+
+#include <tenon/type.h>
+
+#include "base/failure.hpp"
+#include "base/limits.hpp"
+
+namespace tenon::core {
+namespace {
+
+using TypesByName = std::map<std::string_view, const Definition*>;
+
+TypesByName types_of(const Manifest& manifest) {
+    TypesByName types;
+    for (const auto& each : manifest.types) types.emplace(each->name, each.get());
+    return types;
+}
+
+// A type with what it inherits within its plugin, so that a member may move between those levels.
+struct Outline {
+    struct Member {
+        std::string form; // Its signature, and whatever else its users rely on.
+        const Property* property = nullptr;
+    };
+
+    Outline(const Definition& leaf, const TypesByName& types)
+        : has_objects(!leaf.is_interface() && !(leaf.traits & TN_TRAIT_ABSTRACT)),
+          moves(leaf.reloadable) {
+        const Definition* level = &leaf;
+        for (std::size_t depth = 0; level && depth <= limits::depth; ++depth) {
+            add(*level);
+            ancestors += (depth == 0 ? "" : ", ") + level->parent;
+            const auto parent = types.find(level->parent);
+            // A C++ base class moves with the class that embeds it.
+            const bool is_embedded = level->embedded_parent.has_value();
+            level = parent != types.end() ? parent->second : nullptr;
+            moves &= !level || is_embedded || level->reloadable || !level->lists_storage;
+        }
+        for (const tn_quark each : leaf.manifests) members["place in manifest " + text_of(each)];
+    }
+
+    void add(const Definition& level) {
+        const auto note = [&](const char* kind, tn_quark name, std::string form,
+                              const Property* property = nullptr) {
+            members.try_emplace(fmt::format("{} {}", kind, text_of(name)),
+                                Member{std::move(form), property});
+        };
+        for (const Implementation& each : level.implementations) {
+            note("interface", each.interface, "");
+            for (const auto* methods : {&each.methods, &each.fallbacks})
+                for (const Method& method : *methods)
+                    members.try_emplace(fmt::format("method {} of {}", text_of(method.name),
+                                                    text_of(each.interface)),
+                                        Member{method.callable.shape().name});
+        }
+        for (const Method& each : level.own_methods)
+            note("method", each.name, each.callable.shape().name);
+        for (const Signal& each : level.signals) note("signal", each.name, each.shape->name);
+        for (const Property& each : level.properties)
+            note(each.is_link() ? "link" : "property", each.name,
+                 (each.kind == TN_MEMBER_WEAK_LINK ? "weak " : "") + each.shape->name, &each);
+        saves |= level.saves;
+        restores |= level.restores;
+    }
+
+    bool has_objects;
+    bool moves;
+    bool saves = false;
+    bool restores = false;
+    std::string ancestors;
+    std::map<std::string, Member> members;
+};
+
+class Comparison {
+public:
+    void compare_plugins(const Manifest& old, const Manifest& next) {
+        if (old.name != next.name)
+            add(TN_EFFECT_BREAKS, "it is another plugin: {}, not {}", next.name, old.name);
+        const auto needs_of = [](const Manifest& manifest) {
+            std::map<std::string, std::string> needs;
+            for (const Need& each : manifest.needs) needs[each.plugin] += each.versions.text();
+            return needs;
+        };
+        walk(needs_of(old), needs_of(next), [&](const auto& name, const auto* was, const auto* is) {
+            if (!is)
+                add(TN_EFFECT_NONE, "it no longer needs {}", name);
+            else if (!was || *was != *is)
+                add(TN_EFFECT_NONE, "it now needs {}{}{}", name, is->empty() ? "" : " ", *is);
+        });
+
+        const TypesByName before = types_of(old);
+        const TypesByName after = types_of(next);
+        walk(before, after, [&](std::string_view name, const auto* was, const auto* is) {
+            type_ = name;
+            if (!was) return add(TN_EFFECT_NONE, "the type is new");
+            if (!is)
+                return add(TN_EFFECT_STAYS,
+                           "the type is gone, and its objects stay on the old code");
+            if ((*was)->is_singleton != (*is)->is_singleton)
+                add(TN_EFFECT_BREAKS, "it is {} a singleton",
+                    (*is)->is_singleton ? "now" : "no longer");
+            compare_types(Outline(**was, before), Outline(**is, after));
+        });
+    }
+
+    std::vector<Change> changes;
+
+private:
+    // Visits each key of either map, in order.
+    template <class Map, class Visit>
+    static void walk(const Map& old, const Map& next, Visit visit) {
+        using Pointer = const typename Map::mapped_type*;
+        std::map<typename Map::key_type, std::pair<Pointer, Pointer>> both;
+        for (const auto& [key, value] : old) both[key].first = &value;
+        for (const auto& [key, value] : next) both[key].second = &value;
+        for (const auto& [key, pair] : both) visit(key, pair.first, pair.second);
+    }
+
+    void compare_types(const Outline& old, const Outline& next) {
+        const bool moves = old.has_objects && old.moves && next.moves;
+        if (old.ancestors != next.ancestors)
+            add(TN_EFFECT_BREAKS, "its ancestors change from {} to {}", old.ancestors,
+                next.ancestors);
+        if (old.has_objects && !next.has_objects) add(TN_EFFECT_BREAKS, "it is now abstract");
+        if (old.has_objects && !moves)
+            add(TN_EFFECT_STAYS, "it is not reloadable, so its objects stay on the old code");
+        if (moves && old.saves && !next.restores)
+            add(TN_EFFECT_BREAKS, "it has a save hook, and the new code has no restore hook");
+        walk(old.members, next.members,
+             [&](const std::string& what, const auto* was, const auto* is) {
+                 if (!was) return add(TN_EFFECT_NONE, "{} is new", what);
+                 const std::string difference = describe(*was, is);
+                 if (difference.empty()) return;
+                 if (was->property && was->property->stored && next.restores)
+                     add(TN_EFFECT_NONE, "{} {}; a restore hook must take it", what, difference);
+                 else
+                     add(TN_EFFECT_BREAKS, "{} {}", what, difference);
+             });
+    }
+
+    static std::string describe(const Outline::Member& was, const Outline::Member* is) {
+        if (!is) return "is gone";
+        if (was.form != is->form) return fmt::format("changes from {} to {}", was.form, is->form);
+        if (!was.property) return {};
+        if (was.property->is_writable() && !is->property->is_writable()) return "becomes read-only";
+        return was.property->is_readable() && !is->property->is_readable() ? "becomes write-only"
+                                                                           : "";
+    }
+
+    template <class... Args>
+    void add(tn_effect effect, fmt::format_string<Args...> format, Args&&... args) {
+        changes.push_back({effect, type_, fmt::format(format, std::forward<Args>(args)...)});
+    }
+
+    std::string type_;
+};
+
+} // namespace
+
+std::vector<Change> find_changes(const Manifest& old, const Manifest& next) {
+    Comparison comparison;
+    comparison.compare_plugins(old, next);
+    return std::move(comparison.changes);
+}
+
+} // namespace tenon::core

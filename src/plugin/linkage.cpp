@@ -1,0 +1,104 @@
+#include "plugin/linkage.hpp"
+
+#include <filesystem>
+#include <map>
+#include <mutex>
+
+#include "base/failure.hpp"
+#include "base/split.hpp"
+#include "plugin/elf_file.hpp"
+
+namespace tenon::core {
+namespace {
+
+// What an import lets a plugin leave behind.
+const char* risk_of(std::string_view import) noexcept {
+    constexpr const char* thread = "start a thread of its own";
+    constexpr const char* key = "give threads a destructor";
+    constexpr const char* handler = "install a signal handler";
+    constexpr const char* locale = "set the global locale";
+    static constexpr std::pair<std::string_view, const char*> risks[] = {
+        {"pthread_create", thread},
+        {"thrd_create", thread},
+        {"timer_create", thread},
+        {"pthread_key_create", key},
+        {"tss_create", key},
+        {"signal", handler},
+        {"__sysv_signal", handler},
+        {"sigaction", handler},
+        {"_ZNSt6locale6globalERKS_", locale},
+        {"_ZNSt3__16locale6globalERKS0_", locale}};
+    if (import.starts_with("_ZNSt6thread15_M_start_thread")) return thread;
+    const auto* const found =
+        std::ranges::find(risks, import, [](const auto& each) { return each.first; });
+    return found != std::end(risks) ? found->second : nullptr;
+}
+
+// False if it does not mention $ORIGIN.
+bool expand_origin(std::string& directory, const std::string& origin) {
+    for (const std::string_view token : {"${ORIGIN}", "$ORIGIN"})
+        if (const std::size_t at = directory.find(token); at != std::string::npos) {
+            directory.replace(at, token.size(), origin);
+            return true;
+        }
+    return false;
+}
+
+// Compares the file with the one that was there when a plugin first needed that soname.
+bool has_changed(const std::string& soname, const FileStamp& stamp, bool is_mapped) {
+    struct FirstSeen {
+        std::mutex mutex;
+        std::map<std::string, FileStamp> by_soname;
+    };
+    FirstSeen& seen = immortal<FirstSeen>();
+    const std::lock_guard lock(seen.mutex);
+    FileStamp& first = seen.by_soname.try_emplace(soname, stamp).first->second;
+    if (!is_mapped) first = stamp;
+    return first != stamp;
+}
+
+} // namespace
+
+Linkage Linkage::of(const ElfFile& file) {
+    Linkage linkage;
+    for (const std::string_view each : file.dynamic_strings(DT_NEEDED))
+        linkage.needed.emplace_back(each);
+    for (const GElf_Sxword tag : {DT_RPATH, DT_RUNPATH}) // The second overrides the first.
+        for (const std::string_view each : file.dynamic_strings(tag)) linkage.run_path = each;
+    file.visit_symbols([&](std::string_view name, const GElf_Sym& symbol) {
+        const char* const risk = symbol.st_shndx == SHN_UNDEF ? risk_of(name) : nullptr;
+        if (risk && linkage.loose_end.empty())
+            linkage.loose_end = fmt::format("it imports {}, so it may {}", name, risk);
+    });
+    return linkage;
+}
+
+std::vector<linker::Library> Linkage::open_neighbours(const std::string& original,
+                                                      std::vector<std::string>& stale) const {
+    std::vector<linker::Library> opened;
+    const std::string origin = std::filesystem::path(original).parent_path();
+    for (const std::string& soname : needed) {
+        for (std::string& directory : split(run_path, ':')) {
+            const bool is_relative = expand_origin(directory, origin);
+            const std::string path = fmt::format("{}/{}", directory, soname);
+            const std::optional<FileStamp> stamp = stamp_of(path);
+            if (!stamp) continue;
+            linker::Library library = linker::find_mapped(soname);
+            if (has_changed(soname, *stamp, library != nullptr)) stale.push_back(soname);
+            if (!library && is_relative)
+                explain([&]() -> const std::string& { return path; },
+                        [&] {
+                            if (ElfFile::check(path) != soname)
+                                fail(TN_LINK_FAILED,
+                                     "it needs the soname {} to be found through $ORIGIN", soname);
+                            library =
+                                linker::open(path, linker::Scope::Local, linker::Binding::Lazy);
+                        });
+            opened.push_back(std::move(library));
+            break;
+        }
+    }
+    return opened;
+}
+
+} // namespace tenon::core

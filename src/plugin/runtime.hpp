@@ -1,0 +1,57 @@
+// The whole runtime: one with plugins.
+#pragma once
+
+#include <map>
+
+#include <tenon/plugin.h>
+
+#include "dispatch/runtime.hpp"
+#include "plugin/catalogue.hpp"
+#include "plugin/plugin.hpp"
+
+namespace tenon::core {
+
+class Runtime final : public DispatchingRuntime {
+public:
+    static Runtime& of(tn_runtime* runtime) {
+        return static_cast<Runtime&>(DispatchingRuntime::of(runtime));
+    }
+
+    void close() noexcept override;
+
+    Image read(const char* path, Image::Mapping mapping);
+    tn_plugin& load(Image image);
+
+    // Loads what the manifest needs. `chain` is without its own plugin.
+    Dependencies satisfy(const Manifest& manifest, Chain chain);
+
+    // Whether or not there is such a plugin.
+    tn_plugin& plugin_named(const std::string& name);
+
+    // Those that are loaded or in the catalogue.
+    std::vector<const tn_plugin*> plugins();
+    tn_plugin& find_plugin(const std::string& name);
+
+    Catalogue catalogue{*this};
+
+private:
+    bool discover() override { return catalogue.update(); }
+    void load_on_demand(const tn_type& type) override;
+    void refuse_cycle(const std::string& needed, const Chain& chain);
+
+    std::mutex mutex_;
+    std::map<std::string, tn_plugin> plugins_; // Only grows, and not once closed.
+    bool closed_ = false;
+};
+
+template <class Load> tn_plugin* explain_load(const char* path, Load load) {
+    require(path, "the path");
+    return explain([&] { return fmt::format("cannot load {}", *path ? path : "\"\""); }, load);
+}
+
+// For a caller who may not want it.
+inline void hand_out(tn_plugin* plugin, tn_plugin** place) noexcept {
+    if (place) *place = tn_plugin_retain(plugin);
+}
+
+} // namespace tenon::core

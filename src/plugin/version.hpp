@@ -1,0 +1,30 @@
+// Plugins' versions, and the ranges of them that others need.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tenon::core {
+
+class VersionRange {
+public:
+    // Bounds such as ">=1.2 <2", all of which must hold.
+    explicit VersionRange(std::string_view text = {});
+
+    // A version that is not dotted numbers is only in a range without bounds.
+    bool contains(std::string_view version) const;
+
+    const std::string& text() const noexcept { return text_; }
+
+private:
+    struct Bound {
+        std::string relation;
+        std::string version;
+    };
+
+    std::string text_;
+    std::vector<Bound> bounds_;
+};
+
+} // namespace tenon::core

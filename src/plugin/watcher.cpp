@@ -1,0 +1,106 @@
+// Reloading a plugin when its file is rebuilt.
+#include <tenon/source.hpp>
+
+#include "base/descriptor.hpp"
+#include "plugin/runtime.hpp"
+
+namespace tenon::core {
+namespace {
+
+// A build tool may take several steps over a file, each of which leaves it closed for a moment.
+constexpr std::chrono::milliseconds quiet_time(50);
+
+class Watcher {
+public:
+    Watcher(tn_plugin& plugin, const tn_watch_desc& desc)
+        : runtime_(&plugin.runtime), plugin_(plugin), path_(plugin.origin().path),
+          handler_(share_function(desc.handler, Shape::parse("void(u32,str)"))),
+          timeout_ns_(desc.timeout_ns), tried_(plugin.origin().stamp) {}
+
+    const std::string& path() const noexcept { return path_; }
+
+    // False if it must look again, whether or not anything tells it to.
+    bool look() {
+        const std::optional<FileStamp> stamp = stamp_of(path_);
+        if (!stamp || stamp == tried_ || !plugin_.is_loaded()) return true;
+        if (is_being_written(path_)) return false;
+        tn_report* made = nullptr;
+        tn_error* error = nullptr;
+        if (stamp != plugin_.origin().stamp)
+            tn_plugin_reload(&plugin_, path_.c_str(), timeout_ns_, &made, &error);
+        const std::unique_ptr<tn_report> report(made);
+        const Failure failure(error);
+        if (error && stamp_of(path_) != stamp) return false;
+        if (!error || error->code != TN_SYSTEM) tried_ = *stamp; // A chmod may mend that.
+        if (error && !handler_.handle()) report_unhandled(runtime_.get(), "a watcher", failure);
+        if (error || report)
+            tell(error ? error->code : TN_OK, error ? error->message : report->text);
+        return true;
+    }
+
+private:
+    void tell(tn_status code, const std::string& text) const {
+        const tn_value arguments[] = {tn_value_uint(code),
+                                      tn_value_string(text.data(), text.size())};
+        if (handler_.handle())
+            run_unattended(
+                runtime_.get(), [] { return "a watcher's handler"; },
+                [&] { call_function_later(*handler_.handle(), arguments); });
+    }
+
+    const SharedPtr<tn_runtime> runtime_;
+    tn_plugin& plugin_;
+    const std::string path_;
+    const OwnedValue handler_;
+    const std::int64_t timeout_ns_;
+    FileStamp tried_;
+};
+
+// The file's source owns the timer, whose handler owns the watcher.
+tenon::Source watch(tn_plugin& plugin, const tn_watch_desc& desc) {
+    // The handlers must not belong to the object whose code has asked.
+    const Entry nobodys(enter(Owner::hosts().functions(), nullptr));
+    const auto watcher = std::make_shared<Watcher>(plugin, desc);
+    const std::string label = "watching " + plugin.name;
+    const tn_queue_desc own{sizeof own, label.c_str(), 0, TN_PRIORITY_NORMAL};
+    const tenon::Queue queue =
+        desc.queue ? tenon::Queue(Ref<>::share(desc.queue))
+                   : detail::make<tenon::Queue>(tn_queue_new, &plugin.runtime, &own);
+
+    // Its first look finds a file that has changed since it was loaded.
+    const tenon::Source timer =
+        tenon::Source::timer(queue, quiet_time, std::chrono::seconds(0), label);
+    timer.on_event([watcher, weak = Weak<>(timer)] {
+        if (watcher->look()) return;
+        if (const Ref<> self = weak.lock()) tenon::Source(self).set_timer(quiet_time);
+    });
+    tenon::Source file = tenon::Source::file(queue, watcher->path(), label);
+    file.on_event([timer] { timer.set_timer(quiet_time); });
+    timer.activate();
+    file.activate();
+    return file;
+}
+
+} // namespace
+} // namespace tenon::core
+
+tn_status tn_plugin_watch(tn_plugin* plugin, const tn_watch_desc* desc, tn_object** source,
+                          tn_error** error) noexcept {
+    using namespace tenon::core;
+    return guard(error, [&] {
+        require(source, "the source");
+        require(plugin, "the plugin");
+        require_descriptor(desc, "the descriptor");
+        explain([&] { return "cannot watch " + plugin->name; },
+                [&] {
+                    if (!plugin->is_loaded()) fail(TN_WRONG_STATE, "it is not loaded");
+                    if (plugin->origin().linked)
+                        fail(TN_WRONG_STATE, "it is linked into the program");
+                    try {
+                        *source = tn_object_retain(watch(*plugin, *desc).handle());
+                    } catch (const tenon::Error& refusal) {
+                        throw Failure(tn_error_retain(refusal.handle()));
+                    }
+                });
+    });
+}

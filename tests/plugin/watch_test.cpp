@@ -1,0 +1,95 @@
+#include <fstream>
+
+#include "package/contract/counter.hpp"
+#include "support/files.hpp"
+#include "support/queues.hpp"
+
+namespace test {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+struct Watcher : WithQueues {
+    void TearDown() override {
+        watching.reset();
+        queue.sync([] {});
+    }
+
+    void watch() {
+        watching =
+            plugin.watch({.handler =
+                              [this](std::uint32_t code, std::string_view text) {
+                                  events.post((code == TN_OK ? "" : "error: ") + std::string(text));
+                              },
+                          .queue = queue});
+    }
+    void build(const std::string& name) const {
+        directory.write("libtally.so", read_file(plugin_path(name)));
+    }
+
+    TemporaryDirectory directory;
+    const std::filesystem::path path =
+        directory.write("libtally.so", read_file(plugin_path("tally1")));
+    tenon::Plugin plugin = runtime.load(path);
+    tenon::Ref<demo::Counter> counter = runtime.create<demo::Counter>("demo.Tally", {{"count", 5}});
+    tenon::Source watching;
+};
+
+TEST_F(Watcher, ReloadsABuildInPlaceByRenameOrAfterRemoval) {
+    build("tally2"); // Before it began to watch.
+    watch();
+    EXPECT_THAT(events.take(), StartsWith("reloaded tally from 1.0.0 to 2.0.0"));
+    std::filesystem::rename(directory.write("new", read_file(plugin_path("tally1"))), path);
+    EXPECT_THAT(events.take(), StartsWith("reloaded tally from 2.0.0 to 1.0.0"));
+    build("tally2");
+    EXPECT_THAT(events.take(), StartsWith("reloaded tally from 1.0.0 to 2.0.0"));
+    std::filesystem::remove(path);
+    let_time_pass(80ms);
+    build("tally1");
+    EXPECT_THAT(events.take(), StartsWith("reloaded tally from 2.0.0 to 1.0.0"));
+    EXPECT_EQ(counter->describe(), "1.0.0 counts 5");
+}
+
+// The worst case: all that the loader checks is there, and the code is not.
+TEST_F(Watcher, WaitsUntilTheWriterHasFinished) {
+    watch();
+    const std::string whole = read_file(plugin_path("tally2"));
+    {
+        std::ofstream file(path, std::ios::binary);
+        file << whole.substr(0, whole.size() / 2) << std::flush;
+        let_time_pass(120ms);
+        file << whole.substr(whole.size() / 2) << std::flush;
+        let_time_pass(120ms);
+        EXPECT_TRUE(events.empty());
+    }
+    EXPECT_THAT(events.take(), StartsWith("reloaded"));
+}
+
+TEST_F(Watcher, ReportsABadBuildOnceAndTakesTheNextGoodOne) {
+    watch();
+    directory.write("libtally.so", "not a library");
+    EXPECT_THAT(events.take(), StartsWith("error: cannot reload tally"));
+    build("missing_symbol");
+    EXPECT_THAT(events.take(), HasSubstr("defined_nowhere"));
+    std::filesystem::permissions(path, std::filesystem::perms::owner_all);
+    let_time_pass(80ms);
+    EXPECT_EQ(counter->describe(), "1.0.0 counts 5");
+    build("tally2");
+    EXPECT_THAT(events.take(), StartsWith("reloaded"));
+}
+
+TEST_F(Watcher, WithoutAHandlerReportsErrorsAndEndsWithItsSource) {
+    watching = plugin.watch();
+    directory.write("libtally.so", "");
+    EXPECT_THAT(errors.take(), HasSubstr("it is empty"));
+    watching.cancel();
+    build("tally2");
+    let_time_pass(120ms);
+    EXPECT_EQ(plugin.version(), "1.0.0");
+    plugin.unload();
+    EXPECT_FAILS(TN_WRONG_STATE, "cannot watch tally: it is not loaded", watching = plugin.watch());
+}
+
+} // namespace
+} // namespace test
