@@ -70,12 +70,14 @@ std::vector<const tn_plugin*> Catalogue::read_directory(const std::string& given
     std::unordered_set<const tn_plugin*> earlier(offered.begin(), offered.end());
     std::unordered_map<const tn_plugin*, std::pair<const std::string*, FileStamp>> seen;
     std::vector<const tn_plugin*> found;
+    const std::vector<std::string> names = directory.names_ending(TN_LIBRARY_SUFFIX);
+    seen.reserve(names.size());
 
     const auto read_file = [&](const std::string& name) {
-        const File file = directory.open(name);
-        const FileStamp stamp = file.stamp();
+        const auto [file, stamp] = directory.open(name);
         const ElfFile elf(file, stamp.size);
-        const Manifest manifest = Manifest::parse(Manifest::notes_of(elf), name);
+        const Manifest manifest =
+            Manifest::parse(Manifest::notes_of(elf), name, Manifest::Detail::Outline);
         tn_plugin& plugin = runtime_.plugin_named(manifest.name);
         if (const auto [first, is_first] = seen.try_emplace(&plugin, &name, stamp); !is_first) {
             if (first->second.second == stamp) return; // A link to it.
@@ -87,7 +89,6 @@ std::vector<const tn_plugin*> Catalogue::read_directory(const std::string& given
         }
         found.push_back(&plugin);
     };
-    const std::vector<std::string> names = directory.names_ending(TN_LIBRARY_SUFFIX);
     for (const std::string& name : names)
         attempt(problems, [&] {
             explain([&] { return "skipped " + directory.path() + name; }, [&] { read_file(name); });
@@ -104,8 +105,7 @@ std::vector<const tn_plugin*> Catalogue::read_directory(const std::string& given
 
 // Whoever sees the types must find the plugin's file.
 void Catalogue::offer(tn_plugin& plugin, Origin origin, const Manifest& manifest) const {
-    std::optional<Origin> before = plugin.offer();
-    plugin.set_offer(std::move(origin));
+    std::optional<Origin> before = plugin.set_offer(std::move(origin));
     try {
         runtime_.offer(plugin.name, manifest.types);
     } catch (...) {

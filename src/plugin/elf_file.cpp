@@ -28,15 +28,19 @@ Elf* begin(const File& file) {
 
 ElfFile::ElfFile(const File& file, std::size_t size) : elf_(begin(file), elf_end), size_(size) {
     check_header();
-    check_segments();
     read_sections();
+}
+
+void ElfFile::check_linkable() const {
+    check_segments();
     if (dynamic_entry(DT_SYMTAB) == 0 || dynamic_entry(DT_STRTAB) == 0)
         damaged("its dynamic section is blank");
 }
 
 std::string ElfFile::check(const std::string& path) {
-    const File file = File::open(path);
-    const ElfFile elf(file, file.stamp().size);
+    const auto [file, stamp] = File::open(path);
+    const ElfFile elf(file, stamp.size);
+    elf.check_linkable();
     const std::vector<std::string_view> sonames = elf.dynamic_strings(DT_SONAME);
     return std::string(sonames.empty() ? "" : sonames.front());
 }
@@ -75,6 +79,7 @@ void ElfFile::check_segments() const {
 
 // Linkers put the section headers last, so a file whose end is still zeros has blank ones.
 void ElfFile::read_sections() {
+    sections_.reserve(40);
     for (Elf_Scn* handle = nullptr; (handle = elf_nextscn(elf_.get(), handle));) {
         GElf_Shdr header;
         checked(gelf_getshdr(handle, &header));
@@ -100,11 +105,14 @@ GElf_Xword ElfFile::dynamic_entry(GElf_Sxword tag) const {
     return 0;
 }
 
-std::vector<std::string_view> ElfFile::notes(std::string_view owner, std::uint32_t type) const {
+std::vector<std::string_view> ElfFile::notes(std::string_view owner, std::uint32_t type,
+                                             std::size_t least_bytes) const {
     std::vector<std::string_view> found;
     std::size_t total = 0;
     for (const Section& each : sections_) {
-        if (each.header.sh_type != SHT_NOTE || !(each.header.sh_flags & SHF_ALLOC)) continue;
+        if (each.header.sh_type != SHT_NOTE || !(each.header.sh_flags & SHF_ALLOC) ||
+            each.header.sh_size < least_bytes)
+            continue;
         total += each.header.sh_size;
         if (total > limits::manifest_bytes)
             fail(TN_LIMIT, "its manifest is larger than {} MiB", limits::manifest_bytes >> 20);

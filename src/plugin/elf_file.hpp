@@ -19,11 +19,16 @@ public:
     // its input, and crashes on one that is cut short or ends in zeros.
     ElfFile(const File& file, std::size_t size);
 
-    // The same for a file that is only to be checked. Gives its soname, if it has one.
+    // What else the linker needs, which takes more reading.
+    void check_linkable() const;
+
+    // Both, for a file that is only to be checked. Gives its soname, if it has one.
     static std::string check(const std::string& path);
 
-    // The contents of the notes with this owner and type. They live as long as this does.
-    std::vector<std::string_view> notes(std::string_view owner, std::uint32_t type) const;
+    // The contents of the notes with this owner and type. They live as long as this does. A section
+    // of less than `least_bytes` is not read.
+    std::vector<std::string_view> notes(std::string_view owner, std::uint32_t type,
+                                        std::size_t least_bytes) const;
 
     // Those of the dynamic section's entries with that tag.
     std::vector<std::string_view> dynamic_strings(GElf_Sxword tag) const;

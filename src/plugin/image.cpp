@@ -31,13 +31,13 @@ std::shared_ptr<void> claim_file(const FileStamp& stamp) {
 
 Image Image::read(const std::string& path, Mapping mapping) {
     Image image;
-    image.file = File::open(path);
+    std::tie(image.file, image.origin.stamp) = File::open(path);
     // Links stay unresolved, so that a reload follows one that has been pointed elsewhere.
     const std::filesystem::path absolute = std::filesystem::absolute(path);
     image.origin.path = absolute;
     image.label = absolute.filename();
     image.mapping = mapping;
-    const FileStamp stamp = image.origin.stamp = image.file.stamp();
+    const FileStamp& stamp = image.origin.stamp;
     if (mapping == Mapping::InPlace) image.claim = claim_file(stamp);
     if (!image.claim) {
         if (stamp.size > limits::plugin_bytes)
@@ -46,6 +46,7 @@ Image Image::read(const std::string& path, Mapping mapping) {
         image.file = image.file.sealed_copy(stamp, image.label);
     }
     const ElfFile elf(image.file, stamp.size);
+    elf.check_linkable();
     image.manifest = Manifest::parse(Manifest::notes_of(elf), image.label);
     image.origin.version = image.manifest.version;
     image.linkage = Linkage::of(elf);

@@ -39,8 +39,9 @@ tn_status tn_manifest_read(const char* path, tn_manifest** manifest, tn_error** 
         auto made = SharedPtr<tn_manifest>::make();
         explain([&] { return fmt::format("cannot read {}", *path ? path : "\"\""); },
                 [&] {
-                    const File file = File::open(path);
-                    const ElfFile elf(file, file.stamp().size);
+                    const auto [file, stamp] = File::open(path);
+                    const ElfFile elf(file, stamp.size);
+                    elf.check_linkable();
                     const Manifest::Notes notes = Manifest::notes_of(elf);
                     made->parsed =
                         Manifest::parse(notes, std::filesystem::path(path).filename().native());

@@ -14,7 +14,9 @@ namespace {
 constexpr std::string_view member_kinds[] = {TN_DETAIL_KIND_NAMES};
 static_assert(std::size(member_kinds) == TN_MEMBER_DESCRIPTION + 1);
 
-bool is(const tn_record& record, std::string_view kind) noexcept { return record.kind == kind; }
+bool is(const tn_record& record, std::string_view kind) noexcept {
+    return record.kind[0] == kind[0] && record.kind == kind;
+}
 
 // Comes first, since another major version may mean anything by the other records.
 void check_abi(const std::vector<tn_record>& records) {
@@ -27,17 +29,35 @@ void check_abi(const std::vector<tn_record>& records) {
              abi->name, TN_ABI_MAJOR);
 }
 
+struct MemberKinds {
+    MemberKinds() : all(std::begin(member_kinds), std::end(member_kinds)) {
+        for (const Named& each : all) index.insert(each);
+    }
+
+    // One that is not known gets the first number past the known ones.
+    std::uint32_t number_of(std::string_view kind) const noexcept {
+        const Named* const found = find_named(index, kind);
+        return static_cast<std::uint32_t>(found ? found - all.data() : std::ssize(all));
+    }
+
+    const std::vector<Named> all;
+    HashIndex<const Named> index;
+};
+
 std::shared_ptr<const Definition> read_type(std::span<const tn_record> records,
-                                            std::string_view origin) {
+                                            std::string_view origin, Manifest::Detail detail) {
+    const MemberKinds& kinds = immortal<const MemberKinds>();
     std::vector<tn_member> members;
+    members.reserve(8);
+    bool describes_type = true;
     for (const tn_record& record : records.subspan(1)) {
         if (is(record, "TYPE")) break;
-        // One that is not known gets the first number past the known ones.
-        const auto* const kind = std::ranges::find(member_kinds, std::string_view(record.kind));
-        tn_member& member = members.emplace_back();
-        member.kind = static_cast<std::uint32_t>(kind - member_kinds);
-        member.name = record.name;
-        member.text = record.detail;
+        const std::uint32_t kind = kinds.number_of(record.kind);
+        describes_type &= kind < TN_MEMBER_INTERFACE || kind == TN_MEMBER_DESCRIPTION;
+        if (detail == Manifest::Detail::Full || kind < TN_MEMBER_STATE ||
+            kind == TN_MEMBER_INTERFACE || (kind == TN_MEMBER_DESCRIPTION && describes_type))
+            members.push_back(
+                {kind, record.name, record.detail, nullptr, nullptr, nullptr, 0, 0, 0});
     }
     const tn_type_desc desc{sizeof desc, records.front().name, members.data(), members.size(),
                             sizeof(tn_member)};
@@ -46,14 +66,17 @@ std::shared_ptr<const Definition> read_type(std::span<const tn_record> records,
 
 } // namespace
 
-Manifest::Notes Manifest::notes_of(const ElfFile& file) { return file.notes("Tenon", 1); }
+// The shortest manifest has 40 bytes, which spares reading the build id.
+Manifest::Notes Manifest::notes_of(const ElfFile& file) { return file.notes("Tenon", 1, 40); }
 
 std::vector<tn_record> Manifest::split(const Notes& notes) {
     std::vector<tn_record> records;
+    records.reserve(32);
     for (std::string_view note : notes) {
         const auto field = [&] {
-            const std::size_t end = note.find('\0');
-            if (end == std::string_view::npos) fail(TN_BAD_FILE, "its manifest is cut short");
+            std::size_t end = 0; // Most fields are too short to repay a call of memchr.
+            while (end < note.size() && note[end] != '\0') ++end;
+            if (end == note.size()) fail(TN_BAD_FILE, "its manifest is cut short");
             return std::exchange(note, note.substr(end + 1)).data();
         };
         while (!note.empty()) records.push_back({field(), field(), field()});
@@ -61,14 +84,14 @@ std::vector<tn_record> Manifest::split(const Notes& notes) {
     return records;
 }
 
-Manifest Manifest::parse(const Notes& notes, std::string_view origin) {
+Manifest Manifest::parse(const Notes& notes, std::string_view origin, Detail detail) {
     const std::vector<tn_record> records = split(notes);
     check_abi(records);
     Manifest manifest;
     for (std::size_t i = 0; i < records.size(); ++i) {
         const tn_record& record = records[i];
         if (is(record, "TYPE")) {
-            manifest.types.push_back(read_type(std::span(records).subspan(i), origin));
+            manifest.types.push_back(read_type(std::span(records).subspan(i), origin, detail));
         } else if (is(record, "PLUGIN")) {
             if (!manifest.name.empty()) fail(TN_BAD_FILE, "its manifest names two plugins");
             manifest.name = record.name;

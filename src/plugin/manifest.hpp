@@ -25,8 +25,11 @@ struct Manifest {
     // They point into the notes.
     static std::vector<tn_record> split(const Notes& notes);
 
-    // `origin` names the file in later error messages.
-    static Manifest parse(const Notes& notes, std::string_view origin);
+    // An outline has only what questions about the hierarchy need: no methods, properties, signals
+    // or hooks. `origin` names the file in later error messages.
+    enum class Detail : std::uint8_t { Outline, Full };
+    static Manifest parse(const Notes& notes, std::string_view origin,
+                          Detail detail = Detail::Full);
 
     // Fails unless the plugin's code has registered just what was promised.
     void verify(const Definitions& registered) const;

@@ -83,9 +83,9 @@ std::optional<Origin> tn_plugin::offer() const {
     return offer_;
 }
 
-void tn_plugin::set_offer(std::optional<Origin> origin) {
+std::optional<Origin> tn_plugin::set_offer(std::optional<Origin> origin) {
     const std::lock_guard lock(mutex_);
-    offer_ = std::move(origin);
+    return std::exchange(offer_, std::move(origin));
 }
 
 bool tn_plugin::is_loaded() const noexcept {

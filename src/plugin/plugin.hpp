@@ -38,7 +38,7 @@ struct tn_plugin {
 
     // Its entry in the catalogue.
     std::optional<Origin> offer() const;
-    void set_offer(std::optional<Origin> origin);
+    std::optional<Origin> set_offer(std::optional<Origin> origin); // Gives the last.
 
     bool is_loaded() const noexcept;
     Origin origin() const;

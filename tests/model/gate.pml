@@ -136,8 +136,8 @@ inline reopen(gate) {
 // watch_calls_inside. The mark may arrive after the call has ended.
 inline watch_call(t, gate) {
     frame_inside(t, gate);
-    atomic { watched[t] = found; found = 0 }
-    marked[t] = marked[t] || watched[t] > 0
+    watched[t] = (found -> found : watched[t]);
+    atomic { marked[t] = marked[t] || found > 0; found = 0 }
 }
 
 // One poll of count_threads_inside and `pending`. Goes to `occupied` if it fails.

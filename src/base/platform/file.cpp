@@ -34,12 +34,12 @@ FileStamp stamp_from(const struct stat& status) noexcept {
 
 constexpr int for_reading = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
 
-File open_regular(int directory, const std::string& path) {
+std::pair<File, FileStamp> open_regular(int directory, const std::string& path) {
     File file = File::checked(openat(directory, path.c_str(), for_reading), "cannot open it");
-    const mode_t mode = status_of(file.descriptor()).st_mode;
-    if (S_ISDIR(mode)) fail(TN_BAD_FILE, "it is a directory");
-    if (!S_ISREG(mode)) fail(TN_BAD_FILE, "it is not a regular file");
-    return file;
+    const struct stat status = status_of(file.descriptor());
+    if (S_ISDIR(status.st_mode)) fail(TN_BAD_FILE, "it is a directory");
+    if (!S_ISREG(status.st_mode)) fail(TN_BAD_FILE, "it is not a regular file");
+    return {std::move(file), stamp_from(status)};
 }
 
 } // namespace
@@ -53,7 +53,9 @@ File File::checked(int descriptor, const char* doing) {
     return File(descriptor);
 }
 
-File File::open(const std::string& path) { return open_regular(AT_FDCWD, path); }
+std::pair<File, FileStamp> File::open(const std::string& path) {
+    return open_regular(AT_FDCWD, path);
+}
 
 FileStamp File::stamp() const { return stamp_from(status_of(descriptor_)); }
 
@@ -119,7 +121,7 @@ std::vector<std::string> Directory::names_ending(std::string_view suffix) const 
     return names;
 }
 
-File Directory::open(const std::string& name) const {
+std::pair<File, FileStamp> Directory::open(const std::string& name) const {
     return open_regular(file_.descriptor(), name);
 }
 

@@ -35,7 +35,7 @@ public:
     static File checked(int descriptor, const char* doing);
 
     // Refuses anything but a regular file, without blocking on a pipe.
-    static File open(const std::string& path);
+    static std::pair<File, FileStamp> open(const std::string& path);
 
     int descriptor() const noexcept { return descriptor_; }
     void abandon() noexcept { descriptor_ = -1; } // Its number is never used again.
@@ -69,7 +69,7 @@ public:
     std::vector<std::string> names_ending(std::string_view suffix) const;
 
     // As File::open.
-    File open(const std::string& name) const;
+    std::pair<File, FileStamp> open(const std::string& name) const;
 
 private:
     File file_;

@@ -7,6 +7,8 @@
 
 #include <tenon/type.h>
 
+#include <fmt/compile.h>
+
 #include "base/descriptor.hpp"
 #include "base/limits.hpp"
 #include "object/values/format.hpp"
@@ -310,7 +312,7 @@ std::shared_ptr<const Definition> Definition::read(const tn_type_desc& desc,
                                                    std::string_view origin, Source source) {
     const auto made = std::make_shared<Definition>();
     made->name = require_name(desc.name, "a type's name");
-    made->label = fmt::format("{} ({})", made->name, origin);
+    made->label = fmt::format(FMT_COMPILE("{} ({})"), made->name, origin);
     DescriptorReader reader(*made, source);
     for (std::size_t i = 0; i < desc.member_count; ++i) {
         const char* member_name = nullptr;

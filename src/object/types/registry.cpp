@@ -124,7 +124,7 @@ TypeName& Registry::name_for(std::string_view name) {
     return *found;
 }
 
-tn_type& Registry::type_for(const Definition& definition, std::string_view plugin) {
+tn_type& Registry::type_for(const Definition& definition, std::string_view plugin, Family& family) {
     TypeName& name = name_for(definition.name);
     if (!definition.prerequisites.empty() && name.undeclared_implementers > 0)
         fail(TN_WRONG_STATE, "{} cannot be given prerequisites now: a type implements it already",
@@ -135,7 +135,6 @@ tn_type& Registry::type_for(const Definition& definition, std::string_view plugi
     const bool is_fundamental = definition.parent.empty();
     if (is_fundamental && last_fundamental_id_ == TN_LAST_FUNDAMENTAL_ID)
         fail(TN_LIMIT, "a runtime has {} fundamentals at most", TN_LAST_FUNDAMENTAL_ID);
-    Family& family = families_[std::string(plugin)];
     tn_type& added = name.types.emplace_back(runtime_, name, plugin, family);
     family.types.push_back(&added);
     added.id = ++(is_fundamental ? last_fundamental_id_ : last_derived_id_);
@@ -149,9 +148,9 @@ std::vector<Class*> Registry::stage(Owner& owner, std::string_view plugin,
     {
         std::unordered_set<const tn_type*> seen;
         const std::lock_guard lock(mutex_);
-        families_.try_emplace(std::string(plugin)); // So that publish() finds it.
+        Family& family = families_[std::string(plugin)];
         for (const std::shared_ptr<const Definition>& definition : definitions) {
-            const tn_type* const type = types.emplace_back(&type_for(*definition, plugin));
+            const tn_type* const type = types.emplace_back(&type_for(*definition, plugin, family));
             if (!seen.insert(type).second || (plugin.empty() && type->current.load()))
                 fail(TN_ALREADY_EXISTS, "{} is exported twice", definition->label);
         }
@@ -190,9 +189,10 @@ void Registry::offer(std::string_view plugin, const Definitions& definitions) {
     types.reserve(definitions.size());
     const std::lock_guard lock(mutex_);
     if (closed_) fail(TN_WRONG_STATE, "the runtime is closed");
-    for (const auto& definition : definitions) types.push_back(&type_for(*definition, plugin));
-    if (const auto family = families_.find(plugin); family != families_.end())
-        for (tn_type* each : family->second.types) each->offered = nullptr;
+    Family& family = families_[std::string(plugin)];
+    for (const auto& definition : definitions)
+        types.push_back(&type_for(*definition, plugin, family));
+    for (tn_type* each : family.types) each->offered = nullptr;
     for (std::size_t i = 0; i < types.size(); ++i) {
         types[i]->offered = definitions[i];
         if (types[i]->is_offered()) describe_as(*types[i], definitions[i], nullptr);

@@ -148,7 +148,7 @@ private:
     // Call these with the mutex locked.
     static void give_up(const tn_object& object, std::list<OwnedValue>& into) noexcept;
     TypeName& name_for(std::string_view name);
-    tn_type& type_for(const Definition& definition, std::string_view plugin);
+    tn_type& type_for(const Definition& definition, std::string_view plugin, Family& family);
     std::vector<const tn_type*> visible(std::string_view name,
                                         std::optional<std::string_view> plugin) const;
     const tn_type* foreign_base(std::string_view name, const tn_type& heir, bool any_will_do) const;
