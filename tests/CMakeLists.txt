@@ -14,6 +14,8 @@ target_link_libraries(tenon_tests
   PRIVATE tenon::tenon journal GTest::gmock_main rapidcheck Threads::Threads)
 # Optimising test macros takes far longer than running them.
 target_compile_options(tenon_tests PRIVATE -Og)
+# So does reading the headers for each file.
+set_target_properties(tenon_tests PROPERTIES UNITY_BUILD ON)
 add_dependencies(tenon_tests test_plugins)
 gtest_discover_tests(tenon_tests DISCOVERY_MODE PRE_TEST)
 

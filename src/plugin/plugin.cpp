@@ -11,6 +11,7 @@ class tn_plugin::Turn {
 public:
     explicit Turn(tn_plugin& plugin, Clock::time_point deadline = never) : plugin_(plugin) {
         std::unique_lock lock(plugin.mutex_);
+        if (plugin.closed_) fail(TN_WRONG_STATE, "the runtime is closed");
         const bool is_inside = plugin.current_ && plugin.current_->is_running_on_this_thread();
         lock.unlock();
         const auto& turn =

@@ -187,7 +187,9 @@ TEST_F(Tree, ListsChildrenAndLinks) {
     for (const tenon::MemberInfo& each : device.members())
         if (each.signature.starts_with("ref"))
             lines.push_back(std::to_string(each.kind) + " " + each.name + " " + each.signature);
-    EXPECT_EQ(lines, (Log{"41 bus ref<t.Bus>", "42 peer ref", "44 inner ref<t.Bus>"}));
+    EXPECT_EQ(lines, (Log{std::to_string(TN_MEMBER_LINK) + " bus ref<t.Bus>",
+                          std::to_string(TN_MEMBER_WEAK_LINK) + " peer ref",
+                          std::to_string(TN_MEMBER_CHILD) + " inner ref<t.Bus>"}));
 }
 
 TEST_F(Tree, AHundredThousandLevelsNeedNoStack) {
