@@ -14,6 +14,8 @@ set_target_properties(tenon_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)
+# It uses the C++ API, which shares names with the library's own classes.
+set_source_files_properties(plugin/watcher.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Calls within the library are direct.
 target_compile_options(tenon_objects
   PRIVATE -fno-semantic-interposition -fno-plt -ftls-model=initial-exec)

@@ -70,7 +70,7 @@ TEST_F(Tickers, CarryTheirStateAndTakeWhatTheNewCodeDrops) {
     await_tick(ticker, 2);
     reload(1);
     EXPECT_EQ(ticker.get<int>("milliseconds"), 1500);
-    EXPECT_THAT(ticker.get<std::vector<int>>("history"), ElementsAre(1, 2, 1));
+    EXPECT_THAT(ticker.get<std::vector<int>>("history"), ElementsAre(2, 1));
 }
 
 TEST_F(Tickers, KeepTheirPlaceLinksWeakReferencesAndConnections) {
@@ -88,7 +88,7 @@ TEST_F(Tickers, KeepTheirPlaceLinksWeakReferencesAndConnections) {
         await_tick(ticker, 100 * version);
     }
     EXPECT_EQ(pokes, 3);
- ticker.unparent();
+    ticker.unparent();
 }
 
 TEST_F(Tickers, WhatSurvivesTheStopHookRefusesTheReloadByName) {
@@ -112,7 +112,7 @@ TEST_F(Tickers, AFailureAtAnyStepLeavesEveryObjectWorkingOnTheOldCode) {
     const std::vector tickers = {
         create({{"level", 1}, {"bus", bus}, {"listens", true}, {"threaded", true}}),
         create({{"level", 2}, {"bus", bus}, {"listens", true}, {"threaded", true}})};
-    std::vector<int> history = {1};
+    std::vector<int> history;
     const auto expect_whole = [&](int version) {
         for (std::size_t i = 0; i < tickers.size(); ++i) {
             EXPECT_EQ(tickers[i].call("version").as<int>(), version);

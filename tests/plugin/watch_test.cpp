@@ -11,6 +11,8 @@ using testing::HasSubstr;
 using testing::StartsWith;
 
 struct Watcher : WithQueues {
+    // Files' times are coarse, and a build in the same tick as the first would look like it.
+    void SetUp() override { let_time_pass(20ms); }
     void TearDown() override {
         watching.reset();
         queue.sync([] {});
@@ -51,7 +53,6 @@ TEST_F(Watcher, ReloadsABuildInPlaceByRenameOrAfterRemoval) {
     EXPECT_EQ(counter->describe(), "1.0.0 counts 5");
 }
 
-// The worst case: all that the loader checks is there, and the code is not.
 TEST_F(Watcher, WaitsUntilTheWriterHasFinished) {
     watch();
     const std::string whole = read_file(plugin_path("tally2"));

@@ -65,7 +65,7 @@ struct Ticker : geo::Pen {
     bool threaded = false;
     bool listens = false;
     std::string forgets;
-    std::vector<int> history = {VERSION};
+    std::vector<int> history; // The versions that have restored it.
     tenon::Source timer;
     tenon::Connection listening;
     tenon::Thread thread;

@@ -117,8 +117,8 @@ tn_status tn_thread_start(tn_object* body, const char* label, tn_thread** thread
         }
         try {
             // It passes no gate, and the state that a reload has made it for may be discarded.
-            scheduler::start_thread("tenon thread", [made, closing = this_threads_closing()] {
-                if (closing) wait_for_reopening(*closing);
+            scheduler::start_thread("tenon thread", [made, reload = this_threads_closing()] {
+                if (reload) wait_for_reopening(*reload);
                 if (made->claim()) made->run();
             });
         } catch (...) {
