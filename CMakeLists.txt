@@ -4,6 +4,7 @@ project(tenon VERSION 0.1.0 LANGUAGES C CXX)
 option(TENON_BUILD_TESTS "Build the tests (needs GoogleTest, RapidCheck and zlib)" OFF)
 option(TENON_BUILD_EXAMPLES "Build the examples (needs zlib)" OFF)
 option(TENON_BUILD_BENCH "Build the benchmarks" OFF)
+option(TENON_BUILD_FUZZER "With the tests, build the fuzzer (needs Clang and a sanitizer)" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
