@@ -5,11 +5,12 @@
 
 namespace tenon::core {
 
+struct TurnTaker;
+
 class Turnstile {
     friend class Turn;
-    struct Waiter;
 
-    const Waiter* holder_ = nullptr;
+    const TurnTaker* holder_ = nullptr;
 };
 
 // Waits for the turnstile, unless that would never end: because this thread holds it, or its holder
@@ -29,5 +30,11 @@ private:
     Turnstile* held_ = nullptr;
     bool would_deadlock_ = false;
 };
+
+// Closed gates make threads wait too. These tell that this thread has closed them, or is held back
+// by them, in the closing with that number; zero ends either. A turn that the closer could get only
+// from a thread that it holds back then fails, with an error.
+void note_closing(std::uint64_t number) noexcept;
+void note_held_back(std::uint64_t number) noexcept;
 
 } // namespace tenon::core

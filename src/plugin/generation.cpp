@@ -15,6 +15,12 @@ bool keeps_everything_mapped() {
     return keeps;
 }
 
+// The generations of a plugin that is linked into the program share its statics.
+struct LinkedUsers {
+    Turnstile turnstile;
+    std::map<const Module*, std::size_t> counts;
+};
+
 } // namespace
 
 Generation::Generation(tn_runtime& runtime, Image image, Dependencies dependencies,
@@ -59,6 +65,13 @@ const Module& Generation::link() {
 }
 
 void Generation::initialise() {
+    if (const Module* const linked = image_.origin.linked) {
+        const Turn turn(immortal<LinkedUsers>().turnstile);
+        if (!turn)
+            fail(TN_WRONG_STATE, "a plugin that is linked into the program is shutting down");
+        ++immortal<LinkedUsers>().counts[linked];
+        shares_statics_ = true;
+    }
     if (const PluginHook init = hooks_[TN_HOOK_INIT]) {
         const ClassesByType own = classes_by_type(*this);
         const Preview preview(own);
@@ -90,8 +103,17 @@ void Generation::run_hook(tn_hook which, const Class& gate) noexcept {
 
 void Generation::stop() noexcept { run_hook(TN_HOOK_STOP, functions()); }
 
-void Generation::close() noexcept {
+void Generation::shut_down() {
+    std::optional<Turn> turn;
+    if (shares_statics_) {
+        turn.emplace(immortal<LinkedUsers>().turnstile);
+        if (--immortal<LinkedUsers>().counts.at(image_.origin.linked) > 0) return;
+    }
     run_hook(TN_HOOK_SHUTDOWN, Owner::hosts().functions()); // Its own gates have gone.
+}
+
+void Generation::close() noexcept {
+    guard(nullptr, [&] { shut_down(); });
     if (!is_kept_) library_.reset();
     dependencies_.clear();
     on_closed_(*this);

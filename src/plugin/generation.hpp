@@ -39,6 +39,7 @@ public:
 private:
     const Module& link();
     void initialise();
+    void shut_down();
     void run_hook(tn_hook which, const Class& gate) noexcept;
     void close() noexcept override;
 
@@ -52,6 +53,7 @@ private:
     PluginHooks hooks_{};
     bool is_initialised_ = false;
     bool is_kept_ = false;
+    bool shares_statics_ = false;
     std::function<void(Generation&)> on_closed_;
 };
 

@@ -27,9 +27,10 @@ tn_status tn_library_load(const char* path, uint32_t flags, tn_library** library
                     if (*library)
                         fail(TN_ALREADY_EXISTS, "the handle holds {}; unload that first",
                              (*library)->path);
-                    *library =
-                        new tn_library(path, flags & TN_LIBRARY_GLOBAL ? linker::Scope::Global
-                                                                       : linker::Scope::Local);
+                    *library = SharedPtr<tn_library>::make(path, flags & TN_LIBRARY_GLOBAL
+                                                                     ? linker::Scope::Global
+                                                                     : linker::Scope::Local)
+                                   .detach();
                 });
     });
 }

@@ -1,5 +1,6 @@
 #include "plugin/linkage.hpp"
 
+#include <deque>
 #include <filesystem>
 #include <map>
 #include <mutex>
@@ -57,6 +58,16 @@ bool has_changed(const std::string& soname, const FileStamp& stamp, bool is_mapp
     return first != stamp;
 }
 
+linker::Library open_neighbour(const std::string& soname, const std::string& path) {
+    return explain([&]() -> const std::string& { return path; },
+                   [&] {
+                       if (ElfFile::check(path) != soname)
+                           fail(TN_LINK_FAILED,
+                                "it needs the soname {} to be found through $ORIGIN", soname);
+                       return linker::open(path, linker::Scope::Local, linker::Binding::Lazy);
+                   });
+}
+
 } // namespace
 
 Linkage Linkage::of(const ElfFile& file) {
@@ -76,6 +87,7 @@ Linkage Linkage::of(const ElfFile& file) {
 std::vector<linker::Library> Linkage::open_neighbours(const std::string& original,
                                                       std::vector<std::string>& stale) const {
     std::vector<linker::Library> opened;
+    std::deque<std::pair<std::string, std::string>> unopened;
     const std::string origin = std::filesystem::path(original).parent_path();
     for (const std::string& soname : needed) {
         for (std::string& directory : split(run_path, ':')) {
@@ -85,17 +97,19 @@ std::vector<linker::Library> Linkage::open_neighbours(const std::string& origina
             if (!stamp) continue;
             linker::Library library = linker::find_mapped(soname);
             if (has_changed(soname, *stamp, library != nullptr)) stale.push_back(soname);
-            if (!library && is_relative)
-                explain([&]() -> const std::string& { return path; },
-                        [&] {
-                            if (ElfFile::check(path) != soname)
-                                fail(TN_LINK_FAILED,
-                                     "it needs the soname {} to be found through $ORIGIN", soname);
-                            library =
-                                linker::open(path, linker::Scope::Local, linker::Binding::Lazy);
-                        });
+            if (!library && is_relative) unopened.emplace_back(soname, path);
             opened.push_back(std::move(library));
             break;
+        }
+    }
+    // One may need another without saying where that is, so each gets a try after every success.
+    for (std::size_t failures = 0; !unopened.empty(); unopened.pop_front()) {
+        try {
+            opened.push_back(open_neighbour(unopened.front().first, unopened.front().second));
+            failures = 0;
+        } catch (const Failure& failure) {
+            if (failure.error().code != TN_LINK_FAILED || ++failures == unopened.size()) throw;
+            unopened.push_back(unopened.front());
         }
     }
     return opened;

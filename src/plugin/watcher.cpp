@@ -15,7 +15,8 @@ public:
     Watcher(tn_plugin& plugin, const tn_watch_desc& desc)
         : runtime_(&plugin.runtime), plugin_(plugin), path_(plugin.origin().path),
           handler_(share_function(desc.handler, Shape::parse("void(u32,str)"))),
-          timeout_ns_(desc.timeout_ns), tried_(plugin.origin().stamp) {}
+          timeout_ns_(desc.timeout_ns), shares_queue_(desc.queue != nullptr),
+          tried_(plugin.origin().stamp) {}
 
     const std::string& path() const noexcept { return path_; }
 
@@ -26,11 +27,15 @@ public:
         if (is_being_written(path_)) return false;
         tn_report* made = nullptr;
         tn_error* error = nullptr;
+        // The work that it waits for may be behind it in its own queue, so the first try is brief.
+        const bool is_brief = shares_queue_ && std::exchange(tried_briefly_, *stamp) != *stamp;
         if (stamp != plugin_.origin().stamp)
-            tn_plugin_reload(&plugin_, path_.c_str(), timeout_ns_, &made, &error);
+            tn_plugin_reload(&plugin_, path_.c_str(), is_brief ? timeout_ns_ / 50 : timeout_ns_,
+                             &made, &error);
         const std::unique_ptr<tn_report> report(made);
         const Failure failure(error);
-        if (error && stamp_of(path_) != stamp) return false;
+        if (error && ((is_brief && error->code == TN_TIMED_OUT) || stamp_of(path_) != stamp))
+            return false;
         if (!error || error->code != TN_SYSTEM) tried_ = *stamp; // A chmod may mend that.
         if (error && !handler_.handle()) report_unhandled(runtime_.get(), "a watcher", failure);
         if (error || report)
@@ -53,6 +58,8 @@ private:
     const std::string path_;
     const OwnedValue handler_;
     const std::int64_t timeout_ns_;
+    const bool shares_queue_;
+    FileStamp tried_briefly_;
     FileStamp tried_;
 };
 

@@ -130,6 +130,10 @@ TEST_F(Hazards, ALibraryAtOriginIsFoundAndItsStalenessIsReported) {
     EXPECT_EQ(version(), 22);
 }
 
+TEST_F(Hazards, LibrariesAtOriginMayNeedEachOther) {
+    EXPECT_EQ(load("with_lodger").create("test.Thing").call("version").as<int>(), 31);
+}
+
 TEST_F(Hazards, InPlaceMapsTheFileItselfAndTheSamePathGivesNewCode) {
     const fs::path path = put("libplaced.so", plugin_path("tally1"));
     const tenon::Plugin plugin = runtime.load(path, {.in_place = true});

@@ -201,6 +201,27 @@ TEST_F(Tickers, ThatCannotRestartAreReported) {
     EXPECT_EQ(errors.take(), "after a reload: cannot start a test.Ticker: no start 1");
 }
 
+TEST_F(Tickers, AStartThatNeedsAThreadWhichTheReloadHoldsBackFailsInsteadOfHanging) {
+    const auto ticker = create();
+    load("shapes");
+    const tenon::Type plotter = runtime.type("geo::Plotter");
+    std::promise<void> is_building;
+    std::jthread builder;
+    journal.on("construct plotter", [&] {
+        is_building.set_value();
+        ticker.call("version");
+    });
+    journal.on("start 2", [&] {
+        builder = std::jthread([&] { plotter.singleton(); });
+        is_building.get_future().wait();
+        plotter.singleton();
+    });
+    EXPECT_FAILS(TN_FAILED, "is itself waiting for the reload; try again", reload(2));
+    builder.join();
+    journal.on("start 2", [&] { plotter.singleton(); });
+    EXPECT_EQ(reload(2).moved(), 1U);
+}
+
 using Threads = Tickers;
 
 TEST_F(Threads, PinThePluginAndAreAskedToStopByAnUnload) {
@@ -232,6 +253,13 @@ TEST_F(Threads, KeepTheirObjectUntilAnUnloadAsksThemToStop) {
     await_tick(weak.lock(), 100);
     plugin.unload();
     journal.await("destroy 1");
+}
+
+TEST_F(Threads, ThatStartAfterTheUnloadAreAskedAtOnce) {
+    const auto starter = runtime.create("test.Starter");
+    plugin.unload();
+    starter.call("start_thread");
+    journal.await("asked 1");
 }
 
 TEST_F(Threads, OfAHostStopAndJoinWhenTheirHandleGoes) {

@@ -80,6 +80,21 @@ TEST_F(Watcher, ReportsABadBuildOnceAndTakesTheNextGoodOne) {
     EXPECT_THAT(events.take(), StartsWith("reloaded"));
 }
 
+TEST_F(Watcher, GivesWayToWorkThatIsBehindItInItsQueue) {
+    const std::filesystem::path file =
+        directory.write("libpump.so", read_file(plugin_path("pump1")));
+    plugin = runtime.load(file);
+    const tenon::Ref<> pump = runtime.create("test.Pump");
+    std::filesystem::rename(directory.write("new", read_file(plugin_path("pump2"))), file);
+    const Obstacle obstacle(queue);
+    watch();
+    let_time_pass(100ms);
+    pump.call("push", queue, 1, tenon::Function<void(int)>([this](int) { events.post("work"); }));
+    obstacle.remove();
+    EXPECT_EQ(events.take(), "work");
+    EXPECT_THAT(events.take(), StartsWith("reloaded"));
+}
+
 TEST_F(Watcher, WithoutAHandlerReportsErrorsAndEndsWithItsSource) {
     watching = plugin.watch();
     directory.write("libtally.so", "");

@@ -73,6 +73,18 @@ add_test_library(unique_symbol unique_symbol.cpp)
 add_test_library(plain_tally ../package/contract/tally.cpp)
 target_compile_definitions(plain_tally PRIVATE VERSION="plain")
 
+# It lists first a library that needs its other one, and has no run path.
+add_library(lodger SHARED not_a_plugin.c)
+target_link_libraries(lodger PRIVATE neighbour1)
+set_target_properties(lodger PROPERTIES SKIP_BUILD_RPATH ON)
+add_test_plugin(with_lodger with_neighbour.c VERSION=3)
+target_link_libraries(with_lodger PRIVATE lodger neighbour1)
+foreach(target lodger with_lodger)
+  target_link_options(${target} PRIVATE LINKER:--no-as-needed)
+endforeach()
+set_target_properties(with_lodger PROPERTIES
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN:$ORIGIN/neighbour1)
+
 add_test_plugin(waiting_initialiser waiting_initialiser.c)
 add_test_plugin(own_thread loose_end.c OWN_THREAD)
 add_test_plugin(key_destructor loose_end.c KEY_DESTRUCTOR)

@@ -32,9 +32,8 @@ static void clean_up(void) {}
 
 #else
 
-static void handle(int number) {
-    journal(number == SIGUSR2 ? "called" : "");
-} // NOLINT(*-signal-handler)
+// NOLINTNEXTLINE(*-signal-handler): the test raises it itself.
+static void handle(int number) { journal(number == SIGUSR2 ? "called" : ""); }
 static void set_up(void) { signal(SIGUSR2, handle); }
 static void clean_up(void) {
 #ifdef CLEANS_UP

@@ -23,14 +23,17 @@ struct Plotter : geo::Pen {
 };
 
 tenon::Ref<geo::Shape> specimen;
+tenon::Thread idler;
 
 void init() {
     journal("init");
     specimen = tenon::Runtime::current().create<geo::Shape>("geo::Circle");
+    idler = tenon::Thread([] { tenon::Thread::wait_for_stop(std::chrono::hours(1)); });
 }
 
 void stop() {
     journal("stop");
+    idler.join();
     specimen = nullptr;
 }
 

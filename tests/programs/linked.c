@@ -61,8 +61,29 @@ static void use_runtime(void) {
                    "shutdown base 1.2.0, stop, destroy plotter, shutdown, "));
 }
 
+// The generations share their statics, so only the last shuts down.
+static void load_again_under_an_object(void) {
+    tn_runtime* runtime = NULL;
+    tn_plugin* base = NULL;
+    const tn_type* type = NULL;
+    tn_object* object = NULL;
+    OK(tn_runtime_new(&runtime, &error));
+    OK(tn_runtime_require(runtime, "base", NULL, &base, &error));
+    OK(tn_plugin_find_type(base, "node.base", &type, &error));
+    OK(tn_type_create(type, NULL, NULL, 0, &object, NULL, &error));
+    OK(tn_plugin_unload(base, NULL, &error));
+    OK(tn_runtime_require(runtime, "base", NULL, NULL, &error));
+    tn_object_release(object);
+    CHECK(happened("init base 1.2.0, stop base 1.2.0, init base 1.2.0, "));
+    tn_plugin_release(base);
+    tn_runtime_close(runtime);
+    tn_runtime_release(runtime);
+    CHECK(happened("stop base 1.2.0, shutdown base 1.2.0, "));
+}
+
 int main(void) {
     journal_listen(note);
     use_runtime();
     use_runtime();
+    load_again_under_an_object();
 }

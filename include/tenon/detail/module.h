@@ -23,7 +23,7 @@ TN_END_C
     __attribute__((constructor)) static void TN_DETAIL_JOIN(note, _announce)(void) { \
         tn_module_describe(&TN_STATIC_PLUGIN, note.records, note.size);              \
     }                                                                                \
-    TN_STATIC_ASSERT(sizeof(note) > 0)
+    TN_STATIC_ASSERT(TN_ABI_MAJOR > 0)
 
 #else
 

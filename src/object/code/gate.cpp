@@ -8,6 +8,7 @@
 #include "base/failure.hpp"
 #include "base/limits.hpp"
 #include "base/platform/barrier.hpp"
+#include "base/turn.hpp"
 
 namespace tenon::core {
 namespace {
@@ -79,8 +80,11 @@ std::optional<std::uint64_t> this_threads_closing() noexcept {
 
 void wait_for_reopening(std::uint64_t openings) noexcept {
     Door& door = immortal<Door>();
+    note_held_back(openings + 1);
     std::unique_lock lock(door.mutex);
     door.reopened.wait(lock, [&] { return door.openings != openings; });
+    lock.unlock();
+    note_held_back(0);
 }
 
 ClosedGates::ClosedGates(std::vector<tn_gate*> gates, const std::function<std::size_t()>& pending,
@@ -112,7 +116,9 @@ ClosedGates::ClosedGates(std::vector<tn_gate*> gates, const std::function<std::s
         if (waiting > 0) poll(deadline, [&] { return pending() < waiting; });
         if (Clock::now() < deadline) continue;
         if (const std::size_t left = pending(); left > 0)
-            fail(TN_TIMED_OUT, "the time ran out with {} queued task{} of its objects unfinished",
+            fail(TN_TIMED_OUT,
+                 "the time ran out with {} queued task{} of its objects unfinished; a queue may be "
+                 "suspended, or need this thread",
                  left, left == 1 ? "" : "s");
         fail(TN_TIMED_OUT, "the time ran out with a thread still running its code");
     }
@@ -130,6 +136,7 @@ void ClosedGates::close(Clock::time_point deadline) {
     if (!door.reopened.wait_until(lock, deadline, [&] { return !door.in_use; }))
         fail(TN_TIMED_OUT, "the time ran out while another plugin was reloading");
     door.in_use = door.admits_queues = closing = true;
+    note_closing(door.openings + 1);
     closed_at_ = Clock::now();
     for (tn_gate* gate : gates_) __atomic_store_n(&gate->closed, 1, __ATOMIC_RELAXED);
     lock.unlock();
@@ -146,6 +153,7 @@ void ClosedGates::reopen() noexcept {
         const std::lock_guard lock(door.mutex);
         for (tn_gate* gate : gates_) __atomic_store_n(&gate->closed, 0, __ATOMIC_RELEASE);
         door.in_use = closing = false;
+        note_closing(0);
         ++door.openings;
     }
     pause_ += Clock::now() - closed_at_;

@@ -22,6 +22,15 @@ struct OwnThreads {
 
 constinit thread_local tn_thread* running_thread = nullptr;
 
+// A plugin that is linked into the program makes functions that count as the host's.
+Owner& owner_for(const tn_object& body) noexcept {
+    Owner& own = Class::of(body).owner();
+    const tn_frame* const frame = innermost_frame();
+    return own.is_host() && frame && !Class::of(frame->gate).owner().is_host()
+               ? Class::of(frame->gate).owner()
+               : own;
+}
+
 } // namespace
 
 struct tn_thread final : Counted {
@@ -30,8 +39,17 @@ struct tn_thread final : Counted {
     tn_thread(tn_object* body, const char* label)
         : function(share_function(body, Shape::parse("void()"))),
           name(label && *label ? fmt::format("thread {}", label) : "an unnamed thread"),
-          owner(Class::of(*body).owner()), runtime(tn_runtime_current()), home(hold_home(*body)),
-          has_home(home_of(body).object), pin(std::in_place, *body, TN_HOLDER_THREAD, name) {}
+          owner(owner_for(*body)), runtime(tn_runtime_current()), home(hold_home(*body)),
+          has_home(home_of(body).object), pin(std::in_place, *body, TN_HOLDER_THREAD, name) {
+        if (&owner != &Class::of(*body).owner()) pin.emplace(owner, TN_HOLDER_THREAD, name);
+    }
+
+    // Under the mutex.
+    void ask_if_unwanted() noexcept {
+        if (owner.unwanted_threads == Whose::Anyones ||
+            (owner.unwanted_threads == Whose::NoObjects && !has_home))
+            ask();
+    }
 
     // Whoever this is true for must call run().
     bool claim() noexcept {
@@ -42,16 +60,18 @@ struct tn_thread final : Counted {
     // Entering fails only for a thread that has no memory for its first call.
     void run() noexcept { // NOLINT(*-exception-escape)
         const Function& body = *static_cast<const Function*>(function.handle()->state);
-        const Errand errand(home.handle() ? body.home : Home(), owner.threads(), nullptr);
         tn_thread* const outer = std::exchange(running_thread, this);
-        if (!body.revoked && (home.handle() || !has_home))
+        if (!body.revoked && (home.handle() || !has_home)) {
+            const Errand errand(body.home, owner.threads(), nullptr);
             run_unattended(
                 runtime.get(), [&] { return name; },
                 [&] { tenon::core::run(body.callable, body.context, nullptr); });
+        }
         end();
         running_thread = outer;
     }
 
+    // Whoever has joined it finds that it holds nothing.
     void end() noexcept {
         pin.reset();
         function = {};
@@ -71,7 +91,7 @@ struct tn_thread final : Counted {
 
     OwnedValue function;
     const std::string name;
-    const Owner& owner;
+    Owner& owner;
     const SharedPtr<tn_runtime> runtime;
     OwnedValue home;
     const bool has_home;
@@ -86,11 +106,12 @@ struct tn_thread final : Counted {
 
 namespace tenon::core {
 
-void ask_threads_to_stop(const Owner& owner, Whose whose) noexcept {
+void ask_threads_to_stop(Owner& owner, Whose whose) noexcept {
     OwnThreads& threads = immortal<OwnThreads>();
     const std::lock_guard lock(threads.mutex);
+    owner.unwanted_threads = std::max(owner.unwanted_threads, whose);
     for (tn_thread* each : threads.unfinished)
-        if (&each->owner == &owner && (whose == Whose::Anyones || !each->has_home)) each->ask();
+        if (&each->owner == &owner) each->ask_if_unwanted();
 }
 
 void stop_all_threads(Clock::time_point deadline) noexcept {
@@ -114,6 +135,7 @@ tn_status tn_thread_start(tn_object* body, const char* label, tn_thread** thread
             OwnThreads& threads = immortal<OwnThreads>();
             const std::lock_guard lock(threads.mutex);
             made->position = threads.unfinished.insert(threads.unfinished.end(), made.get());
+            made->ask_if_unwanted();
         }
         try {
             // It passes no gate, and the state that a reload has made it for may be discarded.

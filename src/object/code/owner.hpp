@@ -12,6 +12,7 @@
 #include <tenon/report.h>
 
 #include "base/counted.hpp"
+#include "object/code/own_thread.hpp"
 #include "object/instances/pool.hpp"
 #include "object/types/definition.hpp"
 
@@ -108,6 +109,8 @@ public:
 
     // Those of its own that live objects have as a level.
     Definitions definitions_in_use() const;
+
+    Whose unwanted_threads = Whose::Nobodys; // Under the mutex of own_thread.cpp.
 
 protected:
     // Runs once, under no lock, when nothing can reach the owner's code any more.

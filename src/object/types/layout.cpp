@@ -129,7 +129,7 @@ void Layout::check_derivable() const {
 
 void Layout::check_contents() const {
     const Definition& own = definition();
-    const auto is_hooked = [](const HookPair& pair) { return pair.init.call || pair.fini.call; };
+    const auto is_hooked = [](const HookPair& hooks) { return hooks.init.call || hooks.fini.call; };
     const bool needs_class =
         own.class_size > 0 ||
         (!own.is_interface() && (is_hooked(own.base_hooks) || is_hooked(own.class_hooks)));
@@ -166,15 +166,15 @@ void Layout::make_class(const tn_type& type) {
     *klass_ = {&type, this};
 }
 
-void Layout::initialise(Class& of, const HookPair& pair, void* target) {
+void Layout::initialise(Class& of, const HookPair& hooks, void* target) {
     std::vector<Part::Finaliser>& finalisers = parts_.back().finalisers;
-    if (pair.fini.call) finalisers.reserve(finalisers.size() + 1);
-    if (pair.init.call) {
+    if (hooks.fini.call) finalisers.reserve(finalisers.size() + 1);
+    if (hooks.init.call) {
         const Entry entry(push_frame(&of, nullptr));
-        pair.init.call(target, pair.init.data);
+        hooks.init.call(target, hooks.init.data);
         entry.check();
     }
-    if (pair.fini.call) finalisers.push_back({pair.fini, target});
+    if (hooks.fini.call) finalisers.push_back({hooks.fini, target});
 }
 
 const Layout& Layout::ancestor(std::size_t at_level) const noexcept {
