@@ -68,30 +68,33 @@ std::vector<const tn_plugin*> Catalogue::read_directory(const std::string& given
         explain([&] { return "cannot scan " + given; }, [&] { return Directory(given); });
     std::vector<tn_plugin*>& offered = by_directory_[directory.identity()];
     std::unordered_set<const tn_plugin*> earlier(offered.begin(), offered.end());
-    std::unordered_map<const tn_plugin*, std::pair<const std::string*, FileStamp>> seen;
+    std::unordered_map<const tn_plugin*, const std::string*> seen;
     std::vector<const tn_plugin*> found;
-    const std::vector<std::string> names = directory.names_ending(TN_LIBRARY_SUFFIX);
-    seen.reserve(names.size());
+    const std::vector<Directory::Entry> entries = directory.entries_ending(TN_LIBRARY_SUFFIX);
+    seen.reserve(entries.size());
 
-    const auto read_file = [&](const std::string& name) {
-        const auto [file, stamp] = directory.open(name);
-        const ElfFile elf(file, stamp.size);
+    const auto read_file = [&](const Directory::Entry& entry) {
+        const std::string& name = entry.name;
+        const auto [file, size] = directory.open(entry);
+        const ElfFile elf(file, size);
         const Manifest manifest =
             Manifest::parse(Manifest::notes_of(elf), name, Manifest::Detail::Outline);
         tn_plugin& plugin = runtime_.plugin_named(manifest.name);
-        if (const auto [first, is_first] = seen.try_emplace(&plugin, &name, stamp); !is_first) {
-            if (first->second.second == stamp) return; // A link to it.
-            fail(TN_ALREADY_EXISTS, "{} is plugin {} too", *first->second.first, plugin.name);
+        if (const auto [first, is_first] = seen.try_emplace(&plugin, &name); !is_first) {
+            if (stamp_of(directory.path() + *first->second) == file.stamp())
+                return; // A link to it.
+            fail(TN_ALREADY_EXISTS, "{} is plugin {} too", *first->second, plugin.name);
         }
         if (earlier.contains(&plugin) || !plugin.offer()) {
-            offer(plugin, {manifest.version, directory.path() + name, stamp}, manifest);
+            offer(plugin, {manifest.version, directory.path() + name, {}}, manifest);
             if (earlier.erase(&plugin) == 0) offered.push_back(&plugin);
         }
         found.push_back(&plugin);
     };
-    for (const std::string& name : names)
+    for (const Directory::Entry& entry : entries)
         attempt(problems, [&] {
-            explain([&] { return "skipped " + directory.path() + name; }, [&] { read_file(name); });
+            explain([&] { return "skipped " + directory.path() + entry.name; },
+                    [&] { read_file(entry); });
         });
 
     std::erase_if(offered, [&](tn_plugin* each) {

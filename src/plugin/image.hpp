@@ -13,7 +13,7 @@ struct Module;
 struct Origin {
     std::string version;
     std::string path; // Made absolute.
-    FileStamp stamp;
+    FileStamp stamp;  // Of the file that was read, so blank in the catalogue.
     const Module* linked = nullptr;
 };
 

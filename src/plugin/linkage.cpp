@@ -59,7 +59,7 @@ bool has_changed(const std::string& soname, const FileStamp& stamp, bool is_mapp
 }
 
 linker::Library open_neighbour(const std::string& soname, const std::string& path) {
-    return explain([&]() -> const std::string& { return path; },
+    return explain([&] { return std::string_view(path); },
                    [&] {
                        if (ElfFile::check(path) != soname)
                            fail(TN_LINK_FAILED,

@@ -40,8 +40,8 @@ bool tn_plugin::is_unwanted() const noexcept {
     return is_loaded_ && (closed_ || (loads_ == 0 && dependents_.empty()));
 }
 
-// It never waits: whoever has the turn comes here afterwards.
-void tn_plugin::settle() noexcept {
+// It never waits, and so cannot fail: whoever has the turn comes here afterwards.
+void tn_plugin::settle() noexcept { // NOLINT(*-exception-escape)
     for (;;) {
         if (const std::lock_guard lock(mutex_); !is_unwanted()) return;
         const tenon::core::Turn turn(turnstile_, Clock::time_point());

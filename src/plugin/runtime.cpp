@@ -101,8 +101,9 @@ void Runtime::close() noexcept {
     std::set<const tn_plugin*> seen;
     const auto close_one = [&](const auto& recurse, tn_plugin& plugin) -> void {
         guard(nullptr, [&] {
-            if (!seen.insert(&plugin).second) return;
-            for (const std::string& each : plugin.dependents()) recurse(recurse, plugins_.at(each));
+            const std::vector<std::string> dependents = plugin.dependents();
+            if (dependents.empty() || !seen.insert(&plugin).second) return;
+            for (const std::string& each : dependents) recurse(recurse, plugins_.at(each));
         });
         plugin.close();
     };

@@ -23,7 +23,7 @@ TN_EXPORT("Changed", TN_RELOADABLE() TN_STATE(State) TN_INTERFACE("Face/1") TN_M
           TN_FIELD("a", "i32", State, first) TN_FIELD("b", "i32", State, second) TN_SIGNAL("s", "void()") TN_LINK("l", ""));
 #else
 TN_NEEDS("base", ">=2");
-TN_EXPORT("New", TN_RELOADABLE());
+TN_EXPORT("New", TN_RELOADABLE() TN_START(nothing) TN_STOP(nothing) TN_MANIFEST("extras"));
 TN_EXPORT("Reparented", TN_PARENT("New") TN_RELOADABLE());
 TN_EXPORT("Lone", TN_RELOADABLE() TN_SINGLETON());
 TN_EXPORT("Base", TN_ABSTRACT() TN_RELOADABLE() TN_SIGNAL("rung", "void()"));

@@ -110,19 +110,25 @@ Directory::Directory(const std::string& path)
 
 std::string Directory::identity() const { return std::filesystem::weakly_canonical(path_); }
 
-std::vector<std::string> Directory::names_ending(std::string_view suffix) const {
-    const std::unique_ptr<DIR, int (*)(DIR*)> entries(opendir(path_.c_str()), closedir);
-    if (!entries) fail_errno("cannot list " + path_);
-    std::vector<std::string> names;
-    while (const dirent* const entry = readdir(entries.get())) // NOLINT(concurrency-mt-unsafe)
-        if (const std::string_view name = entry->d_name; name.ends_with(suffix) && name[0] != '.')
-            names.emplace_back(name);
-    std::ranges::sort(names);
-    return names;
+std::vector<Directory::Entry> Directory::entries_ending(std::string_view suffix) const {
+    const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(path_.c_str()), closedir);
+    if (!listing) fail_errno("cannot list " + path_);
+    std::vector<Entry> entries;
+    while (const dirent* const each = readdir(listing.get())) // NOLINT(concurrency-mt-unsafe)
+        if (const std::string_view name = each->d_name; name.ends_with(suffix) && name[0] != '.')
+            entries.push_back({std::string(name), each->d_type == DT_REG});
+    std::ranges::sort(entries, {}, &Entry::name);
+    return entries;
 }
 
-std::pair<File, FileStamp> Directory::open(const std::string& name) const {
-    return open_regular(file_.descriptor(), name);
+std::pair<File, std::size_t> Directory::open(const Entry& entry) const {
+    File file = entry.is_regular
+                    ? File::checked(openat(file_.descriptor(), entry.name.c_str(), for_reading),
+                                    "cannot open it")
+                    : open_regular(file_.descriptor(), entry.name).first;
+    const off_t size = lseek(file.descriptor(), 0, SEEK_END);
+    if (size < 0) fail_errno("cannot examine it");
+    return {std::move(file), static_cast<std::size_t>(size)};
 }
 
 } // namespace tenon::core

@@ -65,11 +65,16 @@ public:
     const std::string& path() const noexcept { return path_; } // Absolute, and ends with a slash.
     std::string identity() const;                              // The same for every spelling.
 
-    // Sorted, and without hidden files.
-    std::vector<std::string> names_ending(std::string_view suffix) const;
+    struct Entry {
+        std::string name;
+        bool is_regular; // Known to be, which spares asking. A link is not.
+    };
 
-    // As File::open.
-    std::pair<File, FileStamp> open(const std::string& name) const;
+    // Sorted, and without hidden files.
+    std::vector<Entry> entries_ending(std::string_view suffix) const;
+
+    // As File::open, but gives only the size.
+    std::pair<File, std::size_t> open(const Entry& entry) const;
 
 private:
     File file_;
