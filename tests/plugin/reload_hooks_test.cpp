@@ -193,6 +193,23 @@ TEST_F(Tickers, OneThatIsCreatedWhileOthersAreStoppedStartsOnTheNewCode) {
     await_tick(second, 2);
 }
 
+TEST_F(Tickers, ATimerThatIsDroppedWhileItEmitsDelaysTheReloadButDoesNotRefuseIt) {
+    const auto ticker = create();
+    const auto in_event = std::make_shared<Mailbox<bool>>();
+    const auto go_on = std::make_shared<Mailbox<bool>>();
+    ticker.get<tenon::Source>("timer")
+        .connect<tenon::Source::Event>([=, is_first = true]() mutable {
+            if (!std::exchange(is_first, false)) return;
+            in_event->post(true);
+            go_on->take();
+            std::this_thread::sleep_for(20ms);
+        })
+        .detach();
+    in_event->take();
+    journal.on("stop 1", [&] { go_on->post(true); });
+    EXPECT_EQ(reload(2).moved(), 1U);
+}
+
 TEST_F(Tickers, ThatCannotRestartAreReported) {
     const auto ticker = create();
     journal.fail_on("construct 2");

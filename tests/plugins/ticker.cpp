@@ -57,6 +57,7 @@ struct Ticker : geo::Pen {
         note("set");
         level = value;
     }
+    tenon::Source get_timer() const { return timer; }
     std::vector<int> get_history() const { return history; }
 
     using Period = std::conditional_t<VERSION == 1, int, double>;
@@ -94,6 +95,7 @@ constexpr auto describe_ticker() {
                             .property<&Ticker::get_level, &Ticker::set_level>("level")
                             .stored()
                             .property<&Ticker::get_history>("history")
+                            .property<&Ticker::get_timer>("timer")
                             .link("bus")
                             .signal<Ticked>()
                             .signal<Poked>()

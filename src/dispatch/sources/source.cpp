@@ -153,7 +153,7 @@ void Source::deliver(std::uint64_t merged, const SharedHandler& handler) noexcep
         data = watch_ ? watch_->collect(merged) : std::nullopt;
     }
     if (data && !is_cancelled_) call(handler, *data);
-    if (data && !is_cancelled_) emit(*data);
+    if (data && !is_cancelled_) emit(handler, *data);
     if (kind_ != TN_SOURCE_READ && kind_ != TN_SOURCE_WRITE) return;
     const ManagerTurn turn;
     if (watch_) watch_->resume();
@@ -167,7 +167,9 @@ void Source::call(const SharedHandler& handler, std::uint64_t data) const noexce
             [&] { call_function_later(*handler->function.handle(), &argument); });
 }
 
-void Source::emit(std::uint64_t data) const noexcept {
+// The reference that this takes may turn out to be the last, and a reload must then wait for it.
+void Source::emit(const SharedHandler& handler, std::uint64_t data) const noexcept {
+    const PendingWork pending = PendingWork::of(handler ? handler->function.handle() : nullptr);
     const OwnedValue self = extras_->lock();
     if (!self.handle()) return;
     run_unattended(

@@ -48,7 +48,7 @@ private:
     void end_events(bool with_cancel_handler) noexcept;
     void deliver(std::uint64_t merged, const SharedHandler& handler) noexcept;
     void call(const SharedHandler& handler, std::uint64_t data) const noexcept;
-    void emit(std::uint64_t data) const noexcept;
+    void emit(const SharedHandler& handler, std::uint64_t data) const noexcept;
 
     const tn_source_kind kind_;
     const std::string suffix_;     // Its label, or where it was made.
