@@ -206,7 +206,7 @@ TEST_F(Tickers, ATimerThatIsDroppedWhileItEmitsDelaysTheReloadButDoesNotRefuseIt
         })
         .detach();
     in_event->take();
-    journal.on("stop 1", [&] { go_on->post(true); });
+    journal.on("stop 1", [go_on] { go_on->post(true); });
     EXPECT_EQ(reload(2).moved(), 1U);
 }
 
