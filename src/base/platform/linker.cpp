@@ -13,6 +13,20 @@
 extern "C" TN_HIDDEN const ElfW(Ehdr) __ehdr_start; // NOLINT(*-reserved-identifier, *-naming)
 
 namespace tenon::core::linker {
+namespace {
+
+// The linker's own lock guards the name. ThreadSanitizer cannot see that lock, and would watch
+// strcmp.
+__attribute__((no_sanitize("thread"))) int has_path(dl_phdr_info* library, std::size_t,
+                                                    void* path) {
+    const char* name = library->dlpi_name;
+    const char* wanted = static_cast<const char*>(path);
+    for (; *name == *wanted; ++name, ++wanted)
+        if (*name == '\0') return 1;
+    return 0;
+}
+
+} // namespace
 
 Library open(const std::string& path, Scope scope, Binding binding) {
     void* library = nullptr;
@@ -48,10 +62,7 @@ void* symbol(const Library& library, const char* name) noexcept {
 }
 
 bool is_mapped(const std::string& path) noexcept {
-    const auto has_path = [](dl_phdr_info* library, std::size_t, void* wanted) {
-        return *static_cast<const std::string*>(wanted) == library->dlpi_name ? 1 : 0;
-    };
-    const auto listed = [&] { return dl_iterate_phdr(has_path, const_cast<std::string*>(&path)); };
+    const auto listed = [&] { return dl_iterate_phdr(has_path, const_cast<char*>(path.c_str())); };
     if (listed() == 0) return false;
     if (void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD)) dlclose(library);
     return listed() != 0;
