@@ -16,6 +16,7 @@ Manifest read_as_file(std::string_view bytes) {
     const File file = File::checked(memfd_create("input", 0), "cannot make a file");
     if (write(file.descriptor(), bytes.data(), bytes.size()) != std::ssize(bytes)) std::abort();
     const ElfFile elf(file, bytes.size());
+    elf.check_linkable();
     Linkage::of(elf);
     elf.obstacle_to_unmapping();
     return Manifest::parse(Manifest::notes_of(elf), "input");
