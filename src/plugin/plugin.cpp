@@ -257,13 +257,13 @@ std::unique_ptr<tn_report> tn_plugin::unload() {
     const auto count = [&](bool has_turn) {
         const std::lock_guard lock(mutex_);
         if (!has_turn && loads_ + dependents_.size() <= 1) return false;
-        if (!is_loaded_) fail(TN_WRONG_STATE, "it is not loaded");
-        if (loads_ == 0 && !dependents_.empty())
+        if (!is_loaded_ || (loads_ == 0 && dependents_.empty()))
+            fail(TN_WRONG_STATE, "it is not loaded");
+        if (loads_ == 0)
             fail(TN_WRONG_STATE, "it is loaded only because plugin {} needs it",
                  dependents_.front().plugin);
         if (loads_ > 1) claims.push_back({TN_HOLDER_LOAD, "load", loads_ - 1});
         for (const Need& each : dependents_) claims.push_back({TN_HOLDER_PLUGIN, each.plugin, 1});
-        if (loads_ == 0) fail(TN_WRONG_STATE, "it is not loaded");
         --loads_;
         return true;
     };

@@ -49,15 +49,17 @@ Dependencies Runtime::satisfy(const Manifest& manifest, Chain chain) {
     return held;
 }
 
-// A reload can close a cycle through plugins that are loaded already.
+// Only a reload can close a cycle through plugins that are loaded already: what they need is
+// loaded.
 void Runtime::refuse_cycle(const std::string& needed, const Chain& chain) {
+    const bool is_reload = plugin_named(chain.front()).is_loaded();
     std::set<std::string> seen;
     for (std::vector<std::string> ahead = {needed}; !ahead.empty();) {
         const std::string next = std::move(ahead.back());
         ahead.pop_back();
         if (std::ranges::count(chain, next) > 0)
             fail(TN_CYCLIC_DEPENDENCY, "that makes a cycle, back to {}", next);
-        if (seen.insert(next).second)
+        if (is_reload && seen.insert(next).second)
             std::ranges::move(plugin_named(next).needs(), std::back_inserter(ahead));
     }
 }

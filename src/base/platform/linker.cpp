@@ -64,7 +64,7 @@ void* symbol(const Library& library, const char* name) noexcept {
 bool is_mapped(const std::string& path) noexcept {
     const auto listed = [&] { return dl_iterate_phdr(has_path, const_cast<char*>(path.c_str())); };
     if (listed() == 0) return false;
-    if (void* library = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD)) dlclose(library);
+    find_mapped(path).reset();
     return listed() != 0;
 }
 

@@ -17,7 +17,7 @@ enum class Binding : std::uint8_t { Now, Lazy };
 
 Library open(const std::string& path, Scope scope = Scope::Local, Binding binding = Binding::Now);
 
-// Null unless a library with that soname is mapped.
+// Null unless a library with that soname or path is mapped.
 Library find_mapped(const std::string& soname) noexcept;
 
 // The path under which it was first opened.

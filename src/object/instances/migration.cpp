@@ -46,11 +46,12 @@ public:
     // Builds the new classes, and refuses what it can, before any object is disturbed.
     void rehearse() {
         const Preview preview(successors_);
-        std::erase_if(candidates_,
-                      [&](Class* each) { return has_objects(*each) && !moves(*each); });
-        for (Class* each : candidates_)
-            if (has_objects(*each) && moves(*each))
-                Move::check(*each, successor_of(*each).layout());
+        std::erase_if(candidates_, [&](Class* each) {
+            if (!has_objects(*each)) return false;
+            if (!moves(*each)) return true;
+            Move::check(*each, successor_of(*each).layout());
+            return false;
+        });
     }
 
     void stop() {

@@ -61,7 +61,7 @@ Object& make_function(Owner& owner, const tn_function_desc& desc) {
         owner.functions().destroy(entry, object);
         throw;
     }
-    if (home.object && is_starting)
+    if (is_starting)
         function->weak = tn_weak_retain(home.object->find_extras());
     else
         tn_object_retain(home.object);
