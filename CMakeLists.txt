@@ -1,6 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
 project(tenon VERSION 0.1.0 LANGUAGES C CXX)
 
+include(CMakeDependentOption)
+option(TENON_BUILD_JIT "Build libtenon-jit, which the tests, examples and benchmarks need" ON)
+cmake_dependent_option(TENON_NATIVE_CODE "Give it the x86-64 back end (needs asmjit)" ON
+                       "CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64" OFF)
 option(TENON_BUILD_TESTS "Build the tests (needs GoogleTest, RapidCheck and zlib)" OFF)
 option(TENON_BUILD_EXAMPLES "Build the examples (needs zlib)" OFF)
 option(TENON_BUILD_BENCH "Build the benchmarks" OFF)

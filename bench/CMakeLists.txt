@@ -7,19 +7,21 @@ find_package(RTTR QUIET CONFIG)
 find_package(Boost QUIET CONFIG)
 find_package(TBB QUIET CONFIG)
 find_library(libdispatch dispatch HINTS ${PROJECT_BINARY_DIR}/libdispatch/lib)
+pkg_check_modules(libffi REQUIRED IMPORTED_TARGET libffi)
 pkg_check_modules(gobject QUIET IMPORTED_TARGET gobject-2.0)
 
 add_library(bench_native SHARED peers/native.cpp)
-add_executable(bench main.cpp harness.cpp objects.cpp reflection.cpp queues.cpp loading.cpp
+add_executable(bench main.cpp harness.cpp objects.cpp reflection.cpp queues.cpp loading.cpp calls.cpp
                      peers/asio.cpp peers/gobject.cpp peers/libdispatch.cpp peers/poco.cpp
                      peers/qt.cpp peers/tbb.cpp)
 target_include_directories(bench PRIVATE .)
 target_link_libraries(bench
-  PRIVATE tenon::tenon bench_native nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE tenon::jit bench_native nlohmann_json::nlohmann_json PkgConfig::libffi
+          Threads::Threads ${CMAKE_DL_LIBS})
 # Where a loop of two nanoseconds starts would otherwise decide its row.
 target_compile_options(bench PRIVATE -falign-loops=64)
 
-foreach(plugin one_type many_types hierarchy record)
+foreach(plugin one_type many_types hierarchy record helpers)
   tenon_add_plugin(bench_${plugin} plugins/${plugin}.cpp)
   string(TOUPPER ${plugin} macro)
   target_compile_definitions(bench PRIVATE ${macro}="$<TARGET_FILE:bench_${plugin}>")

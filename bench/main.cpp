@@ -32,7 +32,9 @@ constexpr std::pair<std::string_view, bench::Row (*)()> all_rows[] = {
     {"queue_fanout", bench::queue_fanout},
     {"discover", bench::discover},
     {"load_cycle", bench::load_cycle},
-    {"reload_pause", bench::reload_pause}};
+    {"reload_pause", bench::reload_pause},
+    {"foreign_call", bench::foreign_call},
+    {"helper_call", bench::helper_call}};
 
 Json to_json(const bench::Row& row, const bench::Result& result) {
     return {{"row", row.name},
@@ -71,16 +73,19 @@ int main(int argc, char** argv) try {
     if (!json)
         std::printf("%-16s %10s  %-14s %10s %6s %7s\n", "row", "Tenon ns", "peer", "peer ns",
                     "ratio", "target");
+    const auto is_wanted = [&](std::string_view name) {
+        return wanted.empty() || std::ranges::count(wanted, name) > 0;
+    };
     Json rows = Json::array();
     for (const auto& [name, set_up] : all_rows) {
-        if (!wanted.empty() && std::ranges::count(wanted, name) == 0) continue;
+        if (!is_wanted(name)) continue;
         const bench::Row row = set_up();
         const bench::Result result = bench::measure(row);
         rows.push_back(to_json(row, result));
         if (!json) print(row, result);
     }
-    if (!json && (wanted.empty() || std::ranges::count(wanted, "queue_many") > 0))
-        std::cout << '\n' << bench::queue_footprint() << '\n';
+    if (!json && is_wanted("queue_many")) std::cout << '\n' << bench::queue_footprint() << '\n';
+    if (!json && is_wanted("helper_call")) std::cout << '\n' << bench::compile_time() << '\n';
     if (json) std::cout << rows.dump(2) << '\n';
 } catch (const std::exception& error) {
     std::cerr << "bench: " << error.what() << '\n';

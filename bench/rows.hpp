@@ -23,8 +23,13 @@ Row queue_fanout();
 Row discover();
 Row load_cycle();
 Row reload_pause();
+Row foreign_call();
+Row helper_call();
 
 // A line of text: the memory and the threads that many busy queues take.
 std::string queue_footprint();
+
+// Another: how long a short block takes to compile.
+std::string compile_time();
 
 } // namespace bench

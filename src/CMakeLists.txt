@@ -4,8 +4,16 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(libffi REQUIRED IMPORTED_TARGET libffi)
 
+# The libraries are never unmapped, because threads run their code until the process ends.
+function(tenon_export_c_api target)
+  set(version_script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/libtenon.map)
+  target_link_options(${target} PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete
+                      LINKER:--version-script=${version_script})
+  set_target_properties(${target} PROPERTIES VERSION 1.0 SOVERSION 1 LINK_DEPENDS ${version_script})
+endfunction()
+
 # Tests of what the library does not export link these objects themselves.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.cpp object/*.cpp dispatch/*.cpp plugin/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.cpp object/*.cpp call/*.cpp dispatch/*.cpp plugin/*.cpp)
 add_library(tenon_objects OBJECT ${sources})
 target_include_directories(tenon_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_link_libraries(tenon_objects
@@ -29,10 +37,8 @@ target_include_directories(tenon
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(tenon PUBLIC cxx_std_20)
 target_link_libraries(tenon PRIVATE $<BUILD_INTERFACE:tenon_objects>)
-# It is never unmapped, because threads run its code until the process ends.
-target_link_options(tenon PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete
-                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libtenon.map)
-set_target_properties(tenon PROPERTIES
-  VERSION 1.0
-  SOVERSION 1
-  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libtenon.map)
+tenon_export_c_api(tenon)
+
+if(TENON_BUILD_JIT)
+  add_subdirectory(jit)
+endif()

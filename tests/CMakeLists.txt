@@ -8,10 +8,12 @@ add_compile_definitions(PLUGIN_DIRECTORY="${CMAKE_CURRENT_BINARY_DIR}/plugins")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_subdirectory(plugins)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp object/*.cpp dispatch/*.cpp plugin/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp object/*.cpp call/*.cpp dispatch/*.cpp plugin/*.cpp
+     jit/*.cpp)
 add_executable(tenon_tests ${sources})
 target_link_libraries(tenon_tests 
-  PRIVATE tenon::tenon journal GTest::gmock_main rapidcheck Threads::Threads)
+  PRIVATE tenon::jit journal GTest::gmock_main rapidcheck Threads::Threads)
+target_compile_definitions(tenon_tests PRIVATE NATIVE_CODE=$<BOOL:${TENON_NATIVE_CODE}>)
 # Optimising test macros takes far longer than running them.
 target_compile_options(tenon_tests PRIVATE -Og)
 # So does reading the headers for each file.
@@ -19,9 +21,10 @@ set_target_properties(tenon_tests PROPERTIES UNITY_BUILD ON)
 add_dependencies(tenon_tests test_plugins)
 gtest_discover_tests(tenon_tests DISCOVERY_MODE PRE_TEST)
 
-add_executable(internal_tests internal/dispatch_test.cpp)
+add_executable(internal_tests internal/dispatch_test.cpp internal/layout_test.cpp)
 target_link_libraries(internal_tests PRIVATE tenon_objects GTest::gmock_main)
 target_compile_options(internal_tests PRIVATE -Og)
+set_target_properties(internal_tests PROPERTIES UNITY_BUILD ON)
 gtest_discover_tests(internal_tests DISCOVERY_MODE PRE_TEST)
 
 # add_program_test(<test name> <source>...)
@@ -39,6 +42,8 @@ add_program_test(Program.ExitFinishesPluginsAfterTheirObjects exit_order.cpp)
 add_test(Program.ExitDoesSoInEitherOrderOfLoading exit_order reversed)
 add_program_test(Program.HostInC c_host.c)
 add_program_test(Program.DispatchInC c_dispatch.c)
+add_program_test(Program.HelpersAndCodeInC c_jit.c)
+target_link_libraries(c_jit PRIVATE tenon::jit)
 add_program_test(Program.ExitAbandonsPendingTasks exit_busy.cpp)
 add_program_test(Program.PoolStartsLateAndStaysSmall pool_size.cpp)
 add_test(Program.PoolFitsOneCore pool_size pinned)

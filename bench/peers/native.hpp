@@ -1,4 +1,4 @@
-// A plain C++ class in a shared library.
+// A plain C++ class and a function, in a shared library.
 #pragma once
 
 namespace bench::native {
@@ -10,5 +10,7 @@ struct Small {
 
     int value = 0;
 };
+
+int add(int a, int b);
 
 } // namespace bench::native

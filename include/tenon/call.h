@@ -42,8 +42,11 @@ TN_INLINE tn_error* tn_leave(tn_frame* frame) TN_NOEXCEPT {
 // tn_leave for a callee that returned a tn_value. Makes `result` owned, or none after an error.
 TN_API tn_error* tn_leave_with(tn_frame* frame, tn_value* result) TN_NOEXCEPT;
 
-// Makes the running method, constructor, accessor or function fail once it returns. Takes over
-// `error`. The first error of a call wins; outside any call it is dropped.
+// Makes the running method, constructor, accessor, function or helper fail once it returns. Takes
+// over `error`. The first error of a call wins; outside any call it is dropped.
 TN_API void tn_raise(tn_error* error) TN_NOEXCEPT;
+
+// Whether the innermost call has raised. It has not while tn_this_thread.attention is zero.
+TN_API bool tn_has_raised(void) TN_NOEXCEPT;
 
 TN_END_C

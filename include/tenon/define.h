@@ -12,6 +12,7 @@
 
 #include <tenon/detail/define.h>
 #include <tenon/export.h>
+#include <tenon/helper.h>
 
 // clang-format off
 
@@ -37,6 +38,10 @@
 
 // Exports a type from any source file of a plugin or a host. All its strings must be literals.
 #define TN_EXPORT(name, members) TN_DETAIL_EXPORT(TN_DETAIL_JOIN(tn_export_, __COUNTER__), name, members)
+
+// Exports a helper likewise; see helper.h. TN_HELPER("demo.gcd", "u64(u64, u64) no_side_effects", gcd);
+#define TN_HELPER(name, signature, function) \
+    TN_DETAIL_HELPER(TN_DETAIL_JOIN(tn_export_, __COUNTER__), name, signature, function)
 
 // Has each runtime call `void function(tn_registrar*)` in that phase; see tn_export.
 #define TN_INITIALISER(phase, function) TN_DETAIL_QUEUE(TN_DETAIL_JOIN(tn_export_, __COUNTER__), phase, function)

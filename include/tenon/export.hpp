@@ -34,7 +34,7 @@
 #define TENON_CLEANS_UP() \
     TENON_DETAIL_NOTE(tenon_cleans_up_note, ::tenon::detail::OneRecord{"CLEANS_UP"})
 
-// Exports a type from any source file, at namespace scope:
+// Exports a type or a helper from any source file, at namespace scope:
 //
 //     TENON_EXPORT(tenon::type<Tally>("demo.Tally").implements<Counter>().reloadable());
 //
@@ -63,7 +63,7 @@
     TENON_DETAIL_NOTE(TN_DETAIL_JOIN(variable, _note), ::tenon::detail::records_of(variable)); \
     static ::tenon::detail::Export TN_DETAIL_JOIN(variable, _entry)(                           \
         TN_DETAIL_EXPORTING_MODULE, TN_PHASE_TYPES,                                            \
-        [](tn_registrar* registrar) { ::tenon::detail::add_type(registrar, variable); })
+        [](tn_registrar* registrar) { ::tenon::detail::enrol(registrar, variable); })
 
 namespace tenon::detail {
 
@@ -76,9 +76,14 @@ struct Export : tn_export {
 };
 
 template <std::size_t Count>
-TN_SLOW void add_type(tn_registrar* registrar, const MemberList<Count>& type) noexcept {
+TN_SLOW void enrol(tn_registrar* registrar, const MemberList<Count>& type) noexcept {
     const Descriptor descriptor(type);
     tn_registrar_add(registrar, &descriptor.desc);
+}
+
+template <auto Function>
+TN_HIDDEN void enrol(tn_registrar* registrar, const HelperBuilder<Function>& helper) noexcept {
+    helper.describe([&](const tn_helper_desc& desc) { tn_registrar_add_helper(registrar, &desc); });
 }
 
 template <class Function> TN_HIDDEN void run_hook(Function function) noexcept {

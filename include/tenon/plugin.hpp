@@ -6,6 +6,7 @@
 #include <string>
 
 #include <tenon/detail/time.hpp>
+#include <tenon/helper.hpp>
 #include <tenon/plugin.h>
 #include <tenon/ref.hpp>
 #include <tenon/report.hpp>
@@ -46,12 +47,17 @@ public:
     std::string version() const { return detail::string_from(tn_plugin_version, handle()); }
     std::string path() const { return detail::string_from(tn_plugin_path, handle()); }
 
-    // Like those of Runtime, among this plugin's types only.
+    // Like those of Runtime, among this plugin's types and helpers only.
     Type type(detail::Name type_name) const { return Type(find(type_name)); }
     std::vector<Type> types() const { return Type::list(tn_plugin_types, handle()); }
     template <class I = void>
     Ref<I> create(detail::Name type_name, const Settings& settings = {}) const {
         return Type::create_from<I>(find(type_name), settings);
+    }
+
+    template <class Signature = void> Helper<Signature> helper(detail::Name helper_name) const {
+        return Helper<Signature>::found_by(tn_plugin_find_helper, handle(), helper_name.c_str(),
+                                           detail::expected_signature<Signature>());
     }
 
     // Replaces the plugin's code, and moves the objects of reloadable types to it. Without a path,

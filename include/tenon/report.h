@@ -21,6 +21,7 @@ typedef enum tn_holder_kind {
     TN_HOLDER_SOURCE = 10,  // A handler of the source `what`, such as "timer flush".
     TN_HOLDER_THREAD = 11,  // One of thread.h, such as "thread reader".
     TN_HOLDER_PLUGIN = 12,  // The plugin `what` needs it.
+    TN_HOLDER_HELPER = 13,  // Generated code that calls the helper `what`, or another pin on that.
     TN_HOLDER_MAX = 0x7fffffff
 } tn_holder_kind;
 

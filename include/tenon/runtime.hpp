@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <tenon/group.hpp>
+#include <tenon/helper_builder.hpp>
 #include <tenon/plugin.hpp>
 #include <tenon/ref.hpp>
 #include <tenon/semaphore.hpp>
@@ -102,6 +103,27 @@ public:
     }
     template <class I> std::vector<Type> types(Abstract abstract = Abstract::Include) const {
         return types(detail::interface_name<I>(), abstract);
+    }
+
+    // A helper of the host in this runtime alone, as add_type is for a type.
+    template <auto Function>
+    TN_HIDDEN void add_helper(const HelperBuilder<Function>& helper) const {
+        helper.describe([&](const tn_helper_desc& desc) {
+            detail::checked(tn_runtime_add_helper, handle(), &tn_this_module, &desc);
+        });
+    }
+
+    // A helper that is loaded or in the catalogue. The handle follows reloads. With a Signature, it
+    // throws unless the helper has those types, now and after each reload.
+    template <class Signature = void> Helper<Signature> helper(detail::Name name) const {
+        return Helper<Signature>::found_by(tn_runtime_find_helper, handle(), name.c_str(),
+                                           detail::expected_signature<Signature>());
+    }
+
+    // The helper that was declared with this function: that very code, whatever replaces it.
+    template <auto Function> Helper<detail::HelperSignature<Function>> helper() const {
+        return Helper<detail::HelperSignature<Function>>::found_by(
+            tn_runtime_helper_of, handle(), reinterpret_cast<tn_fn>(Function));
     }
 
     // The object at the path "/".

@@ -9,9 +9,11 @@
 #include <tenon/dispatch.h>
 #include <tenon/error.h>
 #include <tenon/export.h>
+#include <tenon/foreign.h>
 #include <tenon/function.h>
 #include <tenon/future.h>
 #include <tenon/group.h>
+#include <tenon/helper.h>
 #include <tenon/library.h>
 #include <tenon/listing.h>
 #include <tenon/loader.h>
@@ -25,6 +27,7 @@
 #include <tenon/report.h>
 #include <tenon/runtime.h>
 #include <tenon/saved.h>
+#include <tenon/scalar.h>
 #include <tenon/semaphore.h>
 #include <tenon/signals.h>
 #include <tenon/source.h>

@@ -6,9 +6,12 @@
 #include <tenon/dispatch.hpp>
 #include <tenon/error.hpp>
 #include <tenon/export.hpp>
+#include <tenon/foreign.hpp>
 #include <tenon/function.hpp>
 #include <tenon/future.hpp>
 #include <tenon/group.hpp>
+#include <tenon/helper.hpp>
+#include <tenon/helper_builder.hpp>
 #include <tenon/interface.hpp>
 #include <tenon/library.hpp>
 #include <tenon/listing.hpp>

@@ -119,6 +119,13 @@ template <class Call, class... A> TN_INLINE Value call_dynamic(Call call, const 
     return adopt_result(result);
 }
 
+template <class Call> Value apply_dynamic(Call call, std::span<const Value> arguments) {
+    static_assert(sizeof(Value) == sizeof(tn_value));
+    tn_value result{};
+    checked(call, reinterpret_cast<const tn_value*>(arguments.data()), arguments.size(), &result);
+    return Value::adopt(result);
+}
+
 // Calls a C function that gives an owned string.
 template <class Function, class... Args> std::string string_from(Function function, Args... args) {
     tn_value text{};

@@ -1,6 +1,7 @@
 // The C API of runtimes and their plugins.
 #include "base/descriptor.hpp"
 #include "base/list.hpp"
+#include "call/helper.hpp"
 #include "plugin/runtime.hpp"
 
 using namespace tenon::core;
@@ -152,4 +153,13 @@ bool tn_plugin_wait_unmapped(tn_plugin* plugin, int64_t timeout_ns) noexcept {
             require(plugin, "the plugin").generations.wait_until_none(deadline_after(timeout_ns));
     });
     return unmapped;
+}
+
+tn_status tn_plugin_find_helper(const tn_plugin* plugin, const char* name, const char* signature,
+                                tn_helper** helper, tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(helper, "the helper");
+        require(plugin, "the plugin");
+        *helper = find_helper(plugin->runtime, plugin->name, name, signature);
+    });
 }

@@ -100,6 +100,7 @@ std::vector<const tn_plugin*> Catalogue::read_directory(const std::string& given
     std::erase_if(offered, [&](tn_plugin* each) {
         if (!earlier.contains(each)) return false;
         runtime_.offer(each->name, {});
+        runtime_.helpers().offer(each->name, {});
         each->set_offer(std::nullopt);
         return true;
     });
@@ -111,6 +112,7 @@ void Catalogue::offer(tn_plugin& plugin, Origin origin, const Manifest& manifest
     std::optional<Origin> before = plugin.set_offer(std::move(origin));
     try {
         runtime_.offer(plugin.name, manifest.types);
+        runtime_.helpers().offer(plugin.name, manifest.helpers);
     } catch (...) {
         plugin.set_offer(std::move(before));
         throw;

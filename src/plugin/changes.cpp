@@ -90,6 +90,7 @@ public:
                 add(TN_EFFECT_NONE, "it now needs {}{}{}", name, is->empty() ? "" : " ", *is);
         });
 
+        compare_helpers(old.helpers, next.helpers);
         const TypesByName before = types_of(old);
         const TypesByName after = types_of(next);
         walk(before, after, [&](std::string_view name, const auto* was, const auto* is) {
@@ -116,6 +117,19 @@ private:
         for (const auto& [key, value] : old) both[key].first = &value;
         for (const auto& [key, value] : next) both[key].second = &value;
         for (const auto& [key, pair] : both) visit(key, pair.first, pair.second);
+    }
+
+    void compare_helpers(const HelperSignatures& old, const HelperSignatures& next) {
+        const auto types_in = [](std::string_view text) { return text.substr(0, text.find(' ')); };
+        walk(old, next, [&](const std::string& name, const auto* was, const auto* is) {
+            if (!was)
+                add(TN_EFFECT_NONE, "helper {} is new", name);
+            else if (!is)
+                add(TN_EFFECT_BREAKS, "helper {} is gone", name);
+            else if (*was != *is)
+                add(types_in(*was) == types_in(*is) ? TN_EFFECT_NONE : TN_EFFECT_BREAKS,
+                    "helper {} changes from {} to {}", name, *was, *is);
+        });
     }
 
     void compare_types(const Outline& old, const Outline& next) {

@@ -39,7 +39,7 @@ void Generation::open() {
     const tn_export* last = nullptr;
     for (const tn_export* each : module.exports_after(last))
         run_export(*each, *this, image_.label, definitions, &hooks_);
-    image_.manifest.verify(definitions);
+    image_.manifest.verify(definitions, runtime()->helpers().signatures_of(*this));
     image_.manifest.types.clear();
     runtime()->stage(*this, image_.manifest.name, definitions);
     initialise();
@@ -113,6 +113,7 @@ void Generation::shut_down() {
 }
 
 void Generation::close() noexcept {
+    runtime()->helpers().forget(*this);
     guard(nullptr, [&] { shut_down(); });
     if (!is_kept_) library_.reset();
     dependencies_.clear();

@@ -19,7 +19,7 @@ public:
                std::function<void(Generation&)> on_closed);
 
     const Image& image() const noexcept { return image_; }
-    bool is_host() const noexcept override { return false; }
+    std::string_view plugin() const noexcept override { return image_.manifest.name; }
 
     // Runs the plugin's static initialisers, stages its types and runs its init hook.
     void open();

@@ -99,6 +99,13 @@ Manifest Manifest::parse(const Notes& notes, std::string_view origin, Detail det
         } else if (is(record, "NEEDS")) {
             explain([&] { return fmt::format("it needs {:.200}", record.name); },
                     [&] { manifest.needs.push_back({record.name, VersionRange(record.detail)}); });
+        } else if (is(record, "HELPER")) {
+            explain([&] { return fmt::format("the helper {:.200}", record.name); },
+                    [&] {
+                        const std::string text = Prototype::of_helper(record.detail).text();
+                        if (!manifest.helpers.emplace(record.name, text).second)
+                            fail(TN_ALREADY_EXISTS, "it is exported twice");
+                    });
         } else if (is(record, "CLEANS_UP")) {
             manifest.cleans_up = true;
         }
@@ -107,7 +114,15 @@ Manifest Manifest::parse(const Notes& notes, std::string_view origin, Detail det
     return manifest;
 }
 
-void Manifest::verify(const Definitions& registered) const {
+void Manifest::verify(const Definitions& registered,
+                      const HelperSignatures& registered_helpers) const {
+    std::vector<std::pair<std::string, std::string>> disputed;
+    std::ranges::set_symmetric_difference(helpers, registered_helpers,
+                                          std::back_inserter(disputed));
+    if (!disputed.empty())
+        fail(TN_BAD_FILE, "its code and its manifest disagree about the helper {}",
+             disputed.front().first);
+
     std::unordered_map<std::string_view, const Definition*> promised;
     for (const auto& type : types)
         if (!promised.emplace(type->name, type.get()).second)

@@ -5,6 +5,7 @@
 
 #include <tenon/manifest.h>
 
+#include "call/helper_table.hpp"
 #include "object/types/definition.hpp"
 #include "plugin/version.hpp"
 
@@ -32,13 +33,14 @@ struct Manifest {
                           Detail detail = Detail::Full);
 
     // Fails unless the plugin's code has registered just what was promised.
-    void verify(const Definitions& registered) const;
+    void verify(const Definitions& registered, const HelperSignatures& registered_helpers) const;
 
     std::string name;
     std::string version;
     std::vector<Need> needs;
     bool cleans_up = false;
     Definitions types; // Without code.
+    HelperSignatures helpers;
 };
 
 } // namespace tenon::core

@@ -19,6 +19,7 @@ std::string describe(const Holder& holder) {
         return holder.count == 1 ? holder.what
                                  : fmt::format("{} ({} of them)", holder.what, holder.count);
     case TN_HOLDER_PLUGIN: return fmt::format("plugin {}, which needs it", holder.what);
+    case TN_HOLDER_HELPER: return "code that calls the helper " + holder.what;
     case TN_HOLDER_CALL: return counted("thread in a call", "threads in calls");
     case TN_HOLDER_CLASS:
         return counted("reference", "references") + " to the class of " + holder.what;

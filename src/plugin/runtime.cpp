@@ -18,10 +18,15 @@ tn_plugin& Runtime::load(Image image) {
     return plugin;
 }
 
-void Runtime::load_on_demand(const tn_type& type) {
-    explain(
-        [&] { return fmt::format("cannot load plugin {}, for {}", type.plugin, type.name.name); },
-        [&] { plugin_named(type.plugin).load_on_demand(); });
+void Runtime::publish(std::string_view plugin, const Owner* outgoing,
+                      const Owner* incoming) noexcept {
+    Registry::publish(plugin, outgoing, incoming);
+    helpers_.publish(plugin, incoming);
+}
+
+void Runtime::load_on_demand(const std::string& plugin, std::string_view wanted) {
+    explain([&] { return fmt::format("cannot load plugin {}, for {}", plugin, wanted); },
+            [&] { plugin_named(plugin).load_on_demand(); });
 }
 
 Dependencies Runtime::satisfy(const Manifest& manifest, Chain chain) {
@@ -110,6 +115,7 @@ void Runtime::close() noexcept {
         plugin.close();
     };
     for (auto& [name, plugin] : plugins_) close_one(close_one, plugin);
+    helpers_.close();
     DispatchingRuntime::close();
 }
 

@@ -5,6 +5,7 @@
 
 #include <tenon/plugin.h>
 
+#include "call/helper_table.hpp"
 #include "dispatch/runtime.hpp"
 #include "plugin/catalogue.hpp"
 #include "plugin/plugin.hpp"
@@ -18,6 +19,10 @@ public:
     }
 
     void close() noexcept override;
+    void publish(std::string_view plugin, const Owner* outgoing,
+                 const Owner* incoming) noexcept override;
+    void load_on_demand(const std::string& plugin, std::string_view wanted) override;
+    HelperTable& helpers() noexcept override { return helpers_; }
 
     Image read(const char* path, Image::Mapping mapping);
     tn_plugin& load(Image image);
@@ -36,9 +41,10 @@ public:
 
 private:
     bool discover() override { return catalogue.update(); }
-    void load_on_demand(const tn_type& type) override;
+
     void refuse_cycle(const std::string& needed, const Chain& chain);
 
+    HelperTable helpers_{*this};
     std::mutex mutex_;
     std::map<std::string, tn_plugin> plugins_; // Only grows, and not once closed.
     bool closed_ = false;

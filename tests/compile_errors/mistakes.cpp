@@ -119,3 +119,46 @@ struct Keeper {
 };
 TENON_EXPORT(tenon::type<Keeper>("test.Keeper").property<&Keeper::kept>("kept"));
 #endif
+
+#ifdef HELPER_WITH_A_STRING // use int for bool and smaller integers
+int length(std::string_view);
+TENON_EXPORT(tenon::helper<&length>("test.length"));
+#endif
+
+#ifdef HELPER_THAT_IS_A_METHOD // a free or static function
+TENON_EXPORT(tenon::helper<&Base::run>("test.run"));
+#endif
+
+#ifdef HELPER_WITH_THIRTEEN_ARGUMENTS // 12 arguments at most
+void many(int, int, int, int, int, int, int, int, int, int, int, int, int);
+TENON_EXPORT(tenon::helper<&many>("test.many"));
+#endif
+
+#ifdef RESULT_WITHOUT_RETURN // must have the result void
+int trap();
+TENON_EXPORT(tenon::helper<&trap>("test.trap").no_return());
+#endif
+
+#define EMIT(...)   \
+    int twice(int); \
+    void emit(tenon::jit::Ir& ir, tenon::jit::I32 narrow, tenon::jit::I64 wide) { __VA_ARGS__; }
+
+#ifdef WRONG_OPERAND // not of the type that the helper takes or gives
+#include <tenon/jit.hpp>
+EMIT(ir.call<&twice>(narrow, wide))
+#endif
+
+#ifdef WIDE_CONSTANT // not of the type that the helper takes or gives
+#include <tenon/jit.hpp>
+EMIT(ir.call<&twice>(narrow, 1L << 40))
+#endif
+
+#ifdef CONSTANT_AS_DESTINATION // not of the type that the helper takes or gives
+#include <tenon/jit.hpp>
+EMIT(ir.call(tenon::Helper<int(int)>(), 1, narrow))
+#endif
+
+#ifdef MISSING_DESTINATION // a call needs the destination
+#include <tenon/jit.hpp>
+EMIT(ir.call<&twice>(narrow))
+#endif

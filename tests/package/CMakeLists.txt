@@ -16,7 +16,7 @@ add_package_test(ContractWithClangPlugins contract gcc clang)
 add_package_test(ContractWithUnoptimisedClangPlugins contract gcc-O0 clang-O0)
 add_package_test(ContractWithClangHost contract clang gcc)
 add_package_test(ValuesCrossIntoClangPlugin values $<TARGET_FILE:tenon_tests>)
-foreach(page tutorial types interfaces properties signals dispatch plugins reloading c-api)
+foreach(page tutorial types interfaces properties signals dispatch plugins reloading c-api helpers ir)
   add_package_test(PageWorksAsWritten.${page} page ${PROJECT_SOURCE_DIR}/docs/${page}.md)
 endforeach()
 

@@ -61,6 +61,30 @@ foreach(version 1 2 3 4)
 endforeach()
 add_test_plugin(farm farm.c)
 
+foreach(version 1 2 3)
+  add_test_plugin(maths${version} maths.c VERSION=${version})
+endforeach()
+add_test_plugin(rival maths.c VERSION=4)
+foreach(version 1 2)
+  add_test_plugin(compiler${version} compiler.cpp VERSION=${version})
+  target_link_libraries(compiler${version} PRIVATE tenon::jit)
+endforeach()
+
+# Each compiler that is installed gives its own reading of the calling convention.
+find_program(TENON_GCC NAMES g++)
+find_program(TENON_CLANG NAMES clang++-19 clang++-20 clang++-18)
+foreach(compiler GCC CLANG)
+  if(TENON_${compiler})
+    set(library libsignatures_${compiler}.so)
+    add_custom_command(OUTPUT ${library} DEPENDS signatures.cpp signatures.hpp
+      COMMAND ${TENON_${compiler}} -std=c++20 -O1 -fPIC -shared -o ${library}
+              -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/signatures.cpp)
+    target_sources(test_plugins PRIVATE ${library})
+  endif()
+endforeach()
+add_library(signatures OBJECT EXCLUDE_FROM_ALL signatures.cpp) # For clang-tidy.
+target_link_libraries(signatures PRIVATE tenon::tenon)
+
 add_library(helper_library SHARED helper_library.cpp)
 target_link_libraries(helper_library PRIVATE tenon::tenon)
 set_target_properties(helper_library PROPERTIES VISIBILITY_INLINES_HIDDEN ON)
@@ -109,4 +133,5 @@ add_test_plugin(linked_shapes STATIC shapes.cpp)
 
 # clang-tidy has seen all of these sources in another target.
 set_target_properties(tally2 plain_tally worker2 pump2 ticker1 ledger2 nodelete global_locale
+                      compiler2
                       PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

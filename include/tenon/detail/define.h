@@ -57,4 +57,21 @@
         tn_registrar_add(registrar, TN_DESCRIBE(name, members)); \
     } \
     TN_DETAIL_QUEUE(id, TN_PHASE_TYPES, id)
+// These versions have their own ways to pass an i128 on the stack.
+#if !defined(__clang__) || __clang_major__ >= 20
+#define TN_DETAIL_COMPILER
+#elif __clang_major__ >= 18
+#define TN_DETAIL_COMPILER " clang19"
+#else
+#define TN_DETAIL_COMPILER " clang17"
+#endif
+
+#define TN_DETAIL_HELPER(id, name, signature, function) \
+    TN_DETAIL_NOTE(TN_DETAIL_JOIN(id, _note), "HELPER\0" name "\0" signature); \
+    static void id(tn_registrar* registrar) { \
+        const tn_helper_desc desc = {sizeof desc, name, signature TN_DETAIL_COMPILER, (tn_fn)(function), NULL}; \
+        tn_registrar_add_helper(registrar, &desc); \
+    } \
+    TN_DETAIL_QUEUE(id, TN_PHASE_TYPES, id)
+
 // clang-format on

@@ -7,6 +7,7 @@
 #include <tenon/detail/kinds.h>
 #include <tenon/detail/module.h>
 #include <tenon/detail/note.h>
+#include <tenon/helper_builder.hpp>
 
 // A template or an inline variable would lose the section, so each note is a static of its own.
 #define TENON_DETAIL_NOTE(variable, ...) TENON_DETAIL_NOTE_NOW(variable, __VA_ARGS__)
@@ -71,6 +72,19 @@ template <std::size_t Count> struct TypeRecords {
 template <std::size_t Count>
 constexpr TypeRecords<Count> records_of(const MemberList<Count>& type) {
     return {type};
+}
+
+template <auto Function> struct HelperRecord {
+    constexpr void spell(Writer& out) const {
+        helper.spell(out << "HELPER" << '\0' << helper.name << '\0');
+        out << '\0';
+    }
+    const HelperBuilder<Function>& helper;
+};
+
+template <auto Function>
+constexpr HelperRecord<Function> records_of(const HelperBuilder<Function>& helper) {
+    return {helper};
 }
 
 } // namespace tenon::detail

@@ -20,15 +20,22 @@ TN_INLINE bool tn_sieve_passes(const tn_sieve* sieve, const tn_value* value) TN_
            TN_LIKELY(value->as.u - sieve->min <= sieve->span);
 }
 
-// Null too unless the arguments can be passed as they are. Call it inside the gate.
+// Whether the arguments can be passed as they are.
+TN_INLINE bool tn_shortcut_takes(const tn_shortcut* shortcut, const tn_value* arguments,
+                                 size_t count) TN_NOEXCEPT {
+    if (TN_UNLIKELY(shortcut->arity != count)) return false;
+    if (count > 0 && TN_UNLIKELY(!arguments)) return false;
+    for (size_t i = 0; i < count; ++i)
+        if (!tn_sieve_passes(&shortcut->sieves[i], &arguments[i])) return false;
+    return true;
+}
+
+// Null too unless it takes the arguments. Call it inside the gate.
 TN_INLINE const tn_shortcut* tn_shortcut_find(const tn_shortcuts* table, uint32_t name,
                                               const tn_value* arguments, size_t count) TN_NOEXCEPT {
     const tn_shortcut* const found = &table->entries[name & table->mask];
-    if (TN_UNLIKELY(found->name != name) || TN_UNLIKELY(found->arity != count)) return NULL;
-    if (count > 0 && TN_UNLIKELY(!arguments)) return NULL;
-    for (size_t i = 0; i < count; ++i)
-        if (!tn_sieve_passes(&found->sieves[i], &arguments[i])) return NULL;
-    return found;
+    if (TN_UNLIKELY(found->name != name)) return NULL;
+    return tn_shortcut_takes(found, arguments, count) ? found : NULL;
 }
 
 // The slow paths fill in a value of their own, so that the caller's can stay in registers.

@@ -132,3 +132,8 @@ void tn_raise(tn_error* error) noexcept {
     this_thread->note(frame).raised = error;
     open_note(*this_thread);
 }
+
+bool tn_has_raised() noexcept {
+    const tn_frame* const frame = innermost_frame();
+    return frame && this_thread->note(frame).raised;
+}

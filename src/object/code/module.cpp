@@ -12,13 +12,6 @@
 
 using namespace tenon::core;
 
-struct tn_registrar {
-    std::string_view origin;
-    Definitions& definitions;
-    PluginHooks* hooks;
-    tn_error* first_error = nullptr;
-};
-
 namespace tenon::core {
 namespace {
 
@@ -72,7 +65,7 @@ std::vector<const tn_export*> Module::exports_after(const tn_export*& last) cons
 void run_export(const tn_export& entry, Owner& owner, std::string_view origin,
                 Definitions& definitions, PluginHooks* hooks) {
     const Entry frame(enter(owner.functions(), nullptr));
-    tn_registrar registrar{origin, definitions, hooks};
+    tn_registrar registrar{owner, origin, definitions, hooks};
     require(require_descriptor(&entry, "an export").run, "an export's function")(&registrar);
     if (registrar.first_error) throw Failure(registrar.first_error);
     frame.check();

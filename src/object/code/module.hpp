@@ -53,3 +53,11 @@ void run_export(const tn_export& entry, Owner& owner, std::string_view origin,
                 Definitions& definitions, PluginHooks* hooks = nullptr);
 
 } // namespace tenon::core
+
+struct tn_registrar {
+    tenon::core::Owner& owner;
+    std::string_view origin;
+    tenon::core::Definitions& definitions;
+    tenon::core::PluginHooks* hooks;
+    tn_error* first_error = nullptr;
+};

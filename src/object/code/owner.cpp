@@ -43,6 +43,7 @@ Pin::Pin(const tn_object& function, tn_holder_kind kind, std::string_view what)
 
 void Pin::attach(Owner& owner) {
     const std::lock_guard lock(immortal<Owners>().mutex);
+    if (owner.is_closed()) fail(TN_NOT_FOUND, "the plugin that holds this code is not loaded");
     if (heir_ && heir_->is_inherited_by(owner))
         fail(TN_WRONG_STATE, "two plugins would inherit code from each other, and neither could "
                              "ever be unmapped; move the base types into a plugin of their own");

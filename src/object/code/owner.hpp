@@ -26,8 +26,8 @@ struct Holder {
 
 class Owner;
 
-// A hold on an owner that is not an object. Make one inside one of the owner's gates, or while it
-// cannot be withdrawn; drop it under no lock.
+// A hold on an owner that is not an object. Making one fails if the owner has been closed. Drop it
+// under no lock.
 class Pin {
 public:
     // `what` must outlive the pin.
@@ -73,8 +73,9 @@ public:
     // That of every host's functions and boxes. It has no runtime.
     static Owner& hosts();
 
-    // Whether its code stays mapped whatever happens.
-    virtual bool is_host() const noexcept { return true; }
+    // Empty for a host, whose code stays mapped whatever happens.
+    virtual std::string_view plugin() const noexcept { return {}; }
+    bool is_host() const noexcept { return plugin().empty(); }
 
     tn_runtime* runtime() const noexcept { return runtime_; }
     Class& functions() const noexcept { return *functions_; }

@@ -96,7 +96,8 @@ public:
 
     // Makes names lead to the classes of `incoming` and none to those of `outgoing`. Either may be
     // null. A name that both have never goes missing.
-    void publish(std::string_view plugin, const Owner* outgoing, const Owner* incoming) noexcept;
+    virtual void publish(std::string_view plugin, const Owner* outgoing,
+                         const Owner* incoming) noexcept;
     void publish(const std::vector<Class*>& classes) noexcept;
 
     // The types that a manifest promises are known whenever that plugin is not loaded. They replace
@@ -140,6 +141,7 @@ public:
 
 protected:
     explicit Registry(tn_runtime& runtime) noexcept : runtime_(runtime) {}
+    ~Registry() = default;
 
     // Look-ups fail from now on, and types keep no data.
     void close_names() noexcept;

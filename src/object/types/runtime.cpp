@@ -45,6 +45,12 @@ void tn_runtime::require_open() const {
     if (!host_) fail(TN_WRONG_STATE, "the runtime is closed");
 }
 
+SharedPtr<Owner> tn_runtime::host() {
+    const std::lock_guard lock(mutex_);
+    require_open();
+    return host_;
+}
+
 void tn_runtime::add_host_types(const Definitions& definitions) {
     const std::lock_guard lock(mutex_);
     require_open();
@@ -82,7 +88,7 @@ bool tn_runtime::add_host_types() {
 
 bool tn_runtime::provide(const tn_type& type) {
     const Availability found = availability(type);
-    if (found == Availability::Offered) load_on_demand(type);
+    if (found == Availability::Offered) load_on_demand(type.plugin, type.name.name);
     return found != Availability::Gone;
 }
 

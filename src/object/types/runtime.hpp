@@ -10,6 +10,10 @@
 #include "object/code/work.hpp"
 #include "object/types/registry.hpp"
 
+namespace tenon::core {
+class HelperTable;
+}
+
 struct tn_runtime : tenon::core::Counted, tenon::core::Registry, tenon::core::Executor {
     using OwnedValue = tenon::core::OwnedValue;
     using Shape = tenon::core::Shape;
@@ -37,6 +41,14 @@ struct tn_runtime : tenon::core::Counted, tenon::core::Registry, tenon::core::Ex
     // Loads the type's plugin if the catalogue offers it. False if the type cannot be had.
     bool provide(const tn_type& type);
 
+    // Loads it from the catalogue, for the sake of the type or helper `wanted`.
+    virtual void load_on_demand(const std::string& plugin, std::string_view wanted) = 0;
+
+    virtual tenon::core::HelperTable& helpers() noexcept = 0;
+
+    // The owner of the host's exports. Fails once the runtime is closed.
+    tenon::core::SharedPtr<tenon::core::Owner> host();
+
     // Runs the exports that the host has queued since the last time. False if there were none.
     bool add_host_types();
     const tn_type& add_host_type(std::shared_ptr<const tenon::core::Definition> definition);
@@ -56,7 +68,6 @@ struct tn_runtime : tenon::core::Counted, tenon::core::Registry, tenon::core::Ex
 
 protected:
     virtual bool discover() = 0;
-    virtual void load_on_demand(const tn_type& type) = 0;
 
     // The first step of closing, so that the objects go while their plugins are loaded.
     void release_root() noexcept;

@@ -23,11 +23,11 @@ public:
     // The arguments must conform. The result may be borrowed.
     tn_value operator()(void* state, const tn_value* arguments) const {
         return TN_LIKELY(invoke_) ? invoke_(call_, state, arguments)
-                                  : call_foreign(state, arguments);
+                                  : call_through_ffi(state, arguments);
     }
 
 private:
-    tn_value call_foreign(void* state, const tn_value* arguments) const;
+    tn_value call_through_ffi(void* state, const tn_value* arguments) const;
 
     const Shape* shape_ = nullptr;
     tn_fn call_ = nullptr;

@@ -8,6 +8,7 @@
 #include "base/align.hpp"
 #include "base/descriptor.hpp"
 #include "base/limits.hpp"
+#include "object/values/scanner.hpp"
 
 namespace tenon::core {
 namespace {
@@ -49,31 +50,22 @@ const Shape& intern_shape(Shape shape) {
 
 class Parser {
 public:
-    explicit Parser(std::string_view text) : text_(text) {}
+    explicit Parser(Scanner& in) : in_(in) {}
 
-    const Shape& whole() {
-        const Shape& shape = type_or_call();
-        skip_spaces();
-        if (at_ != text_.size()) expected("the end");
-        return shape;
-    }
-
-private:
     const Shape& type_or_call() {
-        skip_spaces();
-        const std::size_t start = canonical_.size();
+        const std::size_t start = in_.taken().size();
         const Shape& result = type(true);
-        if (!accept('(')) return result;
+        if (!in_.accept('(')) return result;
         Shape call;
         call.form = Form::Call;
         call.parts = {&result};
-        if (!accept(')')) {
+        if (!in_.accept(')')) {
             do {
                 if (call.parts.size() > limits::arguments)
                     fail(TN_LIMIT, "a call takes {} arguments at most", limits::arguments);
                 call.parts.push_back(&type());
-            } while (accept(','));
-            expect(')');
+            } while (in_.accept(','));
+            in_.expect(')');
         }
         return finish(std::move(call), start);
     }
@@ -81,18 +73,18 @@ private:
     const Shape& type(bool may_be_void = false) {
         if (++depth_ > limits::nesting)
             fail(TN_LIMIT, "types nest {} deep at most", limits::nesting);
-        const std::size_t start = canonical_.size();
+        const std::size_t start = in_.taken().size();
         Shape shape;
-        const std::string_view keyword = word("a type");
+        const std::size_t column = in_.column();
+        const std::string_view keyword = in_.word("a type");
         if (!(may_be_void && keyword == "void") && !simple(keyword, shape) &&
-            !compound(keyword, shape)) {
-            at_ -= keyword.size();
-            expected("a type");
-        }
+            !compound(keyword, shape))
+            Scanner::expected_at(column, "a type");
         --depth_;
         return finish(std::move(shape), start);
     }
 
+private:
     static bool simple(std::string_view keyword, Shape& shape) {
         const auto* info = std::ranges::find(number_info, keyword, &NumberInfo::name);
         if (info != std::end(number_info)) {
@@ -113,7 +105,7 @@ private:
     bool compound(std::string_view keyword, Shape& shape) {
         if (keyword == "ref") {
             shape.form = Form::Ref;
-            if (peek() == '<') shape.subject = subject();
+            if (in_.peek() == '<') shape.subject = subject();
         } else if (keyword == "box") {
             shape.form = Form::Box;
             shape.subject = subject();
@@ -122,9 +114,10 @@ private:
         } else if (keyword == "opt") {
             wrapper(shape, Form::Optional);
         } else if (keyword == "buffer") {
-            if (wrapper(shape, Form::Buffer).form != Form::Number) expected("a buffer of numbers");
+            if (wrapper(shape, Form::Buffer).form != Form::Number)
+                in_.expected("a buffer of numbers");
         } else if (keyword == "fn") {
-            if (wrapper(shape, Form::Function).form != Form::Call) expected("a call");
+            if (wrapper(shape, Form::Function).form != Form::Call) in_.expected("a call");
         } else if (keyword == "struct") {
             structure(shape);
         } else if (keyword == "enum") {
@@ -135,115 +128,89 @@ private:
 
     const Shape& wrapper(Shape& shape, Form form) {
         shape.form = form;
-        expect('<');
+        in_.expect('<');
         shape.parts = {form == Form::Function ? &type_or_call() : &type()};
-        expect('>');
+        in_.expect('>');
         return shape.part();
     }
 
     void structure(Shape& shape) {
         shape.form = Form::Struct;
         shape.subject = subject();
-        expect('{');
+        in_.expect('{');
         do {
-            const std::string_view name = word("a field");
-            expect(':');
+            const std::string_view name = in_.word("a field");
+            in_.expect(':');
             const Shape& field = type();
-            if (!field.plain()) expected("a field that is a bool, a number, an enum or a struct");
+            if (!field.plain())
+                in_.expected("a field that is a bool, a number, an enum or a struct");
             shape.size = align_up(shape.size, field.alignment);
             shape.labels.push_back({std::string(name), shape.size});
             shape.parts.push_back(&field);
             shape.size += field.size;
             shape.alignment = std::max(shape.alignment, field.alignment);
-        } while (accept(','));
-        expect('}');
+        } while (in_.accept(','));
+        in_.expect('}');
         shape.size = align_up(shape.size, shape.alignment);
     }
 
     void enumeration(Shape& shape) {
         shape.subject = subject();
-        expect(':');
-        simple(word("an integer type"), shape);
+        in_.expect(':');
+        simple(in_.word("an integer type"), shape);
         const NumberInfo& info = number_info[shape.number];
-        if (shape.form != Form::Number || info.kind == TN_KIND_FLOAT) expected("an integer type");
+        if (shape.form != Form::Number || info.kind == TN_KIND_FLOAT)
+            in_.expected("an integer type");
         shape.form = Form::Enum;
-        expect('{');
+        in_.expect('{');
         do {
-            const std::string_view name = word("an enumerator");
-            expect('=');
+            const std::string_view name = in_.word("an enumerator");
+            in_.expect('=');
             const std::uint64_t value = info.kind == TN_KIND_INT
                                             ? integer(info.min, static_cast<std::int64_t>(info.max))
                                             : integer(std::uint64_t{0}, info.max);
             shape.labels.push_back({std::string(name), value});
-        } while (accept(','));
-        expect('}');
+        } while (in_.accept(','));
+        in_.expect('}');
     }
 
     template <class T> std::uint64_t integer(T min, T max) {
-        const std::string_view digits = word("a number");
+        const std::string_view digits = in_.word("a number");
         T value = 0;
         const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
         if (error != std::errc() || end != digits.end() || value < min || value > max)
-            expected("a number in the enum's range");
+            in_.expected("a number in the enum's range");
         return static_cast<std::uint64_t>(value);
     }
 
     std::string subject() {
-        expect('<');
-        const std::string_view name = word("a name", " <>");
-        expect('>');
+        in_.expect('<');
+        const std::string_view name = in_.word("a name", " <>");
+        in_.expect('>');
         return std::string(name);
     }
 
-    std::string_view word(const char* what, const char* delimiters = " <>(){},:=") {
-        skip_spaces();
-        const std::string_view found =
-            text_.substr(at_, text_.find_first_of(delimiters, at_) - at_);
-        if (found.empty()) expected(what);
-        at_ += found.size();
-        canonical_ += found;
-        return found;
-    }
-
     const Shape& finish(Shape shape, std::size_t start) const {
-        shape.name = canonical_.substr(start);
+        shape.name = in_.taken().substr(start);
         return intern_shape(std::move(shape));
     }
 
-    void skip_spaces() { at_ = std::min(text_.find_first_not_of(' ', at_), text_.size()); }
-
-    char peek() {
-        skip_spaces();
-        return at_ < text_.size() ? text_[at_] : '\0';
-    }
-
-    bool accept(char symbol) {
-        if (peek() != symbol) return false;
-        canonical_ += text_[at_++];
-        return true;
-    }
-
-    void expect(char symbol) {
-        if (!accept(symbol)) expected(fmt::format("'{}'", symbol));
-    }
-
-    [[noreturn]] void expected(std::string_view what) const {
-        fail(TN_INVALID_ARGUMENT, "expected {} at column {}", what, at_ + 1);
-    }
-
-    std::string_view text_;
-    std::size_t at_ = 0;
+    Scanner& in_;
     std::size_t depth_ = 0;
-    std::string canonical_; // The text so far, without spaces.
 };
 
 } // namespace
 
 const Shape& Shape::parse(std::string_view text) {
     if (const Shape* known = find_named(immortal<Shapes>().by_text, text)) return *known;
-    return explain([&] { return fmt::format("bad signature \"{:.200}\"", text); },
-                   [&]() -> const Shape& { return Parser(text).whole(); });
+    return scan_signature(text, [](Scanner& in) -> const Shape& {
+        const Shape& shape = Parser(in).type_or_call();
+        in.expect_end();
+        return shape;
+    });
 }
+
+const Shape& Shape::read(Scanner& in) { return Parser(in).type(); }
 
 const Shape& Shape::parse_call(const char* text) {
     const Shape& shape = parse(require_name(text, "the signature"));

@@ -12,6 +12,8 @@
 
 namespace tenon::core {
 
+class Scanner;
+
 // `name` is the canonical text. Shapes are immortal, and equal shapes are the same object.
 struct Shape : Named {
     enum class Form : std::uint8_t {
@@ -46,6 +48,7 @@ struct Shape : Named {
     static const Shape& parse(std::string_view text);
     static const Shape& parse_call(const char* text);
     static const Shape& parse_value(const char* text);
+    static const Shape& read(Scanner& in); // One value's type.
     static const Shape& from_id(tn_shape id);
 
     tn_shape id = 0;

@@ -1,0 +1,136 @@
+// The C API of helpers.
+#include "call/helper.hpp"
+
+#include "base/descriptor.hpp"
+#include "object/code/entry.hpp"
+#include "object/code/module.hpp"
+#include "object/types/class.hpp"
+#include "object/types/runtime.hpp"
+#include "object/values/arguments.hpp"
+
+using namespace tenon::core;
+
+struct tn_helper final : Counted {
+    tn_helper(tn_runtime& of, HelperTable::Found found) : runtime(&of), helper(std::move(found)) {}
+
+    std::unique_ptr<HelperTable::Pinned> pin() const {
+        auto pinned = runtime->helpers().pin(helper);
+        if (!expected.empty() && expected != pinned->signature)
+            fail(TN_MISMATCH, "the helper {} is {} there and {} here; rebuild one of the two",
+                 pinned->name, pinned->signature, expected);
+        return pinned;
+    }
+
+    const SharedPtr<tn_runtime> runtime;
+    const HelperTable::Found helper;
+    std::string expected; // Empty if any signature will do.
+};
+
+namespace {
+
+const HelperTable::Pinned& pinned_of(const tn_helper_code& code) noexcept {
+    return static_cast<const HelperTable::Pinned&>(code);
+}
+
+tn_frame* enter_helper(const tn_helper_code& code) {
+    return enter(pinned_of(code).version->owner.functions(), nullptr);
+}
+
+} // namespace
+
+tn_helper* tenon::core::find_helper(tn_runtime& runtime, std::optional<std::string_view> plugin,
+                                    const char* name, const char* signature) {
+    auto made = SharedPtr<tn_helper>::make(
+        runtime, runtime.helpers().find(require_name(name, "the helper's name"), plugin));
+    if (signature) {
+        made->expected = Prototype::of_helper(signature).types_text();
+        made->pin();
+    }
+    return made.detach();
+}
+
+void tn_registrar_add_helper(tn_registrar* registrar, const tn_helper_desc* desc) noexcept {
+    if (!registrar || registrar->first_error) return;
+    guard(&registrar->first_error, [&] {
+        Owner& owner = registrar->owner;
+        owner.runtime()->helpers().add(owner, require_descriptor(desc, "a helper's descriptor"));
+    });
+}
+
+tn_status tn_runtime_add_helper(tn_runtime* runtime, tn_module* module, const tn_helper_desc* desc,
+                                tn_error** error) noexcept {
+    return guard(error, [&] {
+        require_descriptor(desc, "the descriptor");
+        if (module)
+            fail(TN_WRONG_STATE, "a plugin's helpers must be in its manifest; export {}",
+                 require_name(desc->name, "a helper's name"));
+        Owner::of(nullptr, desc->call);
+        require(runtime, "the runtime").add_host_types();
+        runtime->helpers().add(*runtime->host(), *desc);
+    });
+}
+
+tn_status tn_runtime_find_helper(tn_runtime* runtime, const char* name, const char* signature,
+                                 tn_helper** helper, tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(helper, "the helper");
+        *helper = find_helper(require(runtime, "the runtime"), std::nullopt, name, signature);
+    });
+}
+
+tn_status tn_runtime_helper_of(tn_runtime* runtime, tn_fn function, tn_helper** helper,
+                               tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(helper, "the helper");
+        HelperTable::Found found = require(runtime, "the runtime").helpers().find(function);
+        *helper = SharedPtr<tn_helper>::make(*runtime, std::move(found)).detach();
+    });
+}
+
+tn_helper* tn_helper_retain(tn_helper* helper) noexcept {
+    if (helper) helper->retain();
+    return helper;
+}
+
+void tn_helper_release(tn_helper* helper) noexcept {
+    if (helper) helper->release();
+}
+
+tn_status tn_helper_call(const tn_helper* helper, const tn_value* arguments, size_t count,
+                         tn_value* result, tn_error** error) noexcept {
+    return guard(error, [&] {
+        for (;;) {
+            const auto pinned = require(helper, "the helper").pin();
+            const Entry entry(enter_helper(*pinned));
+            if (pinned->is_stale()) continue; // It has waited for a reload.
+            OwnedValue returned = pinned->version->function.call(pinned->name, arguments, count,
+                                                                 helper->runtime.get());
+            entry.check();
+            if (pinned->flags & TN_HELPER_NO_RETURN)
+                fail(TN_FAILED, "the helper {} has returned, and promised not to", pinned->name);
+            return hand_over(std::move(returned), result);
+        }
+    });
+}
+
+tn_status tn_helper_pin(const tn_helper* helper, const tn_helper_code** code,
+                        tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(code, "the code");
+        *code = require(helper, "the helper").pin().release();
+    });
+}
+
+void tn_helper_unpin(const tn_helper_code* code) noexcept {
+    if (code) delete &pinned_of(*code);
+}
+
+tn_frame* tn_helper_enter(const tn_helper_code* code, tn_error** error) noexcept {
+    tn_frame* frame = nullptr;
+    guard(error, [&] { frame = enter_helper(require(code, "the code")); });
+    return frame;
+}
+
+bool tn_helper_is_stale(const tn_helper_code* code) noexcept {
+    return code && pinned_of(*code).is_stale();
+}

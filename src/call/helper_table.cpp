@@ -1,0 +1,220 @@
+#include "call/helper_table.hpp"
+
+#include <fmt/format.h>
+
+#include "base/descriptor.hpp"
+#include "base/suggest.hpp"
+#include "object/types/runtime.hpp"
+
+namespace tenon::core {
+namespace {
+
+tn_fn code_of(const tn_helper_desc& desc) { return &require(desc.call, "its code"); }
+
+} // namespace
+
+HelperVersion::HelperVersion(const tn_helper_desc& desc, Owner& of)
+    : name(desc.name), function(Prototype::of_helper(require_name(desc.signature, "its signature")),
+                                code_of(desc), nullptr),
+      signature(function.prototype().types_text()),
+      known_by(desc.function ? desc.function : desc.call), owner(of) {}
+
+HelperTable::Pinned::Pinned(std::shared_ptr<const HelperVersion> pinned,
+                            const std::atomic<std::size_t>& count)
+    : tn_helper_code{sizeof(tn_helper_code),
+                     pinned->name.c_str(),
+                     pinned->signature.c_str(),
+                     pinned->function.scalars(),
+                     pinned->function.prototype().flags,
+                     pinned->function.address(),
+                     &pinned->owner},
+      version(std::move(pinned)), pin(version->owner, TN_HOLDER_HELPER, version->name),
+      generations(count), generations_seen(count) {}
+
+std::shared_ptr<const HelperVersion> HelperTable::Slot::present() const {
+    for (const Entry& each : entries)
+        if (!each.was_published && each.version->owner.is_running_on_this_thread())
+            return each.version;
+    return current;
+}
+
+HelperTable::Slot& HelperTable::slot_for(std::string_view plugin, const std::string& name) {
+    Family& family = families_[std::string(plugin)];
+    if (family.slots.empty()) family.plugin = plugin;
+    Slot& slot = family.slots[name];
+    if (slot.family) return slot;
+    slot.name = name;
+    by_name_.emplace(slot.name, &slot);
+    slot.family = &family;
+    return slot;
+}
+
+void HelperTable::add(Owner& owner, const tn_helper_desc& desc) {
+    const std::string name = require_name(desc.name, "a helper's name");
+    const auto version =
+        explain([&] { return fmt::format("the helper {:.200}", name); },
+                [&] { return std::make_shared<const HelperVersion>(desc, owner); });
+    std::list<Slot::Entry> added = {{version, owner.is_host()}};
+    const std::lock_guard lock(mutex_);
+    if (is_closed_ && owner.is_host()) fail(TN_WRONG_STATE, "the runtime is closed");
+    Slot& slot = slot_for(owner.plugin(), name);
+    for (const Slot::Entry& each : slot.entries)
+        if (&each.version->owner == &owner)
+            fail(TN_ALREADY_EXISTS, "the helper {} is exported twice", name);
+    by_function_.emplace(version->known_by, Found{&slot, version});
+    slot.entries.splice(slot.entries.end(), added);
+    if (owner.is_host()) slot.current = version;
+}
+
+HelperSignatures HelperTable::signatures_of(const Owner& owner) {
+    HelperSignatures signatures;
+    const std::lock_guard lock(mutex_);
+    if (const auto family = families_.find(owner.plugin()); family != families_.end())
+        for (const auto& [name, slot] : family->second.slots)
+            for (const Slot::Entry& each : slot.entries)
+                if (&each.version->owner == &owner)
+                    signatures.emplace(name, each.version->function.prototype().text());
+    return signatures;
+}
+
+void HelperTable::publish(std::string_view plugin, const Owner* incoming) noexcept {
+    const std::lock_guard lock(mutex_);
+    const auto found = families_.find(plugin);
+    if (found == families_.end()) return;
+    Family& family = found->second;
+    family.is_loaded = incoming != nullptr;
+    if (incoming) ++family.generations;
+    for (auto& [name, slot] : family.slots) {
+        slot.current = nullptr;
+        for (Slot::Entry& each : slot.entries) {
+            if (&each.version->owner != incoming) continue;
+            each.was_published = true;
+            slot.current = each.version;
+        }
+    }
+}
+
+void HelperTable::offer(const std::string& plugin, const HelperSignatures& helpers) {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [name, signature] : helpers) slot_for(plugin, name);
+    if (const auto family = families_.find(plugin); family != families_.end())
+        for (auto& [name, slot] : family->second.slots)
+            slot.is_in_catalogue = helpers.contains(name);
+}
+
+void HelperTable::forget(const Owner& owner) noexcept {
+    const std::lock_guard lock(mutex_);
+    forget_if(owner.plugin(), [&](const HelperVersion& each) { return &each.owner == &owner; });
+}
+
+void HelperTable::close() noexcept {
+    const std::lock_guard lock(mutex_);
+    is_closed_ = true;
+    forget_if({}, [](const HelperVersion&) { return true; });
+}
+
+template <class Match> void HelperTable::forget_if(std::string_view plugin, Match match) noexcept {
+    const auto family = families_.find(plugin);
+    if (family == families_.end()) return;
+    for (auto& [name, slot] : family->second.slots)
+        slot.entries.remove_if([&, &current = slot.current](const Slot::Entry& each) {
+            if (!match(*each.version)) return false;
+            auto known = by_function_.lower_bound(each.version->known_by);
+            while (known->second.version != each.version) ++known;
+            by_function_.erase(known);
+            if (current == each.version) current = nullptr;
+            return true;
+        });
+}
+
+// As for types, the catalogue counts only if no such helper is loaded.
+std::vector<const HelperTable::Slot*> HelperTable::visible(std::string_view name,
+                                                           std::optional<std::string_view> plugin) {
+    std::vector<const Slot*> loaded;
+    std::vector<const Slot*> offered;
+    for (auto [each, end] = by_name_.equal_range(name); each != end; ++each) {
+        const Slot* const slot = each->second;
+        if (plugin.value_or(slot->family->plugin) != slot->family->plugin) continue;
+        if (slot->present()) loaded.push_back(slot);
+        if (slot->is_offered() && !is_closed_) offered.push_back(slot);
+    }
+    return loaded.empty() ? offered : loaded;
+}
+
+void HelperTable::not_found(std::string_view name, std::optional<std::string_view> plugin) const {
+    if (is_closed_) fail(TN_WRONG_STATE, "cannot find the helper {}: the runtime is closed", name);
+    std::vector<std::string_view> known;
+    for (const auto& [other, slot] : by_name_) {
+        const std::string& source = slot->family->plugin;
+        if (plugin.value_or(source) != source) continue;
+        if (other == name && !source.empty())
+            fail(TN_NOT_FOUND, "{} was a helper of plugin {}, but is not loaded now", name, source);
+        if (slot->current || slot->is_offered()) known.push_back(other);
+    }
+    std::ranges::sort(known);
+    if (plugin)
+        fail(TN_NOT_FOUND, "plugin {} has no helper {}{}", *plugin, name, suggest(name, known));
+    fail(TN_NOT_FOUND, "there is no helper {}{}", name, suggest(name, known));
+}
+
+HelperTable::Found HelperTable::find(std::string_view name,
+                                     std::optional<std::string_view> plugin) {
+    std::unique_lock lock(mutex_);
+    std::vector<const Slot*> slots = visible(name, plugin);
+    if (slots.size() != 1 || !slots.front()->current) {
+        lock.unlock();
+        runtime_.look_around();
+        lock.lock();
+        slots = visible(name, plugin);
+    }
+    if (slots.empty()) not_found(name, plugin);
+    if (slots.size() == 1) return {slots.front(), nullptr};
+
+    std::vector<std::string> sources;
+    sources.reserve(slots.size());
+    for (const Slot* each : slots)
+        sources.push_back(each->family->plugin.empty() ? "the host"
+                                                       : "plugin " + each->family->plugin);
+    std::ranges::sort(sources);
+    fail(TN_AMBIGUOUS, "{} is a helper of {}; ask the plugin that you mean for it", name,
+         fmt::to_string(fmt::join(sources, " and of ")));
+}
+
+// The generations of a plugin that is linked into the program share addresses. The newest counts.
+HelperTable::Found HelperTable::find(tn_fn function) {
+    std::unique_lock lock(mutex_);
+    if (!by_function_.contains(function)) {
+        lock.unlock();
+        runtime_.look_around();
+        lock.lock();
+    }
+    const auto [first, end] = by_function_.equal_range(function);
+    if (first == end)
+        fail(TN_NOT_FOUND, "that function is not exported as a helper of this runtime");
+    const Found& newest = std::prev(end)->second;
+    for (auto each = first; each != end; ++each)
+        if (each->second.slot != newest.slot)
+            fail(TN_AMBIGUOUS, "that function is both the helper {} and {}; ask for it by name",
+                 each->second.slot->name, newest.slot->name);
+    return newest;
+}
+
+std::unique_ptr<HelperTable::Pinned> HelperTable::pin(const Found& helper) {
+    const Slot& slot = *helper.slot;
+    const std::string& plugin = slot.family->plugin;
+    std::unique_lock lock(mutex_);
+    if (!helper.version && !slot.present() && slot.is_offered() && !is_closed_) {
+        lock.unlock();
+        runtime_.load_on_demand(plugin, slot.name);
+        lock.lock();
+    }
+    const std::shared_ptr<const HelperVersion> version =
+        helper.version ? helper.version : slot.present();
+    if (std::ranges::count(slot.entries, version, &Slot::Entry::version) > 0)
+        return std::make_unique<Pinned>(version, slot.family->generations);
+    if (helper.version && !is_closed_)
+        fail(TN_NOT_FOUND, "that code of the helper {} has been unmapped", slot.name);
+    not_found(slot.name, plugin);
+}
+
+} // namespace tenon::core

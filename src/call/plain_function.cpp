@@ -1,0 +1,138 @@
+#include "call/plain_function.hpp"
+
+#include <array>
+#include <cstring>
+
+#include "base/failure.hpp"
+#include "base/limits.hpp"
+#include "object/values/convert.hpp"
+
+namespace tenon::core {
+namespace {
+
+struct AlignedPair : Shape {
+    AlignedPair() : Shape(parse(TN_I128_SIGNATURE)) { alignment = 16; }
+};
+
+// What libffi is to pass.
+std::vector<const Shape*> machine_shapes(const Prototype& prototype) {
+    std::vector<const Shape*> shapes;
+    const auto add = [&](const Prototype::Type& type) {
+        shapes.push_back(type.scalar == TN_SCALAR_PTR    ? &Shape::parse("u64")
+                         : type.scalar == TN_SCALAR_I128 ? &immortal<AlignedPair>()
+                                                         : type.shape);
+    };
+    add(prototype.result);
+    std::ranges::for_each(prototype.arguments, add);
+    if (prototype.gap)
+        shapes.insert(shapes.begin() + 1 + static_cast<std::ptrdiff_t>(prototype.gap),
+                      &Shape::parse("u64"));
+    return shapes;
+}
+
+std::optional<std::size_t> machine_fixed(const Prototype& prototype) noexcept {
+    const std::optional<std::size_t> fixed = prototype.fixed;
+    return fixed && prototype.gap > 0 && prototype.gap < *fixed ? *fixed + 1 : fixed;
+}
+
+bool is_struct(const Prototype::Type& type) noexcept {
+    return type.scalar == TN_SCALAR_VOID && type.shape->form == Shape::Form::Struct;
+}
+
+// Whether the function may be given the address of the value's bytes as they are.
+bool lends_bytes(tn_value value, const Prototype::Type& type) {
+    const Shape& shape =
+        type.shape->form == Shape::Form::Optional ? type.shape->part() : *type.shape;
+    const tn_kind kind = tn_value_kind(value);
+    if (shape.form == Shape::Form::List) return kind == TN_KIND_STRING && shape.part().size == 1;
+    return type.scalar == TN_SCALAR_PTR && shape.form == Shape::Form::Number &&
+           (kind == TN_KIND_NONE || kind == TN_KIND_ARRAY);
+}
+
+// A value whose `as` is what the function takes. `owner` keeps what that points to.
+tn_value lower(tn_value value, const Prototype::Type& type, tn_runtime* runtime,
+               OwnedValue& owner) {
+    const tn_kind kind = tn_value_kind(value);
+    if (type.scalar == TN_SCALAR_I128 && (kind == TN_KIND_INT || kind == TN_KIND_UINT)) {
+        const std::uint64_t halves[] = {value.as.u,
+                                        kind == TN_KIND_INT && value.as.i < 0 ? UINT64_MAX : 0};
+        return (owner = OwnedValue::copy(tn_value_struct(type.shape->id, halves))).get();
+    }
+    const bool is_bytes = lends_bytes(value, type);
+    if (!is_bytes && !conforms(value, *type.shape))
+        value = (owner = convert(value, *type.shape, runtime)).get();
+    if (type.scalar != TN_SCALAR_PTR) return value;
+
+    if (!is_bytes && tn_value_kind(value) == TN_KIND_STRING) {
+        if (const std::size_t at = text_of(value).find('\0'); at != std::string_view::npos)
+            fail(TN_INVALID_ARGUMENT, "C would end the string at its NUL, at byte {}", at + 1);
+        if (!is_owned(value)) value = (owner = OwnedValue::copy(value)).get();
+    }
+    // To many functions, such as zlib's, null means something else than empty.
+    const bool is_empty = !value.as.data && tn_value_kind(value) >= TN_KIND_STRING;
+    static constexpr std::uint64_t nothing = 0;
+    return tn_value_view(TN_KIND_UINT, is_empty ? &nothing : value.as.data, 0);
+}
+
+} // namespace
+
+PlainFunction::PlainFunction(Prototype prototype, tn_fn code, tn_thunk_maker make_thunk)
+    : prototype_(std::move(prototype)), address_(code),
+      ffi_(machine_shapes(prototype_), machine_fixed(prototype_)) {
+    for (const Prototype::Type& each : prototype_.arguments) {
+        scalars_.push_back(each.scalar);
+        sieves_.push_back(each.shape->plain() ? each.shape->sieve : tn_sieve{UINT32_MAX, 0, 0});
+    }
+    if (!make_thunk || is_struct(prototype_.result) ||
+        std::ranges::any_of(prototype_.arguments, is_struct))
+        return;
+    const tn_prototype wanted = scalars();
+    tn_error* error = nullptr;
+    if (make_thunk(&wanted, &thunk_, &error) != TN_OK) throw Failure(error);
+}
+
+tn_prototype PlainFunction::scalars() const noexcept {
+    return {prototype_.result.scalar, static_cast<std::uint32_t>(scalars_.size()), scalars_.data(),
+            prototype_.gap};
+}
+
+tn_shortcut PlainFunction::shortcut() const noexcept {
+    const Shape& result = *prototype_.result.shape;
+    const bool is_direct = thunk_ && result.form != Shape::Form::Struct &&
+                           (result.plain() || result.form == Shape::Form::Void);
+
+    static constexpr tn_sieve stops_all{UINT32_MAX, 0, 0};
+    if (!is_direct) return {0, 1, &stops_all, nullptr, nullptr, 0, {}};
+    return {0, sieves_.size(), sieves_.data(), thunk_, address_, 0, {}};
+}
+
+OwnedValue PlainFunction::call(std::string_view name, const tn_value* arguments, std::size_t count,
+                               tn_runtime* runtime) const {
+    const std::size_t arity = prototype_.arguments.size();
+    if (count != arity)
+        fail(TN_INVALID_ARGUMENT, "cannot call {}: it takes {} argument{}, not {}", name, arity,
+             arity == 1 ? "" : "s", count);
+    if (count > 0) require(arguments, "the array of arguments");
+
+    std::array<OwnedValue, limits::arguments> owners;
+    std::array<tn_value, limits::arguments + 1> lowered{};
+    const std::size_t gap = prototype_.gap > 0 && !thunk_ ? prototype_.gap : count;
+    for (std::size_t i = 0; i < count; ++i)
+        lowered[i < gap ? i : i + 1] = explain(
+            [&] { return fmt::format("cannot call {}: argument {}", name, i + 1); },
+            [&] { return lower(arguments[i], prototype_.arguments[i], runtime, owners[i]); });
+    // A string that is returned may lie in one of the arguments.
+    return result_of(thunk_ ? thunk_(address_, nullptr, lowered.data())
+                            : ffi_(address_, lowered.data()));
+}
+
+OwnedValue PlainFunction::result_of(tn_value returned) const {
+    const auto& [shape, scalar] = prototype_.result;
+    if (thunk_ && scalar == TN_SCALAR_I128)
+        return OwnedValue::copy(tn_value_struct(shape->id, &returned));
+    if (scalar != TN_SCALAR_PTR || shape->plain()) return OwnedValue(returned);
+    const auto* const text = static_cast<const char*>(returned.as.data);
+    return text ? OwnedValue::string(text) : OwnedValue();
+}
+
+} // namespace tenon::core

@@ -1,0 +1,91 @@
+#include "jit/passes/passes.hpp"
+
+#include "jit/failure.hpp"
+#include "jit/passes/flow.hpp"
+
+namespace tenon::jit {
+namespace {
+
+void keep_only(Program& program, const std::vector<bool>& is_kept) {
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < is_kept.size(); ++i)
+        if (is_kept[i]) program.ops[count++] = program.ops[i];
+    program.ops.resize(count);
+}
+
+void remove_unreachable(Program& program) {
+    const std::vector<Run> runs = find_runs(program);
+    std::vector<bool> is_reached(program.ops.size());
+    for (std::vector<std::uint32_t> ahead = {0}; !ahead.empty();) {
+        const Run& run = runs[ahead.back()];
+        ahead.pop_back();
+        if (is_reached[run.begin]) continue;
+        std::fill(is_reached.begin() + run.begin, is_reached.begin() + run.end, true);
+        run.each_successor([&](std::uint32_t next) { ahead.push_back(next); });
+    }
+    keep_only(program, is_reached);
+}
+
+bool is_dead(const Program& program, const Op& op, const VariableSet& live) {
+    if (op.code == op_call ? program.calls[op.target].may_raise() : op.out == no_slot) return false;
+    bool is_read = false;
+    program.each_output(op, [&](Slot slot) { is_read |= live.has(slot); });
+    return !is_read;
+}
+
+// Gives what is live at the start.
+VariableSet remove_dead(Program& program) {
+    const std::vector<Run> runs = find_runs(program);
+    Liveness liveness(program, runs);
+    std::vector<bool> is_needed(program.ops.size());
+    VariableSet live;
+    for (std::size_t index = runs.size(); index-- > 0;) {
+        liveness.at_end(runs[index], live);
+        for (std::uint32_t i = runs[index].end; i-- > runs[index].begin;) {
+            is_needed[i] = !is_dead(program, program.ops[i], live);
+            if (is_needed[i]) liveness.step_back(program.ops[i], live);
+        }
+        liveness.at_start[index] = live;
+    }
+    keep_only(program, is_needed);
+    return live;
+}
+
+template <class IsRead> void zero_temps(Program& program, IsRead is_read) {
+    std::vector<Op> moves;
+    for (Slot slot = first_temp; slot < program.slot_count; ++slot)
+        if (is_read(slot)) moves.push_back({.out = slot});
+    program.ops.insert(program.ops.begin(), moves.begin(), moves.end());
+}
+
+} // namespace
+
+void prepare(Program& program) {
+    if (program.ops.empty()) fail(TN_INVALID_ARGUMENT, "the block is empty");
+    remove_unreachable(program);
+    if (const Op& last = program.ops.back(); program.falls_through(last))
+        fail(TN_INVALID_ARGUMENT,
+             "the block could run off its end, after operation {}; end it with an exit, a chain or "
+             "a jump",
+             last.position);
+    if (!program.environment->is_optimised) {
+        zero_temps(program, [](Slot) { return true; });
+        return place_globals_naively(program);
+    }
+
+    simplify(program);
+    remove_unreachable(program);
+
+    // Until they are placed, any of the globals may be seen wherever one may.
+    for (Slot slot = 0; slot < program.environment->globals.size(); ++slot)
+        program.observed_at_exit.add(slot);
+    for (Call& call : program.calls)
+        if (call.reads_globals() || call.may_raise()) call.observed = program.observed_at_exit;
+    const VariableSet unwritten = remove_dead(program);
+    zero_temps(program, [&](Slot slot) { return unwritten.has(slot); });
+
+    place_globals(program);
+    remove_dead(program);
+}
+
+} // namespace tenon::jit

@@ -1,0 +1,104 @@
+// Thunks for foreign calls.
+#include <tenon/thunk.h>
+
+#include <map>
+#include <mutex>
+
+#include "jit/failure.hpp"
+#include "jit/x86/assembly.hpp"
+
+namespace tenon::jit {
+namespace {
+
+// A tn_value is returned in rax and rdx.
+void wrap_result(Assembly& out, tn_scalar result) {
+    tn_kind kind = TN_KIND_UINT;
+    switch (result) {
+    case TN_SCALAR_I128: return;
+    case TN_SCALAR_VOID: kind = TN_KIND_NONE, out.xor_(x86::edx, x86::edx); break;
+    case TN_SCALAR_BOOL: kind = TN_KIND_BOOL, out.movzx(x86::edx, x86::al); break;
+    case TN_SCALAR_I8: kind = TN_KIND_INT, out.movsx(x86::rdx, x86::al); break;
+    case TN_SCALAR_I16: kind = TN_KIND_INT, out.movsx(x86::rdx, x86::ax); break;
+    case TN_SCALAR_I32: kind = TN_KIND_INT, out.movsxd(x86::rdx, x86::eax); break;
+    case TN_SCALAR_I64: kind = TN_KIND_INT, out.mov(x86::rdx, x86::rax); break;
+    case TN_SCALAR_U8: out.movzx(x86::edx, x86::al); break;
+    case TN_SCALAR_U16: out.movzx(x86::edx, x86::ax); break;
+    case TN_SCALAR_U32: out.mov(x86::edx, x86::eax); break;
+    case TN_SCALAR_F32: out.cvtss2sd(x86::xmm0, x86::xmm0); [[fallthrough]];
+    case TN_SCALAR_F64: kind = TN_KIND_FLOAT, out.movq(x86::rdx, x86::xmm0); break;
+    default: out.mov(x86::rdx, x86::rax);
+    }
+    out.mov(x86::eax, static_cast<std::uint32_t>(kind));
+}
+
+// Floats to be narrowed and the halves of an i128 are first put in the frame, above the arguments.
+CodeMemory::Code compile_thunk(CodeMemory& memory, const tn_prototype& prototype) {
+    const std::span arguments(prototype.arguments, prototype.count);
+    constexpr std::int32_t frame_bytes = 2 * Assembly::argument_bytes + 8;
+    Assembly out(memory);
+    out.sub(x86::rsp, frame_bytes);
+    out.mov(x86::r11, x86::rdi);
+    out.mov(x86::r10, x86::rdx);
+
+    std::vector<asmjit::Operand> sources;
+    const auto stage = [&] {
+        const auto offset = static_cast<std::int32_t>(8 * sources.size());
+        return sources.emplace_back(x86::qword_ptr(x86::rsp, Assembly::argument_bytes + offset))
+            .as<x86::Mem>();
+    };
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+        const x86::Mem given = x86::qword_ptr(
+            x86::r10, static_cast<std::int32_t>(i * sizeof(tn_value) + offsetof(tn_value, as)));
+        if (arguments[i] == TN_SCALAR_F32) {
+            out.cvtsd2ss(x86::xmm15, given);
+            out.movq(stage(), x86::xmm15);
+        } else if (arguments[i] == TN_SCALAR_I128) {
+            out.mov(x86::rax, given);
+            out.movups(x86::xmm15, x86::xmmword_ptr(x86::rax));
+            out.movups(stage().cloneResized(16), x86::xmm15);
+            stage();
+        } else {
+            sources.push_back(given);
+        }
+    }
+    const CallLayout layout(system_v, prototype);
+    out.pass_arguments(layout, sources);
+    out.mov(x86::eax, layout.floats); // For a variadic function.
+    out.call(x86::r11);
+    wrap_result(out, prototype.result);
+    out.add(x86::rsp, frame_bytes);
+    out.ret();
+    return out.finish();
+}
+
+// Never destroyed, since a global may make a foreign call during exit.
+struct Thunks {
+    std::mutex mutex;
+    CodeMemory memory;
+    std::map<std::vector<std::size_t>, CodeMemory::Code> by_prototype;
+};
+
+tn_invoker thunk_for(const tn_prototype& prototype) {
+    if (prototype.count > 12) fail(TN_LIMIT, "a call takes 12 arguments at most");
+    if (prototype.count > 0) non_null(prototype.arguments, "the array of arguments");
+    std::vector<std::size_t> key = {prototype.result, prototype.gap};
+    key.insert(key.end(), prototype.arguments, prototype.arguments + prototype.count);
+
+    static Thunks& thunks = *new Thunks;
+    const std::lock_guard lock(thunks.mutex);
+    CodeMemory::Code& code = thunks.by_prototype[key];
+    if (!code) code = compile_thunk(thunks.memory, prototype);
+    return reinterpret_cast<tn_invoker>(code.get());
+}
+
+} // namespace
+} // namespace tenon::jit
+
+tn_status tn_jit_thunk(const tn_prototype* prototype, tn_invoker* thunk,
+                       tn_error** error) noexcept {
+    using namespace tenon::jit;
+    return guard(error, [&] {
+        non_null(thunk, "the thunk");
+        *thunk = thunk_for(non_null(prototype, "the prototype"));
+    });
+}

@@ -1,0 +1,40 @@
+// Calling C functions with dynamic values, through libffi.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include <ffi.h>
+
+#include "object/values/shape.hpp"
+
+namespace tenon::core {
+
+// Plain shapes travel as themselves, and the others as a tn_value.
+class FfiCall {
+public:
+    // `parts` are the result, then the arguments. `fixed` is set for a variadic function.
+    explicit FfiCall(std::vector<const Shape*> parts, std::optional<std::size_t> fixed = {});
+    FfiCall(const FfiCall&) = delete;
+    FfiCall& operator=(const FfiCall&) = delete;
+    ~FfiCall() = default;
+
+    // The arguments must conform. A result that is a struct is owned.
+    tn_value operator()(tn_fn call, const tn_value* arguments) const;
+
+private:
+    struct Aggregate {
+        ffi_type type;
+        std::vector<ffi_type*> fields;
+    };
+
+    ffi_type* translate(const Shape& shape);
+
+    std::vector<const Shape*> parts_;
+    std::vector<ffi_type*> types_;
+    std::deque<Aggregate> aggregates_;
+    mutable ffi_cif cif_{}; // libffi only reads it.
+};
+
+} // namespace tenon::core

@@ -1,0 +1,276 @@
+// Chaining, removing, and the plugins that generated code calls.
+#include <future>
+#include <thread>
+
+#include "support/engines.hpp"
+#include "support/files.hpp"
+
+namespace test {
+namespace {
+
+void call_back(const std::function<void()>& action) { action(); }
+
+struct Caches : OnEachEngine {
+    Caches() { runtime.add_helper(tenon::helper<&call_back>("call_back")); }
+
+    // Appends a digit to `count`, and chains.
+    void compile_step(std::uint64_t key, int digit, jit::Operand<jit::I64> next,
+                      const std::function<void()>* action = nullptr) const {
+        const jit::Ir ir(cache);
+        if (action) ir.call<&call_back>(action);
+        ir.mul(count, count, 10);
+        ir.add(count, count, digit);
+        ir.chain(next);
+        cache.compile(key, ir);
+    }
+
+    // The digits of a run, and the key that it missed.
+    std::string steps_from(std::uint64_t key, std::uint64_t indirect = 0) const {
+        std::uint64_t env[] = {0, indirect};
+        const tn_exit exit = cache.run(key, env);
+        EXPECT_EQ(exit.reason, TN_EXIT_MISSING);
+        return std::to_string(env[0]) + ", " + std::to_string(exit.value);
+    }
+
+    void write_report(const jit::Ir& ir) const {
+        ir.call(runtime.helper("maths.report"), count, count);
+        ir.exit(count);
+    }
+
+    void compile_report(std::uint64_t key) const {
+        const jit::Ir ir(cache);
+        write_report(ir);
+        cache.compile(key, ir);
+    }
+
+    tn_exit run(std::uint64_t key) const {
+        std::uint64_t env[] = {100, 0};
+        return cache.run(key, env);
+    }
+
+    jit::CodeCache cache{runtime, GetParam().options(16)};
+    jit::I64 count = cache.global<jit::I64>("count", 0, jit::Use::Hot);
+    jit::I64 target = cache.global<jit::I64>("target", 8);
+};
+ON_EACH_ENGINE(Caches);
+
+TEST_P(Caches, BlocksChainUntilOneIsMissing) {
+    EXPECT_EQ(steps_from(1), "0, 1");
+    compile_step(1, 1, 2);
+    EXPECT_EQ(steps_from(1), "1, 2");
+    compile_step(2, 2, target);
+    compile_step(UINT64_MAX, 3, 9);
+    for (int round = 0; round < 2; ++round) {
+        EXPECT_EQ(steps_from(1, UINT64_MAX), "123, 9");
+        EXPECT_EQ(steps_from(1, 0), "12, 0");
+    }
+    EXPECT_EQ(cache.size(), 3);
+    EXPECT_FAILS(TN_INVALID_ARGUMENT, "the environment is null", cache.run(1));
+}
+
+TEST_P(Caches, ABlockThatIsRemovedOrReplacedIsUnlinked) {
+    compile_step(1, 1, 2);
+    compile_step(2, 2, target);
+    compile_step(3, 3, 9);
+    EXPECT_EQ(steps_from(1, 3), "123, 9");
+    compile_step(2, 5, target);
+    compile_step(3, 6, 9);
+    EXPECT_EQ(steps_from(1, 3), "156, 9");
+    cache.remove(3);
+    EXPECT_EQ(steps_from(1, 3), "15, 3");
+    cache.remove(2);
+    cache.remove(2);
+    EXPECT_EQ(steps_from(1, 3), "1, 2");
+    cache.clear();
+    EXPECT_EQ(steps_from(1), "0, 1");
+    EXPECT_EQ(cache.size(), 0);
+}
+
+TEST_P(Caches, AHelperMayChangeRunOrFreeTheCacheThatCalledIt) {
+    std::function<void()> action = [] {};
+    compile_step(1, 1, 2, &action);
+    compile_step(2, 2, 9);
+    EXPECT_EQ(steps_from(1), "12, 9");
+    action = [&] {
+        cache.clear();
+        compile_step(2, 7, 8);
+        EXPECT_EQ(steps_from(2), "7, 8");
+    };
+    EXPECT_EQ(steps_from(1), "17, 8");
+
+    compile_step(1, 1, 2, &action);
+    action = [&] { cache = jit::CodeCache(runtime); };
+    EXPECT_EQ(steps_from(1), "17, 8");
+}
+
+TEST_P(Caches, ThreadsRunWhileAnotherReplacesBlocks) {
+    compile_step(1, 1, 2);
+    compile_step(2, 2, target);
+    compile_step(3, 3, 9);
+    std::atomic<bool> is_done = false;
+    const auto keep_running = [&] {
+        for (bool is_last = false; !is_last;) {
+            is_last = is_done;
+            ASSERT_THAT(steps_from(1, 3), testing::AnyOf("123, 9", "153, 9"));
+        }
+    };
+    const std::jthread runners[] = {std::jthread(keep_running), std::jthread(keep_running)};
+    for (int round = 0; round < 300; ++round) {
+        compile_step(2, round % 2 ? 2 : 5, target);
+        compile_step(3, 3, 9);
+    }
+    is_done = true;
+}
+
+TEST_P(Caches, AreStaleAfterAReloadUntilTheyCompileAgain) {
+    const tenon::Plugin plugin = load("maths1");
+    const jit::Ir ir(cache);
+    write_report(ir);
+    cache.compile(1, ir);
+    compile_step(2, 2, 9);
+    EXPECT_EQ(value_of(run(1)), 101);
+
+    EXPECT_THAT(plugin.reload(plugin_path("maths2")).text(),
+                testing::HasSubstr("1 is held by code that calls the helper maths.report"));
+    journal.take();
+    for (const std::uint64_t key : {1U, 2U, 3U}) {
+        std::uint64_t env[] = {100, 0};
+        const tn_exit exit = cache.run(key, env);
+        EXPECT_EQ(exit.reason, TN_EXIT_STALE);
+        EXPECT_EQ(exit.value, key);
+        EXPECT_EQ(env[0], 100);
+    }
+    EXPECT_THAT(journal.take(), testing::IsEmpty());
+    EXPECT_EQ(mapped_copies("maths1"), 1);
+
+    cache.compile(1, ir);
+    EXPECT_EQ(mapped_copies("maths1"), 0);
+    EXPECT_EQ(value_of(run(1)), 102);
+    EXPECT_EQ(run(2).reason, TN_EXIT_MISSING);
+}
+
+TEST_P(Caches, RefuseABlockWrittenForAnotherSignature) {
+    const tenon::Plugin plugin = load("maths1");
+    const jit::Ir ir(cache);
+    ir.call(runtime.helper("maths.version"), ir.temp<jit::I32>());
+    ir.exit();
+    EXPECT_TRUE(plugin.reload(plugin_path("maths3")).unmapped());
+    EXPECT_FAILS(TN_MISMATCH, "operation 1 (call): the helper maths.version was i32()",
+                 cache.compile(1, ir));
+}
+
+TEST_P(Caches, KeepAnUnloadedPluginUntilItsLastCallerIsReleased) {
+    const tenon::Plugin plugin = load("maths1");
+    compile_report(1);
+    compile_report(2);
+    compile_step(3, 3, 9);
+    const tenon::UnloadReport report = plugin.unload();
+    ASSERT_EQ(report.holders().size(), 1);
+    EXPECT_EQ(report.holders()[0].kind, TN_HOLDER_HELPER);
+    cache.remove(1);
+    EXPECT_EQ(value_of(run(2)), 101);
+    EXPECT_EQ(mapped_copies("maths1"), 1);
+    cache.remove(2);
+    EXPECT_EQ(mapped_copies("maths1"), 0);
+
+    load("maths1");
+    compile_report(1);
+    runtime = {};
+    EXPECT_EQ(value_of(run(1)), 101);
+    cache = jit::CodeCache(runtime);
+    EXPECT_EQ(mapped_copies("maths1"), 0);
+}
+
+TEST_P(Caches, AReloadWaitsForRunningCodeAndAnUnloadDoesNot) {
+    const tenon::Plugin plugin = load("maths1");
+    compile_report(1);
+    Mailbox<bool> go_on;
+    journal.on("report", [&] { go_on.take(); });
+    auto running = std::async(std::launch::async, [&] { return value_of(run(1)); });
+    journal.await("report");
+    EXPECT_FAILS(TN_TIMED_OUT, "still running",
+                 plugin.reload(plugin_path("maths2"), {.timeout = 10ms}));
+    EXPECT_FALSE(plugin.unload().unmapped());
+    cache.clear();
+    EXPECT_EQ(mapped_copies("maths1"), 1);
+    go_on.post(true);
+    EXPECT_EQ(running.get(), 101);
+    EXPECT_TRUE(plugin.wait_unmapped(patience));
+}
+
+TEST_P(Caches, ARunEntersThePluginOfABlockThatWasCompiledMeanwhile) {
+    const tenon::Plugin plugin = load("maths1");
+    std::function<void()> action = [] {};
+    compile_step(1, 1, 2, &action);
+    compile_step(2, 2, 3);
+    EXPECT_EQ(steps_from(1), "12, 3");
+    action = [&] {
+        compile_report(3);
+        EXPECT_EQ(value_of(run(2)), 1003); // This could link 2 to 3, under the outer run.
+        journal.on("report", [&] { plugin.reload(); });
+    };
+    EXPECT_FAILS(TN_FAILED, "inside the plugin", run(1));
+}
+
+TEST_P(Caches, CodeKeepsRunningThroughManyReloads) {
+    const tenon::Plugin plugin = load("maths1");
+    Mailbox<std::uint64_t> changes;
+    std::jthread runner([&](const std::stop_token& stop) {
+        for (std::uint64_t last = 0; !stop.stop_requested();) {
+            const tn_exit exit = run(1);
+            if (exit.reason != TN_EXIT_DONE)
+                compile_report(1);
+            else if (std::exchange(last, exit.value) != exit.value)
+                changes.post(exit.value);
+        }
+    });
+    for (unsigned round = 0; round < 20; ++round) {
+        ASSERT_EQ(changes.take(), 101 + round % 2);
+        plugin.reload(plugin_path(round % 2 ? "maths1" : "maths2"));
+    }
+    runner = {};
+    cache.clear();
+    EXPECT_TRUE(plugin.unload().unmapped());
+}
+
+TEST_F(WithJournal, APluginsOwnCodeCallsItsOwnHelpersWhateverReplacesIt) {
+    const tenon::Plugin plugin = load("compiler1");
+    auto moving = runtime.create("compiler.Moving");
+    auto staying = runtime.create("compiler.Staying");
+    EXPECT_EQ(moving.call("run", 4).as<int>(), 40);
+    EXPECT_EQ(staying.call("run", 4).as<int>(), 40);
+    plugin.reload(plugin_path("compiler2"));
+    EXPECT_EQ(moving.call("run", 4).as<int>(), 80);
+    EXPECT_EQ(staying.call("run", 4).as<int>(), 40);
+    EXPECT_FAILS(TN_FAILED, "the number is negative", moving.call("run", -1));
+    staying = {};
+    EXPECT_EQ(mapped_copies("compiler1"), 0);
+    moving = {};
+    EXPECT_TRUE(plugin.unload().unmapped());
+}
+
+TEST(CodeMemory, IsNeverWritableAndExecutableAndIsReused) {
+    if (!NATIVE_CODE) GTEST_SKIP();
+    const auto count_maps = [](const char* rights) {
+        const std::string maps = read_file("/proc/self/maps");
+        std::size_t count = 0;
+        for (auto at = maps.find(rights); at != std::string::npos; at = maps.find(rights, at + 1))
+            ++count;
+        return count;
+    };
+    const std::size_t before = count_maps(" r-xs ");
+    const tenon::Runtime runtime;
+    const jit::CodeCache cache(runtime);
+    const jit::Ir ir(cache);
+    for (std::uint64_t round = 0; round < 5000; ++round) {
+        ir.clear();
+        ir.exit(round);
+        cache.compile(round % 7, ir);
+        ASSERT_EQ(value_of(cache.run(round % 7)), round);
+    }
+    EXPECT_EQ(count_maps(" r-xs "), before + 1);
+    EXPECT_EQ(count_maps(" rwx"), 0);
+}
+
+} // namespace
+} // namespace test
