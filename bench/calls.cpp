@@ -20,7 +20,7 @@ struct Registers {
 
 // As a translator would: five times an address, a load, two computations and a store, then a
 // branch.
-void write_thirty(const jit::Ir& ir, std::span<const jit::I64> x, std::int64_t* memory) {
+void write_thirty(const jit::Ir& ir, std::span<const jit::I64> x, void* memory) {
     const jit::Label taken = ir.label();
     for (std::size_t i = 0; i < 5; ++i) {
         const auto index = ir.temp<jit::I64>();

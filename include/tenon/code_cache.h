@@ -27,7 +27,8 @@ TN_API tn_status tn_code_cache_add_global(tn_code_cache* cache, const char* name
                                           tn_error** error) TN_NOEXCEPT;
 
 // Checks the block, and compiles it in place of any other of that key. It pins the present code of
-// the helpers that it calls. A cache that is stale loses all its other blocks.
+// the helpers that it calls, which should all be of one runtime. A cache that is stale loses all
+// its other blocks.
 TN_API tn_status tn_code_cache_compile(tn_code_cache* cache, uint64_t key, const tn_ir* ir,
                                        tn_error** error) TN_NOEXCEPT;
 

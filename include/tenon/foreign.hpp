@@ -33,7 +33,7 @@ public:
                    reinterpret_cast<tn_fn>(function), make_thunk}) {}
 
     // Both throw if an argument does not convert.
-    template <class... A> TN_INLINE Value operator()(const A&... arguments) const {
+    template <class... A> TN_INLINE Value operator()(A&&... arguments) const {
         return detail::call_dynamic(Call{handle()}, detail::address_or_value(arguments)...);
     }
     Value apply(std::span<const Value> arguments) const {

@@ -58,8 +58,9 @@ TN_API tn_status tn_helper_call(const tn_helper* helper, const tn_value* argumen
 typedef struct tn_helper_code {
     size_t size; // sizeof(tn_helper_code) in the runtime
     const char* name;
+    const char* plugin;    // Its name; empty for the host.
     const char* signature; // Without aliases or flags.
-    tn_prototype prototype;
+    const tn_prototype* prototype;
     uint32_t flags;    // With those that they imply.
     tn_fn call;        // Only between tn_helper_enter and tn_leave.
     const void* owner; // Entering one helper enters all that have the same owner.

@@ -35,7 +35,7 @@ public:
     }
 
     // Dynamic calls. They throw what the helper raises, and if an argument does not convert.
-    template <class... A> Value operator()(const A&... arguments) const {
+    template <class... A> Value operator()(A&&... arguments) const {
         return detail::call_dynamic(caller(), detail::address_or_value(arguments)...);
     }
     Value apply(std::span<const Value> arguments) const {

@@ -22,7 +22,7 @@ template <class T> TN_INLINE T received(HelperArgument<T> passed) noexcept {
     if constexpr (scalar_of<T>() == TN_SCALAR_I128)
         return __builtin_bit_cast(T, passed);
     else
-        return passed;
+        return passed; // NOLINT(*-return-const-ref-from-parameter): it outlives the call.
 }
 
 template <class Pointer> struct HelperTraits {

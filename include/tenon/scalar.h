@@ -26,9 +26,11 @@ typedef enum tn_scalar {
 
 // A function's type, as the calling convention sees it.
 typedef struct tn_prototype {
+    size_t size; // sizeof(tn_prototype)
     tn_scalar result;
     uint32_t count;
     const tn_scalar* arguments;
+    size_t fixed; // For a variadic function, how many come before the dots; or else zero.
     size_t
         gap; // Unless zero, an integer register is left unused before the argument of this index.
 } tn_prototype;

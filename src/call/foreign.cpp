@@ -33,6 +33,8 @@ tn_status tn_foreign_new(const tn_foreign_desc* desc, tn_foreign** foreign,
         tn_foreign::Library library(tn_library_retain(desc->library), tn_library_release);
         tn_fn address = desc->address;
         if (!address) {
+            if (!desc->library)
+                fail(TN_INVALID_ARGUMENT, "the address is null, and no library is loaded");
             if (prototype.name.empty())
                 fail(TN_INVALID_ARGUMENT,
                      "\"{:.200}\" names no function; write it as in \"f64 pow(f64, f64)\"",

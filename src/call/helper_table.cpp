@@ -20,14 +20,11 @@ HelperVersion::HelperVersion(const tn_helper_desc& desc, Owner& of)
       known_by(desc.function ? desc.function : desc.call), owner(of) {}
 
 HelperTable::Pinned::Pinned(std::shared_ptr<const HelperVersion> pinned,
-                            const std::atomic<std::size_t>& count)
-    : tn_helper_code{sizeof(tn_helper_code),
-                     pinned->name.c_str(),
-                     pinned->signature.c_str(),
-                     pinned->function.scalars(),
-                     pinned->function.prototype().flags,
-                     pinned->function.address(),
-                     &pinned->owner},
+                            const std::string& plugin_name, const std::atomic<std::size_t>& count)
+    : tn_helper_code{sizeof(tn_helper_code),      pinned->name.c_str(),
+                     plugin_name.c_str(),         pinned->signature.c_str(),
+                     &pinned->function.scalars(), pinned->function.prototype().flags,
+                     pinned->function.address(),  &pinned->owner},
       version(std::move(pinned)), pin(version->owner, TN_HOLDER_HELPER, version->name),
       generations(count), generations_seen(count) {}
 
@@ -211,7 +208,7 @@ std::unique_ptr<HelperTable::Pinned> HelperTable::pin(const Found& helper) {
     const std::shared_ptr<const HelperVersion> version =
         helper.version ? helper.version : slot.present();
     if (std::ranges::count(slot.entries, version, &Slot::Entry::version) > 0)
-        return std::make_unique<Pinned>(version, slot.family->generations);
+        return std::make_unique<Pinned>(version, plugin, slot.family->generations);
     if (helper.version && !is_closed_)
         fail(TN_NOT_FOUND, "that code of the helper {} has been unmapped", slot.name);
     not_found(slot.name, plugin);

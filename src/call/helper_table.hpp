@@ -39,7 +39,8 @@ public:
     };
 
     struct Pinned : tn_helper_code {
-        Pinned(std::shared_ptr<const HelperVersion> pinned, const std::atomic<std::size_t>& count);
+        Pinned(std::shared_ptr<const HelperVersion> pinned, const std::string& plugin_name,
+               const std::atomic<std::size_t>& count);
 
         bool is_stale() const noexcept { return generations.load() != generations_seen; }
 

@@ -6,6 +6,7 @@
 #include "base/failure.hpp"
 #include "base/limits.hpp"
 #include "object/values/convert.hpp"
+#include "object/values/format.hpp"
 
 namespace tenon::core {
 namespace {
@@ -45,8 +46,14 @@ bool lends_bytes(tn_value value, const Prototype::Type& type) {
         type.shape->form == Shape::Form::Optional ? type.shape->part() : *type.shape;
     const tn_kind kind = tn_value_kind(value);
     if (shape.form == Shape::Form::List) return kind == TN_KIND_STRING && shape.part().size == 1;
-    return type.scalar == TN_SCALAR_PTR && shape.form == Shape::Form::Number &&
-           (kind == TN_KIND_NONE || kind == TN_KIND_ARRAY);
+    if (shape.form == Shape::Form::String)
+        return kind == TN_KIND_ARRAY && tn_value_number(value) == TN_U8 &&
+               (value.tag & TN_VALUE_WRITABLE);
+    if (type.scalar != TN_SCALAR_PTR || shape.form != Shape::Form::Number) return false;
+    if (kind == TN_KIND_INT || kind == TN_KIND_UINT) return false;
+    if (kind != TN_KIND_NONE && kind != TN_KIND_ARRAY && kind != TN_KIND_STRING)
+        fail(TN_WRONG_TYPE, "expected ptr but got {}", describe(value));
+    return true;
 }
 
 // A value whose `as` is what the function takes. `owner` keeps what that points to.
@@ -69,7 +76,8 @@ tn_value lower(tn_value value, const Prototype::Type& type, tn_runtime* runtime,
         if (!is_owned(value)) value = (owner = OwnedValue::copy(value)).get();
     }
     // To many functions, such as zlib's, null means something else than empty.
-    const bool is_empty = !value.as.data && tn_value_kind(value) >= TN_KIND_STRING;
+    const bool is_empty = !value.as.data && tn_value_kind(value) >= TN_KIND_STRING &&
+                          !(value.tag & TN_VALUE_WRITABLE);
     static constexpr std::uint64_t nothing = 0;
     return tn_value_view(TN_KIND_UINT, is_empty ? &nothing : value.as.data, 0);
 }
@@ -83,17 +91,15 @@ PlainFunction::PlainFunction(Prototype prototype, tn_fn code, tn_thunk_maker mak
         scalars_.push_back(each.scalar);
         sieves_.push_back(each.shape->plain() ? each.shape->sieve : tn_sieve{UINT32_MAX, 0, 0});
     }
+    machine_ = {
+        sizeof machine_, prototype_.result.scalar,     static_cast<std::uint32_t>(scalars_.size()),
+        scalars_.data(), prototype_.fixed.value_or(0), prototype_.gap};
     if (!make_thunk || is_struct(prototype_.result) ||
         std::ranges::any_of(prototype_.arguments, is_struct))
         return;
-    const tn_prototype wanted = scalars();
-    tn_error* error = nullptr;
-    if (make_thunk(&wanted, &thunk_, &error) != TN_OK) throw Failure(error);
-}
 
-tn_prototype PlainFunction::scalars() const noexcept {
-    return {prototype_.result.scalar, static_cast<std::uint32_t>(scalars_.size()), scalars_.data(),
-            prototype_.gap};
+    tn_error* error = nullptr;
+    if (make_thunk(&machine_, &thunk_, &error) != TN_OK) throw Failure(error);
 }
 
 tn_shortcut PlainFunction::shortcut() const noexcept {

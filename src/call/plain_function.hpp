@@ -19,7 +19,7 @@ public:
     tn_fn address() const noexcept { return address_; }
 
     // These two point into this. The shortcut takes nothing unless there is a thunk.
-    tn_prototype scalars() const noexcept;
+    const tn_prototype& scalars() const noexcept { return machine_; }
     tn_shortcut shortcut() const noexcept;
 
     // `name` is for errors. The transforms of `runtime` apply, unless it is null.
@@ -33,6 +33,7 @@ private:
     const tn_fn address_;
     const FfiCall ffi_;
     std::vector<tn_scalar> scalars_;
+    tn_prototype machine_{};
     std::vector<tn_sieve> sieves_;
     tn_invoker thunk_ = nullptr;
 };

@@ -66,10 +66,13 @@ public:
         made_.result = foreign_type(true);
         if (in_.peek() != '(') made_.name = in_.word("a name or '('");
         arguments([&] {
-            if (made_.fixed || made_.arguments.empty() || !in_.accept("..."))
+            if (made_.arguments.empty() && in_.accept("void")) { // As C writes none.
+                if (in_.peek() != ')') in_.expected("')'");
+            } else if (made_.fixed || made_.arguments.empty() || !in_.accept("...")) {
                 foreign_argument();
-            else
+            } else {
                 made_.fixed = made_.arguments.size();
+            }
         });
         compiler();
         in_.accept(';');
@@ -114,6 +117,8 @@ private:
     bool compiler() {
         const bool is_older = in_.accept("clang17");
         if (!is_older && !in_.accept("clang19")) return false;
+        if (std::ranges::count(made_.arguments, TN_SCALAR_I128, &Prototype::Type::scalar) == 0)
+            return true;
         std::size_t free_registers = linker::machine() == EM_X86_64 ? 6 : SIZE_MAX;
         for (std::size_t index = 0; index < made_.arguments.size(); ++index) {
             const tn_scalar scalar = made_.arguments[index].scalar;

@@ -70,6 +70,9 @@ public:
             era_->gates.reserve(cache.sources_.size());
             for (const auto& [owner, source] : cache.sources_)
                 era_->gates.push_back(source.callees.begin()->second);
+            // A thread that the host's code starts belongs to the innermost frame's plugin.
+            std::ranges::partition(era_->gates,
+                                   [](const auto& each) { return *each->code->plugin != '\0'; });
             era_->has_gates = true;
         }
         if (const auto found = cache.by_key_.find(key); found != cache.by_key_.end()) {
@@ -120,14 +123,14 @@ void Cache::compile(std::uint64_t key, const Builder& builder) {
     BoundProgram bound = builder.bind();
     prepare(bound.program);
 
-    Change change(*this); // If this fails, `bound` unpins its helpers after the mutex is unlocked.
-    const bool starts_afresh = is_stale();
-    Callees callees = adopt_helpers(bound, !starts_afresh);
+    Callees callees = adopt_helpers(bound);
     Blocks made;
     Block& block = *made.emplace_back(engine_->compile(std::move(bound.program)));
     block.key = key;
     block.callees = std::move(callees);
-    if (starts_afresh) retire_all(change);
+
+    Change change(*this);
+    if (is_stale()) retire_all(change);
     add(made, change);
 }
 
@@ -138,8 +141,10 @@ bool Cache::is_stale() const noexcept {
 }
 
 // Only those of the calls that the optimiser has left.
-Cache::Callees Cache::adopt_helpers(BoundProgram& bound, bool may_reuse) {
+Cache::Callees Cache::adopt_helpers(BoundProgram& bound) {
     Callees callees;
+    const std::lock_guard lock(mutex_);
+    const bool may_reuse = !is_stale();
     std::map<std::pair<const void*, std::string_view>, const Callee*> seen;
     for (const Op& op : bound.program.ops) {
         if (op.code != op_call) continue;
@@ -160,7 +165,7 @@ Cache::Callees Cache::adopt_helpers(BoundProgram& bound, bool may_reuse) {
 
 // All that needs memory comes before the first change.
 void Cache::add(Blocks& made, Change& change) {
-    const Block& block = *made.front();
+    Block& block = *made.front();
     Sources needed;
     for (const auto& each : block.callees) {
         Source& source = needed[each->code->owner];
@@ -171,13 +176,16 @@ void Cache::add(Blocks& made, Change& change) {
     if (!is_new) retire(std::exchange(place->second, made.begin()), change);
     blocks_.splice(blocks_.end(), made);
 
-    const std::size_t before = sources_.size();
     sources_.merge(needed);
-    sources_added_ += sources_.size() - before;
     for (auto& [owner, more] : needed) {
         Source& source = sources_.at(owner);
         source.callees.merge(more.callees);
         source.users += more.users;
+    }
+    for (const auto& each : block.callees) {
+        std::size_t& number = sources_.at(each->code->owner).number;
+        if (number == 0) number = ++sources_added_;
+        block.newest_source = std::max(block.newest_source, number);
     }
 }
 
@@ -215,8 +223,8 @@ std::size_t Cache::size() const noexcept {
 }
 
 void Cache::connect(const Outcome& missed, Block& block) {
-    // An older run has not entered every gate, and must not be led past them.
-    if (eras_.front().sources_added != sources_added_) return;
+    // An older run may not have entered its gates, and must not be led past them.
+    if (eras_.front().sources_added < block.newest_source) return;
     if (missed.reason == Outcome::NotCached)
         return engine_->table.entry(block.key).store(&block, std::memory_order_release);
     Link& link = *std::bit_cast<Link*>(missed.reason);

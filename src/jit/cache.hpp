@@ -34,6 +34,7 @@ private:
     struct Source {
         std::map<std::string_view, std::shared_ptr<const Callee>> callees;
         std::size_t users = 0;
+        std::size_t number = 0; // In the order in which they were added.
     };
     using Sources = std::map<const void*, Source>;
 
@@ -42,7 +43,7 @@ private:
     struct Era {
         std::size_t runs = 0;
         std::size_t sources_added = 0; // Ever, when it began.
-        Callees gates;                 // One of each source.
+        Callees gates;                 // One of each source, and a host's last.
         bool has_gates = false;
         Blocks removed;
     };
@@ -50,9 +51,11 @@ private:
     class Change;
     class Visit;
 
+    Callees adopt_helpers(BoundProgram& bound);
+
     // Call these with the mutex locked.
     bool is_stale() const noexcept;
-    Callees adopt_helpers(BoundProgram& bound, bool may_reuse);
+
     void add(Blocks& made, Change& change);
     void retire(Blocks::iterator position, Change& change) noexcept;
     void retire_all(Change& change) noexcept;

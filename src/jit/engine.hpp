@@ -51,6 +51,7 @@ struct Block : Target {
     std::list<Link*> incoming;
     std::vector<std::shared_ptr<const Callee>> callees;
     bool is_removed = false;
+    std::size_t newest_source = 0; // For its cache.
 };
 
 // Two words, so that generated code can return it.
@@ -86,7 +87,7 @@ struct JumpTable {
     std::array<std::atomic<const Target*>, std::size_t{1} << bits> entries;
 };
 
-// Only run() may be called on two threads at once.
+// Any thread may call these.
 class Engine {
 public:
     Engine() = default;

@@ -14,7 +14,7 @@ static_assert(std::endian::native == std::endian::little, "a variable is read by
 
 struct FfiCallee final : Callee {
     explicit FfiCallee(PinnedHelper pinned) : Callee(std::move(pinned)) {
-        const tn_prototype& prototype = code->prototype;
+        const tn_prototype& prototype = *code->prototype;
         types.reserve(prototype.count);
         for (const tn_scalar each : std::span(prototype.arguments, prototype.count))
             types.push_back(type_of(each));
@@ -150,7 +150,7 @@ private:
     // False if it has raised.
     bool call(const Program& program, const Call& called, Outcome& outcome) noexcept {
         const auto& callee = static_cast<const FfiCallee&>(*called.callee);
-        const tn_prototype& prototype = callee.code->prototype;
+        const tn_prototype& prototype = *callee.code->prototype;
         std::uint64_t words[24];
         void* pointers[13];
         void** pointer = pointers;

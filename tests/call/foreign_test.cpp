@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <tenon/jit.hpp>
 
 #include "support/files.hpp"
@@ -11,6 +13,22 @@ struct Quotient {
     int rest;
 };
 TENON_STRUCT(Quotient, "div_t", whole, rest);
+
+struct WideMixed {
+    std::int64_t count;
+    double real;
+};
+TENON_STRUCT(WideMixed, "Wide", count, real);
+struct NarrowMixed {
+    std::int32_t count;
+    float first;
+    float real;
+};
+TENON_STRUCT(NarrowMixed, "Narrow", count, first, real);
+
+template <class Struct, class... Before> double weigh(Before..., double x, Struct mixed, double y) {
+    return x + 10 * static_cast<double>(mixed.count) + 100 * mixed.real + 1000 * y;
+}
 
 // Through libffi, and through thunks.
 struct ForeignCall : testing::TestWithParam<bool> {
@@ -59,9 +77,9 @@ TEST_P(ForeignCall, PassesAndReturnsStrings) {
 TEST_P(ForeignCall, FillsABufferFromAVariadicFunction) {
     char text[32] = {};
     const auto written = libc("int snprintf(buffer<u8>, u64, str, ..., str, i32, f64)")(
-        std::span<char>(text), sizeof text, "%s %d %.2f", "pi", -3, 3.14159);
+        std::span<char>(text), sizeof text, "%s %d %.2f", "at", -3, 2.499);
     EXPECT_EQ(written.as<int>(), 10);
-    EXPECT_STREQ(text, "pi -3 3.14");
+    EXPECT_STREQ(text, "at -3 2.50");
 }
 
 TEST_P(ForeignCall, ReturnsAStruct) {
@@ -69,6 +87,36 @@ TEST_P(ForeignCall, ReturnsAStruct) {
         libc("struct<div_t>{whole:i32,rest:i32} div(int, int)")(17, 5).as<Quotient>();
     EXPECT_EQ(whole, 3);
     EXPECT_EQ(rest, 2);
+}
+
+TEST_P(ForeignCall, PassesAMixedStructInAnyRegister) {
+    const auto after = [](auto... before) {
+        std::string start = "f64(";
+        ((start += "i32,", static_cast<void>(before)), ...);
+        const tenon::Foreign wide(&weigh<WideMixed, decltype(before)...>,
+                                  start + "f64,struct<Wide>{count:i64,real:f64},f64)");
+        const tenon::Foreign narrow(&weigh<NarrowMixed, decltype(before)...>,
+                                    start +
+                                        "f64,struct<Narrow>{count:i32,first:f32,real:f32},f64)");
+        EXPECT_EQ(wide(before..., 1.0, WideMixed{2, 3}, 4.0).template as<double>(), 4321);
+        EXPECT_EQ(narrow(before..., 1.0, NarrowMixed{2, 9, 3}, 4.0).template as<double>(), 4321);
+    };
+    after(0, 0, 0, 0);
+    after(0, 0, 0, 0, 0);
+    after(0, 0, 0, 0, 0, 0);
+}
+
+TEST_P(ForeignCall, TakesCharactersAsTextOrAsAPlace) {
+    char text[4] = {'a', 'b', 'c', 'd'};
+    char* const end = &text[3];
+    const tenon::Foreign fill = libc("ptr memset(ptr, int, u64)");
+    fill(end, 0, 1);
+    fill(text, int{'z'}, 2);
+    EXPECT_STREQ(text, "zzc");
+    EXPECT_EQ(libc("u64 strlen(str)")(text).as<int>(), 3);
+    EXPECT_EQ(libc("u64 strlen(ptr)")("four").as<int>(), 4);
+    EXPECT_FAILS(TN_WRONG_TYPE, "expected ptr", fill(3.0, 0, 0));
+    EXPECT_EQ(libc("int getpid(void)")().as<int>(), getpid());
 }
 
 TEST_P(ForeignCall, TakesAnAddressInPlaceOfAName) {
@@ -122,7 +170,7 @@ TEST(ForeignSignature, IsRefusedWithItsColumnBeforeAnyThunkIsMade) {
         {"f64 pow(f64,)", "at column 13"},
         {"f64 pow", "expected '(' at column 8"},
         {"f64 pow(f64) const", "expected the end at column 14"},
-        {"f64 pow(void)", "void is only a result) at column 9"},
+        {"f64 pow(f64, void)", "void is only a result) at column 14"},
         {"f64 pow(list<str>)", "a list or buffer of numbers, at column 9"},
         {"f64 pow(ref)", "at column 9"},
         {"list<u8> pow()", "str or ptr, since C gives no sizes, at column 1"},

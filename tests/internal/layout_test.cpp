@@ -8,8 +8,12 @@ namespace {
 // "r0 f0 s8": an integer register, a float register and a stack offset, with + for the extension of
 // a sign and z for that with zeros.
 std::string spell(const Convention& convention, const std::vector<tn_scalar>& arguments) {
-    const tn_prototype prototype{TN_SCALAR_VOID, static_cast<std::uint32_t>(arguments.size()),
-                                 arguments.data(), 0};
+    const tn_prototype prototype{sizeof prototype,
+                                 TN_SCALAR_VOID,
+                                 static_cast<std::uint32_t>(arguments.size()),
+                                 arguments.data(),
+                                 0,
+                                 0};
     std::string text;
     for (const auto& [place, index, size] : CallLayout(convention, prototype).words)
         text += "rfs"[static_cast<int>(place)] + std::to_string(index) +

@@ -212,6 +212,26 @@ TEST_P(Caches, ARunEntersThePluginOfABlockThatWasCompiledMeanwhile) {
     EXPECT_FAILS(TN_FAILED, "inside the plugin", run(1));
 }
 
+TEST_P(Caches, AThreadThatAHostsHelperStartsIsTheHosts) {
+    const tenon::Plugin plugin = load("maths1");
+    Mailbox<bool> go_on;
+    Mailbox<bool> was_asked_to_stop;
+    tenon::Thread thread;
+    const std::function<void()> action = [&] {
+        thread = tenon::Thread([&] {
+            go_on.take();
+            was_asked_to_stop.post(tenon::Thread::stop_requested());
+        });
+    };
+    compile_step(1, 1, 9, &action);
+    compile_report(2);
+    run(1);
+    cache.clear();
+    EXPECT_TRUE(plugin.unload().unmapped());
+    go_on.post(true);
+    EXPECT_FALSE(was_asked_to_stop.take());
+}
+
 TEST_P(Caches, CodeKeepsRunningThroughManyReloads) {
     const tenon::Plugin plugin = load("maths1");
     Mailbox<std::uint64_t> changes;

@@ -34,7 +34,7 @@ TEST_F(Blocks, AnIllTypedOperationIsRefusedWithItsPositionAndChangesNothing) {
         {TN_OP_MOVE, {zero, narrow}, TN_WRONG_TYPE, "operand 1 is a destination"},
         {TN_OP_MOVE, {tn_ir_env(), tn_ir_env()}, TN_WRONG_TYPE, "operand 1 is a destination"},
         {TN_OP_MOVE, {wide, label}, TN_WRONG_TYPE, "operand 2 is not a value"},
-        {TN_OP_MOVE, {wide, {}}, TN_WRONG_TYPE, "operand 2 is not a value"},
+        {TN_OP_MOVE, {wide, {}}, TN_INVALID_ARGUMENT, "operand 2 has never been made"},
         {TN_OP_MOVE,
          {narrow, tn_ir_constant(TN_SCALAR_I32, 1ULL << 32)},
          TN_OUT_OF_RANGE,

@@ -6,7 +6,8 @@ namespace {
 
 struct Operations : OnEachEngine {
     // Once from constants, which the optimiser folds, and once from memory.
-    void expect(tn_op op, tn_scalar type, std::vector<std::int64_t> inputs, std::int64_t wanted) {
+    void expect(tn_op op, tn_scalar type, std::vector<std::int64_t> inputs,
+                std::int64_t wanted) const {
         SCOPED_TRACE(testing::Message() << "tn_op " << op << testing::PrintToString(inputs));
         inputs.reserve(2);
         for (const bool is_constant : {true, false}) {
@@ -150,6 +151,32 @@ TEST_P(Operations, TakeThousandsOfLiveTemporaries) {
     for (std::size_t i = 1; i < 5000; ++i) ir.add(temps[0], temps[0], temps[i]);
     ir.exit(temps[0]);
     EXPECT_EQ(result(env), 5000 * 5001 / 2);
+}
+
+// Each value is live through all the runs after its own, which are laid out backwards.
+TEST_P(Operations, TakeHundredsOfJumpsAndExitsInAnyOrder) {
+    constexpr std::size_t count = 600;
+    std::vector<jit::I64> temps;
+    std::vector<jit::Label> labels = {ir.label()};
+    for (std::size_t i = 0; i < count; ++i) {
+        temps.push_back(ir.temp<jit::I64>());
+        labels.push_back(ir.label());
+    }
+    ir.jump(labels[0]);
+    ir.place(labels[count]);
+    for (std::size_t i = 1; i < count; ++i) ir.add(temps[0], temps[0], temps[i]);
+    ir.exit(temps[0]);
+    for (std::size_t i = count; i-- > 0;) {
+        ir.place(labels[i]);
+        ir.load(temps[i], {jit::Ir::env()});
+        ir.add(temps[i], temps[i], i);
+        ir.branch(TN_NE, temps[i], 0, labels[i + 1]);
+        ir.exit(i);
+    }
+    std::int64_t env[4] = {1};
+    EXPECT_EQ(result(env), count * (count + 1) / 2);
+    env[0] = -77;
+    EXPECT_EQ(value_of(cache.run(0, env)), 77);
 }
 
 } // namespace

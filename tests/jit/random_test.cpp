@@ -79,7 +79,7 @@ public:
         for (std::size_t i = 0; i < 14; ++i)
             wide_.push_back(cache.global<jit::I64>("w" + std::to_string(i), 8 * i, use(i)));
         fuel_ = cache.global<jit::I64>("fuel", offsetof(Machine, fuel));
-        ir_.emplace(cache);
+        ir_ = std::make_unique<jit::Ir>(cache);
         for (std::size_t key = 0; key < genome.blocks.size(); ++key) {
             grow_block(genome.blocks[key]);
             cache.compile(key, *ir_);
@@ -258,7 +258,7 @@ private:
     }
 
     const Genome& genome_;
-    std::optional<jit::Ir> ir_;
+    std::unique_ptr<jit::Ir> ir_;
     std::vector<jit::I64> wide_; // The globals, and then the temporaries.
     std::vector<jit::I32> narrow_;
     std::array<jit::I128, 2> pairs_;

@@ -60,9 +60,13 @@ template <class Signature> TN_INLINE const char* expected_signature() noexcept {
         return helper_signature<Signature>.letters;
 }
 
-// An argument of a dynamic call of a plain function: a pointer is its address, unless it is text.
-template <class T> TN_INLINE decltype(auto) address_or_value(const T& argument) noexcept {
-    if constexpr (std::is_pointer_v<T> && !std::is_convertible_v<T, const char*>)
+// An argument of a dynamic call of a plain function. A pointer is its address, unless it is
+// constant text. Characters that may be written are a buffer, whose size is not known.
+template <class T> TN_INLINE decltype(auto) address_or_value(T& argument) noexcept {
+    using Pointer = std::decay_t<T>;
+    if constexpr (std::is_same_v<Pointer, char*>)
+        return std::span<char>(static_cast<char*>(argument), std::size_t{0});
+    else if constexpr (std::is_pointer_v<Pointer> && !std::is_same_v<Pointer, const char*>)
         return reinterpret_cast<std::uintptr_t>(argument);
     else
         return argument;

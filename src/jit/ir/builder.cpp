@@ -141,6 +141,7 @@ Builder::Typed Builder::value_of(const tn_operand& operand, bool is_destination)
             fail(TN_INVALID_ARGUMENT, "is a global of another cache");
         return {environment_->globals[operand.index].type, {Input::of(operand.index)}};
     }
+    if (operand.kind == 0) fail(TN_INVALID_ARGUMENT, "has never been made a temporary or a global");
     if (is_destination) fail(TN_WRONG_TYPE, "is a destination, but not a temporary or a global");
     if (operand.kind == TN_OPERAND_ENV) return {TN_SCALAR_PTR, {Input::of(env_slot)}};
     if (operand.kind != TN_OPERAND_CONSTANT) fail(TN_WRONG_TYPE, "is not a value");
@@ -187,6 +188,18 @@ void Builder::emit(std::uint32_t code, std::span<const tn_operand> operands) {
     });
 }
 
+void Builder::lower_access(Op& op, bool is_pair) const {
+    if (!op.is_wide && op.code == TN_OP_LOAD) op.code = TN_OP_LOAD_U32;
+    if (!op.is_wide && op.code == TN_OP_STORE) op.code = TN_OP_STORE_32;
+    const std::size_t base = is_store(op.code) ? 1 : 0;
+    op.offset = static_cast<std::int32_t>(std::exchange(op.in[base + 2], {}).bits);
+    if (is_pair && op.offset > INT32_MAX - 8) fail(TN_OUT_OF_RANGE, "the offset is too large");
+    if (op.in[base].slot != env_slot || !op.in[base + 1].is_constant()) return;
+    const std::uint64_t offset = op.in[base + 1].bits + static_cast<std::uint64_t>(op.offset);
+    environment_->check_field(static_cast<std::int64_t>(offset),
+                              is_pair ? 16 : bytes_moved(op.code));
+}
+
 void Builder::lower(Op op, const Reader& read) {
     const tn_scalar type = (is_store(op.code) ? read.inputs[0] : read.destination).type;
     const bool is_pair = type == TN_SCALAR_I128;
@@ -195,18 +208,7 @@ void Builder::lower(Op op, const Reader& read) {
     op.out = read.destination.halves[0].slot;
     for (std::size_t i = 0; i < op.in.size(); ++i) op.in[i] = read.inputs[i].halves[0];
 
-    if (is_load(op.code) || is_store(op.code)) {
-        if (!op.is_wide && op.code == TN_OP_LOAD) op.code = TN_OP_LOAD_U32;
-        if (!op.is_wide && op.code == TN_OP_STORE) op.code = TN_OP_STORE_32;
-        const std::size_t base = is_store(op.code) ? 1 : 0;
-        op.offset = static_cast<std::int32_t>(std::exchange(op.in[base + 2], {}).bits);
-        if (is_pair && op.offset > INT32_MAX - 8) fail(TN_OUT_OF_RANGE, "the offset is too large");
-        if (op.in[base].slot == env_slot && op.in[base + 1].is_constant())
-            environment_->check_field(
-                static_cast<std::int64_t>(op.in[base + 1].bits +
-                                          static_cast<std::uint64_t>(op.offset)),
-                is_pair ? 16 : bytes_moved(op.code));
-    }
+    if (is_load(op.code) || is_store(op.code)) lower_access(op, is_pair);
 
     Op second = op;
     second.out = read.destination.halves[1].slot;
@@ -232,7 +234,7 @@ void Builder::call(tn_helper& helper, std::span<const tn_operand> operands) {
         call.signature = code->signature;
         call.flags = code->flags;
 
-        const tn_prototype& prototype = code->prototype;
+        const tn_prototype& prototype = *code->prototype;
         const std::size_t results = prototype.result == TN_SCALAR_VOID ? 0 : 1;
         if (operands.size() != results + prototype.count)
             fail(TN_INVALID_ARGUMENT, "it is {} and takes {} operands{}, not {}", call.signature,

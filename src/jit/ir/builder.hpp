@@ -49,6 +49,7 @@ private:
 
     template <class Step> void append(std::string_view name, Step step);
     void lower(Op op, const Reader& read);
+    void lower_access(Op& op, bool is_pair) const;
     Typed value_of(const tn_operand& operand, bool is_destination) const;
     std::uint32_t label_of(const tn_operand& operand) const;
 

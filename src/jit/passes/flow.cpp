@@ -1,7 +1,5 @@
 #include "jit/passes/flow.hpp"
 
-#include <numeric>
-
 namespace tenon::jit {
 
 std::vector<Run> find_runs(const Program& program) {
@@ -24,46 +22,36 @@ std::vector<Run> find_runs(const Program& program) {
     return runs;
 }
 
-Worklist::Worklist(std::size_t count, bool is_backward)
-    : pending_(count), is_pending_(count, true) {
-    if (is_backward)
-        std::iota(pending_.begin(), pending_.end(), 0);
-    else
-        std::iota(pending_.rbegin(), pending_.rend(), 0);
-}
-
-std::uint32_t Worklist::take() noexcept {
-    const std::uint32_t run = pending_.back();
-    pending_.pop_back();
-    is_pending_[run] = false;
-    return run;
-}
-
-// There is room, since it held them all.
-void Worklist::add(std::uint32_t run) noexcept {
-    if (!is_pending_[run]) pending_.push_back(run);
-    is_pending_[run] = true;
-}
-
+// Each word of variables is spread backwards by itself. A run's word can grow only 64 times, so no
+// layout of jumps takes longer than there are variables live in runs.
 Liveness::Liveness(const Program& program, std::span<const Run> runs) : program_(program) {
-    VariableSet live;
-    live.words.resize((program.slot_count + 63) / 64);
-    at_start.assign(runs.size(), live);
+    VariableSet none;
+    none.words.resize((program.slot_count + 63) / 64);
+    at_start.assign(runs.size(), none);
+    std::vector<VariableSet> written(runs.size(), none);
+    std::vector<std::vector<std::uint32_t>> predecessors(runs.size());
+    for (std::uint32_t index = 0; index < runs.size(); ++index) {
+        runs[index].each_successor([&](std::uint32_t to) { predecessors[to].push_back(index); });
+        for (std::uint32_t i = runs[index].end; i-- > runs[index].begin;) {
+            step_back(program.ops[i], at_start[index]);
+            program.each_output(program.ops[i], [&](Slot slot) { written[index].add(slot); });
+        }
+    }
 
-    std::vector<std::pair<std::uint32_t, std::uint32_t>> ways; // To, and from.
-    for (std::uint32_t i = 0; i < runs.size(); ++i)
-        runs[i].each_successor([&](std::uint32_t to) { ways.emplace_back(to, i); });
-    std::ranges::sort(ways);
-
-    for (Worklist work(runs.size(), true); !work.empty();) {
-        const std::uint32_t index = work.take();
-        at_end(runs[index], live);
-        for (std::uint32_t i = runs[index].end; i-- > runs[index].begin;)
-            step_back(program.ops[i], live);
-        if (!at_start[index].add_all(live)) continue;
-        for (auto way = std::ranges::lower_bound(ways, std::pair(index, 0U));
-             way != ways.end() && way->first == index; ++way)
-            work.add(way->second);
+    Worklist work(runs.size());
+    for (std::size_t word = 0; word < none.words.size(); ++word) {
+        for (std::size_t index = runs.size(); index-- > 0;)
+            if (at_start[index].words[word] != 0) work.add(index);
+        while (!work.empty()) {
+            const std::size_t index = work.take();
+            for (const std::uint32_t earlier : predecessors[index]) {
+                std::uint64_t& live = at_start[earlier].words[word];
+                const std::uint64_t more =
+                    at_start[index].words[word] & ~written[earlier].words[word] & ~live;
+                live |= more;
+                if (more != 0) work.add(earlier);
+            }
+        }
     }
 }
 

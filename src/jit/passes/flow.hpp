@@ -1,6 +1,7 @@
 // A block's runs of straight code, the ways between them, and what is live along those.
 #pragma once
 
+#include <deque>
 #include <span>
 
 #include "jit/ir/program.hpp"
@@ -27,15 +28,24 @@ std::vector<Run> find_runs(const Program& program);
 // The runs that remain to be looked at, as a problem of data flow is solved.
 class Worklist {
 public:
-    // Has them all, and gives the last first if `is_backward`.
-    Worklist(std::size_t count, bool is_backward);
+    explicit Worklist(std::size_t run_count) : is_pending_(run_count) {}
 
     bool empty() const noexcept { return pending_.empty(); }
-    std::uint32_t take() noexcept;
-    void add(std::uint32_t run) noexcept;
+
+    void add(std::size_t run) {
+        if (!is_pending_[run]) pending_.push_back(run);
+        is_pending_[run] = true;
+    }
+
+    std::size_t take() noexcept {
+        const std::size_t run = pending_.front();
+        pending_.pop_front();
+        is_pending_[run] = false;
+        return run;
+    }
 
 private:
-    std::vector<std::uint32_t> pending_;
+    std::deque<std::size_t> pending_;
     std::vector<bool> is_pending_;
 };
 

@@ -37,8 +37,10 @@ public:
     void run() {
         const Cached entry{residents_, residents_};
         at_start_.front() = entry;
-        for (Worklist work(runs_.size(), false); !work.empty();) {
-            const std::uint32_t index = work.take();
+        Worklist work(runs_.size());
+        for (std::size_t index = 0; index < runs_.size(); ++index) work.add(index);
+        while (!work.empty()) {
+            const std::size_t index = work.take();
             cached_ = at_start_[index];
             for (std::uint32_t i = runs_[index].begin; i < runs_[index].end; ++i)
                 pass(program_.ops[i]);

@@ -146,7 +146,7 @@ private:
         out_.call(callee.code->call);
         if (!called.returns()) return raise(op.target);
 
-        const tn_scalar result = callee.code->prototype.result;
+        const tn_scalar result = callee.code->prototype->result;
         if (result == TN_SCALAR_F32 || result == TN_SCALAR_F64) out_.movq(x86::rax, x86::xmm0);
         if (result == TN_SCALAR_I128) out_.mov(x86::rcx, x86::rdx);
         if (called.may_raise()) {

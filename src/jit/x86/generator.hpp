@@ -9,7 +9,7 @@ namespace tenon::jit {
 
 struct NativeCallee final : Callee {
     explicit NativeCallee(PinnedHelper pinned)
-        : Callee(std::move(pinned)), layout(system_v, code->prototype) {}
+        : Callee(std::move(pinned)), layout(system_v, *code->prototype) {}
 
     const CallLayout layout;
 };

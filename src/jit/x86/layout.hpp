@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include <utility>
 #include <vector>
 
 #include <tenon/scalar.h>
@@ -32,31 +33,31 @@ struct CallLayout {
     };
 
     CallLayout(const Convention& convention, const tn_prototype& prototype) {
-        std::uint32_t integers = 0;
-        for (std::size_t at = 0; at < prototype.count; ++at) {
-            const tn_scalar type = prototype.arguments[at];
-            if (at > 0 && at == prototype.gap) ++integers;
-            const bool is_float = type == TN_SCALAR_F32 || type == TN_SCALAR_F64;
-            const std::uint32_t count = type == TN_SCALAR_I128 ? 2 : 1;
-            std::uint32_t& used = is_float ? floats : integers;
-            const bool fits = used + count <= (is_float ? convention.float_registers
-                                                        : convention.integer_registers);
-            if (!fits && count == 2) stack_bytes += -stack_bytes % convention.pair_alignment;
-            for (std::uint32_t i = 0; i < count; ++i) {
-                words.push_back({!fits      ? Place::Stack
-                                 : is_float ? Place::Float
-                                            : Place::Integer,
-                                 fits ? used++ : stack_bytes, size_for(convention, type)});
-                if (!fits) stack_bytes += 8;
-            }
+        for (std::size_t i = 0; i < prototype.count; ++i) {
+            if (i > 0 && i == prototype.gap) ++integers;
+            add(convention, prototype.arguments[i]);
         }
     }
 
     std::vector<Word> words;
+    std::uint32_t integers = 0;
     std::uint32_t floats = 0; // Registers, which a variadic function is told.
     std::uint32_t stack_bytes = 0;
 
 private:
+    void add(const Convention& convention, tn_scalar type) {
+        const bool is_float = type == TN_SCALAR_F32 || type == TN_SCALAR_F64;
+        const std::uint32_t count = type == TN_SCALAR_I128 ? 2 : 1;
+        std::uint32_t& used = is_float ? floats : integers;
+        const bool fits =
+            used + count <= (is_float ? convention.float_registers : convention.integer_registers);
+        const Place place = !fits ? Place::Stack : is_float ? Place::Float : Place::Integer;
+        if (!fits && count == 2) stack_bytes += -stack_bytes % convention.pair_alignment;
+        for (std::uint32_t i = 0; i < count; ++i)
+            words.push_back({place, fits ? used++ : std::exchange(stack_bytes, stack_bytes + 8),
+                             size_for(convention, type)});
+    }
+
     static Size size_for(const Convention& convention, tn_scalar type) noexcept {
         if (type == TN_SCALAR_F32) return Size::Narrow;
         if (type != TN_SCALAR_I32 && type != TN_SCALAR_U32) return Size::Wide;

@@ -34,7 +34,10 @@ std::vector<Range> find_ranges(const Program& program, std::span<const Run> runs
     for (std::size_t index = runs.size(); index-- > 0;) {
         const Run& run = runs[index];
         liveness.at_end(run, live_at_end);
-        live.each_not_in(live_at_end, [&](Slot slot) { close(slot, 2 * run.end); });
+        // Thousands of variables with a gap at each of thousands of exits would gain nothing by
+        // them.
+        if (ranges.size() < 16 * program.ops.size())
+            live.each_not_in(live_at_end, [&](Slot slot) { close(slot, 2 * run.end); });
         live_at_end.each_not_in(live, [&](Slot slot) { open(slot, 2 * run.end); });
         for (std::uint32_t i = run.end; i-- > run.begin;) {
             const Op& op = program.ops[i];

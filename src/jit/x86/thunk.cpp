@@ -79,6 +79,8 @@ struct Thunks {
 };
 
 tn_invoker thunk_for(const tn_prototype& prototype) {
+    if (prototype.size < sizeof prototype)
+        fail(TN_INVALID_ARGUMENT, "the prototype gives its size as {}", prototype.size);
     if (prototype.count > 12) fail(TN_LIMIT, "a call takes 12 arguments at most");
     if (prototype.count > 0) non_null(prototype.arguments, "the array of arguments");
     std::vector<std::size_t> key = {prototype.result, prototype.gap};

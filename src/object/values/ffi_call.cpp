@@ -2,17 +2,62 @@
 
 #include <array>
 
+#include <elf.h>
+
 #include "base/failure.hpp"
 #include "base/limits.hpp"
+#include "base/platform/linker.hpp"
 #include "object/values/value.hpp"
 
 namespace tenon::core {
 
+namespace {
+
+// Which of the words of a small value hold an integer, and so need an integer register on x86-64.
+void mark_integers(const Shape& shape, std::size_t offset, std::array<bool, 2>& words) {
+    if (shape.form != Shape::Form::Struct) {
+        words.at(offset / 8) |= number_info[shape.number].kind != TN_KIND_FLOAT;
+        return;
+    }
+    for (std::size_t i = 0; i < shape.parts.size(); ++i)
+        mark_integers(shape.part(i), offset + shape.labels[i].value, words);
+}
+
+// On x86-64, libffi 3.4.4 copies all of a struct into the last integer register, and so over the
+// first float one. This finds a struct of an integer word and a float word that gets there.
+std::size_t find_overflowing_struct(const std::vector<const Shape*>& parts) {
+    if (linker::machine() != EM_X86_64) return 0;
+    std::size_t integers = parts[0]->size > 16 ? 1 : 0; // The address of a large result.
+    std::size_t floats = 0;
+    for (std::size_t i = 1; i < parts.size(); ++i) {
+        const Shape& shape = *parts[i];
+        if (shape.size > 16) continue;
+        std::array<bool, 2> is_integer = {!shape.plain(), !shape.plain()};
+        if (shape.plain()) mark_integers(shape, 0, is_integer);
+        const std::size_t words = shape.plain() && shape.size <= 8 ? 1 : 2;
+        const auto needed = static_cast<std::size_t>(std::ranges::count(is_integer, true));
+        if (integers + needed > 6 || floats + words - needed > 8) continue;
+        if (integers == 5 && words == 2 && is_integer[0]) return i;
+        integers += needed;
+        floats += words - needed;
+    }
+    return 0;
+}
+
+} // namespace
+
 FfiCall::FfiCall(std::vector<const Shape*> parts, std::optional<std::size_t> fixed)
-    : parts_(std::move(parts)) {
-    types_.reserve(parts_.size());
-    for (const Shape* part : parts_) types_.push_back(translate(*part));
-    const auto count = static_cast<unsigned>(parts_.size() - 1);
+    : parts_(std::move(parts)), split_(find_overflowing_struct(parts_)) {
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+        if (i == 0 || i != split_) {
+            types_.push_back(translate(*parts_[i]));
+            continue;
+        }
+        types_.push_back(&ffi_type_uint64);
+        types_.push_back(aggregate({parts_[i]->size < 16 ? &ffi_type_float : &ffi_type_double}));
+        if (fixed && i <= *fixed) ++*fixed;
+    }
+    const auto count = static_cast<unsigned>(types_.size() - 1);
     const ffi_status status =
         fixed ? ffi_prep_cif_var(&cif_, FFI_DEFAULT_ABI, static_cast<unsigned>(*fixed), count,
                                  types_[0], types_.data() + 1)
@@ -28,33 +73,40 @@ ffi_type* FfiCall::translate(const Shape& shape) {
     if (shape.form == Shape::Form::Bool) return &ffi_type_uint8;
     if (shape.plain() && shape.form != Shape::Form::Struct) return numbers.at(shape.number);
 
-    Aggregate& added = aggregates_.emplace_back();
+    if (!shape.plain()) return aggregate({&ffi_type_uint64, &ffi_type_uint64});
+
+    std::vector<ffi_type*> fields;
+    fields.reserve(shape.parts.size() + 1);
+    for (const Shape* field : shape.parts) fields.push_back(translate(*field));
+    ffi_type* const made = aggregate(std::move(fields));
+    // libffi keeps a layout that it is given, so an i128 can be more aligned than its halves.
+    made->size = shape.size;
+    made->alignment = static_cast<unsigned short>(shape.alignment);
+    return made;
+}
+
+ffi_type* FfiCall::aggregate(std::vector<ffi_type*> fields) {
+    fields.push_back(nullptr);
+    Aggregate& added = aggregates_.emplace_back(Aggregate{{}, std::move(fields)});
     added.type.type = FFI_TYPE_STRUCT;
-    if (shape.plain()) {
-        for (const Shape* field : shape.parts) added.fields.push_back(translate(*field));
-        // libffi keeps a layout that it is given, so an i128 can be more aligned than its halves.
-        added.type.size = shape.size;
-        added.type.alignment = static_cast<unsigned short>(shape.alignment);
-    } else {
-        added.fields = {&ffi_type_uint64, &ffi_type_uint64};
-    }
-    added.fields.push_back(nullptr);
     added.type.elements = added.fields.data();
     return &added.type;
 }
 
 tn_value FfiCall::operator()(tn_fn call, const tn_value* arguments) const {
     std::array<std::uint64_t, limits::arguments + 1> scalars{}; // A method has its state too.
-    std::array<const void*, limits::arguments + 1> pointers{};
+    std::array<const void*, limits::arguments + 2> pointers{};
+    const void** next = pointers.data();
     for (std::size_t i = 0; i + 1 < parts_.size(); ++i) {
         const Shape& shape = *parts_[i + 1];
         if (!shape.plain()) {
-            pointers[i] = &arguments[i];
+            *next++ = &arguments[i];
         } else if (shape.form == Shape::Form::Struct) {
-            pointers[i] = arguments[i].as.data;
+            *next++ = arguments[i].as.data;
+            if (i + 1 == split_) *next++ = static_cast<const char*>(arguments[i].as.data) + 8;
         } else {
             store_number(shape.number, arguments[i], &scalars[i]);
-            pointers[i] = &scalars[i];
+            *next++ = &scalars[i];
         }
     }
     const auto call_into = [&](void* result) {

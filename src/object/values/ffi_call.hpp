@@ -30,9 +30,11 @@ private:
     };
 
     ffi_type* translate(const Shape& shape);
+    ffi_type* aggregate(std::vector<ffi_type*> fields);
 
     std::vector<const Shape*> parts_;
     std::vector<ffi_type*> types_;
+    std::size_t split_ = 0; // Unless zero, the part that is passed as two.
     std::deque<Aggregate> aggregates_;
     mutable ffi_cif cif_{}; // libffi only reads it.
 };
