@@ -1,8 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
-project(tenon VERSION 0.1.0 LANGUAGES C CXX)
+project(tenon VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "A runtime for programs made of plugins that can be replaced live")
 
 include(CMakeDependentOption)
-option(TENON_BUILD_JIT "Build libtenon-jit, which the tests, examples and benchmarks need" ON)
+option(TENON_BUILD_COMMAND "Build the command (needs CLI11, toml++, nlohmann-json and libedit)"
+       ${PROJECT_IS_TOP_LEVEL})
+option(TENON_BUILD_JIT "Build libtenon-jit" ${PROJECT_IS_TOP_LEVEL})
 cmake_dependent_option(TENON_NATIVE_CODE "Give it the x86-64 back end (needs asmjit)" ON
                        "CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64" OFF)
 option(TENON_BUILD_TESTS "Build the tests (needs GoogleTest, RapidCheck and zlib)" OFF)
@@ -27,7 +30,14 @@ include(cmake/tenon-plugin.cmake)
 
 add_subdirectory(src)
 include(cmake/install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/package.cmake)
+endif()
 
+if((TENON_BUILD_EXAMPLES OR TENON_BUILD_TESTS OR TENON_BUILD_BENCH)
+   AND NOT (TENON_BUILD_COMMAND AND TENON_BUILD_JIT))
+  message(FATAL_ERROR "The tests, examples and benchmarks need TENON_BUILD_COMMAND and TENON_BUILD_JIT")
+endif()
 if(TENON_BUILD_EXAMPLES OR TENON_BUILD_TESTS)
   add_subdirectory(examples)
 endif()

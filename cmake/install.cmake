@@ -1,15 +1,37 @@
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tenon)
-write_basic_package_version_file(tenon-config-version.cmake COMPATIBILITY AnyNewerVersion)
-
-install(TARGETS tenon EXPORT tenon-targets)
+set(targets tenon)
+set(modules tenon tenon-plugin)
 if(TENON_BUILD_JIT)
-  install(TARGETS tenon_jit EXPORT tenon-targets)
+  list(APPEND targets tenon_jit)
+  list(APPEND modules tenon-jit)
 endif()
+if(TENON_BUILD_COMMAND)
+  list(APPEND targets tenon_command)
+  install(FILES ${PROJECT_BINARY_DIR}/src/cli/tenon.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endif()
+install(TARGETS ${targets} EXPORT tenon-targets)
 install(DIRECTORY include/tenon TYPE INCLUDE)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+# The build directory is a prefix too, so that a project can use a Tenon that is not installed.
+set(built_package ${PROJECT_BINARY_DIR}/lib/cmake/tenon)
+write_basic_package_version_file(${built_package}/tenon-config-version.cmake
+                                 COMPATIBILITY AnyNewerVersion)
+set(package_files ${built_package}/tenon-config-version.cmake)
+foreach(name tenon-config.cmake tenon-plugin.cmake plugin.map)
+  configure_file(cmake/${name} ${built_package}/${name} COPYONLY)
+  list(APPEND package_files cmake/${name})
+endforeach()
+export(EXPORT tenon-targets NAMESPACE tenon:: FILE ${built_package}/tenon-targets.cmake)
 install(EXPORT tenon-targets NAMESPACE tenon:: DESTINATION ${package_dir})
-install(FILES cmake/tenon-config.cmake cmake/tenon-plugin.cmake cmake/plugin.map
-              ${PROJECT_BINARY_DIR}/tenon-config-version.cmake
-        DESTINATION ${package_dir})
-install(FILES LICENSE TYPE DOC)
+install(FILES ${package_files} DESTINATION ${package_dir})
+
+# Their paths are relative to themselves, so that the tree can be moved.
+file(RELATIVE_PATH headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+foreach(module IN LISTS modules)
+  configure_file(cmake/${module}.pc.in ${module}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${module}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()

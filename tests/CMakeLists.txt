@@ -68,6 +68,7 @@ add_test(NAME Program.FollowFiltersAGrowingLog
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs/follow_test $<TARGET_FILE:follow>
                  $<TARGET_FILE:follow_match> $<TARGET_FILE:follow_numbered>)
 add_subdirectory(compile_errors)
+add_subdirectory(cli)
 add_subdirectory(conformance)
 add_subdirectory(fuzz)
 add_subdirectory(package)

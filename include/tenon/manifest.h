@@ -27,8 +27,18 @@ typedef struct tn_record {
     const char* detail;
 } tn_record;
 
-// Both lists are freed with tn_list_free, and may outlive the manifests.
+// Each list of this header is freed with tn_list_free, and may outlive the manifest.
 TN_API tn_status tn_manifest_records(const tn_manifest* manifest, const tn_record* const** list,
+                                     tn_error** error) TN_NOEXCEPT;
+
+// Something in the file that may keep it mapped after an unload.
+typedef struct tn_hazard {
+    size_t size; // sizeof(tn_hazard) in the runtime
+    const char* text;
+    const char* remedy;
+} tn_hazard;
+
+TN_API tn_status tn_manifest_hazards(const tn_manifest* manifest, const tn_hazard* const** list,
                                      tn_error** error) TN_NOEXCEPT;
 
 typedef enum tn_effect {

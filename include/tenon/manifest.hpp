@@ -14,6 +14,12 @@ struct Record {
     std::string detail;
 };
 
+// Something in the file that may keep it mapped after an unload.
+struct Hazard {
+    std::string text;
+    std::string remedy;
+};
+
 struct Change {
     tn_effect effect;
     std::string type; // Empty if it is about the plugin.
@@ -37,6 +43,12 @@ public:
         return detail::collect<Record, tn_record>(
             [](const tn_record* each) { return Record{each->kind, each->name, each->detail}; },
             tn_manifest_records, handle());
+    }
+
+    std::vector<Hazard> hazards() const {
+        return detail::collect<Hazard, tn_hazard>(
+            [](const tn_hazard* each) { return Hazard{each->text, each->remedy}; },
+            tn_manifest_hazards, handle());
     }
 
     // What it would mean to replace `old` with this, by type.

@@ -29,6 +29,11 @@ TN_API const char* tn_object_type_name(const tn_object* object) TN_NOEXCEPT;
 // one, and in constructors and destructors.
 TN_API tn_object* tn_object_self(void) TN_NOEXCEPT;
 
+// These run its start or its stop hooks, unless it has started or stopped already. One that has
+// been stopped stays so through reloads, and can still be called. If starting fails, it is stopped.
+TN_API tn_status tn_object_start(tn_object* object, tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_object_stop(tn_object* object, tn_error** error) TN_NOEXCEPT;
+
 // Calls a method by name, converting the arguments as tn_runtime_convert does. An interface or an
 // ancestor may qualify the name: "demo.Counter/1.add", "demo.Base.add". `result` may be null.
 TN_API tn_status tn_object_call(tn_object* object, const char* method, const tn_value* arguments,

@@ -59,6 +59,11 @@ public:
                                                            object_);
     }
 
+    // Run its start or its stop hooks, unless it has started or stopped already. One that has been
+    // stopped stays so through reloads. If starting throws, it is stopped.
+    void start() const { detail::checked(tn_object_start, object_); }
+    void stop() const { detail::checked(tn_object_stop, object_); }
+
     // Methods.
 
     // Numbers are converted if they fit. An interface or an ancestor may qualify the name:
@@ -79,7 +84,14 @@ public:
         return Value::adopt(result);
     }
 
-    // The same on the object's queue, with copies of the arguments. The second takes a method of an
+    // With arguments whose number is known only at run time.
+    Value apply(detail::Name method, std::span<const Value> arguments) const {
+        return detail::apply_dynamic(
+            [&](auto... rest) { return tn_object_call(object_, method.c_str(), rest...); },
+            arguments);
+    }
+
+    // A call on the object's queue, with copies of the arguments. The second takes a method of an
     // interface: counter.call_async<&Counter::add>(2).
     template <class... A>
     Future<Value> call_async(detail::Name method, const A&... arguments) const;

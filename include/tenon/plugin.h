@@ -90,6 +90,11 @@ TN_API tn_status tn_plugin_watch(tn_plugin* plugin, const tn_watch_desc* desc, t
 TN_API tn_status tn_plugin_unload(tn_plugin* plugin, tn_report** report,
                                   tn_error** error) TN_NOEXCEPT;
 
+// What keeps each of its generations mapped, whether it is loaded or not. The report is unmapped if
+// there is none.
+TN_API tn_status tn_plugin_holders(tn_plugin* plugin, tn_report** report,
+                                   tn_error** error) TN_NOEXCEPT;
+
 // True once the dynamic linker confirms that no generation of the plugin is mapped.
 TN_API bool tn_plugin_wait_unmapped(tn_plugin* plugin, int64_t timeout_ns) TN_NOEXCEPT;
 

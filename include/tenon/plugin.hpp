@@ -88,6 +88,13 @@ public:
         return UnloadReport(made.report);
     }
 
+    // What keeps each of its generations mapped, whether it is loaded or not.
+    Report holders() const {
+        OwnedReport made;
+        detail::checked(tn_plugin_holders, handle(), &made.report);
+        return Report(made.report);
+    }
+
     // False if some of the plugin's code is still mapped when the time is up.
     bool wait_unmapped(std::chrono::duration<double> timeout) const noexcept {
         return tn_plugin_wait_unmapped(handle(), detail::Time(timeout).nanoseconds);

@@ -1,5 +1,5 @@
-// What an unload or a reload did. A report is immutable, and what it gives lives as long as it
-// does.
+// What an unload or a reload did, or what holds a plugin. A report is immutable, and what it gives
+// lives as long as it does.
 #pragma once
 
 #include <tenon/error.h>
@@ -25,13 +25,14 @@ typedef enum tn_holder_kind {
     TN_HOLDER_MAX = 0x7fffffff
 } tn_holder_kind;
 
-// Something that keeps an unwanted generation mapped.
+// Something that keeps a generation mapped.
 typedef struct tn_holder {
     size_t size; // sizeof(tn_holder) in the runtime
     tn_holder_kind kind;
     const char* version; // Of the generation that is held.
     const char* what;
     size_t count;
+    const char* text; // For people: "2 demo.Tally objects".
 } tn_holder;
 
 TN_API void tn_report_free(tn_report* report) TN_NOEXCEPT; // Ignores null.

@@ -1,4 +1,4 @@
-// What an unload or a reload did.
+// What an unload or a reload did, or what holds a plugin.
 #pragma once
 
 #include <chrono>
@@ -11,12 +11,13 @@
 
 namespace tenon {
 
-// Something that keeps unwanted code mapped.
+// Something that keeps code mapped.
 struct Holder {
     tn_holder_kind kind;
     std::string version; // Of the code that is held.
     std::string what;    // An object's type, or the dynamic linker's reason.
     std::size_t count;
+    std::string text; // For people: "2 demo.Tally objects".
 };
 
 // True of the moment at which it was made. It prints as one line.
@@ -34,10 +35,12 @@ public:
     }
 
 protected:
+    friend class Plugin;
+
     explicit Report(const tn_report* report)
         : unmapped_(tn_report_unmapped(report)), text_(tn_report_text(report)) {
         while (const tn_holder* each = tn_report_holder(report, holders_.size()))
-            holders_.push_back({each->kind, each->version, each->what, each->count});
+            holders_.push_back({each->kind, each->version, each->what, each->count, each->text});
     }
 
 private:

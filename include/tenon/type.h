@@ -19,6 +19,11 @@ TN_API tn_status tn_type_create(const tn_type* type, const tn_view* view,
                                 const tn_setting* settings, size_t count, tn_object** object,
                                 const tn_slot** slots, tn_error** error) TN_NOEXCEPT;
 
+// Builds one that waits for tn_object_start, so that it can be given a place, links and a queue
+// first.
+TN_API tn_status tn_type_create_stopped(const tn_type* type, tn_object** object,
+                                        tn_error** error) TN_NOEXCEPT;
+
 // A new reference to the one object of a singleton, which is built on first access. The type keeps
 // it until its plugin is unloaded.
 TN_API tn_status tn_type_singleton(const tn_type* type, tn_object** object,

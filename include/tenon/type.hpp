@@ -38,6 +38,13 @@ public:
         return create_from<I>(type_, settings);
     }
 
+    // One that waits for start(), so that it can be given a place, links and a queue first.
+    template <class I = void> Ref<I> create_stopped() const {
+        tn_object* object = nullptr;
+        detail::checked(tn_type_create_stopped, type_, &object);
+        return Ref<I>::adopt(object);
+    }
+
     // The one object of a singleton, which is built on first access. The type keeps it until its
     // plugin is unloaded.
     template <class I = void> Ref<I> singleton() const {

@@ -47,6 +47,13 @@ typedef uint32_t tn_shape;
 TN_API tn_status tn_shape_parse(const char* signature, tn_shape* shape,
                                 tn_error** error) TN_NOEXCEPT;
 
+// Its signature without spaces, which lasts as long as the process. Empty if it is no shape.
+TN_API const char* tn_shape_text(tn_shape shape) TN_NOEXCEPT;
+
+// Of a call: the result, and then the arguments. Of a struct: the fields. Of a list, a buffer, an
+// optional or a function: what stands in its brackets. Zero past the last.
+TN_API tn_shape tn_shape_part(tn_shape shape, size_t index) TN_NOEXCEPT;
+
 TN_INLINE tn_kind tn_value_kind(tn_value value) TN_NOEXCEPT { return (tn_kind)(value.tag & 0xff); }
 
 // The type of an array's elements.

@@ -146,6 +146,10 @@ tn_status tn_plugin_unload(tn_plugin* plugin, tn_report** report, tn_error** err
     return report_on("unload", plugin, report, error, [&] { return plugin->unload(); });
 }
 
+tn_status tn_plugin_holders(tn_plugin* plugin, tn_report** report, tn_error** error) noexcept {
+    return report_on("examine", plugin, report, error, [&] { return plugin->holders(); });
+}
+
 bool tn_plugin_wait_unmapped(tn_plugin* plugin, int64_t timeout_ns) noexcept {
     bool unmapped = false;
     guard(nullptr, [&] {

@@ -153,21 +153,4 @@ void ElfFile::visit_symbols(
         visit(checked(elf_strptr(elf_.get(), symbols.header.sh_link, symbol.st_name)), symbol);
 }
 
-std::string ElfFile::obstacle_to_unmapping() const {
-    if (dynamic_entry(DT_FLAGS_1) & DF_1_NODELETE) return "it was linked with -z nodelete";
-    std::string_view unique;
-    bool has_thread_destructors = false;
-    visit_symbols([&](std::string_view name, const GElf_Sym& symbol) {
-        if (unique.empty() && GELF_ST_BIND(symbol.st_info) == STB_GNU_UNIQUE) unique = name;
-        has_thread_destructors |= name.starts_with("__cxa_thread_atexit");
-    });
-    if (!unique.empty())
-        return fmt::format("it exports the unique symbol {}; build it with tenon_add_plugin",
-                           unique);
-    if (has_thread_destructors)
-        return "it has a thread_local with a destructor, and a thread that used it is still "
-               "running";
-    return "another library, or a handle from dlopen, still refers to it";
-}
-
 } // namespace tenon::core

@@ -36,8 +36,8 @@ public:
     // Those of the dynamic symbol table.
     void visit_symbols(const std::function<void(std::string_view, const GElf_Sym&)>& visit) const;
 
-    // Why the dynamic linker may keep the library after it is closed.
-    std::string obstacle_to_unmapping() const;
+    // Zero if the dynamic section has none with that tag.
+    GElf_Xword dynamic_entry(GElf_Sxword tag) const;
 
 private:
     struct Section {
@@ -50,7 +50,6 @@ private:
     void read_sections();
     void check_extent(std::size_t offset, std::size_t bytes) const;
     const Section& section(std::uint32_t type) const;
-    GElf_Xword dynamic_entry(GElf_Sxword tag) const;
 
     std::unique_ptr<Elf, int (*)(Elf*)> elf_;
     std::size_t size_;

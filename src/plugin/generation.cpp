@@ -46,8 +46,8 @@ void Generation::open() {
 }
 
 const Module& Generation::link() {
-    const bool keeps = keeps_everything_mapped() ||
-                       (!image_.linkage.loose_end.empty() && !image_.manifest.cleans_up);
+    const bool keeps =
+        keeps_everything_mapped() || (image_.linkage.loose_end && !image_.manifest.cleans_up);
     const auto neighbours = image_.linkage.open_neighbours(image_.origin.path, stale_libraries_);
     library_ = linker::open(linker_path_);
     if (linker::path_of(library_) != linker_path_) {
@@ -125,9 +125,14 @@ bool Generation::is_mapped() const noexcept {
 }
 
 std::string Generation::obstacle_to_unmapping() const {
-    if (!is_kept_) return ElfFile(image_.file, image_.origin.stamp.size).obstacle_to_unmapping();
-    if (keeps_everything_mapped()) return "TENON_KEEP_MAPPED is set";
-    return image_.linkage.loose_end + "; if its shutdown hook undoes that, say TENON_CLEANS_UP";
+    if (is_kept_ && keeps_everything_mapped()) return "TENON_KEEP_MAPPED is set";
+    std::optional<Hazard> cause = image_.linkage.loose_end;
+    if (!is_kept_) {
+        const auto found = obstacles_to_unmapping(ElfFile(image_.file, image_.origin.stamp.size));
+        cause = found.empty() ? std::nullopt : std::optional(found.front());
+    }
+    return cause ? fmt::format("{}; {}", cause->text, cause->remedy)
+                 : "another library, or a handle from dlopen, still refers to it";
 }
 
 } // namespace tenon::core

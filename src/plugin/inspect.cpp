@@ -6,12 +6,14 @@
 #include "base/list.hpp"
 #include "plugin/changes.hpp"
 #include "plugin/elf_file.hpp"
+#include "plugin/linkage.hpp"
 
 using namespace tenon::core;
 
 struct tn_manifest final : Counted {
     Manifest parsed;
     std::vector<std::string> notes;
+    std::vector<Hazard> hazards;
 };
 
 namespace {
@@ -46,6 +48,10 @@ tn_status tn_manifest_read(const char* path, tn_manifest** manifest, tn_error** 
                     made->parsed =
                         Manifest::parse(notes, std::filesystem::path(path).filename().native());
                     made->notes.assign(notes.begin(), notes.end());
+                    made->hazards = obstacles_to_unmapping(elf);
+                    if (const auto loose_end = Linkage::of(elf).loose_end;
+                        loose_end && !made->parsed.cleans_up)
+                        made->hazards.push_back(*loose_end);
                 });
         *manifest = made.detach();
     });
@@ -75,6 +81,18 @@ tn_status tn_manifest_records(const tn_manifest* manifest, const tn_record* cons
         const auto kept = std::make_shared<Items<tn_record, std::vector<std::string>>>();
         kept->source = require(manifest, "the manifest").notes;
         kept->items = Manifest::split({kept->source.begin(), kept->source.end()});
+        *list = list_of(kept);
+    });
+}
+
+tn_status tn_manifest_hazards(const tn_manifest* manifest, const tn_hazard* const** list,
+                              tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(list, "the list");
+        const auto kept = std::make_shared<Items<tn_hazard, std::vector<Hazard>>>();
+        kept->source = require(manifest, "the manifest").hazards;
+        for (const Hazard& each : kept->source)
+            kept->items.push_back({sizeof(tn_hazard), each.text.c_str(), each.remedy});
         *list = list_of(kept);
     });
 }

@@ -70,6 +70,26 @@ linker::Library open_neighbour(const std::string& soname, const std::string& pat
 
 } // namespace
 
+std::vector<Hazard> obstacles_to_unmapping(const ElfFile& file) {
+    std::string_view unique;
+    bool has_thread_destructors = false;
+    file.visit_symbols([&](std::string_view name, const GElf_Sym& symbol) {
+        if (unique.empty() && GELF_ST_BIND(symbol.st_info) == STB_GNU_UNIQUE) unique = name;
+        has_thread_destructors |= name.starts_with("__cxa_thread_atexit");
+    });
+    std::vector<Hazard> found;
+    if (file.dynamic_entry(DT_FLAGS_1) & DF_1_NODELETE)
+        found.push_back({"it was linked with -z nodelete", "link it without that"});
+    if (!unique.empty())
+        found.push_back({fmt::format("it exports the unique symbol {}", unique),
+                         "build it with tenon_add_plugin"});
+    if (has_thread_destructors)
+        found.push_back({"it has a thread_local with a destructor, which holds it while a thread "
+                         "that used that is running",
+                         "keep the value in an object, or in a QueueLocal"});
+    return found;
+}
+
 Linkage Linkage::of(const ElfFile& file) {
     Linkage linkage;
     for (const std::string_view each : file.dynamic_strings(DT_NEEDED))
@@ -78,8 +98,10 @@ Linkage Linkage::of(const ElfFile& file) {
         for (const std::string_view each : file.dynamic_strings(tag)) linkage.run_path = each;
     file.visit_symbols([&](std::string_view name, const GElf_Sym& symbol) {
         const char* const risk = symbol.st_shndx == SHN_UNDEF ? risk_of(name) : nullptr;
-        if (risk && linkage.loose_end.empty())
-            linkage.loose_end = fmt::format("it imports {}, so it may {}", name, risk);
+        if (risk && !linkage.loose_end)
+            linkage.loose_end = {fmt::format("it imports {}, so it may {}", name, risk),
+                                 "use Tenon's threads and sources or, if its shutdown hook undoes "
+                                 "that, say TENON_CLEANS_UP"};
     });
     return linkage;
 }

@@ -1,6 +1,7 @@
 // A plugin's ties to other libraries.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,14 @@
 namespace tenon::core {
 
 class ElfFile;
+
+struct Hazard {
+    std::string text;
+    const char* remedy;
+};
+
+// What could make the dynamic linker keep a library that has been closed, the most certain first.
+std::vector<Hazard> obstacles_to_unmapping(const ElfFile& file);
 
 struct Linkage {
     static Linkage of(const ElfFile& file);
@@ -22,8 +31,8 @@ struct Linkage {
     std::vector<std::string> needed;
     std::string run_path;
 
-    // Why its code may be called after everything that Tenon tracks has gone. Empty if it may not.
-    std::string loose_end;
+    // Why its code may be called after everything that Tenon tracks has gone, if it may.
+    std::optional<Hazard> loose_end;
 };
 
 } // namespace tenon::core

@@ -250,9 +250,32 @@ std::unique_ptr<tn_report> tn_plugin::reload(const char* path, Clock::time_point
     return report;
 }
 
+std::vector<Holder> tn_plugin::claims(std::size_t loads) const {
+    std::vector<Holder> found;
+    if (loads > 0) found.push_back({TN_HOLDER_LOAD, "load", loads});
+    for (const Need& each : dependents_) found.push_back({TN_HOLDER_PLUGIN, each.plugin, 1});
+    return found;
+}
+
+std::unique_ptr<tn_report> tn_plugin::holders() {
+    auto report = std::make_unique<tn_report>();
+    report->text = name;
+    std::unique_lock lock(mutex_);
+    const Generation current = current_;
+    std::vector<Holder> found = claims(loads_);
+    lock.unlock();
+    if (current && !current->is_withdrawn()) {
+        std::ranges::move(current->holders(), std::back_inserter(found));
+        report->add(current->image().manifest.version, found);
+    }
+    generations.describe_retired(*report);
+    if (report->unmapped) report->text += "; it is unmapped";
+    return report;
+}
+
 std::unique_ptr<tn_report> tn_plugin::unload() {
     auto report = std::make_unique<tn_report>();
-    std::vector<Holder> claims;
+    std::vector<Holder> remaining;
     // Only the last claim needs a turn.
     const auto count = [&](bool has_turn) {
         const std::lock_guard lock(mutex_);
@@ -262,8 +285,7 @@ std::unique_ptr<tn_report> tn_plugin::unload() {
         if (loads_ == 0)
             fail(TN_WRONG_STATE, "it is loaded only because plugin {} needs it",
                  dependents_.front().plugin);
-        if (loads_ > 1) claims.push_back({TN_HOLDER_LOAD, "load", loads_ - 1});
-        for (const Need& each : dependents_) claims.push_back({TN_HOLDER_PLUGIN, each.plugin, 1});
+        remaining = claims(loads_ - 1);
         --loads_;
         return true;
     };
@@ -274,7 +296,7 @@ std::unique_ptr<tn_report> tn_plugin::unload() {
     }
     guard(nullptr, [&] {
         report->text = fmt::format("unloaded {}", name);
-        if (!claims.empty()) report->add(origin().version, claims);
+        if (!remaining.empty()) report->add(origin().version, remaining);
         generations.describe_retired(*report);
         if (report->unmapped) report->text += "; it is unmapped";
     });

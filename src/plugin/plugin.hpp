@@ -31,6 +31,7 @@ struct tn_plugin {
 
     std::unique_ptr<tn_report> reload(const char* path, tenon::core::Clock::time_point deadline);
     std::unique_ptr<tn_report> unload();
+    std::unique_ptr<tn_report> holders();
 
     // Ignores every claim from now on. If another call is changing the plugin, that one unloads it
     // as it ends.
@@ -63,6 +64,7 @@ private:
 
     // Under the mutex.
     bool is_unwanted() const noexcept;
+    std::vector<tenon::core::Holder> claims(std::size_t loads) const;
     void check_version(const VersionRange& versions) const;
 
     void withdraw_if_unwanted() noexcept; // In a turn.

@@ -9,7 +9,7 @@ std::string describe(const Holder& holder) {
         return fmt::format("{} {}", holder.count, holder.count == 1 ? one : many);
     };
     switch (holder.kind) {
-    case TN_HOLDER_LOAD: return counted("other load", "other loads");
+    case TN_HOLDER_LOAD: return counted("load", "loads");
     case TN_HOLDER_OBJECT: return counted(holder.what + " object", holder.what + " objects");
     case TN_HOLDER_FUNCTION: return counted("function", "functions");
     case TN_HOLDER_BOXED: return counted("boxed value", "boxed values");
@@ -45,9 +45,11 @@ void tn_report::add(const std::string& version, const std::vector<Holder>& found
     text += fmt::format("; {} {}", version, found.empty() ? "is closing" : "is held by ");
     const char* const kept_version = strings.emplace_back(version).c_str();
     for (const Holder& holder : found) {
-        text += (&holder == found.data() ? "" : ", ") + describe(holder);
+        const std::string& described = strings.emplace_back(describe(holder));
+        text += (&holder == found.data() ? "" : ", ") + described;
         holders.push_back({sizeof(tn_holder), holder.kind, kept_version,
-                           strings.emplace_back(holder.what).c_str(), holder.count});
+                           strings.emplace_back(holder.what).c_str(), holder.count,
+                           described.c_str()});
     }
 }
 

@@ -21,7 +21,8 @@ struct Hazards : WithJournal {
         const tenon::UnloadReport report = plugin.unload();
         EXPECT_FALSE(report.unmapped());
         EXPECT_THAT(report.text(),
-                    HasSubstr(reason + "; if its shutdown hook undoes that, say TENON_CLEANS_UP"));
+                    HasSubstr(reason + "; use Tenon's threads and sources or, if its shutdown hook "
+                                       "undoes that, say TENON_CLEANS_UP"));
     }
 
     // As a build tool does.

@@ -36,7 +36,7 @@ TEST_F(Load, OneFileUnderAnySpellingOnlyCounts) {
     const tenon::Plugin tally = runtime.load(path);
     runtime.load(directory.path() / "." / "link");
     EXPECT_EQ(mapped_copies("copy"), 1U);
-    EXPECT_EQ(tally.unload().text(), "unloaded tally; 1.0.0 is held by 1 other load");
+    EXPECT_EQ(tally.unload().text(), "unloaded tally; 1.0.0 is held by 1 load");
     EXPECT_TRUE(runtime.create("demo.Tally"));
     EXPECT_TRUE(tally.unload().unmapped());
     EXPECT_FAILS(TN_WRONG_STATE, "cannot unload tally: it is not loaded", tally.unload());

@@ -41,8 +41,9 @@ TEST_F(Reload, OtherObjectsStayOnTheOldCodeAndAreReported) {
     auto dropped = create("test.Only1");
     const tenon::ReloadReport report = reload(2);
     EXPECT_EQ(report.moved(), 0U);
-    EXPECT_THAT(report.holders(), ElementsAre(FieldsAre(TN_HOLDER_OBJECT, "1", "test.Only1", 1),
-                                              FieldsAre(TN_HOLDER_OBJECT, "1", "test.Stayer", 1)));
+    EXPECT_THAT(report.holders(),
+                ElementsAre(FieldsAre(TN_HOLDER_OBJECT, "1", "test.Only1", 1, testing::_),
+                            FieldsAre(TN_HOLDER_OBJECT, "1", "test.Stayer", 1, testing::_)));
     EXPECT_EQ(stayer->version() + dropped->version(), 2);
     EXPECT_EQ(create("test.Stayer")->version(), 2);
     EXPECT_FAILS(TN_NOT_FOUND, "not loaded now", create("test.Only1"));

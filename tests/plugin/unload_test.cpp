@@ -32,7 +32,8 @@ TEST_F(Unload, WithdrawsNamesAtOnceAndReportsEveryHolder) {
     EXPECT_EQ(report.text(),
               "unloaded worker; 1 is held by 2 test.Mover objects, 1 test.Stayer object, "
               "1 function, 1 boxed value, 1 thread in a call");
-    EXPECT_THAT(report.holders().at(0), FieldsAre(TN_HOLDER_OBJECT, "1", "test.Mover", 2));
+    EXPECT_THAT(report.holders().at(0),
+                FieldsAre(TN_HOLDER_OBJECT, "1", "test.Mover", 2, testing::_));
     EXPECT_FAILS(TN_NOT_FOUND, "test.Mover was a type of plugin worker, but is not loaded now",
                  create("test.Mover"));
     EXPECT_EQ(call.finish(), 1);
@@ -41,7 +42,7 @@ TEST_F(Unload, WithdrawsNamesAtOnceAndReportsEveryHolder) {
 TEST_F(Unload, AFunctionAloneKeepsItMapped) {
     auto function = create("test.Mover")->versioner();
     EXPECT_THAT(plugin.unload().holders(),
-                ElementsAre(FieldsAre(TN_HOLDER_FUNCTION, "1", "function", 1)));
+                ElementsAre(FieldsAre(TN_HOLDER_FUNCTION, "1", "function", 1, testing::_)));
     EXPECT_EQ(function(), 1);
     function = nullptr;
     EXPECT_EQ(mapped_copies("worker"), 0U);

@@ -101,8 +101,15 @@ void check_instantiable(const Layout& layout) {
     refuse_if(layout.traits & TN_TRAIT_ABSTRACT, "abstract");
 }
 
+void refuse_singleton(const Class& of) {
+    if (of.definition().is_singleton)
+        fail(TN_WRONG_TYPE, "cannot create {}: it is a singleton; ask its type for the one object",
+             of.name);
+}
+
 TN_SLOW Object& create_in_full(const Entry& entry, Class& of, const tn_view* view,
-                               std::span<const tn_setting> settings, const tn_slot*& bound) {
+                               std::span<const tn_setting> settings, const tn_slot*& bound,
+                               bool is_held = false) {
     const Layout& layout = of.build();
     check_instantiable(layout);
     if (view) bound = of.bind(*view, layout.level());
@@ -115,6 +122,7 @@ TN_SLOW Object& create_in_full(const Entry& entry, Class& of, const tn_view* vie
             explain([&] { return "cannot create " + of.name; }, [&] { entry.check(); });
         }
         for (const tn_setting& setting : settings) set_property(entry, setting.name, setting.value);
+        if (is_held) of.roster.set_held(object, true);
         if (layout.life.start_or_stop) {
             of.roster.enrol(object);
             of.roster.settle(object);
@@ -156,13 +164,22 @@ tn_status tn_type_create(const tn_type* type, const tn_view* view, const tn_sett
             });
         } else {
             if (count > 0) require(settings, "the array of settings");
-            if (of.definition().is_singleton)
-                fail(TN_WRONG_TYPE,
-                     "cannot create {}: it is a singleton; ask its type for the one object",
-                     of.name);
+            refuse_singleton(of);
             *object = &create_in_full(entry, of, view, {settings, count}, bound);
         }
         if (slots) *slots = bound;
+    });
+}
+
+tn_status tn_type_create_stopped(const tn_type* type, tn_object** object,
+                                 tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(object, "the object");
+        const Entry entry(enter_class(require(type, "the type")));
+        Class& of = Class::of(entry.frame().gate);
+        refuse_singleton(of);
+        const tn_slot* none = nullptr;
+        *object = &create_in_full(entry, of, nullptr, {}, none, true);
     });
 }
 

@@ -52,8 +52,9 @@ void Roster::settle(Object& object) {
     Activity& activity = object.find_extras()->activity;
     const std::size_t levels = Class::of(object).layout().storage.levels.size();
     std::unique_lock lock(mutex_);
-    while (!activity.is_busy && activity.started != (is_paused_ ? 0 : levels)) {
-        const bool is_start = !is_paused_;
+    while (!activity.is_busy) {
+        const bool is_start = !is_paused_ && !activity.is_held;
+        if (activity.started == (is_start ? levels : 0)) return;
         const std::size_t index = is_start ? activity.started : activity.started - 1;
         activity.is_busy = true;
         lock.unlock();
@@ -64,6 +65,17 @@ void Roster::settle(Object& object) {
         if (error) throw Failure(error);
         activity.started = is_start ? index + 1 : index;
     }
+}
+
+// A class without hooks may get them in a reload.
+void Roster::set_held(Object& object, bool is_held) {
+    Activity& activity = Extras::of(object).activity;
+    {
+        const std::lock_guard lock(mutex_);
+        activity.is_held = is_held;
+        if (!activity.position) return;
+    }
+    settle(object);
 }
 
 std::size_t Roster::strike_off(Extras& extras) noexcept {
@@ -104,3 +116,29 @@ void Roster::resume_anyway() noexcept {
 }
 
 } // namespace tenon::core
+
+using namespace tenon::core;
+
+tn_status tn_object_start(tn_object* object, tn_error** error) noexcept {
+    return guard(error, [&] {
+        Object& whole = Object::whole(object);
+        const Entry entry(whole);
+        Roster& roster = Class::of(whole).roster;
+        try {
+            roster.set_held(whole, false);
+        } catch (...) {
+            run_unattended(
+                Class::of(whole).runtime, [] { return "after a failed start"; },
+                [&] { roster.set_held(whole, true); });
+            throw;
+        }
+    });
+}
+
+tn_status tn_object_stop(tn_object* object, tn_error** error) noexcept {
+    return guard(error, [&] {
+        Object& whole = Object::whole(object);
+        const Entry entry(whole);
+        Class::of(whole).roster.set_held(whole, true);
+    });
+}

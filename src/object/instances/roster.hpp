@@ -20,6 +20,7 @@ struct Object;
 struct Activity {
     std::size_t started = 0; // How many of its levels have been, root first.
     bool is_busy = false;    // A thread is running its hooks, and will look again afterwards.
+    bool is_held = false;    // It is to stay stopped.
     std::optional<std::list<Extras*>::iterator> position;
 };
 
@@ -29,11 +30,14 @@ void stop_state(const Entry& entry, const Layout& layout, void* state,
 
 class Roster {
 public:
-    // These three need the class's gate.
+    // These four need the class's gate.
     void enrol(Object& object);
 
-    // Starts it or, while the roster is paused, stops it.
+    // Starts it or, while it is held or the roster is paused, stops it.
     void settle(Object& object);
+
+    // Settles it too.
+    void set_held(Object& object, bool is_held);
 
     // Gives the number of its levels that are started, and that the caller must now stop.
     std::size_t strike_off(Extras& extras) noexcept;

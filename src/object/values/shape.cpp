@@ -226,8 +226,10 @@ const Shape& Shape::parse_value(const char* text) {
     return shape;
 }
 
+const Shape* Shape::find(tn_shape id) noexcept { return immortal<Shapes>().by_id.get(id); }
+
 const Shape& Shape::from_id(tn_shape id) {
-    const Shape* shape = immortal<Shapes>().by_id.get(id);
+    const Shape* shape = find(id);
     if (!shape) fail(TN_INVALID_ARGUMENT, "{} is not a shape", id);
     return *shape;
 }
@@ -239,4 +241,14 @@ tn_status tn_shape_parse(const char* signature, tn_shape* shape, tn_error** erro
     return guard(error, [&] {
         require(shape, "the shape") = Shape::parse(&require(signature, "the signature")).id;
     });
+}
+
+const char* tn_shape_text(tn_shape shape) noexcept {
+    const tenon::core::Shape* const found = tenon::core::Shape::find(shape);
+    return found ? found->name.c_str() : "";
+}
+
+tn_shape tn_shape_part(tn_shape shape, size_t index) noexcept {
+    const tenon::core::Shape* const found = tenon::core::Shape::find(shape);
+    return found && index < found->parts.size() ? found->part(index).id : 0;
 }

@@ -50,6 +50,7 @@ struct Shape : Named {
     static const Shape& parse_value(const char* text);
     static const Shape& read(Scanner& in); // One value's type.
     static const Shape& from_id(tn_shape id);
+    static const Shape* find(tn_shape id) noexcept;
 
     tn_shape id = 0;
     Form form = Form::Void;

@@ -1,0 +1,297 @@
+#include "cli/app/file.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <set>
+#include <sstream>
+
+#include "cli/output.hpp"
+#include "cli/session.hpp"
+
+namespace tenon::cli {
+namespace {
+
+constexpr std::size_t most_bytes = std::size_t{16} << 20;
+constexpr std::size_t most_mistakes = 20;
+constexpr std::size_t deepest_nesting = 64;
+constexpr std::size_t most_key_parts = 4096;
+
+std::string read_text(const std::string& path) {
+    std::ifstream file(path, std::ios::binary);
+    std::string text;
+    for (char chunk[65536]; file.read(chunk, sizeof chunk), file.gcount() > 0;) {
+        text.append(chunk, static_cast<std::size_t>(file.gcount()));
+        if (text.size() > most_bytes) fail("{}: an app file has 16 MiB at most", path);
+    }
+    if (!file.eof()) fail("cannot read {}: {}", path, std::generic_category().message(errno));
+    return text;
+}
+
+// toml++ would run out of stack on a key of very many parts.
+void limit_dots(const std::string& path, std::string_view text) {
+    std::size_t line = 1;
+    std::size_t dots = 0;
+    for (const char each : text) {
+        if (each == '\n') ++line;
+        if (each == '\n' || each == ',' || each == '=') dots = 0;
+        if (each == '.' && ++dots == most_key_parts)
+            fail("{}:{}: a key has {} parts at most", path, line, most_key_parts);
+    }
+}
+
+std::size_t line_of(const toml::node& node) { return node.source().begin.line; }
+
+using Entries = std::vector<std::pair<Word, const toml::node*>>;
+
+class FileReader {
+public:
+    explicit FileReader(AppFile& app) : app_(app), mistakes_(app.path) {}
+
+    void run() {
+        const toml::table& top = app_.document;
+        if (const auto* const format = get<std::int64_t>(top, "format", "an integer");
+            format && *format != 1) {
+            mistakes_.add(line_of(*format),
+                          fmt::format("the file is in format {}, and this version of "
+                                      "tenon reads format 1",
+                                      format->get()));
+            mistakes_.throw_if_any();
+        }
+        allow_only(top,
+                   {"format", "plugins", "search", "main", "queues", "objects", "connections"});
+        app_.plugins = words(top, "plugins");
+        app_.search = words(top, "search");
+        read_queues(top);
+        read_objects(top, "objects", "", 1);
+        for (const auto& [index, name, target] : links_)
+            mistakes_.attempt(target.line,
+                              [&, &links = app_.objects[index].links, &link = name, &to = target] {
+                                  links.emplace_back(link, app_.object_path(to.text));
+                              });
+        if (const auto* const all =
+                get<toml::array>(top, "connections", "an array; write [[connections]]"))
+            for (const toml::node& each : *all)
+                if (const auto* const table = as<toml::table>(each, "a connection", "a table"))
+                    read_connection(*table);
+        if (const Word main = word(top, "main"))
+            mistakes_.attempt(main.line, [&] { app_.main = app_.member_path(main); });
+        mistakes_.throw_if_any();
+    }
+
+private:
+    template <class T>
+    auto as(const toml::node& node, std::string_view what, const char* wanted)
+        -> decltype(node.as<T>()) {
+        if (!node.is<T>()) {
+            std::ostringstream found;
+            found << node.type();
+            mistakes_.add(line_of(node), fmt::format("{} is of the type {}, and must be {}", what,
+                                                     found.str(), wanted));
+        }
+        return node.as<T>();
+    }
+
+    template <class T>
+    auto get(const toml::table& table, const char* key, const char* wanted)
+        -> decltype(table.as<T>()) {
+        const toml::node* const node = table.get(key);
+        return node ? as<T>(*node, key, wanted) : nullptr;
+    }
+
+    bool flag(const toml::table& table, const char* key) {
+        const auto* const found = get<bool>(table, key, "true or false");
+        return found && found->get();
+    }
+
+    // The C API would end a name at a NUL.
+    Word checked(std::string_view text, std::size_t line) {
+        if (text.find('\0') != std::string_view::npos)
+            mistakes_.add(line, "a name or a path cannot hold a NUL");
+        return {std::string(text), line};
+    }
+
+    Word word_in(const toml::node& node, std::string_view what) {
+        const auto* const text = as<std::string>(node, what, "a string");
+        return text ? checked(text->get(), line_of(node)) : Word();
+    }
+
+    Word word(const toml::table& table, const char* key) {
+        return table.contains(key) ? word_in(*table.get(key), key) : Word();
+    }
+
+    Word required_word(const toml::table& table, const char* key, std::string_view owner,
+                       std::size_t line) {
+        if (!table.contains(key))
+            mistakes_.add(line, fmt::format("{} needs the key {}", owner, key));
+        return word(table, key);
+    }
+
+    std::vector<Word> words(const toml::table& table, const char* key) {
+        std::vector<Word> found;
+        if (const auto* const array = get<toml::array>(table, key, "an array of strings"))
+            for (const toml::node& each : *array)
+                if (Word text = word_in(each, fmt::format("an item of {}", key)))
+                    found.push_back(std::move(text));
+        return found;
+    }
+
+    // In the order of the file.
+    Entries entries(const toml::table& parent, const char* key) {
+        std::map<toml::source_position, Entries::value_type> by_position;
+        if (const auto* const table = get<toml::table>(parent, key, "a table"))
+            for (const auto& [name, node] : *table)
+                by_position[name.source().begin] = {checked(name.str(), name.source().begin.line),
+                                                    &node};
+        Entries found;
+        found.reserve(by_position.size());
+        for (auto& [position, entry] : by_position) found.push_back(std::move(entry));
+        return found;
+    }
+
+    void allow_only(const toml::table& table, const Words& keys) {
+        for (const auto& [name, node] : table)
+            if (std::ranges::count(keys, name.str()) == 0)
+                mistakes_.add(name.source().begin.line,
+                              fmt::format("there is no key {} here{}", name.str(),
+                                          nearest(name.str(), keys)));
+    }
+
+    Word queue_named(const toml::table& table, const char* key) {
+        Word name = word(table, key);
+        if (name && !queue_names_.contains(name.text))
+            mistakes_.add(name.line, fmt::format("there is no queue {}{}", name.text,
+                                                 nearest(name.text, {queue_names_.begin(),
+                                                                     queue_names_.end()})));
+        return name;
+    }
+
+    void read_queues(const toml::table& top) {
+        const Entries all = entries(top, "queues");
+        for (const auto& [name, node] : all)
+            if (!queue_names_.insert(name.text).second)
+                mistakes_.add(name.line, "the queue main is built in");
+        for (const auto& [name, node] : all) {
+            const auto* const table = as<toml::table>(*node, "the queue " + name.text, "a table");
+            if (!table) continue;
+            allow_only(*table, {"concurrent", "priority", "target"});
+            QueueEntry& queue = app_.queues.emplace_back(QueueEntry{
+                name, {.concurrent = flag(*table, "concurrent")}, queue_named(*table, "target")});
+            const Word priority = word(*table, "priority");
+            if (priority.text == "low" || priority.text == "high")
+                queue.options.priority = priority.text == "low" ? Priority::Low : Priority::High;
+            else if (priority && priority.text != "normal")
+                mistakes_.add(priority.line,
+                              fmt::format("there is no priority {}{}", priority.text,
+                                          nearest(priority.text, {"low", "normal", "high"})));
+        }
+    }
+
+    void read_objects(const toml::table& owner, const char* key, const std::string& parent,
+                      std::size_t depth) {
+        for (const auto& [name, node] : entries(owner, key)) {
+            const std::string path = parent.empty() ? name.text : parent + '/' + name.text;
+            if (name.text.empty() || name.text.find_first_of("/.=*") != std::string::npos)
+                mistakes_.add(name.line,
+                              "an object's name cannot be empty, or hold one of / . = *");
+            if (path == app_object) mistakes_.add(name.line, "the object tenon is built in");
+            if (depth > deepest_nesting)
+                return mistakes_.add(name.line,
+                                     fmt::format("objects nest {} deep at most", deepest_nesting));
+            const auto* const table = as<toml::table>(*node, "the object " + path, "a table");
+            if (!table) continue;
+
+            allow_only(*table, {"type", "plugin", "queue", "properties", "links", "children"});
+            app_.object_indices[path] = app_.objects.size();
+            for (const auto& [link, target] : entries(*table, "links"))
+                if (const Word text = word_in(*target, "the link " + link.text))
+                    links_.emplace_back(app_.objects.size(), link, text);
+            app_.objects.push_back({name,
+                                    path,
+                                    parent,
+                                    required_word(*table, "type", "the object " + path, name.line),
+                                    word(*table, "plugin"),
+                                    queue_named(*table, "queue"),
+                                    entries(*table, "properties"),
+                                    {}});
+            read_objects(*table, "children", path, depth + 1);
+        }
+    }
+
+    void read_connection(const toml::table& table) {
+        allow_only(table, {"from", "to", "detail", "queued", "queue", "after"});
+        const auto end = [&](const char* key) {
+            MemberPath found;
+            if (const Word text = required_word(table, key, "a connection", line_of(table)))
+                mistakes_.attempt(text.line, [&] { found = app_.member_path(text); });
+            return found;
+        };
+        app_.connections.push_back(
+            {end("from"), end("to"), word(table, "detail"), queue_named(table, "queue"),
+             flag(table, "queued") || table.contains("queue"), flag(table, "after")});
+    }
+
+    AppFile& app_;
+    Mistakes mistakes_;
+    std::set<std::string> queue_names_ = {"main"};
+    std::vector<std::tuple<std::size_t, Word, Word>> links_; // Until all the objects are known.
+};
+
+} // namespace
+
+void Mistakes::add(std::size_t line, std::string_view cause) {
+    by_line_.emplace(line, line ? fmt::format("{}:{}: {}", path_, line, cause)
+                                : fmt::format("--set: {}", cause));
+    if (by_line_.size() >= most_mistakes) throw_if_any();
+}
+
+bool Mistakes::attempt(std::size_t line, const std::function<void()>& step) {
+    try {
+        step();
+        return true;
+    } catch (const std::exception& error) {
+        if (by_line_.size() >= most_mistakes) throw;
+        add(line, error.what());
+        return false;
+    }
+}
+
+void Mistakes::throw_if_any() const {
+    Words messages;
+    for (const auto& [line, message] : by_line_) messages.push_back(message);
+    if (messages.size() >= most_mistakes) messages.emplace_back("there may be more mistakes");
+    if (!messages.empty()) throw Problems(std::move(messages));
+}
+
+AppFile::AppFile(std::string file_path) : path(std::move(file_path)) {
+    const std::string text = read_text(path);
+    limit_dots(path, text);
+    try {
+        document = toml::parse(text);
+    } catch (const toml::parse_error& error) {
+        fail("{}:{}: {}", path, error.source().begin.line, error.description());
+    }
+    directory = std::filesystem::absolute(path).parent_path();
+    FileReader(*this).run();
+}
+
+std::string AppFile::locate(const std::string& relative) const {
+    return std::filesystem::path(directory) / relative;
+}
+
+std::string AppFile::object_path(std::string_view given) const {
+    if (given.starts_with('/')) given.remove_prefix(1);
+    if (given == app_object || object_indices.contains(given)) return std::string(given);
+    Words known = {app_object};
+    for (const ObjectEntry& each : objects) known.push_back(each.path);
+    fail("there is no object {}{}", given, nearest(given, known));
+}
+
+MemberPath AppFile::member_path(const Word& given) const {
+    const std::size_t dot = given.text.find('.');
+    if (dot == std::string::npos)
+        fail("expected an object, a dot and a member, not {}", given.text);
+    return {object_path(given.text.substr(0, dot)), {given.text.substr(dot + 1), given.line}};
+}
+
+} // namespace tenon::cli

@@ -1,0 +1,183 @@
+#include "cli/app/plan.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "cli/app/values.hpp"
+#include "cli/members.hpp"
+#include "cli/output.hpp"
+
+namespace tenon::cli {
+namespace {
+
+using Sort = Members::Sort;
+
+class Planner {
+public:
+    Planner(Plan& plan, const AppFile& app, Session& session)
+        : plan_(plan), app_(app), session_(session), mistakes_(app.path) {}
+
+    void run(const Words& settings) {
+        for (const Word& each : app_.search)
+            mistakes_.attempt(each.line, [&] { session_.runtime.scan(app_.locate(each.text)); });
+        for (const Word& each : app_.plugins)
+            mistakes_.attempt(each.line, [&] { session_.runtime.load(app_.locate(each.text)); });
+        mistakes_.throw_if_any(); // Each of their types would be another.
+
+        make_queues();
+        plan_.objects.resize(app_.objects.size());
+        for (std::size_t i = 0; i < app_.objects.size(); ++i)
+            find_type(app_.objects[i], plan_.objects[i]);
+        for (std::size_t i = 0; i < app_.objects.size(); ++i)
+            plan_object(app_.objects[i], plan_.objects[i]);
+        for (const std::string& each : settings) mistakes_.attempt(0, [&] { override_with(each); });
+        for (const ConnectionEntry& each : app_.connections) check_connection(each);
+        if (app_.main)
+            if (const MemberInfo* const main = member(Sort::Method, *app_.main);
+                main && parts_of(shape_of(main->signature)).size() > 1)
+                mistakes_.add(app_.main->member.line,
+                              fmt::format("main takes no arguments, and {} is {}", main->name,
+                                          main->signature));
+        mistakes_.throw_if_any();
+    }
+
+private:
+    void make_queues() {
+        plan_.queues["main"] = session_.main_queue;
+        for (const QueueEntry& each : app_.queues)
+            plan_.queues[each.name.text] = session_.add_queue(each.name.text, each.options);
+        for (const QueueEntry& each : app_.queues)
+            if (each.target)
+                mistakes_.attempt(each.target.line, [&] {
+                    plan_.queues.at(each.name.text).set_queue(plan_.queues.at(each.target.text));
+                });
+    }
+
+    void find_type(const ObjectEntry& entry, PlannedObject& planned) {
+        Plugin plugin;
+        if (entry.plugin && !mistakes_.attempt(entry.plugin.line, [&] {
+                plugin = session_.runtime.plugin(entry.plugin.text);
+            }))
+            return;
+        mistakes_.attempt(entry.type.line, [&] {
+            const Type type =
+                plugin ? plugin.type(entry.type.text) : session_.runtime.type(entry.type.text);
+            members_of(type);
+            std::uint32_t traits = 0;
+            tn_type_traits(type.handle(), &traits, nullptr);
+            if (!(traits & TN_TRAIT_INSTANTIABLE) || (traits & TN_TRAIT_ABSTRACT))
+                fail("{} is abstract, and has no objects of its own", type.name());
+            if (type.is_singleton() && !singletons_.insert(type.handle()).second)
+                fail("{} is a singleton, and this would be its second object", type.name());
+            planned.type = type;
+        });
+    }
+
+    const Members& members_of(const Type& type) {
+        return members_.try_emplace(type.handle(), type).first->second;
+    }
+
+    // Null if it was a mistake.
+    Type type_at(const std::string& path) const {
+        return path == app_object ? session_.runtime.type(app_type)
+                                  : plan_.objects[app_.object_indices.at(path)].type;
+    }
+
+    const MemberInfo* member(Sort sort, const MemberPath& path) {
+        const MemberInfo* found = nullptr;
+        if (const Type type = type_at(path.object))
+            mistakes_.attempt(path.member.line,
+                              [&] { found = &members_of(type).require(sort, path.member.text); });
+        return found;
+    }
+
+    void plan_object(const ObjectEntry& entry, PlannedObject& planned) {
+        if (const Type parent = entry.parent.empty() ? Type() : type_at(entry.parent))
+            for (const Sort sort : {Sort::Property, Sort::Link})
+                if (members_of(parent).find(sort, entry.name.text))
+                    mistakes_.add(entry.name.line,
+                                  fmt::format("{} has a property or a link {}, so a child "
+                                              "cannot have that name",
+                                              parent.name(), entry.name.text));
+        for (const auto& each : entry.properties)
+            if (const MemberInfo* const property = member(Sort::Property, {entry.path, each.first}))
+                mistakes_.attempt(each.first.line, [&] {
+                    planned.properties.emplace_back(each.first,
+                                                    value_for(*property, *each.second, app_));
+                });
+        for (const auto& each : entry.links)
+            if (const MemberInfo* const link = member(Sort::Link, {entry.path, each.first}))
+                mistakes_.attempt(each.first.line, [&] {
+                    check_target(*link, each.second);
+                    planned.links.push_back(each);
+                });
+    }
+
+    // The signature is ref, or ref<what a target must be>.
+    void check_target(const MemberInfo& link, const std::string& path) {
+        const Type type = type_at(path);
+        if (!type || link.signature == "ref") return;
+        const std::string wanted = link.signature.substr(4, link.signature.size() - 5);
+        if (!type.is(wanted))
+            fail("the link {} needs a {}, and {} is a {}", link.name, wanted, path, type.name());
+    }
+
+    void override_with(const std::string& setting) {
+        const auto [left, text] = split_setting(setting);
+        const MemberPath path = app_.member_path({left});
+        if (path.object == app_object) fail("the object tenon is not to be set");
+        PlannedObject& planned = plan_.objects[app_.object_indices.at(path.object)];
+        if (!planned.type) return;
+        const auto put = [&](auto& list, auto value) {
+            const auto old = std::ranges::find(list, path.member.text,
+                                               [](const auto& each) { return each.first.text; });
+            (old != list.end() ? *old : list.emplace_back()) =
+                std::pair(path.member, std::move(value));
+        };
+        const Members& members = members_of(planned.type);
+        const MemberInfo* const link = members.find(Sort::Link, path.member.text);
+        if (!link)
+            return put(planned.properties,
+                       value_for(members.require(Sort::Property, path.member.text), text));
+        const std::string target = text.empty() ? text : app_.object_path(text);
+        if (!target.empty()) check_target(*link, target);
+        put(planned.links, target);
+    }
+
+    void check_connection(const ConnectionEntry& entry) {
+        const MemberInfo* const signal = member(Sort::Signal, entry.from);
+        const MemberInfo* const method = member(Sort::Method, entry.to);
+        if (!signal || !method) return;
+        const std::vector<tn_shape> given = parts_of(shape_of(signal->signature));
+        const std::vector<tn_shape> taken = parts_of(shape_of(method->signature));
+        const bool has_result = !signal->signature.starts_with("void(");
+        if (taken.size() > given.size() ||
+            !std::equal(taken.begin() + 1, taken.end(), given.begin() + 1) ||
+            (has_result && taken[0] != given[0]))
+            mistakes_.add(entry.to.member.line,
+                          fmt::format("the signal {} is {}, and the method {} is {}", signal->name,
+                                      signal->signature, method->name, method->signature));
+        if (has_result && entry.is_queued)
+            mistakes_.add(
+                entry.from.member.line,
+                fmt::format("the signal {} has a result, so it cannot be queued", signal->name));
+        if (signal->name == TN_SIGNAL_NOTIFY && entry.detail &&
+            !members_of(type_at(entry.from.object)).find(Sort::Link, entry.detail.text))
+            member(Sort::Property, {entry.from.object, entry.detail});
+    }
+
+    Plan& plan_;
+    const AppFile& app_;
+    Session& session_;
+    Mistakes mistakes_;
+    std::map<const tn_type*, Members> members_;
+    std::set<const tn_type*> singletons_;
+};
+
+} // namespace
+
+Plan::Plan(const AppFile& app, const Words& settings, Session& session) {
+    Planner(*this, app, session).run(settings);
+}
+
+} // namespace tenon::cli

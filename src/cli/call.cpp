@@ -1,0 +1,95 @@
+// `tenon call` and `tenon ffi`.
+#include <deque>
+
+#include "cli/members.hpp"
+#include "cli/output.hpp"
+#include "cli/session.hpp"
+
+namespace tenon::cli {
+namespace {
+
+// The arguments of a foreign function, and what they point to.
+class ForeignArguments {
+public:
+    void add(const std::string& text, tn_shape shape) {
+        const std::string_view type = tn_shape_text(shape);
+        if (type.starts_with("opt<") && text != "none") return add(text, tn_shape_part(shape, 0));
+        if (type.starts_with("buffer<")) return add_buffer(text, shape);
+        if ((type == "list<u8>" || type == "list<i8>") && !text.starts_with('[')) return keep(text);
+        if (type == TN_I128_SIGNATURE && !text.starts_with('{'))
+            shape = shape_of(text.starts_with('-') ? "i64" : "u64");
+        keep(parse_value(text, shape));
+    }
+
+    void show_buffers() const {
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            if (!(values[i].tag & TN_VALUE_WRITABLE)) continue;
+            tn_value shown = values[i];
+            if (tn_value_number(shown) == TN_U8) {
+                const auto* const bytes = static_cast<const char*>(shown.as.data);
+                const std::string_view all(bytes, tn_value_size(shown));
+                shown = tn_value_string(bytes, all.find_last_not_of('\0') + 1);
+            }
+            tn_value text{};
+            tn_value_format(shown, &text, nullptr);
+            note(fmt::format("argument {}: {}", i + 1, Value::adopt(text).to_string()));
+        }
+    }
+
+    std::vector<tn_value> values;
+
+private:
+    void keep(Value value) { values.push_back(kept_.emplace_back(std::move(value)).handle()); }
+
+    // The text is its number of elements.
+    void add_buffer(const std::string& text, tn_shape shape) {
+        const auto count = Value::parse<std::uint32_t>(text);
+        if (count > 1U << 24) fail("a buffer has {} elements at most", 1U << 24);
+        const Value none = parse_value(
+            "[]", shape_of(fmt::format("list<{}>", tn_shape_text(tn_shape_part(shape, 0)))));
+        values.push_back(tn_value_buffer(tn_value_number(none.handle()),
+                                         buffers_.emplace_back(count).data(), count));
+    }
+
+    std::deque<Value> kept_;
+    std::deque<std::vector<std::uint64_t>> buffers_;
+};
+
+} // namespace
+
+int call(const std::string& plugin, const std::string& type, const std::string& method,
+         const Words& arguments, const Words& settings) {
+    Session session;
+    {
+        const Type found = session.load_with_neighbours(plugin).type(type);
+        const Ref<> object = Session::add_object(found, session.runtime.root(), "object");
+        for (const std::string& each : settings) {
+            const auto [name, text] = split_setting(each);
+            session.set(object, name, text);
+        }
+        session.start(object);
+        session.call(object, method, arguments);
+    }
+    return session.finish();
+}
+
+int ffi(const std::string& library, const std::string& signature, const Words& arguments) {
+    const Foreign function(Library(library), signature);
+    std::size_t count = 0;
+    while (tn_foreign_argument(function.handle(), count)) ++count;
+    require_count(signature, count, arguments);
+
+    ForeignArguments given;
+    for (std::size_t i = 0; i < count; ++i)
+        explain(fmt::format("argument {}", i + 1),
+                [&] { given.add(arguments[i], tn_foreign_argument(function.handle(), i)); });
+    tn_value result{};
+    tn_error* error = nullptr;
+    if (tn_foreign_call(function.handle(), given.values.data(), count, &result, &error) != TN_OK)
+        throw Error::adopt(error);
+    if (const Value value = Value::adopt(result); value.kind() != TN_KIND_NONE) print_value(value);
+    given.show_buffers();
+    return 0;
+}
+
+} // namespace tenon::cli

@@ -1,0 +1,154 @@
+#include "cli/check/trial.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include <unistd.h>
+
+#include "cli/output.hpp"
+#include "cli/session.hpp"
+
+namespace tenon::cli {
+namespace {
+
+const char* remedy_for_holder(tn_holder_kind kind) {
+    switch (kind) {
+    case TN_HOLDER_OBJECT:
+        return "release what its statics hold in TENON_ON_STOP; break cycles with a Weak or a weak "
+               "link; make the functions that an object keeps in its start hook";
+    case TN_HOLDER_TASK:
+    case TN_HOLDER_SOURCE: return "cancel its sources in a stop hook, and let no task outlast that";
+    case TN_HOLDER_THREAD:
+    case TN_HOLDER_CALL: return "have each thread return once Thread::stop_requested() is true";
+    case TN_HOLDER_LINKER: return "close the other handles to it in TENON_ON_SHUTDOWN";
+    default: return "release what its statics hold in TENON_ON_STOP";
+    }
+}
+
+const char* remedy_for_load(tn_status code) {
+    switch (code) {
+    case TN_LINK_FAILED:
+        return "link it with each library that it uses, and with -Wl,--no-undefined";
+    case TN_MISSING_DEPENDENCY: return "put what it needs beside it, or in TENON_PLUGIN_PATH";
+    case TN_INIT_FAILED: return "give its init hook what it needs, or let that succeed without it";
+    default: return "mend that, and build it again with tenon_add_plugin";
+    }
+}
+
+class Trial {
+public:
+    Trial(int descriptor, double timeout) : descriptor_(descriptor), patience_(timeout / 2) {}
+
+    void run(const std::string& path, const std::set<std::string>& skipped_types) {
+        tell(News::Step, "loading");
+        try {
+            plugin_ = session_.load_with_neighbours(path);
+        } catch (const Error& error) {
+            return tell(News::Finding, error.what(), remedy_for_load(error.code()));
+        }
+        session_.runtime.set_error_handler([this](std::uint32_t, std::string_view text) {
+            tell(News::Finding, text, "nobody can catch that error, so do not raise it");
+        });
+        for (const Type& each : plugin_.types())
+            if (!skipped_types.contains(each.name())) create(each);
+        reload();
+        for (; !objects_.empty(); objects_.pop_back()) {
+            announce("destroying", objects_.back().type_name());
+            attempt("let its stop hook succeed", [&] { objects_.back().stop(); });
+        }
+        unload(Manifest(path).hazards());
+    }
+
+    void tell(News news, std::string_view text, std::string_view remedy = {}) {
+        const std::string message =
+            fmt::format("{}{}{}{}{}", static_cast<char>(news), text, '\0', remedy, '\0');
+        const std::lock_guard lock(mutex_);
+        if (write(descriptor_, message.data(), message.size()) < 0) _exit(1);
+    }
+
+private:
+    void announce(const char* doing, const std::string& type) {
+        tell(News::TypeStep, fmt::format("{} a {}", doing, type), type);
+    }
+
+    template <class Step> bool attempt(const char* remedy, Step step) try {
+        step();
+        return true;
+    } catch (const Error& error) {
+        tell(News::Finding, error.what(), remedy);
+        return false;
+    }
+
+    void create(const Type& type) {
+        announce("creating", type.name());
+        const auto build = [&] {
+            type.members();
+            std::uint32_t traits = 0;
+            tn_type_traits(type.handle(), &traits, nullptr);
+            if (!(traits & TN_TRAIT_INSTANTIABLE) || (traits & TN_TRAIT_ABSTRACT)) return;
+            objects_.push_back(type.is_singleton() ? type.singleton() : type.create_stopped());
+            try {
+                objects_.back().start();
+            } catch (const Error& error) {
+                tell(News::Remark, fmt::format("with its defaults, {}", error.what()));
+            }
+        };
+        attempt("a type must be built with its defaults; do what may fail in a start hook", build);
+    }
+
+    void reload() {
+        tell(News::Step, "reloading");
+        attempt(
+            "make timers, threads and connections in a start hook, and end them in a stop hook; "
+            "restore whatever is saved",
+            [&] {
+                session_.aside([&] {
+                    const ReloadReport report = plugin_.reload({.timeout = patience_});
+                    for (const Ref<>& each : objects_)
+                        if (std::ranges::count(report.moved_by_type(), each.type_name(),
+                                               &ReloadReport::Moved::type) == 0)
+                            tell(News::Remark, each.type_name() + " is not reloadable, so its "
+                                                                  "objects stay on the old code");
+                });
+            });
+    }
+
+    void unload(const std::vector<Hazard>& known) {
+        tell(News::Step, "unloading");
+        plugin_.unload();
+        const auto deadline = std::chrono::steady_clock::now() + std::min(patience_, Seconds(1));
+        while (!plugin_.wait_unmapped(Seconds(0.01)) && std::chrono::steady_clock::now() < deadline)
+            session_.main_queue.drain();
+
+        const Report report = plugin_.holders();
+        for (const Holder& holder : report.holders()) {
+            const auto explains = [&](const Hazard& each) {
+                return holder.what.starts_with(each.text);
+            };
+            if (std::ranges::none_of(known, explains))
+                tell(News::Finding, "after an unload it is still held by " + holder.text,
+                     remedy_for_holder(holder.kind));
+        }
+    }
+
+    using Seconds = std::chrono::duration<double>;
+
+    const int descriptor_;
+    const Seconds patience_;
+    std::mutex mutex_;
+    Session session_;
+    Plugin plugin_;
+    std::vector<Ref<>> objects_;
+};
+
+} // namespace
+
+void try_plugin(const std::string& path, const std::set<std::string>& skipped_types,
+                double timeout_seconds, int descriptor) {
+    Trial trial(descriptor, timeout_seconds);
+    trial.run(path, skipped_types);
+    trial.tell(News::Step, "exiting");
+    trial.tell(News::Done, "");
+}
+
+} // namespace tenon::cli

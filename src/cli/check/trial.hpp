@@ -1,0 +1,22 @@
+// What `tenon check` does to a plugin, in its child process.
+#pragma once
+
+#include <set>
+#include <string>
+
+namespace tenon::cli {
+
+// What the child tells its parent: this letter, a text, a NUL, a remedy and another NUL.
+enum class News : char {
+    Step = 's',     // It is about to do that.
+    TypeStep = 't', // The same, with the type's name for a remedy. A second trial can leave it out.
+    Finding = 'f',
+    Remark = 'r',
+    Done = 'd'
+};
+
+// Writes the news to `descriptor`.
+void try_plugin(const std::string& path, const std::set<std::string>& skipped_types,
+                double timeout_seconds, int descriptor);
+
+} // namespace tenon::cli

@@ -1,0 +1,112 @@
+// `tenon inspect` and `tenon diff`.
+#include <fmt/format.h>
+
+#include <tenon/manifest.hpp>
+
+#include "cli/outline.hpp"
+#include "cli/output.hpp"
+
+namespace tenon::cli {
+namespace {
+
+// A line such as "  method add: i64(i64) (remarks)", and the description under it.
+void show(int depth, std::string_view title, const Words& remarks = {},
+          const Json& item = Json::object()) {
+    const std::string line = remarks.empty()
+                                 ? std::string(title)
+                                 : fmt::format("{} [{}]", title, fmt::join(remarks, ", "));
+    print_line(fmt::format("{:{}}{}", "", 2 * depth, depth < 2 ? heading(line) : printable(line)));
+    if (const std::string description = text_at(item, "description"); !description.empty())
+        print_line(fmt::format("{:{}}{}", "", 2 * depth + 4, printable(description)));
+}
+
+void show_signed(int depth, const char* kind, const Json& member, const Words& remarks = {}) {
+    show(depth,
+         fmt::format("{} {}: {}", kind, text_at(member, "name"), text_at(member, "signature")),
+         remarks, member);
+}
+
+void show_property(const Json& property) {
+    Words remarks;
+    if (!property["writable"]) remarks.emplace_back("read-only");
+    if (!property["readable"]) remarks.emplace_back("write-only");
+    if (property["stored"]) remarks.emplace_back("stored");
+    for (const char* key : {"default", "minimum", "maximum"})
+        if (property.contains(key))
+            remarks.push_back(fmt::format("{} {}", key, text_at(property, key)));
+    show_signed(2, "property", property, remarks);
+}
+
+void show_type(const Json& type) {
+    show(1, "type " + text_at(type, "name"), type["traits"].get<Words>(), type);
+    if (const std::string parent = text_at(type, "parent");
+        !parent.empty() && parent != TN_TYPE_OBJECT)
+        show(2, "extends " + parent);
+    for (const auto& [key, label] :
+         {std::pair("prerequisites", "needs"), {"manifests", "in manifests"}, {"hooks", "hooks"}})
+        if (!type[key].empty())
+            show(2, fmt::format("{} {}", label, fmt::join(type[key].get<Words>(), ", ")));
+    for (const Json& interface : type["interfaces"]) {
+        show(2, "implements " + text_at(interface, "name"));
+        for (const Json& each : interface["methods"]) show_signed(3, "method", each);
+    }
+    for (const Json& each : type["methods"]) show_signed(2, "method", each);
+    for (const Json& each : type["properties"]) show_property(each);
+    for (const Json& each : type["links"]) {
+        const std::string target = text_at(each, "target");
+        show(2,
+             fmt::format("link {}: {}", text_at(each, "name"),
+                         target.empty() ? "any object" : target),
+             each["weak"] ? Words{"weak"} : Words{}, each);
+    }
+    for (const Json& each : type["signals"]) show_signed(2, "signal", each);
+}
+
+void show_plugin(const Json& plugin) {
+    Words remarks = {text_at(plugin, "path"), "ABI " + text_at(plugin, "abi")};
+    if (plugin["cleans_up"]) remarks.emplace_back("cleans up");
+    show(0, fmt::format("plugin {} {}", text_at(plugin, "name"), text_at(plugin, "version")),
+         remarks);
+    for (const Json& each : plugin["needs"]) {
+        const std::string versions = text_at(each, "versions");
+        show(1, fmt::format("needs {}{}{}", text_at(each, "plugin"), versions.empty() ? "" : " ",
+                            versions));
+    }
+    for (const Json& each : plugin["types"]) show_type(each);
+    for (const Json& each : plugin["helpers"]) show_signed(1, "helper", each);
+    for (const Json& each : plugin["hazards"])
+        show(1, fmt::format("hazard: {}; {}", text_at(each, "text"), text_at(each, "remedy")));
+}
+
+} // namespace
+
+int inspect(const Words& paths, bool as_json) {
+    const Outlines outlines(paths);
+    if (as_json) {
+        // In ASCII, so that it is safe on a terminal too.
+        print_line(outlines.plugins.dump(2, ' ', true, Json::error_handler_t::replace));
+    } else {
+        for (const Json& each : outlines.plugins) {
+            if (&each != &outlines.plugins.front()) print_line("");
+            show_plugin(each);
+        }
+    }
+    return outlines.are_complete ? 0 : 1;
+}
+
+int diff(const std::string& old_path, const std::string& new_path) {
+    const Manifest old(old_path);
+    const Manifest next(new_path);
+    for (const auto& [effect, type, text] : next.changes_from(old))
+        print_line(printable(fmt::format("{:8}{}{}{}",
+                                         effect == TN_EFFECT_BREAKS  ? "breaks"
+                                         : effect == TN_EFFECT_STAYS ? "stays"
+                                                                     : "ok",
+                                         type, type.empty() ? "" : ": ", text)));
+    const bool can = next.can_replace(old);
+    print_line(heading(fmt::format("{} {} {} replace {} {} live", next.name(), next.version(),
+                                   can ? "can" : "cannot", old.name(), old.version())));
+    return can ? 0 : 1;
+}
+
+} // namespace tenon::cli

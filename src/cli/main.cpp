@@ -1,0 +1,195 @@
+// The command line.
+#include <algorithm>
+#include <clocale>
+#include <iostream>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/manual.hpp"
+#include "cli/output.hpp"
+
+namespace tenon::cli {
+namespace {
+
+// CLI11 would split an argument such as "[1, 2]" into two, unless something comes before it.
+constexpr char shield = '\x01';
+
+std::string without_shield(std::string word) {
+    return word.starts_with(std::string{shield, '['}) ? word.erase(0, 1) : word;
+}
+
+class CommandLine {
+public:
+    CommandLine() {
+        app_.set_version_flag("--version", "tenon " TENON_VERSION, "Print the version and exit");
+        app_.add_flag_callback("--manual",
+                               [this] {
+                                   std::cout << manual_page(app_);
+                                   throw CLI::Success();
+                               })
+            ->group("");
+        app_.require_subcommand(0, 1);
+        app_.footer("Examples:\n"
+                    "  tenon new hello && cd hello && cmake -B build && cmake --build build\n"
+                    "  tenon run app.toml --watch\n"
+                    "  tenon call --help");
+        add_commands_for_authors();
+        add_commands_that_run();
+    }
+
+    int run(Words words) {
+        for (std::string& each : words)
+            if (each.starts_with('[')) each.insert(0, 1, shield);
+        try {
+            refuse_unknown_command(words);
+            std::ranges::reverse(words);
+            app_.parse(words);
+            if (app_.get_subcommands().empty()) throw CLI::RequiredError("A command");
+        } catch (const CLI::ParseError& error) {
+            if (error.get_exit_code() == 0) return app_.exit(error);
+            const auto chosen = app_.get_subcommands();
+            complain(error.what());
+            note(fmt::format("See `tenon {}--help`.",
+                             chosen.empty() ? "" : chosen[0]->get_name() + ' '));
+            return 2;
+        }
+        return actions_.at(app_.get_subcommands().front())();
+    }
+
+private:
+    void refuse_unknown_command(const Words& words) const {
+        Words names;
+        for (const CLI::App* each : app_.get_subcommands(nullptr))
+            names.push_back(each->get_name());
+        if (!words.empty() && !words[0].starts_with('-') &&
+            std::ranges::count(names, words[0]) == 0)
+            throw CLI::ValidationError(fmt::format(
+                "there is no command {}{}", without_shield(words[0]), nearest(words[0], names)));
+    }
+
+    void command(const char* name, const char* description, const char* examples,
+                 std::function<int()> action) {
+        command_ = app_.add_subcommand(name, description);
+        command_->footer(std::string("Examples:\n") + examples);
+        actions_[command_] = std::move(action);
+    }
+
+    template <class T> CLI::Option* argument(const char* name, T& value, const char* description) {
+        return command_->add_option(name, value, description)
+            ->transform(without_shield)
+            ->type_name("");
+    }
+
+    void settings_option(const char* form, const char* description) {
+        const auto has_name = [form](const std::string& setting) {
+            return setting.find('=') == std::string::npos
+                       ? fmt::format("expected {}, not {}", form, setting)
+                       : "";
+        };
+        argument("--set", options_.settings, description)
+            ->type_name(form)
+            ->allow_extra_args(false)
+            ->check(has_name);
+    }
+
+    void add_commands_for_authors() {
+        command("new", "Make a project with an interface, a plugin, a test and an app file",
+                "  tenon new hello\n  tenon new ~/src/meter --lang c",
+                [this] { return new_project(first_, language_); });
+        argument("NAME", first_, "The plugin's name, or the path of a new directory of that name")
+            ->required();
+        argument("--lang", language_, "The language; c++ by default")
+            ->check(CLI::IsMember({"c++", "c"}));
+
+        command("inspect", "Show everything in plugins, without running their code",
+                "  tenon inspect build/libhello.so\n  tenon inspect build --json",
+                [this] { return inspect(rest_, as_json_); });
+        argument("PATH", rest_, "Plugins, or directories of them")->required();
+        command_->add_flag("--json", as_json_, "Print an array of objects, for programs");
+
+        command("check",
+                "Load, use, reload and unload a plugin in a child process, and report its hazards",
+                "  tenon check build/libhello.so", [this] { return check(first_, timeout_); });
+        argument("PLUGIN", first_, "The plugin's file")->required();
+        argument("--timeout", timeout_, "The most that one step may take; 10 by default")
+            ->type_name("SECONDS")
+            ->check([](const std::string& text) {
+                const double seconds = std::strtod(text.c_str(), nullptr);
+                return seconds > 0 && seconds <= 86400 ? ""
+                                                       : "expected a number above 0, up to 86400";
+            });
+
+        command("diff", "Show what has changed, and whether NEW can replace OLD live",
+                "  tenon diff /usr/lib/libhello.so build/libhello.so",
+                [this] { return diff(first_, second_); });
+        argument("OLD", first_, "The plugin that is running")->required();
+        argument("NEW", second_, "Its successor")->required();
+
+        command("graph",
+                "Draw plugins' types and interfaces, or an app's objects, in Graphviz's DOT",
+                "  tenon graph build | dot -Tsvg >types.svg\n  tenon graph app.toml",
+                [this] { return graph(rest_); });
+        argument("PATH", rest_, "Plugins, directories of them, or app files named *.toml")
+            ->required();
+    }
+
+    void add_commands_that_run() {
+        command("call", "Create an object, call one method and print its result",
+                "  tenon call build/libhello.so hello.Greeter greet world --set count=41",
+                [this] { return call(first_, second_, third_, rest_, options_.settings); });
+        argument("PLUGIN", first_, "The plugin's file")->required();
+        argument("TYPE", second_, "One of its types")->required();
+        argument("METHOD", third_, "A method of that")->required();
+        argument("ARG", rest_, "Its arguments. Put -- before PLUGIN if one looks like an option");
+        settings_option("NAME=VALUE", "Set a property first");
+
+        command("ffi", "Call a C function of any library and print its result",
+                "  tenon ffi libm.so.6 'f64 pow(f64, f64)' 2 10\n"
+                "  tenon ffi libz.so.1 'u64 crc32(u64, list<u8>, u32)' 0 tenon 5",
+                [this] { return ffi(first_, second_, rest_); });
+        argument("LIBRARY", first_, "A path with a slash, or a name for the dynamic linker")
+            ->required();
+        argument("SIGNATURE", second_, "The result, the name and the types of the arguments")
+            ->required();
+        argument("ARG", rest_, "Its arguments. Put -- before LIBRARY if one looks like an option");
+
+        command("run",
+                "Build the objects of an app file, and call its main or serve until a signal",
+                "  tenon run app.toml --watch\n  tenon run app.toml --set greeter.name=Ada --shell",
+                [this] { return cli::run(first_, options_); });
+        argument("APP", first_, "The app file")->required();
+        settings_option("OBJECT.PROPERTY=VALUE",
+                        "Set a property or a link, whatever the file says");
+        command_->add_flag("--watch", options_.watch, "Reload each plugin whenever it is rebuilt");
+        command_->add_flag("--shell", options_.shell,
+                           "Read the shell's commands, in place of serving");
+
+        command("shell", "Load plugins and use their objects, from a terminal or a script",
+                "  tenon shell\n  echo help | tenon shell", shell);
+    }
+
+    CLI::App app_{"Make, examine and run programs of plugins", "tenon"};
+    CLI::App* command_ = nullptr; // The one that is being described.
+    std::map<const CLI::App*, std::function<int()>> actions_;
+
+    std::string first_;
+    std::string second_;
+    std::string third_;
+    Words rest_;
+    std::string language_ = "c++";
+    bool as_json_ = false;
+    double timeout_ = 10;
+    RunOptions options_;
+};
+
+} // namespace
+} // namespace tenon::cli
+
+int main(int argc, char** argv) try {
+    std::setlocale(LC_CTYPE, ""); // NOLINT(*-mt-unsafe): for libedit, and there is one thread.
+    return tenon::cli::CommandLine().run({argv + 1, argv + argc});
+} catch (const std::exception& error) {
+    tenon::cli::complain(error);
+    return 1;
+}

@@ -1,0 +1,99 @@
+#include "cli/members.hpp"
+
+#include <algorithm>
+
+#include "cli/output.hpp"
+
+namespace tenon::cli {
+namespace {
+
+constexpr const char* sort_names[] = {"method", "signal", "property", "link", "child"};
+
+Members::Sort sort_of(const MemberInfo& member) {
+    switch (member.kind) {
+    case TN_MEMBER_METHOD: return Members::Sort::Method;
+    case TN_MEMBER_SIGNAL: return Members::Sort::Signal;
+    case TN_MEMBER_PROPERTY: return Members::Sort::Property;
+    case TN_MEMBER_CHILD: return Members::Sort::Child;
+    default: return Members::Sort::Link;
+    }
+}
+
+} // namespace
+
+const MemberInfo* Members::find(Sort sort, std::string_view name) const {
+    std::vector<const MemberInfo*> found;
+    for (const MemberInfo& each : all_) {
+        if (sort_of(each) != sort) continue;
+        if (sort == Sort::Method && name == each.origin + '.' + each.name) return &each;
+        if (name == each.name) found.push_back(&each);
+    }
+    if (found.empty() && sort == Sort::Method && name.find('.') != std::string_view::npos)
+        return find(sort, name.substr(name.rfind('.') + 1));
+    for (const MemberInfo* each : found)
+        if (each->signature != found.front()->signature)
+            fail("{} has several methods {}; say {}.{} or {}.{}", owner_, name,
+                 found.front()->origin, name, each->origin, name);
+    return found.empty() ? nullptr : found.front();
+}
+
+const MemberInfo& Members::require(Sort sort, std::string_view name) const {
+    if (const MemberInfo* const found = find(sort, name)) return *found;
+    const char* const wanted = sort_names[static_cast<int>(sort)];
+    if (const auto other = std::ranges::find(all_, name, &MemberInfo::name); other != all_.end())
+        fail("{} is a {} of {}, not a {}", name, sort_names[static_cast<int>(sort_of(*other))],
+             owner_, wanted);
+    fail("{} has no {} {}{}", owner_, wanted, name, nearest(name, names(sort)));
+}
+
+Words Members::names(Sort sort) const {
+    Words found;
+    for (const MemberInfo& each : all_)
+        if (sort_of(each) == sort && (found.empty() || found.back() != each.name))
+            found.push_back(each.name);
+    return found;
+}
+
+tn_shape shape_of(const std::string& signature) {
+    tn_shape shape = 0;
+    tn_error* error = nullptr;
+    if (tn_shape_parse(signature.c_str(), &shape, &error) != TN_OK) throw Error::adopt(error);
+    return shape;
+}
+
+std::vector<tn_shape> parts_of(tn_shape call) {
+    std::vector<tn_shape> parts;
+    while (const tn_shape part = tn_shape_part(call, parts.size())) parts.push_back(part);
+    return parts;
+}
+
+Value parse_value(const std::string& text, tn_shape shape) {
+    tn_value value{};
+    tn_error* error = nullptr;
+    if (tn_value_parse(text.c_str(), shape, &value, &error) != TN_OK) throw Error::adopt(error);
+    return Value::adopt(value);
+}
+
+// The signature ends in "{a=0,b=1}".
+Value for_people(const Value& value, std::string_view signature) {
+    if (!signature.starts_with("enum<")) return value;
+    const std::string number = '=' + value.to_string();
+    const std::size_t sign = std::min(signature.find(number + ','), signature.find(number + '}'));
+    if (sign == std::string_view::npos) return value;
+    const std::size_t start = signature.find_last_of("{,", sign) + 1;
+    return std::string(signature.substr(start, sign - start));
+}
+
+void require_count(std::string_view callee, std::size_t wanted, const Words& arguments) {
+    if (arguments.size() != wanted)
+        fail("{} takes {} argument{}, not {}", callee, wanted, wanted == 1 ? "" : "s",
+             arguments.size());
+}
+
+std::pair<std::string, std::string> split_setting(const std::string& setting) {
+    const std::size_t sign = setting.find('=');
+    if (sign == std::string::npos) fail("expected NAME=VALUE, not {}", setting);
+    return {setting.substr(0, sign), setting.substr(sign + 1)};
+}
+
+} // namespace tenon::cli

@@ -1,0 +1,282 @@
+#include "cli/shell/shell.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "cli/members.hpp"
+#include "cli/output.hpp"
+#include "cli/shell/input.hpp"
+
+namespace tenon::cli {
+namespace {
+
+// Parents first.
+void walk_tree(const Ref<>& object,
+               const std::function<void(const Ref<>&, const std::string&, int)>& visit,
+               const std::string& name, int depth = 0) {
+    visit(object, name, depth);
+    for (const std::string& each : Members(object).names(Members::Sort::Child))
+        walk_tree(object.get<Ref<>>(each), visit, each, depth + 1);
+}
+
+Words files_starting(const std::string& start) {
+    const std::string directory = start.substr(0, start.rfind('/') + 1);
+    Words found;
+    for (const auto& each :
+         std::filesystem::directory_iterator(directory.empty() ? "." : directory))
+        if (each.is_directory() || each.path().extension() == TN_LIBRARY_SUFFIX)
+            found.push_back(directory + each.path().filename().native() +
+                            (each.is_directory() ? "/" : ""));
+    return found;
+}
+
+class Shell {
+public:
+    Shell(Session& session, bool watches)
+        : session_(session), runtime_(session.runtime), watches_(watches) {}
+
+    int run() {
+        const auto input = Input::open(session_, std::bind_front(&Shell::complete, this));
+        if (input->is_terminal()) note("Type help for the commands; Tab completes.");
+        for (std::size_t number = 1; !has_quit_; ++number) {
+            const std::optional<std::string> line = input->next_line();
+            if (!line) break;
+            try {
+                obey(split_words(*line));
+            } catch (const std::exception& error) {
+                complain(input->is_terminal() ? error.what()
+                                              : fmt::format("line {}: {}", number, error.what()));
+                if (!input->is_terminal()) return 1;
+            }
+        }
+        return 0;
+    }
+
+private:
+    struct Command {
+        std::string_view name;
+        std::string_view form; // Completion reads it too.
+        const char* description;
+        void (Shell::*action)(const Words&);
+    };
+    static const std::array<Command, 13> commands;
+
+    static Words command_names() {
+        Words names;
+        for (const Command& each : commands) names.emplace_back(each.name);
+        return names;
+    }
+
+    static const Command& command_named(const std::string& name) {
+        const auto* const found =
+            std::ranges::find(commands, name == "exit" ? "quit" : name, &Command::name);
+        if (found == commands.end())
+            fail("there is no command {}{}", name, nearest(name, command_names()));
+        return *found;
+    }
+
+    void obey(const Words& words) {
+        if (words.empty()) return;
+        const Command& command = command_named(words[0]);
+        const Words given(words.begin() + 1, words.end());
+        const Words wanted = split_words(std::string(command.form));
+        const auto needed =
+            std::ranges::count_if(wanted, [](const auto& each) { return each[0] != '['; });
+        if (std::ssize(given) < needed ||
+            (given.size() > wanted.size() && !command.form.ends_with("...]")))
+            fail("usage: {} {}", command.name, command.form);
+        (this->*command.action)(given);
+    }
+
+    Words complete(const Words& before, const std::string& start) const {
+        if (before.empty()) return command_names();
+        const Words wanted = split_words(std::string(command_named(before[0]).form));
+        std::string kind = wanted.at(std::min(before.size(), wanted.size()) - 1);
+        std::erase_if(kind, [](char each) { return each == '[' || each == ']' || each == '.'; });
+        Words found;
+        if (kind == "FILE") return files_starting(start);
+        if (kind == "METHOD")
+            return Members(runtime_.resolve(before[1])).names(Members::Sort::Method);
+        if (kind == "PROPERTY") return settable(Members(runtime_.resolve(before[1])), "");
+        if (kind == "NAME=VALUE") return settable(Members(runtime_.type(before[1])), "=");
+        if (kind == "TYPE")
+            for (const Type& each : runtime_.types()) found.push_back(each.name());
+        else if (kind == "PLUGIN")
+            for (const Plugin& each : runtime_.plugins()) found.push_back(each.name());
+        else
+            walk_tree(
+                runtime_.root(),
+                [&](const Ref<>& each, auto&&...) { found.push_back(each.path()); }, "");
+        return found;
+    }
+
+    static Words settable(const Members& members, const char* ending) {
+        Words names;
+        for (const Members::Sort sort : {Members::Sort::Property, Members::Sort::Link})
+            for (const std::string& each : members.names(sort)) names.push_back(each + ending);
+        return names;
+    }
+
+    // The runtime forgets one that has been unloaded, and it may still be held.
+    Plugin plugin_named(const std::string& name) {
+        if (!plugins_.contains(name)) plugins_.emplace(name, runtime_.plugin(name));
+        return plugins_.at(name);
+    }
+
+    void load(const Words& words) {
+        if (std::error_code ignored; std::filesystem::is_directory(words[0], ignored)) {
+            for (const Plugin& each : runtime_.scan(words[0]))
+                note(fmt::format("found {} {}", each.name(), each.version()));
+            return;
+        }
+        const Plugin plugin = runtime_.load(words[0]);
+        if (watches_) session_.watch(plugin);
+        note(fmt::format("loaded {} {}", plugin.name(), plugin.version()));
+    }
+
+    void create(const Words& words) {
+        const std::string& path = words[1];
+        const std::size_t name = path.rfind('/') + 1;
+        const Ref<> parent =
+            name <= 1 ? runtime_.root() : runtime_.resolve(path.substr(0, name - 1));
+        const Ref<> object =
+            session_.add_object(runtime_.type(words[0]), parent, path.substr(name));
+        try {
+            for (const std::string& each : std::span(words).subspan(2)) {
+                const auto [property, text] = split_setting(each);
+                session_.set(object, property, text);
+            }
+            session_.start(object);
+        } catch (...) {
+            object.unparent();
+            throw;
+        }
+    }
+
+    void get(const Words& words) {
+        const Ref<> object = runtime_.resolve(words[0]);
+        session_.in_turn(object, [&] {
+            const Members members(object);
+            const auto read = [&](const std::string& name) {
+                const MemberInfo* const property = members.find(Members::Sort::Property, name);
+                return for_people(object.get(name), property ? property->signature : "");
+            };
+            if (words.size() > 1) return print_value(read(words[1]));
+            for (const MemberInfo& each : object.members())
+                if (each.readable && each.kind != TN_MEMBER_CHILD)
+                    print_line(
+                        printable(fmt::format("{} = {}", each.name, read(each.name).to_string())));
+        });
+    }
+
+    void set(const Words& words) {
+        session_.set(runtime_.resolve(words[0]), words[1],
+                     fmt::to_string(fmt::join(std::span(words).subspan(2), " ")));
+    }
+
+    void call(const Words& words) {
+        session_.call(runtime_.resolve(words[0]), words[1], {words.begin() + 2, words.end()});
+    }
+
+    void tree(const Words& words) {
+        const Ref<> top = runtime_.resolve(words.empty() ? "/" : words[0]);
+        const auto show_one = [](const Ref<>& object, const std::string& name, int depth) {
+            print_line(
+                printable(fmt::format("{:{}}{}: {}", "", 2 * depth, name, object.type_name())));
+            for (const std::string& link : Members(object).names(Members::Sort::Link))
+                if (const auto target = object.get<std::string>(link); !target.empty())
+                    print_line(
+                        printable(fmt::format("{:{}}{} -> {}", "", 2 * depth + 2, link, target)));
+        };
+        walk_tree(top, show_one, top.path());
+    }
+
+    void types(const Words& words) {
+        const std::vector<Type> all = runtime_.types(words.empty() ? nullptr : words[0].c_str());
+        if (all.empty()) runtime_.type(words.at(0)); // It says what is wrong.
+        for (const Type& each : all)
+            if (!each.plugin().empty() || !words.empty())
+                print_line(printable(each.plugin().empty()
+                                         ? each.name()
+                                         : fmt::format("{} ({})", each.name(), each.plugin())));
+    }
+
+    void reload(const Words& words) {
+        const Plugin plugin = plugin_named(words[0]);
+        session_.aside(
+            [&] { note(plugin.reload(words.size() > 1 ? words[1].c_str() : nullptr).text()); });
+    }
+
+    void unload(const Words& words) { note(plugin_named(words[0]).unload().text()); }
+
+    void remove(const Words& words) {
+        Ref<> object = runtime_.resolve(words[0]);
+        const std::string path = object.path();
+        if (!object.parent() || object.is(app_type)) fail("{} cannot be deleted", words[0]);
+        session_.remove(object);
+        const Weak<> left = std::exchange(object, nullptr);
+        if (left.lock()) note(path + " is out of the tree, but something still holds it");
+    }
+
+    void why(const Words& words) {
+        const Report report = plugin_named(words[0]).holders();
+        if (report.unmapped()) print_line(printable(words[0] + " is not mapped"));
+        for (const Holder& each : report.holders())
+            print_line(
+                printable(fmt::format("{} {} is held by {}", words[0], each.version, each.text)));
+        const auto show_own = [&](const Ref<>& each, auto&&...) {
+            if (each.type().plugin() == words[0])
+                print_line(printable(fmt::format("{} is a {}", each.path(), each.type_name())));
+        };
+        walk_tree(runtime_.root(), show_own, "");
+    }
+
+    void help(const Words&) {
+        for (const Command& each : commands)
+            print_line(fmt::format("{:34}{}", fmt::format("{} {}", each.name, each.form),
+                                   each.description));
+    }
+
+    void quit(const Words&) { has_quit_ = true; }
+
+    Session& session_;
+    const Runtime& runtime_;
+    const bool watches_;
+    std::map<std::string, Plugin> plugins_;
+    bool has_quit_ = false;
+};
+
+const std::array<Shell::Command, 13> Shell::commands = {{
+    {"load", "FILE", "Load a plugin, or find those in a directory", &Shell::load},
+    {"new", "TYPE PATH [NAME=VALUE...]", "Create an object in the tree", &Shell::create},
+    {"get", "PATH [PROPERTY]", "Print a property, or all", &Shell::get},
+    {"set", "PATH PROPERTY VALUE [MORE...]", "Set a property or a link", &Shell::set},
+    {"call", "PATH METHOD [ARG...]", "Call a method, and print its result", &Shell::call},
+    {"tree", "[PATH]", "Show the objects and their links", &Shell::tree},
+    {"types", "[TYPE]", "List the plugins' types, or those that are one", &Shell::types},
+    {"reload", "PLUGIN [FILE]", "Replace a plugin's code", &Shell::reload},
+    {"unload", "PLUGIN", "Undo a load", &Shell::unload},
+    {"delete", "PATH", "Stop an object, and take it out of the tree", &Shell::remove},
+    {"why", "PLUGIN", "Show what keeps a plugin mapped", &Shell::why},
+    {"help", "", "Show this", &Shell::help},
+    {"quit", "", "Shut down, as at the end of the input", &Shell::quit},
+}};
+
+} // namespace
+
+int run_shell(Session& session, bool watches_plugins) {
+    return Shell(session, watches_plugins).run();
+}
+
+int shell() {
+    Session session;
+    const int status = run_shell(session, false);
+    const int chosen = session.finish();
+    return status != 0 ? status : chosen;
+}
+
+} // namespace tenon::cli
