@@ -12,6 +12,7 @@ pkg_check_modules(gobject QUIET IMPORTED_TARGET gobject-2.0)
 
 add_library(bench_native SHARED peers/native.cpp)
 add_executable(bench main.cpp harness.cpp objects.cpp reflection.cpp queues.cpp loading.cpp calls.cpp
+                     machine.cpp
                      peers/asio.cpp peers/gobject.cpp peers/libdispatch.cpp peers/poco.cpp
                      peers/qt.cpp peers/tbb.cpp)
 target_include_directories(bench PRIVATE .)
@@ -27,6 +28,13 @@ foreach(plugin one_type many_types hierarchy record helpers)
   target_compile_definitions(bench PRIVATE ${macro}="$<TARGET_FILE:bench_${plugin}>")
   add_dependencies(bench bench_${plugin})
 endforeach()
+
+find_program(QEMU qemu-system-riscv64)
+target_compile_definitions(bench PRIVATE
+  QEMU="${QEMU}"
+  TENON_COMMAND="$<TARGET_FILE:tenon_command>"
+  MACHINE="${PROJECT_BINARY_DIR}/examples/rv64"
+  GUEST_SOURCES="${PROJECT_SOURCE_DIR}/examples/rv64/guests")
 
 if(Poco_FOUND)
   add_library(bench_poco MODULE peers/poco_plugin.cpp)

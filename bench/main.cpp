@@ -34,7 +34,9 @@ constexpr std::pair<std::string_view, bench::Row (*)()> all_rows[] = {
     {"load_cycle", bench::load_cycle},
     {"reload_pause", bench::reload_pause},
     {"foreign_call", bench::foreign_call},
-    {"helper_call", bench::helper_call}};
+    {"helper_call", bench::helper_call},
+    {"rv64_compute", bench::rv64_compute},
+    {"rv64_helpers", bench::rv64_helpers}};
 
 Json to_json(const bench::Row& row, const bench::Result& result) {
     return {{"row", row.name},
@@ -45,13 +47,13 @@ Json to_json(const bench::Row& row, const bench::Result& result) {
 }
 
 void print(const bench::Row& row, const bench::Result& result) {
-    std::printf("%-16s %10.2f  %-14s", row.name.c_str(), result.tenon, result.peer_name.c_str());
+    std::printf("%-16s %13.2f  %-14s", row.name.c_str(), result.tenon, result.peer_name.c_str());
     if (result.peer) {
         const double ratio = result.tenon / *result.peer;
-        std::printf(" %10.2f %6.2f %7.2f%s\n", *result.peer, ratio, row.target,
+        std::printf(" %13.2f %6.2f %7.2f%s\n", *result.peer, ratio, row.target,
                     ratio > row.target ? "  missed" : "");
     } else {
-        std::printf(" %10s\n", "missing");
+        std::printf(" %13s\n", "missing");
     }
     std::fflush(stdout);
 }
@@ -71,7 +73,7 @@ int main(int argc, char** argv) try {
     std::thread(pause).detach();
 
     if (!json)
-        std::printf("%-16s %10s  %-14s %10s %6s %7s\n", "row", "Tenon ns", "peer", "peer ns",
+        std::printf("%-16s %13s  %-14s %13s %6s %7s\n", "row", "Tenon ns", "peer", "peer ns",
                     "ratio", "target");
     const auto is_wanted = [&](std::string_view name) {
         return wanted.empty() || std::ranges::count(wanted, name) > 0;

@@ -25,6 +25,8 @@ Row load_cycle();
 Row reload_pause();
 Row foreign_call();
 Row helper_call();
+Row rv64_compute();
+Row rv64_helpers();
 
 // A line of text: the memory and the threads that many busy queues take.
 std::string queue_footprint();

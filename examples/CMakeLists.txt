@@ -1,2 +1,3 @@
 add_subdirectory(digest)
 add_subdirectory(follow)
+add_subdirectory(rv64)

@@ -31,6 +31,7 @@ TN_API tn_object* tn_object_self(void) TN_NOEXCEPT;
 
 // These run its start or its stop hooks, unless it has started or stopped already. One that has
 // been stopped stays so through reloads, and can still be called. If starting fails, it is stopped.
+// A stop hook that raises is not run again.
 TN_API tn_status tn_object_start(tn_object* object, tn_error** error) TN_NOEXCEPT;
 TN_API tn_status tn_object_stop(tn_object* object, tn_error** error) TN_NOEXCEPT;
 

@@ -83,6 +83,9 @@ public:
     bool is_final() const { return has_trait(TN_TRAIT_FINAL); }
     bool is_singleton() const { return has_trait(TN_TRAIT_SINGLETON); }
 
+    // Whether it has objects of its own.
+    bool is_instantiable() const { return has_trait(TN_TRAIT_INSTANTIABLE) && !is_abstract(); }
+
     // Itself first, and its fundamental last.
     std::vector<Type> ancestors() const { return list(tn_type_ancestors, type_); }
 

@@ -12,11 +12,11 @@
 namespace tenon::cli {
 namespace {
 
-// CLI11 would split an argument such as "[1, 2]" into two, unless something comes before it.
+// CLI11 would split an argument such as "[1, 2]", and drop "++", unless something comes before it.
 constexpr char shield = '\x01';
 
 std::string without_shield(std::string word) {
-    return word.starts_with(std::string{shield, '['}) ? word.erase(0, 1) : word;
+    return word.starts_with(shield) ? word.erase(0, 1) : word;
 }
 
 class CommandLine {
@@ -40,14 +40,20 @@ public:
 
     int run(Words words) {
         for (std::string& each : words)
-            if (each.starts_with('[')) each.insert(0, 1, shield);
+            if (each.starts_with('[') || each.starts_with(shield) || each == "++")
+                each.insert(0, 1, shield);
+        if (!words.empty() && words[0] == "help") {
+            words.erase(words.begin());
+            words.emplace_back("--help");
+        }
         try {
             refuse_unknown_command(words);
             std::ranges::reverse(words);
             app_.parse(words);
             if (app_.get_subcommands().empty()) throw CLI::RequiredError("A command");
         } catch (const CLI::ParseError& error) {
-            if (error.get_exit_code() == 0) return app_.exit(error);
+            if (error.get_exit_code() == 0)
+                return app_.exit(error) == 0 && std::cout.flush() ? 0 : 1;
             const auto chosen = app_.get_subcommands();
             complain(error.what());
             note(fmt::format("See `tenon {}--help`.",

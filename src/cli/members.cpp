@@ -28,11 +28,13 @@ const MemberInfo* Members::find(Sort sort, std::string_view name) const {
         if (sort == Sort::Method && name == each.origin + '.' + each.name) return &each;
         if (name == each.name) found.push_back(&each);
     }
-    if (found.empty() && sort == Sort::Method && name.find('.') != std::string_view::npos)
-        return find(sort, name.substr(name.rfind('.') + 1));
+    if (const std::size_t dot = name.rfind('.'); found.empty() && sort == Sort::Method &&
+                                                 dot != std::string_view::npos &&
+                                                 type_.is(name.substr(0, dot)))
+        return find(sort, name.substr(dot + 1));
     for (const MemberInfo* each : found)
         if (each->signature != found.front()->signature)
-            fail("{} has several methods {}; say {}.{} or {}.{}", owner_, name,
+            fail("{} has several methods {}; say {}.{} or {}.{}", type_.name(), name,
                  found.front()->origin, name, each->origin, name);
     return found.empty() ? nullptr : found.front();
 }
@@ -42,8 +44,8 @@ const MemberInfo& Members::require(Sort sort, std::string_view name) const {
     const char* const wanted = sort_names[static_cast<int>(sort)];
     if (const auto other = std::ranges::find(all_, name, &MemberInfo::name); other != all_.end())
         fail("{} is a {} of {}, not a {}", name, sort_names[static_cast<int>(sort_of(*other))],
-             owner_, wanted);
-    fail("{} has no {} {}{}", owner_, wanted, name, nearest(name, names(sort)));
+             type_.name(), wanted);
+    fail("{} has no {} {}{}", type_.name(), wanted, name, nearest(name, names(sort)));
 }
 
 Words Members::names(Sort sort) const {

@@ -14,8 +14,8 @@ class Members {
 public:
     enum class Sort : std::uint8_t { Method, Signal, Property, Link, Child };
 
-    explicit Members(const Type& type) : owner_(type.name()), all_(type.members()) {}
-    explicit Members(const Object& object) : owner_(object.type_name()), all_(object.members()) {}
+    explicit Members(const Type& type) : type_(type), all_(type.members()) {}
+    explicit Members(const Object& object) : type_(object.type()), all_(object.members()) {}
 
     // An interface or an ancestor may qualify a method's name. The second fails, with a suggestion.
     const MemberInfo* find(Sort sort, std::string_view name) const;
@@ -24,7 +24,7 @@ public:
     Words names(Sort sort) const;
 
 private:
-    std::string owner_;
+    Type type_;
     std::vector<MemberInfo> all_;
 };
 

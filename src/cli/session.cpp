@@ -13,7 +13,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constinit std::atomic<int> exit_status = 0;
+using Clock = std::chrono::steady_clock;
+
+constexpr auto patience = 5s;
+
+constinit std::atomic<int> chosen_status = -1;
+constinit std::atomic<int> first_signal = 0;
+constinit std::atomic<bool> has_failed = false;
 constinit std::atomic<bool> has_been_ended = false;
 
 void end_session(const Queue& main_queue) {
@@ -24,7 +30,7 @@ void end_session(const Queue& main_queue) {
 struct AppObject {
     // The system keeps eight bits, and a failure must not turn into zero.
     void exit(std::int32_t status) {
-        exit_status = status >= 0 && status <= 255 ? status : 255;
+        chosen_status = status >= 0 && status <= 255 ? status : 255;
         quit();
     }
     void quit() { end_session(Runtime::current().main_queue()); }
@@ -32,14 +38,19 @@ struct AppObject {
     std::string directory;
 };
 
+void report_failure(std::string_view text) {
+    has_failed = true;
+    complain(text);
+}
+
 void report_errors_of(const Runtime& runtime) {
-    runtime.set_error_handler([](std::uint32_t, std::string_view text) { complain(text); });
+    runtime.set_error_handler([](std::uint32_t, std::string_view text) { report_failure(text); });
 }
 
 template <class Step> void despite_errors(Step step) noexcept try {
     step();
 } catch (const std::exception& error) {
-    complain(error);
+    report_failure(error.what());
 }
 
 } // namespace
@@ -69,10 +80,14 @@ Plugin Session::load_with_neighbours(const std::string& path) const {
     return runtime.load(path);
 }
 
-void Session::watch(const Plugin& plugin) {
-    watchers_.push_back(plugin.watch({.handler = [](std::uint32_t code, std::string_view text) {
-        code == TN_OK ? note(text) : complain(text);
-    }}));
+void Session::watch_plugins() {
+    for (const Plugin& each : runtime.plugins()) {
+        if (!each.loaded() || watchers_[each.name()].first == each.path()) continue;
+        const auto tell = [](std::uint32_t code, std::string_view text) {
+            code == TN_OK ? note(text) : complain(text);
+        };
+        watchers_[each.name()] = {each.path(), each.watch({.handler = tell})};
+    }
 }
 
 Queue Session::add_queue(const std::string& label, const QueueOptions& options) {
@@ -86,28 +101,41 @@ Ref<> Session::add_object(const Type& type, const Object& parent, const std::str
 }
 
 void Session::start(const Ref<>& object) {
-    object.start();
+    in_turn(object, [&] { object.start(); });
+    start_order_[object.handle()] = started_.size();
     started_.emplace_back(object);
 }
 
+void Session::stop(const Ref<>& object, Deadline deadline) const {
+    const auto run_hooks = [object] { despite_errors([&] { object.stop(); }); };
+    has_own_queue(object) ? void(run_barrier({object.queue()}, run_hooks, deadline)) : run_hooks();
+}
+
 void Session::remove(const Ref<>& object) {
-    const auto is_within = [&](Ref<> each) {
-        while (each && each != object) each = each.parent();
-        return static_cast<bool>(each);
-    };
-    for (Weak<>& each : started_ | std::views::reverse) {
-        const Ref<> started = each.lock();
-        if (!is_within(started)) continue;
-        each = {};
-        if (!started.type().is_singleton()) despite_errors([&] { started.stop(); });
+    std::map<std::size_t, Ref<>, std::greater<>> latest_first;
+    for (std::vector<Ref<>> ahead = {object}; !ahead.empty();) {
+        const Ref<> each = std::move(ahead.back());
+        ahead.pop_back();
+        for (const std::string& child : Members(each).names(Members::Sort::Child))
+            ahead.push_back(each.get<Ref<>>(child));
+        const auto order = start_order_.extract(each.handle());
+        if (order && started_[order.mapped()].lock() == each && !each.type().is_singleton())
+            latest_first.emplace(order.mapped(), each);
     }
-    std::erase_if(started_, [](const Weak<>& each) { return !each.lock(); });
+    for (const auto& [order, each] : latest_first) stop(each, Clock::now() + patience);
     object.unparent();
+}
+
+Ref<> Session::find(const std::string& path) const {
+    tn_object* found = nullptr;
+    return tn_object_resolve(runtime.root().handle(), path.c_str(), &found, nullptr) == TN_OK
+               ? Ref<>::adopt(found)
+               : runtime.resolve(path);
 }
 
 Value Session::read(const std::string& text, tn_shape shape) const {
     if (!std::string_view(tn_shape_text(shape)).starts_with("ref")) return parse_value(text, shape);
-    return text.empty() || text == "none" ? Value() : Value(runtime.resolve(text));
+    return text.empty() || text == "none" ? Value() : Value(find(text));
 }
 
 void Session::call(const Ref<>& object, const std::string& method, const Words& arguments) const {
@@ -134,9 +162,12 @@ void Session::set(const Ref<>& object, const std::string& property, const std::s
 }
 
 void Session::in_turn(const Object& object, const std::function<void()>& work) const {
+    has_own_queue(object) ? await(object.queue(), work) : work();
+}
+
+bool Session::has_own_queue(const Object& object) const {
     const Queue queue = object.queue();
-    queue.type_code() == TN_DISPATCH_GLOBAL_QUEUE || queue == main_queue ? work()
-                                                                         : await(queue, work);
+    return queue.type_code() != TN_DISPATCH_GLOBAL_QUEUE && queue != main_queue;
 }
 
 void Session::aside(const std::function<void()>& work) const {
@@ -146,7 +177,7 @@ void Session::aside(const std::function<void()>& work) const {
 void Session::await(const Queue& queue, const std::function<void()>& work) const {
     std::exception_ptr error;
     bool is_done = false;
-    queue.async([&, main = main_queue] {
+    queue.barrier_async([&, main = main_queue] {
         try {
             work();
         } catch (...) {
@@ -158,15 +189,25 @@ void Session::await(const Queue& queue, const std::function<void()>& work) const
     if (error) std::rethrow_exception(error);
 }
 
-std::vector<Source> Session::end_on_signals() const {
-    std::vector<Source> sources;
+// They do not wait for the main thread, which may be stuck. `timeout` sends each signal twice.
+void Session::end_on_signals() {
+    if (!signals_.empty()) return;
+    const Queue queue = runtime.queue("signals", {.priority = Priority::High});
+    const auto first_time = std::make_shared<Clock::time_point>();
     for (const int number : {SIGINT, SIGTERM}) {
-        sources.push_back(Source::signal(main_queue, number));
-        sources.back().on_event([] { has_been_ended = true; });
-        sources.back().activate();
+        const Source& source = signals_.emplace_back(Source::signal(queue, number));
+        source.on_event([number, first_time, main = main_queue] {
+            if (first_signal != 0 && Clock::now() - *first_time > 500ms) std::_Exit(128 + number);
+            if (first_signal == 0) *first_time = Clock::now(), first_signal = number;
+            end_session(main);
+        });
+        source.activate();
     }
-    return sources;
 }
+
+int Session::signal_received() noexcept { return first_signal; }
+
+void Session::end() const { end_session(main_queue); }
 
 void Session::serve() const {
     while (!has_been_ended) main_queue.drain(1h);
@@ -174,32 +215,47 @@ void Session::serve() const {
 
 bool Session::is_ending() noexcept { return has_been_ended; }
 
-// Work may pass from one queue to another, so each gets several turns. Waiting for them all to be
-// empty might never end.
-void Session::let_queues_finish() const {
-    const auto deadline = std::chrono::steady_clock::now() + 5s;
-    for (std::size_t round = 0; round < std::min<std::size_t>(queues_.size() + 2, 8); ++round) {
-        const auto left = std::make_shared<std::size_t>(queues_.size());
-        for (const Queue& each : queues_)
-            each.barrier_async([left, main = main_queue] { main.async([left] { --*left; }); });
-        do {
-            main_queue.drain(*left > 0 ? 100ms : 0ms);
-            if (std::chrono::steady_clock::now() > deadline)
-                return complain("a queue is still busy after 5 seconds; going on without it");
-        } while (*left > 0);
+// `work` may run after this has given up on it.
+bool Session::run_barrier(const std::vector<Queue>& queues, const std::function<void()>& work,
+                          Deadline deadline) const {
+    const auto left = std::make_shared<std::size_t>(queues.size());
+    for (const Queue& each : queues)
+        each.barrier_async([work = work, left, main = main_queue]() mutable {
+            std::exchange(work, nullptr)(); // What it holds goes before the main thread goes on.
+            main.async([left] { --*left; });
+        });
+    while (*left > 0 && Clock::now() < deadline) main_queue.drain(100ms);
+    if (*left > 0) report_failure("a queue has stayed busy; going on without it");
+    return *left == 0;
+}
+
+// Work may pass from queue to queue, or never end. So they get many turns, but only for a second.
+void Session::let_queues_finish(Deadline deadline) const {
+    const Deadline enough = Clock::now() + 1s;
+    for (int turns = 0; run_barrier(queues_, [] {}, deadline); ++turns) {
+        const bool had_work = main_queue.drain();
+        if ((turns >= 64 && !had_work) || Clock::now() > enough) return;
     }
 }
 
-int Session::finish() {
-    if (std::exchange(is_finished_, true)) return exit_status;
+int Session::finish(int status) {
+    if (!std::exchange(is_finished_, true)) shut_down();
+    return status != 0 ? status : chosen_status >= 0 ? chosen_status.load() : has_failed.load();
+}
+
+void Session::shut_down() {
     watchers_.clear();
-    let_queues_finish();
+    const Deadline deadline = Clock::now() + patience;
+    let_queues_finish(deadline);
     const auto each_living = [&](auto step) {
         for (const Weak<>& each : started_ | std::views::reverse)
             if (const Ref<> object = each.lock()) despite_errors([&] { step(object); });
     };
-    each_living([](const Ref<>& object) { object.stop(); });
-    let_queues_finish();
+    const bool is_stuck = Clock::now() >= deadline;
+    each_living(
+        [&](const Ref<>& object) { stop(object, Clock::now() + (is_stuck ? 100ms : patience)); });
+    if (!is_stuck) run_barrier(queues_, [] {}, Clock::now() + patience);
+    main_queue.drain();
     each_living([](const Ref<>& object) { object.unparent(); });
 
     // Those that are left may be holding each other.
@@ -207,7 +263,6 @@ int Session::finish() {
         for (const std::string& link : Members(object).names(Members::Sort::Link))
             tn_object_set(object.handle(), link.c_str(), tn_value_none(), nullptr);
     });
-    return exit_status;
 }
 
 } // namespace tenon::cli

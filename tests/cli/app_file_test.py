@@ -58,6 +58,11 @@ class AppFile(CommandTest):
                 ('queue = "mian"', "5: there is no queue mian; did you mean main?"),
                 ('plugin = "hose"', "5: no plugin hose is loaded or in the catalogue; did you mean house?"),
                 ('children.label.type = "house.Part"', "5: house.Part has a property or a link label"),
+                ('plugin = ""', "5: plugin is empty"),
+                ('search = []', "5: there is no key search here; it belongs above the first table"),
+                ('properties.spot = { x = 1, y = "2" }', "5: cannot set spot: a field is a bool"),
+                ('[[connections]]\nfrom = "a.rang"\nto = "a.x.hear"', "7: house.Part has no method x.hear"),
+                ('[[connections]]\nfrom = "a.rang"\nto = "a.hear"\nqueue = "main"\nqueued = false', "9: a connection with a queue is queued"),
                 ("[objects.b]", "5: the object b needs the key type"),
                 ('[objects.b]\ntype = "house.Prat"', "6: there is no type house.Prat; did you mean house.Part?"),
                 ('[objects.b]\ntype = "house.Part\\u0000x"', "6: a name or a path cannot hold a NUL"),
@@ -84,6 +89,7 @@ class AppFile(CommandTest):
         self.assertIn("app.toml:2: house.Part has no method sho; did you mean show?", self.refused(START.replace("show", "sho") + OBJECT))
         self.assertEqual(self.refused("format = 2\nnovelty = 1"),
                          "tenon: app.toml:1: the file is in format 2, and this version of tenon reads format 1\n")
+        self.assertIn("nothing to run", self.refused("# empty"))
         self.assert_fails("cannot read none.toml: No such file", "run", "none.toml")
         self.assert_fails("cannot read .: Is a directory", "run", ".")
 
@@ -103,4 +109,6 @@ class AppFile(CommandTest):
         self.assert_fails("16 MiB at most", "run", "/dev/zero")
         self.assertIn("nest 64 deep at most", self.refused("".join(
             f"[objects.a{'.children.a' * depth}]\ntype = 'T'\n" for depth in range(65))))
-        self.assertIn("app.toml:1: a key has 4096 parts at most", self.refused("[" + "a." * 1000000 + "a]"))
+        for part in ["a.", '"=\\"".', "','."]:
+            self.assertIn("app.toml:1: a key has 4096 parts at most", self.refused(f"[{part * 1000000}a]"))
+        self.tenon("run", self.write("app.toml", START + OBJECT + f"properties.label = '{'.' * 5000}' # {'.' * 5000}"))

@@ -16,7 +16,7 @@ class Call(CommandTest):
         self.assertEqual(self.tenon(*self.part, "show", "--set", "label=a=b é", "--set", "mode=eco",
                                     "--set", "steps=[1, 2]", "--set", "spot={x: 1, y: -2}"),
                          "a=b é|0.5|0|1|house.Spot{x: 1, y: -2}|[1, 2]\n")
-        for text in ["-5", "run", "", "[", "[a,b]"]:
+        for text in ["-5", "run", "", "[", "[a,b]", "++"]:
             self.assertEqual(self.tenon(*self.part, "hear_text", text), f"/object hears {text}\n")
         self.assertEqual(self.tenon("call", "--", *self.part[1:], "hear_text", "--help"), "/object hears --help\n")
 

@@ -1,5 +1,7 @@
+import contextlib
 import os
 import signal
+import subprocess
 
 from support import CONTRACT, PATIENCE, CommandTest, read_until
 
@@ -23,7 +25,7 @@ properties.talks = true
 links.peer = "/wing"
 """
 STARTS = "start /wing/lamp peer= queue=io\nstart /wing peer=/bell queue=Q\nstart /bell peer=/wing queue=Q\n"
-STOPS = "stop /bell\nstop /wing\nstop /wing/lamp\n"
+STOPS = "stop /bell\nstop /wing\nstop /wing/lamp on its queue\n"
 
 
 class Run(CommandTest):
@@ -61,6 +63,28 @@ class Run(CommandTest):
                 connections = [{{ from = "bell.rang", to = "{target}.hear", queued = true }}]""" + TREE))
             self.assertEqual(self.between_start_and_stop(self.out), [heard])
 
+    def test_a_chain_of_queued_work_ends_before_the_stop_and_its_error_counts(self):
+        self.tenon("run", self.app("""main = "a.ring"
+            objects.a = { type = "house.Part", properties = { talks = true, level = 200 } }
+            connections = [{ from = "a.rang", to = "a.count_down", queued = true }]"""), status=1)
+        self.assertTrue(self.out.endswith("2\n1\nstop /a\n"), self.out)
+        self.assertIn("lift-off", self.err)
+
+    def test_a_stop_hook_that_fails_runs_once_and_counts(self):
+        self.tenon("run", self.app('main = "bell.ring"' + TREE), "--set", "wing.label=stubborn", status=1)
+        self.assertEqual(self.between_start_and_stop(self.out), [])
+        self.assertEqual(self.err.count("it will not stop"), 1)
+
+    def test_another_signal_ends_a_process_that_is_stuck(self):
+        process = self.start("run", self.app(TREE), "--shell", bufsize=0)
+        process.stdin.write(b"call bell hang\n")
+        read_until(process.stdout.fileno(), "hanging")
+        for _ in range(PATIENCE * 10):
+            process.send_signal(signal.SIGTERM)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(0.1)
+        self.assertEqual(process.returncode, 128 + signal.SIGTERM)
+
     def test_without_main_it_serves_until_a_signal(self):
         for number in [signal.SIGINT, signal.SIGTERM]:
             process = self.start("run", self.app(TREE))
@@ -80,17 +104,17 @@ class Run(CommandTest):
 
     def test_set_overrides_properties_and_links(self):
         self.tenon("run", self.app('main = "bell.show"' + TREE), "--set", "wing.peer=wing/lamp",
-                   "--set", "bell.peer=", "--set", "/bell.label=a.b=c", "--set", "wing/lamp.talks=no")
+                   "--set", "bell.peer=none", "--set", "/bell.label=a.b=c", "--set", "wing/lamp.talks=no")
         self.assertRegex(self.out, r"^start /wing peer=/wing/lamp .*\nstart /bell peer= .*\na.b=c\|")
 
     def test_what_an_object_refuses_stops_those_that_have_started(self):
         path = self.app(TREE)
         self.tenon("run", path, "--set", "bell.label=broken", status=1)
         self.assertRegex(self.err, "app.toml:16: cannot start a house.Part: the fuse has blown")
-        self.assertTrue(self.out.endswith("stop /wing\nstop /wing/lamp\n"), self.out)
+        self.assertTrue(self.out.endswith("stop /wing\nstop /wing/lamp on its queue\n"), self.out)
         self.assert_fails("that label is rude", "run", path, "--set", "bell.label=bad")
 
-    def test_an_error_of_main_is_a_failure(self):
+    def test_main_takes_no_arguments(self):
         self.copy("tally1")
         self.assert_fails("main takes no arguments", "run", self.write("app.toml", """
             plugins = ["libtally1.so"]
@@ -107,8 +131,8 @@ class Run(CommandTest):
         os.rename(self.directory / "libtally1.so", self.directory / "found/libtally.so")
         process = self.start("run", "--watch", "--shell", self.write("app.toml", """
             search = ["found"]
-            objects.t = { type = "demo.Tally", plugin = "tally", properties.count = 5 }"""), bufsize=0)
-        process.stdin.write(b"call t describe\n")
+            """), bufsize=0)
+        process.stdin.write(b"new demo.Tally t count=5\ncall t describe\n")
         read_until(process.stdout.fileno(), "1.0.0 counts 5\n")
         os.rename(self.directory / "libtally2.so", self.directory / "found/libtally.so")
         read_until(process.stderr.fileno(), "reloaded tally from 1.0.0 to 2.0.0")

@@ -28,6 +28,7 @@ class Script(CommandTest):
                               ("new house.Part /x/y", "x"), ("new house.Part b level", "expected NAME=VALUE"),
                               ("get /b label", "b"), ("get a lable", "did you mean label?"),
                               ("set a level many", "cannot set level: expected i32"), ("call a 'show", "a quote is not closed"),
+                              ("set a label x\\", "cannot continue"), ("# a\rget a", "holds a CR"), ("call a x.show", "no method x.show"),
                               ("reload hose", "did you mean house?"), ("reload house libtally1.so", "another plugin"),
                               ("why tally", "no plugin tally"), ("delete /", "cannot be deleted"), ("types Nothing", "no type Nothing")]:
             with self.subTest(line):
@@ -38,7 +39,7 @@ class Script(CommandTest):
         self.assertEqual(self.shell("""load libhouse.so
             new house.Part a "label=it's  é" steps=[7]
             get a label
-            set a steps [1, 2]
+            set a steps [1, 2] # Not "part of it.
             set a label ''
             call a show
             set a mode 2
@@ -69,6 +70,9 @@ demo.Tally (tally)
 count = 4
 step = 1
 """)
+
+    def test_a_path_starts_at_the_root_if_it_can(self):
+        self.assertEqual(self.shell("load libhouse.so\nnew house.Part c level=1\nnew house.Part c/c\nget c level"), "1\n")
 
     def test_why_says_what_holds_a_plugin(self):
         self.assertEqual(self.shell("""load libtally1.so
@@ -109,4 +113,4 @@ tally is not mapped
         read_until(process.stdout.fileno(), "start /a")
         process.send_signal(signal.SIGTERM)
         read_until(process.stdout.fileno(), "stop /a\n")
-        self.assertEqual(process.wait(PATIENCE), 0)
+        self.assertEqual(process.wait(PATIENCE), 128 + signal.SIGTERM)

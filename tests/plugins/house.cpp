@@ -2,6 +2,8 @@
 #include <cstdio>
 #include <stdexcept>
 
+#include <unistd.h>
+
 #include <tenon/tenon.hpp>
 
 namespace {
@@ -37,7 +39,9 @@ struct Part {
                 " queue=" + self.queue().label());
     }
     void stop() const {
-        if (talks) say("stop " + path);
+        const tenon::Ref<> self = tenon::self();
+        if (talks) say("stop " + path + (self && self.queue().is_current() ? " on its queue" : ""));
+        if (label == "stubborn") throw std::runtime_error("it will not stop");
     }
     void set_label(std::string text) {
         if (text == "bad") throw std::invalid_argument("that label is rude");
@@ -50,6 +54,15 @@ struct Part {
             (tenon::self().queue().is_current() ? " on its queue" : ""));
     }
     void hear_text(std::string_view text) { say(path + " hears " + std::string(text)); }
+    void count_down() {
+        if (level == 0) throw std::runtime_error("lift-off");
+        say(std::to_string(level--));
+        ring();
+    }
+    void hang() const {
+        say("hanging");
+        for (;;) pause();
+    }
     std::string show() const {
         const tenon::Ref<> self = tenon::self();
         std::string text;
@@ -100,6 +113,8 @@ TENON_EXPORT(tenon::type<Part>("house.Part")
                  .method<&Part::show>("show")
                  .method<&Part::join>("join")
                  .method<&Part::leave>("leave")
+                 .method<&Part::count_down>("count_down")
+                 .method<&Part::hang>("hang")
                  .on_start<&Part::start>()
                  .on_stop<&Part::stop>()
                  .reloadable());

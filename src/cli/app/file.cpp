@@ -32,9 +32,17 @@ std::string read_text(const std::string& path) {
 void limit_dots(const std::string& path, std::string_view text) {
     std::size_t line = 1;
     std::size_t dots = 0;
-    for (const char each : text) {
-        if (each == '\n') ++line;
-        if (each == '\n' || each == ',' || each == '=') dots = 0;
+    char skipping_to = '\0'; // The end of a string or of a comment.
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const char each = text[i];
+        if (each == '\n') ++line, dots = 0, skipping_to = '\0';
+        if (skipping_to) {
+            i += skipping_to == '"' && each == '\\' && text.substr(i + 1, 1) != "\n";
+            if (each == skipping_to) skipping_to = '\0';
+            continue;
+        }
+        if (each == '"' || each == '\'' || each == '#') skipping_to = each == '#' ? '\n' : each;
+        if (each == ',' || each == '=') dots = 0;
         if (each == '.' && ++dots == most_key_parts)
             fail("{}:{}: a key has {} parts at most", path, line, most_key_parts);
     }
@@ -58,8 +66,7 @@ public:
                                       format->get()));
             mistakes_.throw_if_any();
         }
-        allow_only(top,
-                   {"format", "plugins", "search", "main", "queues", "objects", "connections"});
+        allow_only(top, top_keys_);
         app_.plugins = words(top, "plugins");
         app_.search = words(top, "search");
         read_queues(top);
@@ -113,7 +120,9 @@ private:
 
     Word word_in(const toml::node& node, std::string_view what) {
         const auto* const text = as<std::string>(node, what, "a string");
-        return text ? checked(text->get(), line_of(node)) : Word();
+        if (text && text->get().empty())
+            mistakes_.add(line_of(node), fmt::format("{} is empty", what));
+        return text && !text->get().empty() ? checked(text->get(), line_of(node)) : Word();
     }
 
     Word word(const toml::table& table, const char* key) {
@@ -150,11 +159,14 @@ private:
     }
 
     void allow_only(const toml::table& table, const Words& keys) {
-        for (const auto& [name, node] : table)
-            if (std::ranges::count(keys, name.str()) == 0)
-                mistakes_.add(name.source().begin.line,
-                              fmt::format("there is no key {} here{}", name.str(),
-                                          nearest(name.str(), keys)));
+        for (const auto& [name, node] : table) {
+            if (std::ranges::count(keys, name.str()) > 0) continue;
+            const bool is_misplaced = std::ranges::count(top_keys_, name.str()) > 0;
+            mistakes_.add(name.source().begin.line,
+                          fmt::format("there is no key {} here{}", name.str(),
+                                      is_misplaced ? "; it belongs above the first table"
+                                                   : nearest(name.str(), keys)));
+        }
     }
 
     Word queue_named(const toml::table& table, const char* key) {
@@ -226,6 +238,8 @@ private:
                 mistakes_.attempt(text.line, [&] { found = app_.member_path(text); });
             return found;
         };
+        if (table.contains("queue") && table["queued"] == false)
+            mistakes_.add(line_of(*table.get("queued")), "a connection with a queue is queued");
         app_.connections.push_back(
             {end("from"), end("to"), word(table, "detail"), queue_named(table, "queue"),
              flag(table, "queued") || table.contains("queue"), flag(table, "after")});
@@ -233,6 +247,8 @@ private:
 
     AppFile& app_;
     Mistakes mistakes_;
+    const Words top_keys_ = {"format", "plugins", "search",     "main",
+                             "queues", "objects", "connections"};
     std::set<std::string> queue_names_ = {"main"};
     std::vector<std::tuple<std::size_t, Word, Word>> links_; // Until all the objects are known.
 };

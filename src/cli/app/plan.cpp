@@ -63,9 +63,7 @@ private:
             const Type type =
                 plugin ? plugin.type(entry.type.text) : session_.runtime.type(entry.type.text);
             members_of(type);
-            std::uint32_t traits = 0;
-            tn_type_traits(type.handle(), &traits, nullptr);
-            if (!(traits & TN_TRAIT_INSTANTIABLE) || (traits & TN_TRAIT_ABSTRACT))
+            if (!type.is_instantiable())
                 fail("{} is abstract, and has no objects of its own", type.name());
             if (type.is_singleton() && !singletons_.insert(type.handle()).second)
                 fail("{} is a singleton, and this would be its second object", type.name());
@@ -139,7 +137,7 @@ private:
         if (!link)
             return put(planned.properties,
                        value_for(members.require(Sort::Property, path.member.text), text));
-        const std::string target = text.empty() ? text : app_.object_path(text);
+        const std::string target = text.empty() || text == "none" ? "" : app_.object_path(text);
         if (!target.empty()) check_target(*link, target);
         put(planned.links, target);
     }

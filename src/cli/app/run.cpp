@@ -87,11 +87,10 @@ int run(const std::string& path, const RunOptions& options) {
         const Plan plan(app, options.settings, session);
         const bool serves = !app.main && !options.shell;
 
-        // These go before the shutdown, so that a second signal ends one that hangs.
-        const std::vector<Source> signals =
-            serves ? session.end_on_signals() : std::vector<Source>();
-        for (const Plugin& each : session.runtime.plugins())
-            if (options.watch && each.loaded()) session.watch(each);
+        if (serves && app.objects.empty() && app.plugins.empty())
+            fail("{}: there is nothing to run: no objects, and no plugins", path);
+        if (serves) session.end_on_signals();
+        if (options.watch) session.watch_plugins();
         Assembler(app, plan, session).run();
 
         if (app.main && !Session::is_ending())
@@ -100,8 +99,7 @@ int run(const std::string& path, const RunOptions& options) {
         if (serves) session.serve();
         if (options.shell) status = run_shell(session, options.watch);
     }
-    const int chosen = session.finish();
-    return status != 0 ? status : chosen;
+    return session.finish(status);
 }
 
 } // namespace tenon::cli

@@ -30,9 +30,11 @@ std::string as_fields(const toml::node& node) {
     if (node.is_boolean()) return fmt::to_string(node.ref<bool>());
     if (node.is_integer()) return fmt::to_string(node.ref<std::int64_t>());
     if (node.is_floating_point()) return fmt::to_string(node.ref<double>());
-    if (!node.is_string() || node.ref<std::string>().find_first_of("{},:") != std::string::npos)
+    std::string name = node.value_or("");
+    if (name.find_first_of("0123456789+-.") == 0 || name.empty() ||
+        name.find_first_of("{},:") != std::string::npos)
         fail("a field is a bool, a number, an enumerator or a table");
-    return node.ref<std::string>();
+    return name;
 }
 
 Value value_of(const toml::node& node, tn_shape shape, const AppFile& app) {

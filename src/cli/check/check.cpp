@@ -3,6 +3,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <system_error>
 
 #include <fcntl.h>
@@ -29,7 +30,9 @@ public:
         try {
             for (const Hazard& each : Manifest(path_).hazards()) find(each.text, each.remedy);
         } catch (const Error& error) {
-            if (error.code() == TN_NOT_FOUND || error.code() == TN_SYSTEM) throw;
+            if (error.code() == TN_NOT_FOUND || error.code() == TN_SYSTEM ||
+                std::filesystem::is_directory(path_))
+                throw;
             find(error.what(), "build it for this machine and this version of Tenon, with "
                                "TENON_PLUGIN in one source and with tenon_add_plugin");
             return 1;
@@ -135,8 +138,7 @@ private:
 
     void take_in(News news, const std::string& text, const std::string& more) {
         switch (news) {
-        case News::Step:
-        case News::TypeStep: return begin(text, more);
+        case News::Step: return begin(text, more);
         case News::Finding: return find(text, more);
         case News::Remark: return said_.insert(text).second ? note("note: " + text) : void();
         case News::Done: is_done_ = true;

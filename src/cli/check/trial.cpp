@@ -68,7 +68,7 @@ public:
 
 private:
     void announce(const char* doing, const std::string& type) {
-        tell(News::TypeStep, fmt::format("{} a {}", doing, type), type);
+        tell(News::Step, fmt::format("{} a {}", doing, type), type);
     }
 
     template <class Step> bool attempt(const char* remedy, Step step) try {
@@ -83,9 +83,7 @@ private:
         announce("creating", type.name());
         const auto build = [&] {
             type.members();
-            std::uint32_t traits = 0;
-            tn_type_traits(type.handle(), &traits, nullptr);
-            if (!(traits & TN_TRAIT_INSTANTIABLE) || (traits & TN_TRAIT_ABSTRACT)) return;
+            if (!type.is_instantiable()) return;
             objects_.push_back(type.is_singleton() ? type.singleton() : type.create_stopped());
             try {
                 objects_.back().start();

@@ -8,8 +8,7 @@ namespace tenon::cli {
 
 // What the child tells its parent: this letter, a text, a NUL, a remedy and another NUL.
 enum class News : char {
-    Step = 's',     // It is about to do that.
-    TypeStep = 't', // The same, with the type's name for a remedy. A second trial can leave it out.
+    Step = 's', // It is about to do that. In place of a remedy comes the type, if it is about one.
     Finding = 'f',
     Remark = 'r',
     Done = 'd'

@@ -48,8 +48,9 @@ private:
 
 class Script final : public Input {
 public:
-    explicit Script(const Session& session)
-        : session_(session), bytes_(session, 4096), signals_(session.end_on_signals()) {}
+    explicit Script(Session& session) : session_(session), bytes_(session, 4096) {
+        session.end_on_signals();
+    }
 
     bool is_terminal() const noexcept override { return false; }
 
@@ -71,7 +72,7 @@ public:
 private:
     const Session& session_;
     Bytes bytes_;
-    const std::vector<Source> signals_;
+
     bool is_first_ = true;
 };
 
@@ -114,8 +115,12 @@ public:
 
     // Ctrl-C drops the line. While a command runs, it has its usual meaning.
     std::optional<std::string> next_line() override {
-        const std::vector<Source> ending = session_.end_on_signals();
-        ending.front().on_event([this] { is_interrupted_ = true; });
+        const Source interrupt = Source::signal(session_.main_queue, SIGINT);
+        const Source terminate = Source::signal(session_.main_queue, SIGTERM);
+        interrupt.on_event([this] { is_interrupted_ = true; });
+        terminate.on_event([this] { session_.end(); });
+        interrupt.activate();
+        terminate.activate();
         is_interrupted_ = false;
         int count = 0;
         const char* const typed = el_gets(editor_.get(), &count);
@@ -194,22 +199,38 @@ private:
     bool is_interrupted_ = false;
 };
 
+// libedit's tokenizer knows no comments, and would take a last backslash for a letter.
+std::string without_comment(const std::string& line) {
+    char quote = '\0';
+    bool starts_word = true;
+    for (std::size_t i = 0; i < line.size(); ++i) {
+        const char each = line[i];
+        if (each == '#' && starts_word) return line.substr(0, i);
+        starts_word = !quote && (each == ' ' || each == '\t');
+        if (each == '\\' && quote != '\'' && ++i == line.size())
+            fail("a backslash cannot continue a line");
+        if (each == quote || (!quote && (each == '"' || each == '\''))) quote = quote ? '\0' : each;
+    }
+    return line;
+}
+
 } // namespace
 
-std::unique_ptr<Input> Input::open(const Session& session, Completer completer) {
+std::unique_ptr<Input> Input::open(Session& session, Completer completer) {
     if (!isatty(STDIN_FILENO)) return std::make_unique<Script>(session);
     return std::make_unique<Terminal>(session, std::move(completer));
 }
 
 Words split_words(const std::string& line) {
-    const std::size_t first = line.find_first_not_of(" \t");
-    if (first == std::string::npos || line[first] == '#') return {};
     if (line.find('\0') != std::string::npos)
         fail("the line holds a NUL; a script must be in UTF-8");
+    if (line.find('\r') != std::string::npos)
+        fail("the line holds a CR; lines must end in LF or CRLF");
     const std::unique_ptr<Tokenizer, void (*)(Tokenizer*)> tokenizer(tok_init(nullptr), tok_end);
     int count = 0;
     const char** words = nullptr;
-    if (tok_str(tokenizer.get(), line.c_str(), &count, &words) != 0) fail("a quote is not closed");
+    if (tok_str(tokenizer.get(), without_comment(line).c_str(), &count, &words) != 0)
+        fail("a quote is not closed");
     return {words, words + count};
 }
 

@@ -13,7 +13,7 @@ public:
     // Gives the words that could follow those before the cursor, for one that starts so.
     using Completer = std::function<Words(const Words& before, const std::string& start)>;
 
-    static std::unique_ptr<Input> open(const Session& session, Completer completer);
+    static std::unique_ptr<Input> open(Session& session, Completer completer);
 
     Input() = default;
     Input(const Input&) = delete;
@@ -26,7 +26,7 @@ public:
     virtual std::optional<std::string> next_line() = 0;
 };
 
-// Quotes and backslashes work as in sh. A line that starts with # has no words.
+// Quotes, backslashes and comments work as in sh, within one line.
 Words split_words(const std::string& line);
 
 } // namespace tenon::cli

@@ -47,13 +47,14 @@ public:
             if (!line) break;
             try {
                 obey(split_words(*line));
+                if (watches_) session_.watch_plugins();
             } catch (const std::exception& error) {
                 complain(input->is_terminal() ? error.what()
                                               : fmt::format("line {}: {}", number, error.what()));
                 if (!input->is_terminal()) return 1;
             }
         }
-        return 0;
+        return Session::signal_received() ? 128 + Session::signal_received() : 0;
     }
 
 private:
@@ -99,9 +100,8 @@ private:
         std::erase_if(kind, [](char each) { return each == '[' || each == ']' || each == '.'; });
         Words found;
         if (kind == "FILE") return files_starting(start);
-        if (kind == "METHOD")
-            return Members(runtime_.resolve(before[1])).names(Members::Sort::Method);
-        if (kind == "PROPERTY") return settable(Members(runtime_.resolve(before[1])), "");
+        if (kind == "METHOD") return Members(session_.find(before[1])).names(Members::Sort::Method);
+        if (kind == "PROPERTY") return settable(Members(session_.find(before[1])), "");
         if (kind == "NAME=VALUE") return settable(Members(runtime_.type(before[1])), "=");
         if (kind == "TYPE")
             for (const Type& each : runtime_.types()) found.push_back(each.name());
@@ -134,15 +134,14 @@ private:
             return;
         }
         const Plugin plugin = runtime_.load(words[0]);
-        if (watches_) session_.watch(plugin);
+
         note(fmt::format("loaded {} {}", plugin.name(), plugin.version()));
     }
 
     void create(const Words& words) {
         const std::string& path = words[1];
         const std::size_t name = path.rfind('/') + 1;
-        const Ref<> parent =
-            name <= 1 ? runtime_.root() : runtime_.resolve(path.substr(0, name - 1));
+        const Ref<> parent = name <= 1 ? runtime_.root() : session_.find(path.substr(0, name - 1));
         const Ref<> object =
             session_.add_object(runtime_.type(words[0]), parent, path.substr(name));
         try {
@@ -158,7 +157,7 @@ private:
     }
 
     void get(const Words& words) {
-        const Ref<> object = runtime_.resolve(words[0]);
+        const Ref<> object = session_.find(words[0]);
         session_.in_turn(object, [&] {
             const Members members(object);
             const auto read = [&](const std::string& name) {
@@ -174,16 +173,16 @@ private:
     }
 
     void set(const Words& words) {
-        session_.set(runtime_.resolve(words[0]), words[1],
+        session_.set(session_.find(words[0]), words[1],
                      fmt::to_string(fmt::join(std::span(words).subspan(2), " ")));
     }
 
     void call(const Words& words) {
-        session_.call(runtime_.resolve(words[0]), words[1], {words.begin() + 2, words.end()});
+        session_.call(session_.find(words[0]), words[1], {words.begin() + 2, words.end()});
     }
 
     void tree(const Words& words) {
-        const Ref<> top = runtime_.resolve(words.empty() ? "/" : words[0]);
+        const Ref<> top = session_.find(words.empty() ? "/" : words[0]);
         const auto show_one = [](const Ref<>& object, const std::string& name, int depth) {
             print_line(
                 printable(fmt::format("{:{}}{}: {}", "", 2 * depth, name, object.type_name())));
@@ -197,7 +196,7 @@ private:
 
     void types(const Words& words) {
         const std::vector<Type> all = runtime_.types(words.empty() ? nullptr : words[0].c_str());
-        if (all.empty()) runtime_.type(words.at(0)); // It says what is wrong.
+        if (all.empty() && !words.empty()) runtime_.type(words[0]); // It says what is wrong.
         for (const Type& each : all)
             if (!each.plugin().empty() || !words.empty())
                 print_line(printable(each.plugin().empty()
@@ -214,7 +213,7 @@ private:
     void unload(const Words& words) { note(plugin_named(words[0]).unload().text()); }
 
     void remove(const Words& words) {
-        Ref<> object = runtime_.resolve(words[0]);
+        Ref<> object = session_.find(words[0]);
         const std::string path = object.path();
         if (!object.parent() || object.is(app_type)) fail("{} cannot be deleted", words[0]);
         session_.remove(object);
@@ -274,9 +273,7 @@ int run_shell(Session& session, bool watches_plugins) {
 
 int shell() {
     Session session;
-    const int status = run_shell(session, false);
-    const int chosen = session.finish();
-    return status != 0 ? status : chosen;
+    return session.finish(run_shell(session, false));
 }
 
 } // namespace tenon::cli

@@ -5,7 +5,7 @@
 
 namespace tenon::cli {
 
-// Until the input or the session ends. Gives 1 if a script has failed, and else 0.
+// Until the input or the session ends. Gives a status other than 0 for a script that was cut off.
 int run_shell(Session& session, bool watches_plugins);
 
 } // namespace tenon::cli

@@ -47,7 +47,7 @@ void Roster::enrol(Object& object) {
         extras.activity.position = members_.insert(members_.end(), &extras);
 }
 
-// A hook that fails leaves its level as it was.
+// A hook that fails leaves its level as it was, unless the host has asked for the stop.
 void Roster::settle(Object& object) {
     Activity& activity = object.find_extras()->activity;
     const std::size_t levels = Class::of(object).layout().storage.levels.size();
@@ -62,8 +62,9 @@ void Roster::settle(Object& object) {
         guard(&error, [&] { run_level(object, index, is_start); });
         lock.lock();
         activity.is_busy = false;
+        if (!error || (!is_start && activity.is_held))
+            activity.started = is_start ? index + 1 : index;
         if (error) throw Failure(error);
-        activity.started = is_start ? index + 1 : index;
     }
 }
 
