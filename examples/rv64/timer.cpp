@@ -42,7 +42,7 @@ struct Clint : Registers, Clock {
 
     void write(u64 offset, u32 size, u64 value) override {
         const u64 start = offset - offset % 8;
-        const u64 mask = UINT64_MAX >> (64 - 8 * size) << 8 * (offset % 8);
+        const u64 mask = (size < 8 ? (u64{1} << 8 * size) - 1 : UINT64_MAX) << 8 * (offset % 8);
         value = (whole(start) & ~mask) | (value << 8 * (offset % 8) & mask);
         if (start == msip_offset) msip = (value & 1) != 0;
         if (start == mtimecmp_offset) mtimecmp = value;

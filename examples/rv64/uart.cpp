@@ -1,6 +1,7 @@
-// A 16550 on standard input and output. It has no interrupt line, and is never busy.
-#include <cstdio>
+// A 16550 on standard input and output. It has no interrupts, and no loopback.
+#include <system_error>
 
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -32,20 +33,28 @@ bool has_input() {
     return ioctl(STDIN_FILENO, FIONREAD, &count) == 0 && count > 0;
 }
 
-void transmit(int letter) {
-    std::putchar(letter);
-    std::fflush(stdout);
+bool has_room() {
+    pollfd output{STDOUT_FILENO, POLLOUT, 0};
+    return poll(&output, 1, 0) != 0;
+}
+
+void transmit(unsigned char letter) {
+    while (write(STDOUT_FILENO, &letter, 1) != 1)
+        if (errno != EINTR && errno != EAGAIN)
+            throw std::system_error(errno, std::generic_category(), "the UART cannot write");
 }
 
 struct Uart : Registers {
     u64 read(u64 offset, u32) override {
-        switch (offset = selected(offset)) {
+        offset = selected(offset);
+        switch (offset) {
         case data: {
             unsigned char letter = 0;
             return has_input() && ::read(STDIN_FILENO, &letter, 1) == 1 ? letter : 0;
         }
         case fifo: return no_interrupt | (kept[fifo] & 1 ? fifos_enabled : 0);
-        case line_status: return transmitter_empty | (has_input() ? data_ready : 0);
+        case line_status:
+            return (has_room() ? transmitter_empty : 0) | (has_input() ? data_ready : 0);
         case modem_status: return modem_ready;
         default: return kept[offset];
         }

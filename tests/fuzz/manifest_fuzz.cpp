@@ -18,7 +18,7 @@ Manifest read_as_file(std::string_view bytes) {
     const ElfFile elf(file, bytes.size());
     elf.check_linkable();
     Linkage::of(elf);
-    elf.obstacle_to_unmapping();
+    obstacles_to_unmapping(elf);
     return Manifest::parse(Manifest::notes_of(elf), "input");
 }
 

@@ -1,4 +1,4 @@
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
 foreach(subject guest random isa hostile reload)
   add_test(NAME Rv64.${subject} COMMAND Python3::Interpreter -B -m unittest ${subject}_test

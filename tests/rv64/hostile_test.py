@@ -20,6 +20,7 @@ class Hostile(MachineTest):
         self.refused("none.elf", "cannot load none.elf: No such file")
         self.refused(self.saved(b"#!/bin/sh\n"), "it is not an ELF file")
         self.refused(self.directory, "it is not an ELF file")
+        self.refused("/dev/zero", "it is not a regular file")
         self.refused(MACHINE / "libuart.so", "it is not for little-endian, 64-bit RISC-V")
         self.refused(MACHINE / "compute.elf", "a segment does not fit", "--set", "machine.ram_mib=1")
         for flags, message in [(["-march=rv32i", "-mabi=ilp32"], "64-bit RISC-V"), (["-c"], "it is not an executable"),
@@ -63,6 +64,20 @@ class Hostile(MachineTest):
                     .zero 8"""
         noise = self.saved(random.Random(2).randbytes(1 << 16).replace(b"\x73", b"\x13"))
         self.on_each_engine(self.build(source.replace("NOISE", str(noise)), ".S"), "--set", "machine.ram_mib=2")
+
+    def test_output_that_nobody_reads_ends_it_or_lets_it_be_ended(self):
+        image = self.build('#include "board.h"\nint main(void) { for (;;) put_char(62); }')
+        for closes in [True, False]:
+            with subprocess.Popen(command(image), stdout=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0, pipesize=4096) as process:
+                self.addCleanup(process.kill)
+                process.stdout.read(1)
+                process.stdout.close() if closes else process.send_signal(signal.SIGINT)
+                self.assertEqual(process.wait(PATIENCE), 1 if closes else 0)
+                self.assertEqual(b"the UART cannot write" in process.stderr.read(), closes)
+
+    def test_the_bus_refuses_a_size_that_no_instruction_has(self):
+        self.assertEqual(self.output_of(command(self.build("int main(void) { for (;;) {} }"), "--shell"),
+                                        input=b"call machine load 0x80000000 4096\n"), "none\n")
 
     def test_ctrl_c_stops_any_endless_guest(self):
         for loop in ["1: j 1b", "1: wfi; j 1b", "la t0, 1f; 1: jr t0", "csrw mtvec, zero; unimp", "1: fence.i; beqz zero, 1b",

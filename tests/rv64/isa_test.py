@@ -42,7 +42,7 @@ class Isa(MachineTest):
                 CHECK(COUNT("instret", "") == 1);
                 CHECK(COUNT("minstret", "li t0, 1000; 1: addi t0, t0, -1; bnez t0, 1b") == 2002);
                 CHECK(COUNT("cycle", "li t0, 100; 1: beqz t0, 2f; addi t0, t0, -1; j 1b; 2:") == 303);
-                CHECK(COUNT("instret", "lui t0, 0x10000; lb t0, 7(t0); fence.i; amoadd.d zero, zero, (sp)") == 5);
+                CHECK(COUNT("instret", "lui t0, 0x10000; lb t0, 7(t0); fence.i; rdtime t0; amoadd.d zero, zero, (sp)") == 6);
                 CHECK(COUNT("instret", "lla t0, 1f; csrrw t1, mtvec, t0; ecall; .balign 4; 1: csrw mtvec, t1") == 5);
                 u64 read; __asm__ volatile("csrw minstret, %1; csrr %0, minstret" : "=r"(read) : "r"(77)); CHECK(read == 77);
                 u64 before = CLINT_MTIME, time = csr_read(time); CHECK(before <= time && time <= CLINT_MTIME);
@@ -79,13 +79,17 @@ class Isa(MachineTest):
             volatile Word* code = (Word*)0x80400ffe;
             for (u64 i = 0; i < 100; i++) {
                 code[0] = 0x00000513 | i << 20, code[1] = 0x00008067; // li a0, i; ret
-                __asm__ volatile("fence.i" ::: "memory");
+                if (i % 2) __asm__ volatile("fence.i" ::: "memory");
                 CHECK(((u64 (*)(void))code)() == i);
             }
             u64 result; // The instruction after the fence is in the block that is running.
             __asm__ volatile(".option push; .option norvc; lla t0, 1f; sw %1, (t0); fence.i; 1: li t0, 1; mv %0, t0; .option pop"
                 : "=r"(result) : "r"(0x00700293) : "t0", "memory");
-            CHECK(result == 7);""")
+            CHECK(result == 7);
+            // A store that starts in one line changes the code at the start of the next.
+            volatile u32* next = (u32*)0x80500000; next[0] = 0x00100513, next[1] = 0x00008067;
+            CHECK(((u64 (*)(void))next)() == 1);
+            CHECK(RUN("sd %0, -4(%1)", "r"(0x00200513ul << 32), "r"(next)) == -1 && ((u64 (*)(void))next)() == 2);""")
 
     def test_the_edges_of_ram(self):
         self.holds("""
@@ -121,6 +125,10 @@ class Isa(MachineTest):
             image = self.build(f'#include "board.h"\nvolatile u64 tohost;\n'
                                f"int main(void) {{ tohost = 2; put_char('a'); {store}; put_char('b'); return 9; }}")
             self.assertEqual(self.on_each_engine(image, status=status), "a")
+
+    def test_tohost_may_be_a_word(self):
+        self.on_each_engine(self.build(".globl main; main: li t0, 1; sw t0, tohost, t1; li a0, 9; ret\n"
+                                       ".data; .balign 8; tohost: .word 0; .size tohost, 4; .word 5", ".S"))
 
     def test_an_image_may_have_its_headers_below_ram(self):
         self.on_each_engine(self.build(".globl _start; _start: li t0, 0x100000; li t1, 0x5555; sw t1, (t0)", ".S",

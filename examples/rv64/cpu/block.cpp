@@ -10,11 +10,33 @@
 namespace rv64 {
 namespace {
 
-constexpr std::size_t most_instructions = 128;
-
 constexpr u32 ecall = 0x00000073;
 constexpr u32 mret = 0x30200073;
 constexpr u32 wfi = 0x10500073;
+
+bool is_legal(Instruction instruction) {
+    const u32 funct3 = instruction.funct3();
+    switch (instruction.opcode()) {
+    case op_lui:
+    case op_auipc:
+    case op_jal: return true;
+    case op_imm:
+    case op_imm_32:
+    case op_op:
+    case op_op_32: return is_arithmetic(instruction);
+    case op_load: return funct3 != 7;
+    case op_store: return funct3 < 4;
+    case op_amo: return is_atomic(instruction);
+    case op_branch: return funct3 != 2 && funct3 != 3;
+    case op_jalr: return funct3 == 0;
+    case op_misc_mem: return funct3 < 2;
+    case op_system:
+        for (const u32 each : {ecall, ebreak, mret, wfi})
+            if (instruction.word == each) return true;
+        return classify_csr_access(instruction) != CsrAccess::Illegal;
+    default: return false;
+    }
+}
 
 struct Fetched {
     u64 pc;
@@ -32,8 +54,8 @@ struct Fetched {
 
 class BlockWriter {
 public:
-    BlockWriter(const jit::Ir& ir, const Globals& globals, const Ram& ram)
-        : ir_(ir), globals_(globals), ram_(ram) {}
+    BlockWriter(const jit::Ir& ir, const Globals& globals, const Memory& memory)
+        : ir_(ir), globals_(globals), ram_(memory.ram), watched_lines_(memory.watched_lines) {}
 
     std::string_view write(u64 start) {
         const std::vector<Fetched> code = fetch_from(start);
@@ -41,7 +63,7 @@ public:
             now_.pc = start;
             unpaid_ = 1;
             raise(fetch_fault, half_at(start) ? start + 2 : start);
-            return {};
+            return {host_address(start), half_at(start) ? 2U : 0U};
         }
         for (const Fetched& each : code)
             if (const std::optional<u64> target = each.target();
@@ -50,9 +72,12 @@ public:
 
         for (const Fetched& each : code) {
             now_ = each;
-            if (labels_.contains(each.pc)) pay(), ir_.place(labels_.at(each.pc));
+            if (labels_.contains(each.pc)) {
+                pay();
+                ir_.place(labels_.at(each.pc));
+            }
             ++unpaid_;
-            if (!translate()) raise(illegal_instruction, each.raw);
+            is_legal(each.instruction) ? translate() : raise(illegal_instruction, each.raw);
         }
         pay();
         ir_.chain(code.back().next);
@@ -104,31 +129,20 @@ private:
                                           : globals_.x[now_.instruction.rd()];
     }
 
-    // False if it is illegal.
-    bool translate() {
+    void translate() {
         const Instruction instruction = now_.instruction;
-        const u32 funct3 = instruction.funct3();
         switch (instruction.opcode()) {
-        case op_lui: ir_.move(rd(), instruction.u_immediate()); return true;
-        case op_auipc:
-            ir_.move(rd(), now_.pc + static_cast<u64>(instruction.u_immediate()));
-            return true;
-        case op_imm:
-        case op_imm_32:
-        case op_op:
-        case op_op_32:
-            if (!is_arithmetic(instruction)) return false;
-            write_arithmetic(ir_, instruction, rd(), rs1(), rs2());
-            return true;
-        case op_load: return funct3 != 7 && (access_ram(false), true);
-        case op_store: return funct3 < 4 && (access_ram(true), true);
-        case op_amo: return is_atomic(instruction) && (leave_to_access(), unpaid_ = 0, true);
-        case op_branch: return funct3 != 2 && funct3 != 3 && (branch(), true);
-        case op_jal: jump_and_link(); return true;
-        case op_jalr: return funct3 == 0 && (jump_to_register(), true);
-        case op_misc_mem: return funct3 == 0 || (funct3 == 1 && (fence_instructions(), true));
-        case op_system: return funct3 == 0 ? system() : access_csr_register();
-        default: return false;
+        case op_lui: return ir_.move(rd(), instruction.u_immediate());
+        case op_auipc: return ir_.move(rd(), now_.pc + static_cast<u64>(instruction.u_immediate()));
+        case op_load: return access_ram(false);
+        case op_store: return access_ram(true);
+        case op_amo: pay(); return leave_to_access();
+        case op_branch: return branch();
+        case op_jal: return jump_and_link();
+        case op_jalr: return jump_to_register();
+        case op_misc_mem: return; // There is one hart, and a store to code takes effect at once.
+        case op_system: return instruction.funct3() == 0 ? system() : access_csr_register();
+        default: return write_arithmetic(ir_, instruction, rd(), rs1(), rs2());
         }
     }
 
@@ -204,11 +218,17 @@ private:
         const u64 size = u64{1} << instruction.funct3() % 4;
         const auto offset = ir_.temp<jit::I64>();
         ir_.add(offset, rs1(), static_cast<u64>(displacement) - ram_base);
-        unless(TN_LEU, offset, ram_.size - size, true, [&] { leave_to_access(); });
-        if (is_store && ram_.watched != 0) {
-            ir_.sub(offset, offset, ram_.watched - ram_base - (size - 1));
-            unless(TN_GEU, offset, size + 7, true, [&] { leave_to_access(); });
+        const jit::Label slow = ir_.cold_label();
+        const jit::Label plain = ir_.label();
+        ir_.branch(is_store ? TN_GTU : TN_LEU, offset, ram_.size - size, is_store ? slow : plain);
+        if (is_store) {
+            ir_.shr(offset, offset, line_bits);
+            ir_.load<std::uint8_t>(offset, {watched_lines_, 0, offset});
+            ir_.branch(TN_EQ, offset, 0, plain);
         }
+        ir_.place(slow);
+        leave_to_access();
+        ir_.place(plain);
 
         const jit::Address place{host_address(static_cast<u64>(displacement)), 0, rs1()};
         switch (instruction.funct3() + (is_store ? 8 : 0)) {
@@ -235,41 +255,33 @@ private:
         ir_.chain(access_key);
     }
 
-    void fence_instructions() {
-        pay();
-        ir_.call<&drop_changed_code>(jit::Ir::env());
-        ir_.exit(now_.next);
-    }
-
-    bool system() {
+    void system() {
         switch (now_.instruction.word) {
-        case ecall: raise(machine_call, 0); return true;
-        case ebreak: raise(breakpoint, 0); return true;
-        case mret: go_through<&return_from_trap>(); return true;
-        case wfi:
+        case ecall: return raise(machine_call, 0);
+        case ebreak: return raise(breakpoint, 0);
+        case mret: return go_through<&return_from_trap>();
+        default:
             pay();
             ir_.store<bool>(Source(true), {jit::Ir::env(), offsetof(Hart, is_waiting)});
             ir_.exit(now_.next);
-            return true;
-        default: return false;
         }
     }
 
-    bool access_csr_register() {
+    void access_csr_register() {
         const Instruction instruction = now_.instruction;
         const CsrAccess kind = classify_csr_access(instruction);
-        if (kind == CsrAccess::Illegal) return false;
         pay();
         ir_.call<&access_csr>(rd(), jit::Ir::env(), instruction.word,
                               instruction.funct3() > 4 ? Source(instruction.rs1()) : rs1(),
                               globals_.budget);
+        if (kind == CsrAccess::Slow) ir_.call<&spend_time>(jit::Ir::env(), 200);
         if (kind == CsrAccess::MayInterrupt) go_through<&resume>(now_.next);
-        return true;
     }
 
     const jit::Ir& ir_;
     const Globals& globals_;
     const Ram& ram_;
+    const std::uint8_t* const watched_lines_;
     std::map<u64, jit::Label> labels_;
     Fetched now_{};
     int unpaid_ = 0; // Instructions since the last payment, with this one.
@@ -277,8 +289,9 @@ private:
 
 } // namespace
 
-std::string_view write_block(const jit::Ir& ir, const Globals& globals, const Ram& ram, u64 pc) {
-    return BlockWriter(ir, globals, ram).write(pc);
+std::string_view write_block(const jit::Ir& ir, const Globals& globals, const Memory& memory,
+                             u64 pc) {
+    return BlockWriter(ir, globals, memory).write(pc);
 }
 
 } // namespace rv64

@@ -20,8 +20,19 @@ struct Globals {
     jit::I64 budget;
 };
 
+inline constexpr std::size_t most_instructions = 128; // In a block.
+
+// There is a byte for each line of RAM. Unless it is zero, a store that starts in that line goes to
+// access_memory.
+inline constexpr int line_bits = 6;
+struct Memory {
+    Ram ram;
+    std::uint8_t* watched_lines;
+};
+
 // Every block exits with the address at which to go on. This gives the RAM that it was read from.
-std::string_view write_block(const jit::Ir& ir, const Globals& globals, const Ram& ram, u64 pc);
+std::string_view write_block(const jit::Ir& ir, const Globals& globals, const Memory& memory,
+                             u64 pc);
 
 // For the four opcodes of arithmetic. The second takes one that is legal, with its registers.
 bool is_arithmetic(Instruction instruction);

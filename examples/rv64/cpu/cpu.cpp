@@ -17,7 +17,7 @@ struct Cpu : Processor, Hart {
         clock = &linked_clock;
         translator = &*own_translator;
 
-        add_to_budget(instructions);
+        add_to_budget(is_interpreted ? instructions / 16 + 16 : instructions); // For as long.
         if (can_run()) {
             pc = resume(*this, pc & ~u64{1});
             translator->run(*this);

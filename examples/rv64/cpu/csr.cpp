@@ -33,7 +33,8 @@ bool exists(u32 number) {
            number == 0x320 || in(0x323, 0x33f) || // mcountinhibit and mhpmevent
            (in(0x3a0, 0x3af) && number % 2 == 0) || in(0x3b0, 0x3ef) || // pmpcfg and pmpaddr
            number == csr_mcycle || in(csr_minstret, 0xb1f) || in(csr_cycle, 0xc1f) ||
-           in(0xf11, 0xf15); // mvendorid to mconfigptr
+           in(0x7a0, 0x7a3) || // The debug triggers, of which there are none.
+           in(0xf11, 0xf15);   // mvendorid to mconfigptr
 }
 
 // Setting or clearing with x0, or with the number 0, only reads.
@@ -87,6 +88,7 @@ CsrAccess classify_csr_access(Instruction instruction) {
     const bool is_read_only = number >> 10 == 3;
     if (instruction.funct3() % 4 == 0 || !exists(number) || (is_read_only && writes(instruction)))
         return CsrAccess::Illegal;
+    if (number == csr_time) return CsrAccess::Slow;
     return writes(instruction) && (number == csr_mstatus || number == csr_mie)
                ? CsrAccess::MayInterrupt
                : CsrAccess::Plain;

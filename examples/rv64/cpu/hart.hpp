@@ -52,14 +52,15 @@ struct Hart {
     Translator* translator = nullptr;
 };
 
-// These four give the address at which to go on. The third takes any interrupt that is due.
+// These four give the address at which to go on: that of an interrupt, if one is due.
 u64 raise_exception(Hart& hart, u32 cause, u64 value, u64 pc);
 u64 return_from_trap(Hart& hart);
 u64 resume(Hart& hart, u64 pc);
-u64 access_memory(Hart& hart); // Any atomic instruction, and the loads and stores that miss RAM.
+u64 access_memory(
+    Hart& hart); // Any atomic instruction, and the loads and stores that are not plain.
 
 // What the translator needs to know of a CSR instruction.
-enum class CsrAccess : std::uint8_t { Illegal, Plain, MayInterrupt };
+enum class CsrAccess : std::uint8_t { Illegal, Plain, Slow, MayInterrupt };
 CsrAccess classify_csr_access(Instruction instruction);
 
 // Gives the old value.
@@ -67,6 +68,7 @@ u64 access_csr(Hart& hart, u32 word, u64 source, i64 budget);
 
 bool is_atomic(Instruction instruction);
 
-void drop_changed_code(Hart& hart);
+// Shortens the slice for work that takes as long as that many instructions, but counts as none.
+void spend_time(Hart& hart, u32 instructions);
 
 } // namespace rv64

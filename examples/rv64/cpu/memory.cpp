@@ -1,13 +1,24 @@
 // The memory instructions that generated code does not do itself.
 #include <algorithm>
 
-#include "cpu/hart.hpp"
+#include "cpu/translator.hpp"
 
 namespace rv64 {
 namespace {
 
-constexpr u32 load_reserved = 2;
-constexpr u32 store_conditional = 3;
+enum Atomic : u32 {
+    amo_add,
+    amo_swap,
+    load_reserved,
+    store_conditional,
+    amo_xor,
+    amo_or = 8,
+    amo_and = 12,
+    amo_min = 16,
+    amo_max = 20,
+    amo_minu = 24,
+    amo_maxu = 28
+};
 
 u32 funct5(Instruction instruction) { return instruction.funct7() >> 2; }
 
@@ -15,14 +26,14 @@ u32 funct5(Instruction instruction) { return instruction.funct7() >> 2; }
 u64 combine(u32 operation, u64 old, u64 given) {
     const bool is_less = static_cast<i64>(old) < static_cast<i64>(given);
     switch (operation) {
-    case 0: return old + given;
-    case 4: return old ^ given;
-    case 8: return old | given;
-    case 12: return old & given;
-    case 16: return is_less ? old : given;
-    case 20: return is_less ? given : old;
-    case 24: return std::min(old, given);
-    case 28: return std::max(old, given);
+    case amo_add: return old + given;
+    case amo_xor: return old ^ given;
+    case amo_or: return old | given;
+    case amo_and: return old & given;
+    case amo_min: return is_less ? old : given;
+    case amo_max: return is_less ? given : old;
+    case amo_minu: return std::min(old, given);
+    case amo_maxu: return std::max(old, given);
     default: return given;
     }
 }
@@ -37,6 +48,9 @@ public:
         const std::optional<Cause> cause = opcode == op_load    ? load()
                                            : opcode == op_store ? store()
                                                                 : atomic();
+        const bool is_in_ram = address_ - ram_base < hart_.translator->ram().size;
+        if (is_in_ram && opcode != op_load) hart_.translator->drop_changed_blocks(address_);
+        spend_time(hart_, is_in_ram ? 100 : 2000); // A device may make a system call.
         return cause ? raise_exception(hart_, *cause, address_, hart_.pc)
                      : resume(hart_, hart_.next_pc);
     }
@@ -69,7 +83,8 @@ private:
         const u32 operation = funct5(instruction_);
         const bool only_loads = operation == load_reserved;
         if (address_ % size_ != 0) return only_loads ? misaligned_load : misaligned_store;
-        if (address_ - ram_base >= bus_->ram().size) return only_loads ? load_fault : store_fault;
+        if (address_ - ram_base >= hart_.translator->ram().size)
+            return only_loads ? load_fault : store_fault;
 
         const u64 old = extended(bus_->load(address_, size_).value_or(0));
         if (only_loads) {

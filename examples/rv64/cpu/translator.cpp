@@ -1,10 +1,15 @@
 #include "cpu/translator.hpp"
 
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+
 namespace rv64 {
 namespace {
 
-constexpr std::size_t most_blocks = 65536; // Then it starts afresh.
-constexpr int most_translations = 64;      // In one run, as they take time but no budget.
+constexpr std::size_t most_bytes = 1 << 20; // Of guest code. Then it starts afresh.
+constexpr u64 line_size = 1 << line_bits;
+constexpr int most_translations = 64; // In one run, as they take time but no budget.
 
 // Compilers use sp, s0 and a0 to a5 the most, since the compressed instructions favour them.
 Globals declare_globals(const jit::CodeCache& cache) {
@@ -36,9 +41,21 @@ void write_access_block(const jit::Ir& ir, const Globals& globals) {
 } // namespace
 
 Translator::Translator(const Ram& ram, bool is_interpreted)
-    : ram_(ram),
+    : watched_lines_(static_cast<std::uint8_t*>(std::calloc(ram.size / line_size, 1)), std::free),
+      memory_{ram, watched_lines_.get()},
       cache_(tenon::Runtime::current(), {.env_size = sizeof(Hart), .interpreted = is_interpreted}),
-      globals_(declare_globals(cache_)), ir_(cache_) {}
+      globals_(declare_globals(cache_)), ir_(cache_) {
+    if (!watched_lines_) throw std::bad_alloc();
+    if (ram.watched != 0) watch(ram.watched, 8);
+}
+
+// A store that reaches it may start seven bytes earlier.
+void Translator::watch(u64 address, u64 size) const {
+    const u64 offset = address - ram_base;
+    const u64 last = std::min(offset + size, ram().size) - 1;
+    std::fill(memory_.watched_lines + (offset - std::min<u64>(offset, 7)) / line_size,
+              memory_.watched_lines + last / line_size + 1, 1);
+}
 
 void Translator::run(Hart& hart) {
     tn_exit exit = cache_.run(hart.pc, &hart);
@@ -50,33 +67,41 @@ void Translator::run(Hart& hart) {
 }
 
 void Translator::translate(u64 key) {
-    if (cache_.size() >= most_blocks) {
+    if (translated_bytes_ > most_bytes) {
         cache_.clear();
         sources_.clear();
+        translated_bytes_ = 0;
     }
     ir_.clear();
     if (key == access_key) {
         write_access_block(ir_, globals_);
-    } else {
-        const std::string_view code = write_block(ir_, globals_, ram_, key);
-        sources_[key] = {code.data(), std::string(code)};
+    } else if (const std::string_view code = write_block(ir_, globals_, memory_, key);
+               !code.empty()) {
+        sources_[key] = code;
+        watch(key, code.size());
+        translated_bytes_ += code.size();
     }
+    translated_bytes_ += 16;
     cache_.compile(key, ir_);
 }
 
-// A block that could not fetch its instruction has no source, and goes too.
-void Translator::drop_changed_blocks() {
-    std::erase_if(sources_, [this](const auto& each) {
-        const auto& [in_ram, as_translated] = each.second;
-        const bool has_changed =
-            !in_ram || as_translated != std::string_view(in_ram, as_translated.size());
-        if (has_changed) cache_.remove(each.first);
-        return has_changed;
-    });
+// The line is watched afresh, so one that no longer holds code becomes quick again.
+void Translator::drop_changed_blocks(u64 address) {
+    const u64 line = address - address % line_size;
+    memory_.watched_lines[(line - ram_base) / line_size] = 0;
+    if (ram().watched != 0) watch(ram().watched, 8);
+    auto each = sources_.lower_bound(line - 4 * most_instructions);
+    while (each != sources_.end() && each->first < line + line_size + 8) {
+        const auto& [key, source] = *each;
+        const auto* const now = std::bit_cast<const char*>(ram().host_address + (key - ram_base));
+        if (source == std::string_view(now, source.size())) {
+            watch(key, source.size());
+            ++each;
+        } else {
+            cache_.remove(key);
+            each = sources_.erase(each);
+        }
+    }
 }
-
-void drop_changed_code(Hart& hart) { hart.translator->drop_changed_blocks(); }
-
-TENON_EXPORT(tenon::helper<&drop_changed_code>("rv64.drop_changed_code").no_read_globals());
 
 } // namespace rv64

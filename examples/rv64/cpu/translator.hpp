@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 
 #include "cpu/block.hpp"
@@ -15,22 +16,22 @@ public:
     // From hart.pc, until the budget is spent or the hart has something else to attend to.
     void run(Hart& hart);
 
-    // For fence.i.
-    void drop_changed_blocks();
+    // After a store there.
+    void drop_changed_blocks(u64 address);
+
+    const Ram& ram() const { return memory_.ram; }
 
 private:
-    struct Source {
-        const char* in_ram;
-        std::string as_translated;
-    };
-
+    void watch(u64 address, u64 size) const;
     void translate(u64 key);
 
-    const Ram ram_;
+    const std::unique_ptr<std::uint8_t, void (*)(void*)> watched_lines_;
+    const Memory memory_;
     const jit::CodeCache cache_;
     const Globals globals_;
     const jit::Ir ir_;
-    std::map<u64, Source> sources_;
+    std::map<u64, std::string> sources_; // Of the blocks, as they were translated.
+    std::size_t translated_bytes_ = 0;
 };
 
 } // namespace rv64

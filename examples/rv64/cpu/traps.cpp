@@ -34,6 +34,13 @@ u64 resume(Hart& hart, u64 pc) {
     return enter_trap(hart, u64{1} << 63 | number, 0, pc) + (is_vectored ? 4 * number : 0);
 }
 
+void spend_time(Hart& hart, u32 instructions) {
+    hart.budget -= instructions;
+    hart.mcycle -= instructions;
+    hart.minstret -= instructions;
+}
+
+TENON_EXPORT(tenon::helper<&spend_time>("rv64.spend_time"));
 TENON_EXPORT(tenon::helper<&raise_exception>("rv64.raise_exception").no_read_globals());
 TENON_EXPORT(tenon::helper<&return_from_trap>("rv64.return_from_trap").no_read_globals());
 TENON_EXPORT(tenon::helper<&resume>("rv64.resume").no_read_globals());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <sstream>
 #include <stdexcept>
@@ -29,6 +30,8 @@ public:
             refuse("it is not for little-endian, 64-bit RISC-V");
         if (header_.e_type != ET_EXEC) refuse("it is not an executable; link it with -static");
 
+        bytes_ = elf_rawfile(elf_.get(), &size_);
+
         // libelf takes a table that is cut short for one that is shorter, or absent.
         bytes_at(header_.e_phoff, u64{header_.e_phnum} * header_.e_phentsize);
         bytes_at(header_.e_shoff, u64{header_.e_shnum} * header_.e_shentsize);
@@ -41,26 +44,26 @@ public:
             gelf_getshdr(section, &header);
             if ((header.sh_flags & SHF_ALLOC) && header.sh_size > 0)
                 lowest = std::min(lowest, header.sh_addr);
-            if (header.sh_type == SHT_SYMTAB) image.tohost = find_tohost(section, header);
+            if (header.sh_type == SHT_SYMTAB) find_tohost(section, header, image);
         }
+        u64 copied = 0;
         for (int i = 0; i < header_.e_phnum; ++i) {
             GElf_Phdr segment{};
             if (!gelf_getphdr(elf_.get(), i, &segment)) refuse("it is damaged: ", elf_errmsg(-1));
-            if (segment.p_type == PT_LOAD && segment.p_memsz > 0) copy(segment, lowest);
+            if (segment.p_type == PT_LOAD && segment.p_memsz > 0) copied += copy(segment, lowest);
+            if (copied > ram_.size())
+                refuse("its segments overlap, and together do not fit in RAM");
         }
         image.entry = header_.e_entry;
         if (image.entry % 2 != 0) refuse("its entry point, ", image.entry, ", is odd");
         in_ram("its entry point", image.entry, 2);
-        if (image.tohost != 0) in_ram("tohost", image.tohost, 8);
+        if (image.tohost != 0) in_ram("tohost", image.tohost, image.tohost_size);
     }
 
 private:
     const char* bytes_at(u64 offset, u64 size) const {
-        if (size == 0) return nullptr;
-        const Elf_Data* const data =
-            elf_getdata_rawchunk(elf_.get(), static_cast<i64>(offset), size, ELF_T_BYTE);
-        if (!data) refuse("it is cut short");
-        return static_cast<const char*>(data->d_buf);
+        if (size > 0 && (offset > size_ || size > size_ - offset)) refuse("it is cut short");
+        return size > 0 ? bytes_ + offset : nullptr;
     }
 
     char* in_ram(const char* what, u64 address, u64 size) const {
@@ -71,7 +74,7 @@ private:
     }
 
     // With -Ttext, the linker puts the file's own headers just below the lowest section.
-    void copy(const GElf_Phdr& segment, u64 lowest_section) const {
+    u64 copy(const GElf_Phdr& segment, u64 lowest_section) const {
         if (segment.p_filesz > segment.p_memsz)
             refuse("a segment is larger in the file than in memory");
         const bool has_headers = segment.p_offset == 0 && lowest_section >= ram_base &&
@@ -82,27 +85,32 @@ private:
             in_ram("a segment", segment.p_paddr + skipped, segment.p_memsz - skipped);
         const u64 size = segment.p_filesz - skipped;
         std::copy_n(bytes_at(segment.p_offset + skipped, size), size, place);
+        return size;
     }
 
-    u64 find_tohost(Elf_Scn* section, const GElf_Shdr& header) const {
+    void find_tohost(Elf_Scn* section, const GElf_Shdr& header, Image& image) const {
         Elf_Data* const symbols = elf_getdata(section, nullptr);
         if (!symbols) refuse("it is damaged: ", elf_errmsg(-1));
         GElf_Sym symbol{};
         for (int i = 0; gelf_getsym(symbols, i, &symbol); ++i)
             if (const char* const name = elf_strptr(elf_.get(), header.sh_link, symbol.st_name);
-                name && std::string_view(name) == "tohost")
-                return symbol.st_value;
-        return 0;
+                name && std::string_view(name) == "tohost") {
+                image.tohost = symbol.st_value;
+                image.tohost_size = symbol.st_size == 4 ? 4 : 8;
+            }
     }
 
     std::span<char> ram_;
     std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
     GElf_Ehdr header_{};
+    const char* bytes_ = nullptr;
+    std::size_t size_ = 0;
 };
 
 } // namespace
 
 Image::Image(const std::string& path, std::span<char> ram) try {
+    if (std::filesystem::is_other(path)) refuse("it is not a regular file");
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
                                                                std::fclose);
     if (!file) refuse(std::generic_category().message(errno));

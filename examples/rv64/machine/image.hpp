@@ -14,6 +14,7 @@ struct Image {
 
     u64 entry = 0;
     u64 tohost = 0; // Zero if there is no such symbol.
+    u32 tohost_size = 8;
 };
 
 } // namespace rv64

@@ -21,6 +21,7 @@ struct Machine : Bus {
         ram_size = u64{ram_mib} << 20;
         const Image loaded(image, {memory.get(), ram_size});
         tohost = loaded.tohost;
+        tohost_size = loaded.tohost_size;
         map_devices(self);
         processor = self.resolve<Processor>("processor");
         processor.set("pc", loaded.entry);
@@ -55,8 +56,10 @@ struct Machine : Bus {
 
     std::optional<u64> load(u64 address, u32 size) override {
         u64 value = 0;
-        if (const char* const place = in_ram(address, size))
-            return std::memcpy(&value, place, size), value;
+        if (const char* const place = in_ram(address, size)) {
+            std::memcpy(&value, place, size);
+            return value;
+        }
         const Mapping* const found = device_at(address, size);
         return found ? std::optional(found->device->read(address - found->base, size))
                      : std::nullopt;
@@ -65,7 +68,7 @@ struct Machine : Bus {
     bool store(u64 address, u32 size, u64 value) override {
         if (char* const place = in_ram(address, size)) {
             std::memcpy(place, &value, size);
-            if (address + size > tohost && address < tohost + 8) obey_tohost();
+            if (address + size > tohost && address < tohost + tohost_size) obey_tohost();
             return true;
         }
         const Mapping* const found = device_at(address, size);
@@ -75,7 +78,7 @@ struct Machine : Bus {
 
     std::string image;
     u32 ram_mib = 128;
-    i64 slice = 500000;
+    i64 slice = 250000;
 
 private:
     struct Mapping {
@@ -85,7 +88,7 @@ private:
     };
 
     static bool lies_within(u64 address, u32 size, u64 base, u64 extent) {
-        return extent >= size && address - base <= extent - size;
+        return size >= 1 && size <= 8 && extent >= size && address - base <= extent - size;
     }
 
     void map_devices(const tenon::Ref<>& self) {
@@ -109,13 +112,14 @@ private:
 
     // An odd value is twice the status, and one more.
     void obey_tohost() {
-        const u64 value = load(tohost, 8).value_or(0);
+        const u64 value = load(tohost, tohost_size).value_or(0);
         if (value % 2 == 1) finish(static_cast<i32>(std::min<u64>(value / 2, 255)));
     }
 
     std::unique_ptr<char, void (*)(void*)> memory{nullptr, std::free};
     u64 ram_size = 0;
     u64 tohost = 0;
+    u32 tohost_size = 8;
     std::vector<Mapping> devices;
     tenon::Ref<Processor> processor;
     tenon::Source pump;
