@@ -42,7 +42,7 @@ std::string printable(std::string_view text) {
 }
 
 std::string nearest(std::string_view wanted, const std::vector<std::string>& names) {
-    const std::string close = core::suggest(wanted, {names.begin(), names.end()});
+    std::string close = core::suggest(wanted, {names.begin(), names.end()});
     if (!close.empty() || names.empty() || names.size() > 12) return close;
     return fmt::format("; there {} {}", names.size() == 1 ? "is" : "are", fmt::join(names, ", "));
 }

@@ -126,7 +126,7 @@ bool Generation::is_mapped() const noexcept {
 
 std::string Generation::obstacle_to_unmapping() const {
     if (is_kept_ && keeps_everything_mapped()) return "TENON_KEEP_MAPPED is set";
-    std::optional<Hazard> cause = image_.linkage.loose_end;
+    std::optional<Obstacle> cause = image_.linkage.loose_end;
     if (!is_kept_) {
         const auto found = obstacles_to_unmapping(ElfFile(image_.file, image_.origin.stamp.size));
         cause = found.empty() ? std::nullopt : std::optional(found.front());

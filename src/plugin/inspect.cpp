@@ -13,7 +13,7 @@ using namespace tenon::core;
 struct tn_manifest final : Counted {
     Manifest parsed;
     std::vector<std::string> notes;
-    std::vector<Hazard> hazards;
+    std::vector<Obstacle> hazards;
 };
 
 namespace {
@@ -89,9 +89,9 @@ tn_status tn_manifest_hazards(const tn_manifest* manifest, const tn_hazard* cons
                               tn_error** error) noexcept {
     return guard(error, [&] {
         require(list, "the list");
-        const auto kept = std::make_shared<Items<tn_hazard, std::vector<Hazard>>>();
+        const auto kept = std::make_shared<Items<tn_hazard, std::vector<Obstacle>>>();
         kept->source = require(manifest, "the manifest").hazards;
-        for (const Hazard& each : kept->source)
+        for (const Obstacle& each : kept->source)
             kept->items.push_back({sizeof(tn_hazard), each.text.c_str(), each.remedy});
         *list = list_of(kept);
     });

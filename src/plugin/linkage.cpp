@@ -70,14 +70,14 @@ linker::Library open_neighbour(const std::string& soname, const std::string& pat
 
 } // namespace
 
-std::vector<Hazard> obstacles_to_unmapping(const ElfFile& file) {
+std::vector<Obstacle> obstacles_to_unmapping(const ElfFile& file) {
     std::string_view unique;
     bool has_thread_destructors = false;
     file.visit_symbols([&](std::string_view name, const GElf_Sym& symbol) {
         if (unique.empty() && GELF_ST_BIND(symbol.st_info) == STB_GNU_UNIQUE) unique = name;
         has_thread_destructors |= name.starts_with("__cxa_thread_atexit");
     });
-    std::vector<Hazard> found;
+    std::vector<Obstacle> found;
     if (file.dynamic_entry(DT_FLAGS_1) & DF_1_NODELETE)
         found.push_back({"it was linked with -z nodelete", "link it without that"});
     if (!unique.empty())

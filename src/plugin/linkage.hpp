@@ -11,13 +11,13 @@ namespace tenon::core {
 
 class ElfFile;
 
-struct Hazard {
+struct Obstacle {
     std::string text;
     const char* remedy;
 };
 
 // What could make the dynamic linker keep a library that has been closed, the most certain first.
-std::vector<Hazard> obstacles_to_unmapping(const ElfFile& file);
+std::vector<Obstacle> obstacles_to_unmapping(const ElfFile& file);
 
 struct Linkage {
     static Linkage of(const ElfFile& file);
@@ -32,7 +32,7 @@ struct Linkage {
     std::string run_path;
 
     // Why its code may be called after everything that Tenon tracks has gone, if it may.
-    std::optional<Hazard> loose_end;
+    std::optional<Obstacle> loose_end;
 };
 
 } // namespace tenon::core

@@ -55,11 +55,11 @@ plugin tally 1.0.0 [libtally1.so, ABI 1.0]
         self.assert_fails("not a Tenon plugin", "inspect", plugin("not_a_plugin"))
 
     def test_a_plugins_texts_stay_text(self):
-        self.assertIn(r"café \x1b]0;title\x07\nline \xff \x9b \u202e end\xe2", self.tenon("inspect", plugin("unruly")))
+        self.assertIn(r"café \x1b]0;title\x07\nline \xff \x9b \u202e\u202c end\xe2", self.tenon("inspect", plugin("unruly")))
         self.assertTrue(self.tenon("inspect", "--json", plugin("unruly")).isascii())
         [unruly] = json.loads(self.out)
         self.assertEqual(unruly["version"], '1"\\')
-        self.assertIn("café \x1b]0;title\a\nline \ufffd \x9b \u202e end\ufffd",
+        self.assertIn("café \x1b]0;title\a\nline \ufffd \x9b \u202e\u202c end\ufffd",
                       [each["description"] for each in unruly["types"]])
 
 

@@ -48,12 +48,12 @@ struct Part {
         label = std::move(text);
     }
 
-    void ring() { tenon::emit<Rang>(3, label); }
-    void hear(int times) {
+    void ring() const { tenon::emit<Rang>(3, label); }
+    void hear(int times) const {
         say(path + " hears " + std::to_string(times) +
             (tenon::self().queue().is_current() ? " on its queue" : ""));
     }
-    void hear_text(std::string_view text) { say(path + " hears " + std::string(text)); }
+    void hear_text(std::string_view text) const { say(path + " hears " + std::string(text)); }
     void count_down() {
         if (level == 0) throw std::runtime_error("lift-off");
         say(std::to_string(level--));
@@ -74,7 +74,7 @@ struct Part {
         return std::to_string(words.size() * static_cast<std::size_t>(times)) +
                (other ? other.path() : "");
     }
-    void leave() { tenon::Runtime::current().resolve("/tenon").call("exit", level); }
+    void leave() const { tenon::Runtime::current().resolve("/tenon").call("exit", level); }
 
     bool talks = false;
     std::string label;

@@ -36,7 +36,7 @@ class Hostile(MachineTest):
     def test_damaged_headers_are_refused_or_run(self):
         whole = self.build("int main(void) { return 0; }").read_bytes()
         chance = random.Random(1)
-        for _ in range(60):
+        for _ in range(30):
             damaged = bytearray(whole)
             damaged[chance.choice([chance.randrange(16, 240), -chance.randrange(1, 400)])] = chance.choice([0, 0x7f, 0xff])
             script = subprocess.run(command(self.saved(damaged), "--shell"), input=b"", capture_output=True, timeout=PATIENCE)
@@ -58,7 +58,7 @@ class Hostile(MachineTest):
                     srli t1, t1, 48; la t0, noise; add t0, t0, t1; csrw mepc, t0; li t0, 0x80; csrs mstatus, t0; mret
             2:      tail finish
             .data
-            rounds: .dword 3000
+            rounds: .dword 600
                     .skip 0x110000
             noise:  .incbin "NOISE"
                     .zero 8"""

@@ -7,11 +7,11 @@ namespace rv64 {
 namespace {
 
 enum Atomic : u32 {
-    amo_add,
-    amo_swap,
-    load_reserved,
-    store_conditional,
-    amo_xor,
+    amo_add = 0,
+    amo_swap = 1,
+    load_reserved = 2,
+    store_conditional = 3,
+    amo_xor = 4,
     amo_or = 8,
     amo_and = 12,
     amo_min = 16,

@@ -50,7 +50,7 @@ private:
     void create(const ObjectEntry& entry, const PlannedObject& planned) {
         at(entry.type, [&] {
             objects_.push_back(
-                session_.add_object(planned.type, object_at(entry.parent), entry.name.text));
+                Session::add_object(planned.type, object_at(entry.parent), entry.name.text));
             if (entry.queue) objects_.back().set_queue(plan_.queues.at(entry.queue.text));
         });
         for (const auto& each : planned.properties)

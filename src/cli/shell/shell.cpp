@@ -143,7 +143,7 @@ private:
         const std::size_t name = path.rfind('/') + 1;
         const Ref<> parent = name <= 1 ? runtime_.root() : session_.find(path.substr(0, name - 1));
         const Ref<> object =
-            session_.add_object(runtime_.type(words[0]), parent, path.substr(name));
+            Session::add_object(runtime_.type(words[0]), parent, path.substr(name));
         try {
             for (const std::string& each : std::span(words).subspan(2)) {
                 const auto [property, text] = split_setting(each);
