@@ -1,6 +1,7 @@
 import os
 import pty
 import signal
+import termios
 
 from support import PATIENCE, CommandTest, plugin, read_until
 
@@ -9,8 +10,10 @@ class OnATerminal(CommandTest):
     def open(self, *arguments, **variables):
         self.terminal, other_end = pty.openpty()
         self.addCleanup(os.close, self.terminal)
+        known_leak = self.write("leaks", "leak:wcsdup\n")  # libedit never frees the names of added functions.
         environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "", "LC_ALL": "C.UTF-8",
-                       "HOME": str(self.directory), "XDG_STATE_HOME": "", **variables}
+                       "HOME": str(self.directory), "XDG_STATE_HOME": "",
+                       "LSAN_OPTIONS": f"suppressions='{known_leak}'", **variables}
         process = self.start(*arguments, stdin=other_end, stdout=other_end, stderr=other_end, env=environment)
         os.close(other_end)
         return process
@@ -21,6 +24,8 @@ class OnATerminal(CommandTest):
     def type(self, keys, awaited):
         """At the next prompt."""
         self.until("tenon> ")
+        while termios.tcgetattr(self.terminal)[3] & termios.ICANON:  # The prompt comes first.
+            os.sched_yield()
         os.write(self.terminal, keys.encode())
         return self.until(awaited)
 
