@@ -62,8 +62,7 @@ public:
     static bool is_ending() noexcept;
 
     // Shuts down in order. Gives `status` unless that is zero; or else what an object has chosen;
-    // or
-    // else whether there has been an error with no caller to go to.
+    // or else whether there has been an error with no caller to go to.
     int finish(int status = 0);
 
     Runtime runtime;

@@ -56,8 +56,8 @@ struct Hart {
 u64 raise_exception(Hart& hart, u32 cause, u64 value, u64 pc);
 u64 return_from_trap(Hart& hart);
 u64 resume(Hart& hart, u64 pc);
-u64 access_memory(
-    Hart& hart); // Any atomic instruction, and the loads and stores that are not plain.
+// Any atomic instruction, and the loads and stores that are not plain.
+u64 access_memory(Hart& hart);
 
 // What the translator needs to know of a CSR instruction.
 enum class CsrAccess : std::uint8_t { Illegal, Plain, Slow, MayInterrupt };

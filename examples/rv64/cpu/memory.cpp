@@ -57,6 +57,7 @@ public:
 
 private:
     u64 extended(u64 value) const { return static_cast<u64>(sign_extend(value, 8 * size_)); }
+    u64 truncated(u64 value) const { return value & UINT64_MAX >> (64 - 8 * size_); }
 
     std::nullopt_t give(u64 result) const {
         if (instruction_.rd() != 0) hart_.x[instruction_.rd()] = result;
@@ -67,14 +68,12 @@ private:
         address_ += static_cast<u64>(instruction_.i_immediate());
         const std::optional<u64> value = bus_->load(address_, size_);
         if (!value) return load_fault;
-        return give(instruction_.funct3() < 4 ? extended(*value)
-                                              : *value & UINT64_MAX >> (64 - 8 * size_));
+        return give(instruction_.funct3() < 4 ? extended(*value) : truncated(*value));
     }
 
     std::optional<Cause> store() {
         address_ += static_cast<u64>(instruction_.s_immediate());
-        if (!bus_->store(address_, size_, source_ & UINT64_MAX >> (64 - 8 * size_)))
-            return store_fault;
+        if (!bus_->store(address_, size_, truncated(source_))) return store_fault;
         return std::nullopt;
     }
 
