@@ -28,7 +28,7 @@ int follow_log(const char* log, const char* plugin_path, std::span<char*> settin
     }
 
     std::optional<int> status;
-    runtime.set_error_handler([&](std::uint32_t, std::string_view message) {
+    runtime.set_error_handler([&](tn_status, std::string_view message) {
         std::cerr << "follow: " << message << '\n';
         status = 1;
     });

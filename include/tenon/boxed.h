@@ -33,7 +33,7 @@ TN_API tn_status tn_boxed_new(tn_module* module, const tn_boxed_desc* desc, tn_b
                               const void* data, tn_object** box, tn_error** error) TN_NOEXCEPT;
 
 // A new box that owns a copy of the payload, made by the code that made the original.
-TN_API tn_status tn_boxed_copy(tn_object* box, tn_object** copy, tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_boxed_clone(tn_object* box, tn_object** copy, tn_error** error) TN_NOEXCEPT;
 
 // The payload, which lives as long as the box. TN_MISMATCH if it was made with another `layout`.
 TN_API tn_status tn_boxed_open(const tn_object* box, uint64_t layout, void** data,

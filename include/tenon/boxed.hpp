@@ -51,14 +51,14 @@ public:
     T& operator*() const { return *operator->(); }
     TN_HIDDEN T* operator->() const {
         void* data = nullptr;
-        detail::checked(tn_boxed_open, handle(), layout(), &data);
+        checked(tn_boxed_open, handle(), layout(), &data);
         return static_cast<T*>(data);
     }
 
     // A box with its own copy of the T.
     Boxed clone() const {
         tn_object* made = nullptr;
-        detail::checked(tn_boxed_copy, handle(), &made);
+        checked(tn_boxed_clone, handle(), &made);
         Boxed box;
         box.handle_ = detail::Handle(made);
         return box;
@@ -81,7 +81,7 @@ private:
     TN_HIDDEN void wrap(tn_boxing how, const T* data) {
         const tn_boxed_desc desc{sizeof desc, layout(), nullptr, name(), &copy, &destroy};
         tn_object* made = nullptr;
-        detail::checked(tn_boxed_new, &tn_this_module, &desc, how, data, &made);
+        checked(tn_boxed_new, &tn_this_module, &desc, how, data, &made);
         handle_ = detail::Handle(made);
     }
 

@@ -2,15 +2,9 @@
 // that code mapped and hold reloads off. They may nest, and they do not serialise callers.
 #pragma once
 
-#include <tenon/error.h>
+#include <tenon/detail/internal.h>
 
 TN_BEGIN_C
-
-// For the inline functions below only.
-extern __attribute__((visibility("default"),
-                      tls_model("initial-exec"))) __thread tn_stack tn_this_thread;
-TN_API tn_frame* tn_enter_slow(tn_object* object, tn_frame* pushed, tn_error** error) TN_NOEXCEPT;
-TN_API tn_error* tn_leave_slow(tn_frame* frame) TN_NOEXCEPT;
 
 // Waits while the object's plugin reloads. Returns null, with an error, if calls nest too deeply or
 // the thread's first call finds no memory.
@@ -46,7 +40,7 @@ TN_API tn_error* tn_leave_with(tn_frame* frame, tn_value* result) TN_NOEXCEPT;
 // over `error`. The first error of a call wins; outside any call it is dropped.
 TN_API void tn_raise(tn_error* error) TN_NOEXCEPT;
 
-// Whether the innermost call has raised. It has not while tn_this_thread.attention is zero.
+// Whether the innermost call has raised.
 TN_API bool tn_has_raised(void) TN_NOEXCEPT;
 
 TN_END_C

@@ -25,8 +25,8 @@ typedef struct tn_view_desc {
 // as the process and keeps no pointer into `desc`.
 typedef struct tn_view tn_view;
 
-TN_API tn_status tn_view_get(const tn_view_desc* desc, const tn_view** view,
-                             tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_view_intern(const tn_view_desc* desc, const tn_view** view,
+                                tn_error** error) TN_NOEXCEPT;
 
 // Matches the view's methods to the object's by name and signature. `slots` lists them in the
 // view's order and lives as long as the object. TN_WRONG_TYPE if the object lacks the interface;
@@ -35,20 +35,6 @@ TN_API tn_status tn_view_get(const tn_view_desc* desc, const tn_view** view,
 // With an `ancestor`, the slots hold that type's methods whatever overrides them: chain up so.
 TN_API tn_status tn_object_bind(tn_object* object, const tn_view* view, const char* ancestor,
                                 const tn_slot** slots, tn_error** error) TN_NOEXCEPT;
-
-// A shortcut that gives the slots of most bindings made before, and otherwise null. Neither
-// argument may be null.
-TN_INLINE const tn_slot* tn_object_bound(const tn_object* object, const tn_view* view) TN_NOEXCEPT {
-    const uint32_t index = ((const tn_cast_key*)(const void*)view)->index;
-    const tn_gate* const gate = object->gate;
-    if (TN_UNLIKELY(__atomic_load_n(&gate->views[index], __ATOMIC_ACQUIRE) != view)) return NULL;
-    return gate->slots[index];
-}
-
-// For the inline function and the macro below only.
-TN_API tn_object* tn_object_cast_slow(tn_object* object, const tn_type* type) TN_NOEXCEPT;
-TN_API tn_object* tn_object_check(tn_object* object, const char* type, const char* file,
-                                  int line) TN_NOEXCEPT;
 
 // The object if it is of that type, descends from it or implements it. Otherwise, or if either
 // argument is null or the name unknown, null.

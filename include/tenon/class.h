@@ -40,8 +40,6 @@ TN_API ptrdiff_t tn_class_private_offset(const tn_class* klass) TN_NOEXCEPT;
 
 // As tn_object_cast_named and TN_OBJECT_CHECK.
 TN_API const tn_class* tn_class_cast(const tn_class* klass, const char* type) TN_NOEXCEPT;
-TN_API const tn_class* tn_class_check(const tn_class* klass, const char* type, const char* file,
-                                      int line) TN_NOEXCEPT;
 #define TN_CLASS_CHECK(klass, type) tn_class_check(klass, type, __FILE__, __LINE__)
 
 // The methods of one interface in one class. Only the initialiser or finaliser that is given a

@@ -29,10 +29,10 @@ class CodeCache {
 public:
     explicit CodeCache(const Runtime& runtime, const CodeCacheOptions& options = {})
         : runtime_(detail::RuntimeHandle::share(runtime.handle())) {
-        detail::checked(tn_code_cache_new, options.env_size,
-                        (options.interpreted ? TN_CODE_INTERPRETED : 0) |
-                            (options.optimised ? 0 : TN_CODE_UNOPTIMISED),
-                        &cache_);
+        checked(tn_code_cache_new, options.env_size,
+                (options.interpreted ? TN_CODE_INTERPRETED : 0) |
+                    (options.optimised ? 0 : TN_CODE_UNOPTIMISED),
+                &cache_);
     }
     CodeCache(CodeCache&& other) noexcept
         : runtime_(std::move(other.runtime_)), cache_(std::exchange(other.cache_, nullptr)) {}
@@ -47,8 +47,8 @@ public:
     // runs, and for a helper that may read globals. Throws once the cache has had an Ir.
     template <class V> V global(detail::Name name, std::size_t offset, Use use = Use::Plain) const {
         V made;
-        detail::checked(tn_code_cache_add_global, cache_, name.c_str(), V::scalar, offset,
-                        use == Use::Hot ? TN_GLOBAL_HOT : 0, &made.operand_);
+        checked(tn_code_cache_add_global, cache_, name.c_str(), V::scalar, offset,
+                use == Use::Hot ? TN_GLOBAL_HOT : 0, &made.operand_);
         return made;
     }
 
@@ -57,8 +57,8 @@ public:
     void compile(std::uint64_t key, const Ir& ir) const;
 
     // Both unlink at once, and free once the runs that have begun have ended.
-    void remove(std::uint64_t key) const { detail::checked(tn_code_cache_remove, cache_, key); }
-    void clear() const { detail::checked(tn_code_cache_clear, cache_); }
+    void remove(std::uint64_t key) const { checked(tn_code_cache_remove, cache_, key); }
+    void clear() const { checked(tn_code_cache_clear, cache_); }
 
     // The number of blocks. The cache never drops one to make room.
     std::size_t size() const noexcept { return tn_code_cache_size(cache_); }
@@ -67,7 +67,7 @@ public:
     // waits meanwhile. If a helper throws, the globals are stored and this throws its error.
     tn_exit run(std::uint64_t key, void* env = nullptr) const {
         tn_exit exit{};
-        detail::checked(tn_code_cache_run, cache_, key, env, &exit);
+        checked(tn_code_cache_run, cache_, key, env, &exit);
         return exit;
     }
 

@@ -3,7 +3,7 @@
 //     TN_PLUGIN("tally", "1.0.0");
 //     TN_EXPORT("demo.Tally",
 //               TN_STATE(Tally)
-//               TN_INTERFACE("demo.Counter/1")
+//               TN_IMPLEMENTS("demo.Counter/1")
 //               TN_METHOD("add", "i64(i64)", add)
 //               TN_FIELD("count", "i64", Tally, count));
 //
@@ -51,13 +51,13 @@
     (&(const tn_type_desc){sizeof(tn_type_desc), (name), TN_DETAIL_ARRAY(members), \
                            sizeof(TN_DETAIL_ARRAY(members)) / sizeof(tn_member), sizeof(tn_member)})
 
-#define TN_PARENT(name)         TN_DETAIL_PLAIN(PARENT, name, "")
+#define TN_EXTENDS(name)         TN_DETAIL_PLAIN(PARENT, name, "")
 #define TN_PREREQUISITE(name)   TN_DETAIL_PLAIN(PREREQUISITE, name, "")
 #define TN_ABSTRACT()           TN_DETAIL_PLAIN(ABSTRACT, "", "")
 #define TN_FINAL()              TN_DETAIL_PLAIN(FINAL, "", "")
 #define TN_RELOADABLE()         TN_DETAIL_PLAIN(RELOADABLE, "", "")
 #define TN_SINGLETON()          TN_DETAIL_PLAIN(SINGLETON, "", "")
-#define TN_MANIFEST(name)       TN_DETAIL_PLAIN(MANIFEST, name, "")
+#define TN_IN_MANIFEST(name)       TN_DETAIL_PLAIN(MANIFEST, name, "")
 #define TN_DESCRIPTION(text)    TN_DETAIL_PLAIN(DESCRIPTION, "", text)
 
 #define TN_FUNDAMENTAL()        TN_DETAIL_PLAIN(FUNDAMENTAL, "", "")
@@ -88,7 +88,7 @@
 #define TN_VALUE_COPY(function)       TN_DETAIL_CODE(VALUE_COPY, "", "", function, NULL)
 #define TN_VALUE_FREE(function)       TN_DETAIL_CODE(VALUE_FREE, "", "", function, NULL)
 
-#define TN_INTERFACE(name)                       TN_DETAIL_PLAIN(INTERFACE, name, "")
+#define TN_IMPLEMENTS(name)                       TN_DETAIL_PLAIN(INTERFACE, name, "")
 #define TN_METHOD(name, signature, function)     TN_DETAIL_CODE(METHOD, name, signature, function, NULL)
 #define TN_FALLBACK(name, signature, function)   TN_DETAIL_CODE(FALLBACK, name, signature, function, NULL)
 #define TN_TABLE_INIT(function, data)            TN_DETAIL_CODE(TABLE_INIT, "", "", function, data)

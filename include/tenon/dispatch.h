@@ -39,7 +39,7 @@ typedef enum tn_dispatch_type {
 
 // TN_DISPATCH_NONE and "" for null, and for any other object. A kind, such as "serial queue" or
 // "timer", lasts as long as the process.
-TN_API tn_dispatch_type tn_dispatch_type_of(const tn_object* object) TN_NOEXCEPT;
+TN_API tn_dispatch_type tn_dispatch_type_code(const tn_object* object) TN_NOEXCEPT;
 TN_API const char* tn_dispatch_kind(const tn_object* object) TN_NOEXCEPT;
 
 // Writes the object's description, a colon and the message, as snprintf does, and returns the
@@ -56,17 +56,13 @@ TN_API tn_status tn_dispatch_suspend(tn_object* object, tn_error** error) TN_NOE
 TN_API tn_status tn_dispatch_resume(tn_object* object, tn_error** error) TN_NOEXCEPT;
 TN_API tn_status tn_dispatch_activate(tn_object* object, tn_error** error) TN_NOEXCEPT;
 
-// For handles that must be safe to drop while unwinding. From now on the last release activates an
-// inactive queue, cancels an inactive source, and accepts a semaphore below its initial value.
-TN_API void tn_dispatch_forgive(tn_object* object) TN_NOEXCEPT;
-
-// A pointer of the caller's. If it is not null when the object has gone, the finalizer is submitted
-// with it to the object's queue. The finalizer lies in `module`, which it pins, and may be null.
+// A pointer of the caller's. If it is not null when the object has gone, the finaliser is submitted
+// with it to the object's queue. The finaliser lies in `module`, which it pins, and may be null.
 TN_API tn_status tn_dispatch_set_context(tn_object* object, void* context,
                                          tn_error** error) TN_NOEXCEPT;
 TN_API void* tn_dispatch_context(tn_object* object) TN_NOEXCEPT;
-TN_API tn_status tn_dispatch_set_finalizer(tn_object* object, tn_module* module,
-                                           void (*finalizer)(void* context),
+TN_API tn_status tn_dispatch_set_finaliser(tn_object* object, tn_module* module,
+                                           void (*finaliser)(void* context),
                                            tn_error** error) TN_NOEXCEPT;
 
 // Any object has a target queue, which it retains. A queue's or a source's work runs there, and so

@@ -21,7 +21,7 @@ public:
     }
 
     std::string kind() const { return tn_dispatch_kind(handle()); }
-    tn_dispatch_type type_code() const noexcept { return tn_dispatch_type_of(handle()); }
+    tn_dispatch_type type_code() const noexcept { return tn_dispatch_type_code(handle()); }
 
     // Its kind, address and counts, then the message; 1,023 bytes at most.
     std::string debug(detail::Name message = nullptr) const {
@@ -33,13 +33,11 @@ public:
         return text;
     }
 
-    // Once the object has gone, the finalizer gets a context that is not null, on the target queue.
+    // Once the object has gone, the finaliser gets a context that is not null, on the target queue.
     void* context() const noexcept { return tn_dispatch_context(handle()); }
-    void set_context(void* context) const {
-        detail::checked(tn_dispatch_set_context, handle(), context);
-    }
-    TN_HIDDEN void set_finalizer(void (*finalizer)(void* context) noexcept) const {
-        detail::checked(tn_dispatch_set_finalizer, handle(), &tn_this_module, finalizer);
+    void set_context(void* context) const { checked(tn_dispatch_set_context, handle(), context); }
+    TN_HIDDEN void set_finaliser(void (*finaliser)(void* context) noexcept) const {
+        checked(tn_dispatch_set_finaliser, handle(), &tn_this_module, finaliser);
     }
 };
 
@@ -60,7 +58,7 @@ private:
     friend class Suspendable;
 
     explicit Suspension(tn_object* object) : object_(detail::Handle::share(object)) {
-        detail::checked(tn_dispatch_suspend, object);
+        checked(tn_dispatch_suspend, object);
     }
 
     detail::Handle object_;
@@ -75,7 +73,7 @@ public:
 
     // For one that starts inactive. If its last handle goes first, a queue is activated and a
     // source is cancelled.
-    void activate() const { detail::checked(tn_dispatch_activate, handle()); }
+    void activate() const { checked(tn_dispatch_activate, handle()); }
 };
 
 // Runs code until it has succeeded once. Rivals wait for it.

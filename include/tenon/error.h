@@ -1,6 +1,4 @@
-// Errors. A function that can fail returns a tn_status and takes `tn_error** error` last. On
-// failure it changes nothing and, unless `error` is null, stores an error for the caller to
-// release.
+// Errors, and their codes. tenon.h says how functions report them.
 #pragma once
 
 #include <tenon/abi.h>

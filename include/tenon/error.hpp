@@ -41,12 +41,6 @@ namespace detail {
 
 [[noreturn]] TN_COLD TN_SLOW inline void throw_error(tn_error* error) { throw Error::adopt(error); }
 
-// Calls a C function whose last parameter is `tn_error**`.
-template <class Function, class... Args> TN_INLINE void checked(Function function, Args... args) {
-    tn_error* error; // NOLINT(*-init-variables): set on failure, and a store here would be hot.
-    if (TN_UNLIKELY(function(args..., &error) != TN_OK)) throw_error(error);
-}
-
 // Call only from a handler. Hidden, so that it catches with the runtime library that threw.
 TN_HIDDEN TN_COLD inline void raise_current_exception() noexcept {
     try {
@@ -63,4 +57,13 @@ TN_HIDDEN TN_COLD inline void raise_current_exception() noexcept {
 }
 
 } // namespace detail
+
+// Calls a function of the C API with all its arguments but the last, and throws its error:
+//
+//     tenon::checked(tn_shape_parse, "list<str>", &shape);
+template <class Function, class... Args> TN_INLINE void checked(Function function, Args... args) {
+    tn_error* error; // NOLINT(*-init-variables): set on failure, and a store here would be hot.
+    if (TN_UNLIKELY(function(args..., &error) != TN_OK)) detail::throw_error(error);
+}
+
 } // namespace tenon

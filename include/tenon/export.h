@@ -17,8 +17,9 @@ TN_API void tn_registrar_add(tn_registrar* registrar, const tn_type_desc* desc) 
 typedef enum tn_hook {
     TN_HOOK_INIT = 0, // Before its names are published; it alone sees them. Raising fails the load.
     TN_HOOK_STOP = 1, // Its names have been withdrawn. The place to release what statics hold.
-    TN_HOOK_SHUTDOWN = 2 // Its last holder has gone, on any thread. It can no longer make objects,
-                         // functions or tasks of its own.
+    TN_HOOK_SHUTDOWN = 2, // Its last holder has gone, on any thread. It can no longer make objects,
+                          // functions or tasks of its own.
+    TN_HOOK_MAX = 0x7fffffff
 } tn_hook;
 
 // Refused in a host, and for a hook that the plugin has already.
@@ -51,14 +52,5 @@ __attribute__((visibility("default"))) tn_module* tn_plugin_entry(void);
 
 // For static initialisers: runs nothing. A host's library that exports a type is never unmapped.
 TN_API void tn_export_queue(tn_module* module, tn_export* entry) TN_NOEXCEPT;
-
-// For the static initialisers of a plugin that is linked into its host: adds records, which must be
-// static too, to its manifest.
-TN_API void tn_module_describe(tn_module* module, const char* records, size_t size) TN_NOEXCEPT;
-
-// A plugin's replacement for __cxa_atexit, and the call that its last finaliser makes to run the
-// functions. Its statics then outlive the host's globals, which may still hold its objects.
-TN_API int tn_module_defer(tn_module* module, void (*function)(void*), void* argument) TN_NOEXCEPT;
-TN_API void tn_module_finish(tn_module* module) TN_NOEXCEPT;
 
 TN_END_C

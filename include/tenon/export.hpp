@@ -83,7 +83,8 @@ TN_SLOW void enrol(tn_registrar* registrar, const MemberList<Count>& type) noexc
 
 template <auto Function>
 TN_HIDDEN void enrol(tn_registrar* registrar, const HelperBuilder<Function>& helper) noexcept {
-    helper.describe([&](const tn_helper_desc& desc) { tn_registrar_add_helper(registrar, &desc); });
+    with_descriptor(helper,
+                    [&](const tn_helper_desc& desc) { tn_registrar_add_helper(registrar, &desc); });
 }
 
 template <class Function> TN_HIDDEN void run_hook(Function function) noexcept {

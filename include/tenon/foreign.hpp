@@ -36,8 +36,8 @@ public:
     template <class... A> TN_INLINE Value operator()(A&&... arguments) const {
         return detail::call_dynamic(Call{handle()}, detail::address_or_value(arguments)...);
     }
-    Value apply(std::span<const Value> arguments) const {
-        return detail::apply_dynamic(Call{handle()}, arguments);
+    Value call_with(std::span<const Value> arguments) const {
+        return detail::call_dynamic_with(Call{handle()}, arguments);
     }
 
     explicit operator bool() const noexcept { return handle() != nullptr; }
@@ -58,7 +58,7 @@ private:
 
     explicit Foreign(const tn_foreign_desc& desc) {
         tn_foreign* made = nullptr;
-        detail::checked(tn_foreign_new, &desc, &made);
+        checked(tn_foreign_new, &desc, &made);
         foreign_ = Handle(made);
     }
 

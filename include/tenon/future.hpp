@@ -48,7 +48,7 @@ public:
     // Waits. What the work has thrown arrives as an Error.
     T get() const {
         tn_value given{};
-        detail::checked(tn_future_get, handle(), &given);
+        checked(tn_future_get, handle(), &given);
         [[maybe_unused]] const Value result = Value::adopt(given);
         if constexpr (!std::is_void_v<T>) return result.as<T>();
     }

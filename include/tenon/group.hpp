@@ -42,7 +42,7 @@ public:
         friend class Group;
 
         explicit Ticket(tn_object* group) : group_(detail::Handle::share(group)) {
-            detail::checked(tn_group_enter, group);
+            checked(tn_group_enter, group);
         }
 
         detail::Handle group_;

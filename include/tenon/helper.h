@@ -35,12 +35,10 @@ typedef struct tn_helper tn_helper;
 // A helper of the host, or of a plugin that is loaded or in the catalogue; its first use loads that
 // one. The handle follows reloads. Unless `signature` is null, a helper whose types are not those
 // is refused, now and after each reload. TN_AMBIGUOUS if two plugins use the name.
-TN_API tn_status tn_runtime_find_helper(tn_runtime* runtime, const char* name,
-                                        const char* signature, tn_helper** helper,
-                                        tn_error** error) TN_NOEXCEPT;
-TN_API tn_status tn_plugin_find_helper(const tn_plugin* plugin, const char* name,
-                                       const char* signature, tn_helper** helper,
-                                       tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_runtime_helper(tn_runtime* runtime, const char* name, const char* signature,
+                                   tn_helper** helper, tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_plugin_helper(const tn_plugin* plugin, const char* name, const char* signature,
+                                  tn_helper** helper, tn_error** error) TN_NOEXCEPT;
 
 // The helper that was declared with this function. The handle means that very code, whatever
 // replaces it.

@@ -30,7 +30,7 @@ public:
             ~Pinned() { tn_helper_unpin(code); }
             const tn_helper_code* code = nullptr;
         } pinned;
-        detail::checked(tn_helper_pin, handle(), &pinned.code);
+        checked(tn_helper_pin, handle(), &pinned.code);
         return {pinned.code->name, pinned.code->signature, pinned.code->flags};
     }
 
@@ -38,8 +38,8 @@ public:
     template <class... A> Value operator()(A&&... arguments) const {
         return detail::call_dynamic(caller(), detail::address_or_value(arguments)...);
     }
-    Value apply(std::span<const Value> arguments) const {
-        return detail::apply_dynamic(caller(), arguments);
+    Value call_with(std::span<const Value> arguments) const {
+        return detail::call_dynamic_with(caller(), arguments);
     }
 
     explicit operator bool() const noexcept { return handle() != nullptr; }
@@ -53,7 +53,7 @@ private:
 
     template <class Find, class... Args> static Helper found_by(Find find, Args... args) {
         tn_helper* found = nullptr;
-        detail::checked(find, args..., &found);
+        checked(find, args..., &found);
         Helper helper;
         helper.helper_ = detail::HelperHandle(found);
         return helper;

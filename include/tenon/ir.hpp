@@ -14,7 +14,7 @@ namespace tenon::jit {
 class Ir {
 public:
     explicit Ir(const CodeCache& cache) : runtime_(cache.runtime_) {
-        detail::checked(tn_ir_new, cache.handle(), &ir_);
+        checked(tn_ir_new, cache.handle(), &ir_);
     }
     Ir(Ir&& other) noexcept
         : runtime_(std::move(other.runtime_)), ir_(std::exchange(other.ir_, nullptr)) {}
@@ -31,7 +31,7 @@ public:
     // A variable that is zero when the block starts, and survives calls.
     template <class V> V temp() const {
         V made;
-        detail::checked(tn_ir_temp, ir_, V::scalar, &made.operand_);
+        checked(tn_ir_temp, ir_, V::scalar, &made.operand_);
         return made;
     }
 
@@ -135,8 +135,7 @@ public:
     // The same for the helper that was declared with this function; see Runtime::helper.
     template <auto Function, class... O> void call(const O&... operands) const {
         tn_helper* found = nullptr;
-        detail::checked(tn_runtime_helper_of, runtime_.get(), reinterpret_cast<tn_fn>(Function),
-                        &found);
+        checked(tn_runtime_helper_of, runtime_.get(), reinterpret_cast<tn_fn>(Function), &found);
         const detail::HelperHandle helper(found);
         call_as(static_cast<detail::HelperSignature<Function>*>(nullptr), found, operands...);
     }
@@ -171,7 +170,7 @@ private:
 
     template <class... O> void emit(tn_op op, const O&... operands) const {
         const tn_operand all[] = {operand_of(operands)...};
-        detail::checked(tn_ir_emit, ir_, op, all, sizeof...(O));
+        checked(tn_ir_emit, ir_, op, all, sizeof...(O));
     }
 
     template <class T> void access(tn_op op, T value, const Address& address) const {
@@ -180,7 +179,7 @@ private:
 
     template <class... O> void call_as(void*, tn_helper* helper, const O&... operands) const {
         const tn_operand all[] = {operand_of(operands)..., {}};
-        detail::checked(tn_ir_call, ir_, helper, all, sizeof...(O));
+        checked(tn_ir_call, ir_, helper, all, sizeof...(O));
     }
 
     template <class R, class... A, class... O>
@@ -207,7 +206,7 @@ private:
 
     Label make_label(std::uint32_t flags) const {
         Label made;
-        detail::checked(tn_ir_label, ir_, flags, &made.operand_);
+        checked(tn_ir_label, ir_, flags, &made.operand_);
         return made;
     }
 
@@ -216,7 +215,7 @@ private:
 };
 
 inline void CodeCache::compile(std::uint64_t key, const Ir& ir) const {
-    detail::checked(tn_code_cache_compile, cache_, key, ir.handle());
+    checked(tn_code_cache_compile, cache_, key, ir.handle());
 }
 
 } // namespace tenon::jit

@@ -46,8 +46,8 @@ public:
     // "libm.so.6" is searched for as dlopen does. Throws unless the handle is empty.
     void load(detail::Name path, Symbols symbols = Symbols::Local) {
         tn_library* loaded = handle();
-        detail::checked(tn_library_load, path.c_str(),
-                        symbols == Symbols::Global ? TN_LIBRARY_GLOBAL : 0, &loaded);
+        checked(tn_library_load, path.c_str(), symbols == Symbols::Global ? TN_LIBRARY_GLOBAL : 0,
+                &loaded);
         library_ = detail::LibraryHandle(loaded);
     }
     void unload() noexcept { library_ = {}; }
@@ -60,7 +60,7 @@ public:
     }
     template <class T> Symbol<T> symbol(detail::Name name) const {
         tn_symbol found{};
-        detail::checked(tn_library_symbol, handle(), name.c_str(), &found);
+        checked(tn_library_symbol, handle(), name.c_str(), &found);
         return Symbol<T>(found);
     }
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <tenon/detail/dynamic.hpp>
 #include <tenon/listing.h>
-#include <tenon/value.hpp>
 
 namespace tenon {
 

@@ -25,7 +25,7 @@ TN_API tn_status tn_loader_types(const tn_loader* loader, const tn_type* const**
                                  tn_error** error) TN_NOEXCEPT;
 
 // TN_NOT_FOUND, with the nearest names, or TN_AMBIGUOUS.
-TN_API tn_status tn_loader_find_type(const tn_loader* loader, const char* name,
-                                     const tn_type** type, tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_loader_type(const tn_loader* loader, const char* name, const tn_type** type,
+                                tn_error** error) TN_NOEXCEPT;
 
 TN_END_C

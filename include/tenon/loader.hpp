@@ -20,7 +20,7 @@ public:
     Plugin load(detail::Name path) const {
         const tn_loader loader = describe();
         tn_plugin* loaded = nullptr;
-        detail::checked(tn_loader_load, &loader, path.c_str(), &loaded);
+        checked(tn_loader_load, &loader, path.c_str(), &loaded);
         return Plugin(loaded);
     }
 
@@ -44,7 +44,7 @@ public:
     Type type(detail::Name name) const {
         const tn_loader loader = describe();
         const tn_type* found = nullptr;
-        detail::checked(tn_loader_find_type, &loader, name.c_str(), &found);
+        checked(tn_loader_type, &loader, name.c_str(), &found);
         return Type(found);
     }
     Ref<I> create(detail::Name name, const Settings& settings = {}) const {
@@ -56,7 +56,7 @@ public:
     Type try_type(detail::Name name) const {
         const tn_loader loader = describe();
         const tn_type* found = nullptr;
-        tn_loader_find_type(&loader, name.c_str(), &found, nullptr);
+        tn_loader_type(&loader, name.c_str(), &found, nullptr);
         return Type(found);
     }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <tenon/error.h>
+#include <tenon/list.h>
 
 TN_BEGIN_C
 
@@ -56,7 +57,8 @@ typedef struct tn_change {
 } tn_change;
 
 // What it would mean to replace `old` with `next`, by type.
-TN_API tn_status tn_manifest_compare(const tn_manifest* old, const tn_manifest* next,
-                                     const tn_change* const** list, tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_manifest_changes_from(const tn_manifest* next, const tn_manifest* old,
+                                          const tn_change* const** list,
+                                          tn_error** error) TN_NOEXCEPT;
 
 TN_END_C

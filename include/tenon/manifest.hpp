@@ -32,7 +32,7 @@ public:
     // Refuses a file as a load would.
     explicit Manifest(detail::Name path) {
         tn_manifest* read = nullptr;
-        detail::checked(tn_manifest_read, path.c_str(), &read);
+        checked(tn_manifest_read, path.c_str(), &read);
         manifest_ = Handle(read);
     }
 
@@ -55,7 +55,7 @@ public:
     std::vector<Change> changes_from(const Manifest& old) const {
         return detail::collect<Change, tn_change>(
             [](const tn_change* each) { return Change{each->effect, each->type, each->text}; },
-            tn_manifest_compare, old.handle(), handle());
+            tn_manifest_changes_from, handle(), old.handle());
     }
 
     // Whether none of those breaks anything.

@@ -46,8 +46,7 @@ typedef enum tn_member_kind {
     TN_MEMBER_DESTRUCTOR = 22,
 
     // A reload calls the first on the old state, and the second on the new, once that has its
-    // stored
-    // properties. call: void(void* state, tn_saved*). Both run root first, and may raise.
+    // stored properties. call: void(void* state, tn_saved*). Both run root first, and may raise.
     TN_MEMBER_SAVE = 23,
     TN_MEMBER_RESTORE = 24,
 

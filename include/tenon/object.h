@@ -41,8 +41,9 @@ TN_API tn_status tn_object_call(tn_object* object, const char* method, const tn_
                                 size_t count, tn_value* result, tn_error** error) TN_NOEXCEPT;
 
 // The same, with a name that was looked up once.
-TN_INLINE tn_status tn_object_invoke(tn_object* object, tn_quark method, const tn_value* arguments,
-                                     size_t count, tn_value* result, tn_error** error) TN_NOEXCEPT {
+TN_INLINE tn_status tn_object_call_quark(tn_object* object, tn_quark method,
+                                         const tn_value* arguments, size_t count, tn_value* result,
+                                         tn_error** error) TN_NOEXCEPT {
     tn_frame* const frame = TN_LIKELY(object) ? tn_enter(object, NULL) : NULL;
     if (TN_LIKELY(frame)) {
         const tn_shortcut* const found =
@@ -53,7 +54,7 @@ TN_INLINE tn_status tn_object_invoke(tn_object* object, tn_quark method, const t
     }
     tn_value given;
     return tn_shortcut_give(
-        tn_object_invoke_slow(object, method, arguments, count, result ? &given : NULL, error),
+        tn_object_call_quark_slow(object, method, arguments, count, result ? &given : NULL, error),
         &given, result);
 }
 

@@ -33,7 +33,7 @@ private:
     friend class Object;
 
     explicit FrozenNotify(tn_object* object) : object_(detail::Handle::share(object)) {
-        detail::checked(tn_object_freeze_notify, object);
+        checked(tn_object_freeze_notify, object);
     }
 
     detail::Handle object_;
@@ -61,8 +61,8 @@ public:
 
     // Run its start or its stop hooks, unless it has started or stopped already. One that has been
     // stopped stays so through reloads. If starting throws, it is stopped.
-    void start() const { detail::checked(tn_object_start, object_); }
-    void stop() const { detail::checked(tn_object_stop, object_); }
+    void start() const { checked(tn_object_start, object_); }
+    void stop() const { checked(tn_object_stop, object_); }
 
     // Methods.
 
@@ -78,15 +78,15 @@ public:
         const detail::Lent<sizeof...(A)> lent = {detail::lend_argument(arguments, scratch)...};
         tn_value result{};
         tn_error* error; // NOLINT(*-init-variables): set on failure.
-        if (TN_UNLIKELY(tn_object_invoke(object_, method.handle(), lent, sizeof...(A), &result,
-                                         &error) != TN_OK))
+        if (TN_UNLIKELY(tn_object_call_quark(object_, method.handle(), lent, sizeof...(A), &result,
+                                             &error) != TN_OK))
             detail::throw_error(error);
         return Value::adopt(result);
     }
 
     // With arguments whose number is known only at run time.
-    Value apply(detail::Name method, std::span<const Value> arguments) const {
-        return detail::apply_dynamic(
+    Value call_with(detail::Name method, std::span<const Value> arguments) const {
+        return detail::call_dynamic_with(
             [&](auto... rest) { return tn_object_call(object_, method.c_str(), rest...); },
             arguments);
     }
@@ -107,7 +107,7 @@ public:
 
     template <class T = Value> T get(detail::Name property) const {
         tn_value value; // NOLINT(*-member-init): set on success.
-        detail::checked(tn_object_get, object_, property.c_str(), &value);
+        checked(tn_object_get, object_, property.c_str(), &value);
         if constexpr (std::is_same_v<T, Value>)
             return detail::adopt_result(value);
         else
@@ -116,18 +116,17 @@ public:
 
     template <class T> void set(detail::Name property, const T& value) const {
         detail::Scratch scratch;
-        detail::checked(tn_object_set, object_, property.c_str(),
-                        detail::lend_argument(value, scratch));
+        checked(tn_object_set, object_, property.c_str(), detail::lend_argument(value, scratch));
     }
 
     // From text as people type it: "true", "0x1f", "red", "[1, 2]".
     void set_text(detail::Name property, detail::Name text) const {
-        detail::checked(tn_object_set_text, object_, property.c_str(), text.c_str());
+        checked(tn_object_set_text, object_, property.c_str(), text.c_str());
     }
 
     // Emits Notify for a property that has changed without being set.
     void notify(detail::Name property) const {
-        detail::checked(tn_object_notify, object_, property.c_str());
+        checked(tn_object_notify, object_, property.c_str());
     }
     FrozenNotify freeze_notify() const { return FrozenNotify(object_); }
 
@@ -152,9 +151,7 @@ public:
     }
 
     // Removes a property, a link or a child that was added to this object.
-    void remove(detail::Name name) const {
-        detail::checked(tn_object_remove, object_, name.c_str());
-    }
+    void remove(detail::Name name) const { checked(tn_object_remove, object_, name.c_str()); }
 
     // Signals. Unless they ask for a queue, handlers run on the thread that emits. What one throws
     // then ends the emission, and arrives there as an Error.
@@ -234,7 +231,7 @@ public:
     // Follows children, links and "..": from the root after a leading slash, and else from here.
     template <class I = void> Ref<I> resolve(detail::Name path) const {
         tn_object* found = nullptr;
-        detail::checked(tn_object_resolve, object_, path.c_str(), &found);
+        checked(tn_object_resolve, object_, path.c_str(), &found);
         return Ref<I>::adopt(found);
     }
 
@@ -271,7 +268,7 @@ private:
                       tn_object* setter) const {
         const tn_property_desc desc{sizeof desc, name.c_str(), signature, nullptr,
                                     value,       getter,       setter};
-        detail::checked(tn_object_add_property, object_, &desc);
+        checked(tn_object_add_property, object_, &desc);
     }
 
     Connection connect_handler(detail::Name signal, tn_object* handler, const char* method,
@@ -285,7 +282,7 @@ private:
                                       method,
                                       options.queue.get()};
         tn_connection* made = nullptr;
-        detail::checked(tn_object_connect, object_, &desc, &made);
+        checked(tn_object_connect, object_, &desc, &made);
         return Connection::adopt(made);
     }
 };

@@ -41,8 +41,8 @@ TN_API tn_status tn_runtime_plugins(tn_runtime* runtime, const tn_plugin* const*
                                     tn_error** error) TN_NOEXCEPT;
 
 // One of those, without loading it.
-TN_API tn_status tn_runtime_find_plugin(tn_runtime* runtime, const char* name, tn_plugin** plugin,
-                                        tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_runtime_plugin(tn_runtime* runtime, const char* name, tn_plugin** plugin,
+                                   tn_error** error) TN_NOEXCEPT;
 
 TN_API tn_plugin* tn_plugin_retain(const tn_plugin* plugin) TN_NOEXCEPT;
 TN_API void tn_plugin_release(tn_plugin* plugin) TN_NOEXCEPT; // Both ignore null.
@@ -59,9 +59,9 @@ TN_API tn_status tn_plugin_version(const tn_plugin* plugin, tn_value* version,
 TN_API tn_status tn_plugin_path(const tn_plugin* plugin, tn_value* path,
                                 tn_error** error) TN_NOEXCEPT;
 
-// Like tn_runtime_find_type and tn_runtime_types, among this plugin's types only.
-TN_API tn_status tn_plugin_find_type(const tn_plugin* plugin, const char* name,
-                                     const tn_type** type, tn_error** error) TN_NOEXCEPT;
+// Like tn_runtime_type and tn_runtime_types, among this plugin's types only.
+TN_API tn_status tn_plugin_type(const tn_plugin* plugin, const char* name, const tn_type** type,
+                                tn_error** error) TN_NOEXCEPT;
 TN_API tn_status tn_plugin_types(const tn_plugin* plugin, const tn_type* const** list,
                                  tn_error** error) TN_NOEXCEPT;
 

@@ -26,9 +26,9 @@ struct ReloadOptions {
 };
 
 struct WatchOptions {
-    // Gets the report or the error of each reload, with its tn_status. Without it, errors go to the
+    // Gets the report or the error of each reload. Without it, errors go to the
     // runtime's error handler.
-    Function<void(std::uint32_t code, std::string_view text)> handler{};
+    Function<void(tn_status code, std::string_view text)> handler{};
     Queue queue{}; // On which it reloads. Null for one of its own.
     std::chrono::duration<double> timeout = ReloadOptions().timeout;
 };
@@ -40,7 +40,7 @@ public:
 
     std::string name() const { return tn_plugin_name(handle()); }
 
-    bool loaded() const noexcept { return tn_plugin_is_loaded(handle()); }
+    bool is_loaded() const noexcept { return tn_plugin_is_loaded(handle()); }
 
     // Of the code that is loaded, or else in the catalogue, or else was loaded last. A plugin that
     // is linked into the program has an empty path.
@@ -56,7 +56,7 @@ public:
     }
 
     template <class Signature = void> Helper<Signature> helper(detail::Name helper_name) const {
-        return Helper<Signature>::found_by(tn_plugin_find_helper, handle(), helper_name.c_str(),
+        return Helper<Signature>::found_by(tn_plugin_helper, handle(), helper_name.c_str(),
                                            detail::expected_signature<Signature>());
     }
 
@@ -67,8 +67,8 @@ public:
     }
     ReloadReport reload(detail::Name path, const ReloadOptions& options = {}) const {
         OwnedReport made;
-        detail::checked(tn_plugin_reload, handle(), path.c_str(),
-                        detail::Time(options.timeout).nanoseconds, &made.report);
+        checked(tn_plugin_reload, handle(), path.c_str(), detail::Time(options.timeout).nanoseconds,
+                &made.report);
         return ReloadReport(made.report);
     }
 
@@ -84,14 +84,14 @@ public:
     // its objects go on working, and its code is unmapped when the last of them has gone.
     UnloadReport unload() const {
         OwnedReport made;
-        detail::checked(tn_plugin_unload, handle(), &made.report);
+        checked(tn_plugin_unload, handle(), &made.report);
         return UnloadReport(made.report);
     }
 
     // What keeps each of its generations mapped, whether it is loaded or not.
     Report holders() const {
         OwnedReport made;
-        detail::checked(tn_plugin_holders, handle(), &made.report);
+        checked(tn_plugin_holders, handle(), &made.report);
         return Report(made.report);
     }
 
@@ -126,7 +126,7 @@ private:
 
     const tn_type* find(detail::Name type_name) const {
         const tn_type* found = nullptr;
-        detail::checked(tn_plugin_find_type, handle(), type_name.c_str(), &found);
+        checked(tn_plugin_type, handle(), type_name.c_str(), &found);
         return found;
     }
 

@@ -84,13 +84,13 @@ TN_API tn_status tn_queue_apply(tn_object* queue, size_t count,
 // Keeps a value under a key, which is any address; null removes it. `destroy`, which lies in
 // `module` and may be null, gets the value when it is replaced or removed, or the queue goes.
 // Refused for a global queue.
-TN_API tn_status tn_queue_set_specific(tn_object* queue, const void* key, void* value,
-                                       tn_module* module, void (*destroy)(void* value),
-                                       tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_queue_set_local(tn_object* queue, const void* key, void* value,
+                                    tn_module* module, void (*destroy)(void* value),
+                                    tn_error** error) TN_NOEXCEPT;
 
 // The value of that queue or, failing that, of the nearest of its targets; or null. A null queue
 // means the one on which the running code is.
-TN_API void* tn_queue_specific(tn_object* queue, const void* key) TN_NOEXCEPT;
+TN_API void* tn_queue_local(tn_object* queue, const void* key) TN_NOEXCEPT;
 
 // For the main queue. Waits up to the timeout for work, and runs what is then pending on this
 // thread. One thread drains at a time. `found`, unless null, says whether there was any.

@@ -83,7 +83,7 @@ public:
     // For another event loop to poll: it is readable while there is work to drain.
     int descriptor() const {
         int number = -1;
-        detail::checked(tn_queue_descriptor, handle(), &number);
+        checked(tn_queue_descriptor, handle(), &number);
         return number;
     }
 };
@@ -99,19 +99,19 @@ public:
     TN_HIDDEN void set(const Queue& queue, T value) const {
         T* const kept = new T(std::move(value));
         tn_error* error = nullptr;
-        if (tn_queue_set_specific(queue.handle(), this, kept, &tn_this_module, destroy, &error) ==
+        if (tn_queue_set_local(queue.handle(), this, kept, &tn_this_module, destroy, &error) ==
             TN_OK)
             return;
         destroy(kept);
         detail::throw_error(error);
     }
     void erase(const Queue& queue) const {
-        detail::checked(tn_queue_set_specific, queue.handle(), this, nullptr, nullptr, nullptr);
+        checked(tn_queue_set_local, queue.handle(), this, nullptr, nullptr, nullptr);
     }
 
     // That of the queue, by default the current one, or of the nearest of its targets; or null.
     T* get(const Queue& queue = {}) const noexcept {
-        return static_cast<T*>(tn_queue_specific(queue.handle(), this));
+        return static_cast<T*>(tn_queue_local(queue.handle(), this));
     }
 
 private:
@@ -123,7 +123,7 @@ inline detail::AnyQueue::AnyQueue(const Queue& queue) noexcept : Handle(share(qu
 inline Queue Object::queue() const { return detail::make<Queue>(tn_object_queue, object_); }
 
 inline void Object::set_queue(const Queue& target) const {
-    detail::checked(tn_object_set_queue, object_, target.handle());
+    checked(tn_object_set_queue, object_, target.handle());
 }
 
 } // namespace tenon

@@ -163,7 +163,7 @@ public:
         requires(std::is_void_v<I> || std::is_same_v<I, Other>)
     Weak(const Bound<Handle, Other>& object) : slots_(object.slots_) {
         tn_weak* made = nullptr;
-        if (object) detail::checked(tn_weak_new, object.handle(), &made);
+        if (object) checked(tn_weak_new, object.handle(), &made);
         weak_ = WeakHandle(made);
     }
 

@@ -28,12 +28,12 @@ TN_API tn_status tn_runtime_add_type(tn_runtime* runtime, tn_module* module,
 
 // TN_NOT_FOUND, or TN_AMBIGUOUS if two plugins use the name. The catalogue counts only if no such
 // type is loaded, and this loads nothing.
-TN_API tn_status tn_runtime_find_type(tn_runtime* runtime, const char* name, const tn_type** type,
-                                      tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_runtime_type(tn_runtime* runtime, const char* name, const tn_type** type,
+                                 tn_error** error) TN_NOEXCEPT;
 
 // The same without a reason: null if it is not found.
-TN_API const tn_type* tn_runtime_lookup(tn_runtime* runtime, const char* name) TN_NOEXCEPT;
-TN_API const tn_type* tn_runtime_lookup_id(tn_runtime* runtime, uint32_t id) TN_NOEXCEPT;
+TN_API const tn_type* tn_runtime_try_type(tn_runtime* runtime, const char* name) TN_NOEXCEPT;
+TN_API const tn_type* tn_runtime_try_type_id(tn_runtime* runtime, uint32_t id) TN_NOEXCEPT;
 
 // The types, loaded or in the catalogue, that are a `base`, by name: that type and its descendants,
 // or an interface's implementers. All of them if `base` is null. Free the list with tn_list_free.

@@ -19,7 +19,7 @@ class Runtime {
 public:
     Runtime() : owns_(true) {
         tn_runtime* made = nullptr;
-        detail::checked(tn_runtime_new, &made);
+        checked(tn_runtime_new, &made);
         runtime_ = detail::RuntimeHandle(made);
     }
     Runtime(Runtime&& other) noexcept = default;
@@ -44,16 +44,16 @@ public:
     // path is not searched for. Loading one file again only counts, and needs another unload.
     Plugin load(detail::Name path, const LoadOptions& options = {}) const {
         tn_plugin* loaded = nullptr;
-        detail::checked(tn_runtime_load, handle(), path.c_str(),
-                        options.in_place ? TN_LOAD_IN_PLACE : 0, &loaded);
+        checked(tn_runtime_load, handle(), path.c_str(), options.in_place ? TN_LOAD_IN_PLACE : 0,
+                &loaded);
         return Plugin(loaded);
     }
 
-    // The same for a plugin that is loaded or in the catalogue, by name: require("zoo", ">=1.2
-    // <2").
+    // The same for a plugin that is loaded or in the catalogue, by name:
+    // require("zoo", ">=1.2 <2").
     Plugin require(detail::Name name, detail::Name versions = nullptr) const {
         tn_plugin* loaded = nullptr;
-        detail::checked(tn_runtime_require, handle(), name.c_str(), versions.c_str(), &loaded);
+        checked(tn_runtime_require, handle(), name.c_str(), versions.c_str(), &loaded);
         return Plugin(loaded);
     }
 
@@ -68,7 +68,7 @@ public:
     std::vector<Plugin> plugins() const { return Plugin::list(tn_runtime_plugins, handle()); }
     Plugin plugin(detail::Name name) const {
         tn_plugin* found = nullptr;
-        detail::checked(tn_runtime_find_plugin, handle(), name.c_str(), &found);
+        checked(tn_runtime_plugin, handle(), name.c_str(), &found);
         return Plugin(found);
     }
 
@@ -77,7 +77,7 @@ public:
     TN_HIDDEN Type add_type(const detail::MemberList<Count>& description) const {
         const detail::Descriptor descriptor(description);
         const tn_type* added = nullptr;
-        detail::checked(tn_runtime_add_type, handle(), &tn_this_module, &descriptor.desc, &added);
+        checked(tn_runtime_add_type, handle(), &tn_this_module, &descriptor.desc, &added);
         return Type(added);
     }
 
@@ -92,7 +92,7 @@ public:
 
     // This gives null instead.
     Type try_type(detail::Name name) const noexcept {
-        return Type(tn_runtime_lookup(handle(), name.c_str()));
+        return Type(tn_runtime_try_type(handle(), name.c_str()));
     }
 
     // The types that are loaded or in the catalogue, by name. With a base: that type and its
@@ -108,15 +108,15 @@ public:
     // A helper of the host in this runtime alone, as add_type is for a type.
     template <auto Function>
     TN_HIDDEN void add_helper(const HelperBuilder<Function>& helper) const {
-        helper.describe([&](const tn_helper_desc& desc) {
-            detail::checked(tn_runtime_add_helper, handle(), &tn_this_module, &desc);
+        detail::with_descriptor(helper, [&](const tn_helper_desc& desc) {
+            checked(tn_runtime_add_helper, handle(), &tn_this_module, &desc);
         });
     }
 
     // A helper that is loaded or in the catalogue. The handle follows reloads. With a Signature, it
     // throws unless the helper has those types, now and after each reload.
     template <class Signature = void> Helper<Signature> helper(detail::Name name) const {
-        return Helper<Signature>::found_by(tn_runtime_find_helper, handle(), name.c_str(),
+        return Helper<Signature>::found_by(tn_runtime_helper, handle(), name.c_str(),
                                            detail::expected_signature<Signature>());
     }
 
@@ -129,7 +129,7 @@ public:
     // The object at the path "/".
     Ref<> root() const {
         tn_object* found = nullptr;
-        detail::checked(tn_runtime_root, handle(), &found);
+        checked(tn_runtime_root, handle(), &found);
         return Ref<>::adopt(found);
     }
 
@@ -140,7 +140,7 @@ public:
         const char* filter = type.c_str();
         if constexpr (!std::is_void_v<I>) filter = filter ? filter : detail::interface_name<I>();
         tn_object* found = nullptr;
-        detail::checked(tn_runtime_resolve, handle(), path.c_str(), filter, &found);
+        checked(tn_runtime_resolve, handle(), path.c_str(), filter, &found);
         return Ref<I>::adopt(found);
     }
 
@@ -170,21 +170,20 @@ public:
     // Lets dynamic calls, properties and convert() turn a From into a To. Null removes it.
     template <class To, class From>
     void set_transform(const std::type_identity_t<Function<To(From)>>& transform) const {
-        detail::checked(tn_runtime_set_transform, handle(), detail::signature<To(From)>.letters,
-                        transform.handle());
+        checked(tn_runtime_set_transform, handle(), detail::signature<To(From)>.letters,
+                transform.handle());
     }
     template <class T> T convert(const Value& value) const {
         tn_value converted{};
-        detail::checked(tn_runtime_convert, handle(), value.handle(), detail::shape_of<T>(),
-                        &converted);
+        checked(tn_runtime_convert, handle(), value.handle(), detail::shape_of<T>(), &converted);
         return Value::adopt(converted).as<T>();
     }
 
-    // Gets the errors that have no caller to go to, such as a destructor's, with their tn_status.
+    // Gets the errors that have no caller to go to, such as a destructor's.
     // Without one they go to standard error.
     void set_error_handler(
-        const Function<void(std::uint32_t code, std::string_view message)>& handler) const {
-        detail::checked(tn_runtime_set_error_handler, handle(), handler.handle());
+        const Function<void(tn_status code, std::string_view message)>& handler) const {
+        checked(tn_runtime_set_error_handler, handle(), handler.handle());
     }
 
     // Borrowed, for the C API.
@@ -196,7 +195,7 @@ private:
 
     const tn_type* find(detail::Name name) const {
         const tn_type* found = nullptr;
-        detail::checked(tn_runtime_find_type, handle(), name.c_str(), &found);
+        checked(tn_runtime_type, handle(), name.c_str(), &found);
         return found;
     }
 

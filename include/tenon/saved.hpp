@@ -12,12 +12,13 @@ namespace tenon {
 // or retypes. Whatever the restore hooks leave in it refuses the reload.
 class Saved {
 public:
+    // From the C API.
     explicit Saved(tn_saved* borrowed) noexcept : saved_(borrowed) {}
     Saved(const Saved&) = delete;
     Saved& operator=(const Saved&) = delete;
 
     void put(detail::Name name, const Value& value) {
-        detail::checked(tn_saved_put, saved_, name.c_str(), value.handle());
+        checked(tn_saved_put, saved_, name.c_str(), value.handle());
     }
 
     // None if the old code has left nothing of that name. Throws if it cannot become a T.

@@ -31,8 +31,7 @@ typedef struct tn_prototype {
     uint32_t count;
     const tn_scalar* arguments;
     size_t fixed; // For a variadic function, how many come before the dots; or else zero.
-    size_t
-        gap; // Unless zero, an integer register is left unused before the argument of this index.
+    size_t gap;   // Unless zero, the argument before which an integer register is left unused.
 } tn_prototype;
 
 // As a dynamic value, an i128 is a struct of this signature. Any integer converts to one.

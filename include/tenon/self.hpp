@@ -23,7 +23,7 @@ inline Type self_type() noexcept {
 template <class I> Ref<I> inherited(detail::Name ancestor) {
     tn_object* const object = tn_object_self();
     const tn_slot* slots = nullptr;
-    detail::checked(tn_object_bind, object, detail::view_of<I>(), ancestor.c_str(), &slots);
+    checked(tn_object_bind, object, detail::view_of<I>(), ancestor.c_str(), &slots);
     return Ref<I>::share(object, slots);
 }
 
@@ -36,7 +36,7 @@ template <class S, class... A> TN_INLINE typename S::Result emit(const A&... arg
 
 inline void notify(detail::Name property) {
     tn_object* const object = tn_object_self();
-    if (object || !tn_class_self()) detail::checked(tn_object_notify, object, property.c_str());
+    if (object || !tn_class_self()) checked(tn_object_notify, object, property.c_str());
 }
 
 } // namespace tenon

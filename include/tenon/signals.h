@@ -23,11 +23,11 @@ TN_API tn_status tn_object_emit(tn_object* object, tn_quark signal, tn_quark det
                                 tn_error** error) TN_NOEXCEPT;
 
 // From a handler: skips the rest of the innermost emission on this thread.
-TN_API tn_status tn_signal_stop(tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_emission_stop(tn_error** error) TN_NOEXCEPT;
 
 // From a class handler: runs the one that it replaces, with the same arguments. `result`, unless
 // null, gets none if there is no such handler.
-TN_API tn_status tn_signal_chain(tn_value* result, tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_emission_chain_up(tn_value* result, tn_error** error) TN_NOEXCEPT;
 
 #define TN_CONNECT_AFTER 1u
 

@@ -13,6 +13,8 @@ namespace tenon {
 
 class Queue;
 
+template <class S, class... A> TN_INLINE typename S::Result emit(const A&... arguments);
+
 namespace detail {
 
 // Holds a Queue where that class is not yet complete.
@@ -39,12 +41,15 @@ template <detail::Literal Name, class R, class... A> struct Signal<Name, R(A...)
 
     static constexpr const char* name() noexcept { return detail::text_of_literal<Name>.letters; }
 
+private:
+    friend class Object;
+    template <class S, class... Given> friend typename S::Result emit(const Given&...);
+
     TN_HIDDEN TN_INLINE static Quark quark() {
         static const Quark interned(name());
         return interned;
     }
 
-    // For Object::emit.
     template <class... Given>
     TN_INLINE static R emit(tn_object* object, Quark detail, const Given&... arguments) {
         static_assert(sizeof...(Given) == sizeof...(A),
@@ -52,15 +57,14 @@ template <detail::Literal Name, class R, class... A> struct Signal<Name, R(A...)
         return emit_as<detail::Passed<A, Given>...>(object, detail, arguments...);
     }
 
-private:
     template <class... P>
     TN_INLINE static R emit_as(tn_object* object, Quark detail,
                                const std::type_identity_t<P>&... arguments) {
         [[maybe_unused]] detail::Scratch scratch;
         const tn_value lent[] = {detail::CodecOf<P>::lend(arguments, scratch)..., {}};
         tn_value result; // NOLINT(*-member-init): set on success.
-        detail::checked(tn_object_emit, object, quark().handle(), detail.handle(), lent,
-                        sizeof...(A), std::is_void_v<R> ? nullptr : &result);
+        checked(tn_object_emit, object, quark().handle(), detail.handle(), lent, sizeof...(A),
+                std::is_void_v<R> ? nullptr : &result);
         if constexpr (!std::is_void_v<R>) return detail::value_or_default<R>(Value::adopt(result));
     }
 };
@@ -120,7 +124,7 @@ public:
     void detach() noexcept { connection_ = {}; }
 
     Block block() const noexcept { return Block(connection_); }
-    bool connected() const noexcept { return tn_connection_is_connected(handle()); }
+    bool is_connected() const noexcept { return tn_connection_is_connected(handle()); }
 
     // To and from the C API.
     static Connection adopt(tn_connection* connection) noexcept {
@@ -135,13 +139,13 @@ private:
 };
 
 // From a handler: skips the rest of the emission.
-inline void stop_emission() { detail::checked(tn_signal_stop); }
+inline void stop_emission() { checked(tn_emission_stop); }
 
 // From a class handler: runs the one that it replaces, with the same arguments. If there is none it
 // gives R().
 template <class R = void> R chain_up() {
     tn_value result{};
-    detail::checked(tn_signal_chain, &result);
+    checked(tn_emission_chain_up, &result);
     return detail::value_or_default<R>(Value::adopt(result));
 }
 

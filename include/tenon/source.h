@@ -46,10 +46,10 @@ TN_API tn_status tn_source_new(tn_object* queue, const tn_source_desc* desc, tn_
 // The handler is `void(u64 data)` or `void()`, and the cancel handler `void()`. Null removes one.
 // They are retained until the source is cancelled; afterwards these are refused. Errors go to the
 // runtime's error handler.
-TN_API tn_status tn_source_set_handler(tn_object* source, tn_object* function,
-                                       tn_error** error) TN_NOEXCEPT;
-TN_API tn_status tn_source_set_cancel_handler(tn_object* source, tn_object* function,
-                                              tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_source_on_event(tn_object* source, tn_object* function,
+                                    tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_source_on_cancel(tn_object* source, tn_object* function,
+                                     tn_error** error) TN_NOEXCEPT;
 
 // No handler starts from now on but the cancel handler, which runs once, after any that is running.
 // It activates an inactive source, and does not wait.

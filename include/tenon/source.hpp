@@ -65,23 +65,23 @@ public:
     template <class F> TN_HIDDEN void on_event(F handler) const {
         using Handler = std::conditional_t<std::is_invocable_v<F&>, Function<void()>,
                                            Function<void(std::uint64_t)>>;
-        detail::checked(tn_source_set_handler, handle(), Handler(std::move(handler)).handle());
+        checked(tn_source_on_event, handle(), Handler(std::move(handler)).handle());
     }
     void on_cancel(const Function<void()>& handler) const {
-        detail::checked(tn_source_set_cancel_handler, handle(), handler.handle());
+        checked(tn_source_on_cancel, handle(), handler.handle());
     }
 
     // No handler starts from now on but the cancel handler, which runs once, after any that is
     // running.
-    void cancel() const { detail::checked(tn_source_cancel, handle()); }
-    bool cancelled() const noexcept { return tn_source_is_cancelled(handle()); }
+    void cancel() const { checked(tn_source_cancel, handle()); }
+    bool is_cancelled() const noexcept { return tn_source_is_cancelled(handle()); }
 
     // Fatal unless it is a data source.
-    void merge(std::uint64_t data) const { detail::checked(tn_source_merge, handle(), data); }
+    void merge(std::uint64_t data) const { checked(tn_source_merge, handle(), data); }
 
     // Starts a timer afresh, and discards the intervals that it has not delivered.
     void set_timer(detail::Time first, detail::Time interval = std::chrono::seconds(0)) const {
-        detail::checked(tn_source_set_timer, handle(), first.nanoseconds, interval.nanoseconds);
+        checked(tn_source_set_timer, handle(), first.nanoseconds, interval.nanoseconds);
     }
 
 private:

@@ -18,7 +18,7 @@ public:
 
     // What the body throws goes to the runtime's error handler. The label is for reports.
     explicit Thread(const Function<void()>& body, detail::Name label = nullptr) {
-        detail::checked(tn_thread_start, body.handle(), label.c_str(), &thread_);
+        checked(tn_thread_start, body.handle(), label.c_str(), &thread_);
     }
     Thread(Thread&& other) noexcept : thread_(std::exchange(other.thread_, nullptr)) {}
     Thread& operator=(Thread other) noexcept {

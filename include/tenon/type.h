@@ -3,6 +3,7 @@
 
 #include <tenon/cast.h>
 #include <tenon/export.h>
+#include <tenon/list.h>
 
 TN_BEGIN_C
 
@@ -72,9 +73,6 @@ TN_API tn_status tn_type_description(const tn_type* type, tn_value* text,
 // if its ancestors cannot be resolved.
 TN_API bool tn_type_is(const tn_type* type, const char* name) TN_NOEXCEPT;
 
-// Frees an array of pointers that ends with null, as the listing functions give. Ignores null.
-TN_API void tn_list_free(const void* list) TN_NOEXCEPT;
-
 // The type itself, then its parent, and so on to its fundamental.
 TN_API tn_status tn_type_ancestors(const tn_type* type, const tn_type* const** list,
                                    tn_error** error) TN_NOEXCEPT;
@@ -91,6 +89,6 @@ TN_API tn_status tn_type_interfaces(const tn_type* type, const char* const** lis
 // replaces the last; none removes it. Children inherit nothing.
 TN_API tn_status tn_type_set_data(const tn_type* type, tn_quark key, tn_value value,
                                   tn_error** error) TN_NOEXCEPT;
-TN_API tn_value tn_type_get_data(const tn_type* type, tn_quark key) TN_NOEXCEPT; // Owned.
+TN_API tn_value tn_type_data(const tn_type* type, tn_quark key) TN_NOEXCEPT; // Owned.
 
 TN_END_C

@@ -41,7 +41,7 @@ public:
     // One that waits for start(), so that it can be given a place, links and a queue first.
     template <class I = void> Ref<I> create_stopped() const {
         tn_object* object = nullptr;
-        detail::checked(tn_type_create_stopped, type_, &object);
+        checked(tn_type_create_stopped, type_, &object);
         return Ref<I>::adopt(object);
     }
 
@@ -49,20 +49,20 @@ public:
     // plugin is unloaded.
     template <class I = void> Ref<I> singleton() const {
         tn_object* object = nullptr;
-        detail::checked(tn_type_singleton, type_, &object);
+        checked(tn_type_singleton, type_, &object);
         return Ref<I>::adopt(object);
     }
 
     // Gives the type a reference to one of its objects, which it holds until destroy() or until its
     // plugin is unloaded. Other references stay valid either way.
     template <class Handle> void auto_delete(const Handle& object) const {
-        detail::checked(tn_type_auto_delete, type_, object.handle());
+        checked(tn_type_auto_delete, type_, object.handle());
     }
     template <class Handle> bool is_auto_deleted(const Handle& object) const noexcept {
         return tn_type_is_auto_deleted(type_, object.handle());
     }
     template <class Handle> void destroy(const Handle& object) const {
-        detail::checked(tn_type_destroy, type_, object.handle());
+        checked(tn_type_destroy, type_, object.handle());
     }
 
     std::string name() const { return tn_type_name(type_); }
@@ -101,11 +101,9 @@ public:
     }
 
     // Data of your own, kept until the runtime goes. None if unset. Children inherit nothing.
-    Value data(Quark key) const noexcept {
-        return Value::adopt(tn_type_get_data(type_, key.handle()));
-    }
+    Value data(Quark key) const noexcept { return Value::adopt(tn_type_data(type_, key.handle())); }
     void set_data(Quark key, const Value& value) const {
-        detail::checked(tn_type_set_data, type_, key.handle(), value.handle());
+        checked(tn_type_set_data, type_, key.handle(), value.handle());
     }
 
     // Gives the type and its descendants one more interface, existing objects included. Adapter
@@ -114,7 +112,7 @@ public:
     template <class I, class Adapter> TN_HIDDEN void add_interface() const {
         const detail::Descriptor descriptor(
             detail::describe_adapter<I, Adapter>(detail::MethodsOf<I>()));
-        detail::checked(tn_type_add_interface, type_, &tn_this_module, &descriptor.desc);
+        checked(tn_type_add_interface, type_, &tn_this_module, &descriptor.desc);
     }
 
     explicit operator bool() const noexcept { return type_ != nullptr; }
@@ -135,8 +133,7 @@ private:
                                         std::size_t count) {
         tn_object* object;    // NOLINT(*-init-variables): stores here would be hot.
         const tn_slot* slots; // NOLINT(*-init-variables)
-        detail::checked(tn_type_create, type, detail::view_of<I>(), settings, count, &object,
-                        &slots);
+        checked(tn_type_create, type, detail::view_of<I>(), settings, count, &object, &slots);
         return {object, slots};
     }
 
@@ -156,7 +153,7 @@ private:
 
     bool has_trait(std::uint32_t trait) const {
         std::uint32_t traits = 0;
-        detail::checked(tn_type_traits, type_, &traits);
+        checked(tn_type_traits, type_, &traits);
         return (traits & trait) != 0;
     }
 

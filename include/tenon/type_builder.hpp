@@ -8,6 +8,10 @@
 
 namespace tenon {
 
+namespace detail {
+struct FirstSteps;
+} // namespace detail
+
 // Each step returns a longer description. Is are the interfaces that T has been said to implement.
 template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::MemberList<Count> {
     // The hierarchy.
@@ -74,7 +78,7 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
 
     // Runs once the new object is whole, before its settings are applied: the place to add children
     // and connections. Those outlast a reload, which does not run it again.
-    template <auto Hook> constexpr auto post_init() const {
+    template <auto Hook> constexpr auto on_post_init() const {
         return add_hook<Hook>(TN_MEMBER_POST_INIT);
     }
 
@@ -159,9 +163,8 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
         return weak_link(link_name, detail::interface_name<I>());
     }
 
-    // Gets each new target of the last link, or null, as a Ref or a Borrowed; and may throw to
-    // veto.
-    template <auto Check> constexpr auto check() const {
+    // Gets each new target of the last link, or null, as a Ref or a Borrowed. It throws to veto.
+    template <auto Check> constexpr auto link_check() const {
         static_assert(
             std::string_view(detail::signature<detail::Takes<Check>>.letters).starts_with("ref"),
             "tenon: a link's check takes a tenon::Ref");
@@ -194,12 +197,16 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
 
     // For interface_type(): implementers must also be of that type, or implement that interface.
 
-    constexpr auto needs(const char* prerequisite) const {
-        return add(detail::Member{TN_MEMBER_PREREQUISITE, prerequisite});
+    constexpr auto prerequisite(const char* base) const {
+        return add(detail::Member{TN_MEMBER_PREREQUISITE, base});
     }
-    template <class I> constexpr auto needs() const { return needs(detail::interface_name<I>()); }
+    template <class I> constexpr auto prerequisite() const {
+        return prerequisite(detail::interface_name<I>());
+    }
 
-    // The rest is for Tenon's own headers.
+private:
+    template <class, std::size_t, class...> friend struct TypeBuilder;
+    friend struct detail::FirstSteps;
 
     template <class... Js, class... More> constexpr auto add(More... more) const {
         TypeBuilder<T, Count + sizeof...(More), Is..., Js...> longer{{this->name}};
@@ -267,18 +274,20 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
 
 namespace detail {
 
-template <class T> constexpr auto start_type(const char* name) {
-    return TypeBuilder<T, 0>{{name}}.add(
-        Member{.kind = TN_MEMBER_PRIVATE, .number = sizeof(T), .alignment = alignof(T)},
-        hook_member<Construct<T>>(TN_MEMBER_CONSTRUCTOR), destructor_member<T>());
-}
+struct FirstSteps {
+    template <class T, class... More> static constexpr auto type(const char* name, More... more) {
+        return TypeBuilder<T, 0>{{name}}.add(
+            Member{.kind = TN_MEMBER_PRIVATE, .number = sizeof(T), .alignment = alignof(T)},
+            hook_member<Construct<T>>(TN_MEMBER_CONSTRUCTOR), destructor_member<T>(), more...);
+    }
 
-template <class I, class... M> constexpr auto declare_interface(Methods<I, M...>) {
-    return TypeBuilder<I, 0>{{interface_name<I>()}}.add(
-        Member{TN_MEMBER_PARENT, TN_TYPE_INTERFACE},
-        Member{TN_MEMBER_OWN_METHOD, M::name(),
-               signature<typename TraitsOf<M, I>::Signature>.letters}...);
-}
+    template <class I, class... M> static constexpr auto interface_type(Methods<I, M...>) {
+        return TypeBuilder<I, 0>{{interface_name<I>()}}.add(
+            Member{TN_MEMBER_PARENT, TN_TYPE_INTERFACE},
+            Member{TN_MEMBER_OWN_METHOD, M::name(),
+                   signature<typename TraitsOf<M, I>::Signature>.letters}...);
+    }
+};
 
 } // namespace detail
 
@@ -289,19 +298,19 @@ template <class T> constexpr auto type(const char* name) {
     static_assert(std::is_abstract_v<T> || std::is_default_constructible_v<T>,
                   "tenon: the class needs a public constructor without arguments; take settings as "
                   "properties");
-    return detail::start_type<T>(name);
+    return detail::FirstSteps::type<T>(name);
 }
 
 // The same for a type that has only its descendants' objects. If C++ cannot construct T, only
 // classes that derive from it in C++ can extend it.
 template <class T> constexpr auto abstract_type(const char* name) {
-    return detail::start_type<T>(name).add(detail::Member{TN_MEMBER_ABSTRACT});
+    return detail::FirstSteps::type<T>(name, detail::Member{TN_MEMBER_ABSTRACT});
 }
 
 // Declares an interface to the runtime, which then lists it and checks its implementers. Only one
 // that has prerequisites needs this.
 template <class I> constexpr auto interface_type() {
-    return detail::declare_interface(detail::MethodsOf<I>());
+    return detail::FirstSteps::interface_type(detail::MethodsOf<I>());
 }
 
 } // namespace tenon

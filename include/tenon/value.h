@@ -5,7 +5,7 @@
 // threads and must be cleared. Arguments are borrowed; results are owned.
 #pragma once
 
-#include <tenon/error.h>
+#include <tenon/detail/internal.h>
 
 TN_BEGIN_C
 
@@ -97,14 +97,6 @@ TN_INLINE tn_value tn_value_float(double number) TN_NOEXCEPT {
     return value;
 }
 
-// What the pointer constructors below have in common.
-TN_INLINE tn_value tn_value_view(uint64_t tag, const void* data, size_t size) TN_NOEXCEPT {
-    tn_value value;
-    value.tag = tag | (uint64_t)size << 16;
-    value.as.data = data;
-    return value;
-}
-
 TN_INLINE tn_value tn_value_string(const char* data, size_t size) TN_NOEXCEPT {
     return tn_value_view(TN_KIND_STRING, data, size);
 }
@@ -142,7 +134,7 @@ TN_API tn_status tn_value_convert(tn_value value, tn_shape shape, tn_value* conv
                                   tn_error** error) TN_NOEXCEPT;
 
 // An owned string for people to read. A string is itself; one inside a list is quoted.
-TN_API tn_status tn_value_format(tn_value value, tn_value* text, tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_value_to_string(tn_value value, tn_value* text, tn_error** error) TN_NOEXCEPT;
 
 // Reads text as people type it, and gives an owned value of that shape: `true`, `-0x1f`, `2.5`, an
 // enumerator's name, `none`, `[1, 2]`, `{x: 1, y: 2}`. A string is the text itself, and is quoted

@@ -51,7 +51,7 @@ public:
     // From text as people type it: Value::parse<std::vector<int>>("[1, 2]").
     template <class T> static T parse(detail::Name text) {
         Value parsed;
-        detail::checked(tn_value_parse, text.c_str(), detail::shape_of<T>(), &parsed.value_);
+        checked(tn_value_parse, text.c_str(), detail::shape_of<T>(), &parsed.value_);
         return parsed.as<T>();
     }
 
@@ -71,7 +71,7 @@ private:
     TN_SLOW static void clear(tn_value value) noexcept { tn_value_clear(&value); }
     template <class T> TN_SLOW static T convert(tn_value value) {
         Value converted;
-        detail::checked(tn_value_convert, value, detail::shape_of<T>(), &converted.value_);
+        checked(tn_value_convert, value, detail::shape_of<T>(), &converted.value_);
         return detail::CodecOf<T>::read(converted.value_);
     }
 
@@ -88,57 +88,12 @@ template <> struct Codec<Value> : CodecBase<> {
     static Value read(tn_value value) { return Value::adopt(own(value)); }
 };
 
-// For a result that has just been stored. The compiler would load both words at once, and the
-// processor would stall.
-TN_INLINE Value adopt_result(const tn_value& result) noexcept {
-    tn_value value = tn_value_uint(__atomic_load_n(&result.as.u, __ATOMIC_RELAXED));
-    value.tag = __atomic_load_n(&result.tag, __ATOMIC_RELAXED);
-    return Value::adopt(value);
-}
-
-// An argument of a dynamic call, which may also be a literal.
-template <class T> TN_INLINE tn_value lend_argument(const T& argument, Scratch& scratch) {
-    if constexpr (std::is_same_v<T, std::nullopt_t> || std::is_null_pointer_v<T>) {
-        return tn_value_none();
-    } else if constexpr (std::is_convertible_v<const T&, const char*>) {
-        const char* const text = argument;
-        return text ? Codec<std::string_view>::lend(text, scratch) : tn_value_none();
-    } else {
-        return CodecOf<T>::lend(argument, scratch);
-    }
-}
-
-template <std::size_t Count> using Lent = tn_value[Count > 0 ? Count : 1];
-
-// `call` takes the arguments, their count, the result and the error.
-template <class Call, class... A> TN_INLINE Value call_dynamic(Call call, const A&... arguments) {
-    [[maybe_unused]] Scratch scratch;
-    const Lent<sizeof...(A)> lent = {lend_argument(arguments, scratch)...};
-    tn_value result; // NOLINT(*-member-init): set on success.
-    checked(call, lent, sizeof...(A), &result);
-    return adopt_result(result);
-}
-
-template <class Call> Value apply_dynamic(Call call, std::span<const Value> arguments) {
-    static_assert(sizeof(Value) == sizeof(tn_value));
-    tn_value result{};
-    checked(call, reinterpret_cast<const tn_value*>(arguments.data()), arguments.size(), &result);
-    return Value::adopt(result);
-}
-
-// Calls a C function that gives an owned string.
-template <class Function, class... Args> std::string string_from(Function function, Args... args) {
-    tn_value text{};
-    checked(function, args..., &text);
-    return Codec<std::string>::read(Value::adopt(text).handle());
-}
-
-template <class T> T value_or_default([[maybe_unused]] const Value& value) {
-    if constexpr (!std::is_void_v<T>) return value.kind() == TN_KIND_NONE ? T() : value.as<T>();
-}
-
 } // namespace detail
 
-inline std::string Value::to_string() const { return detail::string_from(tn_value_format, value_); }
+inline std::string Value::to_string() const {
+    Value text;
+    checked(tn_value_to_string, value_, &text.value_);
+    return detail::Codec<std::string>::read(text.value_);
+}
 
 } // namespace tenon

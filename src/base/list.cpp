@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <new>
 
-#include <tenon/type.h>
+#include <tenon/list.h>
 
 namespace tenon::core {
 namespace {

@@ -70,8 +70,8 @@ tn_status tn_runtime_add_helper(tn_runtime* runtime, tn_module* module, const tn
     });
 }
 
-tn_status tn_runtime_find_helper(tn_runtime* runtime, const char* name, const char* signature,
-                                 tn_helper** helper, tn_error** error) noexcept {
+tn_status tn_runtime_helper(tn_runtime* runtime, const char* name, const char* signature,
+                            tn_helper** helper, tn_error** error) noexcept {
     return guard(error, [&] {
         require(helper, "the helper");
         *helper = find_helper(require(runtime, "the runtime"), std::nullopt, name, signature);

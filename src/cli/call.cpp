@@ -31,7 +31,7 @@ public:
                 shown = tn_value_string(bytes, all.find_last_not_of('\0') + 1);
             }
             tn_value text{};
-            tn_value_format(shown, &text, nullptr);
+            tn_value_to_string(shown, &text, nullptr);
             note(fmt::format("argument {}: {}", i + 1, Value::adopt(text).to_string()));
         }
     }
@@ -84,9 +84,7 @@ int ffi(const std::string& library, const std::string& signature, const Words& a
         explain(fmt::format("argument {}", i + 1),
                 [&] { given.add(arguments[i], tn_foreign_argument(function.handle(), i)); });
     tn_value result{};
-    tn_error* error = nullptr;
-    if (tn_foreign_call(function.handle(), given.values.data(), count, &result, &error) != TN_OK)
-        throw Error::adopt(error);
+    checked(tn_foreign_call, function.handle(), given.values.data(), count, &result);
     if (const Value value = Value::adopt(result); value.kind() != TN_KIND_NONE) print_value(value);
     given.show_buffers();
     return 0;

@@ -58,8 +58,7 @@ Words Members::names(Sort sort) const {
 
 tn_shape shape_of(const std::string& signature) {
     tn_shape shape = 0;
-    tn_error* error = nullptr;
-    if (tn_shape_parse(signature.c_str(), &shape, &error) != TN_OK) throw Error::adopt(error);
+    checked(tn_shape_parse, signature.c_str(), &shape);
     return shape;
 }
 
@@ -71,8 +70,7 @@ std::vector<tn_shape> parts_of(tn_shape call) {
 
 Value parse_value(const std::string& text, tn_shape shape) {
     tn_value value{};
-    tn_error* error = nullptr;
-    if (tn_value_parse(text.c_str(), shape, &value, &error) != TN_OK) throw Error::adopt(error);
+    checked(tn_value_parse, text.c_str(), shape, &value);
     return Value::adopt(value);
 }
 

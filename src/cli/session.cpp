@@ -44,7 +44,7 @@ void report_failure(std::string_view text) {
 }
 
 void report_errors_of(const Runtime& runtime) {
-    runtime.set_error_handler([](std::uint32_t, std::string_view text) { report_failure(text); });
+    runtime.set_error_handler([](tn_status, std::string_view text) { report_failure(text); });
 }
 
 template <class Step> void despite_errors(Step step) noexcept try {
@@ -71,7 +71,7 @@ Session::~Session() {
 
 Plugin Session::load_with_neighbours(const std::string& path) const {
     runtime.plugins(); // The search path comes first, and its errors are worth showing.
-    runtime.set_error_handler([](std::uint32_t, std::string_view) {});
+    runtime.set_error_handler([](tn_status, std::string_view) {});
     try {
         runtime.scan(std::filesystem::absolute(path).parent_path());
     } catch (const std::exception&) { // NOLINT(*-empty-catch): loading says what is wrong.
@@ -82,8 +82,8 @@ Plugin Session::load_with_neighbours(const std::string& path) const {
 
 void Session::watch_plugins() {
     for (const Plugin& each : runtime.plugins()) {
-        if (!each.loaded() || watchers_[each.name()].first == each.path()) continue;
-        const auto tell = [](std::uint32_t code, std::string_view text) {
+        if (!each.is_loaded() || watchers_[each.name()].first == each.path()) continue;
+        const auto tell = [](tn_status code, std::string_view text) {
             code == TN_OK ? note(text) : complain(text);
         };
         watchers_[each.name()] = {each.path(), each.watch({.handler = tell})};
@@ -147,7 +147,7 @@ void Session::call(const Ref<>& object, const std::string& method, const Words& 
         values.push_back(explain(fmt::format("argument {} of {}", values.size() + 1, method),
                                  [&] { return read(each, parts[values.size() + 1]); }));
     Value result;
-    in_turn(object, [&] { result = object.apply(method, values); });
+    in_turn(object, [&] { result = object.call_with(method, values); });
     if (!signature.starts_with("void(")) print_value(for_people(result, tn_shape_text(parts[0])));
 }
 

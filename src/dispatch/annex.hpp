@@ -11,24 +11,24 @@
 namespace tenon::core {
 
 struct Annex {
-    struct Specific {
-        Specific(void* kept, Task::Ptr its_destructor) noexcept
+    struct Local {
+        Local(void* kept, Task::Ptr its_destructor) noexcept
             : value(kept), destructor(std::move(its_destructor)) {}
-        Specific(const Specific&) = delete;
-        Specific& operator=(const Specific&) = delete;
-        ~Specific() {
+        Local(const Local&) = delete;
+        Local& operator=(const Local&) = delete;
+        ~Local() {
             if (destructor) destructor.release()->finish(true);
         }
 
         void* value;
         Task::Ptr destructor;
     };
-    using Specifics = std::map<const void*, Specific>;
+    using Locals = std::map<const void*, Local>;
 
     // Under the object's lock.
     void* context = nullptr;
-    Task::Ptr finalizer;
-    Specifics specifics;
+    Task::Ptr finaliser;
+    Locals locals;
     std::optional<Bell> bell; // The main queue's.
 
     // How many of the queues that target this one have each height; see topology.cpp.

@@ -12,7 +12,7 @@ using namespace tenon::core;
 namespace {
 
 Dispatchable& suspendable(tn_object* handle) {
-    const std::uint32_t family = tn_dispatch_type_of(handle) & TN_FAMILY_MASK;
+    const std::uint32_t family = tn_dispatch_type_code(handle) & TN_FAMILY_MASK;
     if (family != TN_FAMILY_QUEUE && family != TN_FAMILY_SOURCE)
         fail_not_a(handle, "queue or source");
     return from<Dispatchable>(handle);
@@ -27,14 +27,14 @@ std::string description_of(const tn_object* object) {
 
 } // namespace
 
-tn_dispatch_type tn_dispatch_type_of(const tn_object* object) noexcept {
+tn_dispatch_type tn_dispatch_type_code(const tn_object* object) noexcept {
     if (const auto* const state = try_from<Dispatchable>(object)) return state->type_code();
     return static_cast<tn_dispatch_type>(object ? Class::of(*object).dispatch_type : 0);
 }
 
 const char* tn_dispatch_kind(const tn_object* object) noexcept {
     if (const auto* const state = try_from<Dispatchable>(object)) return state->kind_name();
-    return tn_dispatch_type_of(object) == TN_DISPATCH_QUEUE_ATTRIBUTES ? "queue attributes" : "";
+    return tn_dispatch_type_code(object) == TN_DISPATCH_QUEUE_ATTRIBUTES ? "queue attributes" : "";
 }
 
 size_t tn_dispatch_debug(const tn_object* object, char* buffer, size_t size, const char* format,
@@ -81,9 +81,9 @@ void* tn_dispatch_context(tn_object* object) noexcept {
     return state ? state->context() : nullptr;
 }
 
-tn_status tn_dispatch_set_finalizer(tn_object* object, tn_module* module, void (*finalizer)(void*),
+tn_status tn_dispatch_set_finaliser(tn_object* object, tn_module* module, void (*finaliser)(void*),
                                     tn_error** error) noexcept {
-    return guard(error, [&] { from<Dispatchable>(object).set_finalizer(module, finalizer); });
+    return guard(error, [&] { from<Dispatchable>(object).set_finaliser(module, finaliser); });
 }
 
 tn_status tn_object_set_queue(tn_object* object, tn_object* queue, tn_error** error) noexcept {

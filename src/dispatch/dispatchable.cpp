@@ -55,10 +55,10 @@ void Dispatchable::dispose() noexcept { // NOLINT(*-exception-escape)
     of.free_header(object);
 
     if (!annex) return;
-    annex->specifics.clear();
-    if (!annex->finalizer || !annex->context) return;
-    annex->finalizer->set_context(annex->context);
-    push_to(target.get(), *annex->finalizer.release(), lane);
+    annex->locals.clear();
+    if (!annex->finaliser || !annex->context) return;
+    annex->finaliser->set_context(annex->context);
+    push_to(target.get(), *annex->finaliser.release(), lane);
 }
 
 void Dispatchable::suspend() {
@@ -107,13 +107,13 @@ void* Dispatchable::context() noexcept {
     return find_annex() ? find_annex()->context : nullptr;
 }
 
-void Dispatchable::set_finalizer(tn_module* module, void (*finalizer)(void*)) {
+void Dispatchable::set_finaliser(tn_module* module, void (*finaliser)(void*)) {
     if (is_immortal_) return;
     workers::start();
     Annex& kept = annex();
-    Task::Ptr task = Task::make_cleaner(module, finalizer, nullptr, header());
+    Task::Ptr task = Task::make_cleaner(module, finaliser, nullptr, header());
     const Locked lock(*this);
-    kept.finalizer.swap(task);
+    kept.finaliser.swap(task);
 }
 
 void Dispatchable::wake(Locked& lock) noexcept {

@@ -62,7 +62,7 @@ public:
 
     void set_context(void* context);
     void* context() noexcept;
-    void set_finalizer(tn_module* module, void (*finalizer)(void*));
+    void set_finaliser(tn_module* module, void (*finaliser)(void*));
 
     // It has come to the front of its target's list.
     void take_turn(Runner& runner) noexcept;

@@ -86,7 +86,8 @@ tn_status tn_ir_dump(const tn_ir* ir, bool compiled, tn_value* text, tn_error** 
                                    : non_null(ir, "the block").program();
         if (compiled) prepare(program);
         const std::string made = dump(program);
-        ok(tn_value_copy, tn_value_string(made.data(), made.size()), &non_null(text, "the text"));
+        tenon::checked(tn_value_copy, tn_value_string(made.data(), made.size()),
+                       &non_null(text, "the text"));
     });
 }
 

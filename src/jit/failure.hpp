@@ -17,12 +17,6 @@ template <class T> T& non_null(T* pointer, const char* what) {
     return *pointer;
 }
 
-// Calls a function of libtenon.
-template <class Function, class... Args> void ok(Function function, Args... args) {
-    tn_error* error = nullptr;
-    if (function(args..., &error) != TN_OK) throw Error::adopt(error);
-}
-
 template <class Body> tn_status guard(tn_error** error, Body body) noexcept {
     const auto give = [error](const Error& caught) {
         if (error) *error = tn_error_retain(caught.handle());

@@ -88,8 +88,8 @@ tn_status tn_runtime_plugins(tn_runtime* runtime, const tn_plugin* const** list,
     });
 }
 
-tn_status tn_runtime_find_plugin(tn_runtime* runtime, const char* name, tn_plugin** plugin,
-                                 tn_error** error) noexcept {
+tn_status tn_runtime_plugin(tn_runtime* runtime, const char* name, tn_plugin** plugin,
+                            tn_error** error) noexcept {
     return guard(error, [&] {
         require(plugin, "the plugin");
         hand_out(&Runtime::of(runtime).find_plugin(require_name(name, "the name")), plugin);
@@ -119,8 +119,8 @@ tn_status tn_plugin_path(const tn_plugin* plugin, tn_value* path, tn_error** err
     return tell_of_origin(plugin, &Origin::path, path, error);
 }
 
-tn_status tn_plugin_find_type(const tn_plugin* plugin, const char* name, const tn_type** type,
-                              tn_error** error) noexcept {
+tn_status tn_plugin_type(const tn_plugin* plugin, const char* name, const tn_type** type,
+                         tn_error** error) noexcept {
     return guard(error, [&] {
         require(plugin, "the plugin");
         require(type, "the type") =
@@ -159,8 +159,8 @@ bool tn_plugin_wait_unmapped(tn_plugin* plugin, int64_t timeout_ns) noexcept {
     return unmapped;
 }
 
-tn_status tn_plugin_find_helper(const tn_plugin* plugin, const char* name, const char* signature,
-                                tn_helper** helper, tn_error** error) noexcept {
+tn_status tn_plugin_helper(const tn_plugin* plugin, const char* name, const char* signature,
+                           tn_helper** helper, tn_error** error) noexcept {
     return guard(error, [&] {
         require(helper, "the helper");
         require(plugin, "the plugin");

@@ -97,8 +97,8 @@ tn_status tn_manifest_hazards(const tn_manifest* manifest, const tn_hazard* cons
     });
 }
 
-tn_status tn_manifest_compare(const tn_manifest* old, const tn_manifest* next,
-                              const tn_change* const** list, tn_error** error) noexcept {
+tn_status tn_manifest_changes_from(const tn_manifest* next, const tn_manifest* old,
+                                   const tn_change* const** list, tn_error** error) noexcept {
     return guard(error, [&] {
         require(list, "the list");
         const auto kept = std::make_shared<Items<tn_change, std::vector<Change>>>();

@@ -113,8 +113,8 @@ tn_status tn_loader_types(const tn_loader* loader, const tn_type* const** list,
     });
 }
 
-tn_status tn_loader_find_type(const tn_loader* loader, const char* name, const tn_type** type,
-                              tn_error** error) noexcept {
+tn_status tn_loader_type(const tn_loader* loader, const char* name, const tn_type** type,
+                         tn_error** error) noexcept {
     return guard(error, [&] {
         require(type, "the type") = &Loader(loader).find(&require(name, "the name"));
     });

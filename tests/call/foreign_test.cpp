@@ -44,7 +44,7 @@ TEST_P(ForeignCall, CallsLibm) {
     const tenon::Foreign pow = from("libm.so.6", "f64 pow(f64, f64)");
     EXPECT_EQ(pow(2.0, 0.5).as<double>(), 1.4142135623730951);
     EXPECT_EQ(pow(2, 10).as<double>(), 1024);
-    EXPECT_EQ(pow.apply(std::vector<tenon::Value>{3, 2.0}).as<double>(), 9);
+    EXPECT_EQ(pow.call_with(std::vector<tenon::Value>{3, 2.0}).as<double>(), 9);
     EXPECT_EQ(from("libm.so.6", "\tf32  ldexpf (f32,int) ; ")(1.5, -2).as<float>(), 0.375F);
 
     std::int32_t exponent = 0;

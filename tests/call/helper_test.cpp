@@ -186,9 +186,9 @@ TEST_F(Helpers, TheFirstUseLoadsAPluginFromTheCatalogue) {
     directory.write("libmaths.so", read_file(plugin_path("maths2")));
     const tenon::Plugin plugin = runtime.scan(directory.path()).at(0);
     const auto version = runtime.helper("maths.version");
-    EXPECT_FALSE(plugin.loaded());
+    EXPECT_FALSE(plugin.is_loaded());
     EXPECT_EQ(version().as<int>(), 2);
-    EXPECT_TRUE(plugin.loaded());
+    EXPECT_TRUE(plugin.is_loaded());
 }
 
 } // namespace

@@ -106,7 +106,7 @@ TENON_EXPORT(tenon::type<Base>("test.Base").signal<Rang>().last_handler<Rang, &B
 #endif
 
 #ifdef HOOK_WITH_ARGUMENTS // a method without arguments
-TENON_EXPORT(tenon::type<Base>("test.Base").post_init<&Base::run>());
+TENON_EXPORT(tenon::type<Base>("test.Base").on_post_init<&Base::run>());
 #endif
 
 #ifdef SIGNAL_THAT_CANNOT_CROSS // use std::string_view, std::span

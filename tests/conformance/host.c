@@ -41,7 +41,7 @@ static const char* answer(void) {
 // Takes the value over.
 static const char* answer_with(tn_value value) {
     tn_value text = tn_value_none();
-    if (!error && tn_value_format(value, &text, &error) == TN_OK)
+    if (!error && tn_value_to_string(value, &text, &error) == TN_OK)
         append(pending, "%s", (const char*)text.as.data);
     tn_value_clear(&text);
     tn_value_clear(&value);
@@ -88,8 +88,8 @@ const char* host_create(int object, const char* type) {
     static const tn_view_method methods[] = {{"describe", "str()", 0}, {"add", "i64(i64)", 0}};
     static const tn_view_desc desc = {sizeof desc, "shop.Meter/1", methods, 2, sizeof *methods};
     const tn_view* view = NULL;
-    if (tn_view_get(&desc, &view, &error) == TN_OK)
-        tn_type_create(tn_runtime_lookup(runtime, type), view, NULL, 0, &objects[object],
+    if (tn_view_intern(&desc, &view, &error) == TN_OK)
+        tn_type_create(tn_runtime_try_type(runtime, type), view, NULL, 0, &objects[object],
                        &slots[object], &error);
     return answer();
 }

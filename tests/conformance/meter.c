@@ -79,8 +79,8 @@ TN_EXPORT("shop.Device",
           TN_SIGNAL("changed", "void(i64)"));
 
 TN_EXPORT("shop.Plain",
-          TN_PARENT("shop.Device") TN_RELOADABLE() TN_STATE(Plain)
-          TN_INTERFACE("shop.Meter/1")
+          TN_EXTENDS("shop.Device") TN_RELOADABLE() TN_STATE(Plain)
+          TN_IMPLEMENTS("shop.Meter/1")
           TN_METHOD("add", "i64(i64)", add)
           TN_METHOD("describe", "str()", describe)
           TN_OWN_METHOD("scaled", "f64(i8)", scaled)
@@ -92,6 +92,6 @@ TN_EXPORT("shop.Plain",
           TN_LAST_HANDLER("allow", "bool(i64)", is_small));
 
 TN_EXPORT("shop.Loud",
-          TN_PARENT("shop.Plain") TN_RELOADABLE() TN_FINAL()
+          TN_EXTENDS("shop.Plain") TN_RELOADABLE() TN_FINAL()
           TN_OVERRIDE("describe", "str()", describe_loudly));
 // clang-format on

@@ -48,7 +48,7 @@ constexpr auto device = tenon::abstract_type<Device>("shop.Device")
                             .property<&Device::name>("name")
                             .property<&Device::moves>("moves")
                             .weak_link("peer", "shop.Device")
-                            .check<&Device::check_peer>()
+                            .link_check<&Device::check_peer>()
                             .signal<Changed>();
 
 constexpr auto plain = tenon::type<Plain>("shop.Plain")

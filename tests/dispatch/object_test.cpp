@@ -32,7 +32,7 @@ void post_finalized(void* mailbox) noexcept {
 TEST_F(DispatchObjects, ReportTheirKindFamilyAndSubtype) {
     const auto expect = [](const tenon::Object& object, const char* kind, int family, int code) {
         EXPECT_STREQ(tn_dispatch_kind(object.handle()), kind);
-        EXPECT_EQ(tn_dispatch_type_of(object.handle()), code);
+        EXPECT_EQ(tn_dispatch_type_code(object.handle()), code);
         EXPECT_EQ(code & TN_FAMILY_MASK, family);
     };
     expect(queue, "serial queue", TN_FAMILY_QUEUE, TN_DISPATCH_QUEUE);
@@ -79,7 +79,7 @@ TEST_F(DispatchObjects, KeepLabelsOfAnyLength) {
 
 TEST_F(DispatchObjects, PendingWorkOutlivesTheLastReferenceAndThenItIsDisposed) {
     queue.set_context(&events);
-    queue.set_finalizer(post_finalized);
+    queue.set_finaliser(post_finalized);
     {
         const Obstacle busy(queue);
         queue.async([&] { events.post("ran"); });
@@ -90,18 +90,18 @@ TEST_F(DispatchObjects, PendingWorkOutlivesTheLastReferenceAndThenItIsDisposed) 
     EXPECT_THAT(events.take(2), ElementsAre("ran", "finalized"));
 }
 
-TEST_F(DispatchObjects, FinalizerRunsOnTheTargetWhichIsReleasedAfterwards) {
+TEST_F(DispatchObjects, FinaliserRunsOnTheTargetWhichIsReleasedAfterwards) {
     tenon::Queue child = runtime.queue("child");
     child.set_queue(queue);
     child.set_context(this);
     EXPECT_EQ(child.context(), this);
-    child.set_finalizer([](void* context) noexcept {
+    child.set_finaliser([](void* context) noexcept {
         static_cast<WithQueues*>(context)->events.post(
-            tn_queue_specific(nullptr, context) ? "on target" : "elsewhere");
+            tn_queue_local(nullptr, context) ? "on target" : "elsewhere");
     });
-    ok(tn_queue_set_specific, queue.handle(), this, this, nullptr, nullptr);
+    ok(tn_queue_set_local, queue.handle(), this, this, nullptr, nullptr);
     queue.set_context(&events);
-    queue.set_finalizer(post_finalized);
+    queue.set_finaliser(post_finalized);
     const tenon::Weak<> target = queue;
     queue.reset();
     EXPECT_TRUE(target.lock());
@@ -109,12 +109,12 @@ TEST_F(DispatchObjects, FinalizerRunsOnTheTargetWhichIsReleasedAfterwards) {
     EXPECT_THAT(events.take(2), ElementsAre("on target", "finalized"));
 }
 
-TEST_F(DispatchObjects, FinalizerIsSkippedWithoutAContext) {
+TEST_F(DispatchObjects, FinaliserIsSkippedWithoutAContext) {
     static std::atomic<int> calls = 0;
     {
         const tenon::Group group = runtime.group();
         group.set_queue(queue);
-        group.set_finalizer([](void*) noexcept { ++calls; });
+        group.set_finaliser([](void*) noexcept { ++calls; });
     }
     EXPECT_EQ(queue.sync([] { return calls.load(); }), 0);
 }

@@ -91,7 +91,7 @@ TEST_F(Sources, CoalesceWhileBusyAndNeverOverlapEvenOnAConcurrentQueue) {
     go_on.post(true);
     EXPECT_EQ(events.take(), "cancelled");
     let_time_pass();
-    EXPECT_TRUE(data.empty() && events.empty() && source.cancelled());
+    EXPECT_TRUE(data.empty() && events.empty() && source.is_cancelled());
     EXPECT_FAILS(TN_WRONG_STATE, "has been cancelled", source.on_event([] {}));
 }
 
@@ -254,7 +254,7 @@ TEST_F(Sources, RefuseWhatCannotBeWatched) {
                  Source::data(queue, tenon::Merge{99}));
     const tenon::Function<int()> wrong = [] { return 0; };
     EXPECT_FAILS(TN_WRONG_TYPE, "i32(), not void()",
-                 ok(tn_source_set_handler, Source::data(queue).handle(), wrong.handle()));
+                 ok(tn_source_on_event, Source::data(queue).handle(), wrong.handle()));
 }
 
 } // namespace

@@ -87,7 +87,7 @@ private:
         made.ledger = &ledgers_.emplace_back();
         made.ledger->is_serial = !concurrent;
         made.queue.set_context(new Farewell{*made.ledger, group_.enter()});
-        made.queue.set_finalizer([](void* context) noexcept {
+        made.queue.set_finaliser([](void* context) noexcept {
             ++std::unique_ptr<Farewell>(static_cast<Farewell*>(context))->ledger.disposals;
         });
         std::swap(made, slots_[index]);

@@ -92,15 +92,15 @@ struct Signatures : testing::TestWithParam<const char*> {
         const std::uint64_t hash = std::exchange(last_hash, 0);
 
         for (const tn_thunk_maker maker : std::array<tn_thunk_maker, 2>{nullptr, tn_jit_thunk}) {
-            RC_ASSERT(
-                tenon::Foreign(function.code, signature.text, maker).apply(values).to_string() ==
-                text);
+            RC_ASSERT(tenon::Foreign(function.code, signature.text, maker)
+                          .call_with(values)
+                          .to_string() == text);
             RC_ASSERT(std::exchange(last_hash, 0) == hash);
         }
         if (!signature.suits_helper()) return;
         declare_helper(runtime, name, signature.text, function.code);
         const auto helper = runtime.helper(name);
-        RC_ASSERT(helper.apply(values).to_string() == text);
+        RC_ASSERT(helper.call_with(values).to_string() == text);
         RC_ASSERT(std::exchange(last_hash, 0) == hash);
         for (const jit::CodeCache& cache : caches) {
             const jit::Ir ir(cache);

@@ -50,7 +50,7 @@ TEST_F(Boxes, UseTheNearestValueTable) {
     EXPECT_EQ(read_as(age, "box<t.Number>"), TN_OK);
     EXPECT_EQ(read_as(age, "box<t.Odd>"), TN_WRONG_TYPE);
     tn_object* copy = nullptr;
-    ok(tn_boxed_copy, age.handle().as.object, &copy);
+    ok(tn_boxed_clone, age.handle().as.object, &copy);
     *open(adopt(copy)) = 8;
     age = {};
     const int one = 1;

@@ -251,7 +251,7 @@ private:
         const tn_view_method method = {"number", "i32()", 0};
         const tn_view_desc desc = {sizeof desc, name.c_str(), &method, 1, sizeof method};
         const tn_view* view = nullptr;
-        ok(tn_view_get, &desc, &view);
+        ok(tn_view_intern, &desc, &view);
         const tn_slot* slots = ancestor ? nullptr : tn_object_bound(object.handle(), view);
         if (!slots && tn_object_bind(object.handle(), view, ancestor, &slots, nullptr) != TN_OK)
             return -1;

@@ -23,7 +23,7 @@ template <char Name> struct Stage {
 };
 
 template <char Name> constexpr auto stage(const char* name) {
-    return tenon::type<Stage<Name>>(name).template post_init<&Stage<Name>::ready>();
+    return tenon::type<Stage<Name>>(name).template on_post_init<&Stage<Name>::ready>();
 }
 
 struct Stages : WithRuntime {
@@ -67,7 +67,7 @@ TEST_F(Inheritance, AFailedPostInitLeavesNoObject) {
     };
     failing_level = 0;
     EXPECT_FAILS(TN_FAILED, "cannot create L: too late",
-                 runtime.add_type(tenon::type<Late>("L").post_init<&Late::refuse>()).create());
+                 runtime.add_type(tenon::type<Late>("L").on_post_init<&Late::refuse>()).create());
     EXPECT_EQ(take_log(), (Log{"+l L", "-l"}));
 }
 
@@ -80,7 +80,7 @@ TEST_F(Inheritance, AFailedSettingUndoesWhatPostInitAttached) {
     };
     failing_level = 0;
     EXPECT_FAILS(TN_NOT_FOUND, "no property typo",
-                 runtime.add_type(tenon::type<Eager>("E").post_init<&Eager::attach>())
+                 runtime.add_type(tenon::type<Eager>("E").on_post_init<&Eager::attach>())
                      .create({{"typo", 1}}));
     EXPECT_EQ(take_log(), (Log{"+e E", "-e"}));
 }

@@ -204,7 +204,7 @@ TEST_F(Interfaces, AreDeclaredInCppWithTheirPrerequisites) {
         std::string speak() const override { return "hi"; }
         int legs() const override { return 0; }
     };
-    runtime.add_type(tenon::interface_type<Speaker>().needs("t.Living"));
+    runtime.add_type(tenon::interface_type<Speaker>().prerequisite("t.Living"));
     add("t.Living");
     EXPECT_FAILS(TN_WRONG_TYPE, "zoo.Speaker/1 is only for types that are a t.Living",
                  runtime.add_type(tenon::type<Voice>("t.Radio").implements<Speaker>()).create());

@@ -170,7 +170,7 @@ TEST_F(Properties, FreezesNestAndTheLastThawNotifiesOnceEach) {
 
 TEST_F(Properties, AListenersErrorDoesNotFailTheSetter) {
     runtime.set_error_handler(
-        [](std::uint32_t, std::string_view message) { note(std::string(message)); });
+        [](tn_status, std::string_view message) { note(std::string(message)); });
     const auto rude =
         lamp.connect<tenon::Notify>([](std::string_view) { throw std::runtime_error("go away"); });
     const tenon::Connection polite = listen();

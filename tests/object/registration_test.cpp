@@ -109,8 +109,9 @@ TEST_F(Registration, FundamentalsHaveSmallIdsAndNoParent) {
     EXPECT_EQ(tn_type_id(own.handle()), 4U);
     EXPECT_GT(tn_type_id(derived.handle()), TN_LAST_FUNDAMENTAL_ID);
     for (const tenon::Type& type : {own, derived})
-        EXPECT_EQ(tn_runtime_lookup_id(runtime.handle(), tn_type_id(type.handle())), type.handle());
-    EXPECT_EQ(tn_runtime_lookup_id(runtime.handle(), 0), nullptr);
+        EXPECT_EQ(tn_runtime_try_type_id(runtime.handle(), tn_type_id(type.handle())),
+                  type.handle());
+    EXPECT_EQ(tn_runtime_try_type_id(runtime.handle(), 0), nullptr);
     EXPECT_FAILS(TN_INVALID_ARGUMENT, "a fundamental has no parent",
                  add("t.Both", {member(TN_MEMBER_FUNDAMENTAL), parent("t.Derived")}));
 

@@ -179,7 +179,7 @@ TEST_F(Signals, AMethodsConnectionEndsWithItsTarget) {
         bell.connect("ticked", tenon::Function<int()>([] { return note("short"), 1; }));
     EXPECT_EQ(heard(), (Log{"heard 1", "short"}));
     target.reset();
-    EXPECT_FALSE(connection.connected());
+    EXPECT_FALSE(connection.is_connected());
     EXPECT_EQ(heard(), (Log{"gone", "short"}));
 }
 
@@ -192,7 +192,7 @@ TEST_F(Signals, AConnectionIsScopedAndMayOutliveTheEmitter) {
     const tenon::Connection lasting = bell.connect<Ticked>([token](int) {});
     EXPECT_EQ(heard(), Log{});
     bell.reset();
-    EXPECT_FALSE(lasting.connected());
+    EXPECT_FALSE(lasting.is_connected());
     EXPECT_EQ(token.use_count(), 1);
 }
 

@@ -23,7 +23,7 @@ struct Tree : WithRuntime {
                              .on_unparent<&Device::leave>()
                              .property<&Device::sealed>("sealed")
                              .link("bus", "t.Bus")
-                             .check<&Device::check_bus>()
+                             .link_check<&Device::check_bus>()
                              .weak_link("peer"));
     }
 

@@ -38,7 +38,7 @@ TEST_F(Catalogue, AnswersFromManifestsAndLoadsOnFirstUse) {
     EXPECT_TRUE(heir.is("node.base") && !heir.is<demo::Counter>());
     EXPECT_THAT(names_of(runtime.type("node.base").children()), ElementsAre("node.heir"));
     EXPECT_EQ(runtime.plugin("base").version(), "1.2.0");
-    EXPECT_FALSE(runtime.plugin("heir").loaded());
+    EXPECT_FALSE(runtime.plugin("heir").is_loaded());
     EXPECT_EQ(mapped_copies(""), 0U);
 
     EXPECT_TRUE(heir.create().is("node.base"));
@@ -46,7 +46,7 @@ TEST_F(Catalogue, AnswersFromManifestsAndLoadsOnFirstUse) {
     EXPECT_TRUE(runtime.plugin("heir").unload().unmapped());
     EXPECT_TRUE(heir.is("node.Isheir/1"));
     EXPECT_TRUE(heir.create()) << "the next use loads it again";
-    EXPECT_FALSE(runtime.plugin("tally").loaded());
+    EXPECT_FALSE(runtime.plugin("tally").is_loaded());
 }
 
 TEST_F(Catalogue, RacingFirstUsesLoadOnce) {
@@ -170,7 +170,7 @@ TEST_F(Dependencies, ThatAreMissingOrCyclicLeaveNothingLoaded) {
     install("base1", "base2");
     journal.fail_on("init middle 1");
     EXPECT_FAILS(TN_INIT_FAILED, "it needs middle: its init hook failed", load("top"));
-    EXPECT_FALSE(runtime.plugin("base").loaded());
+    EXPECT_FALSE(runtime.plugin("base").is_loaded());
     EXPECT_EQ(mapped_copies(""), 0U);
 
     load("base2");

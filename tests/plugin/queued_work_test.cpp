@@ -52,7 +52,7 @@ TEST_F(QueuedWork, AloneKeepsThePluginMappedAndItsErrorsAreReported) {
     EXPECT_TRUE(plugin.wait_unmapped(patience));
 }
 
-TEST_F(QueuedWork, FinalizersAndLocalValuesPinThePlugin) {
+TEST_F(QueuedWork, FinalisersAndLocalValuesPinThePlugin) {
     pump.call("mark", queue);
     pump.reset();
     EXPECT_THAT(plugin.unload().text(), HasSubstr("2 tasks"));

@@ -80,7 +80,7 @@ private:
 
     void change(std::size_t which, std::size_t choice, std::size_t version) {
         unless_overtaken([&] {
-            if (!plugins[which].loaded()) {
+            if (!plugins[which].is_loaded()) {
                 runtime.load(paths[which][version]);
             } else if (choice == 0 && version == 0) {
                 plugins[which].unload();
@@ -122,7 +122,7 @@ TEST_F(Soak, LosesNoUpdateAndEndsWithNothingMapped) {
     }
     accounts = {};
     for (const tenon::Plugin& each : plugins)
-        while (each.loaded()) each.unload();
+        while (each.is_loaded()) each.unload();
     for (const tenon::Plugin& each : plugins) EXPECT_TRUE(each.wait_unmapped(patience));
     EXPECT_EQ(mapped_copies("ledger"), 0U);
     EXPECT_TRUE(moves > 0 && unloads > 0);

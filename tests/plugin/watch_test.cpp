@@ -21,7 +21,7 @@ struct Watcher : WithQueues {
     void watch() {
         watching =
             plugin.watch({.handler =
-                              [this](std::uint32_t code, std::string_view text) {
+                              [this](tn_status code, std::string_view text) {
                                   events.post((code == TN_OK ? "" : "error: ") + std::string(text));
                               },
                           .queue = queue});

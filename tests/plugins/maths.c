@@ -35,8 +35,7 @@ TN_HELPER("maths.report", "i64(i64)", report);
 static void init(void) {
     tn_helper* own = NULL;
     tn_value seen = tn_value_none();
-    if (tn_runtime_find_helper(tn_runtime_current(), "maths.version", NULL, &own, NULL) != TN_OK)
-        return;
+    if (tn_runtime_helper(tn_runtime_current(), "maths.version", NULL, &own, NULL) != TN_OK) return;
     tn_helper_call(own, NULL, 0, &seen, NULL);
     tn_helper_release(own);
     journal(seen.as.i == VERSION ? "init sees its own" : "init sees another");

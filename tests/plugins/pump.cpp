@@ -34,7 +34,7 @@ struct Pump {
         static const tenon::QueueLocal<std::string> local;
         local.set(queue, "marked");
         queue.set_context(this);
-        queue.set_finalizer([](void*) noexcept {});
+        queue.set_finaliser([](void*) noexcept {});
     }
 
     int version() const { return VERSION; }

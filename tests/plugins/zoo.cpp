@@ -54,7 +54,7 @@ TENON_EXPORT(tenon::type<Dog>("zoo.Dog")
                  .extends(animal)
                  .property<&Dog::tricks>("tricks")
                  .default_value(VERSION)
-                 .post_init<&Dog::raise_puppy>()
+                 .on_post_init<&Dog::raise_puppy>()
                  .reloadable());
 TENON_EXPORT(
     tenon::type<Fixed>("zoo.Drifter").extends(VERSION == 3 ? "zoo.Animal" : TN_TYPE_OBJECT));

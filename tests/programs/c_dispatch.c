@@ -78,7 +78,7 @@ static void use_source(tn_runtime* runtime, tn_object* queue) {
                      &(tn_source_desc){.size = sizeof(tn_source_desc), .kind = TN_SOURCE_ADD},
                      &source, NULL));
     tn_object* const handler = function("void(u64)", (tn_fn)on_data, semaphore);
-    OK(tn_source_set_handler(source, handler, NULL));
+    OK(tn_source_on_event(source, handler, NULL));
     tn_object_release(handler);
     OK(tn_source_merge(source, 25, NULL));
     OK(tn_dispatch_activate(source, NULL));

@@ -51,8 +51,8 @@ static void use_a_plugin(tn_runtime* runtime) {
     tn_value text;
 
     OK(tn_runtime_load(runtime, PLUGIN_DIRECTORY "/libtally1.so", 0, &plugin, &error));
-    OK(tn_view_get(&desc, &view, &error));
-    OK(tn_runtime_find_type(runtime, "demo.Tally", &type, &error));
+    OK(tn_view_intern(&desc, &view, &error));
+    OK(tn_runtime_type(runtime, "demo.Tally", &type, &error));
     OK(tn_type_create(type, view, &step, 1, &tally, &slots, &error));
     CHECK(add(tally, slots, 20) == 40 && !error);
     OK(tn_plugin_reload(plugin, PLUGIN_DIRECTORY "/libtally2.so", INT64_MAX, NULL, &error));
@@ -107,7 +107,7 @@ static void use_a_c_type(tn_runtime* runtime) {
     tn_value result;
     tn_value text;
 
-    OK(tn_runtime_find_type(runtime, "c.Scaler", &type, &error));
+    OK(tn_runtime_type(runtime, "c.Scaler", &type, &error));
     OK(tn_type_create(type, NULL, NULL, 0, &scaler, NULL, &error));
     OK(tn_object_set(scaler, "offset", tn_value_int(-7), &error));
     OK(tn_object_get(scaler, "offset", &result, &error));
@@ -118,7 +118,7 @@ static void use_a_c_type(tn_runtime* runtime) {
     OK(tn_shape_parse(PAIR, &shape, &error));
     tn_value arguments[] = {tn_value_struct(shape, &pair), tn_value_int(2), tn_value_bool(true)};
     OK(tn_object_call(scaler, "scale", arguments, 3, &result, &error));
-    OK(tn_value_format(result, &text, &error));
+    OK(tn_value_to_string(result, &text, &error));
     CHECK(is_text(text, "c.Pair{small: -6, large: -5}"));
     tn_value_clear(&result);
     arguments[1] = tn_value_float(0);

@@ -11,7 +11,7 @@ int main(void) {
     tn_report* report = NULL;
     if (tn_runtime_new(&runtime, NULL) ||
         tn_runtime_load(runtime, PLUGIN_DIRECTORY "/libwith_neighbour1.so", 0, &plugin, NULL) ||
-        tn_runtime_find_type(runtime, "test.Thing", &type, NULL) ||
+        tn_runtime_type(runtime, "test.Thing", &type, NULL) ||
         tn_type_create(type, NULL, NULL, 0, &thing, NULL, NULL) ||
         tn_object_call(thing, "version", NULL, 0, NULL, NULL) ||
         tn_plugin_reload(plugin, PLUGIN_DIRECTORY "/libwith_neighbour2.so", 0, &report, NULL) ||

@@ -35,12 +35,12 @@ static void use_runtime(void) {
     const tn_view* view = NULL;
     const tn_view_desc pen = {sizeof pen, "geo.Pen/1", NULL, 0, sizeof(tn_view_method)};
     OK(tn_runtime_new(&runtime, &error));
-    OK(tn_view_get(&pen, &view, &error));
+    OK(tn_view_intern(&pen, &view, &error));
 
     const tn_loader loader = {sizeof loader, runtime, view, NULL};
     const tn_type* type = NULL;
     tn_object* plotter = NULL;
-    OK(tn_loader_find_type(&loader, "geo::Plotter", &type, &error));
+    OK(tn_loader_type(&loader, "geo::Plotter", &type, &error));
     CHECK(strcmp(tn_type_plugin(type), "shapes") == 0 && happened(""));
     OK(tn_type_singleton(type, &plotter, &error));
     tn_object_release(plotter);
@@ -69,7 +69,7 @@ static void load_again_under_an_object(void) {
     tn_object* object = NULL;
     OK(tn_runtime_new(&runtime, &error));
     OK(tn_runtime_require(runtime, "base", NULL, &base, &error));
-    OK(tn_plugin_find_type(base, "node.base", &type, &error));
+    OK(tn_plugin_type(base, "node.base", &type, &error));
     OK(tn_type_create(type, NULL, NULL, 0, &object, NULL, &error));
     OK(tn_plugin_unload(base, NULL, &error));
     OK(tn_runtime_require(runtime, "base", NULL, NULL, &error));

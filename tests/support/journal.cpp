@@ -56,7 +56,7 @@ void Journal::await(const std::string& event) {
 
 WithJournal::WithJournal() {
     runtime.set_error_handler(
-        [this](std::uint32_t, std::string_view text) { errors.post(std::string(text)); });
+        [this](tn_status, std::string_view text) { errors.post(std::string(text)); });
 }
 
 WithJournal::~WithJournal() {

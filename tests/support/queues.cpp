@@ -14,7 +14,7 @@ Obstacle::Obstacle(const tenon::Queue& queue) {
 WithQueues::WithQueues() {
     GTEST_FLAG_SET(death_test_style, "threadsafe");
     runtime.set_error_handler(
-        [this](std::uint32_t, std::string_view message) { errors.post(std::string(message)); });
+        [this](tn_status, std::string_view message) { errors.post(std::string(message)); });
 }
 
 WithQueues::~WithQueues() { EXPECT_TRUE(errors.empty()) << errors.take(); }

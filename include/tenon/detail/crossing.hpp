@@ -3,8 +3,8 @@
 
 #include <utility>
 
+#include <tenon/detail/dynamic.hpp>
 #include <tenon/export.h>
-#include <tenon/value.hpp>
 
 // The two sides spell a struct or a state with different C++ types, which agree only in layout.
 #ifdef __clang__

@@ -76,7 +76,7 @@ constexpr TypeRecords<Count> records_of(const MemberList<Count>& type) {
 
 template <auto Function> struct HelperRecord {
     constexpr void spell(Writer& out) const {
-        helper.spell(out << "HELPER" << '\0' << helper.name << '\0');
+        spell_helper(helper, out << "HELPER" << '\0' << helper.name << '\0');
         out << '\0';
     }
     const HelperBuilder<Function>& helper;

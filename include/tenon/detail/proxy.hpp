@@ -132,7 +132,7 @@ template <class I, class... M> struct Methods {
         const tn_view_desc desc{sizeof desc, interface_name<I>(), methods, sizeof...(M),
                                 sizeof(tn_view_method)};
         const tn_view* view = nullptr;
-        checked(tn_view_get, &desc, &view);
+        checked(tn_view_intern, &desc, &view);
         return view;
     }
 };

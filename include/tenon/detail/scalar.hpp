@@ -3,8 +3,9 @@
 
 #include <type_traits>
 
+#include <tenon/detail/dynamic.hpp>
 #include <tenon/scalar.h>
-#include <tenon/value.hpp>
+#include <tenon/scalar.hpp>
 
 namespace tenon::detail {
 
@@ -73,15 +74,3 @@ template <class T> TN_INLINE decltype(auto) address_or_value(T& argument) noexce
 }
 
 } // namespace tenon::detail
-
-namespace tenon {
-
-// An i128 as a dynamic value.
-struct Int128 {
-    std::uint64_t low;
-    std::int64_t high;
-    bool operator==(const Int128&) const = default;
-};
-TENON_STRUCT(Int128, "i128", low, high);
-
-} // namespace tenon

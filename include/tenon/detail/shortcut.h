@@ -6,9 +6,9 @@
 
 TN_BEGIN_C
 
-TN_API tn_status tn_object_invoke_slow(tn_object* object, uint32_t method,
-                                       const tn_value* arguments, size_t count, tn_value* result,
-                                       tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_object_call_quark_slow(tn_object* object, uint32_t method,
+                                           const tn_value* arguments, size_t count,
+                                           tn_value* result, tn_error** error) TN_NOEXCEPT;
 
 // Ends a call whose result is not a number, or whose thread needs attention. In the second case
 // the frame has been popped.

@@ -10,9 +10,7 @@ namespace {
 
 Value converted(const Value& value, tn_shape shape) {
     tn_value result{};
-    tn_error* error = nullptr;
-    if (tn_value_convert(value.handle(), shape, &result, &error) != TN_OK)
-        throw Error::adopt(error);
+    checked(tn_value_convert, value.handle(), shape, &result);
     return Value::adopt(result);
 }
 

@@ -46,7 +46,7 @@ public:
         } catch (const Error& error) {
             return tell(News::Finding, error.what(), remedy_for_load(error.code()));
         }
-        session_.runtime.set_error_handler([this](std::uint32_t, std::string_view text) {
+        session_.runtime.set_error_handler([this](tn_status, std::string_view text) {
             tell(News::Finding, text, "nobody can catch that error, so do not raise it");
         });
         for (const Type& each : plugin_.types())

@@ -65,8 +65,8 @@ public:
     bool wait_for_turn(Waiter& waiter) noexcept;
     void leave() noexcept;
 
-    void set_specific(const void* key, void* value, tn_module* module, void (*destroy)(void*));
-    void* specific(const void* key) noexcept;
+    void set_local(const void* key, void* value, tn_module* module, void (*destroy)(void*));
+    void* local(const void* key) noexcept;
 
     // For the main queue.
     bool drain(Clock::time_point deadline);

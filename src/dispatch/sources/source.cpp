@@ -200,12 +200,11 @@ tn_status tn_source_new(tn_object* queue, const tn_source_desc* desc, tn_object*
     });
 }
 
-tn_status tn_source_set_handler(tn_object* source, tn_object* function, tn_error** error) noexcept {
+tn_status tn_source_on_event(tn_object* source, tn_object* function, tn_error** error) noexcept {
     return guard(error, [&] { from<Source>(source).set_handler(function, false); });
 }
 
-tn_status tn_source_set_cancel_handler(tn_object* source, tn_object* function,
-                                       tn_error** error) noexcept {
+tn_status tn_source_on_cancel(tn_object* source, tn_object* function, tn_error** error) noexcept {
     return guard(error, [&] { from<Source>(source).set_handler(function, true); });
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 PinnedHelper pin(const tn_helper* helper) {
     const tn_helper_code* code = nullptr;
-    ok(tn_helper_pin, helper, &code);
+    checked(tn_helper_pin, helper, &code);
     return {code, tn_helper_unpin};
 }
 

@@ -41,8 +41,8 @@ tn_status tn_shortcut_leave_slow(tn_frame* frame, tn_value returned, tn_value* r
     return TN_OK;
 }
 
-tn_status tn_object_invoke_slow(tn_object* object, tn_quark method, const tn_value* arguments,
-                                size_t count, tn_value* result, tn_error** error) noexcept {
+tn_status tn_object_call_quark_slow(tn_object* object, tn_quark method, const tn_value* arguments,
+                                    size_t count, tn_value* result, tn_error** error) noexcept {
     return guard(error, [&] {
         call_in_full(
             object, method, [&] { return std::string_view(text_of(method)); }, arguments, count,
@@ -53,7 +53,7 @@ tn_status tn_object_invoke_slow(tn_object* object, tn_quark method, const tn_val
 tn_status tn_object_call(tn_object* object, const char* method, const tn_value* arguments,
                          size_t count, tn_value* result, tn_error** error) noexcept {
     if (const tn_quark name = method ? find_quark(method) : 0; TN_LIKELY(name != 0))
-        return tn_object_invoke(object, name, arguments, count, result, error);
+        return tn_object_call_quark(object, name, arguments, count, result, error);
     return guard(error, [&] {
         call_in_full(
             object, 0, [&] { return &require(method, "the method's name"); }, arguments, count,

@@ -55,7 +55,7 @@ OwnedValue call_method(tn_object& target, tn_quark method, const tn_value* argum
                        std::size_t count) {
     tn_value returned = tn_value_none();
     tn_error* error = nullptr;
-    if (tn_object_invoke(&target, method, arguments, count, &returned, &error) != TN_OK)
+    if (tn_object_call_quark(&target, method, arguments, count, &returned, &error) != TN_OK)
         throw Failure(error);
     return OwnedValue(returned);
 }

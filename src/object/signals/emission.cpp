@@ -255,10 +255,10 @@ tn_status tn_object_emit(tn_object* object, tn_quark signal, tn_quark detail,
     });
 }
 
-tn_status tn_signal_stop(tn_error** error) noexcept {
+tn_status tn_emission_stop(tn_error** error) noexcept {
     return guard(error, [] { Emission::innermost().stop(); });
 }
 
-tn_status tn_signal_chain(tn_value* result, tn_error** error) noexcept {
+tn_status tn_emission_chain_up(tn_value* result, tn_error** error) noexcept {
     return guard(error, [&] { hand_over(Emission::innermost().chain(), result); });
 }

@@ -252,7 +252,7 @@ tn_status tn_type_set_data(const tn_type* type, tn_quark key, tn_value value,
     });
 }
 
-tn_value tn_type_get_data(const tn_type* type, tn_quark key) noexcept {
+tn_value tn_type_data(const tn_type* type, tn_quark key) noexcept {
     tn_value value = tn_value_none(); // Copying an owned value cannot fail.
     if (type) guard(nullptr, [&] { value = type->runtime.data(*type, key).detach(); });
     return value;

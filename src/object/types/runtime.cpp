@@ -240,15 +240,15 @@ tn_status tn_runtime_add_type(tn_runtime* runtime, tn_module* module, const tn_t
     });
 }
 
-tn_status tn_runtime_find_type(tn_runtime* runtime, const char* name, const tn_type** type,
-                               tn_error** error) noexcept {
+tn_status tn_runtime_type(tn_runtime* runtime, const char* name, const tn_type** type,
+                          tn_error** error) noexcept {
     return guard(error, [&] {
         require(type, "the type") =
             &require(runtime, "the runtime").find(&require(name, "the name"));
     });
 }
 
-const tn_type* tn_runtime_lookup(tn_runtime* runtime, const char* name) noexcept {
+const tn_type* tn_runtime_try_type(tn_runtime* runtime, const char* name) noexcept {
     if (!runtime || !name) return nullptr;
     if (const tn_type* const found = runtime->sole(name)) return found;
     try {
@@ -262,7 +262,7 @@ const tn_type* tn_runtime_lookup(tn_runtime* runtime, const char* name) noexcept
     return runtime->sole(name);
 }
 
-const tn_type* tn_runtime_lookup_id(tn_runtime* runtime, uint32_t id) noexcept {
+const tn_type* tn_runtime_try_type_id(tn_runtime* runtime, uint32_t id) noexcept {
     return runtime ? runtime->with_id(id) : nullptr;
 }
 

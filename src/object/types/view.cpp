@@ -79,7 +79,8 @@ std::vector<tn_slot> tn_view::match(const Layout& layout, std::size_t level) con
     });
 }
 
-tn_status tn_view_get(const tn_view_desc* desc, const tn_view** view, tn_error** error) noexcept {
+tn_status tn_view_intern(const tn_view_desc* desc, const tn_view** view,
+                         tn_error** error) noexcept {
     return guard(error, [&] {
         require(view, "the view") = &intern_view(require_descriptor(desc, "the view's descriptor"));
     });

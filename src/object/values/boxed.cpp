@@ -106,7 +106,7 @@ tn_status tn_boxed_new(tn_module* module, const tn_boxed_desc* desc, tn_boxing h
     });
 }
 
-tn_status tn_boxed_copy(tn_object* box, tn_object** copy, tn_error** error) noexcept {
+tn_status tn_boxed_clone(tn_object* box, tn_object** copy, tn_error** error) noexcept {
     return guard(error, [&] {
         require(copy, "the copy");
         const Box& original = box_of(box);

@@ -97,7 +97,7 @@ std::string describe(tn_value value) {
 
 } // namespace tenon::core
 
-tn_status tn_value_format(tn_value value, tn_value* text, tn_error** error) noexcept {
+tn_status tn_value_to_string(tn_value value, tn_value* text, tn_error** error) noexcept {
     using namespace tenon::core;
     return guard(error, [&] {
         require(text, "the text");

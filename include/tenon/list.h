@@ -1,0 +1,11 @@
+// Lists: the arrays of pointers, ending with null, that functions give through a parameter `list`.
+#pragma once
+
+#include <tenon/abi.h>
+
+TN_BEGIN_C
+
+// The caller owns a list, and frees it with this, on any thread. Ignores null.
+TN_API void tn_list_free(const void* list) TN_NOEXCEPT;
+
+TN_END_C
