@@ -1,5 +1,9 @@
 // The layouts that inline code reads. They are compiled into every host and plugin, so they never
-// change within a major version of the ABI. Everything else is opaque or starts with its own size.
+// change within a major version of the ABI. Nor does any other struct, unless it starts with its
+// own size or a descriptor gives the size of an array's elements.
+//
+// A user needs only tn_fn, tn_value, tn_invoker, tn_slot and the `state` of a tn_object. The rest
+// is the runtime's.
 #pragma once
 
 #include <stdbool.h>
@@ -30,6 +34,7 @@ typedef struct tn_value {
 } tn_value;
 
 // Calls `call` with dynamic arguments that already have the right form, and returns its result.
+// That may be owned or borrowed, and it fails, as a method does; see tn_member.
 typedef tn_value (*tn_invoker)(tn_fn call, void* state, const tn_value* arguments);
 
 // Passes a value of this kind whose bits, less `min`, are at most `span`.

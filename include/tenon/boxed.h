@@ -29,6 +29,9 @@ typedef enum tn_boxing {
     TN_BOX_MAX = 0x7fffffff
 } tn_boxing;
 
+// The box is an object for the caller to release. `copy` and `free` lie in `module`, and run on
+// whichever thread clones the box or releases it last. TN_WRONG_TYPE if the type has no value
+// table, or none that `how` needs.
 TN_API tn_status tn_boxed_new(tn_module* module, const tn_boxed_desc* desc, tn_boxing how,
                               const void* data, tn_object** box, tn_error** error) TN_NOEXCEPT;
 
@@ -36,6 +39,7 @@ TN_API tn_status tn_boxed_new(tn_module* module, const tn_boxed_desc* desc, tn_b
 TN_API tn_status tn_boxed_clone(tn_object* box, tn_object** copy, tn_error** error) TN_NOEXCEPT;
 
 // The payload, which lives as long as the box. TN_MISMATCH if it was made with another `layout`.
+// Every holder gets the same one, without a lock.
 TN_API tn_status tn_boxed_open(const tn_object* box, uint64_t layout, void** data,
                                tn_error** error) TN_NOEXCEPT;
 

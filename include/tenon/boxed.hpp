@@ -25,7 +25,8 @@
 namespace tenon {
 
 // A shared handle to a T. Any binary may hold it, clone it and pass it on, because the code that
-// made it also copies and frees it, and stays mapped until then.
+// made it also copies and frees it, and stays mapped until then. Copies of the handle share one T,
+// without a lock.
 template <class T> class Boxed {
 public:
     Boxed() = default;

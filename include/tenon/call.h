@@ -7,7 +7,8 @@
 TN_BEGIN_C
 
 // Waits while the object's plugin reloads. Returns null, with an error, if calls nest too deeply or
-// the thread's first call finds no memory.
+// the thread's first call finds no memory. The object may not be null, and this takes no reference
+// to it. Give the frame to tn_leave on the same thread.
 TN_INLINE tn_frame* tn_enter(tn_object* object, tn_error** error) TN_NOEXCEPT {
     tn_frame* const frame = tn_this_thread.top;
     if (TN_UNLIKELY((uintptr_t)frame >= (uintptr_t)tn_this_thread.limit))

@@ -1,10 +1,12 @@
-// Casts, and binding an object to an interface. All take constant time and no reference.
+// Casts, and binding an object to an interface. None takes a reference. All take constant time,
+// except the first binding of a view to a type.
 #pragma once
 
 #include <tenon/object.h>
 
 TN_BEGIN_C
 
+// The object may lack the method. Its slot then has a null `call`.
 #define TN_METHOD_OPTIONAL 1u
 
 typedef struct tn_view_method {
@@ -25,6 +27,7 @@ typedef struct tn_view_desc {
 // as the process and keeps no pointer into `desc`.
 typedef struct tn_view tn_view;
 
+// TN_INVALID_ARGUMENT for an empty name or a bad signature. The view is never released.
 TN_API tn_status tn_view_intern(const tn_view_desc* desc, const tn_view** view,
                                 tn_error** error) TN_NOEXCEPT;
 

@@ -17,6 +17,7 @@ typedef struct tn_class {
 } tn_class;
 
 // Builds the class if need be. The reference keeps it and its code until tn_class_release.
+// TN_WRONG_TYPE if the type is not classed.
 TN_API tn_status tn_type_retain_class(const tn_type* type, const tn_class** klass,
                                       tn_error** error) TN_NOEXCEPT;
 TN_API void tn_class_release(const tn_class* klass) TN_NOEXCEPT; // Ignores null.
@@ -52,7 +53,8 @@ TN_API const tn_type* tn_table_type(const tn_table* table) TN_NOEXCEPT;
 // Null if the table has no code for it.
 TN_API tn_fn tn_table_get(const tn_table* table, const char* method) TN_NOEXCEPT;
 
-// In initialisers only. A method that the table knows must keep its signature.
+// In initialisers only: TN_WRONG_STATE otherwise. A method that the table knows must keep its
+// signature: TN_MISMATCH otherwise.
 TN_API tn_status tn_table_set(tn_table* table, const char* method, const char* signature,
                               tn_fn call, tn_error** error) TN_NOEXCEPT;
 

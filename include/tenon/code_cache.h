@@ -9,7 +9,8 @@ TN_BEGIN_C
 #define TN_CODE_INTERPRETED 1u // As it always is on a host for which there is no back end.
 #define TN_CODE_UNOPTIMISED 2u
 
-// The code runs on an environment: a struct of yours of `env_size` bytes, which may be zero.
+// The code runs on an environment: a struct of yours of `env_size` bytes, which may be zero. Free
+// the cache with tn_code_cache_free.
 TN_API tn_status tn_code_cache_new(size_t env_size, uint32_t flags, tn_code_cache** cache,
                                    tn_error** error) TN_NOEXCEPT;
 
@@ -53,7 +54,8 @@ typedef struct tn_exit {
 } tn_exit;
 
 // Runs the block of that key, and those that it chains to. A reload of their helpers' plugins waits
-// meanwhile. If a helper raises, the globals are stored and this fails with its error.
+// meanwhile. If a helper raises, the globals are stored and this fails with its error. `env` is
+// used without a lock, so give each thread its own.
 TN_API tn_status tn_code_cache_run(tn_code_cache* cache, uint64_t key, void* env, tn_exit* exit,
                                    tn_error** error) TN_NOEXCEPT;
 

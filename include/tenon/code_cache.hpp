@@ -24,7 +24,7 @@ enum class Use : std::uint8_t {
 };
 
 // Any thread may use it, also while others run the code, and so may a helper that it calls. It
-// keeps mapped the plugins whose helpers its blocks call.
+// keeps mapped the plugins whose helpers its blocks call. It is move-only.
 class CodeCache {
 public:
     explicit CodeCache(const Runtime& runtime, const CodeCacheOptions& options = {})
@@ -64,7 +64,8 @@ public:
     std::size_t size() const noexcept { return tn_code_cache_size(cache_); }
 
     // Runs the block of that key, and those that it chains to. A reload of their helpers' plugins
-    // waits meanwhile. If a helper throws, the globals are stored and this throws its error.
+    // waits meanwhile. If a helper throws, the globals are stored and this throws its error. `env`
+    // is used without a lock, so give each thread its own.
     tn_exit run(std::uint64_t key, void* env = nullptr) const {
         tn_exit exit{};
         checked(tn_code_cache_run, cache_, key, env, &exit);

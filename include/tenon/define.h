@@ -70,6 +70,7 @@
 #define TN_PRIVATE(Struct) TN_DETAIL_MEMBER(PRIVATE, "", "", .size = sizeof(Struct), .alignment = _Alignof(Struct))
 #define TN_CLASS(Struct)   TN_DETAIL_MEMBER(CLASS, "", "", .size = sizeof(Struct))
 
+// An object's hooks. TN_STOP is on_stop() in C++; TN_ON_STOP is the plugin's.
 #define TN_CONSTRUCTOR(function)      TN_DETAIL_CODE(CONSTRUCTOR, "", "", function, NULL)
 #define TN_POST_INIT(function)        TN_DETAIL_CODE(POST_INIT, "", "", function, NULL)
 #define TN_START(function)            TN_DETAIL_CODE(START, "", "", function, NULL)
@@ -88,6 +89,8 @@
 #define TN_VALUE_COPY(function)       TN_DETAIL_CODE(VALUE_COPY, "", "", function, NULL)
 #define TN_VALUE_FREE(function)       TN_DETAIL_CODE(VALUE_FREE, "", "", function, NULL)
 
+// TN_METHOD belongs to the last TN_IMPLEMENTS. A method outside any interface, which is method() in
+// C++, is a TN_OWN_METHOD. Nothing can check a function against its signature.
 #define TN_IMPLEMENTS(name)                       TN_DETAIL_PLAIN(INTERFACE, name, "")
 #define TN_METHOD(name, signature, function)     TN_DETAIL_CODE(METHOD, name, signature, function, NULL)
 #define TN_FALLBACK(name, signature, function)   TN_DETAIL_CODE(FALLBACK, name, signature, function, NULL)
@@ -96,6 +99,7 @@
 #define TN_OWN_METHOD(name, signature, function) TN_DETAIL_CODE(OWN_METHOD, name, signature, function, NULL)
 #define TN_OVERRIDE(name, signature, function)   TN_DETAIL_CODE(OVERRIDE, name, signature, function, NULL)
 
+// Defaults and bounds are text: TN_RANGE("0", "10").
 #define TN_PROPERTY(name, signature) TN_DETAIL_PLAIN(PROPERTY, name, signature)
 #define TN_GETTER(function)          TN_DETAIL_CODE(GETTER, "", "", function, NULL)
 #define TN_SETTER(function)          TN_DETAIL_CODE(SETTER, "", "", function, NULL)

@@ -58,6 +58,7 @@ TN_API tn_status tn_dispatch_activate(tn_object* object, tn_error** error) TN_NO
 
 // A pointer of the caller's. If it is not null when the object has gone, the finaliser is submitted
 // with it to the object's queue. The finaliser lies in `module`, which it pins, and may be null.
+// The global queues and the main queue ignore both setters.
 TN_API tn_status tn_dispatch_set_context(tn_object* object, void* context,
                                          tn_error** error) TN_NOEXCEPT;
 TN_API void* tn_dispatch_context(tn_object* object) TN_NOEXCEPT;
@@ -68,6 +69,7 @@ TN_API tn_status tn_dispatch_set_finaliser(tn_object* object, tn_module* module,
 // Any object has a target queue, which it retains. A queue's or a source's work runs there, and so
 // do an object's asynchronous calls and queued handlers. Null stands for the default, a global
 // queue. A cycle is refused, as is a chain of more than 64 queues. Getting gives a new reference.
+// The global queues and the main queue ignore a new target.
 TN_API tn_status tn_object_set_queue(tn_object* object, tn_object* queue,
                                      tn_error** error) TN_NOEXCEPT;
 TN_API tn_status tn_object_queue(tn_object* object, tn_object** queue,

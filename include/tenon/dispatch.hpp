@@ -10,7 +10,10 @@
 
 namespace tenon {
 
-// A counted reference, like any Ref. Any thread may use the object.
+// A counted reference, like any Ref. Any thread may use the object. Each class that derives from it
+// can be made from a Ref<>, and throws unless that is null or of its type.
+//
+// The start() and stop() that it inherits do nothing; see activate(), suspend() and Source::cancel.
 class DispatchObject : public Ref<> {
 public:
     DispatchObject() = default;
@@ -34,6 +37,7 @@ public:
     }
 
     // Once the object has gone, the finaliser gets a context that is not null, on the target queue.
+    // The global queues and the main queue ignore both setters.
     void* context() const noexcept { return tn_dispatch_context(handle()); }
     void set_context(void* context) const { checked(tn_dispatch_set_context, handle(), context); }
     TN_HIDDEN void set_finaliser(void (*finaliser)(void* context) noexcept) const {
@@ -69,6 +73,8 @@ class Suspendable : public DispatchObject {
 public:
     using DispatchObject::DispatchObject;
 
+    // What is running finishes, and this does not wait for it. Suspensions nest. The global queues
+    // and the main queue ignore them.
     Suspension suspend() const { return Suspension(handle()); }
 
     // For one that starts inactive. If its last handle goes first, a queue is activated and a
@@ -76,7 +82,8 @@ public:
     void activate() const { checked(tn_dispatch_activate, handle()); }
 };
 
-// Runs code until it has succeeded once. Rivals wait for it.
+// Runs code until it has succeeded once. Rivals wait for it. What the code throws reaches the
+// caller as it was thrown, and the next caller tries again. A call from within the code throws.
 class Once {
 public:
     Once() = default;

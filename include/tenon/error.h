@@ -34,11 +34,13 @@ typedef enum tn_status {
 // Immutable and counted; any thread may use it. It holds no pointer into a plugin.
 typedef struct tn_error tn_error;
 
-// Copies `message`. Never null: without memory it returns an error that says so.
+// The caller releases the error, or gives it to tn_raise. Copies `message`; TN_OK becomes
+// TN_FAILED. Never null: without memory it returns an error that says so.
 TN_API tn_error* tn_error_new(tn_status code, const char* message) TN_NOEXCEPT;
 TN_API tn_error* tn_error_retain(tn_error* error) TN_NOEXCEPT;
 TN_API void tn_error_release(tn_error* error) TN_NOEXCEPT; // Ignores null.
 
+// TN_OK and "" for null.
 TN_API tn_status tn_error_code(const tn_error* error) TN_NOEXCEPT;
 TN_API const char* tn_error_message(const tn_error* error) TN_NOEXCEPT; // Lives as long as `error`.
 

@@ -1,4 +1,4 @@
-// The one exception that Tenon throws.
+// The one exception that Tenon throws, beside std::bad_alloc.
 #pragma once
 
 #include <exception>
@@ -10,8 +10,8 @@
 
 namespace tenon {
 
-// An exception that leaves a plugin's code reaches the caller as an Error with the same message.
-// An Error keeps its code; any other becomes TN_FAILED.
+// An exception that leaves a plugin's code reaches the caller as an Error with the same message. An
+// Error keeps its code, std::bad_alloc becomes TN_NO_MEMORY, and any other TN_FAILED.
 class __attribute__((visibility("default"))) Error : public std::exception {
 public:
     Error(tn_status code, const std::string& message) noexcept

@@ -13,7 +13,8 @@ typedef struct tn_registrar tn_registrar;
 TN_API void tn_registrar_add(tn_registrar* registrar, const tn_type_desc* desc) TN_NOEXCEPT;
 
 // A plugin's own hooks. Each runs once for each generation; in a reload, the new one's init comes
-// before the old one's stop. Unless init has succeeded, the others do not run.
+// before the old one's stop. Unless init has succeeded, the others do not run. What those raise
+// goes to the runtime's error handler.
 typedef enum tn_hook {
     TN_HOOK_INIT = 0, // Before its names are published; it alone sees them. Raising fails the load.
     TN_HOOK_STOP = 1, // Its names have been withdrawn. The place to release what statics hold.
@@ -50,7 +51,8 @@ typedef struct tn_module {
 extern TN_HIDDEN __attribute__((weak)) tn_module tn_this_module;
 __attribute__((visibility("default"))) tn_module* tn_plugin_entry(void);
 
-// For static initialisers: runs nothing. A host's library that exports a type is never unmapped.
+// For static initialisers: keeps `entry` itself, and runs nothing. A host's library that exports a
+// type is never unmapped.
 TN_API void tn_export_queue(tn_module* module, tn_export* entry) TN_NOEXCEPT;
 
 TN_END_C

@@ -24,7 +24,8 @@
                       ::tenon::detail::OneRecord{"NEEDS", __VA_ARGS__})
 
 // The plugin's hooks, each a function without arguments; see tn_hook. What the first throws fails
-// the load.
+// the load. What the others throw goes to the runtime's error handler. An object's own stop hook is
+// TypeBuilder::on_stop.
 #define TENON_ON_INIT(...) TENON_DETAIL_HOOK(tenon_init_hook, TN_HOOK_INIT, __VA_ARGS__)
 #define TENON_ON_STOP(...) TENON_DETAIL_HOOK(tenon_stop_hook, TN_HOOK_STOP, __VA_ARGS__)
 #define TENON_ON_SHUTDOWN(...) TENON_DETAIL_HOOK(tenon_shutdown_hook, TN_HOOK_SHUTDOWN, __VA_ARGS__)

@@ -25,6 +25,8 @@ typedef struct tn_foreign_desc {
     tn_thunk_maker make_thunk; // Null, or tn_jit_thunk of libtenon-jit for quicker calls.
 } tn_foreign_desc;
 
+// TN_INVALID_ARGUMENT for a bad signature, and TN_NOT_FOUND if the library lacks the name. The
+// caller keeps an `address` mapped.
 TN_API tn_status tn_foreign_new(const tn_foreign_desc* desc, tn_foreign** foreign,
                                 tn_error** error) TN_NOEXCEPT;
 TN_API tn_foreign* tn_foreign_retain(tn_foreign* foreign) TN_NOEXCEPT;

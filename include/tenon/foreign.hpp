@@ -20,7 +20,7 @@ class Foreign {
 public:
     Foreign() = default;
 
-    // Keeps the library loaded.
+    // Keeps the library loaded. Throws if the signature is bad, or the library lacks the name.
     Foreign(const Library& library, detail::Name signature, tn_thunk_maker make_thunk = nullptr)
         : Foreign({sizeof(tn_foreign_desc), signature.c_str(), library.handle(), nullptr,
                    make_thunk}) {}

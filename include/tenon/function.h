@@ -20,12 +20,14 @@ typedef struct tn_function_desc {
 } tn_function_desc;
 
 // On success the function owns the context. One made in an object's code holds a reference to that
-// object, unless it is detached. One made in a start hook holds it only during each call.
+// object, unless it is detached. One made in a start hook holds it only during each call. `destroy`
+// gets the context on the thread of the last release. Calls may overlap, and nothing locks the
+// context.
 TN_API tn_status tn_function_new(tn_module* module, const tn_function_desc* desc,
                                  tn_object** function, tn_error** error) TN_NOEXCEPT;
 
-// Like tn_enter, and gives the code to call before tn_leave. Fails if `shape` is not the
-// function's, or if the state that it was made for is gone.
+// Like tn_enter, and gives the code and the context, both borrowed until tn_leave. Returns null,
+// with an error, if `shape` is not the function's, or if the state that it was made for is gone.
 TN_API tn_frame* tn_function_enter(tn_object* function, tn_shape shape, tn_fn* call, void** context,
                                    tn_error** error) TN_NOEXCEPT;
 

@@ -48,7 +48,8 @@ public:
         handle_ = detail::Handle(made);
     }
 
-    // Throws if it is null.
+    // Runs on this thread; copies share one callable, without a lock. What it throws arrives as an
+    // Error. Throws too if it is null, or if the state that it was made for is gone.
     R operator()(A... arguments) const {
         [[maybe_unused]] detail::Scratch scratch;
         return call(detail::to_wire(arguments, scratch)...);

@@ -45,7 +45,8 @@ public:
 
     static constexpr const char* tenon_type() noexcept { return TN_TYPE_FUTURE; }
 
-    // Waits. What the work has thrown arrives as an Error.
+    // Waits. What the work has thrown arrives as an Error. It drains no queue, so it never returns
+    // if the work needs this thread. It may be called again.
     T get() const {
         tn_value given{};
         checked(tn_future_get, handle(), &given);

@@ -14,7 +14,8 @@ TN_API tn_status tn_group_leave(tn_object* group, tn_error** error) TN_NOEXCEPT;
 
 // These two take a future as well, which is a group of one.
 
-// Waits until the count has been zero, or the time runs out.
+// Waits until the count has been zero, or the time runs out. That is no error: `finished`, which
+// may not be null, says which. It drains no queue.
 TN_API tn_status tn_group_wait(tn_object* group, int64_t timeout_ns, bool* finished,
                                tn_error** error) TN_NOEXCEPT;
 

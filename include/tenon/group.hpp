@@ -11,7 +11,7 @@ class Awaitable : public DispatchObject {
 public:
     using DispatchObject::DispatchObject;
 
-    // False if the time runs out first.
+    // False if the time runs out first. It drains no queue.
     bool wait(detail::Time timeout = std::chrono::seconds::max()) const {
         return detail::answer_of(tn_group_wait, handle(), timeout.nanoseconds);
     }
@@ -53,7 +53,8 @@ public:
 
     static constexpr const char* tenon_type() noexcept { return TN_TYPE_GROUP; }
 
-    // The task counts until it has run and been destroyed.
+    // The task counts until it has run and been destroyed. What it throws goes to the runtime's
+    // error handler.
     template <class F> TN_HIDDEN void async(const Queue& queue, F task) const {
         detail::TaskOf<F>::submit(task, 0, require(), tn_queue_async, queue.handle());
     }

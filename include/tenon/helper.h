@@ -34,7 +34,8 @@ typedef struct tn_helper tn_helper;
 
 // A helper of the host, or of a plugin that is loaded or in the catalogue; its first use loads that
 // one. The handle follows reloads. Unless `signature` is null, a helper whose types are not those
-// is refused, now and after each reload. TN_AMBIGUOUS if two plugins use the name.
+// is TN_MISMATCH, now and after each reload; that check is a use. TN_NOT_FOUND, or TN_AMBIGUOUS if
+// two plugins use the name.
 TN_API tn_status tn_runtime_helper(tn_runtime* runtime, const char* name, const char* signature,
                                    tn_helper** helper, tn_error** error) TN_NOEXCEPT;
 TN_API tn_status tn_plugin_helper(const tn_plugin* plugin, const char* name, const char* signature,
@@ -64,6 +65,7 @@ typedef struct tn_helper_code {
     const void* owner; // Entering one helper enters all that have the same owner.
 } tn_helper_code;
 
+// Give `code` to tn_helper_unpin. All that it points to lives until then.
 TN_API tn_status tn_helper_pin(const tn_helper* helper, const tn_helper_code** code,
                                tn_error** error) TN_NOEXCEPT;
 TN_API void tn_helper_unpin(const tn_helper_code* code) TN_NOEXCEPT; // Ignores null.

@@ -25,6 +25,7 @@ template <class Signature = void> class Helper {
 public:
     Helper() = default;
 
+    // Of the code that it has now. This is a use, and may load its plugin.
     HelperInfo info() const {
         struct Pinned {
             ~Pinned() { tn_helper_unpin(code); }

@@ -122,7 +122,8 @@ TN_INLINE tn_operand tn_ir_condition(tn_condition condition) TN_NOEXCEPT {
     return operand;
 }
 
-// An empty block for that cache, which it may outlive. It keeps no plugin mapped.
+// An empty block for that cache, which it may outlive. It keeps no plugin mapped. Free it with
+// tn_ir_free.
 TN_API tn_status tn_ir_new(tn_code_cache* cache, tn_ir** ir, tn_error** error) TN_NOEXCEPT;
 TN_API void tn_ir_free(tn_ir* ir) TN_NOEXCEPT; // Both ignore null.
 

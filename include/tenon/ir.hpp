@@ -10,7 +10,8 @@ namespace tenon::jit {
 
 // Each method appends one operation, and takes its destination first. tn_op in ir.h defines the
 // results. An operand of the wrong type does not compile; any other mistake throws, with the
-// operation's position. One thread at a time may use it, and it keeps no plugin mapped.
+// operation's position. One thread at a time may use it, and it keeps no plugin mapped. It is
+// move-only, and may outlive its cache.
 class Ir {
 public:
     explicit Ir(const CodeCache& cache) : runtime_(cache.runtime_) {

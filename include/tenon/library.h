@@ -33,6 +33,7 @@ typedef struct tn_symbol {
     tn_library* library; // A reference, which keeps the address valid until the caller releases it.
 } tn_symbol;
 
+// TN_NOT_FOUND if there is none.
 TN_API tn_status tn_library_symbol(tn_library* library, const char* name, tn_symbol* symbol,
                                    tn_error** error) TN_NOEXCEPT;
 

@@ -11,6 +11,7 @@ using LibraryHandle = Counted<tn_library, tn_library_retain, tn_library_release>
 } // namespace detail
 
 // A function or a variable, which keeps its library loaded. Nothing can check that it is a T.
+// Calling or dereferencing a null one is undefined.
 template <class T> class Symbol {
 public:
     Symbol() = default;
@@ -50,6 +51,7 @@ public:
                 &loaded);
         library_ = detail::LibraryHandle(loaded);
     }
+    // Empties this handle. Other handles and symbols keep the library loaded.
     void unload() noexcept { library_ = {}; }
 
     std::string path() const { return tn_library_path(handle()); }

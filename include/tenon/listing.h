@@ -23,7 +23,8 @@ typedef struct tn_member_info {
     tn_value maximum;
 } tn_member_info;
 
-// Inherited members too, by kind and then by name. Builds the class. Free with tn_list_free.
+// Inherited members too, by kind and then by name. Builds the class. Free with tn_list_free. It
+// loads a plugin that is only in the catalogue.
 TN_API tn_status tn_type_members(const tn_type* type, const tn_member_info* const** list,
                                  tn_error** error) TN_NOEXCEPT;
 

@@ -16,7 +16,8 @@ typedef struct tn_loader {
 } tn_loader;
 
 // Like tn_runtime_load, but also TN_NOT_FOUND if the plugin lacks the named manifest, and
-// TN_MISMATCH if it has no type for the loader, or one that the view does not match.
+// TN_MISMATCH if it has no type for the loader, or one that the view does not match. A plugin is
+// checked against the view once it has loaded, so its hooks may have run.
 TN_API tn_status tn_loader_load(const tn_loader* loader, const char* path, tn_plugin** plugin,
                                 tn_error** error) TN_NOEXCEPT;
 

@@ -37,7 +37,8 @@ typedef enum tn_member_kind {
     TN_MEMBER_CLASS = 16,   // size. Starts with the parent's class, or a tn_class. Zero inherits.
 
     // An object's life, in order. call: void(void* state). The first three run root first and may
-    // raise; the others run leaf first. A reload runs neither POST_INIT nor UNPARENT.
+    // raise; the others run leaf first. A reload runs neither POST_INIT nor UNPARENT. Each runs on
+    // the thread that causes it; an error that has no caller goes to the runtime's error handler.
     TN_MEMBER_CONSTRUCTOR = 17,
     TN_MEMBER_POST_INIT = 18, // The object is whole, and tn_object_self gives it.
     TN_MEMBER_START = 19,     // Its settings have been applied, or a reload has ended.
@@ -103,6 +104,7 @@ typedef enum tn_member_kind {
 // travel as themselves, and everything else as a tn_value. It may return a borrowed value that is
 // still valid when it returns; the caller copies it before leaving. To fail, it calls tn_raise and
 // returns zero or none; it lets no exception out. `invoke` is optional, and speeds dynamic calls.
+// Its arguments are borrowed.
 typedef struct tn_member {
     uint32_t kind; // A tn_member_kind. Zero and unknown kinds are skipped.
     const char* name;

@@ -16,6 +16,7 @@ typedef struct tn_type tn_type;
 
 // Both ignore null, and serve functions and boxed values too. The last release runs the destructor
 // and may unmap the plugin; from within a call on that object, it takes effect when the call ends.
+// The destructor runs on the thread that releases.
 TN_API tn_object* tn_object_retain(tn_object* object) TN_NOEXCEPT;
 TN_API void tn_object_release(tn_object* object) TN_NOEXCEPT;
 
@@ -37,6 +38,8 @@ TN_API tn_status tn_object_stop(tn_object* object, tn_error** error) TN_NOEXCEPT
 
 // Calls a method by name, converting the arguments as tn_runtime_convert does. An interface or an
 // ancestor may qualify the name: "demo.Counter/1.add", "demo.Base.add". `result` may be null.
+// TN_NOT_FOUND or TN_AMBIGUOUS for the name, TN_INVALID_ARGUMENT for the number of arguments, and
+// TN_WRONG_TYPE or TN_OUT_OF_RANGE for one of them.
 TN_API tn_status tn_object_call(tn_object* object, const char* method, const tn_value* arguments,
                                 size_t count, tn_value* result, tn_error** error) TN_NOEXCEPT;
 

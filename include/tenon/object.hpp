@@ -60,14 +60,16 @@ public:
     }
 
     // Run its start or its stop hooks, unless it has started or stopped already. One that has been
-    // stopped stays so through reloads. If starting throws, it is stopped.
+    // stopped stays so through reloads. If starting throws, it is stopped. They do nothing to a
+    // queue or a source.
     void start() const { checked(tn_object_start, object_); }
     void stop() const { checked(tn_object_stop, object_); }
 
     // Methods.
 
     // Numbers are converted if they fit. An interface or an ancestor may qualify the name:
-    // "demo.Counter/1.add", "demo.Base.add".
+    // "demo.Counter/1.add", "demo.Base.add". Throws if there is no such method or an argument does
+    // not convert. What the method throws arrives as an Error.
     template <class... A> Value call(detail::Name method, const A&... arguments) const {
         return detail::call_dynamic(
             [&](auto... rest) { return tn_object_call(object_, method.c_str(), rest...); },
@@ -92,7 +94,8 @@ public:
     }
 
     // A call on the object's queue, with copies of the arguments. The second takes a method of an
-    // interface: counter.call_async<&Counter::add>(2).
+    // interface: counter.call_async<&Counter::add>(2). A wrong name or argument is the future's
+    // error.
     template <class... A>
     Future<Value> call_async(detail::Name method, const A&... arguments) const;
     template <auto Method, class... A> auto call_async(const A&... arguments) const;
@@ -103,8 +106,10 @@ public:
     void set_queue(const Queue& target) const;
 
     // Properties. A child reads as the object. A link reads as its target's path, and can be set to
-    // an object, a path or nullptr.
+    // an object, a path or nullptr. Its path is empty if the target is not in the tree, so use
+    // resolve() for the target. Accessors run on this thread, and take no lock.
 
+    // Throws if there is no such property, if it is write-only, or if it cannot become a T.
     template <class T = Value> T get(detail::Name property) const {
         tn_value value; // NOLINT(*-member-init): set on success.
         checked(tn_object_get, object_, property.c_str(), &value);
@@ -114,6 +119,8 @@ public:
             return detail::adopt_result(value).as<T>();
     }
 
+    // Converts the value, checks its range, sets it and emits Notify. Throws if one of the first
+    // three fails, or if the property is missing or read-only.
     template <class T> void set(detail::Name property, const T& value) const {
         detail::Scratch scratch;
         checked(tn_object_set, object_, property.c_str(), detail::lend_argument(value, scratch));
@@ -173,7 +180,8 @@ public:
             arguments...);
     }
 
-    // A handler may leave out the signal's last arguments.
+    // A handler may leave out the signal's last arguments. It is kept as a Function until it is
+    // disconnected. Throws if the object has no such signal, or the handler does not fit it.
     template <class S, class F>
     Connection connect(F handler, const ConnectOptions& options = {}) const {
         using Whole = Function<typename S::Signature>;
@@ -203,7 +211,9 @@ public:
 
     // The tree.
 
-    // Holds a reference to the child. "name[*]" takes the lowest free index. Gives the name.
+    // Holds a reference to the child. "name[*]" takes the lowest free index. Gives the name. Throws
+    // if the name is taken, or the child has a parent, is an ancestor or belongs to another
+    // runtime.
     std::string add_child(detail::Name name, const Object& child) const {
         return detail::string_from(tn_object_add_child, object_, name.c_str(), child.object_);
     }
@@ -220,7 +230,7 @@ public:
         return detail::string_from(tn_object_add_link, object_, &desc);
     }
 
-    // Null if it has none.
+    // Null if it has none. Throws if the parent is not an I.
     template <class I = void> Ref<I> parent() const {
         return Ref<I>::adopt(tn_object_parent(require()));
     }
@@ -229,6 +239,7 @@ public:
     std::string path() const { return detail::string_from(tn_object_path, object_); }
 
     // Follows children, links and "..": from the root after a leading slash, and else from here.
+    // Throws if the path leads nowhere, as an unset link does, or to an object that is not an I.
     template <class I = void> Ref<I> resolve(detail::Name path) const {
         tn_object* found = nullptr;
         checked(tn_object_resolve, object_, path.c_str(), &found);

@@ -26,14 +26,14 @@ struct ReloadOptions {
 };
 
 struct WatchOptions {
-    // Gets the report or the error of each reload. Without it, errors go to the
+    // Gets the report or the error of each reload, on `queue`. Without it, errors go to the
     // runtime's error handler.
     Function<void(tn_status code, std::string_view text)> handler{};
     Queue queue{}; // On which it reloads. Null for one of its own.
     std::chrono::duration<double> timeout = ReloadOptions().timeout;
 };
 
-// Any thread may use it. Dropping it unloads nothing.
+// Any thread may use it. It does not keep the plugin loaded, and dropping it unloads nothing.
 class Plugin {
 public:
     Plugin() = default;
@@ -61,7 +61,9 @@ public:
     }
 
     // Replaces the plugin's code, and moves the objects of reloadable types to it. Without a path,
-    // uses the last that loaded. If it throws, everything goes on with the old code.
+    // uses the last that loaded. If it throws, everything goes on with the old code. It throws if
+    // the time runs out, or if the plugin is not loaded, is linked into the program, or is running
+    // on this thread. The hooks run on this thread.
     ReloadReport reload(const ReloadOptions& options = {}) const {
         return reload(nullptr, options);
     }
@@ -73,7 +75,8 @@ public:
     }
 
     // Reloads whenever the present path leads to a new, finished file, until the source is
-    // cancelled or goes.
+    // cancelled or goes. Throws if the plugin is not loaded, or is linked into the program. The
+    // source is active.
     [[nodiscard]] Source watch(const WatchOptions& options = {}) const {
         const tn_watch_desc desc{sizeof desc, options.queue.handle(), options.handler.handle(),
                                  detail::Time(options.timeout).nanoseconds};
@@ -81,7 +84,8 @@ public:
     }
 
     // Undoes one load. The last, unless another plugin needs this one, withdraws its names at once;
-    // its objects go on working, and its code is unmapped when the last of them has gone.
+    // its objects go on working, and its code is unmapped when the last of them has gone. Throws if
+    // it is not loaded, or is loaded only because another plugin needs it.
     UnloadReport unload() const {
         OwnedReport made;
         checked(tn_plugin_unload, handle(), &made.report);

@@ -62,6 +62,7 @@ typedef struct tn_task_desc {
     tn_object* group; // Unless null, it is entered now and left when the task has gone.
 } tn_task_desc;
 
+// Returns at once. It copies `task`, and on success owns the context, which `destroy` gets.
 TN_API tn_status tn_queue_async(tn_object* queue, const tn_task_desc* task,
                                 tn_error** error) TN_NOEXCEPT;
 
@@ -89,15 +90,17 @@ TN_API tn_status tn_queue_set_local(tn_object* queue, const void* key, void* val
                                     tn_error** error) TN_NOEXCEPT;
 
 // The value of that queue or, failing that, of the nearest of its targets; or null. A null queue
-// means the one on which the running code is.
+// means the one on which the running code is. It is borrowed until it is replaced or removed.
 TN_API void* tn_queue_local(tn_object* queue, const void* key) TN_NOEXCEPT;
 
 // For the main queue. Waits up to the timeout for work, and runs what is then pending on this
-// thread. One thread drains at a time. `found`, unless null, says whether there was any.
+// thread. One thread drains at a time: another, or a task of the queue, gets TN_WRONG_STATE.
+// `found`, unless null, says whether there was any work.
 TN_API tn_status tn_queue_drain(tn_object* queue, int64_t timeout_ns, bool* found,
                                 tn_error** error) TN_NOEXCEPT;
 
-// For the main queue. The descriptor is readable while there is work to drain. Only poll it.
+// For the main queue. The descriptor is readable while there is work to drain. It is the queue's:
+// only poll it, and never close it.
 TN_API tn_status tn_queue_descriptor(tn_object* queue, int* descriptor,
                                      tn_error** error) TN_NOEXCEPT;
 

@@ -60,7 +60,7 @@ public:
     }
 
     // Calls code(index) for every index below `count`, in parallel if the queue allows, and waits.
-    // If some throw, the others still run.
+    // If some throw, the others still run. The caller gets the first exception, as it was thrown.
     template <class F> TN_HIDDEN void apply(std::size_t count, F code) const {
         detail::Awaited<F, std::size_t>(code).pass_to(tn_queue_apply, handle(), count);
     }
@@ -76,11 +76,13 @@ public:
     using Queue::Queue;
 
     // Waits up to the timeout for work, and runs what is then pending. False if there was none.
+    // Throws if the queue is being drained already, by this thread or another.
     bool drain(detail::Time timeout = std::chrono::seconds(0)) const {
         return detail::answer_of(tn_queue_drain, handle(), timeout.nanoseconds);
     }
 
-    // For another event loop to poll: it is readable while there is work to drain.
+    // For another event loop to poll: it is readable while there is work to drain. It is the
+    // queue's, so never close it.
     int descriptor() const {
         int number = -1;
         checked(tn_queue_descriptor, handle(), &number);
@@ -95,7 +97,8 @@ public:
     QueueLocal(const QueueLocal&) = delete;
     QueueLocal& operator=(const QueueLocal&) = delete;
 
-    // The value is destroyed when it is replaced or erased, or the queue goes.
+    // The value is destroyed when it is replaced or erased, or the queue goes. Throws for a global
+    // queue.
     TN_HIDDEN void set(const Queue& queue, T value) const {
         T* const kept = new T(std::move(value));
         tn_error* error = nullptr;
@@ -109,7 +112,8 @@ public:
         checked(tn_queue_set_local, queue.handle(), this, nullptr, nullptr, nullptr);
     }
 
-    // That of the queue, by default the current one, or of the nearest of its targets; or null.
+    // That of the queue, by default the current one, or of the nearest of its targets; or null. It
+    // is borrowed until it is replaced or erased, and is not locked.
     T* get(const Queue& queue = {}) const noexcept {
         return static_cast<T*>(tn_queue_local(queue.handle(), this));
     }

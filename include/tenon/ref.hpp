@@ -13,7 +13,8 @@ namespace tenon {
 // gives another of the same.
 template <template <class> class Handle, class I> class Bound : public Object {
 public:
-    // A typed call. What the object throws arrives as an Error.
+    // A typed call. It runs on this thread, whatever the object's queue, and waits while the plugin
+    // reloads. What the object throws arrives as an Error.
     TN_INLINE auto operator->() const
         requires(!std::is_void_v<I>)
     {
@@ -57,7 +58,8 @@ public:
         return Handle<I>::share(tn_object_cast_named(object_, target.c_str()), slots_);
     }
 
-    // From the C API. It takes no reference over.
+    // From the C API. A Ref adds a reference, and a Borrowed does not. Throws if the object is not
+    // an I.
     static Handle<I> share(tn_object* object) {
         return Handle<I>::share(object, detail::bind<I>(object));
     }
@@ -100,7 +102,8 @@ private:
 };
 
 // A counted reference. It keeps the object's code mapped, and follows the object when that code is
-// replaced. Like std::shared_ptr, threads may share one while none of them changes it.
+// replaced. Like std::shared_ptr, threads may share one while none of them changes it. The last to
+// go runs the object's stop hooks and its destructor, on that thread.
 template <class I> class Ref : public Bound<Ref, I> {
     using Base = Bound<Ref, I>;
 

@@ -6,6 +6,7 @@
 
 TN_BEGIN_C
 
+// Not counted: whoever is given one frees it with tn_report_free.
 typedef struct tn_report tn_report;
 
 typedef enum tn_holder_kind {

@@ -14,7 +14,8 @@ namespace tenon {
 enum class Abstract : std::uint8_t { Include, Exclude };
 
 // Owns type names, loaded plugins and a tree of objects. Any thread may use it, and a process may
-// have several. Destroying it unloads every plugin, but whatever it made goes on working.
+// have several. Destroying it unloads every plugin, but whatever it made goes on working. It is
+// move-only.
 class Runtime {
 public:
     Runtime() : owns_(true) {
@@ -42,6 +43,8 @@ public:
 
     // Checks a private copy of the file, loads the plugins that it needs, and loads the copy. The
     // path is not searched for. Loading one file again only counts, and needs another unload.
+    // Throws if the file is refused, a dependency is missing, the init hook throws, or another file
+    // is loaded under its name.
     Plugin load(detail::Name path, const LoadOptions& options = {}) const {
         tn_plugin* loaded = nullptr;
         checked(tn_runtime_load, handle(), path.c_str(), options.in_place ? TN_LOAD_IN_PLACE : 0,
@@ -59,12 +62,14 @@ public:
 
     // Adds the directory's *.so files to the catalogue, from their manifests alone, and gives their
     // plugins. The first use of a type then loads its plugin. A broken file goes to the error
-    // handler and is skipped.
+    // handler and is skipped. A library that is not a plugin is skipped in silence. Throws if the
+    // directory cannot be read.
     std::vector<Plugin> scan(detail::Name directory) const {
         return Plugin::list(tn_runtime_scan, handle(), directory.c_str());
     }
 
-    // Those that are loaded or in the catalogue, by name. Neither loads any.
+    // Those that are loaded or in the catalogue, by name. Neither loads any. The second throws if
+    // there is none.
     std::vector<Plugin> plugins() const { return Plugin::list(tn_runtime_plugins, handle()); }
     Plugin plugin(detail::Name name) const {
         tn_plugin* found = nullptr;
@@ -81,7 +86,7 @@ public:
         return Type(added);
     }
 
-    // These throw if no type has the name, or if several do.
+    // These throw if no type has the name, or if several do. See Type::create for the rest.
     Type type(detail::Name name) const { return Type(find(name)); }
     template <class I = void> Ref<I> create(detail::Name name) const {
         return Type::create_from<I>(find(name), nullptr, 0);
@@ -96,7 +101,7 @@ public:
     }
 
     // The types that are loaded or in the catalogue, by name. With a base: that type and its
-    // descendants, or that interface's implementers.
+    // descendants, or that interface's implementers. Tenon's own types count too.
     std::vector<Type> types(detail::Name base = nullptr,
                             Abstract abstract = Abstract::Include) const {
         return Type::list(tn_runtime_types, handle(), base.c_str(), abstract == Abstract::Include);
@@ -154,6 +159,8 @@ public:
         tn_dispatch_forgive(made.handle());
         return made;
     }
+    // The runtime's own queues. A global one is concurrent, and feeds the pool. The main one runs
+    // nothing until some thread drains it.
     Queue global_queue(Priority priority = Priority::Normal) const {
         return detail::make<Queue>(tn_runtime_global_queue, handle(),
                                    static_cast<std::int32_t>(priority));
@@ -162,6 +169,7 @@ public:
         return detail::make<MainQueue>(tn_runtime_main_queue, handle());
     }
 
+    // Each call makes a new one.
     Group group() const { return detail::make<Group>(tn_group_new, handle()); }
     Semaphore semaphore(std::int64_t units = 0) const {
         return detail::make<Semaphore>(tn_semaphore_new, handle(), units);
@@ -179,8 +187,9 @@ public:
         return Value::adopt(converted).as<T>();
     }
 
-    // Gets the errors that have no caller to go to, such as a destructor's.
-    // Without one they go to standard error.
+    // Gets the errors that have no caller to go to, such as a destructor's. Without one they go to
+    // standard error. The handler runs on the thread that has the error, so calls may overlap. Null
+    // removes it.
     void set_error_handler(
         const Function<void(tn_status code, std::string_view message)>& handler) const {
         checked(tn_runtime_set_error_handler, handle(), handler.handle());

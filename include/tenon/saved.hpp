@@ -17,11 +17,13 @@ public:
     Saved(const Saved&) = delete;
     Saved& operator=(const Saved&) = delete;
 
+    // Throws if the name is taken.
     void put(detail::Name name, const Value& value) {
         checked(tn_saved_put, saved_, name.c_str(), value.handle());
     }
 
-    // None if the old code has left nothing of that name. Throws if it cannot become a T.
+    // Takes the value out. None if the old code has left nothing of that name. Throws if it cannot
+    // become a T, and the value is gone all the same.
     template <class T = Value> std::optional<T> take(detail::Name name) {
         tn_value taken{};
         if (!tn_saved_take(saved_, name.c_str(), &taken)) return std::nullopt;

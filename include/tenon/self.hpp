@@ -7,7 +7,8 @@
 namespace tenon {
 
 // The object whose method, accessor, hook or function is running. Null in constructors and
-// destructors, in setters that a default or a reload calls, and outside any object.
+// destructors, in setters that a default or a reload calls, and outside any object. Throws if the
+// object is not an I.
 template <class I = void> Ref<I> self() { return Ref<I>::share(tn_object_self()); }
 
 // Its type, which is the most derived one, and is known in all those places too. Null outside any
@@ -28,6 +29,7 @@ template <class I> Ref<I> inherited(detail::Name ancestor) {
 }
 
 // As on self(). Where an object's code has no self nobody can be listening, and these do nothing.
+// Outside any object they throw.
 template <class S, class... A> TN_INLINE typename S::Result emit(const A&... arguments) {
     tn_object* const object = tn_object_self();
     if (TN_UNLIKELY(!object && tn_class_self())) return typename S::Result();

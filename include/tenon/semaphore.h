@@ -9,7 +9,8 @@ TN_BEGIN_C
 TN_API tn_status tn_semaphore_new(tn_runtime* runtime, int64_t value, tn_object** semaphore,
                                   tn_error** error) TN_NOEXCEPT;
 
-// Takes a unit, unless the time runs out first.
+// Takes a unit, unless the time runs out first. That is no error: `taken`, which may not be null,
+// says which.
 TN_API tn_status tn_semaphore_wait(tn_object* semaphore, int64_t timeout_ns, bool* taken,
                                    tn_error** error) TN_NOEXCEPT;
 

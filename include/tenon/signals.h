@@ -17,16 +17,18 @@ TN_BEGIN_C
 
 // Converts the arguments as tn_runtime_convert does. A handler's error ends the emission and is
 // returned. `result`, unless null, gets what the accumulator made, or else the last handler's
-// result; none if no handler ran. `detail` may be zero.
+// result; none if no handler ran. `detail` may be zero. TN_NOT_FOUND if there is no such signal.
+// tn_quark_intern gives the quark of a name.
 TN_API tn_status tn_object_emit(tn_object* object, tn_quark signal, tn_quark detail,
                                 const tn_value* arguments, size_t count, tn_value* result,
                                 tn_error** error) TN_NOEXCEPT;
 
-// From a handler: skips the rest of the innermost emission on this thread.
+// From a handler: skips the rest of the innermost emission on this thread. TN_WRONG_STATE if there
+// is none, or if it is of TN_SIGNAL_DESTROYED.
 TN_API tn_status tn_emission_stop(tn_error** error) TN_NOEXCEPT;
 
 // From a class handler: runs the one that it replaces, with the same arguments. `result`, unless
-// null, gets none if there is no such handler.
+// null, gets none if there is no such handler. TN_WRONG_STATE anywhere else.
 TN_API tn_status tn_emission_chain_up(tn_value* result, tn_error** error) TN_NOEXCEPT;
 
 #define TN_CONNECT_AFTER 1u
@@ -52,7 +54,8 @@ typedef struct tn_connection_desc {
 // Keeps neither the emitter nor the target alive. Releasing it does not disconnect.
 typedef struct tn_connection tn_connection;
 
-// `connection` may be null.
+// `connection` may be null. TN_NOT_FOUND if there is no such signal or method, and TN_MISMATCH if
+// the handler does not fit the signal.
 TN_API tn_status tn_object_connect(tn_object* object, const tn_connection_desc* desc,
                                    tn_connection** connection, tn_error** error) TN_NOEXCEPT;
 

@@ -138,11 +138,12 @@ private:
     Handle connection_;
 };
 
-// From a handler: skips the rest of the emission.
+// From a handler: skips the rest of the emission. Throws outside an emission, and in that of
+// Destroyed.
 inline void stop_emission() { checked(tn_emission_stop); }
 
 // From a class handler: runs the one that it replaces, with the same arguments. If there is none it
-// gives R().
+// gives R(). Throws anywhere else.
 template <class R = void> R chain_up() {
     tn_value result{};
     checked(tn_emission_chain_up, &result);

@@ -36,6 +36,8 @@ typedef struct tn_source_desc {
     int64_t interval_ns; // Zero fires once.
 } tn_source_desc;
 
+// The source retains the queue. Activate or cancel it before its last release, which is otherwise
+// fatal.
 TN_API tn_status tn_source_new(tn_object* queue, const tn_source_desc* desc, tn_object** source,
                                tn_error** error) TN_NOEXCEPT;
 
@@ -59,7 +61,8 @@ TN_API bool tn_source_is_cancelled(const tn_object* source) TN_NOEXCEPT;
 // For the last three kinds, and fatal for the others. A result of zero fires nothing.
 TN_API tn_status tn_source_merge(tn_object* source, uint64_t data, tn_error** error) TN_NOEXCEPT;
 
-// Starts a timer afresh, and discards the intervals that it has not delivered.
+// Starts a timer afresh, and discards the intervals that it has not delivered. TN_WRONG_TYPE for
+// any other source.
 TN_API tn_status tn_source_set_timer(tn_object* source, int64_t first_ns, int64_t interval_ns,
                                      tn_error** error) TN_NOEXCEPT;
 

@@ -61,7 +61,9 @@ public:
     }
 
     // The handler may take the data. Both are Functions, and go when the source is cancelled. What
-    // they throw goes to the runtime's error handler.
+    // they throw goes to the runtime's error handler. Setting one on a cancelled source throws. An
+    // object sets them in its start hook: one that captures and is made elsewhere keeps the object
+    // alive, and refuses its reload.
     template <class F> TN_HIDDEN void on_event(F handler) const {
         using Handler = std::conditional_t<std::is_invocable_v<F&>, Function<void()>,
                                            Function<void(std::uint64_t)>>;
@@ -72,14 +74,15 @@ public:
     }
 
     // No handler starts from now on but the cancel handler, which runs once, after any that is
-    // running.
+    // running. It does not wait.
     void cancel() const { checked(tn_source_cancel, handle()); }
     bool is_cancelled() const noexcept { return tn_source_is_cancelled(handle()); }
 
     // Fatal unless it is a data source.
     void merge(std::uint64_t data) const { checked(tn_source_merge, handle(), data); }
 
-    // Starts a timer afresh, and discards the intervals that it has not delivered.
+    // Starts a timer afresh, and discards the intervals that it has not delivered. Throws for any
+    // other source.
     void set_timer(detail::Time first, detail::Time interval = std::chrono::seconds(0)) const {
         checked(tn_source_set_timer, handle(), first.nanoseconds, interval.nanoseconds);
     }

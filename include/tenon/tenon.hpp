@@ -1,18 +1,22 @@
-// The whole C++ API. These rules hold wherever a declaration does not say otherwise.
+// The C++ API, but for that of jit.hpp. These rules hold wherever a declaration does not say
+// otherwise.
 //
-// Names. A method is the C function tn_<class>_<method>, whose header has the details. `is_` and
-// `has` ask a question, and `try_` gives null in place of an error. Nothing in detail/ is part of
-// the API, but two of its types are parameters: a Name takes any string or path, and a Time any
-// std::chrono::duration.
+// Names. Most methods are the C function tn_<class>_<method>, whose header has the details and the
+// error codes. `is_` and `has` ask a question, and `try_` gives null in place of an error. Nothing
+// in detail/ is part of the API, but two of its types are parameters: a Name takes any string or
+// path, and a Time any std::chrono::duration.
 //
 // Ownership. Handles are values that keep what they name alive, and copies share it. handle() lends
 // the C pointer, adopt() takes one over, and share() adds a reference to one.
 //
 // Threads. Any thread may use a handle. Like std::shared_ptr, threads may share one while none of
-// them assigns to it.
+// them assigns to it or calls a method that is not const. Unless it is given a queue, your code
+// runs on the calling thread. Nothing keeps two threads out of one object: its methods and
+// properties need a lock of your own, or one queue.
 //
-// Errors. Whatever is not noexcept may throw tenon::Error, or std::bad_alloc, and has then changed
-// nothing. A null handle throws TN_INVALID_ARGUMENT where an object is needed.
+// Errors. Whatever is not noexcept may throw tenon::Error, or std::bad_alloc. It has then changed
+// nothing, except that what your code has done stays done, and a plugin that was loaded on first
+// use stays loaded. A null handle throws TN_INVALID_ARGUMENT where an object is needed.
 #pragma once
 
 #include <tenon/boxed.hpp>

@@ -31,10 +31,12 @@ public:
         tn_thread_release(thread_);
     }
 
+    // The first only asks. The second only waits, and returns at once on the thread itself.
     void request_stop() const noexcept { tn_thread_request_stop(thread_); }
     void join() const noexcept { tn_thread_join(thread_); }
 
-    // For the body. The second sleeps, and is true as soon as the first is.
+    // For the body. The second sleeps, and is true as soon as the first is. Both are false on any
+    // other thread.
     static bool stop_requested() noexcept { return tn_thread_wait_for_stop(0); }
     static bool wait_for_stop(detail::Time timeout) noexcept {
         return tn_thread_wait_for_stop(timeout.nanoseconds);

@@ -12,7 +12,8 @@ TN_API tn_status tn_runtime_root(tn_runtime* runtime, tn_object** root,
 
 // The parent holds one reference to the child, until tn_object_unparent or its own destruction.
 // Refuses a second parent and a cycle. A name holds no slash, and one that ends in "[*]" takes the
-// lowest free index; `chosen`, unless null, gets the name as an owned string.
+// lowest free index; `chosen`, unless null, gets the name as an owned string. TN_ALREADY_EXISTS if
+// the name is taken. Both must be of one runtime.
 TN_API tn_status tn_object_add_child(tn_object* parent, const char* name, tn_object* child,
                                      tn_value* chosen, tn_error** error) TN_NOEXCEPT;
 
@@ -20,7 +21,7 @@ TN_API tn_status tn_object_add_child(tn_object* parent, const char* name, tn_obj
 // an object without a parent.
 TN_API void tn_object_unparent(tn_object* child) TN_NOEXCEPT;
 
-// Null if it has none.
+// A new reference, or null if it has none.
 TN_API tn_object* tn_object_parent(tn_object* object) TN_NOEXCEPT;
 
 typedef struct tn_link_desc {
@@ -31,7 +32,7 @@ typedef struct tn_link_desc {
     tn_object* check;   // Null, or a function void(ref) that raises to veto. It is retained.
 } tn_link_desc;
 
-// A link of this object's own, unset at first.
+// A link of this object's own, unset at first. The name and `chosen` are as for a child.
 TN_API tn_status tn_object_add_link(tn_object* object, const tn_link_desc* desc, tn_value* chosen,
                                     tn_error** error) TN_NOEXCEPT;
 
@@ -45,7 +46,7 @@ TN_API tn_status tn_object_resolve(tn_object* start, const char* path, tn_object
 
 // A path without a leading slash is partial: it may start at any object under the root, and the
 // empty one matches them all. Unless `type` is null, only objects that are one count. TN_AMBIGUOUS
-// if several match.
+// if several match. TN_NOT_FOUND if none does; TN_WRONG_TYPE if a whole path leads to another type.
 TN_API tn_status tn_runtime_resolve(tn_runtime* runtime, const char* path, const char* type,
                                     tn_object** object, tn_error** error) TN_NOEXCEPT;
 

@@ -15,7 +15,10 @@ typedef struct tn_setting {
 } tn_setting;
 
 // Builds an object with one reference, and sets its properties in order. If `view` is not null it
-// is bound first, into `slots`, so a mismatch builds nothing.
+// is bound first, into `slots`, so a mismatch builds nothing. The slots live as long as the object.
+// It loads a plugin that is only in the catalogue, and runs the start hooks last. TN_WRONG_TYPE for
+// an abstract type or a singleton; TN_NOT_FOUND if the plugin is neither loaded nor in the
+// catalogue.
 TN_API tn_status tn_type_create(const tn_type* type, const tn_view* view,
                                 const tn_setting* settings, size_t count, tn_object** object,
                                 const tn_slot** slots, tn_error** error) TN_NOEXCEPT;
@@ -26,12 +29,13 @@ TN_API tn_status tn_type_create_stopped(const tn_type* type, tn_object** object,
                                         tn_error** error) TN_NOEXCEPT;
 
 // A new reference to the one object of a singleton, which is built on first access. The type keeps
-// it until its plugin is unloaded.
+// it until its plugin is unloaded. TN_WRONG_TYPE for any other type.
 TN_API tn_status tn_type_singleton(const tn_type* type, tn_object** object,
                                    tn_error** error) TN_NOEXCEPT;
 
 // Gives the type a reference to one of its objects, which it holds until tn_type_destroy or until
-// its plugin is unloaded. Doing so again changes nothing. Singletons refuse it.
+// its plugin is unloaded. Doing so again changes nothing. Singletons refuse it. tn_type_destroy
+// drops only that reference, and gives TN_WRONG_STATE if there is none.
 TN_API tn_status tn_type_auto_delete(const tn_type* type, tn_object* object,
                                      tn_error** error) TN_NOEXCEPT;
 TN_API bool tn_type_is_auto_deleted(const tn_type* type, const tn_object* object) TN_NOEXCEPT;

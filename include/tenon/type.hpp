@@ -32,7 +32,9 @@ class Type {
 public:
     Type() = default;
 
-    // Sets the properties in order. If anything fails, no object is left.
+    // Loads its plugin if need be, sets the properties in order, and starts the object. Throws if
+    // the type is abstract, a singleton or not an I, or if its constructor, a setting or a hook
+    // fails. No object is then left.
     template <class I = void> Ref<I> create() const { return create_from<I>(type_, nullptr, 0); }
     template <class I = void> Ref<I> create(const Settings& settings) const {
         return create_from<I>(type_, settings);
@@ -46,7 +48,7 @@ public:
     }
 
     // The one object of a singleton, which is built on first access. The type keeps it until its
-    // plugin is unloaded.
+    // plugin is unloaded. Throws for any other type.
     template <class I = void> Ref<I> singleton() const {
         tn_object* object = nullptr;
         checked(tn_type_singleton, type_, &object);
@@ -54,7 +56,8 @@ public:
     }
 
     // Gives the type a reference to one of its objects, which it holds until destroy() or until its
-    // plugin is unloaded. Other references stay valid either way.
+    // plugin is unloaded. Other references stay valid either way. destroy() throws if the type does
+    // not hold it.
     template <class Handle> void auto_delete(const Handle& object) const {
         checked(tn_type_auto_delete, type_, object.handle());
     }

@@ -38,7 +38,8 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
     constexpr auto final() const { return add(detail::Member{TN_MEMBER_FINAL}); }
 
     // A reload moves live objects to the new code: it constructs each anew, and copies its stored
-    // properties. Without this they stay on the code that made them.
+    // properties. Without this they stay on the code that made them. Any other data member gets its
+    // constructor's value, unless a hook saves it.
     constexpr auto reloadable() const { return add(detail::Member{TN_MEMBER_RELOADABLE}); }
 
     // It cannot be created. Type::singleton gives its one object, which is built on first access.
@@ -84,11 +85,14 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
 
     // Where an object makes and cancels its timers, threads and connections of functions. It starts
     // once its settings are applied, and stops before it goes; a reload stops the old state and
-    // starts the new. A function that is made in the first does not keep the object alive.
+    // starts the new. A function that is made in the first does not keep the object alive. Both run
+    // on the thread that creates, releases, reloads, starts or stops the object. If the first
+    // throws, so does that step.
     template <auto Hook> constexpr auto on_start() const { return add_hook<Hook>(TN_MEMBER_START); }
     template <auto Hook> constexpr auto on_stop() const { return add_hook<Hook>(TN_MEMBER_STOP); }
 
     // Methods that take a tenon::Saved&, and carry through a reload what stored properties do not.
+    // If one throws, the reload fails.
     template <auto Hook> constexpr auto on_save() const {
         return add_carrier<Hook>(TN_MEMBER_SAVE);
     }
@@ -104,6 +108,7 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
     // Properties.
 
     // A data member, which a reload carries over; or a const one or a getter, which are read-only.
+    // It is read and written on the caller's thread, without a lock.
     template <auto Source> constexpr auto property(const char* property_name) const {
         using Given = typename detail::Gives<decltype(Source)>::Type;
         if constexpr (detail::MethodPointer<decltype(Source)> || std::is_const_v<Given>) {
@@ -119,7 +124,8 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
         }
     }
 
-    // A getter or a data member, with a setter.
+    // A getter or a data member, with a setter, which may throw to refuse. A reload carries over a
+    // data member, but a getter's value only after stored().
     template <auto Source, auto Setter> constexpr auto property(const char* property_name) const {
         using Given = std::remove_cvref_t<typename detail::Gives<decltype(Source)>::Type>;
         static_assert(std::string_view(detail::signature<detail::Takes<Setter>>.letters) ==

@@ -44,6 +44,7 @@ typedef enum tn_number {
 // which last as long as the process. Zero is no shape.
 typedef uint32_t tn_shape;
 
+// TN_INVALID_ARGUMENT for a bad signature.
 TN_API tn_status tn_shape_parse(const char* signature, tn_shape* shape,
                                 tn_error** error) TN_NOEXCEPT;
 
@@ -129,7 +130,8 @@ TN_API tn_status tn_value_copy(tn_value value, tn_value* copy, tn_error** error)
 TN_API void tn_value_clear(tn_value* value) TN_NOEXCEPT;
 
 // Gives `value` the form that `shape` needs. `converted` must be cleared, and may borrow from
-// `value`. A number that does not fit is refused; the only rounding is that from f64 to f32.
+// `value`. A number that does not fit is refused; the only rounding is that from f64 to f32. It
+// fails with TN_WRONG_TYPE or TN_OUT_OF_RANGE.
 TN_API tn_status tn_value_convert(tn_value value, tn_shape shape, tn_value* converted,
                                   tn_error** error) TN_NOEXCEPT;
 

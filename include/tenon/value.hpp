@@ -48,7 +48,8 @@ public:
         return convert<T>(value_);
     }
 
-    // From text as people type it: Value::parse<std::vector<int>>("[1, 2]").
+    // From text as people type it: Value::parse<std::vector<int>>("[1, 2]"). Throws if the text is
+    // not a T.
     template <class T> static T parse(detail::Name text) {
         Value parsed;
         checked(tn_value_parse, text.c_str(), detail::shape_of<T>(), &parsed.value_);
