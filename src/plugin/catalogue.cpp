@@ -75,8 +75,8 @@ std::vector<const tn_plugin*> Catalogue::read_directory(const std::string& given
 
     const auto read_file = [&](const Directory::Entry& entry) {
         const std::string& name = entry.name;
-        const auto [file, size] = directory.open(entry);
-        const ElfFile elf(file, size);
+        const File file = directory.open(entry);
+        const ElfFile elf(file);
         const Manifest manifest =
             Manifest::parse(Manifest::notes_of(elf), name, Manifest::Detail::Outline);
         tn_plugin& plugin = runtime_.plugin_named(manifest.name);

@@ -26,9 +26,10 @@ Elf* begin(const File& file) {
 
 } // namespace
 
-ElfFile::ElfFile(const File& file, std::size_t size) : elf_(begin(file), elf_end), size_(size) {
-    check_header();
-    read_sections();
+ElfFile::ElfFile(const File& file) : file_(file), elf_(begin(file), elf_end) {
+    const Elf64_Ehdr& header = checked_header();
+    read_sections(header);
+    check_extent(header.e_phoff, std::size_t{header.e_phnum} * header.e_phentsize);
 }
 
 void ElfFile::check_linkable() const {
@@ -38,21 +39,23 @@ void ElfFile::check_linkable() const {
 }
 
 std::string ElfFile::check(const std::string& path) {
-    const auto [file, stamp] = File::open(path);
-    const ElfFile elf(file, stamp.size);
+    const File file = File::open(path).first;
+    const ElfFile elf(file);
     elf.check_linkable();
     const std::vector<std::string_view> sonames = elf.dynamic_strings(DT_SONAME);
     return std::string(sonames.empty() ? "" : sonames.front());
 }
 
 void ElfFile::check_extent(std::size_t offset, std::size_t bytes) const {
-    if (offset > size_ || bytes > size_ - offset)
-        damaged(fmt::format("it ends after {} bytes, but refers to more", size_));
+    const auto fits = [&](std::size_t size) { return offset <= size && bytes <= size - offset; };
+    if (fits(least_size_)) return;
+    if (const std::size_t size = file_.stamp().size; !fits(size))
+        damaged(fmt::format("it ends after {} bytes, but refers to more", size));
 }
 
-void ElfFile::check_header() const {
-    if (size_ == 0) fail(TN_BAD_FILE, "it is empty");
-    if (elf_kind(elf_.get()) != ELF_K_ELF) fail(TN_BAD_FILE, "it is not a shared library");
+const Elf64_Ehdr& ElfFile::checked_header() const {
+    if (elf_kind(elf_.get()) != ELF_K_ELF)
+        fail(TN_BAD_FILE, "it is {}", file_.stamp().size == 0 ? "empty" : "not a shared library");
     GElf_Ehdr header;
     checked(gelf_getehdr(elf_.get(), &header));
     constexpr int byte_order =
@@ -63,8 +66,7 @@ void ElfFile::check_header() const {
         fail(TN_WRONG_ARCHITECTURE, "it was built for another processor (ELF machine {}, {} bits)",
              header.e_machine, header.e_ident[EI_CLASS] == ELFCLASS64 ? 64 : 32);
     if (header.e_type != ET_DYN) fail(TN_BAD_FILE, "it is not a shared library");
-    check_extent(header.e_phoff, std::size_t{header.e_phnum} * header.e_phentsize);
-    check_extent(header.e_shoff, std::size_t{header.e_shnum} * header.e_shentsize);
+    return *checked(elf64_getehdr(elf_.get()));
 }
 
 void ElfFile::check_segments() const {
@@ -78,21 +80,23 @@ void ElfFile::check_segments() const {
 }
 
 // Linkers put the section headers last, so a file whose end is still zeros has blank ones.
-void ElfFile::read_sections() {
-    sections_.reserve(40);
-    for (Elf_Scn* handle = nullptr; (handle = elf_nextscn(elf_.get(), handle));) {
-        GElf_Shdr header;
-        checked(gelf_getshdr(handle, &header));
-        if (header.sh_type == SHT_NULL) damaged("its section headers are blank");
-        if (header.sh_type != SHT_NOBITS) check_extent(header.sh_offset, header.sh_size);
-        sections_.push_back({handle, header});
-    }
+void ElfFile::read_sections(const Elf64_Ehdr& header) {
+    sections_.reserve(header.e_shnum);
+    for (Elf_Scn* handle = nullptr; (handle = elf_nextscn(elf_.get(), handle));)
+        sections_.push_back({handle, checked(elf64_getshdr(handle))});
+    if (!sections_.empty())
+        least_size_ = header.e_shoff + (1 + sections_.size()) * sizeof(Elf64_Shdr);
+    check_extent(header.e_shoff, std::size_t{header.e_shnum} * header.e_shentsize);
     if (sections_.empty()) damaged("it has no section headers");
+    for (const auto [handle, each] : sections_) {
+        if (each->sh_type == SHT_NULL) damaged("its section headers are blank");
+        if (each->sh_type != SHT_NOBITS) check_extent(each->sh_offset, each->sh_size);
+    }
 }
 
 const ElfFile::Section& ElfFile::section(std::uint32_t type) const {
     const auto found = std::ranges::find_if(
-        sections_, [&](const Section& each) { return each.header.sh_type == type; });
+        sections_, [&](const Section& each) { return each.header->sh_type == type; });
     if (found == sections_.end()) fail(TN_BAD_FILE, "it is not a shared library");
     return *found;
 }
@@ -110,10 +114,10 @@ std::vector<std::string_view> ElfFile::notes(std::string_view owner, std::uint32
     std::vector<std::string_view> found;
     std::size_t total = 0;
     for (const Section& each : sections_) {
-        if (each.header.sh_type != SHT_NOTE || !(each.header.sh_flags & SHF_ALLOC) ||
-            each.header.sh_size < least_bytes)
+        if (each.header->sh_type != SHT_NOTE || !(each.header->sh_flags & SHF_ALLOC) ||
+            each.header->sh_size < least_bytes)
             continue;
-        total += each.header.sh_size;
+        total += each.header->sh_size;
         if (total > limits::manifest_bytes)
             fail(TN_LIMIT, "its manifest is larger than {} MiB", limits::manifest_bytes >> 20);
         Elf_Data* const data = checked(elf_getdata(each.handle, nullptr));
@@ -140,7 +144,7 @@ std::vector<std::string_view> ElfFile::dynamic_strings(GElf_Sxword tag) const {
     for (int i = 0; gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; ++i)
         if (entry.d_tag == tag)
             found.emplace_back(
-                checked(elf_strptr(elf_.get(), dynamic.header.sh_link, entry.d_un.d_val)));
+                checked(elf_strptr(elf_.get(), dynamic.header->sh_link, entry.d_un.d_val)));
     return found;
 }
 
@@ -150,7 +154,7 @@ void ElfFile::visit_symbols(
     Elf_Data* const data = checked(elf_getdata(symbols.handle, nullptr));
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(data, i, &symbol); ++i)
-        visit(checked(elf_strptr(elf_.get(), symbols.header.sh_link, symbol.st_name)), symbol);
+        visit(checked(elf_strptr(elf_.get(), symbols.header->sh_link, symbol.st_name)), symbol);
 }
 
 } // namespace tenon::core

@@ -16,8 +16,8 @@ namespace tenon::core {
 class ElfFile {
 public:
     // Fails unless the file is a whole shared library for this processor. The dynamic linker trusts
-    // its input, and crashes on one that is cut short or ends in zeros.
-    ElfFile(const File& file, std::size_t size);
+    // its input, and crashes on one that is cut short or ends in zeros. `file` must outlive this.
+    explicit ElfFile(const File& file);
 
     // What else the linker needs, which takes more reading.
     void check_linkable() const;
@@ -42,17 +42,18 @@ public:
 private:
     struct Section {
         Elf_Scn* handle;
-        GElf_Shdr header;
+        const Elf64_Shdr* header;
     };
 
-    void check_header() const;
+    const Elf64_Ehdr& checked_header() const;
     void check_segments() const;
-    void read_sections();
+    void read_sections(const Elf64_Ehdr& header);
     void check_extent(std::size_t offset, std::size_t bytes) const;
     const Section& section(std::uint32_t type) const;
 
+    const File& file_;
     std::unique_ptr<Elf, int (*)(Elf*)> elf_;
-    std::size_t size_;
+    std::size_t least_size_ = 0; // What has been read, which mostly spares asking for the size.
     std::vector<Section> sections_;
 };
 

@@ -128,7 +128,7 @@ std::string Generation::obstacle_to_unmapping() const {
     if (is_kept_ && keeps_everything_mapped()) return "TENON_KEEP_MAPPED is set";
     std::optional<Obstacle> cause = image_.linkage.loose_end;
     if (!is_kept_) {
-        const auto found = obstacles_to_unmapping(ElfFile(image_.file, image_.origin.stamp.size));
+        const auto found = obstacles_to_unmapping(ElfFile(image_.file));
         cause = found.empty() ? std::nullopt : std::optional(found.front());
     }
     return cause ? fmt::format("{}; {}", cause->text, cause->remedy)

@@ -45,7 +45,7 @@ Image Image::read(const std::string& path, Mapping mapping) {
                  limits::plugin_bytes >> 30);
         image.file = image.file.sealed_copy(stamp, image.label);
     }
-    const ElfFile elf(image.file, stamp.size);
+    const ElfFile elf(image.file);
     elf.check_linkable();
     image.manifest = Manifest::parse(Manifest::notes_of(elf), image.label);
     image.origin.version = image.manifest.version;

@@ -41,8 +41,8 @@ tn_status tn_manifest_read(const char* path, tn_manifest** manifest, tn_error** 
         auto made = SharedPtr<tn_manifest>::make();
         explain([&] { return fmt::format("cannot read {}", *path ? path : "\"\""); },
                 [&] {
-                    const auto [file, stamp] = File::open(path);
-                    const ElfFile elf(file, stamp.size);
+                    const File file = File::open(path).first;
+                    const ElfFile elf(file);
                     elf.check_linkable();
                     const Manifest::Notes notes = Manifest::notes_of(elf);
                     made->parsed =

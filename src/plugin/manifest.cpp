@@ -1,6 +1,7 @@
 #include "plugin/manifest.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <unordered_map>
 
 #include <tenon/detail/kinds.h>
@@ -14,8 +15,8 @@ namespace {
 constexpr std::string_view member_kinds[] = {TN_DETAIL_KIND_NAMES};
 static_assert(std::size(member_kinds) == TN_MEMBER_DESCRIPTION + 1);
 
-bool is(const tn_record& record, std::string_view kind) noexcept {
-    return record.kind[0] == kind[0] && record.kind == kind;
+TN_INLINE bool is(const tn_record& record, const char* kind) noexcept {
+    return record.kind[0] == kind[0] && std::strcmp(record.kind, kind) == 0;
 }
 
 // Comes first, since another major version may mean anything by the other records.
@@ -72,14 +73,14 @@ Manifest::Notes Manifest::notes_of(const ElfFile& file) { return file.notes("Ten
 std::vector<tn_record> Manifest::split(const Notes& notes) {
     std::vector<tn_record> records;
     records.reserve(32);
-    for (std::string_view note : notes) {
+    for (const std::string_view note : notes) {
+        const char* at = note.data();
+        const char* const end = at + note.size();
         const auto field = [&] {
-            std::size_t end = 0; // Most fields are too short to repay a call of memchr.
-            while (end < note.size() && note[end] != '\0') ++end;
-            if (end == note.size()) fail(TN_BAD_FILE, "its manifest is cut short");
-            return std::exchange(note, note.substr(end + 1)).data();
+            if (at == end || end[-1] != '\0') fail(TN_BAD_FILE, "its manifest is cut short");
+            return std::exchange(at, *at ? at + std::strlen(at) + 1 : at + 1);
         };
-        while (!note.empty()) records.push_back({field(), field(), field()});
+        while (at != end) records.push_back({field(), field(), field()});
     }
     return records;
 }

@@ -121,14 +121,10 @@ std::vector<Directory::Entry> Directory::entries_ending(std::string_view suffix)
     return entries;
 }
 
-std::pair<File, std::size_t> Directory::open(const Entry& entry) const {
-    File file = entry.is_regular
-                    ? File::checked(openat(file_.descriptor(), entry.name.c_str(), for_reading),
-                                    "cannot open it")
-                    : open_regular(file_.descriptor(), entry.name).first;
-    const off_t size = lseek(file.descriptor(), 0, SEEK_END);
-    if (size < 0) fail_errno("cannot examine it");
-    return {std::move(file), static_cast<std::size_t>(size)};
+File Directory::open(const Entry& entry) const {
+    if (!entry.is_regular) return open_regular(file_.descriptor(), entry.name).first;
+    return File::checked(openat(file_.descriptor(), entry.name.c_str(), for_reading),
+                         "cannot open it");
 }
 
 } // namespace tenon::core

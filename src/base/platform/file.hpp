@@ -73,8 +73,8 @@ public:
     // Sorted, and without hidden files.
     std::vector<Entry> entries_ending(std::string_view suffix) const;
 
-    // As File::open, but gives only the size.
-    std::pair<File, std::size_t> open(const Entry& entry) const;
+    // As File::open.
+    File open(const Entry& entry) const;
 
 private:
     File file_;
