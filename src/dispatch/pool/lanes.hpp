@@ -19,6 +19,15 @@ public:
     bool push(Work& work, tn_priority priority) noexcept;
     Work* pop() noexcept;
 
+    // Both wrap round. They may be a moment old.
+    struct Counts {
+        unsigned pushed;
+        unsigned popped;
+    };
+    Counts counts() const noexcept {
+        return {pushed_.load(std::memory_order_relaxed), popped_.load(std::memory_order_relaxed)};
+    }
+
     bool has_work() const noexcept { return waiting_.load(std::memory_order_relaxed) != 0; }
 
     // Returns whether there is work. So either this sees a push, or the push sees the hunger.
@@ -32,13 +41,14 @@ private:
 
     alignas(64) SpinLock inbox_lock_;
     bool is_hungry_ = false;
+    std::atomic<unsigned> pushed_ = 0;
     Lists inbox_;
 
     // A bit for each lane that is not empty. It changes under the inbox's lock.
     alignas(64) std::atomic<unsigned> waiting_ = 0;
 
     alignas(64) SpinLock outbox_lock_; // Taken before the other.
-    unsigned turns_ = 0;
+    std::atomic<unsigned> popped_ = 0;
     std::array<bool, 3> favours_objects_{};
     Lists outbox_;
 };

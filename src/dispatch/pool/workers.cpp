@@ -23,9 +23,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Looking seldom lets work gather into batches, and leaves a chain of tasks on the thread that is
-// making it.
+// Looking seldom lets work gather into batches, and disturbs the others less.
 constexpr Clock::duration between_looks = 2us;
+constexpr Clock::duration most_between_looks = 8us;
+constexpr Clock::duration longest_hop = 500ns;
 constexpr Clock::duration longest_search = 50us;
 constexpr Clock::duration extra_workers_stay = 5s;
 constexpr Clock::duration shortest_watch = 1ms;
@@ -126,14 +127,24 @@ private:
         futex::wake_one(&worker.is_woken);
     }
 
+    // A lone item is left to workers that are taking them quickly. It is most likely
+    // the next of a chain of short tasks, which would only lose its cache by moving.
     Work* search(bool at_once) const noexcept {
-        const Clock::time_point start = Clock::now();
-        for (Clock::time_point now = start; !halted; at_once = false) {
-            for (const Clock::time_point until = now + between_looks;
-                 !at_once && cores > 1 && now < until; now = Clock::now())
+        Clock::time_point now = Clock::now();
+        Clock::time_point give_up = now + longest_search;
+        Clock::duration pause = between_looks;
+        for (unsigned popped = lanes.counts().popped; !halted; at_once = false) {
+            for (const Clock::time_point until = now + pause; !at_once && cores > 1 && now < until;
+                 now = Clock::now())
                 scheduler::relax();
-            if (Work* const found = lanes.pop()) return found;
-            if (cores == 1 || now - start > longest_search) break;
+            const Lanes::Counts counts = lanes.counts();
+            const unsigned hops = counts.popped - std::exchange(popped, counts.popped);
+            const bool is_chain =
+                hops * longest_hop >= pause && static_cast<int>(counts.pushed - counts.popped) <= 1;
+            if (Work* const found = is_chain ? nullptr : lanes.pop()) return found;
+            pause = is_chain ? std::min(2 * pause, most_between_looks) : between_looks;
+            if (is_chain) give_up = now + longest_search;
+            if (cores == 1 || now > give_up) break;
         }
         return nullptr;
     }
