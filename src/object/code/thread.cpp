@@ -14,6 +14,7 @@ __thread tn_stack tn_this_thread;
 namespace tenon::core {
 
 constinit thread_local Thread* this_thread = nullptr;
+constinit thread_local std::size_t this_thread_index = 0;
 
 namespace {
 
@@ -98,6 +99,7 @@ Thread& attach_thread() {
         tn_this_thread.limit = thread.frames + limits::call_depth;
     else
         tn_this_thread.attention = attention::fenced;
+    this_thread_index = thread.index;
     return *(this_thread = &thread);
 }
 

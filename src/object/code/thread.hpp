@@ -72,6 +72,8 @@ struct Thread {
 
 // Null until the thread's first call.
 extern __attribute__((tls_model("initial-exec"))) constinit thread_local Thread* this_thread;
+extern __attribute__((tls_model(
+    "initial-exec"))) constinit thread_local std::size_t this_thread_index; // Its `index`.
 
 Thread& attach_thread();
 

@@ -55,16 +55,20 @@ tn_frame* enter_class(const tn_type& type) {
 namespace {
 
 // The first check makes the class safe to read. The second notices a reload that ended in between.
-TN_INLINE tn_frame* enter_class_quickly(const tn_type& type) {
+TN_INLINE std::pair<tn_frame*, Class*> enter_class_quickly(const tn_type& type) {
     const Class* const current = type.current.load(std::memory_order_acquire);
-    tn_frame* const frame = tn_this_thread.top;
-    if (TN_UNLIKELY(!current || !std::less()(frame, tn_this_thread.limit)))
-        return enter_class(type);
-    push_frame_at(frame, current, nullptr);
-    const auto is_current = [&] { return type.current.load(std::memory_order_acquire) == current; };
-    if (TN_LIKELY(is_current() && !is_closed(*current) && is_current())) return frame;
-    tn_leave(frame);
-    return enter_class(type);
+    tn_frame* frame = tn_this_thread.top;
+    if (TN_LIKELY(current) && TN_LIKELY(std::less()(frame, tn_this_thread.limit))) {
+        push_frame_at(frame, current, nullptr);
+        const auto is_current = [&] {
+            return TN_LIKELY(type.current.load(std::memory_order_acquire) == current);
+        };
+        if (is_current() && !is_closed(*current) && is_current())
+            return {frame, &Class::of(current)};
+        tn_leave(frame);
+    }
+    frame = enter_class(type);
+    return {frame, &Class::of(frame->gate)};
 }
 
 // Runs `construct` on a new object, and destroys that if it fails.
@@ -150,8 +154,9 @@ tn_status tn_type_create(const tn_type* type, const tn_view* view, const tn_sett
                          tn_error** error) noexcept {
     return guard(error, [&] {
         require(object, "the object");
-        const Entry entry(enter_class_quickly(require(type, "the type")));
-        Class& of = Class::of(entry.frame().gate);
+        const auto [frame, entered] = enter_class_quickly(require(type, "the type"));
+        const Entry entry(frame);
+        Class& of = *entered;
         const tn_object stand_in{&of, nullptr};
         const tn_slot* bound = view ? tn_object_bound(&stand_in, view) : nullptr;
         if (TN_LIKELY(count == 0 && (bound || !view) &&
@@ -159,7 +164,7 @@ tn_status tn_type_create(const tn_type* type, const tn_view* view, const tn_sett
             Object& made = of.allocate_by_recipe();
             *object = &bring_to_life(entry, of, made, [&] {
                 if (of.recipe.construct)
-                    of.recipe.construct(static_cast<char*>(made.state) + of.recipe.offset);
+                    of.recipe.construct(static_cast<char*>(made.inline_state()) + of.recipe.offset);
                 entry.check();
             });
         } else {

@@ -41,7 +41,7 @@ Object& Pool::cell(Slab& slab, std::size_t index) const noexcept {
 Pool::Cache& Pool::add_cache() {
     const std::lock_guard lock(lock_);
     Cache& added = caches_.emplace_back();
-    by_thread_.set(this_thread->index, &added);
+    by_thread_.set(this_thread_index, &added);
     return added;
 }
 
@@ -131,6 +131,7 @@ void Pool::drain(Cache& cache) noexcept {
 std::size_t Pool::size() const noexcept {
     const std::lock_guard lock(lock_);
     std::int64_t sum = 0;
+    for (const Cache& cache : near_caches_) sum += cache.balance();
     for (const Cache& cache : caches_) sum += cache.balance();
     return static_cast<std::size_t>(std::max<std::int64_t>(sum, 0));
 }
@@ -148,6 +149,7 @@ std::vector<Object*> Pool::live_objects() const {
 std::int64_t Pool::report() noexcept {
     const std::lock_guard lock(lock_);
     std::int64_t sum = 0;
+    for (Cache& cache : near_caches_) sum += cache.report();
     for (Cache& cache : caches_) sum += cache.report();
     return sum;
 }

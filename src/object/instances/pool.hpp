@@ -62,7 +62,9 @@ public:
 
     // The calling thread's, which must be in a call.
     Cache& cache() {
-        Cache* cache = by_thread_.get(this_thread->index);
+        const std::size_t index = this_thread_index;
+        if (TN_LIKELY(index < near_caches_.size())) return near_caches_[index];
+        Cache* const cache = by_thread_.get(index);
         return TN_LIKELY(cache) ? *cache : add_cache();
     }
 
@@ -100,6 +102,8 @@ private:
     void free_slab(Slab& slab) const noexcept;
     Object& cell(Slab& slab, std::size_t index) const noexcept;
 
+    std::array<Cache, 4>
+        near_caches_; // The first threads reach theirs without following a pointer.
     GrowArray<Cache> by_thread_;
     std::size_t alignment_ = 0;
     std::size_t room_ = 0;
