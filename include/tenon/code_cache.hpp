@@ -45,7 +45,8 @@ public:
 
     // A variable of every block that is a field of the environment. The field is up to date between
     // runs, and for a helper that may read globals. Throws once the cache has had an Ir.
-    template <class V> V global(detail::Name name, std::size_t offset, Use use = Use::Plain) const {
+    template <class V>
+    V add_global(detail::Name name, std::size_t offset, Use use = Use::Plain) const {
         V made;
         checked(tn_code_cache_add_global, cache_, name.c_str(), V::scalar, offset,
                 use == Use::Hot ? TN_GLOBAL_HOT : 0, &made.operand_);

@@ -32,9 +32,9 @@
 #define TN_CLEANS_UP() TN_DETAIL_NOTE(tn_cleans_up_note, "CLEANS_UP\0\0")
 
 // The plugin's hooks, each `void function(void)`; see tn_hook.
-#define TN_ON_INIT(function)     TN_DETAIL_HOOK(tn_init_hook, TN_HOOK_INIT, function)
-#define TN_ON_STOP(function)     TN_DETAIL_HOOK(tn_stop_hook, TN_HOOK_STOP, function)
-#define TN_ON_SHUTDOWN(function) TN_DETAIL_HOOK(tn_shutdown_hook, TN_HOOK_SHUTDOWN, function)
+#define TN_PLUGIN_INIT(function)     TN_DETAIL_HOOK(tn_init_hook, TN_HOOK_INIT, function)
+#define TN_PLUGIN_STOP(function)     TN_DETAIL_HOOK(tn_stop_hook, TN_HOOK_STOP, function)
+#define TN_PLUGIN_SHUTDOWN(function) TN_DETAIL_HOOK(tn_shutdown_hook, TN_HOOK_SHUTDOWN, function)
 
 // Exports a type from any source file of a plugin or a host. All its strings must be literals.
 #define TN_EXPORT(name, members) TN_DETAIL_EXPORT(TN_DETAIL_JOIN(tn_export_, __COUNTER__), name, members)
@@ -51,47 +51,47 @@
     (&(const tn_type_desc){sizeof(tn_type_desc), (name), TN_DETAIL_ARRAY(members), \
                            sizeof(TN_DETAIL_ARRAY(members)) / sizeof(tn_member), sizeof(tn_member)})
 
-#define TN_EXTENDS(name)         TN_DETAIL_PLAIN(PARENT, name, "")
-#define TN_PREREQUISITE(name)   TN_DETAIL_PLAIN(PREREQUISITE, name, "")
-#define TN_ABSTRACT()           TN_DETAIL_PLAIN(ABSTRACT, "", "")
-#define TN_FINAL()              TN_DETAIL_PLAIN(FINAL, "", "")
-#define TN_RELOADABLE()         TN_DETAIL_PLAIN(RELOADABLE, "", "")
-#define TN_SINGLETON()          TN_DETAIL_PLAIN(SINGLETON, "", "")
-#define TN_IN_MANIFEST(name)       TN_DETAIL_PLAIN(MANIFEST, name, "")
-#define TN_DESCRIPTION(text)    TN_DETAIL_PLAIN(DESCRIPTION, "", text)
+#define TN_EXTENDS(name)      TN_DETAIL_PLAIN(PARENT, name, "")
+#define TN_PREREQUISITE(name) TN_DETAIL_PLAIN(PREREQUISITE, name, "")
+#define TN_ABSTRACT()         TN_DETAIL_PLAIN(ABSTRACT, "", "")
+#define TN_FINAL()            TN_DETAIL_PLAIN(FINAL, "", "")
+#define TN_RELOADABLE()       TN_DETAIL_PLAIN(RELOADABLE, "", "")
+#define TN_SINGLETON()        TN_DETAIL_PLAIN(SINGLETON, "", "")
+#define TN_IN_MANIFEST(name)  TN_DETAIL_PLAIN(MANIFEST, name, "")
+#define TN_DESCRIPTION(text)  TN_DETAIL_PLAIN(DESCRIPTION, "", text)
 
-#define TN_FUNDAMENTAL()        TN_DETAIL_PLAIN(FUNDAMENTAL, "", "")
-#define TN_CLASSED()            TN_DETAIL_PLAIN(CLASSED, "", "")
-#define TN_INSTANTIABLE()       TN_DETAIL_PLAIN(INSTANTIABLE, "", "")
-#define TN_DERIVABLE()          TN_DETAIL_PLAIN(DERIVABLE, "", "")
-#define TN_DEEP_DERIVABLE()     TN_DETAIL_PLAIN(DEEP_DERIVABLE, "", "")
+#define TN_FUNDAMENTAL()    TN_DETAIL_PLAIN(FUNDAMENTAL, "", "")
+#define TN_CLASSED()        TN_DETAIL_PLAIN(CLASSED, "", "")
+#define TN_INSTANTIABLE()   TN_DETAIL_PLAIN(INSTANTIABLE, "", "")
+#define TN_DERIVABLE()      TN_DETAIL_PLAIN(DERIVABLE, "", "")
+#define TN_DEEP_DERIVABLE() TN_DETAIL_PLAIN(DEEP_DERIVABLE, "", "")
 
 #define TN_STATE(Struct)   TN_DETAIL_MEMBER(STATE, "", "", .size = sizeof(Struct), .alignment = _Alignof(Struct))
 #define TN_PRIVATE(Struct) TN_DETAIL_MEMBER(PRIVATE, "", "", .size = sizeof(Struct), .alignment = _Alignof(Struct))
 #define TN_CLASS(Struct)   TN_DETAIL_MEMBER(CLASS, "", "", .size = sizeof(Struct))
 
-// An object's hooks. TN_STOP is on_stop() in C++; TN_ON_STOP is the plugin's.
-#define TN_CONSTRUCTOR(function)      TN_DETAIL_CODE(CONSTRUCTOR, "", "", function, NULL)
-#define TN_POST_INIT(function)        TN_DETAIL_CODE(POST_INIT, "", "", function, NULL)
-#define TN_START(function)            TN_DETAIL_CODE(START, "", "", function, NULL)
-#define TN_UNPARENT(function)         TN_DETAIL_CODE(UNPARENT, "", "", function, NULL)
-#define TN_STOP(function)             TN_DETAIL_CODE(STOP, "", "", function, NULL)
-#define TN_DESTRUCTOR(function)       TN_DETAIL_CODE(DESTRUCTOR, "", "", function, NULL)
-#define TN_SAVE(function)             TN_DETAIL_CODE(SAVE, "", "", function, NULL)
-#define TN_RESTORE(function)          TN_DETAIL_CODE(RESTORE, "", "", function, NULL)
+// An object's hooks.
+#define TN_CONSTRUCTOR(function)  TN_DETAIL_CODE(CONSTRUCTOR, "", "", function, NULL)
+#define TN_ON_POST_INIT(function) TN_DETAIL_CODE(POST_INIT, "", "", function, NULL)
+#define TN_ON_START(function)     TN_DETAIL_CODE(START, "", "", function, NULL)
+#define TN_ON_UNPARENT(function)  TN_DETAIL_CODE(UNPARENT, "", "", function, NULL)
+#define TN_ON_STOP(function)      TN_DETAIL_CODE(STOP, "", "", function, NULL)
+#define TN_DESTRUCTOR(function)   TN_DETAIL_CODE(DESTRUCTOR, "", "", function, NULL)
+#define TN_ON_SAVE(function)      TN_DETAIL_CODE(SAVE, "", "", function, NULL)
+#define TN_ON_RESTORE(function)   TN_DETAIL_CODE(RESTORE, "", "", function, NULL)
 
 #define TN_BASE_INIT(function, data)  TN_DETAIL_CODE(BASE_INIT, "", "", function, data)
 #define TN_CLASS_INIT(function, data) TN_DETAIL_CODE(CLASS_INIT, "", "", function, data)
 #define TN_CLASS_FINI(function, data) TN_DETAIL_CODE(CLASS_FINI, "", "", function, data)
 #define TN_BASE_FINI(function, data)  TN_DETAIL_CODE(BASE_FINI, "", "", function, data)
 
-#define TN_VALUE_INIT(function)       TN_DETAIL_CODE(VALUE_INIT, "", "", function, NULL)
-#define TN_VALUE_COPY(function)       TN_DETAIL_CODE(VALUE_COPY, "", "", function, NULL)
-#define TN_VALUE_FREE(function)       TN_DETAIL_CODE(VALUE_FREE, "", "", function, NULL)
+#define TN_VALUE_INIT(function) TN_DETAIL_CODE(VALUE_INIT, "", "", function, NULL)
+#define TN_VALUE_COPY(function) TN_DETAIL_CODE(VALUE_COPY, "", "", function, NULL)
+#define TN_VALUE_FREE(function) TN_DETAIL_CODE(VALUE_FREE, "", "", function, NULL)
 
 // TN_METHOD belongs to the last TN_IMPLEMENTS. A method outside any interface, which is method() in
 // C++, is a TN_OWN_METHOD. Nothing can check a function against its signature.
-#define TN_IMPLEMENTS(name)                       TN_DETAIL_PLAIN(INTERFACE, name, "")
+#define TN_IMPLEMENTS(name)                      TN_DETAIL_PLAIN(INTERFACE, name, "")
 #define TN_METHOD(name, signature, function)     TN_DETAIL_CODE(METHOD, name, signature, function, NULL)
 #define TN_FALLBACK(name, signature, function)   TN_DETAIL_CODE(FALLBACK, name, signature, function, NULL)
 #define TN_TABLE_INIT(function, data)            TN_DETAIL_CODE(TABLE_INIT, "", "", function, data)

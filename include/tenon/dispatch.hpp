@@ -12,8 +12,6 @@ namespace tenon {
 
 // A counted reference, like any Ref. Any thread may use the object. Each class that derives from it
 // can be made from a Ref<>, and throws unless that is null or of its type.
-//
-// The start() and stop() that it inherits do nothing; see activate(), suspend() and Source::cancel.
 class DispatchObject : public Ref<> {
 public:
     DispatchObject() = default;
@@ -22,6 +20,10 @@ public:
     DispatchObject(Ref<> object, const char* type) : Ref<>(std::move(object)) {
         if (*this && !is(type)) detail::throw_bad_cast(handle(), type, {});
     }
+
+    // It has no such hooks; see activate(), suspend() and Source::cancel().
+    void start() const = delete;
+    void stop() const = delete;
 
     std::string kind() const { return tn_dispatch_kind(handle()); }
     tn_dispatch_type type_code() const noexcept { return tn_dispatch_type_code(handle()); }

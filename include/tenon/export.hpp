@@ -26,9 +26,10 @@
 // The plugin's hooks, each a function without arguments; see tn_hook. What the first throws fails
 // the load. What the others throw goes to the runtime's error handler. An object's own stop hook is
 // TypeBuilder::on_stop.
-#define TENON_ON_INIT(...) TENON_DETAIL_HOOK(tenon_init_hook, TN_HOOK_INIT, __VA_ARGS__)
-#define TENON_ON_STOP(...) TENON_DETAIL_HOOK(tenon_stop_hook, TN_HOOK_STOP, __VA_ARGS__)
-#define TENON_ON_SHUTDOWN(...) TENON_DETAIL_HOOK(tenon_shutdown_hook, TN_HOOK_SHUTDOWN, __VA_ARGS__)
+#define TENON_PLUGIN_INIT(...) TENON_DETAIL_HOOK(tenon_init_hook, TN_HOOK_INIT, __VA_ARGS__)
+#define TENON_PLUGIN_STOP(...) TENON_DETAIL_HOOK(tenon_stop_hook, TN_HOOK_STOP, __VA_ARGS__)
+#define TENON_PLUGIN_SHUTDOWN(...) \
+    TENON_DETAIL_HOOK(tenon_shutdown_hook, TN_HOOK_SHUTDOWN, __VA_ARGS__)
 
 // A plugin that imports a way to start a thread, install a signal handler and the like is never
 // unmapped, unless it promises with this that none is left once its shutdown hook has run.

@@ -35,10 +35,6 @@ TN_API void tn_foreign_release(tn_foreign* foreign) TN_NOEXCEPT; // Both ignore 
 // What an argument is converted to, for tn_value_parse. Zero past the last.
 TN_API tn_shape tn_foreign_argument(const tn_foreign* foreign, size_t index) TN_NOEXCEPT;
 
-// For the inline function below only.
-TN_API tn_status tn_foreign_call_slow(const tn_foreign* foreign, const tn_value* arguments,
-                                      size_t count, tn_value* result, tn_error** error) TN_NOEXCEPT;
-
 // Converts the arguments, calls the function and gives its owned result. `result` may be null.
 TN_INLINE tn_status tn_foreign_call(const tn_foreign* foreign, const tn_value* arguments,
                                     size_t count, tn_value* result, tn_error** error) TN_NOEXCEPT {

@@ -21,7 +21,7 @@ typedef enum tn_member_kind {
     TN_MEMBER_RELOADABLE = 5,      // Its state can move to new code when a plugin reloads.
     TN_MEMBER_PREREQUISITE = 6,    // name: an interface or a type that implementers must be.
     TN_MEMBER_SINGLETON = 7,       // It has one object, which tn_type_singleton gives.
-    TN_MEMBER_MANIFEST = 8,        // name: a named manifest that it belongs to; see loader.h.
+    TN_MEMBER_MANIFEST = 8,        // name: a named manifest that it belongs to; see class_loader.h.
 
     // A fundamental has no parent, and gives these four traits to all its descendants.
     TN_MEMBER_FUNDAMENTAL = 9,

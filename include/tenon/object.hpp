@@ -60,8 +60,7 @@ public:
     }
 
     // Run its start or its stop hooks, unless it has started or stopped already. One that has been
-    // stopped stays so through reloads. If starting throws, it is stopped. They do nothing to a
-    // queue or a source.
+    // stopped stays so through reloads. If starting throws, it is stopped.
     void start() const { checked(tn_object_start, object_); }
     void stop() const { checked(tn_object_stop, object_); }
 
@@ -172,11 +171,15 @@ public:
         return S::emit(object_, detail, arguments...);
     }
     template <class... A> Value emit(detail::Name signal, const A&... arguments) const {
-        return emit(Quark(signal), arguments...);
+        return detail::call_dynamic(
+            [&](auto... rest) { return tn_object_emit(object_, signal.c_str(), nullptr, rest...); },
+            arguments...);
     }
     template <class... A> Value emit(Quark signal, const A&... arguments) const {
         return detail::call_dynamic(
-            [&](auto... rest) { return tn_object_emit(object_, signal.handle(), 0, rest...); },
+            [&](auto... rest) {
+                return tn_object_emit_quark(object_, signal.handle(), 0, rest...);
+            },
             arguments...);
     }
 

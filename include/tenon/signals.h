@@ -17,11 +17,15 @@ TN_BEGIN_C
 
 // Converts the arguments as tn_runtime_convert does. A handler's error ends the emission and is
 // returned. `result`, unless null, gets what the accumulator made, or else the last handler's
-// result; none if no handler ran. `detail` may be zero. TN_NOT_FOUND if there is no such signal.
-// tn_quark_intern gives the quark of a name.
-TN_API tn_status tn_object_emit(tn_object* object, tn_quark signal, tn_quark detail,
+// result; none if no handler ran. `detail` may be null. TN_NOT_FOUND if there is no such signal.
+TN_API tn_status tn_object_emit(tn_object* object, const char* signal, const char* detail,
                                 const tn_value* arguments, size_t count, tn_value* result,
                                 tn_error** error) TN_NOEXCEPT;
+
+// The same, without looking the names up. `detail` may be zero.
+TN_API tn_status tn_object_emit_quark(tn_object* object, tn_quark signal, tn_quark detail,
+                                      const tn_value* arguments, size_t count, tn_value* result,
+                                      tn_error** error) TN_NOEXCEPT;
 
 // From a handler: skips the rest of the innermost emission on this thread. TN_WRONG_STATE if there
 // is none, or if it is of TN_SIGNAL_DESTROYED.

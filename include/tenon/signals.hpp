@@ -63,7 +63,7 @@ private:
         [[maybe_unused]] detail::Scratch scratch;
         const tn_value lent[] = {detail::CodecOf<P>::lend(arguments, scratch)..., {}};
         tn_value result; // NOLINT(*-member-init): set on success.
-        checked(tn_object_emit, object, quark().handle(), detail.handle(), lent, sizeof...(A),
+        checked(tn_object_emit_quark, object, quark().handle(), detail.handle(), lent, sizeof...(A),
                 std::is_void_v<R> ? nullptr : &result);
         if constexpr (!std::is_void_v<R>) return detail::value_or_default<R>(Value::adopt(result));
     }

@@ -29,6 +29,7 @@
 #include <tenon/call.h>
 #include <tenon/cast.h>
 #include <tenon/class.h>
+#include <tenon/class_loader.h>
 #include <tenon/define.h>
 #include <tenon/dispatch.h>
 #include <tenon/error.h>
@@ -41,7 +42,6 @@
 #include <tenon/library.h>
 #include <tenon/list.h>
 #include <tenon/listing.h>
-#include <tenon/loader.h>
 #include <tenon/manifest.h>
 #include <tenon/member.h>
 #include <tenon/object.h>

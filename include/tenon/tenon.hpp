@@ -20,6 +20,7 @@
 #pragma once
 
 #include <tenon/boxed.hpp>
+#include <tenon/class_loader.hpp>
 #include <tenon/describe.hpp>
 #include <tenon/dispatch.hpp>
 #include <tenon/error.hpp>
@@ -33,7 +34,6 @@
 #include <tenon/interface.hpp>
 #include <tenon/library.hpp>
 #include <tenon/listing.hpp>
-#include <tenon/loader.hpp>
 #include <tenon/manifest.hpp>
 #include <tenon/object.hpp>
 #include <tenon/plugin.hpp>

@@ -102,6 +102,11 @@ TN_INLINE tn_value tn_value_string(const char* data, size_t size) TN_NOEXCEPT {
     return tn_value_view(TN_KIND_STRING, data, size);
 }
 
+// The text up to its NUL. Null gives none.
+TN_INLINE tn_value tn_value_c_string(const char* text) TN_NOEXCEPT {
+    return text ? tn_value_string(text, __builtin_strlen(text)) : tn_value_none();
+}
+
 TN_INLINE tn_value tn_value_array(tn_number number, const void* data, size_t count) TN_NOEXCEPT {
     return tn_value_view((uint64_t)number << 8 | TN_KIND_ARRAY, data, count);
 }

@@ -33,8 +33,10 @@ std::string suggest(std::string_view wanted, const std::vector<std::string_view>
     std::vector<std::string_view> nearest;
     for (const std::string_view name : names) {
         if (name.size() > longest_compared) continue;
-        const bool lacks_prefix = name.size() > wanted.size() && name.ends_with(wanted);
-        const std::size_t distance = lacks_prefix ? 1 : edit_distance(wanted, name);
+        const bool is_part =
+            name.size() > wanted.size() &&
+            (name.ends_with(wanted) || (name.starts_with(wanted) && name[wanted.size()] == '_'));
+        const std::size_t distance = is_part ? 1 : edit_distance(wanted, name);
         if (distance < best) nearest.clear();
         best = std::min(best, distance);
         if (distance == best && nearest.size() < most_suggested) nearest.push_back(name);

@@ -295,7 +295,7 @@ std::unique_ptr<tn_report> tn_plugin::unload() {
         withdraw_if_unwanted();
     }
     guard(nullptr, [&] {
-        report->text = fmt::format("unloaded {}", name);
+        report->text = remaining.empty() ? "unloaded " + name : name + " stays loaded";
         if (!remaining.empty()) report->add(origin().version, remaining);
         generations.describe_retired(*report);
         if (report->unmapped) report->text += "; it is unmapped";

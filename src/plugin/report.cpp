@@ -42,7 +42,7 @@ void tn_report::describe_reload(const std::string& plugin, const std::string& fr
 
 void tn_report::add(const std::string& version, const std::vector<Holder>& found) {
     unmapped = false;
-    text += fmt::format("; {} {}", version, found.empty() ? "is closing" : "is held by ");
+    text += fmt::format("; version {} {}", version, found.empty() ? "is closing" : "is held by ");
     const char* const kept_version = strings.emplace_back(version).c_str();
     for (const Holder& holder : found) {
         const std::string& described = strings.emplace_back(describe(holder));

@@ -44,7 +44,7 @@ class AppFile(CommandTest):
                 ("properties.wats = 1", "5: house.Part has no property wats; did you mean watts?"),
                 ('properties.watts = "60"', "5: cannot set watts: expected f64"),
                 ("properties.watts = 1,5", "5: Error while parsing"),
-                ("properties.level = 301", "5: cannot set level: 301 is not at most 300"),
+                ("properties.level = 301", "5: cannot set level: 301 is out of range: the maximum is 300"),
                 ("properties.level = 1.5", "5: cannot set level: 1.5 does not fit i32"),
                 ('properties.mode = "eko"', "5: cannot set mode: eko is not a house.Mode; use one of off, eco, full"),
                 ("properties.spot = { x = 1 }", "5: cannot set spot:"),
@@ -95,7 +95,7 @@ class AppFile(CommandTest):
 
     def test_mistakes_in_settings(self):
         for setting, message in [("b.level=1", "there is no object b"), ("a.levl=1", "did you mean level?"),
-                                 ("a.level=-1", "-1 is not at least 0"), ("level=1", "expected an object, a dot")]:
+                                 ("a.level=-1", "-1 is out of range: the minimum is 0"), ("level=1", "expected an object, a dot")]:
             self.assertRegex(self.refused(START + OBJECT, "--set", setting), "^tenon: --set: ")
             self.assertIn(message, self.err)
 

@@ -28,8 +28,7 @@ typedef struct Plain {
 static bool emit(const char* signal, int64_t number, tn_value* result) {
     const tn_value argument = tn_value_int(number);
     tn_error* error = NULL;
-    if (tn_object_emit(tn_object_self(), tn_quark_intern(signal), 0, &argument, 1, result,
-                       &error) == TN_OK)
+    if (tn_object_emit(tn_object_self(), signal, NULL, &argument, 1, result, &error) == TN_OK)
         return true;
     tn_raise(error);
     return false;
@@ -72,7 +71,7 @@ TN_PLUGIN("meter", "1");
 
 // clang-format off
 TN_EXPORT("shop.Device",
-          TN_ABSTRACT() TN_RELOADABLE() TN_STATE(Device) TN_UNPARENT(count_move)
+          TN_ABSTRACT() TN_RELOADABLE() TN_STATE(Device) TN_ON_UNPARENT(count_move)
           TN_FIELD("name", "str", Device, name)
           TN_FIELD("moves", "i32", Device, moves)
           TN_WEAK_LINK("peer", "shop.Device") TN_LINK_CHECK(check_peer)

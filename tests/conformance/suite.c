@@ -58,7 +58,7 @@ static void properties(void) {
     OK(host_set(METER, "step", "1"));
     OK(host_set(METER, "unit", "Gallons"));
     EXPECT(host_set(METER, "step", "11"),
-           "error 7: cannot set shop.Plain.step: 11 is not at most 10");
+           "error 7: cannot set shop.Plain.step: 11 is out of range: the maximum is 10");
     EXPECT(host_set(METER, "twice", "1"), "error 2: cannot set shop.Plain.twice: it is read-only");
     EXPECT(host_set(METER, "unit", "Pints"), "error 7: cannot set shop.Plain.unit: Pints is not a "
                                              "shop.Unit; use one of Litres, Gallons");
@@ -107,6 +107,6 @@ int main(int argc, char** argv) {
     everything_survives_a_reload(argv[1], "48", "48 48 ");
     EXPECT(host_release(METER), "false");
     EXPECT(host_release(LOUD), "true");
-    EXPECT(host_unload(), "unloaded meter; 1 is held by 1 shop.Loud object");
+    EXPECT(host_unload(), "unloaded meter; version 1 is held by 1 shop.Loud object");
     return failures == 0 ? 0 : 1;
 }

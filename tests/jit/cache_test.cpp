@@ -49,8 +49,8 @@ struct Caches : OnEachEngine {
     }
 
     jit::CodeCache cache{runtime, GetParam().options(16)};
-    jit::I64 count = cache.global<jit::I64>("count", 0, jit::Use::Hot);
-    jit::I64 target = cache.global<jit::I64>("target", 8);
+    jit::I64 count = cache.add_global<jit::I64>("count", 0, jit::Use::Hot);
+    jit::I64 target = cache.add_global<jit::I64>("target", 8);
 };
 ON_EACH_ENGINE(Caches);
 

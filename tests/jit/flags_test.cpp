@@ -49,8 +49,8 @@ struct HelperFlags : WithJournal, testing::WithParamInterface<std::tuple<bool, j
     Guest guest{{5, 0}};
     jit::CodeCache cache{runtime,
                          {.env_size = sizeof(Guest), .interpreted = std::get<0>(GetParam())}};
-    jit::I64 x0 = cache.global<jit::I64>("x0", 0, std::get<1>(GetParam()));
-    jit::I64 x1 = cache.global<jit::I64>("x1", 8, std::get<1>(GetParam()));
+    jit::I64 x0 = cache.add_global<jit::I64>("x0", 0, std::get<1>(GetParam()));
+    jit::I64 x1 = cache.add_global<jit::I64>("x1", 8, std::get<1>(GetParam()));
     jit::Ir ir{cache};
 };
 INSTANTIATE_TEST_SUITE_P(, HelperFlags,
@@ -136,7 +136,7 @@ TEST_P(HelperFlags, AHelperThatRaisesGivesNoResult) {
     const jit::CodeCache other(runtime,
                                {.env_size = sizeof(Guest), .interpreted = std::get<0>(GetParam())});
     const auto result =
-        other.global<jit::I32>("calls", offsetof(Guest, calls), std::get<1>(GetParam()));
+        other.add_global<jit::I32>("calls", offsetof(Guest, calls), std::get<1>(GetParam()));
     runtime.add_helper(tenon::helper<&throw_instead>("throw").no_read_globals());
     const jit::Ir code(other);
     code.move(result, 3);

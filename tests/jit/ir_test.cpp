@@ -6,8 +6,8 @@ namespace {
 
 struct Blocks : WithJournal {
     jit::CodeCache cache{runtime, {.env_size = 32, .interpreted = true}};
-    jit::I64 pc = cache.global<jit::I64>("pc", 0);
-    jit::I32 flags = cache.global<jit::I32>("flags", 8);
+    jit::I64 pc = cache.add_global<jit::I64>("pc", 0);
+    jit::I32 flags = cache.add_global<jit::I32>("flags", 8);
     jit::Ir ir{cache};
 };
 
@@ -81,7 +81,7 @@ TEST_F(Blocks, OperandsBelongToTheirBlockOrCache) {
 
     const jit::CodeCache other(runtime, {.env_size = 8});
     EXPECT_FAILS(TN_INVALID_ARGUMENT, "a global of another cache",
-                 ir.exit(other.global<jit::I64>("pc", 0)));
+                 ir.exit(other.add_global<jit::I64>("pc", 0)));
     ir.exit();
     EXPECT_FAILS(TN_INVALID_ARGUMENT, "written for another cache", other.compile(0, ir));
 }
@@ -112,15 +112,16 @@ TEST_F(Blocks, HaveLimits) {
 }
 
 TEST_F(Blocks, GlobalsMustBeDistinctFieldsAndComeFirst) {
-    EXPECT_FAILS(TN_WRONG_STATE, "before its first block", cache.global<jit::I64>("late", 16));
+    EXPECT_FAILS(TN_WRONG_STATE, "before its first block", cache.add_global<jit::I64>("late", 16));
     const jit::CodeCache other(runtime, {.env_size = 2048});
-    for (std::size_t i = 0; i < 255; ++i) other.global<jit::I32>("g" + std::to_string(i), 4 * i);
-    EXPECT_FAILS(TN_INVALID_ARGUMENT, "overlaps the global g1", other.global<jit::I32>("x", 5));
-    EXPECT_FAILS(TN_ALREADY_EXISTS, "the name is taken", other.global<jit::I32>("g1", 2000));
-    EXPECT_FAILS(TN_OUT_OF_RANGE, "not within", other.global<jit::I64>("x", 2044));
-    EXPECT_FAILS(TN_WRONG_TYPE, "cannot be i128", other.global<jit::I128>("x", 2000));
-    other.global<jit::Ptr>("last", 2040);
-    EXPECT_FAILS(TN_LIMIT, "256 globals", other.global<jit::I32>("x", 2000));
+    for (std::size_t i = 0; i < 255; ++i)
+        other.add_global<jit::I32>("g" + std::to_string(i), 4 * i);
+    EXPECT_FAILS(TN_INVALID_ARGUMENT, "overlaps the global g1", other.add_global<jit::I32>("x", 5));
+    EXPECT_FAILS(TN_ALREADY_EXISTS, "the name is taken", other.add_global<jit::I32>("g1", 2000));
+    EXPECT_FAILS(TN_OUT_OF_RANGE, "not within", other.add_global<jit::I64>("x", 2044));
+    EXPECT_FAILS(TN_WRONG_TYPE, "cannot be i128", other.add_global<jit::I128>("x", 2000));
+    other.add_global<jit::Ptr>("last", 2040);
+    EXPECT_FAILS(TN_LIMIT, "256 globals", other.add_global<jit::I32>("x", 2000));
 }
 
 TEST_F(Blocks, TheDumpShowsWhatWasWrittenAndWhatTheOptimiserLeaves) {

@@ -74,11 +74,11 @@ public:
             return i < genome.hot_globals ? jit::Use::Hot : jit::Use::Plain;
         };
         for (std::size_t i = 0; i < 6; ++i)
-            narrow_.push_back(cache.global<jit::I32>(
+            narrow_.push_back(cache.add_global<jit::I32>(
                 "n" + std::to_string(i), offsetof(Machine, narrow) + 4 * i, use(3 * i)));
         for (std::size_t i = 0; i < 14; ++i)
-            wide_.push_back(cache.global<jit::I64>("w" + std::to_string(i), 8 * i, use(i)));
-        fuel_ = cache.global<jit::I64>("fuel", offsetof(Machine, fuel));
+            wide_.push_back(cache.add_global<jit::I64>("w" + std::to_string(i), 8 * i, use(i)));
+        fuel_ = cache.add_global<jit::I64>("fuel", offsetof(Machine, fuel));
         ir_ = std::make_unique<jit::Ir>(cache);
         for (std::size_t key = 0; key < genome.blocks.size(); ++key) {
             grow_block(genome.blocks[key]);

@@ -96,7 +96,8 @@ TEST_F(Lifetime, ObjectsMayDieOnOtherThreadsThanMadeThem) {
         EXPECT_EQ(distinct.size(), workers.size());
         std::thread([&] { workers.resize(workers.size() - 1500); }).join();
     }
-    EXPECT_EQ(plugin.unload().text(), "unloaded worker; 1 is held by 2500 test.Mover objects");
+    EXPECT_EQ(plugin.unload().text(),
+              "unloaded worker; version 1 is held by 2500 test.Mover objects");
 }
 
 TEST_F(Lifetime, SelfAndTheRuntimeAreKnownOnlyInsideAnObject) {

@@ -66,11 +66,14 @@ TEST_F(Properties, AreInheritedWithTheirDefaults) {
 
 TEST_F(Properties, RefuseWhatDoesNotFitAndStaySilent) {
     const tenon::Connection connection = listen();
-    EXPECT_FAILS(TN_OUT_OF_RANGE, "cannot set t.Heir.level: 101 is not at most 100",
+    EXPECT_FAILS(TN_OUT_OF_RANGE,
+                 "cannot set t.Heir.level: 101 is out of range: the maximum is 100",
                  lamp.set("level", 101));
-    EXPECT_FAILS(TN_OUT_OF_RANGE, "0 is not at least 1", lamp.set_text("level", "0"));
+    EXPECT_FAILS(TN_OUT_OF_RANGE, "0 is out of range: the minimum is 1",
+                 lamp.set_text("level", "0"));
     EXPECT_FAILS(TN_OUT_OF_RANGE, "306 does not fit u8", lamp.set("level", 256 + 50));
-    EXPECT_FAILS(TN_OUT_OF_RANGE, "-0.2 is not at least -0.1", lamp.set("gain", -0.2));
+    EXPECT_FAILS(TN_OUT_OF_RANGE, "-0.2 is out of range: the minimum is -0.1",
+                 lamp.set("gain", -0.2));
     EXPECT_FAILS(TN_OUT_OF_RANGE, "nan is not", lamp.set("gain", std::nan("")));
     EXPECT_FAILS(TN_WRONG_TYPE, "t.Heir.level: expected u8 but got the string \"7\"",
                  lamp.set("level", "7"));
@@ -78,7 +81,7 @@ TEST_F(Properties, RefuseWhatDoesNotFitAndStaySilent) {
                  lamp.set_text("colour", "Blue"));
     EXPECT_FAILS(TN_FAILED, "t.Heir.label: no questions", lamp.set("label", "?"));
     EXPECT_FAILS(TN_INVALID_ARGUMENT, "t.Heir.watts: it is read-only", lamp.set_text("watts", "1"));
-    EXPECT_FAILS(TN_OUT_OF_RANGE, "not at most 100", runtime.create("t.Lamp", {{"level", 200}}));
+    EXPECT_FAILS(TN_OUT_OF_RANGE, "the maximum is 100", runtime.create("t.Lamp", {{"level", 200}}));
     EXPECT_EQ(lamp.get<int>("level"), 50);
     EXPECT_EQ(take_log(), Log{});
     for (const char* edge : {"1", "100"}) lamp.set_text("level", edge);
@@ -97,7 +100,7 @@ TEST_F(Properties, AFloatTakesItsOwnBound) {
                                .create();
     amplifier.set("gain", 0.1);
     amplifier.set("gain", amplifier.get("gain"));
-    EXPECT_FAILS(TN_OUT_OF_RANGE, "is not at most 0.1",
+    EXPECT_FAILS(TN_OUT_OF_RANGE, "the maximum is 0.1",
                  amplifier.set("gain", std::nextafter(0.1F, 1.0F)));
 }
 

@@ -48,7 +48,7 @@ TEST_F(Registration, AMalformedMemberIsNamedAndRegistersNothing) {
         {{size, setter, member(TN_MEMBER_DEFAULT, "", "many")},
          "size: expected i32 but got the string \"many\""},
         {{size, setter, member(TN_MEMBER_MAXIMUM, "", "5"), member(TN_MEMBER_DEFAULT, "", "6")},
-         "t.Bad.size: its default: 6 is not at most 5"},
+         "t.Bad.size: its default: 6 is out of range: the maximum is 5"},
         {{size, member(TN_MEMBER_MINIMUM, "", "2"), member(TN_MEMBER_MAXIMUM, "", "1")},
          "its range is empty"},
         {{size, sized(TN_MEMBER_FIELD, 8)}, "a field of 8 bytes cannot hold i32"},

@@ -137,7 +137,7 @@ TEST_F(Dependencies, LoadFirstAndStayAsLongAsTheirDependentsCode) {
     EXPECT_FAILS(TN_WRONG_STATE, "only because plugin middle needs it", base.unload());
     runtime.require("base");
     EXPECT_EQ(base.unload().text(),
-              "unloaded base; 1.2.0 is held by plugin middle, which needs it");
+              "base stays loaded; version 1.2.0 is held by plugin middle, which needs it");
 
     auto object = runtime.create("node.top");
     top.unload();

@@ -93,7 +93,8 @@ TEST_F(Zoo, SoDoConnectedMethodsSetLinksOwnNamesAndValues) {
     bell.unparent();
 
     animal.set("heard", 7);
-    EXPECT_FAILS(TN_OUT_OF_RANGE, "cannot copy zoo.Animal.heard: 7 is not at most 5", reload(4));
+    EXPECT_FAILS(TN_OUT_OF_RANGE,
+                 "cannot copy zoo.Animal.heard: 7 is out of range: the maximum is 5", reload(4));
     animal.set("heard", 5);
     EXPECT_EQ(reload(4).moved(), 1U);
     animal.set("friend", runtime.create("zoo.Dog"));

@@ -36,7 +36,7 @@ TEST_F(Load, OneFileUnderAnySpellingOnlyCounts) {
     const tenon::Plugin tally = runtime.load(path);
     runtime.load(directory.path() / "." / "link");
     EXPECT_EQ(mapped_copies("copy"), 1U);
-    EXPECT_EQ(tally.unload().text(), "unloaded tally; 1.0.0 is held by 1 load");
+    EXPECT_EQ(tally.unload().text(), "tally stays loaded; version 1.0.0 is held by 1 load");
     EXPECT_TRUE(runtime.create("demo.Tally"));
     EXPECT_TRUE(tally.unload().unmapped());
     EXPECT_FAILS(TN_WRONG_STATE, "cannot unload tally: it is not loaded", tally.unload());
@@ -97,7 +97,7 @@ TEST_F(Load, StaticInitialisersMayUseTheRuntime) {
                      runtime.load(plugin_path("eager_initialiser")));
     });
     const tenon::Plugin eager = runtime.load(plugin_path("eager_initialiser"));
-    EXPECT_EQ(eager.unload().text(), "unloaded eager_initialiser; 1 is held by 1 function");
+    EXPECT_EQ(eager.unload().text(), "unloaded eager_initialiser; version 1 is held by 1 function");
     EXPECT_EQ(kept(), 7);
     kept = nullptr;
     EXPECT_EQ(mapped_copies("eager_initialiser"), 0U);

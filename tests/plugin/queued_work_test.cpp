@@ -46,7 +46,7 @@ TEST_F(QueuedWork, AloneKeepsThePluginMappedAndItsErrorsAreReported) {
         const tenon::Suspension paused = queue.suspend();
         pump.call("push_detached", queue);
         pump.reset();
-        EXPECT_EQ(plugin.unload().text(), "unloaded pump; 1 is held by 1 task");
+        EXPECT_EQ(plugin.unload().text(), "unloaded pump; version 1 is held by 1 task");
     }
     EXPECT_EQ(errors.take(), "a task on serial queue work: from the plugin");
     EXPECT_TRUE(plugin.wait_unmapped(patience));

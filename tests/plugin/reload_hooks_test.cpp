@@ -246,7 +246,7 @@ TEST_F(Threads, PinThePluginAndAreAskedToStopByAnUnload) {
     journal.on("asked 1", [&] { go_on.get_future().wait(); });
     runtime.create("test.Starter").call("start_thread");
     journal.await("thread 1");
-    EXPECT_EQ(plugin.unload().text(), "unloaded ticker; 1 is held by thread idler");
+    EXPECT_EQ(plugin.unload().text(), "unloaded ticker; version 1 is held by thread idler");
     journal.await("asked 1");
     EXPECT_FALSE(plugin.wait_unmapped(0s));
     go_on.set_value();

@@ -30,7 +30,7 @@ TEST_F(Unload, WithdrawsNamesAtOnceAndReportsEveryHolder) {
     const tenon::UnloadReport report = plugin.unload();
     EXPECT_FALSE(report.unmapped());
     EXPECT_EQ(report.text(),
-              "unloaded worker; 1 is held by 2 test.Mover objects, 1 test.Stayer object, "
+              "unloaded worker; version 1 is held by 2 test.Mover objects, 1 test.Stayer object, "
               "1 function, 1 boxed value, 1 thread in a call");
     EXPECT_THAT(report.holders().at(0),
                 FieldsAre(TN_HOLDER_OBJECT, "1", "test.Mover", 2, testing::_));

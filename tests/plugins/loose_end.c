@@ -44,8 +44,8 @@ static void clean_up(void) {
 #endif
 
 TN_PLUGIN("loose_end", "1");
-TN_ON_INIT(set_up);
-TN_ON_SHUTDOWN(clean_up);
+TN_PLUGIN_INIT(set_up);
+TN_PLUGIN_SHUTDOWN(clean_up);
 #ifdef CLEANS_UP
 TN_CLEANS_UP();
 #endif

@@ -40,4 +40,4 @@ static void init(void) {
     tn_helper_release(own);
     journal(seen.as.i == VERSION ? "init sees its own" : "init sees another");
 }
-TN_ON_INIT(init);
+TN_PLUGIN_INIT(init);

@@ -40,9 +40,9 @@ void stop() {
 } // namespace
 
 TENON_PLUGIN("shapes", "1.0");
-TENON_ON_INIT(init);
-TENON_ON_STOP(stop);
-TENON_ON_SHUTDOWN([] { journal("shutdown"); });
+TENON_PLUGIN_INIT(init);
+TENON_PLUGIN_STOP(stop);
+TENON_PLUGIN_SHUTDOWN([] { journal("shutdown"); });
 TENON_EXPORT(tenon::type<Polygon>("geo::Polygon")
                  .implements<geo::Shape>()
                  .property<&Polygon::sides>("sides")

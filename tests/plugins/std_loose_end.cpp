@@ -25,4 +25,4 @@ template <bool IsThread> void set_up() {
 } // namespace
 
 TENON_PLUGIN("loose_end", "1");
-TENON_ON_INIT(set_up<IS_THREAD>);
+TENON_PLUGIN_INIT(set_up<IS_THREAD>);

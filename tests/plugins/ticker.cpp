@@ -118,6 +118,6 @@ constexpr auto describe_ticker() {
 } // namespace
 
 TENON_PLUGIN("ticker", VERSION == 1 ? "1" : "2");
-TENON_ON_INIT([] { note("init"); });
+TENON_PLUGIN_INIT([] { note("init"); });
 TENON_EXPORT(describe_ticker());
 TENON_EXPORT(tenon::type<Starter>("test.Starter").method<&Starter::start_thread>("start_thread"));

@@ -37,7 +37,7 @@ TN_EXPORT("unruly.Crash", TN_CONSTRUCTOR(crash));
 TN_EXPORT("unruly.Hang", TN_DESTRUCTOR(hang));
 TN_EXPORT("unruly.Leave", TN_CONSTRUCTOR(leave));
 TN_EXPORT("unruly.Refuse", TN_CONSTRUCTOR(refuse));
-TN_EXPORT("unruly.Hoard", TN_POST_INIT(keep_self));
+TN_EXPORT("unruly.Hoard", TN_ON_POST_INIT(keep_self));
 TN_EXPORT("unruly.\"];x\\N&lt;",
           TN_DESCRIPTION("caf\xc3\xa9 \x1b]0;title\a\nline \xff \xc2\x9b \xe2\x80\xae\xe2\x80\xac end\xe2"));
 // clang-format on

@@ -37,10 +37,10 @@ static void use_runtime(void) {
     OK(tn_runtime_new(&runtime, &error));
     OK(tn_view_intern(&pen, &view, &error));
 
-    const tn_loader loader = {sizeof loader, runtime, view, NULL};
+    const tn_class_loader loader = {sizeof loader, runtime, view, NULL};
     const tn_type* type = NULL;
     tn_object* plotter = NULL;
-    OK(tn_loader_type(&loader, "geo::Plotter", &type, &error));
+    OK(tn_class_loader_type(&loader, "geo::Plotter", &type, &error));
     CHECK(strcmp(tn_type_plugin(type), "shapes") == 0 && happened(""));
     OK(tn_type_singleton(type, &plotter, &error));
     tn_object_release(plotter);

@@ -14,12 +14,12 @@ constexpr int most_translations = 64; // In one run, as they take time but no bu
 // Compilers use sp, s0 and a0 to a5 the most, since the compressed instructions favour them.
 Globals declare_globals(const jit::CodeCache& cache) {
     Globals globals;
-    globals.budget = cache.global<jit::I64>("budget", offsetof(Hart, budget), jit::Use::Hot);
+    globals.budget = cache.add_global<jit::I64>("budget", offsetof(Hart, budget), jit::Use::Hot);
     for (std::size_t i = 1; i < 32; ++i) {
         const bool is_hot = i == 2 || i == 8 || (i >= 10 && i <= 15);
-        globals.x[i] = cache.global<jit::I64>(std::string("x").append(std::to_string(i)),
-                                              offsetof(Hart, x) + 8 * i,
-                                              is_hot ? jit::Use::Hot : jit::Use::Plain);
+        globals.x[i] = cache.add_global<jit::I64>(std::string("x").append(std::to_string(i)),
+                                                  offsetof(Hart, x) + 8 * i,
+                                                  is_hot ? jit::Use::Hot : jit::Use::Plain);
     }
     return globals;
 }

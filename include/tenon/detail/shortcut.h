@@ -6,6 +6,10 @@
 
 TN_BEGIN_C
 
+struct tn_foreign;
+
+TN_API tn_status tn_foreign_call_slow(const struct tn_foreign* foreign, const tn_value* arguments,
+                                      size_t count, tn_value* result, tn_error** error) TN_NOEXCEPT;
 TN_API tn_status tn_object_call_quark_slow(tn_object* object, uint32_t method,
                                            const tn_value* arguments, size_t count,
                                            tn_value* result, tn_error** error) TN_NOEXCEPT;

@@ -70,9 +70,9 @@ template <class Read> Value checked_for(const MemberInfo& property, Read read) {
         Value value = converted(read(shape), shape);
         const auto& [minimum, maximum] = std::tie(property.minimum, property.maximum);
         if (minimum.kind() != TN_KIND_NONE && !(number_in(value) >= number_in(minimum)))
-            fail("{} is not at least {}", value.to_string(), minimum.to_string());
+            fail("{} is out of range: the minimum is {}", value.to_string(), minimum.to_string());
         if (maximum.kind() != TN_KIND_NONE && !(number_in(value) <= number_in(maximum)))
-            fail("{} is not at most {}", value.to_string(), maximum.to_string());
+            fail("{} is out of range: the maximum is {}", value.to_string(), maximum.to_string());
         return value;
     });
 }

@@ -33,8 +33,7 @@ public:
             if (error.code() == TN_NOT_FOUND || error.code() == TN_SYSTEM ||
                 std::filesystem::is_directory(path_))
                 throw;
-            find(error.what(), "build it for this machine and this version of Tenon, with "
-                               "TENON_PLUGIN in one source and with tenon_add_plugin");
+            find(error.what(), remedy_for_load(error.code()));
             return 1;
         }
         // One type that crashes should not hide the faults of the rest.

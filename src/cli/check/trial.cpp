@@ -14,24 +14,15 @@ namespace {
 const char* remedy_for_holder(tn_holder_kind kind) {
     switch (kind) {
     case TN_HOLDER_OBJECT:
-        return "release what its statics hold in TENON_ON_STOP; break cycles with a Weak or a weak "
+        return "release what its statics hold in TENON_PLUGIN_STOP; break cycles with a Weak or a "
+               "weak "
                "link; make the functions that an object keeps in its start hook";
     case TN_HOLDER_TASK:
     case TN_HOLDER_SOURCE: return "cancel its sources in a stop hook, and let no task outlast that";
     case TN_HOLDER_THREAD:
     case TN_HOLDER_CALL: return "have each thread return once Thread::stop_requested() is true";
-    case TN_HOLDER_LINKER: return "close the other handles to it in TENON_ON_SHUTDOWN";
-    default: return "release what its statics hold in TENON_ON_STOP";
-    }
-}
-
-const char* remedy_for_load(tn_status code) {
-    switch (code) {
-    case TN_LINK_FAILED:
-        return "link it with each library that it uses, and with -Wl,--no-undefined";
-    case TN_MISSING_DEPENDENCY: return "put what it needs beside it, or in TENON_PLUGIN_PATH";
-    case TN_INIT_FAILED: return "give its init hook what it needs, or let that succeed without it";
-    default: return "mend that, and build it again with tenon_add_plugin";
+    case TN_HOLDER_LINKER: return "close the other handles to it in TENON_PLUGIN_SHUTDOWN";
+    default: return "release what its statics hold in TENON_PLUGIN_STOP";
     }
 }
 
@@ -81,8 +72,8 @@ private:
 
     void create(const Type& type) {
         announce("creating", type.name());
+        if (!attempt("mend its description, and build it again", [&] { type.members(); })) return;
         const auto build = [&] {
-            type.members();
             if (!type.is_instantiable()) return;
             objects_.push_back(type.is_singleton() ? type.singleton() : type.create_stopped());
             try {
@@ -140,6 +131,22 @@ private:
 };
 
 } // namespace
+
+const char* remedy_for_load(tn_status code) {
+    switch (code) {
+    case TN_NO_MANIFEST:
+    case TN_WRONG_ABI:
+    case TN_WRONG_ARCHITECTURE:
+    case TN_BAD_FILE:
+        return "build it for this machine and this version of Tenon, with "
+               "TENON_PLUGIN in one source and with tenon_add_plugin";
+    case TN_LINK_FAILED:
+        return "link it with each library that it uses, and with -Wl,--no-undefined";
+    case TN_MISSING_DEPENDENCY: return "put what it needs beside it, or in TENON_PLUGIN_PATH";
+    case TN_INIT_FAILED: return "give its init hook what it needs, or let that succeed without it";
+    default: return "mend that, and build it again with tenon_add_plugin";
+    }
+}
 
 void try_plugin(const std::string& path, const std::set<std::string>& skipped_types,
                 double timeout_seconds, int descriptor) {

@@ -4,6 +4,8 @@
 #include <set>
 #include <string>
 
+#include <tenon/error.h>
+
 namespace tenon::cli {
 
 // What the child tells its parent: this letter, a text, a NUL, a remedy and another NUL.
@@ -13,6 +15,8 @@ enum class News : char {
     Remark = 'r',
     Done = 'd'
 };
+
+const char* remedy_for_load(tn_status code);
 
 // Writes the news to `descriptor`.
 void try_plugin(const std::string& path, const std::set<std::string>& skipped_types,

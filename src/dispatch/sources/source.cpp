@@ -177,8 +177,8 @@ void Source::emit(const SharedHandler& handler, std::uint64_t data) const noexce
         [&] {
             static const tn_quark event = intern(TN_SIGNAL_EVENT);
             const tn_value argument = tn_value_uint(data);
-            if (tn_error* error = nullptr;
-                tn_object_emit(self.handle(), event, 0, &argument, 1, nullptr, &error) != TN_OK)
+            if (tn_error* error = nullptr; tn_object_emit_quark(self.handle(), event, 0, &argument,
+                                                                1, nullptr, &error) != TN_OK)
                 throw Failure(error);
         });
 }

@@ -15,6 +15,9 @@ using Connections = std::span<const SharedPtr<tn_connection>>;
 class Emission;
 constinit thread_local Emission* innermost_emission = nullptr;
 
+// It also counts an outermost emission to a sole handler, which needs no Emission.
+constinit thread_local std::size_t emission_depth = 0;
+
 // One run through a signal's handlers, on the stack of the thread that emits.
 class Emission {
 public:
@@ -23,16 +26,21 @@ public:
              const tn_value* arguments)
         : frame_(frame), signal_(signal), arguments_(arguments), detail_(detail),
           outer_(innermost_emission) {
-        if (TN_UNLIKELY(outer_)) depth_ = depth_within(*outer_, signal);
+        if (TN_UNLIKELY(emission_depth >= limits::emission_depth)) refuse_deeper(signal);
+        ++emission_depth;
         innermost_emission = this;
     }
     Emission(const Emission&) = delete;
     Emission& operator=(const Emission&) = delete;
-    ~Emission() { innermost_emission = outer_; }
+    ~Emission() {
+        innermost_emission = outer_;
+        --emission_depth;
+    }
 
-    static Emission& innermost() {
-        if (!innermost_emission) fail(TN_WRONG_STATE, "no signal is being emitted on this thread");
-        return *innermost_emission;
+    // Null for one to a sole handler.
+    static Emission* innermost() {
+        if (emission_depth == 0) fail(TN_WRONG_STATE, "no signal is being emitted on this thread");
+        return innermost_emission;
     }
 
     OwnedValue run() {
@@ -78,14 +86,10 @@ public:
 
 private:
     // A handler that causes its own signal would otherwise use up the stack.
-    TN_SLOW static std::uint16_t depth_within(const Emission& outer,
-                                              const Members::BoundSignal& signal) {
-        if (outer.depth_ + 1U == limits::emission_depth &&
-            signal.quark() != immortal<const BuiltInSignals>().destroyed.name)
+    TN_SLOW static void refuse_deeper(const Members::BoundSignal& signal) {
+        if (signal.quark() != immortal<const BuiltInSignals>().destroyed.name)
             fail(TN_LIMIT, "emissions nest {} deep at most, and one of {} would go deeper",
                  limits::emission_depth, signal.name());
-        return static_cast<std::uint16_t>(
-            std::min<std::size_t>(outer.depth_ + 1U, limits::emission_depth - 1));
     }
 
     TN_SLOW void run_rest(Connections rest) {
@@ -171,7 +175,7 @@ private:
     const Members::BoundSignal& signal_;
     const tn_value* const arguments_;
     const tn_quark detail_;
-    std::uint16_t depth_ = 0;
+
     bool stopped_ = false;
     Emission* const outer_;
     const Members::ClassHandler* running_ = nullptr;
@@ -204,32 +208,9 @@ TN_SLOW tn_status emit_in_full(tn_object* object, tn_quark name, tn_quark detail
     });
 }
 
-} // namespace
-
-void notify(const Entry& entry, std::string_view property) {
-    Object& object = *static_cast<Object*>(entry.frame().object);
-    const Members::BoundSignal& signal =
-        *layout_of(entry).members.signal(immortal<const BuiltInSignals>().notify.name);
-    Extras* const extras = object.find_extras();
-    if (extras ? extras->handlers.defer(property) : !signal.first && !signal.last) return;
-    const tn_value argument = tn_value_string(property.data(), property.size());
-    emit(entry.frame(), signal, find_quark(property), &argument);
-}
-
-void emit_destroyed(const Entry& entry) noexcept {
-    guard(nullptr, [&] {
-        const tn_quark name = immortal<const BuiltInSignals>().destroyed.name;
-        emit(entry.frame(), *layout_of(entry).members.signal(name), 0, nullptr);
-    });
-}
-
-} // namespace tenon::core
-
-using namespace tenon::core;
-
-tn_status tn_object_emit(tn_object* object, tn_quark signal, tn_quark detail,
-                         const tn_value* arguments, size_t count, tn_value* result,
-                         tn_error** error) noexcept {
+TN_SLOW tn_status emit_by_shortcut(tn_object* object, tn_quark signal, tn_quark detail,
+                                   const tn_value* arguments, size_t count, tn_value* result,
+                                   tn_error** error) noexcept {
     // A thread that is below its limit has membarrier, and so needs no fence for its hazards.
     tn_frame* const frame = tn_this_thread.top;
     if (TN_UNLIKELY(!object) || TN_UNLIKELY(!std::less()(frame, tn_this_thread.limit)))
@@ -255,10 +236,115 @@ tn_status tn_object_emit(tn_object* object, tn_quark signal, tn_quark detail,
     });
 }
 
+// Undoes what emit_to_sole() has done, which is to push one frame or two.
+TN_SLOW tn_status back_out(tn_object* object, tn_quark signal, const tn_value* arguments,
+                           size_t count, tn_error** error) noexcept {
+    if (innermost_frame()->object != object) tn_leave(innermost_frame());
+    hazards_of(innermost_frame())[1].store(nullptr, std::memory_order_release);
+    tn_leave(innermost_frame());
+    return emit_by_shortcut(object, signal, 0, arguments, count, nullptr, error);
+}
+
+TN_SLOW tn_status leave_sole_slow(tn_frame* frame, tn_error** error) noexcept {
+    return guard(error, [&] {
+        const Entry entry(frame);
+        const Hazard on_connection(*frame, 1);
+        Entry(frame + 1).check();
+    });
+}
+
+// Most emissions are not nested, and have one handler. This takes the same frames and hazard as the
+// general way. It makes no call but the handler's, and so has few registers to save.
+TN_INLINE tn_status emit_to_sole(tn_object* object, tn_quark signal, const tn_value* arguments,
+                                 size_t count, tn_error** error) noexcept {
+    tn_frame* const frame = tn_this_thread.top;
+    const Extras* const extras = static_cast<Object*>(object)->find_extras();
+    if (TN_UNLIKELY(!extras) || TN_UNLIKELY(!extras->handlers.has_sole()) ||
+        TN_UNLIKELY(emission_depth != 0) ||
+        TN_UNLIKELY(reinterpret_cast<std::uintptr_t>(frame) + sizeof *frame >=
+                    reinterpret_cast<std::uintptr_t>(tn_this_thread.limit)))
+        return emit_by_shortcut(object, signal, 0, arguments, count, nullptr, error);
+
+    const Class& of = Class::of(*object);
+    push_frame_at(frame, &of, object);
+    const tn_connection* const sole = extras->handlers.read_sole(hazards_of(frame)[1]);
+    if (is_closed(of) || TN_UNLIKELY(of.has_class_handlers) || TN_UNLIKELY(!sole) ||
+        TN_UNLIKELY(sole->signal != signal) || !tn_shortcut_takes(&sole->direct, arguments, count))
+        return back_out(object, signal, arguments, count, error);
+
+    Object& handler = *static_cast<Object*>(sole->function.handle());
+    const tn_gate& gate = *handler.gate;
+    const Function& function = *static_cast<const Function*>(handler.inline_state());
+    push_frame_at(frame + 1, &gate, &handler);
+    if (is_closed(gate) || TN_UNLIKELY(function.revoked.load(std::memory_order_relaxed)))
+        return back_out(object, signal, arguments, count, error);
+
+    emission_depth = 1;
+    sole->direct.invoke(sole->direct.call, function.context, arguments);
+    emission_depth = 0;
+    if (TN_UNLIKELY(attention_bits())) return leave_sole_slow(frame, error);
+    // The second frame has no note, and anything else is seen to as the first ends.
+    hazards_of(frame)[1].store(nullptr, std::memory_order_release);
+    tn_leave(frame);
+    return TN_OK;
+}
+
+} // namespace
+
+void notify(const Entry& entry, std::string_view property) {
+    Object& object = *static_cast<Object*>(entry.frame().object);
+    const Members::BoundSignal& signal =
+        *layout_of(entry).members.signal(immortal<const BuiltInSignals>().notify.name);
+    Extras* const extras = object.find_extras();
+    if (extras ? extras->handlers.defer(property) : !signal.first && !signal.last) return;
+    const tn_value argument = tn_value_string(property.data(), property.size());
+    emit(entry.frame(), signal, find_quark(property), &argument);
+}
+
+void emit_destroyed(const Entry& entry) noexcept {
+    guard(nullptr, [&] {
+        const tn_quark name = immortal<const BuiltInSignals>().destroyed.name;
+        emit(entry.frame(), *layout_of(entry).members.signal(name), 0, nullptr);
+    });
+}
+
+} // namespace tenon::core
+
+using namespace tenon::core;
+
+tn_status tn_object_emit(tn_object* object, const char* signal, const char* detail,
+                         const tn_value* arguments, size_t count, tn_value* result,
+                         tn_error** error) noexcept {
+    // Only a connection heeds a detail, and each has interned its own.
+    const tn_quark quark = tn_quark_find(signal);
+    if (quark != 0)
+        return tn_object_emit_quark(object, quark, tn_quark_find(detail), arguments, count, result,
+                                    error);
+    return guard(error, [&] {
+        const Entry entry(Object::from(object));
+        layout_of(entry).members.no_signal(require_name(signal, "the signal"));
+    });
+}
+
+tn_status tn_object_emit_quark(tn_object* object, tn_quark signal, tn_quark detail,
+                               const tn_value* arguments, size_t count, tn_value* result,
+                               tn_error** error) noexcept {
+    if (TN_UNLIKELY(!object) || TN_UNLIKELY(detail != 0) || TN_UNLIKELY(result))
+        return emit_by_shortcut(object, signal, detail, arguments, count, result, error);
+    if (TN_LIKELY(count == 1)) return emit_to_sole(object, signal, arguments, 1, error);
+    return emit_to_sole(object, signal, arguments, count, error);
+}
+
 tn_status tn_emission_stop(tn_error** error) noexcept {
-    return guard(error, [] { Emission::innermost().stop(); });
+    return guard(error, [] {
+        if (Emission* const emission = Emission::innermost()) emission->stop();
+    });
 }
 
 tn_status tn_emission_chain_up(tn_value* result, tn_error** error) noexcept {
-    return guard(error, [&] { hand_over(Emission::innermost().chain(), result); });
+    return guard(error, [&] {
+        Emission* const emission = Emission::innermost();
+        if (!emission) fail(TN_WRONG_STATE, "no class handler is running");
+        hand_over(emission->chain(), result);
+    });
 }

@@ -64,6 +64,16 @@ Handlers::List& Handlers::list_for(tn_quark signal) {
     return added;
 }
 
+// At most half of an array is disconnected, so the search is short.
+void Handlers::find_sole() noexcept {
+    const Array* const array = first_list_.array;
+    const tn_connection* found = nullptr;
+    if (array && array->size - first_list_.disconnected == 1)
+        for (const SharedPtr<tn_connection>& each : std::span(array->items).first(array->size))
+            if (each->is_connected() && each->direct.invoke) found = each.get();
+    sole_ = found;
+}
+
 void Handlers::connect(tn_connection& connection) {
     std::vector<SharedPtr<tn_connection>> orphans;
     std::unique_lock lock(mutex_);
@@ -74,6 +84,7 @@ void Handlers::connect(tn_connection& connection) {
     Array& array = *list->array;
     array.items[array.size] = SharedPtr(&connection);
     ++array.size;
+    find_sole();
     const bool seen_by_others = has_other_readers();
     lock.unlock();
     if (old) old->retire(seen_by_others);
@@ -92,6 +103,7 @@ void Handlers::disconnect(tn_connection& connection) noexcept {
     Array* old = nullptr;
     if (2 * ++list.disconnected > list.array.load()->size)
         guard(nullptr, [&] { old = compact(list, orphans); });
+    find_sole();
     const bool seen_by_others = has_other_readers();
     lock.unlock();
     if (connection.home) connection.ending = PendingWork::of(connection.function.handle());
@@ -145,6 +157,7 @@ void Handlers::clear() noexcept {
 void Handlers::clear(List& list) noexcept {
     std::unique_lock lock(mutex_);
     const std::unique_ptr<Array> array(list.array.exchange(nullptr));
+    sole_ = nullptr;
     if (!array) return;
     // Those that are disconnected already belong to whoever disconnected them.
     for (SharedPtr<tn_connection>& each : std::span(array->items).first(array->size))
@@ -195,6 +208,7 @@ const Shape& aim(tn_connection& connection, const tn_connection_desc& desc) {
         Function& function = *static_cast<Function*>(desc.handler->state);
         connection.home = function.home.object;
         connection.is_weak = function.weak != nullptr;
+
         function.signal = find_quark(desc.signal);
         return shape;
     }
@@ -206,6 +220,18 @@ const Shape& aim(tn_connection& connection, const tn_connection_desc& desc) {
     connection.target->handlers.count_method({connection.method, &shape}, true);
     connection.method_shape = &shape;
     return shape;
+}
+
+tn_shortcut direct_call(const Callable& handler, const Members::BoundSignal& signal) noexcept {
+    if (signal.is_built_in || handler.shape().part().form != Shape::Form::Void) return {};
+    const Shape& shape = *signal.signal->shape;
+    return {signal.quark(),
+            shape.arity,
+            shape.sieves.data(),
+            handler.invoker(),
+            handler.typed(),
+            0,
+            {}};
 }
 
 } // namespace
@@ -236,6 +262,9 @@ tn_status tn_object_connect(tn_object* object, const tn_connection_desc* desc,
         made->shape = signal->signal->shape;
         if (made->after || made->detail != 0 || made->target || made->queued || made->is_weak)
             made->state = tn_connection::special;
+        else
+            made->direct =
+                direct_call(static_cast<Function*>(desc->handler->state)->callable, *signal);
         made->emitter = SharedPtr(&Extras::of(emitter));
         made->emitter->handlers.connect(*made);
         if (connection) *connection = made.detach();

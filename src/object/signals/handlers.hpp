@@ -37,6 +37,7 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retired {
 
     std::atomic<std::uint64_t> state = 0;
     tn_quark signal = 0;
+    tn_shortcut direct{}; // Blank unless an emission has only to check the arguments and invoke it.
     const tenon::core::Shape* shape = nullptr; // The signal's.
     tn_quark detail = 0;
     bool after = false;
@@ -46,6 +47,7 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retired {
     tenon::core::OwnedValue function;
     const tenon::core::Object* home = nullptr; // The function's.
     bool is_weak = false;
+
     tenon::core::PendingWork
         ending; // A reload waits for the function to go, once it is disconnected.
     tenon::core::SharedPtr<tenon::core::Extras> target;
@@ -93,6 +95,22 @@ public:
         return {array->items.data(), array->size.load(std::memory_order_acquire)};
     }
 
+    // The only connection of the object's first signal, if it is direct and not blocked; or null.
+    // The caller's light barrier must be free, and it clears `hazard` either way.
+    TN_INLINE const tn_connection* read_sole(std::atomic<const void*>& hazard) const noexcept {
+        const tn_connection* const sole = sole_.load(std::memory_order_acquire);
+        const void* const reader = reader_.load(std::memory_order_acquire);
+        if (TN_UNLIKELY(!sole) || (TN_UNLIKELY(reader != this_thread) && reader != this))
+            return nullptr;
+        hazard.store(static_cast<const Retired*>(sole), std::memory_order_release);
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+        const bool is_callable = TN_LIKELY(sole_.load(std::memory_order_acquire) == sole) &&
+                                 TN_LIKELY(sole->state.load(std::memory_order_acquire) == 0);
+        return is_callable ? sole : nullptr;
+    }
+
+    bool has_sole() const noexcept { return sole_.load(std::memory_order_relaxed); }
+
     void connect(tn_connection& connection);
     void disconnect(tn_connection& connection) noexcept;
 
@@ -126,11 +144,13 @@ private:
     static Array* compact(List& list, std::vector<SharedPtr<tn_connection>>& orphans);
 
     List& list_for(tn_quark signal);
+    void find_sole() noexcept;
     void clear(List& list) noexcept;
     std::vector<SharedPtr<tn_connection>> connections();
 
     // Most objects have handlers for one signal only.
     std::atomic<tn_quark> first_signal_ = 0;
+    std::atomic<const tn_connection*> sole_ = nullptr;
     List first_list_;
     HashIndex<List> index_;
 

@@ -91,11 +91,13 @@ void Class::take_layout(Layout& next) noexcept {
         recipe.destroy = next.sole_level->definition->destroy;
         recipe.prefix = storage.prefix;
         recipe.size = align_up(storage.size, 8);
-        recipe.offset = next.sole_level->offset;
+        recipe.offset = static_cast<std::ptrdiff_t>(storage.prefix) + next.sole_level->offset;
     }
     methods = next.members.shortcuts().methods;
     getters = next.members.shortcuts().getters;
     signals = next.members.shortcuts().signals;
+    has_class_handlers = std::ranges::any_of(
+        next.members.signals(), [](const auto& each) { return each.first || each.last; });
     next.retain();
     layout_.store(&next, std::memory_order_release);
     recipe.applies.store(applies, std::memory_order_release);

@@ -34,7 +34,7 @@ public:
         StateHook destroy = nullptr;
         std::size_t prefix = 0;
         std::size_t size = 0;
-        std::ptrdiff_t offset = 0;
+        std::ptrdiff_t offset = 0; // Of what the two hooks get, from the start of the cell.
     };
 
     Class(Owner& owner, std::shared_ptr<const Definition> definition, tn_type& of_type);
@@ -92,6 +92,7 @@ public:
 
     tn_shortcuts getters{}; // Like the gate's `methods`, those of the layout.
     tn_shortcuts signals{};
+    bool has_class_handlers = false;
     Recipe recipe;
     Pool pool;
     const std::string name;
@@ -177,7 +178,7 @@ TN_INLINE void Class::destroy(const Entry& entry, Object& object) noexcept {
         return destroy_in_full(entry, object);
     object.set_phase(Object::Phase::Dead);
     if (recipe.destroy) {
-        recipe.destroy(static_cast<char*>(object.state) + recipe.offset);
+        recipe.destroy(cell + recipe.offset);
         entry.report();
         if (TN_UNLIKELY(object.find_extras())) return finish_destroying(object);
     }

@@ -342,9 +342,10 @@ bool is_in_range(const Property& property, tn_value value) noexcept {
 void check_range(const Property& property, tn_value value) {
     if (is_in_range(property, value)) return;
     if (!is_at_most(property, property.minimum.get(), value))
-        fail(TN_OUT_OF_RANGE, "{} is not at least {}", format(value),
+        fail(TN_OUT_OF_RANGE, "{} is out of range: the minimum is {}", format(value),
              format(property.minimum.get()));
-    fail(TN_OUT_OF_RANGE, "{} is not at most {}", format(value), format(property.maximum.get()));
+    fail(TN_OUT_OF_RANGE, "{} is out of range: the maximum is {}", format(value),
+         format(property.maximum.get()));
 }
 
 } // namespace tenon::core

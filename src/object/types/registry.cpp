@@ -115,7 +115,9 @@ void Registry::not_found(std::string_view name, std::optional<std::string_view> 
     }
     if (plugin)
         fail(TN_NOT_FOUND, "plugin {} has no type {}{}", *plugin, name, suggest(name, known));
-    fail(TN_NOT_FOUND, "there is no type {}{}", name, suggest(name, known));
+    const std::string hint = suggest(name, known);
+    fail(TN_NOT_FOUND, "there is no type {}{}", name,
+         hint.empty() ? "; load its plugin, or scan the directory that has it" : hint);
 }
 
 TypeName& Registry::name_for(std::string_view name) {

@@ -79,12 +79,22 @@ public:
         const std::string_view keyword = in_.word("a type");
         if (!(may_be_void && keyword == "void") && !simple(keyword, shape) &&
             !compound(keyword, shape))
-            Scanner::expected_at(column, "a type");
+            Scanner::expected_at(column, expected_for(keyword));
         --depth_;
         return finish(std::move(shape), start);
     }
 
 private:
+    // People write C's names first.
+    static std::string expected_for(std::string_view keyword) {
+        constexpr std::pair<std::string_view, std::string_view> spellings[] = {
+            {"int", "i32"},   {"unsigned", "u32"}, {"long", "i64"},  {"size_t", "u64"},
+            {"float", "f32"}, {"double", "f64"},   {"string", "str"}};
+        for (const auto& [theirs, ours] : spellings)
+            if (keyword == theirs) return fmt::format("a type, such as {} for {},", ours, theirs);
+        return "a type";
+    }
+
     static bool simple(std::string_view keyword, Shape& shape) {
         const auto* info = std::ranges::find(number_info, keyword, &NumberInfo::name);
         if (info != std::end(number_info)) {

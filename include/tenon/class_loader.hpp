@@ -1,7 +1,7 @@
 // Class loaders: a runtime's types as the users of one interface see them.
 #pragma once
 
-#include <tenon/loader.h>
+#include <tenon/class_loader.h>
 #include <tenon/runtime.hpp>
 
 namespace tenon {
@@ -18,16 +18,16 @@ public:
     // Like Runtime::load, but also throws if the plugin lacks the named manifest, has no type for
     // this loader, or has one that was built against a header that does not match.
     Plugin load(detail::Name path) const {
-        const tn_loader loader = describe();
+        const tn_class_loader loader = describe();
         tn_plugin* loaded = nullptr;
-        checked(tn_loader_load, &loader, path.c_str(), &loaded);
+        checked(tn_class_loader_load, &loader, path.c_str(), &loaded);
         return Plugin(loaded);
     }
 
     // Both are sorted by name.
     std::vector<Type> types() const {
-        const tn_loader loader = describe();
-        return Type::list(tn_loader_types, &loader);
+        const tn_class_loader loader = describe();
+        return Type::list(tn_class_loader_types, &loader);
     }
     std::vector<Plugin> plugins() const {
         const std::vector<Type> seen = types();
@@ -42,9 +42,9 @@ public:
 
     // These throw if none of its types has the name, or if several do.
     Type type(detail::Name name) const {
-        const tn_loader loader = describe();
+        const tn_class_loader loader = describe();
         const tn_type* found = nullptr;
-        checked(tn_loader_type, &loader, name.c_str(), &found);
+        checked(tn_class_loader_type, &loader, name.c_str(), &found);
         return Type(found);
     }
     Ref<I> create(detail::Name name, const Settings& settings = {}) const {
@@ -54,15 +54,15 @@ public:
 
     // This gives null instead.
     Type try_type(detail::Name name) const {
-        const tn_loader loader = describe();
+        const tn_class_loader loader = describe();
         const tn_type* found = nullptr;
-        tn_loader_type(&loader, name.c_str(), &found, nullptr);
+        tn_class_loader_type(&loader, name.c_str(), &found, nullptr);
         return Type(found);
     }
 
 private:
-    tn_loader describe() const {
-        return {sizeof(tn_loader), runtime_.get(), detail::view_of<I>(), manifest_.c_str()};
+    tn_class_loader describe() const {
+        return {sizeof(tn_class_loader), runtime_.get(), detail::view_of<I>(), manifest_.c_str()};
     }
 
     detail::RuntimeHandle runtime_;

@@ -1,5 +1,5 @@
 // The C API of class loaders.
-#include <tenon/loader.h>
+#include <tenon/class_loader.h>
 
 #include "base/descriptor.hpp"
 #include "base/list.hpp"
@@ -13,7 +13,7 @@ namespace {
 
 class Loader {
 public:
-    explicit Loader(const tn_loader* desc)
+    explicit Loader(const tn_class_loader* desc)
         : runtime_(Runtime::of(require_descriptor(desc, "the loader").runtime)),
           view_(require(desc->view, "the view")), manifest_(desc->manifest ? desc->manifest : "") {}
 
@@ -97,24 +97,24 @@ private:
 
 using namespace tenon::core;
 
-tn_status tn_loader_load(const tn_loader* loader, const char* path, tn_plugin** plugin,
-                         tn_error** error) noexcept {
+tn_status tn_class_loader_load(const tn_class_loader* loader, const char* path, tn_plugin** plugin,
+                               tn_error** error) noexcept {
     return guard(error, [&] {
         const Loader checked(loader);
         hand_out(explain_load(path, [&] { return &checked.load(path); }), plugin);
     });
 }
 
-tn_status tn_loader_types(const tn_loader* loader, const tn_type* const** list,
-                          tn_error** error) noexcept {
+tn_status tn_class_loader_types(const tn_class_loader* loader, const tn_type* const** list,
+                                tn_error** error) noexcept {
     return guard(error, [&] {
         require(list, "the list");
         *list = make_list(Loader(loader).types());
     });
 }
 
-tn_status tn_loader_type(const tn_loader* loader, const char* name, const tn_type** type,
-                         tn_error** error) noexcept {
+tn_status tn_class_loader_type(const tn_class_loader* loader, const char* name,
+                               const tn_type** type, tn_error** error) noexcept {
     return guard(error, [&] {
         require(type, "the type") = &Loader(loader).find(&require(name, "the name"));
     });

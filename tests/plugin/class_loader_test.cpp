@@ -92,7 +92,8 @@ TEST_F(Loader, TheLastUnloadStopsAndTheLastHolderShutsDown) {
     journal.take();
     journal.on("stop", [&] { EXPECT_FALSE(runtime.try_type("geo::Circle")); });
 
-    EXPECT_EQ(plugin.unload().text(), "unloaded shapes; 1.0 is held by 1 geo::Polygon object");
+    EXPECT_EQ(plugin.unload().text(),
+              "unloaded shapes; version 1.0 is held by 1 geo::Polygon object");
     EXPECT_THAT(journal.take(), ElementsAre("stop", "destroy 4", "destroy plotter"));
     EXPECT_FAILS(TN_WRONG_STATE, "not loaded any more", polygon.auto_delete(held));
     journal.on("shutdown", [] {
