@@ -1,3 +1,4 @@
+find_package(fmt 9 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -12,12 +13,12 @@ pkg_check_modules(gobject QUIET IMPORTED_TARGET gobject-2.0)
 
 add_library(bench_native SHARED peers/native.cpp)
 add_executable(bench main.cpp harness.cpp objects.cpp reflection.cpp queues.cpp loading.cpp calls.cpp
-                     machine.cpp
+                     machine.cpp compiling.cpp footprint.cpp scale.cpp
                      peers/asio.cpp peers/gobject.cpp peers/libdispatch.cpp peers/poco.cpp
                      peers/qt.cpp peers/tbb.cpp)
 target_include_directories(bench PRIVATE .)
 target_link_libraries(bench
-  PRIVATE tenon::jit bench_native nlohmann_json::nlohmann_json PkgConfig::libffi
+  PRIVATE tenon::jit bench_native fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libffi
           Threads::Threads ${CMAKE_DL_LIBS})
 # Where a loop of two nanoseconds starts would otherwise decide its row.
 target_compile_options(bench PRIVATE -falign-loops=64)
@@ -32,6 +33,8 @@ endforeach()
 find_program(QEMU qemu-system-riscv64)
 target_compile_definitions(bench PRIVATE
   QEMU="${QEMU}"
+  COMPILER="${CMAKE_CXX_COMPILER}"
+  SOURCE_ROOT="${PROJECT_SOURCE_DIR}"
   TENON_COMMAND="$<TARGET_FILE:tenon_command>"
   MACHINE="${PROJECT_BINARY_DIR}/examples/rv64"
   GUEST_SOURCES="${PROJECT_SOURCE_DIR}/examples/rv64/guests")
@@ -42,6 +45,10 @@ if(Poco_FOUND)
   target_link_libraries(bench PRIVATE Poco::Foundation)
   target_compile_definitions(bench PRIVATE POCO_PLUGIN="$<TARGET_FILE:bench_poco>")
   add_dependencies(bench bench_poco)
+
+  # clang-tidy sees only what is in the build.
+  add_library(bench_poco_tally OBJECT EXCLUDE_FROM_ALL peers/poco_tally.cpp)
+  target_compile_definitions(bench_poco_tally PRIVATE VERSION="1.0.0")
 endif()
 
 if(gobject_FOUND)

@@ -105,8 +105,8 @@ std::string compile_time() {
     const jit::CodeCache cache(runtime, {sizeof(Registers)});
     std::vector<jit::I64> x;
     for (std::size_t i = 0; i < std::size(Registers().x); ++i)
-        x.push_back(cache.global<jit::I64>(std::to_string(i), 8 * i,
-                                           i < 8 ? jit::Use::Hot : jit::Use::Plain));
+        x.push_back(cache.add_global<jit::I64>(std::to_string(i), 8 * i,
+                                               i < 8 ? jit::Use::Hot : jit::Use::Plain));
     const jit::Ir ir(cache);
     std::int64_t memory[16] = {};
     const auto write = [&] {

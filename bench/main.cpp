@@ -36,7 +36,14 @@ constexpr std::pair<std::string_view, bench::Row (*)()> all_rows[] = {
     {"foreign_call", bench::foreign_call},
     {"helper_call", bench::helper_call},
     {"rv64_compute", bench::rv64_compute},
-    {"rv64_helpers", bench::rv64_helpers}};
+    {"rv64_helpers", bench::rv64_helpers},
+    {"plugin_build", bench::plugin_build}};
+
+// These are named like rows, but are no part of the JSON.
+constexpr std::pair<std::string_view, std::string (*)()> all_extras[] = {
+    {"compile_time", bench::compile_time},
+    {"footprint", bench::footprint},
+    {"scale", bench::scale}};
 
 Json to_json(const bench::Row& row, const bench::Result& result) {
     return {{"row", row.name},
@@ -64,7 +71,8 @@ int main(int argc, char** argv) try {
     std::vector<std::string_view> wanted(argv + 1, argv + argc);
     const bool json = std::erase(wanted, "--json") > 0;
     for (const std::string_view name : wanted) {
-        if (std::ranges::count(all_rows, name, [](const auto& row) { return row.first; }) > 0)
+        const auto has_it = [&](const auto& each) { return each.first == name; };
+        if (std::ranges::any_of(all_rows, has_it) || std::ranges::any_of(all_extras, has_it))
             continue;
         std::cerr << "bench: there is no row " << name << "\nusage: bench [--json] [ROW...]\n";
         return 2;
@@ -86,8 +94,8 @@ int main(int argc, char** argv) try {
         rows.push_back(to_json(row, result));
         if (!json) print(row, result);
     }
-    if (!json && is_wanted("queue_many")) std::cout << '\n' << bench::queue_footprint() << '\n';
-    if (!json && is_wanted("helper_call")) std::cout << '\n' << bench::compile_time() << '\n';
+    for (const auto& [name, text] : all_extras)
+        if (!json && is_wanted(name)) std::cout << '\n' << text() << '\n' << std::flush;
     if (json) std::cout << rows.dump(2) << '\n';
 } catch (const std::exception& error) {
     std::cerr << "bench: " << error.what() << '\n';

@@ -1,36 +1,8 @@
 // Queues. The tasks do nothing, so that the time is all the library's.
-#include <filesystem>
-#include <fstream>
-
-#include <malloc.h>
-#include <tenon/tenon.hpp>
-
-#include "queue_work.hpp"
 #include "rows.hpp"
+#include "tenon_queues.hpp"
 
 namespace bench {
-namespace {
-
-struct TenonQueues {
-    using Queue = tenon::Queue;
-
-    Queue serial() const { return runtime.queue(); }
-    template <class Task> void async(const Queue& queue, Task task) { queue.async(task); }
-
-    tenon::Runtime runtime;
-};
-
-int count_tenons_threads() {
-    int count = 0;
-    for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
-        std::string name;
-        std::ifstream(thread.path() / "comm") >> name;
-        count += name == "tenon" ? 1 : 0;
-    }
-    return count;
-}
-
-} // namespace
 
 Row queue_async() {
     return {"queue_async",
@@ -76,20 +48,6 @@ Row queue_fanout() {
             fan_out,
             {{"oneTBB", tbb_queues().fanout}, {"libdispatch", libdispatch_queues().fanout}},
             queue_tasks};
-}
-
-std::string queue_footprint() {
-    const TenonQueues library;
-    std::vector<tenon::Queue> queues(queue_count);
-    const std::size_t before = mallinfo2().uordblks;
-    for (tenon::Queue& each : queues) each = library.serial();
-    const std::size_t bytes = (mallinfo2().uordblks - before + queue_count - 1) / queue_count;
-
-    static ManyQueues<TenonQueues> work;
-    work.run(queue_tasks);
-    return "A serial queue takes " + std::to_string(bytes) + " bytes. After " +
-           std::to_string(queue_count) + " busy queues, Tenon has " +
-           std::to_string(count_tenons_threads()) + " threads.";
 }
 
 } // namespace bench

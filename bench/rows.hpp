@@ -27,11 +27,11 @@ Row foreign_call();
 Row helper_call();
 Row rv64_compute();
 Row rv64_helpers();
+Row plugin_build();
 
-// A line of text: the memory and the threads that many busy queues take.
-std::string queue_footprint();
-
-// Another: how long a short block takes to compile.
+// Figures that have no peer, as text.
+std::string footprint();
+std::string scale();
 std::string compile_time();
 
 } // namespace bench
