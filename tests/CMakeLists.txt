@@ -70,6 +70,7 @@ add_test(NAME Program.FollowFiltersAGrowingLog
 add_subdirectory(compile_errors)
 add_subdirectory(cli)
 add_subdirectory(conformance)
+add_subdirectory(exhaustion)
 add_subdirectory(fuzz)
 add_subdirectory(package)
 add_subdirectory(rv64)

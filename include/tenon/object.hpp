@@ -112,10 +112,14 @@ public:
     template <class T = Value> T get(detail::Name property) const {
         tn_value value; // NOLINT(*-member-init): set on success.
         checked(tn_object_get, object_, property.c_str(), &value);
-        if constexpr (std::is_same_v<T, Value>)
+        if constexpr (std::is_same_v<T, Value>) {
             return detail::adopt_result(value);
-        else
-            return detail::adopt_result(value).as<T>();
+        } else
+            try {
+                return detail::adopt_result(value).as<T>();
+            } catch (const Error& error) {
+                cannot_get(property, error);
+            }
     }
 
     // Converts the value, checks its range, sets it and emits Notify. Throws if one of the first
@@ -218,7 +222,7 @@ public:
     // if the name is taken, or the child has a parent, is an ancestor or belongs to another
     // runtime.
     std::string add_child(detail::Name name, const Object& child) const {
-        return detail::string_from(tn_object_add_child, object_, name.c_str(), child.object_);
+        return add_named(tn_object_add_child, name.c_str(), child.object_);
     }
 
     // Runs this object's unparent hooks, and drops its parent's reference, if it has a parent.
@@ -230,7 +234,7 @@ public:
                          const std::type_identity_t<Function<void(Target)>>& check = {}) const {
         const tn_link_desc desc{sizeof desc, name.c_str(), options.target.c_str(), options.weak,
                                 check.handle()};
-        return detail::string_from(tn_object_add_link, object_, &desc);
+        return add_named(tn_object_add_link, &desc);
     }
 
     // Null if it has none. Throws if the parent is not an I.
@@ -278,6 +282,25 @@ protected:
     tn_object* object_;
 
 private:
+    [[noreturn]] TN_COLD void cannot_get(detail::Name property, const Error& cause) const {
+        throw Error(cause.code(),
+                    "cannot get " + type_name() + '.' + property.c_str() + ": " + cause.what());
+    }
+
+    // Without memory for the name, the addition is undone.
+    template <class Add, class... Args> std::string add_named(Add add, Args... args) const {
+        tn_value chosen{};
+        checked(add, object_, args..., &chosen);
+        const Value kept = Value::adopt(chosen);
+        const auto* const name = static_cast<const char*>(chosen.as.data);
+        try {
+            return name;
+        } catch (...) {
+            tn_object_remove(object_, name, nullptr);
+            throw;
+        }
+    }
+
     void add_property(detail::Name name, const char* signature, tn_value value, tn_object* getter,
                       tn_object* setter) const {
         const tn_property_desc desc{sizeof desc, name.c_str(), signature, nullptr,

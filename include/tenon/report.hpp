@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <iosfwd>
+#include <new>
 #include <string>
 #include <vector>
 
@@ -37,10 +38,22 @@ public:
 protected:
     friend class Plugin;
 
-    explicit Report(const tn_report* report)
-        : unmapped_(tn_report_unmapped(report)), text_(tn_report_text(report)) {
-        while (const tn_holder* each = tn_report_holder(report, holders_.size()))
-            holders_.push_back({each->kind, each->version, each->what, each->count, each->text});
+    explicit Report(const tn_report* report) noexcept : unmapped_(tn_report_unmapped(report)) {
+        copy([&] {
+            text_ = tn_report_text(report);
+            while (const tn_holder* each = tn_report_holder(report, holders_.size()))
+                holders_.push_back(
+                    {each->kind, each->version, each->what, each->count, each->text});
+        });
+    }
+
+    // The change has happened, so a shortage of memory may only shorten the report.
+    template <class Copy> static void copy(Copy part) noexcept {
+        try {
+            part();
+        } catch (const std::bad_alloc&) {
+            return;
+        }
     }
 
 private:
@@ -75,9 +88,12 @@ private:
 
     explicit ReloadReport(const tn_report* report)
         : Report(report), pause_(tn_report_pause_ns(report)) {
-        for (std::size_t count = 0;
-             const char* type = tn_report_moved(report, by_type_.size(), &count); moved_ += count)
-            by_type_.push_back({type, count});
+        std::size_t count = 0;
+        for (std::size_t i = 0; tn_report_moved(report, i, &count); ++i) moved_ += count;
+        copy([&] {
+            while (const char* type = tn_report_moved(report, by_type_.size(), &count))
+                by_type_.push_back({type, count});
+        });
     }
 
     std::size_t moved_ = 0;

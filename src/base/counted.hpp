@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <new>
 #include <utility>
 
 namespace tenon::core {
@@ -60,8 +61,10 @@ private:
 };
 
 // Process-wide state is never destroyed, because the host's globals may use it during exit.
+// It takes nothing from the heap, so the first use fails only if the constructor does.
 template <class T> T& immortal() {
-    static T* const instance = new T;
+    alignas(T) static char room[sizeof(T)];
+    static T* const instance = new (room) T;
     return *instance;
 }
 

@@ -18,12 +18,18 @@ void fail_with(tn_status code, fmt::string_view format, fmt::format_args args) {
     throw Failure(new tn_error(code, fmt::vformat(format, args)));
 }
 
+void fail_within(std::string_view context, const tn_error& cause) {
+    throw Failure(
+        new tn_error(cause.code, fmt::format("{}: {}", context, cause.message), cause.is_shortage));
+}
+
 void fail_errno(std::string_view doing) {
     const int number = errno;
     const tn_status code = number == ENOENT   ? TN_NOT_FOUND
                            : number == ENOMEM ? TN_NO_MEMORY
                                               : TN_SYSTEM;
-    fail(code, "{}: {}", doing, std::generic_category().message(number));
+    fail_within(doing, tn_error(code, std::generic_category().message(number),
+                                number == EMFILE || number == ENFILE));
 }
 
 void fatal(std::string_view message) noexcept {
@@ -39,6 +45,10 @@ tn_status report_current_exception(tn_error** error) noexcept {
         caught = tn_error_retain(&failure.error());
     } catch (const std::bad_alloc&) {
         caught = tn_error_retain(out_of_memory);
+    } catch (const std::system_error& refusal) {
+        caught =
+            tn_error_new(refusal.code() == std::errc::not_enough_memory ? TN_NO_MEMORY : TN_SYSTEM,
+                         refusal.what());
     } catch (const std::exception& exception) {
         caught = tn_error_new(TN_SYSTEM, exception.what());
     }

@@ -11,9 +11,12 @@
 #include "base/counted.hpp"
 
 struct tn_error final : tenon::core::Counted {
-    tn_error(tn_status status, std::string text) : code(status), message(std::move(text)) {}
+    tn_error(tn_status status, std::string text, bool for_want_of_room = false)
+        : code(status), is_shortage(for_want_of_room || status == TN_NO_MEMORY),
+          message(std::move(text)) {}
 
     const tn_status code;
+    const bool is_shortage; // Of memory or descriptors: it says nothing about what was being tried.
     const std::string message;
 };
 
@@ -37,6 +40,9 @@ template <class... Args>
     fail_with(code, format, fmt::make_format_args(args...));
 }
 
+// Fails with `cause`, after `context` and a colon.
+[[noreturn]] TN_COLD void fail_within(std::string_view context, const tn_error& cause);
+
 // Fails with the message for errno, after what was being done.
 [[noreturn]] TN_COLD void fail_errno(std::string_view doing);
 
@@ -53,7 +59,7 @@ template <class Context, class Body> decltype(auto) explain(Context context, Bod
     try {
         return body();
     } catch (const Failure& failure) {
-        fail(failure.error().code, "{}: {}", context(), failure.what());
+        fail_within(context(), failure.error());
     }
 }
 

@@ -41,8 +41,11 @@ public:
         block_.store(bigger, std::memory_order_release);
     }
 
+    // So many insertions cannot fail.
+    void make_room_for(std::size_t more) { reserve(count_ + more); }
+
     void insert(Node& node) {
-        reserve(count_ + 1);
+        make_room_for(1);
         place(*block_.load(std::memory_order_relaxed), node);
         ++count_;
     }

@@ -22,6 +22,7 @@ tn_quark intern(std::string_view text) {
     const std::lock_guard lock(quarks_mutex);
     if (const tn_quark known = find_quark(text)) return known;
     auto added = std::make_unique<const Interned>(text, last_quark + 1);
+    interned_by_text.value.make_room_for(1);
     interned_by_quark.value.set(added->quark, added.get());
     ++last_quark;
     interned_by_text.value.insert(*added.release());

@@ -11,6 +11,8 @@
 namespace tenon::core {
 namespace {
 
+constexpr tn_sieve stops_all{UINT32_MAX, 0, 0};
+
 struct AlignedPair : Shape {
     AlignedPair() : Shape(parse(TN_I128_SIGNATURE)) { alignment = 16; }
 };
@@ -89,7 +91,7 @@ PlainFunction::PlainFunction(Prototype prototype, tn_fn code, tn_thunk_maker mak
       ffi_(machine_shapes(prototype_), machine_fixed(prototype_)) {
     for (const Prototype::Type& each : prototype_.arguments) {
         scalars_.push_back(each.scalar);
-        sieves_.push_back(each.shape->plain() ? each.shape->sieve : tn_sieve{UINT32_MAX, 0, 0});
+        sieves_.push_back(each.shape->plain() ? each.shape->sieve : stops_all);
     }
     machine_ = {
         sizeof machine_, prototype_.result.scalar,     static_cast<std::uint32_t>(scalars_.size()),
@@ -107,7 +109,6 @@ tn_shortcut PlainFunction::shortcut() const noexcept {
     const bool is_direct = thunk_ && result.form != Shape::Form::Struct &&
                            (result.plain() || result.form == Shape::Form::Void);
 
-    static constexpr tn_sieve stops_all{UINT32_MAX, 0, 0};
     if (!is_direct) return {0, 1, &stops_all, nullptr, nullptr, 0, {}};
     return {0, sieves_.size(), sieves_.data(), thunk_, address_, 0, {}};
 }

@@ -15,7 +15,6 @@ struct Prototype {
     struct Type {
         const Shape* shape; // Of its dynamic values.
         tn_scalar scalar;   // Void for a struct.
-        bool operator==(const Type&) const = default;
     };
 
     static Prototype of_helper(std::string_view text);

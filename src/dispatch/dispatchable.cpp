@@ -40,11 +40,10 @@ void Dispatchable::retire() noexcept {
     release();
 }
 
-// Entering fails only for a thread that has no memory for its first call.
-void Dispatchable::dispose() noexcept { // NOLINT(*-exception-escape)
+void Dispatchable::dispose() noexcept {
     Object& object = header();
     Class& of = Class::of(object);
-    const Entry entry(enter(of, nullptr));
+    const Entry entry(enter_regardless(of, nullptr));
     const auto target = External<Queue>::adopt(this->target());
     const tn_priority lane = priority();
     if (target.get()) Topology::detach(*this);

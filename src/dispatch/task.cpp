@@ -69,13 +69,12 @@ TN_INLINE void Task::call(const Entry& entry, bool run) noexcept {
     if (TN_UNLIKELY(attention_bits() & attention::notes)) report_task_error(entry);
 }
 
-// Entering fails only for a thread that has no memory for its first call.
-void Task::finish_within_group(bool run) noexcept { // NOLINT(*-exception-escape)
+void Task::finish_within_group(bool run) noexcept {
     Object& header = Object::around(this);
     Class& of = Class::of(header);
-    const Entry entry(enter(of, nullptr));
+    const Entry entry(enter_regardless(of, nullptr));
     if (Object* const home = pending_.object()) {
-        const Entry at_home(*home);
+        const Entry at_home(enter_regardless(*home->gate, home));
         call(at_home, run && !pending_.is_orphaned());
     } else {
         call(entry, run);

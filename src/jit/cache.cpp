@@ -229,7 +229,11 @@ void Cache::connect(const Outcome& missed, Block& block) {
         return engine_->table.entry(block.key).store(&block, std::memory_order_release);
     Link& link = *std::bit_cast<Link*>(missed.reason);
     if (link.from.is_removed || link.to.load()) return;
-    link.position = block.incoming.insert(block.incoming.end(), &link);
+    // A run that has begun must not fail for want of a shortcut.
+    const auto add_link = [&] {
+        link.position = block.incoming.insert(block.incoming.end(), &link);
+    };
+    if (guard(nullptr, add_link) != TN_OK) return;
     link.to.store(&block, std::memory_order_release);
     link.from.follow(link);
 }

@@ -14,10 +14,12 @@ namespace tenon::core {
 namespace {
 
 // Runs `step`, and keeps its failure. A library that is not a plugin is nothing to complain of.
+// A shortage is no fault of the file's, and ends the search before anything is forgotten.
 template <class Step> void attempt(std::vector<Failure>& problems, Step step) {
     try {
         step();
     } catch (const Failure& failure) {
+        if (failure.error().is_shortage) throw;
         if (failure.error().code != TN_NO_MANIFEST) problems.push_back(failure);
     }
 }
@@ -72,6 +74,7 @@ std::vector<const tn_plugin*> Catalogue::read_directory(const std::string& given
     std::vector<const tn_plugin*> found;
     const std::vector<Directory::Entry> entries = directory.entries_ending(TN_LIBRARY_SUFFIX);
     seen.reserve(entries.size());
+    offered.reserve(offered.size() + entries.size()); // So that no offer goes unlisted.
 
     const auto read_file = [&](const Directory::Entry& entry) {
         const std::string& name = entry.name;
@@ -114,6 +117,7 @@ void Catalogue::offer(tn_plugin& plugin, Origin origin, const Manifest& manifest
         runtime_.offer(plugin.name, manifest.types);
         runtime_.helpers().offer(plugin.name, manifest.helpers);
     } catch (...) {
+        if (!before) guard(nullptr, [&] { runtime_.offer(plugin.name, {}); });
         plugin.set_offer(std::move(before));
         throw;
     }

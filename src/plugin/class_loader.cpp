@@ -26,7 +26,7 @@ public:
         try {
             check_types(plugin);
         } catch (...) {
-            guard(nullptr, [&] { plugin.unload(); });
+            plugin.undo_load();
             throw;
         }
         return plugin;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cerrno>
 
 #include "base/failure.hpp"
 #include "base/limits.hpp"
@@ -14,13 +15,16 @@ namespace {
     fail(TN_BAD_FILE, "it is damaged or only partly written: {}", how);
 }
 
+// libelf's error codes are private, so only errno tells a shortage from damage.
 template <class T> T* checked(T* result) {
+    if (!result && errno == ENOMEM) throw std::bad_alloc();
     if (!result) damaged(elf_errmsg(-1));
     return result;
 }
 
 Elf* begin(const File& file) {
     [[maybe_unused]] static const unsigned initialised = elf_version(EV_CURRENT);
+    errno = 0;
     return checked(elf_begin(file.descriptor(), ELF_C_READ, nullptr));
 }
 

@@ -62,7 +62,18 @@ void tn_plugin::withdraw_if_unwanted() noexcept {
     make_current({});
 }
 
+tn_plugin* tn_plugin::open_dependent() const noexcept {
+    const std::lock_guard lock(mutex_);
+    for (const Need& each : dependents_)
+        if (tn_plugin* const found = runtime.plugin_once_closed(each.plugin);
+            found && !found->is_closing_)
+            return found;
+    return nullptr;
+}
+
 void tn_plugin::close() noexcept {
+    if (is_closing_.exchange(true)) return;
+    while (tn_plugin* const dependent = open_dependent()) dependent->close();
     {
         const std::lock_guard lock(mutex_);
         closed_ = true;
@@ -70,10 +81,10 @@ void tn_plugin::close() noexcept {
     settle();
 }
 
-void tn_plugin::make_current(Generation next) noexcept {
+void tn_plugin::make_current(Generation next, Origin origin) noexcept {
     {
         const std::lock_guard lock(mutex_);
-        if (next) guard(nullptr, [&] { last_loaded_ = next->image().origin; });
+        if (next) last_loaded_ = std::move(origin);
         std::swap(current_, next);
     }
     if (next) Generations::retire(*next, Generations::Verdict::Served);
@@ -107,13 +118,6 @@ std::vector<std::string> tn_plugin::needs() const {
     return names;
 }
 
-std::vector<std::string> tn_plugin::dependents() const {
-    std::vector<std::string> names;
-    const std::lock_guard lock(mutex_);
-    for (const Need& each : dependents_) names.push_back(each.plugin);
-    return names;
-}
-
 // What it needs is loaded before its own turn, so that loads do not wait for each other's.
 void tn_plugin::load(const std::function<Image()>& read, const std::function<void()>& claim,
                      const Chain& chain) {
@@ -128,7 +132,9 @@ void tn_plugin::load(const std::function<Image()>& read, const std::function<voi
     Dependencies dependencies = runtime.satisfy(image.manifest, chain);
     const Turn turn(*this);
     if (try_claim()) return;
-    make_current(generations.open(runtime, std::move(image), std::move(dependencies)));
+    Origin origin = image.origin;
+    make_current(generations.open(runtime, std::move(image), std::move(dependencies)),
+                 std::move(origin));
     runtime.publish(name, nullptr, current_.get());
     const std::lock_guard lock(mutex_);
     is_loaded_ = true;
@@ -232,20 +238,23 @@ std::unique_ptr<tn_report> tn_plugin::reload(const char* path, Clock::time_point
     auto report = std::make_unique<tn_report>();
     std::string source = path ? path : current_->image().origin.path;
     const Generation next = explain([&] { return source; }, [&] { return open_successor(source); });
+    Origin origin;
     try {
+        origin = next->image().origin;
         report->migrated = migrate(name, *current_, *next, deadline);
     } catch (...) {
         Generations::retire(*next, Generations::Verdict::Rejected);
         throw;
     }
     const Generation old = current_;
-    make_current(next);
+    make_current(next, std::move(origin));
 
-    // The reload has happened, so a shortage of memory may only shorten the report.
-    guard(nullptr, [&] {
+    report->write([&] {
         report->describe_reload(name, old->image().manifest.version, next->image().manifest.version,
                                 next->stale_libraries());
         generations.describe_retired(*report);
+        if (std::ranges::count(report->holders, TN_HOLDER_OBJECT, &tn_holder::kind) > 0)
+            report->text += "; an object moves only if its type is reloadable in both versions";
     });
     return report;
 }
@@ -273,6 +282,11 @@ std::unique_ptr<tn_report> tn_plugin::holders() {
     return report;
 }
 
+void tn_plugin::undo_load() noexcept {
+    if (const std::lock_guard lock(mutex_); loads_ > 0) --loads_;
+    settle();
+}
+
 std::unique_ptr<tn_report> tn_plugin::unload() {
     auto report = std::make_unique<tn_report>();
     std::vector<Holder> remaining;
@@ -294,7 +308,7 @@ std::unique_ptr<tn_report> tn_plugin::unload() {
         count(true);
         withdraw_if_unwanted();
     }
-    guard(nullptr, [&] {
+    report->write([&] {
         report->text = remaining.empty() ? "unloaded " + name : name + " stays loaded";
         if (!remaining.empty()) report->add(origin().version, remaining);
         generations.describe_retired(*report);

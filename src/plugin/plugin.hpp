@@ -1,6 +1,7 @@
 // A plugin: a name, the generation that now serves it, and those that linger.
 #pragma once
 
+#include <atomic>
 #include <optional>
 
 #include "base/turn.hpp"
@@ -31,10 +32,11 @@ struct tn_plugin {
 
     std::unique_ptr<tn_report> reload(const char* path, tenon::core::Clock::time_point deadline);
     std::unique_ptr<tn_report> unload();
+    void undo_load() noexcept; // The same without a report, for a load that has just been made.
     std::unique_ptr<tn_report> holders();
 
     // Ignores every claim from now on. If another call is changing the plugin, that one unloads it
-    // as it ends.
+    // as it ends. Those that need it are closed first, since their stop hooks may use it.
     void close() noexcept;
 
     // Its entry in the catalogue.
@@ -44,7 +46,6 @@ struct tn_plugin {
     bool is_loaded() const noexcept;
     Origin origin() const;
     std::vector<std::string> needs() const; // Of the code that is loaded.
-    std::vector<std::string> dependents() const;
 
     tenon::core::Runtime& runtime;
     const std::string name;
@@ -60,7 +61,9 @@ private:
               const tenon::core::Chain& chain = {});
     tenon::core::Image read_offer(const VersionRange& versions) const;
     Generation open_successor(const std::string& path);
-    void make_current(Generation next) noexcept;
+    // `origin` is a copy of that of `next`, made while failing was still possible.
+    void make_current(Generation next, Origin origin = {}) noexcept;
+    tn_plugin* open_dependent() const noexcept;
 
     // Under the mutex.
     bool is_unwanted() const noexcept;
@@ -79,5 +82,6 @@ private:
     std::optional<std::string> next_version_; // During a reload.
     std::optional<Origin> offer_;
     Origin last_loaded_;
+    std::atomic<bool> is_closing_ = false;
     bool closed_ = false;
 };

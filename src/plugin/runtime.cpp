@@ -1,5 +1,7 @@
 #include "plugin/runtime.hpp"
 
+#include <cstring>
+
 #include <set>
 
 #include "base/limits.hpp"
@@ -9,7 +11,12 @@ namespace tenon::core {
 
 Image Runtime::read(const char* path, Image::Mapping mapping) {
     add_host_types();
-    return Image::read(path, mapping);
+    try {
+        return Image::read(path, mapping);
+    } catch (const Failure& failure) {
+        if (failure.error().code != TN_NOT_FOUND || !*path || std::strpbrk(path, "./")) throw;
+        fail(TN_NOT_FOUND, "{}; load takes a path, and require a plugin's name", failure.what());
+    }
 }
 
 tn_plugin& Runtime::load(Image image) {
@@ -32,9 +39,9 @@ void Runtime::load_on_demand(const std::string& plugin, std::string_view wanted)
 Dependencies Runtime::satisfy(const Manifest& manifest, Chain chain) {
     Dependencies held;
     if (manifest.needs.empty()) return held;
+    chain.push_back(manifest.name);
     if (chain.size() == limits::dependency_depth)
         fail(TN_LIMIT, "plugins need each other {} deep at most", limits::dependency_depth);
-    chain.push_back(manifest.name);
     catalogue.update();
     for (const Need& need : manifest.needs) {
         const std::string& range = need.versions.text();
@@ -75,6 +82,11 @@ tn_plugin& Runtime::plugin_named(const std::string& name) {
     return plugins_.try_emplace(name, *this, name).first->second;
 }
 
+tn_plugin* Runtime::plugin_once_closed(const std::string& name) noexcept {
+    const auto found = plugins_.find(name);
+    return found != plugins_.end() ? &found->second : nullptr;
+}
+
 std::vector<const tn_plugin*> Runtime::plugins() {
     catalogue.update();
     std::vector<const tn_plugin*> known;
@@ -104,17 +116,7 @@ void Runtime::close() noexcept {
         const std::lock_guard lock(mutex_);
         closed_ = true;
     }
-    // A plugin's stop hook may use those that it needs, so it goes before them.
-    std::set<const tn_plugin*> seen;
-    const auto close_one = [&](const auto& recurse, tn_plugin& plugin) -> void {
-        guard(nullptr, [&] {
-            const std::vector<std::string> dependents = plugin.dependents();
-            if (dependents.empty() || !seen.insert(&plugin).second) return;
-            for (const std::string& each : dependents) recurse(recurse, plugins_.at(each));
-        });
-        plugin.close();
-    };
-    for (auto& [name, plugin] : plugins_) close_one(close_one, plugin);
+    for (auto& [name, plugin] : plugins_) plugin.close();
     helpers_.close();
     DispatchingRuntime::close();
 }

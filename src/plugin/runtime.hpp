@@ -33,6 +33,8 @@ public:
     // Whether or not there is such a plugin.
     tn_plugin& plugin_named(const std::string& name);
 
+    // Null if there is none. It needs no lock, since no plugin is added any more.
+    tn_plugin* plugin_once_closed(const std::string& name) noexcept;
     // Those that are loaded or in the catalogue.
     std::vector<const tn_plugin*> plugins();
     tn_plugin& find_plugin(const std::string& name);

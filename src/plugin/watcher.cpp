@@ -22,6 +22,15 @@ public:
 
     // False if it must look again, whether or not anything tells it to.
     bool look() {
+        try {
+            return reload_if_changed();
+        } catch (const std::bad_alloc&) {
+            return false;
+        }
+    }
+
+private:
+    bool reload_if_changed() {
         const std::optional<FileStamp> stamp = stamp_of(path_);
         if (!stamp || stamp == tried_ || !plugin_.is_loaded()) return true;
         if (is_being_written(path_)) return false;
@@ -36,14 +45,17 @@ public:
         const Failure failure(error);
         if (error && ((is_brief && error->code == TN_TIMED_OUT) || stamp_of(path_) != stamp))
             return false;
-        if (!error || error->code != TN_SYSTEM) tried_ = *stamp; // A chmod may mend that.
+        // Nothing announces the end of a shortage, so it is told of once and tried until then.
+        const bool is_short = error && error->is_shortage;
+        if (is_short && std::exchange(found_short_, *stamp) == *stamp) return false;
+        if (!is_short && (!error || error->code != TN_SYSTEM))
+            tried_ = *stamp; // A chmod may mend that.
         if (error && !handler_.handle()) report_unhandled(runtime_.get(), "a watcher", failure);
         if (error || report)
             tell(error ? error->code : TN_OK, error ? error->message : report->text);
-        return true;
+        return !is_short;
     }
 
-private:
     void tell(tn_status code, const std::string& text) const {
         const tn_value arguments[] = {tn_value_uint(code),
                                       tn_value_string(text.data(), text.size())};
@@ -60,6 +72,7 @@ private:
     const std::int64_t timeout_ns_;
     const bool shares_queue_;
     FileStamp tried_briefly_;
+    FileStamp found_short_;
     FileStamp tried_;
 };
 

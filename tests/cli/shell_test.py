@@ -21,6 +21,10 @@ class Script(CommandTest):
         self.assertEqual(self.shell("load libtally1.so\nnew demo.Tally t\n\ncall t add 1\ncall t add -1\ncall t add 1\n", status=1), "1\n")
         self.assertIn("tenon: line 5: times is negative", self.err)
 
+    def test_a_line_has_a_limit(self):
+        self.shell("#" * (16 << 20) + "#\n", status=1)
+        self.assertIn("a line has 16 MiB at most", self.err)
+
     def test_errors_name_their_cause(self):
         for line, message in [("lod x", "no command lod; did you mean load?"), ("load", "usage: load FILE"),
                               ("get a b c", "usage: get PATH [PROPERTY]"), ("load libnone.so", "No such file"),

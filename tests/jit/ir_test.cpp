@@ -112,6 +112,7 @@ TEST_F(Blocks, HaveLimits) {
 }
 
 TEST_F(Blocks, GlobalsMustBeDistinctFieldsAndComeFirst) {
+    EXPECT_FAILS(TN_LIMIT, "bytes at most", jit::CodeCache(runtime, {.env_size = 2UL << 30}));
     EXPECT_FAILS(TN_WRONG_STATE, "before its first block", cache.add_global<jit::I64>("late", 16));
     const jit::CodeCache other(runtime, {.env_size = 2048});
     for (std::size_t i = 0; i < 255; ++i)

@@ -74,7 +74,7 @@ TEST_F(Properties, RefuseWhatDoesNotFitAndStaySilent) {
     EXPECT_FAILS(TN_OUT_OF_RANGE, "306 does not fit u8", lamp.set("level", 256 + 50));
     EXPECT_FAILS(TN_OUT_OF_RANGE, "-0.2 is out of range: the minimum is -0.1",
                  lamp.set("gain", -0.2));
-    EXPECT_FAILS(TN_OUT_OF_RANGE, "nan is not", lamp.set("gain", std::nan("")));
+    EXPECT_FAILS(TN_OUT_OF_RANGE, "nan is out of range", lamp.set("gain", std::nan("")));
     EXPECT_FAILS(TN_WRONG_TYPE, "t.Heir.level: expected u8 but got the string \"7\"",
                  lamp.set("level", "7"));
     EXPECT_FAILS(TN_OUT_OF_RANGE, "t.Heir.colour: Blue is not a test.Colour",
@@ -132,6 +132,9 @@ TEST_F(Properties, MayBelongToOneObject) {
 }
 
 TEST_F(Properties, AGettersErrorNamesIt) {
+    EXPECT_FAILS(TN_WRONG_TYPE, "cannot get t.Heir.label: ", lamp.get<int>("label"));
+    EXPECT_FAILS(TN_NOT_FOUND, "did you mean period_ms?", lamp.add_property("period_ms", 1),
+                 lamp.get("period"));
     struct Broken {
         int read() const { throw std::runtime_error("no sensor"); }
     };

@@ -100,7 +100,8 @@ TEST(Signature, SpacesDoNotMatter) {
 }
 
 TEST(Signature, MistakesAreLocated) {
-    EXPECT_FAILS(TN_INVALID_ARGUMENT, "expected a type at column 5", parse("i64(int)"));
+    EXPECT_FAILS(TN_INVALID_ARGUMENT, "expected a type, such as i32 for int, at column 5",
+                 parse("i64(int)"));
     EXPECT_FAILS(TN_INVALID_ARGUMENT, "expected '>' at column 9", parse("list<str"));
     EXPECT_FAILS(TN_INVALID_ARGUMENT, "expected a type at column 6", parse("void(void)"));
     EXPECT_FAILS(TN_INVALID_ARGUMENT, "in the enum's range", parse("enum<E>:u8{a=256}"));

@@ -1,3 +1,6 @@
+#include <cstring>
+
+#include <elf.h>
 #include <sys/stat.h>
 
 #include "package/contract/counter.hpp"
@@ -50,6 +53,8 @@ TEST_F(BadFile, Missing) {
     EXPECT_FAILS(TN_NOT_FOUND, "cannot load nowhere.so: cannot open it: No such file",
                  runtime.load("nowhere.so"));
     EXPECT_FAILS(TN_NOT_FOUND, "cannot load \"\"", runtime.load(""));
+    EXPECT_FAILS(TN_NOT_FOUND, "load takes a path, and require a plugin's name",
+                 runtime.load("tally"));
 }
 
 TEST_F(BadFile, Directory) {
@@ -79,7 +84,7 @@ TEST_F(BadFile, AnotherProcessor) {
 }
 
 TEST_F(BadFile, AnotherAbi) {
-    EXPECT_FAILS(TN_WRONG_ABI, "version 9 of Tenon's ABI",
+    EXPECT_FAILS(TN_WRONG_ABI, "libbad.so: it was built for version 9 of Tenon's ABI",
                  load(patched("ABI\0001"sv, "ABI\0009"sv)));
 }
 
@@ -103,6 +108,21 @@ TEST_F(BadFile, TooLargeIsRefusedUnread) {
     const std::filesystem::path path = directory.write("libbad.so", good);
     std::filesystem::resize_file(path, (std::uintmax_t{2} << 30) + 1);
     EXPECT_FAILS(TN_LIMIT, "larger than 2 GiB", runtime.load(path));
+}
+
+TEST_F(BadFile, TooLargeAManifest) {
+    constexpr std::size_t added = std::size_t{16} << 20;
+    std::string bytes = good + std::string(added, '\0');
+    Elf64_Ehdr file;
+    std::memcpy(&file, bytes.data(), sizeof file);
+    for (std::size_t i = 0; i < file.e_shnum; ++i) {
+        Elf64_Shdr section;
+        char* const place = &bytes[file.e_shoff + i * sizeof section];
+        std::memcpy(&section, place, sizeof section);
+        if (section.sh_type == SHT_NOTE) section.sh_size += added;
+        std::memcpy(place, &section, sizeof section);
+    }
+    EXPECT_FAILS(TN_LIMIT, "its manifest is larger than 16 MiB", load(bytes));
 }
 
 TEST_F(BadFile, EveryTruncation) {

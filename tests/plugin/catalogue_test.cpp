@@ -230,5 +230,22 @@ TEST_F(Dependencies, RangesCompareVersionsByNumber) {
             << range;
 }
 
+TEST_F(Catalogue, AChainOfDependenciesHasALimit) {
+    constexpr int first = 10;
+    constexpr int last = first + 64;
+    for (int i = first; i <= last; ++i) {
+        std::string bytes = read_file(plugin_path(i == last ? "last_link" : "link"));
+        for (const auto& [mark, number] : {std::pair("link@@", i), std::pair("link%%", i + 1)})
+            for (std::size_t at = 0; (at = bytes.find(mark, at)) != std::string::npos;)
+                bytes.replace(at + 4, 2, std::to_string(number));
+        directory.write("lib" + std::to_string(i) + ".so", bytes);
+    }
+    runtime.scan(directory.path());
+    EXPECT_FAILS(TN_LIMIT, "plugins need each other 64 deep at most", runtime.require("link10"));
+    EXPECT_THAT(journal.take(), IsEmpty());
+    runtime.require("link11");
+    EXPECT_EQ(journal.take().size(), 64U);
+}
+
 } // namespace
 } // namespace test

@@ -134,7 +134,9 @@ TEST_F(Zoo, AnHeirInTheHostBarsItsReloadToo) {
 TEST_F(Zoo, AnObjectStaysIfALevelWithStateIsNotReloadable) {
     add("test.HostBase", {sized(TN_MEMBER_STATE, 8)});
     const tenon::Ref<> tamed = runtime.create("zoo.Tamed");
-    EXPECT_THAT(reload(2).text(), HasSubstr("1 is held by 1 zoo.Tamed object"));
+    EXPECT_THAT(reload(2).text(),
+                HasSubstr("version 1 is held by 1 zoo.Tamed object; an object moves only if its "
+                          "type is reloadable in both versions"));
 }
 
 TEST_F(Zoo, TwoPluginsMayNotInheritFromEachOther) {

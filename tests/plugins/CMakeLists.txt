@@ -128,6 +128,8 @@ add_test_plugin(cyclic_base node.c NAME="base" VERSION="1.3" ${root} NEEDS="top"
 add_test_plugin(middle ${middle})
 add_test_plugin(top node.c NAME="top" VERSION="1" ${root} NEEDS="middle" RANGE="")
 add_test_plugin(heir node.c NAME="heir" VERSION="1" PARENT="node.base")
+add_test_plugin(link node.c NAME="link@@" VERSION="1" ${root} NEEDS="link%%" RANGE="")
+add_test_plugin(last_link node.c NAME="link@@" VERSION="1" ${root})
 
 add_test_plugin(linked_base STATIC ${base1})
 add_test_plugin(linked_middle STATIC ${middle})

@@ -1,5 +1,6 @@
 #include "base/platform/linker.hpp"
 
+#include <cerrno>
 #include <deque>
 #include <mutex>
 
@@ -32,6 +33,7 @@ Library open(const std::string& path, Scope scope, Binding binding) {
     void* library = nullptr;
     // glibc declares dlopen noexcept, and a compiler that saw the call would drop the handler.
     void* (*const volatile may_throw)(const char*, int) = dlopen;
+    errno = 0;
     try {
         library = may_throw(path.c_str(), (binding == Binding::Now ? RTLD_NOW : RTLD_LAZY) |
                                               (scope == Scope::Local ? RTLD_LOCAL : RTLD_GLOBAL));
@@ -41,7 +43,9 @@ Library open(const std::string& path, Scope scope, Binding binding) {
         fatal("a library's static initialiser threw an exception, which cannot be survived");
     }
     if (library) return Library(library);
+    const bool lacked_memory = errno == ENOMEM; // The reason may then blame the file.
     std::string_view reason = dlerror(); // NOLINT(concurrency-mt-unsafe): per thread in glibc.
+    if (lacked_memory) throw std::bad_alloc();
     if (reason.starts_with(path + ": ")) reason.remove_prefix(path.size() + 2);
     fail(TN_LINK_FAILED, "{}", reason);
 }

@@ -220,8 +220,8 @@ private:
             worker = unused != records_.end() ? &*unused : &records_.emplace_back();
             worker->thread = -1;
             lock.unlock();
-            scheduler::start_thread("tenon worker", [this, worker] {
-                attach_thread().drains_queues = true;
+            start_attached_thread("tenon worker", [this, worker] {
+                this_thread->drains_queues = true;
                 work(*worker);
                 this_thread->drains_queues = false;
             });

@@ -8,6 +8,7 @@
 #include "base/platform/notifier.hpp"
 #include "dispatch/sources/manager.hpp"
 #include "dispatch/sources/source.hpp"
+#include "dispatch/sources/timetable.hpp"
 
 namespace tenon::core {
 namespace {
@@ -21,11 +22,12 @@ class FileWatches final : public Notifier, Listener {
 public:
     FileWatches() : Listener(descriptor(), Direction::Read) {}
 
+    // It borrows the entry, so that removing needs no memory.
     void add(const Interest& interest, FileWatch& watcher) {
         watchers_[interest.first].emplace(interest.second, &watcher);
     }
 
-    void remove(const Interest& interest, FileWatch& watcher) {
+    void remove(const Interest& interest, FileWatch& watcher) noexcept {
         const auto found = watchers_.find(interest.first);
         if (found == watchers_.end()) return;
         found->second.erase({interest.second, &watcher});
@@ -35,7 +37,7 @@ public:
     }
 
 private:
-    using Watchers = std::set<std::pair<std::string, FileWatch*>>;
+    using Watchers = std::set<std::pair<std::string_view, FileWatch*>>;
 
     void ready() noexcept override;
     std::set<FileWatch*> concerned_by(const Notice& notice) const;
@@ -43,11 +45,12 @@ private:
     std::map<int, Watchers> watchers_;
 };
 
-class FileWatch final : public Watch {
+class FileWatch final : public Watch, Appointment {
 public:
     explicit FileWatch(const char* path) : path_(std::filesystem::absolute(path)) {}
     ~FileWatch() override {
-        guard(nullptr, [&] { keep_only({}); });
+        unschedule();
+        keep_only({});
     }
 
     void start(Source& source) override {
@@ -55,7 +58,10 @@ public:
         follow_path();
     }
 
-    void tell(const Notifier::Notice& notice) {
+    // It may have missed something for want of memory.
+    void catch_up_later() noexcept { schedule(Clock::now() + std::chrono::milliseconds(50)); }
+
+    void tell(const Notifier::Notice& notice) noexcept {
         using What = Notifier::What;
         std::uint64_t changes = 0;
         if (notice.what == What::Lost)
@@ -66,11 +72,14 @@ public:
             changes = TN_FILE_ATTRIBUTES;
         const std::optional<int> before = file_;
         // What can no longer be watched stays as it was.
-        if (notice.what != What::Written) guard(nullptr, [&] { follow_path(); });
+        if (notice.what != What::Written && guard(nullptr, [&] { follow_path(); }) == TN_NO_MEMORY)
+            catch_up_later();
         source_->merge(changes | (file_ != before ? TN_FILE_REPLACED : 0));
     }
 
 private:
+    void expire() noexcept override { tell({0, Notifier::What::Lost, {}}); }
+
     // Directories may appear while it looks, and only those that it already watches would tell.
     void follow_path() {
         constexpr int most_tries = 8;
@@ -108,10 +117,13 @@ private:
         keep_only(found);
     }
 
-    void keep_only(const std::set<Interest>& wanted) {
-        for (const Interest& each : interests_)
-            if (!wanted.contains(each)) immortal<FileWatches>().remove(each, *this);
-        interests_ = wanted;
+    // NOLINTNEXTLINE(*-exception-escape): the notifier exists if there is an interest.
+    void keep_only(const std::set<Interest>& wanted) noexcept {
+        std::erase_if(interests_, [&](const Interest& each) {
+            if (wanted.contains(each)) return false;
+            immortal<FileWatches>().remove(each, *this);
+            return true;
+        });
     }
 
     const std::filesystem::path path_;
@@ -138,10 +150,13 @@ std::set<FileWatch*> FileWatches::concerned_by(const Notice& notice) const {
 }
 
 void FileWatches::ready() noexcept {
-    guard(nullptr, [&] {
+    const tn_status status = guard(nullptr, [&] {
         for (const Notice& notice : read())
             for (FileWatch* each : concerned_by(notice)) each->tell(notice);
     });
+    if (status != TN_OK)
+        for (const auto& [number, watchers] : watchers_)
+            for (const auto& [entry, each] : watchers) each->catch_up_later();
     rearm();
 }
 

@@ -87,8 +87,12 @@ void Promise::run() noexcept {
         if (inner == future_) fail(TN_INVALID_ARGUMENT, "a future cannot be its own result");
 
         std::unique_ptr<Promise> rest = std::make_unique<Forwarding>(*inner);
-        rest->future_ = std::exchange(future_, nullptr);
-        inner->notify(nullptr, [&] { return Task::make(std::move(rest)); });
+        inner->notify(nullptr, [&] {
+            Promise& heir = *rest;
+            Task::Ptr task = Task::make(std::move(rest));
+            heir.future_ = std::exchange(future_, nullptr); // Nothing can fail any more.
+            return task;
+        });
     });
 }
 

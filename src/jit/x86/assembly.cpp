@@ -28,7 +28,10 @@ asmjit::Operand resized(const asmjit::Operand& operand, std::size_t bytes) noexc
                         : sized(reg, bytes == 8);
 }
 
-CodeMemory::CodeMemory() : runtime_(&dual_mapping) {}
+// Without memory, asmjit makes an allocator that has no blocks and refuses everything.
+CodeMemory::CodeMemory() : runtime_(&dual_mapping) {
+    if (runtime_.allocator()->blockSize() == 0) throw std::bad_alloc();
+}
 
 std::uint8_t* CodeMemory::writable_view(const Code& code) const {
     void* executable = nullptr;

@@ -41,9 +41,15 @@ template <class Done> bool poll(Clock::time_point until, Done done) {
 
 tn_frame* push_frame_slow(const tn_gate* gate, tn_object* object) {
     const Thread& thread = attach_thread();
-    tn_frame* const frame = tn_this_thread.top;
-    if (frame == thread.frames + limits::call_depth)
+    if (tn_this_thread.top >= thread.frames + limits::call_depth)
         fail(TN_LIMIT, "calls nest {} deep at most", limits::call_depth);
+    return push_frame_regardless(gate, object);
+}
+
+tn_frame* push_frame_regardless(const tn_gate* gate, tn_object* object) noexcept {
+    if (guard(nullptr, attach_thread) != TN_OK)
+        fatal("there is no memory for a thread's call records");
+    tn_frame* const frame = tn_this_thread.top;
     push_frame_at(frame, gate, object);
     light_barrier();
     return frame;
@@ -65,10 +71,10 @@ bool pass_or_wait(tn_frame* frame) noexcept {
     return false;
 }
 
-// Pushing cannot fail, since the frame has been pushed before.
-void wait_at_gate(tn_frame* frame) noexcept { // NOLINT(*-exception-escape)
+void wait_at_gate(tn_frame* frame) noexcept {
     const tn_frame call = *frame;
-    while (is_closed(*call.gate) && !pass_or_wait(frame)) push_frame(call.gate, call.object);
+    while (is_closed(*call.gate) && !pass_or_wait(frame))
+        push_frame_regardless(call.gate, call.object);
 }
 
 bool is_closing_thread() noexcept { return closing; }

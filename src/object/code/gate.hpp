@@ -14,6 +14,7 @@
 namespace tenon::core {
 
 TN_SLOW tn_frame* push_frame_slow(const tn_gate* gate, tn_object* object);
+TN_SLOW tn_frame* push_frame_regardless(const tn_gate* gate, tn_object* object) noexcept;
 
 // `frame` is the thread's top, and below its limit.
 TN_INLINE void push_frame_at(tn_frame* frame, const tn_gate* gate, tn_object* object) noexcept {
@@ -45,6 +46,18 @@ TN_SLOW void wait_at_gate(tn_frame* frame) noexcept;
 
 TN_INLINE tn_frame* enter(const tn_gate& gate, tn_object* object) {
     tn_frame* const frame = push_frame(&gate, object);
+    if (is_closed(gate)) wait_at_gate(frame);
+    return frame;
+}
+
+// For work that has nobody to refuse, on a thread that is attached. It may use the spare frames
+// past the limit of calls; whatever it then calls is refused.
+TN_INLINE tn_frame* enter_regardless(const tn_gate& gate, tn_object* object) noexcept {
+    tn_frame* frame = tn_this_thread.top;
+    if (TN_LIKELY(std::less()(frame, tn_this_thread.limit)))
+        push_frame_at(frame, &gate, object);
+    else
+        frame = push_frame_regardless(&gate, object);
     if (is_closed(gate)) wait_at_gate(frame);
     return frame;
 }

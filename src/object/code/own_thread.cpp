@@ -57,7 +57,7 @@ struct tn_thread final : Counted {
         return phase == Phase::Waiting && (phase = Phase::Running, true);
     }
 
-    // Entering fails only for a thread that has no memory for its first call.
+    // The thread is attached, and far from the limit of calls, so entering cannot fail.
     void run() noexcept { // NOLINT(*-exception-escape)
         const Function& body = *static_cast<const Function*>(function.handle()->state);
         tn_thread* const outer = std::exchange(running_thread, this);
@@ -139,7 +139,7 @@ tn_status tn_thread_start(tn_object* body, const char* label, tn_thread** thread
         }
         try {
             // It passes no gate, and the state that a reload has made it for may be discarded.
-            scheduler::start_thread("tenon thread", [made, reload = this_threads_closing()] {
+            start_attached_thread("tenon thread", [made, reload = this_threads_closing()] {
                 if (reload) wait_for_reopening(*reload);
                 if (made->claim()) made->run();
             });

@@ -152,7 +152,16 @@ void Owner::withdraw() noexcept {
 
 void Owner::settle(Pool::Cache& cache) noexcept {
     const std::lock_guard lock(immortal<Owners>().mutex);
-    pins_ += cache.report();
+    add_pins(cache.report());
+}
+
+void Owner::settle(Pool& pool) noexcept {
+    const std::lock_guard lock(immortal<Owners>().mutex);
+    add_pins(pool.report());
+}
+
+void Owner::add_pins(std::int64_t change) noexcept {
+    pins_ += change;
     enlist_if_unpinned();
     if (pins_ == 0) set_attention(tn_this_thread, attention::collect);
 }

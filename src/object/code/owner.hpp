@@ -99,6 +99,7 @@ public:
     bool is_withdrawn() const noexcept { return withdrawn_.load(std::memory_order_relaxed); }
     bool is_closed() const noexcept { return closed_.load(std::memory_order_acquire); }
     TN_SLOW void settle(Pool::Cache& cache) noexcept;
+    void settle(Pool& pool) noexcept;
 
     // Closes every withdrawn owner that nothing holds. Hold no lock.
     static void collect() noexcept;
@@ -124,6 +125,7 @@ private:
     bool is_inherited_by(const Owner& other) const;
     void retire_classes() noexcept;
     GateFilter gates() const noexcept;
+    void add_pins(std::int64_t change) noexcept;
     void enlist_if_unpinned() noexcept;
     static Owner* take_idle() noexcept;
 

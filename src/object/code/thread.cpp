@@ -1,12 +1,14 @@
 #include "object/code/thread.hpp"
 
 #include <algorithm>
-#include <deque>
+#include <list>
 #include <mutex>
+#include <utility>
 
 #include "base/counted.hpp"
 #include "base/limits.hpp"
 #include "base/platform/barrier.hpp"
+#include "base/platform/scheduler.hpp"
 #include "base/platform/thread_support.hpp"
 
 __thread tn_stack tn_this_thread;
@@ -20,15 +22,19 @@ namespace {
 
 struct Threads {
     std::mutex mutex;
-    std::deque<Thread> all;
+    std::list<Thread> all;
     std::vector<Thread*> unused;
 };
 
-void detach(void* record) {
+void give_back(Thread& record) {
     Threads& threads = immortal<Threads>();
     const std::lock_guard lock(threads.mutex);
-    threads.unused.push_back(static_cast<Thread*>(record));
-    threads.unused.back()->shared = nullptr;
+    threads.unused.push_back(&record);
+    record.shared = nullptr;
+}
+
+void detach(void* record) {
+    give_back(*static_cast<Thread*>(record));
     this_thread = nullptr;
     tn_this_thread = {};
 }
@@ -37,12 +43,35 @@ void add_record(Threads& threads) {
     constexpr std::size_t bytes =
         hazard_distance * (sizeof(tn_frame) + sizeof(Hazards) + sizeof(Thread::Note));
     threads.unused.reserve(2 * threads.all.size() + 1); // So that detach() cannot fail.
+    std::list<Thread> node(1);
     auto* frames = static_cast<tn_frame*>(reserve_pages(bytes));
-    Thread& added = threads.all.emplace_back();
+    threads.all.splice(threads.all.end(), node);
+    Thread& added = threads.all.back();
     added.index = threads.all.size() - 1;
     added.frames = frames;
     added.notes = reinterpret_cast<Thread::Note*>(frames + 2 * hazard_distance);
     threads.unused.push_back(&added);
+}
+
+Thread& take_record() {
+    Threads& threads = immortal<Threads>();
+    const std::lock_guard lock(threads.mutex);
+    if (threads.unused.empty()) add_record(threads);
+    Thread& record = *threads.unused.back();
+    threads.unused.pop_back();
+    return record;
+}
+
+void attach(Thread& record) noexcept {
+    const std::lock_guard lock(immortal<Threads>().mutex);
+    record.shared = &tn_this_thread;
+    tn_this_thread.top = record.frames;
+    if (have_membarrier)
+        tn_this_thread.limit = record.frames + limits::call_depth;
+    else
+        tn_this_thread.attention = attention::fenced;
+    this_thread_index = record.index;
+    this_thread = &record;
 }
 
 // The outermost frame that matches, or null. The acquiring loads order all that the thread did in a
@@ -86,21 +115,30 @@ template <class Match> bool flag_threads(std::uint32_t bits, Match match) noexce
 
 Thread& attach_thread() {
     if (this_thread) return *this_thread;
-    Threads& threads = immortal<Threads>();
-    const std::lock_guard lock(threads.mutex);
-    if (threads.unused.empty()) add_record(threads);
-    Thread& thread = *threads.unused.back();
     static const ThreadExitHook on_exit(detach);
-    on_exit.arm(&thread);
-    threads.unused.pop_back();
-    thread.shared = &tn_this_thread;
-    tn_this_thread.top = thread.frames;
-    if (have_membarrier)
-        tn_this_thread.limit = thread.frames + limits::call_depth;
-    else
-        tn_this_thread.attention = attention::fenced;
-    this_thread_index = thread.index;
-    return *(this_thread = &thread);
+    Thread& record = take_record();
+    try {
+        on_exit.arm(&record);
+    } catch (...) {
+        give_back(record);
+        throw;
+    }
+    attach(record);
+    return record;
+}
+
+void start_attached_thread(const char* name, std::function<void()> body) {
+    Thread& record = take_record();
+    try {
+        scheduler::start_thread(name, [&record, body = std::move(body)]() mutable {
+            attach(record);
+            std::exchange(body, {})();
+            detach(&record);
+        });
+    } catch (...) {
+        give_back(record);
+        throw;
+    }
 }
 
 bool is_this_thread_inside(const GateFilter& gates) noexcept {

@@ -76,6 +76,8 @@ extern __attribute__((tls_model(
     "initial-exec"))) constinit thread_local std::size_t this_thread_index; // Its `index`.
 
 Thread& attach_thread();
+// The caller finds the record for the new thread, which could tell nobody of a failure.
+void start_attached_thread(const char* name, std::function<void()> body);
 
 inline std::uint32_t attention_bits() noexcept {
     return __atomic_load_n(&tn_this_thread.attention, __ATOMIC_RELAXED);

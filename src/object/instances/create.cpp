@@ -210,8 +210,9 @@ tn_status tn_type_add_interface(const tn_type* type, tn_module* module, const tn
                 [&] {
                     const Entry entry(enter_class(*type));
                     Class& of = Class::of(entry.frame().gate);
+                    std::list<tn_quark> noted = {interface};
                     of.build().add_interface(of, added, author);
-                    of.runtime->note_added(*of.type, of.definition(), interface);
+                    of.runtime->note_added(*of.type, of.definition(), noted);
                 });
     });
 }

@@ -176,9 +176,11 @@ void Move::verify_connections(Handlers& handlers) const {
                 next.signal(name) ? next.signal(name)->signal->shape : nullptr);
     for (const auto& [name, shape] : handlers.connected_methods()) {
         const Shape* found = nullptr;
-        guard(nullptr, [&, wanted = name] {
-            found = &next.require_method(text_of(wanted)).callable.shape();
-        });
+        try {
+            found = &next.require_method(text_of(name)).callable.shape();
+        } catch (const Failure&) {
+            found = nullptr;
+        }
         compare("method", "is connected to a signal", name, shape, found);
     }
 }

@@ -105,6 +105,26 @@ void Pool::refill(Cache& cache) {
     if (!slab.first_free) slabs_.splice(slabs_.end(), slabs_, slab.position);
 }
 
+void Pool::return_to_slab(Object& object, std::list<Slab*>& empty) noexcept {
+    char* const start = reinterpret_cast<char*>(&object) - object.slab_offset * alignof(Object);
+    Slab& slab = *reinterpret_cast<Slab*>(start);
+    if (!slab.first_free) slabs_.splice(slabs_.begin(), slabs_, slab.position);
+    object.next_free = std::exchange(slab.first_free, &object);
+    if (--slab.taken > 0) return;
+    capacity_ -= slab.cells;
+    empty.splice(empty.end(), slabs_, slab.position);
+}
+
+void Pool::give_back_stray(Object& object) noexcept {
+    TENON_POISON(&object, sizeof(tn_object));
+    std::list<Slab*> empty;
+    std::unique_lock lock(lock_);
+    ++strays_;
+    return_to_slab(object, empty);
+    lock.unlock();
+    for (Slab* slab : empty) free_slab(*slab);
+}
+
 void Pool::drain(Cache& cache) noexcept {
     std::array<Object*, batch> cells; // NOLINT(*-member-init)
     for (Object*& each : cells) each = std::exchange(cache.first, cache.first->next_free);
@@ -114,23 +134,14 @@ void Pool::drain(Cache& cache) noexcept {
     cache.drawn -= batch;
     cache.resize(-batch);
     if (spares_.size() < spares_.capacity()) return spares_.push_back(cells);
-    for (Object* each : cells) {
-        Object& object = *each;
-        char* const start = reinterpret_cast<char*>(&object) - object.slab_offset * alignof(Object);
-        Slab& slab = *reinterpret_cast<Slab*>(start);
-        if (!slab.first_free) slabs_.splice(slabs_.begin(), slabs_, slab.position);
-        object.next_free = std::exchange(slab.first_free, &object);
-        if (--slab.taken > 0) continue;
-        capacity_ -= slab.cells;
-        empty.splice(empty.end(), slabs_, slab.position);
-    }
+    for (Object* each : cells) return_to_slab(*each, empty);
     lock.unlock(); // Giving memory back to the system can take milliseconds.
     for (Slab* slab : empty) free_slab(*slab);
 }
 
 std::size_t Pool::size() const noexcept {
     const std::lock_guard lock(lock_);
-    std::int64_t sum = 0;
+    std::int64_t sum = -strays_;
     for (const Cache& cache : near_caches_) sum += cache.balance();
     for (const Cache& cache : caches_) sum += cache.balance();
     return static_cast<std::size_t>(std::max<std::int64_t>(sum, 0));
@@ -148,7 +159,7 @@ std::vector<Object*> Pool::live_objects() const {
 
 std::int64_t Pool::report() noexcept {
     const std::lock_guard lock(lock_);
-    std::int64_t sum = 0;
+    std::int64_t sum = std::exchange(reported_strays_, strays_) - strays_;
     for (Cache& cache : near_caches_) sum += cache.report();
     for (Cache& cache : caches_) sum += cache.report();
     return sum;

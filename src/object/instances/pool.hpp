@@ -82,6 +82,9 @@ public:
         if (TN_UNLIKELY(cache.resize(1) > 2 * batch)) drain(cache);
     }
 
+    // For a thread that has no memory for a cache. Only the pool's own report() counts it.
+    void give_back_stray(Object& object) noexcept;
+
     // Exact only while no thread is inside the class's gate.
     std::size_t size() const noexcept;
     std::vector<Object*> live_objects() const;
@@ -98,6 +101,7 @@ private:
     bool refill_from_spares(Cache& cache) noexcept;
     void refill(Cache& cache);
     void drain(Cache& cache) noexcept;
+    void return_to_slab(Object& object, std::list<Slab*>& empty) noexcept;
     void add_slab();
     void free_slab(Slab& slab) const noexcept;
     Object& cell(Slab& slab, std::size_t index) const noexcept;
@@ -114,6 +118,8 @@ private:
     std::list<Cache> caches_;
     std::list<Slab*> slabs_; // Those with free cells come first.
     std::size_t capacity_ = 0;
+    std::int64_t strays_ = 0;
+    std::int64_t reported_strays_ = 0;
 };
 
 } // namespace tenon::core

@@ -107,13 +107,27 @@ void Roster::resume() {
     for (const OwnedValue& each : set_paused(false)) enter_and_settle(*this, each);
 }
 
+// After none comes the first.
+OwnedValue Roster::living_after(const OwnedValue& member) noexcept {
+    const std::lock_guard lock(mutex_);
+    const auto* const object = static_cast<const Object*>(member.handle());
+    const auto position = object ? object->find_extras()->activity.position : std::nullopt;
+    for (auto each = position ? std::next(*position) : members_.begin(); each != members_.end();
+         ++each)
+        if (OwnedValue found = (*each)->lock(); found.handle()) return found;
+    return {};
+}
+
+// It makes no list, since the reload may have failed for want of memory.
 void Roster::resume_anyway() noexcept {
-    guard(nullptr, [&] {
-        for (const OwnedValue& each : set_paused(false))
-            run_unattended(
-                Class::of(*each.handle()).runtime, [] { return "after a reload"; },
-                [&] { enter_and_settle(*this, each); });
-    });
+    {
+        const std::lock_guard lock(mutex_);
+        is_paused_ = false;
+    }
+    for (OwnedValue each = living_after({}); each.handle(); each = living_after(each))
+        run_unattended(
+            Class::of(*each.handle()).runtime, [] { return "after a reload"; },
+            [&] { enter_and_settle(*this, each); });
 }
 
 } // namespace tenon::core

@@ -51,6 +51,7 @@ public:
 
 private:
     std::vector<OwnedValue> set_paused(bool is_paused);
+    OwnedValue living_after(const OwnedValue& member) noexcept;
 
     std::mutex mutex_;
     std::list<Extras*> members_;

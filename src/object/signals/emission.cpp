@@ -1,5 +1,6 @@
 #include "object/signals/emission.hpp"
 
+#include "base/descriptor.hpp"
 #include "object/instances/extras.hpp"
 #include "object/signals/delivery.hpp"
 #include "object/types/class.hpp"
@@ -149,11 +150,13 @@ private:
     template <class Step> void attempt(Step step) {
         try {
             step();
-        } catch (const Failure& failure) {
+        } catch (...) {
             if (!signal_.is_built_in) throw;
             const Class& of = Class::of(frame_.gate);
-            report_unhandled(of.runtime, fmt::format("a handler of {}.{}", of.name, signal_.name()),
-                             failure);
+            run_unattended(
+                of.runtime,
+                [&] { return fmt::format("a handler of {}.{}", of.name, signal_.name()); },
+                [] { throw; });
         }
     }
 

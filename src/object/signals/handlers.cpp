@@ -144,9 +144,22 @@ void Handlers::count_method(Member method, bool is_connected) {
     methods_[method] += is_connected ? 1 : SIZE_MAX;
 }
 
+// It makes no list, since the object may have been given up for want of memory.
 void Handlers::disconnect_closures_of(const Object& object) {
-    for (const SharedPtr<tn_connection>& each : connections())
-        if (each->home == &object) disconnect(*each);
+    const auto first_in = [&](const List& list) -> tn_connection* {
+        if (const Array* const array = list.array)
+            for (const SharedPtr<tn_connection>& each : std::span(array->items).first(array->size))
+                if (each->home == &object && each->is_connected()) return each.get();
+        return nullptr;
+    };
+    const auto first = [&] {
+        const std::lock_guard lock(mutex_);
+        tn_connection* found = first_in(first_list_);
+        for (const List& list : other_lists_)
+            if (!found) found = first_in(list);
+        return SharedPtr(found);
+    };
+    while (const SharedPtr<tn_connection> each = first()) disconnect(*each);
 }
 
 void Handlers::clear() noexcept {
@@ -176,8 +189,9 @@ void Handlers::freeze() noexcept {
 bool Handlers::defer(std::string_view property) {
     if (freezes_.load(std::memory_order_relaxed) == 0) return false;
     const std::lock_guard lock(mutex_);
-    if (freezes_ > 0) deferred_.emplace(property, deferred_.size());
-    return freezes_ > 0;
+    // The property has changed, so without memory its notification is early rather than lost.
+    return freezes_ > 0 &&
+           guard(nullptr, [&] { deferred_.emplace(property, deferred_.size()); }) == TN_OK;
 }
 
 std::vector<std::string> Handlers::thaw() {
@@ -185,7 +199,10 @@ std::vector<std::string> Handlers::thaw() {
     if (freezes_ == 0) fail(TN_WRONG_STATE, "its notifications are not frozen");
     if (--freezes_ > 0) return {};
     std::vector<std::string> properties(deferred_.size());
-    for (const auto& [name, order] : std::exchange(deferred_, {})) properties[order] = name;
+    while (!deferred_.empty()) {
+        auto node = deferred_.extract(deferred_.begin());
+        properties[node.mapped()] = std::move(node.key());
+    }
     return properties;
 }
 

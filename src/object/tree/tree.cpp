@@ -42,7 +42,12 @@ void add_slot(tn_object* object, const char* name, tn_value* chosen, Prepare pre
                     child->node.parent = &extras;
                     child->node.name = key;
                 }
-                if (chosen) *chosen = OwnedValue::string(key).detach();
+                try {
+                    if (chosen) *chosen = OwnedValue::string(key).detach();
+                } catch (...) {
+                    slot = extras.node.remove(key);
+                    throw;
+                }
             });
 }
 

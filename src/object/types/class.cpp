@@ -157,8 +157,7 @@ void Class::end_trial() noexcept {
     for (Binding& binding : bindings_) {
         if (!std::exchange(binding.is_on_trial, false)) continue;
         binding.is_revoked = TN_OK != guard(nullptr, [&] {
-                                 std::ranges::copy(binding.view->match(layout(), binding.level),
-                                                   binding.slots.begin());
+                                 binding.view->match(layout(), binding.level, binding.slots.data());
                              });
         if (binding.is_revoked)
             std::ranges::fill(binding.slots, tn_slot{reinterpret_cast<tn_fn>(revoked_method), 0});
@@ -217,6 +216,12 @@ void Class::finish_destroying(Object& object) noexcept {
     if (Extras* const extras = object.find_extras()) extras->closures.revoke(object.state);
     if (!layout().definition().retire) free_state(object, object.state, layout().storage);
     if (!object.release_if_shared()) release_header(object);
+}
+
+void Class::free_stray(Object& object) noexcept {
+    pool.give_back_stray(object);
+    light_barrier();
+    if (owner_->is_withdrawn()) owner_->settle(pool);
 }
 
 void Class::release_header(Object& object) noexcept {

@@ -124,6 +124,7 @@ private:
     void destroy_in_full(const Entry& entry, Object& object) noexcept;
     void finish_destroying(Object& object) noexcept;
     void release_header(Object& object) noexcept;
+    TN_SLOW void free_stray(Object& object) noexcept;
     void note_change(Pool::Cache& cache) const noexcept {
         light_barrier();
         if (TN_UNLIKELY(owner_->is_withdrawn())) owner_->settle(cache);
@@ -188,11 +189,12 @@ TN_INLINE void Class::destroy(const Entry& entry, Object& object) noexcept {
 
 TN_INLINE void Class::free_header(Object& object) noexcept {
     object.references.store(0, std::memory_order_relaxed);
-    guard(nullptr, [&] { // A thread with no memory for a cache leaks the cell.
+    const tn_status status = guard(nullptr, [&] {
         Pool::Cache& cache = pool.cache();
         pool.give_back(cache, object);
         note_change(cache);
     });
+    if (TN_UNLIKELY(status != TN_OK)) free_stray(object);
 }
 
 } // namespace tenon::core

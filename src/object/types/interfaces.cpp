@@ -48,7 +48,7 @@ void Layout::declare_interface(Class& of) {
     for (const Method& method : definition().own_methods) defaults.set(method);
     initialise(of, definition().base_hooks, defaults);
     initialise(of, definition().class_hooks, defaults);
-    members.add_table(defaults);
+    members.add_table(members.prepare_table(defaults));
 }
 
 // A copy of the parent's table, or else of the default one.
@@ -178,6 +178,7 @@ void Layout::add_interface(Class& of, std::shared_ptr<const Definition> added, O
     std::unique_lock lock(hierarchy_mutex);
     check_room();
     lock.unlock();
+    std::vector<std::pair<Members*, Members::Addition>> additions;
     Part& part = parts_.emplace_back();
     try {
         part.addition = std::move(added);
@@ -187,13 +188,15 @@ void Layout::add_interface(Class& of, std::shared_ptr<const Definition> added, O
         fill_table(of, table, implementation);
         lock.lock();
         check_room();
+        for (Layout* each : with_descendants())
+            additions.emplace_back(&each->members, each->members.prepare_table(table));
     } catch (...) {
         if (lock) lock.unlock();
         parts_.pop_back();
         throw;
     }
     if (&author != owner_.get()) extended_ = true;
-    for (Layout* each : with_descendants()) each->members.add_table(part.tables.back());
+    for (auto& [each, addition] : additions) each->add_table(std::move(addition));
 }
 
 } // namespace tenon::core

@@ -144,11 +144,26 @@ void Members::index_shortcuts() {
 }
 
 // Names that callers may be using keep their meaning.
-void Members::add_table(const tn_table& added) {
-    if (table(added.interface)) return;
+Members::Addition Members::prepare_table(const tn_table& added) {
+    Addition addition;
+    if (table(added.interface)) return addition;
     for (const auto& [name, entry] : added.entries)
-        if (entry.callable.typed() && !method(find_quark(name))) index_method(name, entry);
-    link_table(added);
+        if (entry.callable.typed() && !method(find_quark(name)))
+            addition.methods.push_back({{intern(name)}, entry.callable, offset_of(entry.level)});
+    addition.table.push_back({{added.interface}, &added, last_table_});
+    method_index_.make_room_for(addition.methods.size());
+    table_index_.make_room_for(1);
+    return addition;
+}
+
+void Members::add_table(Addition addition) noexcept {
+    for (BoundMethod& each : addition.methods) method_index_.insert(each);
+    for (const BoundTable& each : addition.table) {
+        table_index_.insert(each);
+        last_table_ = &each;
+    }
+    methods_.splice(methods_.end(), addition.methods);
+    tables_.splice(tables_.end(), addition.table);
 }
 
 std::vector<const tn_table*> Members::tables() const {

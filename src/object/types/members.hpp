@@ -47,8 +47,11 @@ public:
     void inherit();
     void index_methods(const std::vector<const tn_table*>& tables);
 
-    // Does nothing if it has the interface. Writers need a lock of their own.
-    void add_table(const tn_table& added);
+    // Adding an interface, in two steps of which only the first can fail. They do nothing if it has
+    // the interface. Writers need a lock of their own, across both.
+    struct Addition;
+    Addition prepare_table(const tn_table& added);
+    void add_table(Addition addition) noexcept;
 
     // Null if there is none.
     const tn_table* table(tn_quark interface) const noexcept {
@@ -109,6 +112,11 @@ private:
     std::list<ClassHandler> handlers_;
     ClassShortcuts shortcuts_;
     std::vector<tn_shortcut> shortcut_entries_[3];
+};
+
+struct Members::Addition {
+    std::list<BoundTable> table;
+    std::list<BoundMethod> methods;
 };
 
 // The signals that every object has.

@@ -137,9 +137,14 @@ tn_type& Registry::type_for(const Definition& definition, std::string_view plugi
     const bool is_fundamental = definition.parent.empty();
     if (is_fundamental && last_fundamental_id_ == TN_LAST_FUNDAMENTAL_ID)
         fail(TN_LIMIT, "a runtime has {} fundamentals at most", TN_LAST_FUNDAMENTAL_ID);
-    tn_type& added = name.types.emplace_back(runtime_, name, plugin, family);
+    // All that needs memory comes before the first change.
+    std::uint32_t& last_id = is_fundamental ? last_fundamental_id_ : last_derived_id_;
+    by_id_.set(last_id + 1, nullptr);
+    std::list<tn_type> node;
+    tn_type& added = node.emplace_back(runtime_, name, plugin, family);
     family.types.push_back(&added);
-    added.id = ++(is_fundamental ? last_fundamental_id_ : last_derived_id_);
+    name.types.splice(name.types.end(), node);
+    added.id = ++last_id;
     by_id_.set(added.id, &added);
     return added;
 }
@@ -191,7 +196,8 @@ void Registry::offer(std::string_view plugin, const Definitions& definitions) {
     types.reserve(definitions.size());
     const std::lock_guard lock(mutex_);
     if (closed_) fail(TN_WRONG_STATE, "the runtime is closed");
-    Family& family = families_[std::string(plugin)];
+    const auto known = families_.find(plugin); // Withdrawing an offer needs no memory.
+    Family& family = known != families_.end() ? known->second : families_[std::string(plugin)];
     for (const auto& definition : definitions)
         types.push_back(&type_for(*definition, plugin, family));
     for (tn_type* each : family.types) each->offered = nullptr;
@@ -237,9 +243,11 @@ void Registry::note_built(tn_type& type, const Layout& layout) noexcept {
     if (type.definition.get() == &layout.definition()) fix_parent(type, &layout);
 }
 
-void Registry::note_added(tn_type& type, const Definition& definition, tn_quark interface) {
+void Registry::note_added(tn_type& type, const Definition& definition,
+                          std::list<tn_quark>& interfaces) noexcept {
     const std::lock_guard lock(mutex_);
-    if (type.definition.get() == &definition) type.added_interfaces.push_back(interface);
+    if (type.definition.get() == &definition)
+        type.added_interfaces.splice(type.added_interfaces.end(), interfaces);
 }
 
 void Registry::close_names() noexcept {

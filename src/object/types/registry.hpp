@@ -68,7 +68,7 @@ struct tn_type : tn_cast_key {
         definition; // The last that was loaded or offered.
     std::shared_ptr<const tenon::core::Definition> offered;
     const tn_type* parent = nullptr; // Fixed once the class is built.
-    std::vector<tn_quark> added_interfaces;
+    std::list<tn_quark> added_interfaces;
     mutable std::map<tn_quark, tenon::core::OwnedValue> data;
     mutable tn_object* singleton = nullptr; // One of those that its family keeps.
 };
@@ -116,7 +116,8 @@ public:
     [[noreturn]] void no_parent(std::string_view name);
     std::atomic<std::size_t>& undeclared_implementers(tn_quark interface);
     void note_built(tn_type& type, const Layout& layout) noexcept;
-    void note_added(tn_type& type, const Definition& definition, tn_quark interface);
+    void note_added(tn_type& type, const Definition& definition,
+                    std::list<tn_quark>& interfaces) noexcept;
 
     // In hierarchy.cpp.
     std::shared_ptr<const Definition> definition_of(const tn_type& type);
@@ -140,7 +141,7 @@ public:
     void release_kept(std::string_view plugin, const Owner* rejected = nullptr) noexcept;
 
 protected:
-    explicit Registry(tn_runtime& runtime) noexcept : runtime_(runtime) {}
+    explicit Registry(tn_runtime& runtime) : runtime_(runtime) {}
     ~Registry() = default;
 
     // Look-ups fail from now on, and types keep no data.

@@ -51,24 +51,26 @@ SharedPtr<Owner> tn_runtime::host() {
     return host_;
 }
 
-void tn_runtime::add_host_types(const Definitions& definitions) {
+std::vector<Class*> tn_runtime::add_host_types(const Definitions& definitions) {
     const std::lock_guard lock(mutex_);
     require_open();
-    publish(stage(*host_, {}, definitions));
+    std::vector<Class*> classes = stage(*host_, {}, definitions);
+    publish(classes);
+    return classes;
 }
 
 const tn_type& tn_runtime::add_host_type(std::shared_ptr<const Definition> definition) {
-    const std::string name = definition->name;
-    add_host_types(Definitions{std::move(definition)});
-    return search(name, "");
+    return *add_host_types(Definitions{std::move(definition)}).front()->type;
 }
 
 // An export that looks a type up comes back here, and sees those that have run before it.
 bool tn_runtime::add_host_types() {
     const Turn turn(exporting_);
     if (!turn) return false;
-    for (const tn_export* each : Module::host().exports_after(last_host_export_))
-        pending_exports_.push_back(each);
+    const tn_export* last = last_host_export_;
+    const std::vector<const tn_export*> added = Module::host().exports_after(last);
+    pending_exports_.insert(pending_exports_.end(), added.begin(), added.end());
+    last_host_export_ = last;
     if (pending_exports_.empty()) return false;
 
     std::unique_lock lock(mutex_);
@@ -77,11 +79,16 @@ bool tn_runtime::add_host_types() {
     const Pin pin(host, TN_HOLDER_CALL, "call");
     lock.unlock();
     while (!pending_exports_.empty()) {
-        const tn_export& next = *pending_exports_.front();
-        pending_exports_.pop_front();
-        Definitions definitions;
-        run_export(next, host, "the host", definitions);
-        add_host_types(definitions);
+        std::list<const tn_export*> next;
+        next.splice(next.end(), pending_exports_, pending_exports_.begin());
+        tn_error* error = nullptr;
+        guard(&error, [&] {
+            Definitions definitions;
+            run_export(*next.front(), host, "the host", definitions);
+            add_host_types(definitions);
+        });
+        if (error && error->is_shortage) pending_exports_.splice(pending_exports_.begin(), next);
+        if (error) throw Failure(error);
     }
     return true;
 }

@@ -1,7 +1,7 @@
 // The half of a runtime that knows nothing of plugin files.
 #pragma once
 
-#include <deque>
+#include <list>
 #include <map>
 #include <mutex>
 
@@ -73,12 +73,12 @@ protected:
     void release_root() noexcept;
 
 private:
-    void add_host_types(const tenon::core::Definitions& definitions);
+    std::vector<tenon::core::Class*> add_host_types(const tenon::core::Definitions& definitions);
     void require_open() const;
 
     tenon::core::Turnstile exporting_;
     const tn_export* last_host_export_ = nullptr;
-    std::deque<const tn_export*> pending_exports_;
+    std::list<const tn_export*> pending_exports_;
 
     std::mutex mutex_;
     tenon::core::SharedPtr<tenon::core::Owner> host_; // Null once closed.
@@ -100,7 +100,8 @@ void run_unattended(tn_runtime* runtime, Subject subject, Body body) noexcept {
     tn_error* error = nullptr;
     if (guard(&error, body) == TN_OK) return;
     const Failure failure(error);
-    guard(nullptr, [&] { report_unhandled(runtime, subject(), failure); });
+    if (guard(nullptr, [&] { report_unhandled(runtime, subject(), failure); }) != TN_OK)
+        report_unhandled(runtime, "work without a caller", failure);
 }
 
 } // namespace tenon::core

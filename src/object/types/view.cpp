@@ -65,17 +65,20 @@ tn_slot match_method(const Layout& layout, const tn_table& table, const tn_view:
 } // namespace
 
 std::vector<tn_slot> tn_view::match(const Layout& layout, std::size_t level) const {
+    std::vector<tn_slot> slots(methods.size());
+    match(layout, level, slots.data());
+    return slots;
+}
+
+void tn_view::match(const Layout& layout, std::size_t level, tn_slot* slots) const {
     const Layout& ancestor = layout.ancestor(level);
     const auto context = [&] {
         return fmt::format("cannot use {} as {}", ancestor.definition().label, text_of(interface));
     };
-    return explain(context, [&] {
+    explain(context, [&] {
         const tn_table* const table = ancestor.members.table(interface);
         if (!table) not_implemented(ancestor, text_of(interface));
-        std::vector<tn_slot> slots;
-        slots.reserve(methods.size());
-        for (const Method& method : methods) slots.push_back(match_method(layout, *table, method));
-        return slots;
+        for (const Method& method : methods) *slots++ = match_method(layout, *table, method);
     });
 }
 

@@ -22,6 +22,8 @@ struct tn_view : tn_cast_key, tenon::core::Named {
     // One slot for each method as the ancestor at `level` has it, or a failure that names the one
     // at fault.
     std::vector<tn_slot> match(const tenon::core::Layout& layout, std::size_t level) const;
+    // The same in place, which needs no memory to succeed.
+    void match(const tenon::core::Layout& layout, std::size_t level, tn_slot* slots) const;
 
     tn_quark interface = 0;
     std::vector<Method> methods;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
-#include <deque>
+#include <list>
 #include <mutex>
 
 #include "base/align.hpp"
@@ -17,7 +17,7 @@ using Form = Shape::Form;
 
 struct Shapes {
     std::mutex mutex;
-    std::deque<Shape> all;
+    std::list<Shape> all;
     HashIndex<const Shape> by_text;
     GrowArray<const Shape> by_id;
 };
