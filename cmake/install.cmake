@@ -19,7 +19,7 @@ install(DIRECTORY docs TYPE DOC)
 # The build directory is a prefix too, so that a project can use a Tenon that is not installed.
 set(built_package ${PROJECT_BINARY_DIR}/lib/cmake/tenon)
 write_basic_package_version_file(${built_package}/tenon-config-version.cmake
-                                 COMPATIBILITY AnyNewerVersion)
+                                 COMPATIBILITY SameMajorVersion)
 set(package_files ${built_package}/tenon-config-version.cmake)
 foreach(name tenon-config.cmake tenon-plugin.cmake plugin.map)
   configure_file(cmake/${name} ${built_package}/${name} COPYONLY)

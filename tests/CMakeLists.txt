@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_package(Threads REQUIRED)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 
 include_directories(.)
@@ -67,10 +68,12 @@ add_test(NAME Program.DemoAgreesWithWcAndGzip
 add_test(NAME Program.FollowFiltersAGrowingLog
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs/follow_test $<TARGET_FILE:follow>
                  $<TARGET_FILE:follow_match> $<TARGET_FILE:follow_numbered>)
+add_subdirectory(abi)
 add_subdirectory(compile_errors)
 add_subdirectory(cli)
 add_subdirectory(conformance)
 add_subdirectory(exhaustion)
 add_subdirectory(fuzz)
+add_subdirectory(headers)
 add_subdirectory(package)
 add_subdirectory(rv64)

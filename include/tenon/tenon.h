@@ -22,7 +22,7 @@
 // wrong kind, TN_WRONG_STATE once the runtime is closed, and whatever your code raises.
 //
 // Structs. If the first field is `size`, set it to the struct's own. Set the fields that you do not
-// use to zero.
+// use to zero. Fields and flags of a later minor version are ignored.
 #pragma once
 
 #include <tenon/boxed.h>

@@ -28,11 +28,6 @@ template <class Step> tn_status write_to(tn_ir* ir, tn_error** error, Step step)
     return status;
 }
 
-std::uint32_t only(std::uint32_t known, std::uint32_t flags) {
-    if (flags & ~known) fail(TN_INVALID_ARGUMENT, "the flags {:#x} are not known", flags & ~known);
-    return flags;
-}
-
 std::span<const tn_operand> operands_at(const tn_operand* operands, std::size_t count) {
     if (count > 0) non_null(operands, "the array of operands");
     return {operands, count};
@@ -63,7 +58,7 @@ tn_status tn_ir_temp(tn_ir* ir, tn_scalar type, tn_operand* temp, tn_error** err
 tn_status tn_ir_label(tn_ir* ir, uint32_t flags, tn_operand* label, tn_error** error) noexcept {
     return write_to(ir, error, [&](Builder& builder) {
         non_null(label, "the label");
-        *label = builder.label(only(TN_LABEL_COLD, flags) != 0);
+        *label = builder.label((flags & TN_LABEL_COLD) != 0);
     });
 }
 
@@ -96,8 +91,7 @@ tn_status tn_code_cache_new(size_t env_size, uint32_t flags, tn_code_cache** cac
     return guard(error, [&] {
         non_null(cache, "the cache");
         auto made = std::make_unique<tn_code_cache>();
-        made->shared = std::make_shared<Cache>(
-            env_size, only(TN_CODE_INTERPRETED | TN_CODE_UNOPTIMISED, flags));
+        made->shared = std::make_shared<Cache>(env_size, flags);
         *cache = made.release();
     });
 }
@@ -109,7 +103,7 @@ tn_status tn_code_cache_add_global(tn_code_cache* cache, const char* name, tn_sc
                                    tn_error** error) noexcept {
     return guard(error, [&] {
         non_null(global, "the global");
-        *global = cache_of(cache).add_global(name, type, offset, only(TN_GLOBAL_HOT, flags) != 0);
+        *global = cache_of(cache).add_global(name, type, offset, (flags & TN_GLOBAL_HOT) != 0);
     });
 }
 

@@ -1,5 +1,3 @@
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
-
 foreach(subject usage inspect check call run app_file shell terminal project)
   add_test(NAME Command.${subject} COMMAND Python3::Interpreter -B -m unittest ${subject}_test
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

@@ -68,7 +68,7 @@ int main(void) {
     tn_code_cache* cache = NULL;
     CHECK(tn_runtime_new(&runtime, NULL) == TN_OK);
     CHECK(tn_runtime_helper_of(runtime, (tn_fn)halve, &helper, NULL) == TN_OK);
-    CHECK(tn_code_cache_new(0, 4, &cache, NULL) == TN_INVALID_ARGUMENT);
+    CHECK(tn_code_cache_new(SIZE_MAX, 0, &cache, NULL) == TN_LIMIT);
     CHECK(tn_code_cache_new(sizeof(int32_t), 0, &cache, NULL) == TN_OK);
     const int status = run_code(cache, helper) || call_foreign();
     tn_code_cache_free(cache);

@@ -1,5 +1,3 @@
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-
 foreach(subject guest random isa hostile reload)
   add_test(NAME Rv64.${subject} COMMAND Python3::Interpreter -B -m unittest ${subject}_test
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,0 +1,122 @@
+// Passing a C++ object that Tenon cannot describe.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <tenon/boxed.h>
+#include <tenon/describe.hpp>
+#include <tenon/detail/handle.hpp>
+
+// Names a copyable type for tenon::Boxed, in the type's namespace or the global one:
+//
+//     TENON_BOXED(Mesh, "demo.Mesh/1");
+//
+// Tenon cannot see inside it, so change the name whenever you change the type.
+#define TENON_BOXED(Type, name)                                                      \
+    [[maybe_unused]] constexpr const char* tenon_boxed(::tenon::detail::Tag<Type>) { \
+        return name;                                                                 \
+    }                                                                                \
+    static_assert(::tenon::detail::is_valid_name(name), TENON_DETAIL_BAD_NAME)
+
+namespace tenon {
+
+// A shared handle to a T. Any binary may hold it, clone it and pass it on, because the code that
+// made it also copies and frees it, and stays mapped until then. Copies of the handle share one T,
+// without a lock.
+template <class T> class Boxed {
+public:
+    Boxed() = default;
+
+    TN_HIDDEN explicit Boxed(T value) {
+        T* const data = new T(std::move(value));
+        try {
+            wrap(TN_BOX_TAKE, data);
+        } catch (...) {
+            delete data;
+            throw;
+        }
+    }
+
+    // Neither copies nor frees the value, which must last as long as this binary does.
+    TN_HIDDEN static Boxed of_static(T& value) {
+        Boxed box;
+        box.wrap(TN_BOX_STATIC, &value);
+        return box;
+    }
+
+    // These throw if it is null, or if its maker's T has another size or standard library.
+    T& operator*() const { return *operator->(); }
+    TN_HIDDEN T* operator->() const {
+        void* data = nullptr;
+        checked(tn_boxed_open, handle(), layout(), &data);
+        return static_cast<T*>(data);
+    }
+
+    // A box with its own copy of the T.
+    Boxed clone() const {
+        tn_object* made = nullptr;
+        checked(tn_boxed_clone, handle(), &made);
+        Boxed box;
+        box.handle_ = detail::Handle(made);
+        return box;
+    }
+
+    explicit operator bool() const noexcept { return handle() != nullptr; }
+
+    // Borrowed, for the C API.
+    tn_object* handle() const noexcept { return handle_.get(); }
+
+private:
+    friend struct detail::Codec<Boxed>;
+
+    static constexpr const char* name() {
+        static_assert(
+            requires { tenon_boxed(detail::Tag<T>()); }, "tenon: name this type with TENON_BOXED");
+        return tenon_boxed(detail::Tag<T>());
+    }
+
+    TN_HIDDEN void wrap(tn_boxing how, const T* data) {
+        const tn_boxed_desc desc{sizeof desc, layout(), nullptr, name(), &copy, &destroy};
+        tn_object* made = nullptr;
+        checked(tn_boxed_new, &tn_this_module, &desc, how, data, &made);
+        handle_ = detail::Handle(made);
+    }
+
+    // The standard libraries, and their debug modes, differ in the sizes of these two.
+    TN_HIDDEN static constexpr std::uint64_t layout() {
+        const std::uint64_t library = sizeof(std::string) << 8 | sizeof(std::vector<int>);
+        return sizeof(T) << 32 | alignof(T) << 16 | (std::is_trivially_copyable_v<T> ? 0 : library);
+    }
+
+    TN_HIDDEN static void* copy(const void* data) noexcept {
+        try {
+            return new T(*static_cast<const T*>(data));
+        } catch (...) {
+            detail::raise_current_exception();
+            return nullptr;
+        }
+    }
+    TN_HIDDEN static void destroy(void* data) noexcept { delete static_cast<T*>(data); }
+
+    detail::Handle handle_;
+};
+
+template <class T> struct detail::Codec<Boxed<T>> : CodecBase<> {
+    static constexpr bool may_be_none = true;
+
+    static constexpr void spell(Writer& out) { out << "box<" << Boxed<T>::name() << '>'; }
+    static tn_value lend(const Boxed<T>& box, Scratch&) {
+        return tn_value_handle(TN_KIND_BOXED, box.handle());
+    }
+    static Boxed<T> read(tn_value value) {
+        Boxed<T> box;
+        box.handle_ = Handle::share(value.as.object);
+        return box;
+    }
+};
+
+} // namespace tenon

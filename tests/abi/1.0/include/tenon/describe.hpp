@@ -1,0 +1,44 @@
+// Letting your own structs and enums cross between binaries.
+#pragma once
+
+#include <cstddef>
+
+#include <tenon/detail/described.hpp>
+#include <tenon/detail/macros.hpp>
+
+// Describes a plain struct of bools, numbers, enums and other described structs. List every field,
+// in order, in the struct's namespace or the global one:
+//
+//     TENON_STRUCT(Point, "demo.Point", x, y);
+//
+// The fields are part of each signature that uses the struct, so a changed layout never binds.
+#define TENON_STRUCT(Struct, name, ...)                                                   \
+    [[maybe_unused]] constexpr auto tenon_struct(::tenon::detail::Tag<Struct>) {          \
+        using TenonSelf = Struct;                                                         \
+        return ::tenon::detail::describe_struct<TenonSelf>(                               \
+            name TENON_DETAIL_EACH(TENON_DETAIL_FIELD, __VA_ARGS__));                     \
+    }                                                                                     \
+    static_assert(::tenon::detail::is_valid_name(name), TENON_DETAIL_BAD_NAME);           \
+    static_assert(                                                                        \
+        tenon_struct(::tenon::detail::Tag<Struct>()).is_whole,                            \
+        "tenon: TENON_STRUCT must list every field, in order, and the struct may not be " \
+        "packed or over-aligned")
+
+// Describes an enum, so that dynamic calls check its values and take its enumerators' names:
+//
+//     TENON_ENUM(Colour, "demo.Colour", red, green);
+//
+// An enum that is not described crosses as its underlying integer.
+#define TENON_ENUM(Enum, name, ...)                                          \
+    [[maybe_unused]] constexpr auto tenon_enum(::tenon::detail::Tag<Enum>) { \
+        using TenonSelf = Enum;                                              \
+        return ::tenon::detail::describe_enum<TenonSelf>(                    \
+            name TENON_DETAIL_EACH(TENON_DETAIL_ENUMERATOR, __VA_ARGS__));   \
+    }                                                                        \
+    static_assert(::tenon::detail::is_valid_name(name), TENON_DETAIL_BAD_NAME)
+
+#define TENON_DETAIL_FIELD(field) \
+    , ::tenon::detail::Field<decltype(TenonSelf::field)> { #field, offsetof(TenonSelf, field) }
+#define TENON_DETAIL_ENUMERATOR(label) \
+    , ::tenon::detail::Enumerator<TenonSelf> { #label, TenonSelf::label }
+#define TENON_DETAIL_BAD_NAME "tenon: a name may not be empty, or hold spaces or angle brackets"

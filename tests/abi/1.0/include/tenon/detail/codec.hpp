@@ -1,0 +1,178 @@
+// How C++ types cross between binaries. Each type that can has a Codec, with:
+//   Wire       what a typed call passes: tn_value, or a plain type
+//   spell      writes its signature
+//   lend       a borrowed tn_value for it
+//   read       the reverse, from a value that conforms
+//   is_view    whether what `read` gives still points into the value
+//   may_be_none
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include <tenon/detail/text.hpp>
+#include <tenon/error.hpp>
+#include <tenon/value.h>
+
+namespace tenon::detail {
+
+// The describing macros declare functions that take a Tag. Its second argument lets them be found
+// in the global namespace as well as in that of T.
+template <class T, class = ::tn_object> struct Tag {};
+
+// Memory for the items of lent lists.
+class Scratch {
+public:
+    Scratch() = default;
+    Scratch(const Scratch&) = delete;
+    Scratch& operator=(const Scratch&) = delete;
+    TN_INLINE ~Scratch() {
+        if (last_) free_blocks(last_);
+    }
+
+    tn_value* items(std::size_t count) {
+        auto* const block = new tn_value[count + 1];
+        block->as.data = std::exchange(last_, block);
+        return block + 1;
+    }
+
+private:
+    // Static, so that a Scratch that is never used costs nothing.
+    TN_SLOW static void free_blocks(const tn_value* last) noexcept {
+        while (last) delete[] std::exchange(last, static_cast<const tn_value*>(last->as.data));
+    }
+
+    const tn_value* last_ = nullptr;
+};
+
+template <class T> struct Codec {};
+
+template <class W = tn_value> struct CodecBase {
+    using Wire = W;
+    static constexpr bool is_view = false;
+    static constexpr bool may_be_none = false;
+};
+
+template <class T>
+concept Crosses = requires { typename Codec<T>::Wire; };
+
+template <class T> struct CheckedCodec {
+    static constexpr bool is_pointer = std::is_pointer_v<T> || std::is_array_v<T>;
+    static constexpr bool is_smart_pointer = !Crosses<T> && requires(T t) { t.reset(), t.get(); };
+    static constexpr bool is_function = requires(T t) { t.template target<void>(); };
+    static_assert(!is_pointer, "tenon: a raw pointer cannot cross between binaries; use "
+                               "std::string_view, std::span, tenon::Ref or tenon::Boxed");
+    static_assert(!is_smart_pointer, "tenon: a smart pointer cannot cross between binaries; use "
+                                     "tenon::Ref or tenon::Boxed");
+    static_assert(!is_function, "tenon: std::function cannot cross between binaries; use "
+                                "tenon::Function");
+    static_assert(Crosses<T> || is_pointer || is_smart_pointer || is_function,
+                  "tenon: this type cannot cross between binaries; describe it with TENON_STRUCT, "
+                  "or pass it in a tenon::Boxed");
+    using Type = Codec<T>;
+};
+
+template <class T> using CodecOf = typename CheckedCodec<std::remove_cvref_t<T>>::Type;
+template <class T> using Wire = typename CodecOf<T>::Wire;
+template <class T> constexpr bool is_plain = !std::is_same_v<Wire<T>, tn_value>;
+
+template <> struct Codec<void> : CodecBase<void> {
+    static constexpr void spell(Writer& out) { out << "void"; }
+};
+
+template <> struct Codec<bool> : CodecBase<bool> {
+    static constexpr void spell(Writer& out) { out << "bool"; }
+    static tn_value lend(bool truth, Scratch&) { return tn_value_bool(truth); }
+    static bool read(tn_value value) { return value.as.u != 0; }
+};
+
+// A plain char is a byte, whatever its sign on this processor.
+template <class T>
+concept Byte = std::is_same_v<T, char> || std::is_same_v<T, std::byte>;
+
+template <class T>
+concept Number = Byte<T> || (std::is_arithmetic_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8);
+
+template <Number T> constexpr auto canonical_zero() {
+    if constexpr (Byte<T>)
+        return std::uint8_t();
+    else if constexpr (std::is_floating_point_v<T>)
+        return T();
+    else
+        return std::conditional_t<std::is_signed_v<T>, std::make_signed_t<T>,
+                                  std::make_unsigned_t<T>>();
+}
+
+template <Number T> struct Codec<T> : CodecBase<decltype(canonical_zero<T>())> {
+    using Canonical = decltype(canonical_zero<T>());
+    static constexpr bool is_float = std::is_floating_point_v<T>;
+    static constexpr bool is_signed = std::is_signed_v<Canonical>;
+    static constexpr auto number = static_cast<tn_number>((is_float    ? TN_F32 - 2
+                                                           : is_signed ? TN_I8
+                                                                       : TN_U8) +
+                                                          __builtin_ctz(sizeof(T)));
+
+    static constexpr void spell(Writer& out) {
+        (out << (is_float ? 'f' : is_signed ? 'i' : 'u')).number(8 * sizeof(T));
+    }
+    TN_INLINE static tn_value lend(T value, Scratch&) {
+        if constexpr (is_float)
+            return tn_value_float(value);
+        else if constexpr (is_signed)
+            return tn_value_int(value);
+        else
+            return tn_value_uint(static_cast<Canonical>(value));
+    }
+    static T read(tn_value value) {
+        if constexpr (is_float)
+            return static_cast<T>(value.as.f);
+        else
+            return static_cast<T>(value.as.u);
+    }
+};
+
+template <class T> struct Spelling {
+    constexpr void spell(Writer& out) const { CodecOf<T>::spell(out); }
+};
+
+template <class R, class... A> struct Spelling<R(A...)> {
+    static_assert(sizeof...(A) <= 12, "tenon: a call takes 12 arguments at most");
+    static_assert((... &&
+                   (!std::is_lvalue_reference_v<A> || std::is_const_v<std::remove_reference_t<A>>)),
+                  "tenon: a mutable reference cannot cross between binaries; return the value, or "
+                  "use std::span");
+
+    constexpr void spell(Writer& out) const {
+        CodecOf<R>::spell(out);
+        [[maybe_unused]] const char* separator = "";
+        out << '(';
+        (CodecOf<A>::spell(out << std::exchange(separator, ",")), ...);
+        out << ')';
+    }
+};
+
+// T is a value's type, or a function type.
+template <class T> TN_HIDDEN inline constexpr auto signature = text_of<Spelling<T>>();
+
+template <class T> TN_HIDDEN tn_shape shape_of() {
+    static const tn_shape shape = [] {
+        tn_shape parsed = 0;
+        checked(tn_shape_parse, signature<T>.letters, &parsed);
+        return parsed;
+    }();
+    return shape;
+}
+
+// The caller must clear the result.
+TN_INLINE tn_value own(tn_value value) {
+    if (tn_value_kind(value) >= TN_KIND_STRING) checked(tn_value_copy, value, &value);
+    return value;
+}
+
+template <class T> TN_INLINE tn_value own_copy_of(const T& value) {
+    Scratch scratch;
+    return own(CodecOf<T>::lend(value, scratch));
+}
+
+} // namespace tenon::detail

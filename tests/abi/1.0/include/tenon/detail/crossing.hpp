@@ -1,0 +1,113 @@
+// Both halves of a typed call: the caller's, and the thunk in the callee's binary.
+#pragma once
+
+#include <utility>
+
+#include <tenon/detail/dynamic.hpp>
+#include <tenon/export.h>
+
+// The two sides spell a struct or a state with different C++ types, which agree only in layout.
+#ifdef __clang__
+#define TENON_DETAIL_FOREIGN __attribute__((no_sanitize("function")))
+#else
+#define TENON_DETAIL_FOREIGN
+#endif
+
+namespace tenon::detail {
+
+template <class T> TN_INLINE Wire<T> to_wire(const T& value, [[maybe_unused]] Scratch& scratch) {
+    if constexpr (is_plain<T>)
+        return static_cast<Wire<T>>(value);
+    else
+        return CodecOf<T>::lend(value, scratch);
+}
+
+template <class T> TN_INLINE std::remove_cvref_t<T> from_wire(Wire<T> wire) {
+    if constexpr (is_plain<T>)
+        return static_cast<std::remove_cvref_t<T>>(wire);
+    else
+        return CodecOf<T>::read(wire);
+}
+
+// Calls `call` and ends `frame`. Nothing between entering and here may throw.
+template <class R, class... W>
+TENON_DETAIL_FOREIGN TN_INLINE R call_and_leave(tn_frame* frame, tn_fn call, void* state,
+                                                W... wires) {
+    static_assert(!std::is_reference_v<R> && !CodecOf<R>::is_view,
+                  "tenon: a reference or a view would outlive the call; return a value, such as "
+                  "std::string or std::vector");
+    const auto typed = reinterpret_cast<Wire<R> (*)(void*, W...) noexcept>(call);
+    if constexpr (std::is_void_v<R>) {
+        typed(state, wires...);
+        if (tn_error* const error = tn_leave(frame)) throw_error(error);
+    } else if constexpr (is_plain<R>) {
+        const Wire<R> result = typed(state, wires...);
+        if (tn_error* const error = tn_leave(frame)) throw_error(error);
+        return from_wire<R>(result);
+    } else {
+        tn_value result = typed(state, wires...);
+        if (tn_error* const error = tn_leave_with(frame, &result)) throw_error(error);
+        return from_wire<R>(Value::adopt(result).handle());
+    }
+}
+
+// A function pointer whose address, unlike a cast, is a constant expression.
+template <auto Function> TN_HIDDEN inline constexpr auto pointer_to = Function;
+
+// The C function for Target::call(void* state, A...).
+template <class Target, class R, class... A>
+TN_HIDDEN Wire<R> thunk(void* state, Wire<A>... wires) noexcept {
+    try {
+        if constexpr (std::is_void_v<R>)
+            Target::call(state, from_wire<A>(wires)...);
+        else if constexpr (is_plain<R>)
+            return static_cast<Wire<R>>(Target::call(state, from_wire<A>(wires)...));
+        else
+            return own_copy_of<std::remove_cvref_t<R>>(Target::call(state, from_wire<A>(wires)...));
+    } catch (...) {
+        raise_current_exception();
+    }
+    return Wire<R>();
+}
+
+// The tn_invoker for the same.
+template <class Target, class R, class... A>
+TN_HIDDEN tn_value invoker(tn_fn, void* state,
+                           [[maybe_unused]] const tn_value* arguments) noexcept {
+    const auto run = [&]<std::size_t... I>(std::index_sequence<I...>) -> decltype(auto) {
+        return Target::call(state, CodecOf<A>::read(arguments[I])...);
+    };
+    try {
+        if constexpr (std::is_void_v<R>)
+            run(std::index_sequence_for<A...>());
+        else
+            return own_copy_of<std::remove_cvref_t<R>>(run(std::index_sequence_for<A...>()));
+    } catch (...) {
+        raise_current_exception();
+    }
+    return tn_value_none();
+}
+
+// What a pointer to a member function says. Empty for any other type.
+template <class Pointer> struct MethodTraits {};
+
+template <class C, bool Const, bool Noexcept, class R, class... A> struct MethodTraitsBase {
+    using Class = C;
+    using Result = R;
+    using Signature = R(A...);
+    static constexpr bool is_const = Const;
+    static constexpr bool is_noexcept = Noexcept;
+};
+
+template <class C, bool Noexcept, class R, class... A>
+struct MethodTraits<R (C::*)(A...) noexcept(Noexcept)>
+    : MethodTraitsBase<C, false, Noexcept, R, A...> {};
+
+template <class C, bool Noexcept, class R, class... A>
+struct MethodTraits<R (C::*)(A...) const noexcept(Noexcept)>
+    : MethodTraitsBase<C, true, Noexcept, R, A...> {};
+
+template <class Pointer>
+concept MethodPointer = requires { typename MethodTraits<Pointer>::Signature; };
+
+} // namespace tenon::detail

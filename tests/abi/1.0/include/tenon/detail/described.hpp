@@ -1,0 +1,98 @@
+// Codecs for the structs and enums that describe.hpp describes.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+#include <tenon/detail/codec.hpp>
+
+namespace tenon::detail {
+
+template <class T> struct Field {
+    const char* name;
+    std::size_t offset;
+};
+
+template <class T> struct Enumerator {
+    const char* name;
+    T value;
+};
+
+template <class Spell> struct Description {
+    Spell spell;
+    bool is_whole;
+};
+
+// Converts to any field, so that an initialiser with one too many finds a field that is not listed.
+struct AnyField {
+    template <class T> operator T() const;
+};
+
+template <class T, class... F>
+constexpr auto describe_struct(const char* name, Field<F>... fields) {
+    static_assert(std::is_aggregate_v<T> && std::is_trivially_copyable_v<T> &&
+                      std::is_standard_layout_v<T> && (... && is_plain<F>),
+                  "tenon: TENON_STRUCT needs a plain struct of bools, numbers, enums and described "
+                  "structs; pass anything else in a tenon::Boxed");
+    std::size_t end = 0;
+    std::size_t alignment = 1;
+    const auto follows = [&]<class U>(Field<U> field) {
+        const std::size_t offset = (end + alignof(U) - 1) / alignof(U) * alignof(U);
+        end = offset + sizeof(U);
+        alignment = alignof(U) > alignment ? alignof(U) : alignment;
+        return field.offset == offset;
+    };
+    constexpr bool has_more = requires { T{std::declval<F>()..., AnyField()}; };
+    const bool is_whole = (... && follows(fields)) && !has_more && alignment == alignof(T) &&
+                          sizeof(T) - end < alignment;
+    const auto spell = [=](Writer& out) {
+        const char* separator = ">{";
+        out << "struct<" << name;
+        (CodecOf<F>::spell(out << std::exchange(separator, ",") << fields.name << ':'), ...);
+        out << '}';
+    };
+    return Description<decltype(spell)>{spell, is_whole};
+}
+
+template <class T, class... E> constexpr auto describe_enum(const char* name, E... enumerators) {
+    using Integer = Wire<std::underlying_type_t<T>>;
+    return [=](Writer& out) {
+        CodecOf<Integer>::spell(out << "enum<" << name << ">:");
+        char separator = '{';
+        for (const Enumerator<T> each : {enumerators...}) {
+            const auto bits = static_cast<std::uint64_t>(static_cast<Integer>(each.value));
+            (out << std::exchange(separator, ',') << each.name << '=')
+                .integer(bits, std::is_signed_v<Integer>);
+        }
+        out << '}';
+    };
+}
+
+template <class T>
+    requires requires { tenon_struct(Tag<T>()); }
+struct Codec<T> : CodecBase<T> {
+    static constexpr void spell(Writer& out) { tenon_struct(Tag<T>()).spell(out); }
+    static tn_value lend(const T& value, Scratch&) {
+        return tn_value_struct(shape_of<T>(), &value);
+    }
+    static T read(tn_value value) { return *static_cast<const T*>(value.as.data); }
+};
+
+template <class T>
+    requires(std::is_enum_v<T> && !Byte<T>)
+struct Codec<T> : CodecBase<Wire<std::underlying_type_t<T>>> {
+    using Integer = Wire<std::underlying_type_t<T>>;
+
+    static constexpr void spell(Writer& out) {
+        if constexpr (requires { tenon_enum(Tag<T>()); })
+            tenon_enum(Tag<T>())(out);
+        else
+            CodecOf<Integer>::spell(out);
+    }
+    static tn_value lend(T value, Scratch& scratch) {
+        return CodecOf<Integer>::lend(static_cast<Integer>(value), scratch);
+    }
+    static T read(tn_value value) { return static_cast<T>(CodecOf<Integer>::read(value)); }
+};
+
+} // namespace tenon::detail

@@ -1,0 +1,72 @@
+// A C++ function as a helper: its wrapper, its signature and its descriptor.
+#pragma once
+
+#include <tenon/detail/scalar.hpp>
+#include <tenon/helper.h>
+
+namespace tenon::detail {
+
+// Every compiler passes this as the ABI says an i128 is passed. Clang before 20 does not always
+// pass an __int128 so.
+struct alignas(16) Halves {
+    std::uint64_t words[2];
+};
+
+template <class T>
+using HelperArgument = std::conditional_t<scalar_of<T>() == TN_SCALAR_I128, Halves, T>;
+
+template <class T> TN_INLINE T received(HelperArgument<T> passed) noexcept {
+    if constexpr (scalar_of<T>() == TN_SCALAR_I128)
+        return __builtin_bit_cast(T, passed);
+    else
+        return passed; // NOLINT(*-return-const-ref-from-parameter): it outlives the call.
+}
+
+template <class Pointer> struct HelperTraits {
+    static_assert(sizeof(Pointer) == 0, "tenon: a helper must be a free or static function");
+};
+
+template <bool Noexcept, class R, class... A> struct HelperTraits<R (*)(A...) noexcept(Noexcept)> {
+    using Result = R;
+    using Signature = R(A...);
+
+    // No exception may pass through generated code.
+    template <auto Function> TN_HIDDEN static R call(HelperArgument<A>... arguments) noexcept {
+        try {
+            return Function(received<A>(arguments)...);
+        } catch (...) {
+            raise_current_exception();
+        }
+        return R();
+    }
+};
+
+template <auto Function>
+using HelperSignature = typename HelperTraits<decltype(Function)>::Signature;
+
+template <auto Function> struct HelperDescription {
+    const char* name;
+    std::uint32_t flags = 0;
+};
+
+template <auto Function>
+constexpr void spell_helper(const HelperDescription<Function>& helper, Writer& out) {
+    HelperSpelling<HelperSignature<Function>>().spell(out);
+    if (helper.flags & TN_HELPER_NO_WRITE_GLOBALS) out << " no_write_globals";
+    if (helper.flags & TN_HELPER_NO_READ_GLOBALS) out << " no_read_globals";
+    if (helper.flags & TN_HELPER_NO_SIDE_EFFECTS) out << " no_side_effects";
+    if (helper.flags & TN_HELPER_NO_RETURN) out << " no_return";
+}
+
+template <auto Function, class Use>
+TN_HIDDEN void with_descriptor(const HelperDescription<Function>& helper, Use use) {
+    char signature[160] = {}; // Twelve i128 and every flag take 128.
+    Writer out{signature};
+    spell_helper(helper, out);
+    use(tn_helper_desc{
+        sizeof(tn_helper_desc), helper.name, signature,
+        reinterpret_cast<tn_fn>(&HelperTraits<decltype(Function)>::template call<Function>),
+        reinterpret_cast<tn_fn>(Function)});
+}
+
+} // namespace tenon::detail

@@ -1,0 +1,70 @@
+// One member of a description, as a constant.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include <tenon/detail/text.hpp>
+#include <tenon/member.h>
+
+namespace tenon::detail {
+
+struct Member {
+    using NumberText = char[32];
+
+    // A default or a bound, which a descriptor and a manifest hold as text.
+    template <class T> static constexpr Member literal(tn_member_kind kind, T value) {
+        Member member{kind};
+        if constexpr (std::is_convertible_v<T, const char*>) {
+            member.text = value;
+        } else if constexpr (std::is_same_v<T, bool>) {
+            member.text = value ? "true" : "false";
+        } else if constexpr (std::is_enum_v<T>) {
+            return literal(kind, static_cast<std::underlying_type_t<T>>(value));
+        } else if constexpr (std::is_floating_point_v<T>) {
+            member.number_kind = TN_KIND_FLOAT;
+            member.number = __builtin_bit_cast(std::uint64_t, static_cast<double>(value));
+        } else {
+            static_assert(std::is_integral_v<T>,
+                          "tenon: give a bool, a number, an enum, or text such as \"[1, 2]\"");
+            member.number_kind = std::is_signed_v<T> ? TN_KIND_INT : TN_KIND_UINT;
+            member.number = static_cast<std::uint64_t>(value);
+        }
+        return member;
+    }
+
+    constexpr void spell_text(Writer& out) const {
+        if (number_kind == TN_KIND_NONE)
+            out << text;
+        else if (number_kind == TN_KIND_FLOAT)
+            out.real(number);
+        else
+            out.integer(number, number_kind == TN_KIND_INT);
+    }
+
+    tn_member to_c(NumberText& buffer) const noexcept {
+        tn_member member{kind,   name,     text, nullptr, invoke, nullptr, offset ? offset() : 0,
+                         number, alignment};
+        if (call) std::memcpy(static_cast<void*>(&member.call), call, sizeof(tn_fn));
+        if (number_kind != TN_KIND_NONE) {
+            Writer out{buffer};
+            spell_text(out);
+            member.text = buffer;
+        }
+        return member;
+    }
+
+    tn_member_kind kind{};
+    const char* name = "";
+    const char* text = "";
+    const void* call = nullptr; // The address of a function pointer.
+    tn_invoker invoke = nullptr;
+    std::size_t (*offset)() = nullptr;
+    std::uint64_t number = 0; // A size, or a literal's bits.
+    std::uint32_t alignment = 0;
+    tn_kind number_kind = TN_KIND_NONE;
+};
+
+} // namespace tenon::detail

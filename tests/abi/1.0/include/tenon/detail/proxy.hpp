@@ -1,0 +1,166 @@
+// The caller's side of an interface: a class that overrides each method, one layer at a time, with
+// a call through the object's slots.
+#pragma once
+
+#include <tenon/cast.h>
+#include <tenon/detail/crossing.hpp>
+
+namespace tenon::detail {
+
+template <class Method, class T>
+using TraitsOf = MethodTraits<decltype(Method::template pointer<T>())>;
+
+template <class Method, class T>
+constexpr bool is_method = requires { typename TraitsOf<Method, T>::Signature; };
+
+template <class Method, class T>
+constexpr bool is_noexcept = requires { requires TraitsOf<Method, T>::is_noexcept; };
+
+template <class I> struct Described {
+    static_assert(
+        requires { tenon_interface(Tag<I>()); },
+        "tenon: this class is not an interface; list it with TENON_INTERFACE");
+    using Type = decltype(tenon_interface(Tag<I>()));
+};
+
+template <class I> using MethodsOf = typename Described<I>::Type::TenonMethods;
+template <class I> constexpr const char* interface_name() {
+    return Described<I>::Type::tenon_name();
+}
+
+template <class I> struct ProxyRoot : I {
+    tn_object* tenon_object = nullptr;
+    const tn_slot* tenon_slots = nullptr;
+};
+
+[[noreturn]] TN_COLD TN_SLOW inline void throw_absent(const tn_object* object, const char* method) {
+    throw Error(TN_NOT_FOUND, std::string(tn_object_type_name(object)) +
+                                  " does not have the optional method " + method);
+}
+
+TN_INLINE tn_frame* enter(tn_object* object) {
+    tn_error* error; // NOLINT(*-init-variables): set on failure, and a store here would be hot.
+    tn_frame* const frame = tn_enter(object, &error);
+    if (TN_UNLIKELY(!frame)) throw_error(error);
+    return frame;
+}
+
+template <class I, class Method, std::size_t Index> struct Slot {
+    template <class R, class Self, class... A>
+    TN_INLINE static R call(Self& self, A&&... arguments) {
+        [[maybe_unused]] Scratch scratch;
+        const auto absent = [&]() -> R {
+            if constexpr (Method::is_optional) {
+                using Qualified = std::conditional_t<std::is_const_v<Self>, const I, I>;
+                if constexpr (MethodsOf<I>::template has_body<Method>())
+                    return Method::template call_exactly<Qualified>(self,
+                                                                    std::forward<A>(arguments)...);
+            }
+            throw_absent(self.tenon_object, Method::name());
+        };
+        return call_wires<R>(self.tenon_object, self.tenon_slots[Index], absent,
+                             to_wire(arguments, scratch)...);
+    }
+
+    template <class R, class Absent, class... W>
+    TN_INLINE static R call_wires(tn_object* object, const tn_slot& slot, const Absent& absent,
+                                  W... wires) {
+        tn_frame* const frame = enter(object);
+        if (Method::is_optional && !slot.call) {
+            tn_leave(frame);
+            return absent();
+        }
+        return call_and_leave<R>(frame, slot.call, static_cast<char*>(object->state) + slot.offset,
+                                 wires...);
+    }
+};
+
+// Base with a layer for each method but Skipped.
+template <class I, class Skipped, class Base, std::size_t Index, class... M> struct Layers {
+    using Type = Base;
+};
+
+template <class I, class Skipped, class Base, std::size_t Index, class Method, class... Rest>
+struct Layers<I, Skipped, Base, Index, Method, Rest...> {
+    using Traits = TraitsOf<Method, I>;
+    using Layer = typename Method::template Layer<Base, Slot<I, Method, Index>, Traits::is_const,
+                                                  typename Traits::Signature>;
+    using Next = std::conditional_t<std::is_same_v<Method, Skipped>, Base, Layer>;
+    using Type = typename Layers<I, Skipped, Next, Index + 1, Rest...>::Type;
+};
+
+template <auto> struct Constant {};
+
+template <class I, class... M> struct Methods {
+    template <class Skipped>
+    using Without = typename Layers<I, Skipped, ProxyRoot<I>, 0, M...>::Type;
+
+    static constexpr bool check() {
+        static_assert(sizeof(I) <= sizeof(void*) &&
+                          (std::is_polymorphic_v<I> || std::is_empty_v<I>),
+                      "tenon: an interface may have no data members, and one base class at most");
+        if constexpr ((... && (is_method<M, I> && !is_noexcept<M, I>)))
+            static_assert(!std::is_abstract_v<Without<void>>,
+                          "tenon: TENON_INTERFACE does not list every pure virtual method");
+        return true;
+    }
+
+    template <class Method> static constexpr bool has_body() {
+        return !std::is_abstract_v<Without<Method>>;
+    }
+
+    template <auto Pointer> static constexpr std::size_t index_of() {
+        std::size_t index = 0;
+        const auto is_it = [&](bool same) { return same || (++index, false); };
+        constexpr bool listed =
+            (... || std::is_same_v<Constant<Pointer>, Constant<M::template pointer<I>()>>);
+        static_assert(listed, "tenon: TENON_INTERFACE does not list this method");
+        (void)(... || is_it(std::is_same_v<Constant<Pointer>, Constant<M::template pointer<I>()>>));
+        return index;
+    }
+
+    template <auto Pointer> static constexpr const char* name_of() {
+        const char* const names[] = {M::name()...};
+        return names[index_of<Pointer>()];
+    }
+
+    TN_HIDDEN TN_COLD TN_SLOW static const tn_view* make_view() {
+        const tn_view_method methods[] = {{M::name(),
+                                           signature<typename TraitsOf<M, I>::Signature>.letters,
+                                           M::is_optional ? TN_METHOD_OPTIONAL : 0}...,
+                                          {}};
+        const tn_view_desc desc{sizeof desc, interface_name<I>(), methods, sizeof...(M),
+                                sizeof(tn_view_method)};
+        const tn_view* view = nullptr;
+        checked(tn_view_intern, &desc, &view);
+        return view;
+    }
+};
+
+// Null for void.
+template <class I> TN_HIDDEN TN_INLINE const tn_view* view_of() {
+    if constexpr (std::is_void_v<I>) {
+        return nullptr;
+    } else {
+        static const tn_view* const view = MethodsOf<I>::make_view();
+        return view;
+    }
+}
+
+// Final, so that calls on it are direct and inline.
+template <class I> struct Proxy final : MethodsOf<I>::template Without<void> {};
+
+// What Ref::operator-> returns. It lives until the end of the caller's statement.
+template <class I> class Arrow {
+public:
+    TN_INLINE Arrow(tn_object* object, const tn_slot* slots) {
+        proxy_.tenon_object = object;
+        proxy_.tenon_slots = slots;
+    }
+    TN_INLINE Proxy<I>* operator->() noexcept { return &proxy_; }
+
+private:
+    Proxy<I> proxy_;
+};
+
+} // namespace tenon::detail

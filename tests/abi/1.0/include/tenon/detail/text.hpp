@@ -1,0 +1,86 @@
+// Text made at compile time.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <tenon/detail/compiler.h>
+
+namespace tenon::detail {
+
+// Text is written twice: without a buffer to learn its size, and then into one.
+struct Writer {
+    constexpr Writer& operator<<(char letter) {
+        if (buffer) buffer[size] = letter;
+        ++size;
+        return *this;
+    }
+    constexpr Writer& operator<<(const char* text) {
+        while (*text) *this << *text++;
+        return *this;
+    }
+    constexpr void number(std::uint64_t value) {
+        if (value >= 10) number(value / 10);
+        *this << static_cast<char>('0' + value % 10);
+    }
+
+    constexpr void integer(std::uint64_t bits, bool is_signed) {
+        const bool negative = is_signed && bits >> 63;
+        (*this << (negative ? "-" : "")).number(negative ? 0 - bits : bits);
+    }
+
+    // The bits of a double, in hexadecimal, which is exact.
+    constexpr void real(std::uint64_t bits) {
+        const std::uint64_t exponent = bits >> 52 & 0x7ff;
+        *this << (bits >> 63 ? "-" : "");
+        if (exponent == 0x7ff) {
+            *this << (bits << 12 ? "nan" : "inf");
+            return;
+        }
+        *this << (exponent ? "0x1." : "0x0.");
+        for (int shift = 48; shift >= 0; shift -= 4)
+            *this << "0123456789abcdef"[bits >> shift & 15];
+        (*this << 'p').integer((exponent ? exponent : 1) - 1023, true);
+    }
+
+    char* buffer = nullptr;
+    std::size_t size = 0;
+};
+
+template <std::size_t Size> struct Text {
+    char letters[Size + 1] = {};
+};
+
+// A string as a template's argument.
+template <std::size_t Size> struct Literal {
+    constexpr Literal(const char (&text)[Size]) {
+        for (std::size_t i = 0; i < Size; ++i) letters[i] = text[i];
+    }
+
+    char letters[Size] = {};
+};
+
+// The argument's own object would be a visible symbol.
+template <Literal Text> TN_HIDDEN inline constexpr auto text_of_literal = Text;
+
+template <class Source> constexpr std::size_t text_size(const Source& source) {
+    Writer writer;
+    source.spell(writer);
+    return writer.size;
+}
+
+template <class Source> constexpr auto text_of() {
+    Text<text_size(Source())> text;
+    Writer writer{text.letters};
+    Source().spell(writer);
+    return text;
+}
+
+// Whether it can stand between angle brackets in a signature.
+constexpr bool is_valid_name(const char* name) {
+    for (const char* letter = name; *letter; ++letter)
+        if (*letter == ' ' || *letter == '<' || *letter == '>') return false;
+    return *name != '\0';
+}
+
+} // namespace tenon::detail

@@ -1,0 +1,25 @@
+// Times, as the C API takes them.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+namespace tenon::detail {
+
+// A parameter that takes any duration. It rounds up, and saturates, so that max() means for ever.
+struct Time {
+    template <class Count, class Unit>
+    constexpr Time(std::chrono::duration<Count, Unit> time) noexcept {
+        const double exact = std::chrono::duration<double, std::nano>(time).count();
+        if (exact >= 0x1p63) {
+            nanoseconds = INT64_MAX;
+        } else if (exact > 0) {
+            nanoseconds = static_cast<std::int64_t>(exact);
+            nanoseconds += static_cast<double>(nanoseconds) < exact ? 1 : 0;
+        }
+    }
+
+    std::int64_t nanoseconds = 0;
+};
+
+} // namespace tenon::detail

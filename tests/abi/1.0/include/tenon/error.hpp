@@ -1,0 +1,69 @@
+// The one exception that Tenon throws, beside std::bad_alloc.
+#pragma once
+
+#include <exception>
+#include <new>
+#include <string>
+#include <utility>
+
+#include <tenon/call.h>
+
+namespace tenon {
+
+// An exception that leaves a plugin's code reaches the caller as an Error with the same message. An
+// Error keeps its code, std::bad_alloc becomes TN_NO_MEMORY, and any other TN_FAILED.
+class __attribute__((visibility("default"))) Error : public std::exception {
+public:
+    Error(tn_status code, const std::string& message) noexcept
+        : error_(tn_error_new(code, message.c_str())) {}
+    Error(const Error& other) noexcept
+        : std::exception(other), error_(tn_error_retain(other.error_)) {}
+    Error& operator=(Error other) noexcept {
+        std::swap(error_, other.error_);
+        return *this;
+    }
+    ~Error() override { tn_error_release(error_); }
+
+    tn_status code() const noexcept { return tn_error_code(error_); }
+    const char* what() const noexcept override { return tn_error_message(error_); }
+
+    // To and from the C API.
+    static Error adopt(tn_error* error) noexcept { return Error(error); }
+    tn_error* handle() const noexcept { return error_; }
+
+private:
+    explicit Error(tn_error* adopted) noexcept : error_(adopted) {}
+
+    tn_error* error_;
+};
+
+namespace detail {
+
+[[noreturn]] TN_COLD TN_SLOW inline void throw_error(tn_error* error) { throw Error::adopt(error); }
+
+// Call only from a handler. Hidden, so that it catches with the runtime library that threw.
+TN_HIDDEN TN_COLD inline void raise_current_exception() noexcept {
+    try {
+        throw;
+    } catch (const Error& error) {
+        tn_raise(tn_error_retain(error.handle()));
+    } catch (const std::bad_alloc&) {
+        tn_raise(tn_error_new(TN_NO_MEMORY, "out of memory"));
+    } catch (const std::exception& exception) {
+        tn_raise(tn_error_new(TN_FAILED, exception.what()));
+    } catch (...) {
+        tn_raise(tn_error_new(TN_FAILED, "an exception that is not a std::exception"));
+    }
+}
+
+} // namespace detail
+
+// Calls a function of the C API with all its arguments but the last, and throws its error:
+//
+//     tenon::checked(tn_shape_parse, "list<str>", &shape);
+template <class Function, class... Args> TN_INLINE void checked(Function function, Args... args) {
+    tn_error* error; // NOLINT(*-init-variables): set on failure, and a store here would be hot.
+    if (TN_UNLIKELY(function(args..., &error) != TN_OK)) detail::throw_error(error);
+}
+
+} // namespace tenon

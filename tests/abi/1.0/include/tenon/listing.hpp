@@ -1,0 +1,59 @@
+// What listing a type or an object gives.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <tenon/detail/dynamic.hpp>
+#include <tenon/listing.h>
+
+namespace tenon {
+
+struct MemberInfo {
+    tn_member_kind kind; // METHOD, PROPERTY, LINK, WEAK_LINK, CHILD or SIGNAL.
+    std::string name;
+    std::string signature; // For a link or a child: ref<its type>.
+    std::string origin;    // The interface or type that has it; empty if it is one object's own.
+    std::string description;
+    bool readable;
+    bool writable;
+    bool stored;
+    Value default_value; // Each of these may be none.
+    Value minimum;
+    Value maximum;
+};
+
+namespace detail {
+
+// Calls a C function that gives a list of Item, and converts each.
+template <class Out, class Item, class Convert, class Function, class... Args>
+std::vector<Out> collect(Convert convert, Function function, Args... args) {
+    struct List {
+        ~List() { tn_list_free(items); }
+
+        const Item* const* items = nullptr;
+    } list;
+    checked(function, args..., &list.items);
+    std::vector<Out> all;
+    for (const Item* const* each = list.items; *each; ++each) all.push_back(Out(convert(*each)));
+    return all;
+}
+
+inline MemberInfo copy_member(const tn_member_info* info) {
+    const auto has = [&](std::uint32_t access) { return (info->access & access) != 0; };
+    const auto copy = [](tn_value value) { return Value::adopt(own(value)); };
+    return {info->kind,
+            info->name,
+            info->signature,
+            info->origin,
+            info->description,
+            has(TN_ACCESS_READ),
+            has(TN_ACCESS_WRITE),
+            has(TN_ACCESS_STORED),
+            copy(info->default_value),
+            copy(info->minimum),
+            copy(info->maximum)};
+}
+
+} // namespace detail
+} // namespace tenon

@@ -1,0 +1,153 @@
+// Signals, and connections to them. Object has the functions that emit and connect.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <tenon/function.hpp>
+#include <tenon/quark.hpp>
+#include <tenon/signals.h>
+
+namespace tenon {
+
+class Queue;
+
+template <class S, class... A> TN_INLINE typename S::Result emit(const A&... arguments);
+
+namespace detail {
+
+// Holds a Queue where that class is not yet complete.
+struct AnyQueue : Handle {
+    AnyQueue() = default;
+    AnyQueue(const Queue& queue) noexcept;
+};
+
+// A number goes as it is, for the runtime to refuse if it does not fit.
+template <class Declared, class Given>
+using Passed = std::conditional_t<Number<std::remove_cvref_t<Declared>> && Number<Given>, Given,
+                                  std::remove_cvref_t<Declared>>;
+
+} // namespace detail
+
+// A signal's name and signature, for a header that emitters and listeners share:
+//
+//     using Changed = tenon::Signal<"changed", void(int)>;
+template <detail::Literal Name, class Call> struct Signal;
+
+template <detail::Literal Name, class R, class... A> struct Signal<Name, R(A...)> {
+    using Signature = R(A...);
+    using Result = R;
+
+    static constexpr const char* name() noexcept { return detail::text_of_literal<Name>.letters; }
+
+private:
+    friend class Object;
+    template <class S, class... Given> friend typename S::Result emit(const Given&...);
+
+    TN_HIDDEN TN_INLINE static Quark quark() {
+        static const Quark interned(name());
+        return interned;
+    }
+
+    template <class... Given>
+    TN_INLINE static R emit(tn_object* object, Quark detail, const Given&... arguments) {
+        static_assert(sizeof...(Given) == sizeof...(A),
+                      "tenon: the signal takes another number of arguments");
+        return emit_as<detail::Passed<A, Given>...>(object, detail, arguments...);
+    }
+
+    template <class... P>
+    TN_INLINE static R emit_as(tn_object* object, Quark detail,
+                               const std::type_identity_t<P>&... arguments) {
+        [[maybe_unused]] detail::Scratch scratch;
+        const tn_value lent[] = {detail::CodecOf<P>::lend(arguments, scratch)..., {}};
+        tn_value result; // NOLINT(*-member-init): set on success.
+        checked(tn_object_emit_quark, object, quark().handle(), detail.handle(), lent, sizeof...(A),
+                std::is_void_v<R> ? nullptr : &result);
+        if constexpr (!std::is_void_v<R>) return detail::value_or_default<R>(Value::adopt(result));
+    }
+};
+
+// Every object has these two, and only the runtime emits them. The first has the property as its
+// detail. During the second, weak references are clear and the state is still intact.
+using Notify = Signal<TN_SIGNAL_NOTIFY, void(std::string_view property)>;
+using Destroyed = Signal<TN_SIGNAL_DESTROYED, void()>;
+
+struct ConnectOptions {
+    std::string detail{}; // Unless it is empty, only emissions with this detail call the handler.
+    bool after = false;   // Run after the last class handler.
+
+    // The handler runs later, with a copy of the arguments: on `queue`, or else on the target's
+    // queue. The signal may have no result. What the handler throws goes to the runtime's error
+    // handler.
+    bool queued = false;
+    detail::AnyQueue queue{}; // A Queue. It implies `queued`.
+};
+
+// Disconnects when it goes. It keeps neither the emitter nor a target alive, and may outlive both.
+class [[nodiscard(
+    "the handler is disconnected at once; keep the Connection, or detach() it")]] Connection {
+    using Handle = detail::Counted<tn_connection, tn_connection_retain, tn_connection_release>;
+
+public:
+    // The handler is skipped while any of these lives.
+    class [[nodiscard]] Block {
+    public:
+        Block(Block&&) noexcept = default;
+        ~Block() {
+            if (connection_.get()) tn_connection_unblock(connection_.get(), nullptr);
+        }
+
+    private:
+        friend class Connection;
+
+        explicit Block(Handle connection) noexcept : connection_(std::move(connection)) {
+            tn_connection_block(connection_.get());
+        }
+
+        Handle connection_;
+    };
+
+    Connection() = default;
+    Connection(Connection&&) noexcept = default;
+    Connection& operator=(Connection other) noexcept {
+        std::swap(connection_, other.connection_);
+        return *this;
+    }
+    ~Connection() { disconnect(); }
+
+    // Does not wait for a handler that another thread has already reached.
+    void disconnect() noexcept { tn_connection_disconnect(std::exchange(connection_, {}).get()); }
+
+    // Leaves the handler connected for as long as the emitter, and any target, lives.
+    void detach() noexcept { connection_ = {}; }
+
+    Block block() const noexcept { return Block(connection_); }
+    bool is_connected() const noexcept { return tn_connection_is_connected(handle()); }
+
+    // To and from the C API.
+    static Connection adopt(tn_connection* connection) noexcept {
+        Connection made;
+        made.connection_ = Handle(connection);
+        return made;
+    }
+    tn_connection* handle() const noexcept { return connection_.get(); }
+
+private:
+    Handle connection_;
+};
+
+// From a handler: skips the rest of the emission. Throws outside an emission, and in that of
+// Destroyed.
+inline void stop_emission() { checked(tn_emission_stop); }
+
+// From a class handler: runs the one that it replaces, with the same arguments. If there is none it
+// gives R(). Throws anywhere else.
+template <class R = void> R chain_up() {
+    tn_value result{};
+    checked(tn_emission_chain_up, &result);
+    return detail::value_or_default<R>(Value::adopt(result));
+}
+
+} // namespace tenon

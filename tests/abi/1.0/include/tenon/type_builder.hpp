@@ -1,0 +1,322 @@
+// Describing an ordinary class as a type. Pass the result to TENON_EXPORT or Runtime::add_type.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+#include <tenon/detail/descriptor.hpp>
+
+namespace tenon {
+
+namespace detail {
+struct FirstSteps;
+} // namespace detail
+
+// Each step returns a longer description. Is are the interfaces that T has been said to implement.
+template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::MemberList<Count> {
+    // The hierarchy.
+
+    // A parent in any binary, which is found when the type is first used. It keeps its own state.
+    constexpr auto extends(const char* parent) const {
+        return add(detail::Member{TN_MEMBER_PARENT, parent});
+    }
+
+    // A C++ base class, given by the description under which the same binary exports it.
+    template <class Base, std::size_t N, class... Js>
+    constexpr auto extends(const TypeBuilder<Base, N, Js...>& parent) const {
+        static_assert(
+            std::is_base_of_v<Base, T> && !std::is_same_v<Base, T> &&
+                requires(Base* base) { static_cast<T*>(base); },
+            "tenon: the parent must be a public base class, and not a virtual one; name any other "
+            "as a string");
+        return add(detail::Member{.kind = TN_MEMBER_EMBEDDED_PARENT,
+                                  .name = parent.name,
+                                  .offset = &detail::base_offset<T, Base>})
+            .template implements_all<Js...>();
+    }
+
+    constexpr auto final() const { return add(detail::Member{TN_MEMBER_FINAL}); }
+
+    // A reload moves live objects to the new code: it constructs each anew, and copies its stored
+    // properties. Without this they stay on the code that made them. Any other data member gets its
+    // constructor's value, unless a hook saves it.
+    constexpr auto reloadable() const { return add(detail::Member{TN_MEMBER_RELOADABLE}); }
+
+    // It cannot be created. Type::singleton gives its one object, which is built on first access.
+    constexpr auto singleton() const { return add(detail::Member{TN_MEMBER_SINGLETON}); }
+
+    // Puts it in a named manifest, to which a ClassLoader can be limited.
+    constexpr auto in_manifest(const char* manifest) const {
+        return add(detail::Member{TN_MEMBER_MANIFEST, manifest});
+    }
+
+    // Of the last method, property, link or signal; before any, of the type.
+    constexpr auto description(const char* text) const {
+        return add(detail::Member{TN_MEMBER_DESCRIPTION, "", text});
+    }
+
+    // Methods.
+
+    template <class I> constexpr auto implements() const {
+        static_assert(
+            std::is_convertible_v<T*, I*>,
+            "tenon: the class must derive publicly from the interface that it implements");
+        if constexpr ((... || std::is_same_v<I, Is>))
+            return *this;
+        else
+            return add_interface(detail::MethodsOf<I>());
+    }
+
+    // A method outside any interface, for dynamic calls.
+    template <auto Method> constexpr auto method(const char* method_name) const {
+        return add_code<Method>(TN_MEMBER_OWN_METHOD, method_name);
+    }
+
+    // Replaces one method of a parent that was named as a string.
+    template <auto Method> constexpr auto overrides(const char* method_name) const {
+        return add_code<Method>(TN_MEMBER_OVERRIDE, method_name);
+    }
+
+    // Runs once the new object is whole, before its settings are applied: the place to add children
+    // and connections. Those outlast a reload, which does not run it again.
+    template <auto Hook> constexpr auto on_post_init() const {
+        return add_hook<Hook>(TN_MEMBER_POST_INIT);
+    }
+
+    // Where an object makes and cancels its timers, threads and connections of functions. It starts
+    // once its settings are applied, and stops before it goes; a reload stops the old state and
+    // starts the new. A function that is made in the first does not keep the object alive. Both run
+    // on the thread that creates, releases, reloads, starts or stops the object. If the first
+    // throws, so does that step.
+    template <auto Hook> constexpr auto on_start() const { return add_hook<Hook>(TN_MEMBER_START); }
+    template <auto Hook> constexpr auto on_stop() const { return add_hook<Hook>(TN_MEMBER_STOP); }
+
+    // Methods that take a tenon::Saved&, and carry through a reload what stored properties do not.
+    // If one throws, the reload fails.
+    template <auto Hook> constexpr auto on_save() const {
+        return add_carrier<Hook>(TN_MEMBER_SAVE);
+    }
+    template <auto Hook> constexpr auto on_restore() const {
+        return add_carrier<Hook>(TN_MEMBER_RESTORE);
+    }
+
+    // Runs just before the object leaves its parent in the tree.
+    template <auto Hook> constexpr auto on_unparent() const {
+        return add_hook<Hook>(TN_MEMBER_UNPARENT);
+    }
+
+    // Properties.
+
+    // A data member, which a reload carries over; or a const one or a getter, which are read-only.
+    // It is read and written on the caller's thread, without a lock.
+    template <auto Source> constexpr auto property(const char* property_name) const {
+        using Given = typename detail::Gives<decltype(Source)>::Type;
+        if constexpr (detail::MethodPointer<decltype(Source)> || std::is_const_v<Given>) {
+            return add_readable<Source>(property_name);
+        } else {
+            static_assert(
+                !detail::CodecOf<Given>::is_view,
+                "tenon: a view would outlive the value that it is set to; use std::string "
+                "or std::vector");
+            return add_readable<Source>(property_name)
+                .template add_setter<Given, Source>(TN_MEMBER_SETTER)
+                .stored();
+        }
+    }
+
+    // A getter or a data member, with a setter, which may throw to refuse. A reload carries over a
+    // data member, but a getter's value only after stored().
+    template <auto Source, auto Setter> constexpr auto property(const char* property_name) const {
+        using Given = std::remove_cvref_t<typename detail::Gives<decltype(Source)>::Type>;
+        static_assert(std::string_view(detail::signature<detail::Takes<Setter>>.letters) ==
+                          detail::signature<Given>.letters,
+                      "tenon: the setter must take the type that the getter gives");
+        const auto described =
+            add_readable<Source>(property_name)
+                .template add_setter<detail::Takes<Setter>, Setter>(TN_MEMBER_SETTER);
+        if constexpr (detail::MethodPointer<decltype(Source)>)
+            return described;
+        else
+            return described.stored();
+    }
+
+    // These three are about the last property. A reload carries it over, through its accessors:
+    constexpr auto stored() const { return add(detail::Member{TN_MEMBER_STORED}); }
+
+    // It is set to this after the constructor. Text is read as by Object::set_text.
+    template <class V> constexpr auto default_value(V value) const {
+        return add(detail::Member::literal(TN_MEMBER_DEFAULT, value));
+    }
+
+    // Setting it to anything outside these bounds is refused.
+    template <class Low, class High> constexpr auto range(Low minimum, High maximum) const {
+        return add(detail::Member::literal(TN_MEMBER_MINIMUM, minimum),
+                   detail::Member::literal(TN_MEMBER_MAXIMUM, maximum));
+    }
+
+    // Links. A target must be of that type or implement that interface, if one is given.
+
+    constexpr auto link(const char* link_name, const char* target = "") const {
+        return add(detail::Member{TN_MEMBER_LINK, link_name, target});
+    }
+    constexpr auto weak_link(const char* link_name, const char* target = "") const {
+        return add(detail::Member{TN_MEMBER_WEAK_LINK, link_name, target});
+    }
+    template <class I> constexpr auto link(const char* link_name) const {
+        return link(link_name, detail::interface_name<I>());
+    }
+    template <class I> constexpr auto weak_link(const char* link_name) const {
+        return weak_link(link_name, detail::interface_name<I>());
+    }
+
+    // Gets each new target of the last link, or null, as a Ref or a Borrowed. It throws to veto.
+    template <auto Check> constexpr auto link_check() const {
+        static_assert(
+            std::string_view(detail::signature<detail::Takes<Check>>.letters).starts_with("ref"),
+            "tenon: a link's check takes a tenon::Ref");
+        return add_setter<detail::Takes<Check>, Check>(TN_MEMBER_LINK_CHECK);
+    }
+
+    // Signals, given as tenon::Signal.
+
+    template <class S> constexpr auto signal() const {
+        return add(detail::Member{TN_MEMBER_SIGNAL, S::name(),
+                                  detail::signature<typename S::Signature>.letters});
+    }
+
+    // With a function `bool(R& total, R result)` that folds the handlers' results into a total that
+    // starts as R(), and returns false to stop the emission.
+    template <class S, auto Accumulator> constexpr auto signal() const {
+        return signal<S>().add(detail::Member{
+            .kind = TN_MEMBER_ACCUMULATOR,
+            .call = &detail::pointer_to<&detail::accumulate<typename S::Result, Accumulator>>});
+    }
+
+    // Methods that run before and after the connected handlers. Each replaces the one that it
+    // inherits, and can call that with tenon::chain_up.
+    template <class S, auto Handler> constexpr auto first_handler() const {
+        return add_handler<S, Handler>(TN_MEMBER_FIRST_HANDLER);
+    }
+    template <class S, auto Handler> constexpr auto last_handler() const {
+        return add_handler<S, Handler>(TN_MEMBER_LAST_HANDLER);
+    }
+
+    // For interface_type(): implementers must also be of that type, or implement that interface.
+
+    constexpr auto prerequisite(const char* base) const {
+        return add(detail::Member{TN_MEMBER_PREREQUISITE, base});
+    }
+    template <class I> constexpr auto prerequisite() const {
+        return prerequisite(detail::interface_name<I>());
+    }
+
+private:
+    template <class, std::size_t, class...> friend struct TypeBuilder;
+    friend struct detail::FirstSteps;
+
+    template <class... Js, class... More> constexpr auto add(More... more) const {
+        TypeBuilder<T, Count + sizeof...(More), Is..., Js...> longer{{this->name}};
+        std::size_t at = 0;
+        for (; at != Count; ++at) longer.members[at] = this->members[at];
+        ((longer.members[at++] = more), ...);
+        return longer;
+    }
+
+    template <class... Js> constexpr auto implements_all() const {
+        if constexpr (sizeof...(Js) == 0)
+            return *this;
+        else
+            return [&]<class First, class... Rest>() {
+                return implements<First>().template implements_all<Rest...>();
+            }.template operator()<Js...>();
+    }
+
+    template <class I, class... M> constexpr auto add_interface(detail::Methods<I, M...>) const {
+        return add<I>(detail::Member{TN_MEMBER_INTERFACE, detail::interface_name<I>()},
+                      detail::code_member<detail::CallOverride<T, I, M>,
+                                          typename detail::TraitsOf<M, I>::Signature>(
+                          detail::CallOverride<T, I, M>::kind, M::name())...);
+    }
+
+    template <auto Method>
+    constexpr auto add_code(tn_member_kind kind, const char* member_name) const {
+        using Signature = typename detail::MethodTraits<decltype(Method)>::Signature;
+        return add(
+            detail::code_member<detail::CallMember<T, Method>, Signature>(kind, member_name));
+    }
+
+    template <auto Hook> constexpr auto add_hook(tn_member_kind kind) const {
+        static_assert(std::is_invocable_v<decltype(Hook), T&>,
+                      "tenon: a hook is a method without arguments");
+        return add(detail::hook_member<detail::CallMember<T, Hook>>(kind));
+    }
+
+    template <auto Hook> constexpr auto add_carrier(tn_member_kind kind) const {
+        static_assert(std::is_invocable_v<decltype(Hook), T&, Saved&>,
+                      "tenon: a save or restore hook is a method that takes a tenon::Saved&");
+        return add(
+            detail::Member{.kind = kind, .call = &detail::pointer_to<&detail::carry<T, Hook>>});
+    }
+
+    template <class S, auto Handler> constexpr auto add_handler(tn_member_kind kind) const {
+        static_assert(
+            std::string_view(detail::signature<typename S::Signature>.letters) ==
+                detail::signature<typename detail::MethodTraits<decltype(Handler)>::Signature>.letters,
+            "tenon: a class handler must have its signal's signature");
+        return add_code<Handler>(kind, S::name());
+    }
+
+    template <auto Source> constexpr auto add_readable(const char* property_name) const {
+        using Given = std::remove_cvref_t<typename detail::Gives<decltype(Source)>::Type>;
+        return add(
+            detail::Member{TN_MEMBER_PROPERTY, property_name, detail::signature<Given>.letters},
+            detail::Member{.kind = TN_MEMBER_GETTER, .invoke = &detail::get_property<T, Source>});
+    }
+
+    template <class Taken, auto Setter> constexpr auto add_setter(tn_member_kind kind) const {
+        return add(detail::Member{.kind = kind, .invoke = &detail::set_property<T, Taken, Setter>});
+    }
+};
+
+namespace detail {
+
+struct FirstSteps {
+    template <class T, class... More> static constexpr auto type(const char* name, More... more) {
+        return TypeBuilder<T, 0>{{name}}.add(
+            Member{.kind = TN_MEMBER_PRIVATE, .number = sizeof(T), .alignment = alignof(T)},
+            hook_member<Construct<T>>(TN_MEMBER_CONSTRUCTOR), destructor_member<T>(), more...);
+    }
+
+    template <class I, class... M> static constexpr auto interface_type(Methods<I, M...>) {
+        return TypeBuilder<I, 0>{{interface_name<I>()}}.add(
+            Member{TN_MEMBER_PARENT, TN_TYPE_INTERFACE},
+            Member{TN_MEMBER_OWN_METHOD, M::name(),
+                   signature<typename TraitsOf<M, I>::Signature>.letters}...);
+    }
+};
+
+} // namespace detail
+
+// Starts the description of T, which hosts will create as `name`.
+template <class T> constexpr auto type(const char* name) {
+    static_assert(!std::is_abstract_v<T>, "tenon: the class is abstract; override every pure "
+                                          "virtual method, or use tenon::abstract_type");
+    static_assert(std::is_abstract_v<T> || std::is_default_constructible_v<T>,
+                  "tenon: the class needs a public constructor without arguments; take settings as "
+                  "properties");
+    return detail::FirstSteps::type<T>(name);
+}
+
+// The same for a type that has only its descendants' objects. If C++ cannot construct T, only
+// classes that derive from it in C++ can extend it.
+template <class T> constexpr auto abstract_type(const char* name) {
+    return detail::FirstSteps::type<T>(name, detail::Member{TN_MEMBER_ABSTRACT});
+}
+
+// Declares an interface to the runtime, which then lists it and checks its implementers. Only one
+// that has prerequisites needs this.
+template <class I> constexpr auto interface_type() {
+    return detail::FirstSteps::interface_type(detail::MethodsOf<I>());
+}
+
+} // namespace tenon

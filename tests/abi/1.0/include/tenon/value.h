@@ -1,0 +1,152 @@
+// Dynamic values, and the shapes that describe their types.
+//
+// A value is borrowed or owned. The constructors below borrow: the result is valid while what it
+// points to is. tn_value_copy makes an owned value, which is immutable, may be shared between
+// threads and must be cleared. Arguments are borrowed; results are owned.
+#pragma once
+
+#include <tenon/detail/internal.h>
+
+TN_BEGIN_C
+
+typedef enum tn_kind {
+    TN_KIND_NONE = 0, // No result, an empty optional or a null handle. All its bits are zero.
+    TN_KIND_BOOL = 1,
+    TN_KIND_INT = 2,
+    TN_KIND_UINT = 3,
+    TN_KIND_FLOAT = 4,
+    TN_KIND_STRING = 5, // Any bytes. Only an owned string is followed by a NUL.
+    TN_KIND_ARRAY = 6,  // Packed numbers of one tn_number.
+    TN_KIND_LIST = 7,   // An array of tn_value.
+    TN_KIND_STRUCT = 8,
+    TN_KIND_OBJECT = 9,
+    TN_KIND_FUNCTION = 10,
+    TN_KIND_BOXED = 11
+} tn_kind;
+
+typedef enum tn_number {
+    TN_I8 = 0,
+    TN_I16 = 1,
+    TN_I32 = 2,
+    TN_I64 = 3,
+    TN_U8 = 4,
+    TN_U16 = 5,
+    TN_U32 = 6,
+    TN_U64 = 7,
+    TN_F32 = 8,
+    TN_F64 = 9
+} tn_number;
+
+#define TN_VALUE_OWNED ((uint64_t)1 << 15)
+#define TN_VALUE_WRITABLE ((uint64_t)1 << 14) // A borrowed array that the callee may fill.
+
+// A parsed signature such as "list<str>" or "i64(i32,f64)". Equal signatures give equal shapes,
+// which last as long as the process. Zero is no shape.
+typedef uint32_t tn_shape;
+
+// TN_INVALID_ARGUMENT for a bad signature.
+TN_API tn_status tn_shape_parse(const char* signature, tn_shape* shape,
+                                tn_error** error) TN_NOEXCEPT;
+
+// Its signature without spaces, which lasts as long as the process. Empty if it is no shape.
+TN_API const char* tn_shape_text(tn_shape shape) TN_NOEXCEPT;
+
+// Of a call: the result, and then the arguments. Of a struct: the fields. Of a list, a buffer, an
+// optional or a function: what stands in its brackets. Zero past the last.
+TN_API tn_shape tn_shape_part(tn_shape shape, size_t index) TN_NOEXCEPT;
+
+TN_INLINE tn_kind tn_value_kind(tn_value value) TN_NOEXCEPT { return (tn_kind)(value.tag & 0xff); }
+
+// The type of an array's elements.
+TN_INLINE tn_number tn_value_number(tn_value value) TN_NOEXCEPT {
+    return (tn_number)(value.tag >> 8 & 0xf);
+}
+
+// Bytes in a string, or elements in an array or a list.
+TN_INLINE size_t tn_value_size(tn_value value) TN_NOEXCEPT { return value.tag >> 16; }
+
+TN_INLINE tn_value tn_value_uint(uint64_t number) TN_NOEXCEPT {
+    tn_value value;
+    value.tag = TN_KIND_UINT;
+    value.as.u = number;
+    return value;
+}
+
+TN_INLINE tn_value tn_value_none(void) TN_NOEXCEPT {
+    tn_value value = tn_value_uint(0);
+    value.tag = TN_KIND_NONE;
+    return value;
+}
+
+TN_INLINE tn_value tn_value_bool(bool truth) TN_NOEXCEPT {
+    tn_value value = tn_value_uint(truth ? 1 : 0);
+    value.tag = TN_KIND_BOOL;
+    return value;
+}
+
+TN_INLINE tn_value tn_value_int(int64_t number) TN_NOEXCEPT {
+    tn_value value;
+    value.tag = TN_KIND_INT;
+    value.as.i = number;
+    return value;
+}
+
+TN_INLINE tn_value tn_value_float(double number) TN_NOEXCEPT {
+    tn_value value;
+    value.tag = TN_KIND_FLOAT;
+    value.as.f = number;
+    return value;
+}
+
+TN_INLINE tn_value tn_value_string(const char* data, size_t size) TN_NOEXCEPT {
+    return tn_value_view(TN_KIND_STRING, data, size);
+}
+
+// The text up to its NUL. Null gives none.
+TN_INLINE tn_value tn_value_c_string(const char* text) TN_NOEXCEPT {
+    return text ? tn_value_string(text, __builtin_strlen(text)) : tn_value_none();
+}
+
+TN_INLINE tn_value tn_value_array(tn_number number, const void* data, size_t count) TN_NOEXCEPT {
+    return tn_value_view((uint64_t)number << 8 | TN_KIND_ARRAY, data, count);
+}
+
+TN_INLINE tn_value tn_value_buffer(tn_number number, void* data, size_t count) TN_NOEXCEPT {
+    return tn_value_view((uint64_t)number << 8 | TN_VALUE_WRITABLE | TN_KIND_ARRAY, data, count);
+}
+
+TN_INLINE tn_value tn_value_list(const tn_value* items, size_t count) TN_NOEXCEPT {
+    return tn_value_view(TN_KIND_LIST, items, count);
+}
+
+TN_INLINE tn_value tn_value_struct(tn_shape shape, const void* data) TN_NOEXCEPT {
+    return tn_value_view(TN_KIND_STRUCT, data, shape);
+}
+
+// `kind` is TN_KIND_OBJECT, TN_KIND_FUNCTION or TN_KIND_BOXED. Null gives none.
+TN_INLINE tn_value tn_value_handle(tn_kind kind, tn_object* handle) TN_NOEXCEPT {
+    return handle ? tn_value_view(kind, handle, 0) : tn_value_none();
+}
+
+// Makes an owned value. Copying an owned one only counts a reference. Lists nest 64 deep at most.
+TN_API tn_status tn_value_copy(tn_value value, tn_value* copy, tn_error** error) TN_NOEXCEPT;
+
+// Releases what an owned value holds, and leaves none behind. Harmless on a borrowed value.
+TN_API void tn_value_clear(tn_value* value) TN_NOEXCEPT;
+
+// Gives `value` the form that `shape` needs. `converted` must be cleared, and may borrow from
+// `value`. A number that does not fit is refused; the only rounding is that from f64 to f32. It
+// fails with TN_WRONG_TYPE or TN_OUT_OF_RANGE.
+TN_API tn_status tn_value_convert(tn_value value, tn_shape shape, tn_value* converted,
+                                  tn_error** error) TN_NOEXCEPT;
+
+// An owned string for people to read. A string is itself; one inside a list is quoted.
+TN_API tn_status tn_value_to_string(tn_value value, tn_value* text, tn_error** error) TN_NOEXCEPT;
+
+// Reads text as people type it, and gives an owned value of that shape: `true`, `-0x1f`, `2.5`, an
+// enumerator's name, `none`, `[1, 2]`, `{x: 1, y: 2}`. A string is the text itself, and is quoted
+// only inside a list.
+TN_API tn_status tn_value_parse(const char* text, tn_shape shape, tn_value* value,
+                                tn_error** error) TN_NOEXCEPT;
+
+TN_END_C

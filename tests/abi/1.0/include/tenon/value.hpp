@@ -1,0 +1,100 @@
+// Values whose type is known only at run time.
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include <tenon/describe.hpp>
+#include <tenon/detail/containers.hpp>
+#include <tenon/detail/handle.hpp>
+
+namespace tenon {
+
+// Anything that can cross between binaries, or none. It owns its contents, which are immutable and
+// shared between copies.
+class Value {
+public:
+    Value() = default;
+    Value(std::nullopt_t) noexcept {}
+    Value(const char* text)
+        : value_(text ? detail::own_copy_of(std::string_view(text)) : tn_value{}) {}
+    template <class T>
+        requires(!std::is_same_v<T, Value> && detail::Crosses<T>)
+    Value(const T& value) : value_(detail::own_copy_of(value)) {}
+
+    Value(const Value& other) : value_(detail::own(other.value_)) {}
+    Value(Value&& other) noexcept : value_(std::exchange(other.value_, {})) {}
+    Value& operator=(Value other) noexcept {
+        std::swap(value_, other.value_);
+        return *this;
+    }
+    TN_INLINE ~Value() {
+        if (value_.tag & TN_VALUE_OWNED) clear(value_);
+    }
+
+    tn_kind kind() const noexcept { return tn_value_kind(value_); }
+
+    // Throws if the value is of another type, or is a number that does not fit.
+    template <class T> TN_INLINE T as() const {
+        static_assert(!detail::CodecOf<T>::is_view,
+                      "tenon: a view could outlive the value; use std::string or std::vector");
+        if constexpr (std::is_arithmetic_v<T>) {
+            // Most numbers have come from a T.
+            const T read = detail::CodecOf<T>::read(value_);
+            detail::Scratch none;
+            const tn_value again = detail::CodecOf<T>::lend(read, none);
+            if (TN_LIKELY(again.tag == value_.tag && again.as.u == value_.as.u)) return read;
+        }
+        return convert<T>(value_);
+    }
+
+    // From text as people type it: Value::parse<std::vector<int>>("[1, 2]"). Throws if the text is
+    // not a T.
+    template <class T> static T parse(detail::Name text) {
+        Value parsed;
+        checked(tn_value_parse, text.c_str(), detail::shape_of<T>(), &parsed.value_);
+        return parsed.as<T>();
+    }
+
+    // For people to read.
+    std::string to_string() const;
+
+    // To and from the C API.
+    static Value adopt(tn_value owned) noexcept {
+        Value value;
+        value.value_ = owned;
+        return value;
+    }
+    tn_value handle() const noexcept { return value_; }
+
+private:
+    // These take a copy, so that a Value can live in registers.
+    TN_SLOW static void clear(tn_value value) noexcept { tn_value_clear(&value); }
+    template <class T> TN_SLOW static T convert(tn_value value) {
+        Value converted;
+        checked(tn_value_convert, value, detail::shape_of<T>(), &converted.value_);
+        return detail::CodecOf<T>::read(converted.value_);
+    }
+
+    tn_value value_{};
+};
+
+namespace detail {
+
+template <> struct Codec<Value> : CodecBase<> {
+    static constexpr bool may_be_none = true;
+
+    static constexpr void spell(Writer& out) { out << "any"; }
+    static tn_value lend(const Value& value, Scratch&) { return value.handle(); }
+    static Value read(tn_value value) { return Value::adopt(own(value)); }
+};
+
+} // namespace detail
+
+inline std::string Value::to_string() const {
+    Value text;
+    checked(tn_value_to_string, value_, &text.value_);
+    return detail::Codec<std::string>::read(text.value_);
+}
+
+} // namespace tenon

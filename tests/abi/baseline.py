@@ -1,0 +1,166 @@
+"""Compares the ABI with that of a release, or records it as one. See docs/compatibility.md.
+
+Usage: baseline.py check LIBRARY_DIRECTORY RELEASE_DIRECTORY
+       baseline.py freeze LIBRARY_DIRECTORY
+
+abidw needs debugging information, which would take a second build of the libraries. It reads
+stand-ins instead, which export the same versioned symbols, with the types that the headers give
+them. No private type can then get into a baseline.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from xml.etree import ElementTree
+
+HERE = Path(__file__).resolve().parent
+INCLUDE = HERE.parents[1] / "include"
+HEADERS = {"libtenon": "tenon/tenon.h", "libtenon-jit": "tenon/jit.h"}
+
+# These may grow although they have no `size`: the descriptor of their array gives it.
+ELEMENTS = {"tn_member", "tn_view_method"}
+
+# What a release keeps of the tests, since they will come to use what it lacks.
+PROGRAMS = ["conformance/*.[ch]", "conformance/*.[ch]pp", "abi/descriptors.c",
+            "programs/c_dispatch.c", "programs/c_jit.c"]
+
+
+def run(*command: object, text: str = "") -> str:
+    return subprocess.run([str(each) for each in command], input=text, stdout=subprocess.PIPE,
+                          text=True, check=True).stdout
+
+
+def gcc(include: Path, header: str, *flags: str) -> str:
+    return run("gcc", "-std=c11", f"-I{include}", *flags, "-xc", "-", text=f"#include <{header}>")
+
+
+def constants(include: Path) -> dict[str, str]:
+    macros = gcc(include, "tenon/jit.h", "-E", "-dM")
+    return dict(re.findall(r'^#define (TN_(?!DETAIL_)\w+) ([-("\dI].*)', macros, re.M))
+
+
+def functions(header: str) -> dict[str, str]:
+    gcc(INCLUDE, header, "-fsyntax-only", "-aux-info", "prototypes")
+    found = re.findall(r"\*/ extern (.*?\b(tn_\w+) \(.*\));", Path("prototypes").read_text())
+    return {name: prototype for prototype, name in found if name != "tn_plugin_entry"}
+
+
+def types(header: str) -> set[str]:
+    pattern = r"(?:typedef[^;{]*?|\} )\b(tn_\w+)(?:;|\)\()"
+    return set(re.findall(pattern, gcc(INCLUDE, header, "-E", "-P")))
+
+
+def describe(libraries: Path) -> None:
+    """Writes each library's .abi file into the working directory."""
+    known: set[str] = set()
+    for library, header in HEADERS.items():
+        real = libraries / f"{library}.so"
+        table = run("readelf", "-W", "--dyn-syms", "--dynamic", real)
+        symbols = re.findall(r"(\w+) +(?:GLOBAL|WEAK|UNIQUE) +\w+ +\d+ (\w+)(?:@@?(\S+))?", table)
+        declared = {name: text for name, text in functions(header).items() if name not in known}
+        own_types = types(header) - known
+        known |= own_types | set(declared)
+
+        # The variables lead abidw to the types that no function mentions.
+        source = [f"#include <{header}>"] + [f"{name}* type_{name};" for name in sorted(own_types)]
+        versions: dict[str, str] = {}
+        for kind, name, version in sorted(symbols):
+            if not version:
+                sys.exit(f"{library} exports {name} without a version")
+            versions[version] = f"{versions.get(version, '')} {name};"
+            if kind == "TLS":
+                source.append(f"__thread __typeof__({name}) {name};")
+            elif name in declared:
+                source.append(declared.pop(name) + " { __builtin_trap(); }")
+            else:
+                sys.exit(f"{library} exports {name}, which {header} does not declare")
+        if declared:
+            sys.exit(f"{library} does not export {', '.join(declared)}, which {header} declares")
+
+        Path("stand_in.c").write_text("\n".join(source))
+        Path("map").write_text("".join(f"{key} {{{names}}};" for key, names in versions.items()))
+        soname = re.findall(r"soname: \[(.*)\]", table)[0]
+        run("gcc", "-std=c2x", "-g", "-shared", "-fPIC", "-nostdlib", f"-I{INCLUDE}", "stand_in.c",
+            f"-Wl,--version-script=map,-soname={soname}", "-o", "stand_in.so")
+        run("abidw", "--no-corpus-path", "--no-comp-dir-path", "--no-show-locs", "--no-elf-needed",
+            "--no-architecture", "--type-id-style", "hash", "--out-file", f"{library}.abi",
+            "stand_in.so")
+
+
+def drop_growth(old: ElementTree.ElementTree, new: ElementTree.ElementTree) -> None:
+    """A suppression for abidiff would also hide other changes to a struct that has grown."""
+    for before in old.iterfind(".//class-decl[data-member]"):
+        name, size = before.get("name"), int(before.attrib["size-in-bits"])
+        if name not in ELEMENTS and before.findall("*/var-decl")[0].get("name") != "size":
+            continue
+        for after in new.iterfind(f".//class-decl[@name='{name}'][data-member]"):
+            after.set("size-in-bits", str(min(size, int(after.attrib["size-in-bits"]))))
+            for member in after.findall("data-member"):
+                if int(member.attrib["layout-offset-in-bits"]) >= size:
+                    after.remove(member)
+
+
+def symbol_versions(abi: ElementTree.ElementTree) -> set[tuple[str, str]]:
+    return {(each.attrib["name"], each.attrib["version"])
+            for each in abi.iterfind(".//elf-symbol[@version]")}
+
+
+def fields(abi: ElementTree.ElementTree) -> set[str]:
+    """To abidiff a new name is harmless, but it breaks source."""
+    return {f"{struct.get('name')}.{field.get('name')}" for struct in abi.iterfind(".//class-decl")
+            for field in struct.iterfind("*/var-decl") if struct.attrib["name"].startswith("tn_")}
+
+
+def check(release: Path) -> list[str]:
+    then, now = constants(release / "include"), constants(INCLUDE)
+    is_later = then.pop("TN_ABI_MINOR") != now["TN_ABI_MINOR"]
+    mistakes = [f"{name} was {value}, and is {now.get(name, 'gone')}"
+                for name, value in then.items() if now.get(name) != value]
+    for library in HEADERS:
+        baseline = release / f"{library}.abi"
+        old, new = ElementTree.parse(baseline), ElementTree.parse(f"{library}.abi")
+        released = {version for _, version in symbol_versions(old)}
+        mistakes += [f"{name} is new, so src/libtenon.map must give it a version after {version}"
+                     for name, version in sorted(symbol_versions(new) - symbol_versions(old))
+                     if is_later and version in released]
+        mistakes += [f"{name} has gone" for name in sorted(fields(old) - fields(new))]
+        drop_growth(old, new)
+        # abidiff knows its format by the first bytes, and reads no XML declaration.
+        new.write("trimmed.abi", xml_declaration=False)
+        if subprocess.run(["abidiff", "--no-default-suppression", "--no-added-syms",
+                           baseline, "trimmed.abi"]).returncode:
+            mistakes.append(f"{library} is not compatible with {release.name}")
+    return mistakes
+
+
+def copy_sources(release: Path) -> None:
+    shutil.rmtree(release, ignore_errors=True)
+    shutil.copytree(INCLUDE, release / "include")
+    for source in (each for pattern in PROGRAMS for each in HERE.parent.glob(pattern)):
+        shutil.copy(source, release)
+
+
+def freeze() -> None:
+    release = HERE / "{TN_ABI_MAJOR}.{TN_ABI_MINOR}".format_map(constants(INCLUDE))
+    copy_sources(release)
+    for library in HEADERS:
+        shutil.copy(f"{library}.abi", release)
+    print(f"Recorded {release}")
+
+
+def main(verb: str, *paths: str) -> None:
+    libraries, *release = (Path(each).resolve() for each in paths)
+    os.environ["LC_ALL"] = "C"
+    with tempfile.TemporaryDirectory() as work:
+        os.chdir(work)
+        describe(libraries)
+        mistakes = freeze() if verb == "freeze" else check(*release)
+    sys.exit("\n".join(mistakes) if mistakes else 0)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,17 @@
+add_test(NAME Headers.IncludesFollowTheLayers
+         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/layers.py)
+set_tests_properties(Headers.IncludesFollowTheLayers PROPERTIES LABELS package)
+
+function(add_header_test name)
+  add_test(NAME Headers.CompileAlone.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/alone ${ARGN})
+  set_tests_properties(Headers.CompileAlone.${name} PROPERTIES LABELS package SKIP_RETURN_CODE 77)
+endfunction()
+
+add_header_test(C h ${CMAKE_C_COMPILER} -xc -std=c11 -Wstrict-prototypes)
+add_header_test(CAsCxx h ${CMAKE_CXX_COMPILER} -xc++ -std=c++20)
+add_header_test(Cxx hpp ${CMAKE_CXX_COMPILER} -xc++ -std=c++20)
+add_header_test(CWithClang h clang-19 -xc -std=c11 -Wstrict-prototypes)
+add_header_test(CAsCxxWithClang h clang-19 -xc++ -std=c++20)
+# Another standard library shows up what a header gets only by way of libstdc++'s own includes.
+add_header_test(CxxWithClang hpp clang-19 -xc++ -std=c++20 -stdlib=libc++
+                -D_LIBCPP_REMOVE_TRANSITIVE_INCLUDES)
