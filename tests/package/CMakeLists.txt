@@ -21,10 +21,18 @@ add_package_test(ContractWithTheTarball with_tarball ${PROJECT_BINARY_DIR})
 add_package_test(ContractWithTheDeb with_deb ${PROJECT_BINARY_DIR})
 add_package_test(ContractWithFetchContent with_fetch_content ${PROJECT_SOURCE_DIR})
 set_tests_properties(Package.ContractWithTheDeb PROPERTIES RUN_SERIAL ON)
-foreach(page tutorial types interfaces properties signals dispatch plugins reloading c-api helpers ir
-        command app-files)
-  add_package_test(PageWorksAsWritten.${page} page ${PROJECT_SOURCE_DIR}/docs/${page}.md)
+
+set(pages_with_samples
+  README.md docs/app-files.md docs/c-api.md docs/command.md docs/dispatch.md docs/helpers.md
+  docs/interfaces.md docs/ir.md docs/plugins.md docs/properties.md docs/reloading.md docs/signals.md
+  docs/tutorial.md docs/types.md)
+foreach(page IN LISTS pages_with_samples)
+  cmake_path(GET page STEM name)
+  add_package_test(PageWorksAsWritten.${name} page ${PROJECT_SOURCE_DIR}/${page})
 endforeach()
+
+add_test(NAME Manual.AgreesWithTheTree
+         COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/docs/check.py ${pages_with_samples})
 
 # clang-tidy sees only what is in the build.
 add_library(contract_host OBJECT EXCLUDE_FROM_ALL contract/host.cpp)
