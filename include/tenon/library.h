@@ -15,7 +15,7 @@ typedef struct tn_library tn_library;
 #define TN_LIBRARY_GLOBAL 1u
 
 // A path with a slash is checked first, so that a damaged file is an error. A bare name such as
-// "libm.so.6" is searched for as dlopen does. `*library` must be null: TN_ALREADY_EXISTS otherwise.
+// "libm.so.6" is searched for as dlopen does.
 TN_API tn_status tn_library_load(const char* path, uint32_t flags, tn_library** library,
                                  tn_error** error) TN_NOEXCEPT;
 

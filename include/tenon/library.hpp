@@ -46,7 +46,10 @@ public:
     // A path with a slash is checked first, so that a damaged file is an error. A bare name such as
     // "libm.so.6" is searched for as dlopen does. Throws unless the handle is empty.
     void load(detail::Name path, Symbols symbols = Symbols::Local) {
-        tn_library* loaded = handle();
+        if (handle())
+            throw Error(TN_ALREADY_EXISTS,
+                        "the handle holds " + this->path() + "; unload that first");
+        tn_library* loaded = nullptr;
         checked(tn_library_load, path.c_str(), symbols == Symbols::Global ? TN_LIBRARY_GLOBAL : 0,
                 &loaded);
         library_ = detail::LibraryHandle(loaded);

@@ -81,7 +81,7 @@ typedef struct tn_watch_desc {
     tn_object* queue;   // On which it reloads. Null for one of its own.
     tn_object* handler; // void(u32 code, str text): gets each report or error. May be null, and
                         // errors then go to the runtime's error handler.
-    int64_t timeout_ns; // Of each reload.
+    int64_t timeout_ns; // Of each reload. Zero for five seconds.
 } tn_watch_desc;
 
 // Reloads the plugin whenever its present path leads to a new, finished file, until `source` is
@@ -90,8 +90,8 @@ typedef struct tn_watch_desc {
 TN_API tn_status tn_plugin_watch(tn_plugin* plugin, const tn_watch_desc* desc, tn_object** source,
                                  tn_error** error) TN_NOEXCEPT;
 
-// Undoes one load. The last, unless another plugin needs this one, withdraws its names, runs its
-// stop hook, asks its threads to stop and releases the objects that its types keep. Its code is
+// Undoes one load. The last, unless another plugin needs this one, withdraws its names, asks its
+// threads to stop, runs its stop hook and releases the objects that its types keep. Its code is
 // unmapped when nothing holds it any more, which this never waits for. `report` may be null.
 // TN_WRONG_STATE if it is not loaded, or is loaded only because another plugin needs it.
 TN_API tn_status tn_plugin_unload(tn_plugin* plugin, tn_report** report,

@@ -9,7 +9,8 @@ TN_BEGIN_C
 typedef enum tn_priority {
     TN_PRIORITY_LOW = -1,
     TN_PRIORITY_NORMAL = 0,
-    TN_PRIORITY_HIGH = 1
+    TN_PRIORITY_HIGH = 1,
+    TN_PRIORITY_MAX = 0x7fffffff
 } tn_priority;
 
 #define TN_QUEUE_CONCURRENT 1u // Its tasks may overlap. Otherwise they run singly, in order.
@@ -58,7 +59,10 @@ typedef struct tn_task_desc {
     void (*run)(void* context);
     void (*destroy)(void* context); // After `run`, or without it. May be null.
     void* context;
-    void (*move)(void* room, void* context); // Unless null, builds the task's context in its room.
+    // Unless null, it is called while submitting, and builds the task's context in the task's room.
+    // `run` and `destroy` then get that, which they must not free, and `context` stays the
+    // caller's.
+    void (*move)(void* room, void* context);
     tn_object* group; // Unless null, it is entered now and left when the task has gone.
 } tn_task_desc;
 

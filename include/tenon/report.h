@@ -48,8 +48,8 @@ TN_API bool tn_report_unmapped(const tn_report* report) TN_NOEXCEPT;
 TN_API const tn_holder* tn_report_holder(const tn_report* report, size_t index) TN_NOEXCEPT;
 
 // The name of a type whose objects a reload moved, and their number. Null past the last.
-TN_API const char* tn_report_moved(const tn_report* report, size_t index,
-                                   size_t* count) TN_NOEXCEPT;
+TN_API const char* tn_report_moved_by_type(const tn_report* report, size_t index,
+                                           size_t* count) TN_NOEXCEPT;
 
 // For how long in all a reload held callers back.
 TN_API int64_t tn_report_pause_ns(const tn_report* report) TN_NOEXCEPT;

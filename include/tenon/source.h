@@ -12,14 +12,15 @@ TN_BEGIN_C
 
 // The comments give the fields of tn_source_desc that each kind uses, and then an event's data.
 typedef enum tn_source_kind {
-    TN_SOURCE_TIMER = 1,  // first_ns, interval_ns. The intervals that have passed.
-    TN_SOURCE_READ = 2,   // number: a descriptor. About how many bytes are there; zero at the end.
-    TN_SOURCE_WRITE = 3,  // number: a descriptor. One.
-    TN_SOURCE_SIGNAL = 4, // number: a signal, whose handler it replaces. How many have arrived.
-    TN_SOURCE_FILE = 5,   // path, which need not exist. TN_FILE_ bits.
-    TN_SOURCE_ADD = 6,    // The sum of what was merged,
-    TN_SOURCE_OR = 7,     // its bits,
-    TN_SOURCE_REPLACE = 8 // or the last of it.
+    TN_SOURCE_TIMER = 1,   // first_ns, interval_ns. The intervals that have passed.
+    TN_SOURCE_READ = 2,    // number: a descriptor. About how many bytes are there; zero at the end.
+    TN_SOURCE_WRITE = 3,   // number: a descriptor. One.
+    TN_SOURCE_SIGNAL = 4,  // number: a signal, whose handler it replaces. How many have arrived.
+    TN_SOURCE_FILE = 5,    // path, which need not exist. TN_FILE_ bits.
+    TN_SOURCE_ADD = 6,     // The sum of what was merged,
+    TN_SOURCE_OR = 7,      // its bits,
+    TN_SOURCE_REPLACE = 8, // or the last of it.
+    TN_SOURCE_MAX = 0x7fffffff
 } tn_source_kind;
 
 #define TN_FILE_WRITTEN 1u // For a directory: its entries, or one of their contents.
@@ -58,7 +59,7 @@ TN_API tn_status tn_source_on_cancel(tn_object* source, tn_object* function,
 TN_API tn_status tn_source_cancel(tn_object* source, tn_error** error) TN_NOEXCEPT;
 TN_API bool tn_source_is_cancelled(const tn_object* source) TN_NOEXCEPT;
 
-// For the last three kinds, and fatal for the others. A result of zero fires nothing.
+// For TN_SOURCE_ADD, _OR and _REPLACE, and fatal for the others. A result of zero fires nothing.
 TN_API tn_status tn_source_merge(tn_object* source, uint64_t data, tn_error** error) TN_NOEXCEPT;
 
 // Starts a timer afresh, and discards the intervals that it has not delivered. TN_WRONG_TYPE for

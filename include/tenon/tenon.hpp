@@ -6,8 +6,8 @@
 // in detail/ is part of the API, but two of its types are parameters: a Name takes any string or
 // path, and a Time any std::chrono::duration.
 //
-// Ownership. Handles are values that keep what they name alive, and copies share it. handle() lends
-// the C pointer, adopt() takes one over, and share() adds a reference to one.
+// Ownership. Handles are values that keep what they name alive, and copies share it. Where a class
+// has them, handle() lends the C pointer, adopt() takes one over, and share() adds a reference.
 //
 // Threads. Any thread may use a handle. Like std::shared_ptr, threads may share one while none of
 // them assigns to it or calls a method that is not const. Unless it is given a queue, your code

@@ -21,7 +21,8 @@ typedef enum tn_kind {
     TN_KIND_STRUCT = 8,
     TN_KIND_OBJECT = 9,
     TN_KIND_FUNCTION = 10,
-    TN_KIND_BOXED = 11
+    TN_KIND_BOXED = 11,
+    TN_KIND_MAX = 0x7fffffff
 } tn_kind;
 
 typedef enum tn_number {
@@ -34,7 +35,8 @@ typedef enum tn_number {
     TN_U32 = 6,
     TN_U64 = 7,
     TN_F32 = 8,
-    TN_F64 = 9
+    TN_F64 = 9,
+    TN_NUMBER_MAX = 0x7fffffff
 } tn_number;
 
 #define TN_VALUE_OWNED ((uint64_t)1 << 15)

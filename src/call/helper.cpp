@@ -51,9 +51,11 @@ tn_helper* tenon::core::find_helper(tn_runtime& runtime, std::optional<std::stri
 
 void tn_registrar_add_helper(tn_registrar* registrar, const tn_helper_desc* desc) noexcept {
     if (!registrar || registrar->first_error) return;
+    if (registrar->helpers_seen++ < registrar->helpers_added) return;
     guard(&registrar->first_error, [&] {
         Owner& owner = registrar->owner;
         owner.runtime()->helpers().add(owner, require_descriptor(desc, "a helper's descriptor"));
+        ++registrar->helpers_added;
     });
 }
 

@@ -37,8 +37,10 @@ void Generation::open() {
 
     Definitions definitions;
     const tn_export* last = nullptr;
-    for (const tn_export* each : module.exports_after(last))
-        run_export(*each, *this, image_.label, definitions, &hooks_);
+    for (const tn_export* each : module.exports_after(last)) {
+        tn_registrar registrar{*this, image_.label, definitions, &hooks_};
+        run_export(*each, registrar);
+    }
     image_.manifest.verify(definitions, runtime()->helpers().signatures_of(*this));
     image_.manifest.types.clear();
     runtime()->stage(*this, image_.manifest.name, definitions);

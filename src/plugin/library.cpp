@@ -24,9 +24,6 @@ tn_status tn_library_load(const char* path, uint32_t flags, tn_library** library
         require_name(path, "the path");
         explain([&] { return fmt::format("cannot load {}", path); },
                 [&] {
-                    if (*library)
-                        fail(TN_ALREADY_EXISTS, "the handle holds {}; unload that first",
-                             (*library)->path);
                     *library = SharedPtr<tn_library>::make(path, flags & TN_LIBRARY_GLOBAL
                                                                      ? linker::Scope::Global
                                                                      : linker::Scope::Local)

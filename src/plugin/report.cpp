@@ -65,7 +65,7 @@ const char* tn_report_text(const tn_report* report) noexcept {
     return report ? report->text.c_str() : "";
 }
 
-const char* tn_report_moved(const tn_report* report, size_t index, size_t* count) noexcept {
+const char* tn_report_moved_by_type(const tn_report* report, size_t index, size_t* count) noexcept {
     if (!report || index >= report->migrated.by_type.size()) return nullptr;
     const auto& [type, objects] = report->migrated.by_type[index];
     if (count) *count = objects;

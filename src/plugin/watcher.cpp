@@ -9,31 +9,34 @@ namespace {
 
 // A build tool may take several steps over a file, each of which leaves it closed for a moment.
 constexpr std::chrono::milliseconds quiet_time(50);
+constexpr std::int64_t default_timeout_ns = 5'000'000'000;
 
 class Watcher {
 public:
     Watcher(tn_plugin& plugin, const tn_watch_desc& desc)
         : runtime_(&plugin.runtime), plugin_(plugin), path_(plugin.origin().path),
           handler_(share_function(desc.handler, Shape::parse("void(u32,str)"))),
-          timeout_ns_(desc.timeout_ns), shares_queue_(desc.queue != nullptr),
-          tried_(plugin.origin().stamp) {}
+          timeout_ns_(desc.timeout_ns != 0 ? desc.timeout_ns : default_timeout_ns),
+          shares_queue_(desc.queue != nullptr), tried_(plugin.origin().stamp) {}
 
     const std::string& path() const noexcept { return path_; }
 
-    // False if it must look again, whether or not anything tells it to.
-    bool look() {
+    // When to look again, whether or not anything tells it to.
+    using NextLook = std::optional<std::chrono::milliseconds>;
+
+    NextLook look() {
         try {
             return reload_if_changed();
         } catch (const std::bad_alloc&) {
-            return false;
+            return quiet_time;
         }
     }
 
 private:
-    bool reload_if_changed() {
+    NextLook reload_if_changed() {
         const std::optional<FileStamp> stamp = stamp_of(path_);
-        if (!stamp || stamp == tried_ || !plugin_.is_loaded()) return true;
-        if (is_being_written(path_)) return false;
+        if (!stamp || stamp == tried_ || !plugin_.is_loaded()) return std::nullopt;
+        if (is_being_written(path_)) return quiet_time;
         tn_report* made = nullptr;
         tn_error* error = nullptr;
         // The work that it waits for may be behind it in its own queue, so the first try is brief.
@@ -44,16 +47,18 @@ private:
         const std::unique_ptr<tn_report> report(made);
         const Failure failure(error);
         if (error && ((is_brief && error->code == TN_TIMED_OUT) || stamp_of(path_) != stamp))
-            return false;
-        // Nothing announces the end of a shortage, so it is told of once and tried until then.
+            return quiet_time;
+        // Nothing announces the end of a shortage, so it is told of once and tried until then. Each
+        // try stops the objects, and the new code may be the cause, so they grow rarer.
         const bool is_short = error && error->is_shortage;
-        if (is_short && std::exchange(found_short_, *stamp) == *stamp) return false;
+        if (is_short && std::exchange(found_short_, *stamp) == *stamp) return patience_ *= 2;
+        patience_ = quiet_time;
         if (!is_short && (!error || error->code != TN_SYSTEM))
             tried_ = *stamp; // A chmod may mend that.
         if (error && !handler_.handle()) report_unhandled(runtime_.get(), "a watcher", failure);
         if (error || report)
             tell(error ? error->code : TN_OK, error ? error->message : report->text);
-        return !is_short;
+        return is_short ? NextLook(patience_) : std::nullopt;
     }
 
     void tell(tn_status code, const std::string& text) const {
@@ -73,6 +78,7 @@ private:
     const bool shares_queue_;
     FileStamp tried_briefly_;
     FileStamp found_short_;
+    std::chrono::milliseconds patience_ = quiet_time;
     FileStamp tried_;
 };
 
@@ -91,8 +97,8 @@ tenon::Source watch(tn_plugin& plugin, const tn_watch_desc& desc) {
     const tenon::Source timer =
         tenon::Source::timer(queue, quiet_time, std::chrono::seconds(0), label);
     timer.on_event([watcher, weak = Weak<>(timer)] {
-        if (watcher->look()) return;
-        if (const Ref<> self = weak.lock()) tenon::Source(self).set_timer(quiet_time);
+        const Watcher::NextLook next = watcher->look();
+        if (const Ref<> self = weak.lock(); self && next) tenon::Source(self).set_timer(*next);
     });
     tenon::Source file = tenon::Source::file(queue, watcher->path(), label);
     file.on_event([timer] { timer.set_timer(quiet_time); });

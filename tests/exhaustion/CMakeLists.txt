@@ -4,7 +4,7 @@ if(CMAKE_CXX_FLAGS MATCHES sanitize=thread)
 endif()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_executable(exhaustion allocator.cpp shortage.cpp scenarios.cpp)
+add_executable(exhaustion allocator.cpp export.c shortage.cpp scenarios.cpp)
 target_link_libraries(exhaustion PRIVATE tenon::jit Threads::Threads)
 # Were the plugins to bring this library in, dlclose would need memory; see docs/limits.md.
 target_link_libraries(exhaustion PRIVATE journal)

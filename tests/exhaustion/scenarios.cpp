@@ -74,6 +74,14 @@ void objects() {
     step([&] { first.emit<Said>(name); });
     expect(heard == 3);
 
+    const tenon::Connection told =
+        step([&] { return first.connect<tenon::Notify>([&] { ++heard; }); });
+    {
+        const tenon::FrozenNotify frozen = step([&] { return first.freeze_notify(); });
+        step([&] { first.notify("size"); });
+    }
+    expect(heard == 4);
+
     step([&] { runtime.root().add_child("first", first); });
     expect(step([&] { return first.add_child("a_rather_long_name[*]", second); }) ==
            "a_rather_long_name[0]");
@@ -168,6 +176,7 @@ void code() {
     const tenon::Runtime runtime = new_runtime();
     step([&] { runtime.add_helper(tenon::helper<&triple>("t.triple")); });
     expect(step([&] { return runtime.helper("t.triple")(2).as<int>(); }) == 6);
+    expect(step([&] { return runtime.helper("t.second")(8).as<int>(); }) == 4);
     const auto labs = step(
         [] { return tenon::Foreign(tenon::Library("libc.so.6"), "i64 labs(i64)", tn_jit_thunk); });
     expect(step([&] { return labs(-2).as<int>(); }) == 2);

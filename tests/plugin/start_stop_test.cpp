@@ -38,5 +38,35 @@ TEST_F(StartAndStop, AStoppedObjectMovesInAReloadAndStaysStopped) {
     part.set("talks", false);
 }
 
+TEST_F(StartAndStop, AnObjectThatFailsToStartLosesTheHandlersThatHoldIt) {
+    using Even = tenon::Signal<"even", void()>;
+    using Odd = tenon::Signal<"odd", void()>;
+    static int living = 0;
+    struct Doomed {
+        Doomed() { ++living; }
+        ~Doomed() { --living; }
+        void prepare() {
+            const auto self = tenon::self();
+            for (int i = 0; i < 100; ++i) {
+                self.connect<Even>([this] { ++heard; }).detach();
+                self.connect<Odd>([this] { ++heard; }).detach();
+                if (i % 3 == 0) self.connect("even", self, "hear").detach();
+            }
+        }
+        void start() const { throw std::runtime_error("doomed"); }
+        void hear() { ++heard; }
+
+        int heard = 0;
+    };
+    const tenon::Type type = runtime.add_type(tenon::type<Doomed>("test.Doomed")
+                                                  .signal<Even>()
+                                                  .signal<Odd>()
+                                                  .method<&Doomed::hear>("hear")
+                                                  .on_post_init<&Doomed::prepare>()
+                                                  .on_start<&Doomed::start>());
+    EXPECT_FAILS(TN_FAILED, "doomed", type.create());
+    EXPECT_EQ(living, 0);
+}
+
 } // namespace
 } // namespace test

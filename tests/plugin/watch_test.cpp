@@ -1,8 +1,9 @@
 #include <fstream>
+#include <thread>
 
 #include "package/contract/counter.hpp"
 #include "support/files.hpp"
-#include "support/queues.hpp"
+#include "support/journal.hpp"
 
 namespace test {
 namespace {
@@ -105,6 +106,48 @@ TEST_F(Watcher, WithoutAHandlerReportsErrorsAndEndsWithItsSource) {
     EXPECT_EQ(plugin.version(), "1.0.0");
     plugin.unload();
     EXPECT_FAILS(TN_WRONG_STATE, "cannot watch tally: it is not loaded", watching = plugin.watch());
+}
+
+struct WatchedTicker : WithJournal {
+    void build(const std::string& name) const {
+        std::filesystem::rename(directory.write("new", read_file(plugin_path(name))), path);
+    }
+
+    TemporaryDirectory directory;
+    const std::filesystem::path path =
+        directory.write("libticker.so", read_file(plugin_path("ticker1")));
+    const tenon::Plugin plugin = runtime.load(path);
+    const tenon::Ref<> ticker = runtime.create("test.Ticker");
+    const std::shared_ptr<Mailbox<tn_status>> codes = std::make_shared<Mailbox<tn_status>>();
+    const tenon::WatchOptions options = {
+        .handler = [to = codes](tn_status code, std::string_view) { to->post(code); }};
+};
+
+TEST_F(WatchedTicker, IsTriedAgainEverLessOftenWhileMemoryIsShort) {
+    std::vector<std::chrono::steady_clock::time_point> tries;
+    journal.on("construct 2", [&] {
+        tries.push_back(std::chrono::steady_clock::now());
+        if (tries.size() < 5) tn_raise(tn_error_new(TN_NO_MEMORY, "no room"));
+    });
+    build("ticker2");
+    const tenon::Source watching = plugin.watch(options);
+    EXPECT_EQ(codes->take(), TN_NO_MEMORY);
+    EXPECT_EQ(codes->take(), TN_OK);
+    ASSERT_EQ(tries.size(), 5U);
+    EXPECT_GE(tries[4] - tries[3], 400ms);
+}
+
+TEST_F(WatchedTicker, WaitsForARunningCallIfTheDescriptorHasNoTimeout) {
+    const tn_watch_desc desc{sizeof desc, nullptr, options.handler.handle(), 0};
+    tn_object* made = nullptr;
+    ASSERT_EQ(tn_plugin_watch(plugin.handle(), &desc, &made, nullptr), TN_OK);
+    const auto watching = tenon::Ref<>::adopt(made);
+    ticker.call("run", tenon::Function<void()>([&] {
+                    build("ticker2");
+                    journal.await("stop 1");
+                    std::this_thread::sleep_for(50ms); // Time to give up, wrongly.
+                }));
+    EXPECT_EQ(codes->take(), TN_OK);
 }
 
 } // namespace

@@ -15,8 +15,7 @@ const char* remedy_for_holder(tn_holder_kind kind) {
     switch (kind) {
     case TN_HOLDER_OBJECT:
         return "release what its statics hold in TENON_PLUGIN_STOP; break cycles with a Weak or a "
-               "weak "
-               "link; make the functions that an object keeps in its start hook";
+               "weak link; make the functions that an object keeps in its start hook";
     case TN_HOLDER_TASK:
     case TN_HOLDER_SOURCE: return "cancel its sources in a stop hook, and let no task outlast that";
     case TN_HOLDER_THREAD:

@@ -46,13 +46,13 @@ void Semaphore::stop() noexcept {
 
 using namespace tenon::core;
 
-tn_status tn_semaphore_new(tn_runtime* runtime, int64_t value, tn_object** semaphore,
+tn_status tn_semaphore_new(tn_runtime* runtime, int64_t units, tn_object** semaphore,
                            tn_error** error) noexcept {
     return guard(error, [&] {
         require(semaphore, "the semaphore");
-        if (value < 0 || value > std::int64_t{1} << 62)
-            fail(TN_OUT_OF_RANGE, "a semaphore starts with zero to 2^62 units, not {}", value);
-        *semaphore = DispatchingRuntime::of(runtime).make<Semaphore>(value).detach();
+        if (units < 0 || units > std::int64_t{1} << 62)
+            fail(TN_OUT_OF_RANGE, "a semaphore starts with zero to 2^62 units, not {}", units);
+        *semaphore = DispatchingRuntime::of(runtime).make<Semaphore>(units).detach();
     });
 }
 

@@ -62,10 +62,8 @@ std::vector<const tn_export*> Module::exports_after(const tn_export*& last) cons
     return exports;
 }
 
-void run_export(const tn_export& entry, Owner& owner, std::string_view origin,
-                Definitions& definitions, PluginHooks* hooks) {
-    const Entry frame(enter(owner.functions(), nullptr));
-    tn_registrar registrar{owner, origin, definitions, hooks};
+void run_export(const tn_export& entry, tn_registrar& registrar) {
+    const Entry frame(enter(registrar.owner.functions(), nullptr));
     require(require_descriptor(&entry, "an export").run, "an export's function")(&registrar);
     if (registrar.first_error) throw Failure(registrar.first_error);
     frame.check();

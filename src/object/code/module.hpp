@@ -47,17 +47,16 @@ static_assert(sizeof(Module) <= sizeof(tn_module));
 // Runs as the process exits, before any plugin's statics are destroyed.
 extern constinit std::atomic<void (*)() noexcept> before_plugins_finish;
 
-// Adds the export's types to `definitions`. `origin` names the binary in error messages. A host
-// has no hooks.
-void run_export(const tn_export& entry, Owner& owner, std::string_view origin,
-                Definitions& definitions, PluginHooks* hooks = nullptr);
+void run_export(const tn_export& entry, tn_registrar& registrar);
 
 } // namespace tenon::core
 
 struct tn_registrar {
     tenon::core::Owner& owner;
-    std::string_view origin;
-    tenon::core::Definitions& definitions;
-    tenon::core::PluginHooks* hooks;
+    std::string_view origin;               // Names the binary in error messages.
+    tenon::core::Definitions& definitions; // Gets the export's types.
+    tenon::core::PluginHooks* hooks;       // A host has none.
+    std::size_t helpers_added = 0;         // By this run of the export, or one that ran short.
+    std::size_t helpers_seen = 0;
     tn_error* first_error = nullptr;
 };

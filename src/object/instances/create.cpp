@@ -91,7 +91,7 @@ void abandon(Object& object) noexcept {
     if (Extras* const extras = object.find_extras()) {
         tn_object_unparent(&object);
         extras->node.clear();
-        guard(nullptr, [&] { extras->handlers.disconnect_closures_of(object); });
+        extras->handlers.disconnect_closures_of(object);
     }
     tn_object_release(&object);
 }

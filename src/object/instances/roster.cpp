@@ -43,8 +43,9 @@ void stop_state(const Entry& entry, const Layout& layout, void* state,
 void Roster::enrol(Object& object) {
     Extras& extras = Extras::of(object);
     const std::lock_guard lock(mutex_);
-    if (!extras.activity.position)
-        extras.activity.position = members_.insert(members_.end(), &extras);
+    if (extras.activity.position) return;
+    extras.activity.position = members_.insert(members_.end(), &extras);
+    extras.activity.number = ++enrolled_;
 }
 
 // A hook that fails leaves its level as it was, unless the host has asked for the stop.
@@ -108,23 +109,24 @@ void Roster::resume() {
 }
 
 // After none comes the first.
-OwnedValue Roster::living_after(const OwnedValue& member) noexcept {
+OwnedValue Roster::living_after(const OwnedValue& member, std::size_t last_number) noexcept {
     const std::lock_guard lock(mutex_);
     const auto* const object = static_cast<const Object*>(member.handle());
     const auto position = object ? object->find_extras()->activity.position : std::nullopt;
-    for (auto each = position ? std::next(*position) : members_.begin(); each != members_.end();
-         ++each)
+    for (auto each = position ? std::next(*position) : members_.begin();
+         each != members_.end() && (*each)->activity.number <= last_number; ++each)
         if (OwnedValue found = (*each)->lock(); found.handle()) return found;
     return {};
 }
 
-// It makes no list, since the reload may have failed for want of memory.
+// It makes no list, since the reload may have failed for want of memory. An object that is made
+// meanwhile is left to its creator, who must see it started or get the error.
 void Roster::resume_anyway() noexcept {
-    {
-        const std::lock_guard lock(mutex_);
-        is_paused_ = false;
-    }
-    for (OwnedValue each = living_after({}); each.handle(); each = living_after(each))
+    std::unique_lock lock(mutex_);
+    is_paused_ = false;
+    const std::size_t last = enrolled_;
+    lock.unlock();
+    for (OwnedValue each = living_after({}, last); each.handle(); each = living_after(each, last))
         run_unattended(
             Class::of(*each.handle()).runtime, [] { return "after a reload"; },
             [&] { enter_and_settle(*this, each); });

@@ -19,6 +19,7 @@ struct Object;
 // An object's part of the roster, under its mutex.
 struct Activity {
     std::size_t started = 0; // How many of its levels have been, root first.
+    std::size_t number = 0;  // In the order of enrolment.
     bool is_busy = false;    // A thread is running its hooks, and will look again afterwards.
     bool is_held = false;    // It is to stay stopped.
     std::optional<std::list<Extras*>::iterator> position;
@@ -51,10 +52,11 @@ public:
 
 private:
     std::vector<OwnedValue> set_paused(bool is_paused);
-    OwnedValue living_after(const OwnedValue& member) noexcept;
+    OwnedValue living_after(const OwnedValue& member, std::size_t last_number) noexcept;
 
     std::mutex mutex_;
     std::list<Extras*> members_;
+    std::size_t enrolled_ = 0;
     bool is_paused_ = false;
 };
 

@@ -144,22 +144,26 @@ void Handlers::count_method(Member method, bool is_connected) {
     methods_[method] += is_connected ? 1 : SIZE_MAX;
 }
 
-// It makes no list, since the object may have been given up for want of memory.
-void Handlers::disconnect_closures_of(const Object& object) {
-    const auto first_in = [&](const List& list) -> tn_connection* {
-        if (const Array* const array = list.array)
-            for (const SharedPtr<tn_connection>& each : std::span(array->items).first(array->size))
-                if (each->home == &object && each->is_connected()) return each.get();
-        return nullptr;
+// It makes no list, since the object may have been given up for want of memory. Disconnecting may
+// replace an array, so it goes round each until a whole turn finds nothing.
+void Handlers::disconnect_closures_of(const Object& object) noexcept {
+    std::unique_lock lock(mutex_);
+    const auto sweep = [&](const List& list) {
+        for (std::size_t at = 0, misses = 0;; ++at) {
+            const Array* const array = list.array;
+            if (!array || misses++ >= array->size) return;
+            tn_connection& each = *array->items[at % array->size];
+            if (each.home != &object || !each.is_connected()) continue;
+            misses = 0;
+            each.retain();
+            lock.unlock();
+            disconnect(each);
+            each.release();
+            lock.lock();
+        }
     };
-    const auto first = [&] {
-        const std::lock_guard lock(mutex_);
-        tn_connection* found = first_in(first_list_);
-        for (const List& list : other_lists_)
-            if (!found) found = first_in(list);
-        return SharedPtr(found);
-    };
-    while (const SharedPtr<tn_connection> each = first()) disconnect(*each);
+    sweep(first_list_);
+    for (const List& list : other_lists_) sweep(list);
 }
 
 void Handlers::clear() noexcept {
@@ -189,21 +193,23 @@ void Handlers::freeze() noexcept {
 bool Handlers::defer(std::string_view property) {
     if (freezes_.load(std::memory_order_relaxed) == 0) return false;
     const std::lock_guard lock(mutex_);
+    const auto add = [&] {
+        if (deferred_names_.contains(property)) return;
+        std::list<std::string> added = {std::string(property)};
+        deferred_names_.insert(added.front());
+        deferred_.splice(deferred_.end(), added);
+    };
     // The property has changed, so without memory its notification is early rather than lost.
-    return freezes_ > 0 &&
-           guard(nullptr, [&] { deferred_.emplace(property, deferred_.size()); }) == TN_OK;
+    return freezes_ > 0 && guard(nullptr, add) == TN_OK;
 }
 
-std::vector<std::string> Handlers::thaw() {
+// It needs no memory, since a destructor calls it and cannot try again.
+std::list<std::string> Handlers::thaw() {
     const std::lock_guard lock(mutex_);
     if (freezes_ == 0) fail(TN_WRONG_STATE, "its notifications are not frozen");
     if (--freezes_ > 0) return {};
-    std::vector<std::string> properties(deferred_.size());
-    while (!deferred_.empty()) {
-        auto node = deferred_.extract(deferred_.begin());
-        properties[node.mapped()] = std::move(node.key());
-    }
-    return properties;
+    deferred_names_.clear();
+    return std::exchange(deferred_, {});
 }
 
 namespace {
@@ -242,13 +248,7 @@ const Shape& aim(tn_connection& connection, const tn_connection_desc& desc) {
 tn_shortcut direct_call(const Callable& handler, const Members::BoundSignal& signal) noexcept {
     if (signal.is_built_in || handler.shape().part().form != Shape::Form::Void) return {};
     const Shape& shape = *signal.signal->shape;
-    return {signal.quark(),
-            shape.arity,
-            shape.sieves.data(),
-            handler.invoker(),
-            handler.typed(),
-            0,
-            {}};
+    return {0, shape.arity, shape.sieves.data(), handler.invoker(), handler.typed(), 0, {}};
 }
 
 } // namespace

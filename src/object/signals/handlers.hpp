@@ -5,6 +5,7 @@
 #include <list>
 #include <map>
 #include <mutex>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -122,7 +123,7 @@ public:
     void count_method(Member method, bool is_connected);
 
     // Those whose function was made in the object's own code, and so keeps it alive.
-    void disconnect_closures_of(const Object& object);
+    void disconnect_closures_of(const Object& object) noexcept;
 
     // No emission may be running.
     void clear() noexcept;
@@ -131,7 +132,7 @@ public:
     // properties that it was told of.
     void freeze() noexcept;
     bool defer(std::string_view property);
-    std::vector<std::string> thaw();
+    std::list<std::string> thaw();
 
 private:
     struct List : Keyed {
@@ -162,7 +163,8 @@ private:
     std::mutex mutex_;
     std::list<List> other_lists_;
     std::map<Member, std::size_t> methods_;
-    std::map<std::string, std::size_t, std::less<>> deferred_; // With their order.
+    std::list<std::string> deferred_;
+    std::set<std::string_view> deferred_names_;
 };
 
 } // namespace tenon::core

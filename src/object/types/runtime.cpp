@@ -68,8 +68,9 @@ bool tn_runtime::add_host_types() {
     const Turn turn(exporting_);
     if (!turn) return false;
     const tn_export* last = last_host_export_;
-    const std::vector<const tn_export*> added = Module::host().exports_after(last);
-    pending_exports_.insert(pending_exports_.end(), added.begin(), added.end());
+    std::list<PendingExport> added;
+    for (const tn_export* each : Module::host().exports_after(last)) added.push_back({each});
+    pending_exports_.splice(pending_exports_.end(), added);
     last_host_export_ = last;
     if (pending_exports_.empty()) return false;
 
@@ -79,14 +80,16 @@ bool tn_runtime::add_host_types() {
     const Pin pin(host, TN_HOLDER_CALL, "call");
     lock.unlock();
     while (!pending_exports_.empty()) {
-        std::list<const tn_export*> next;
+        std::list<PendingExport> next;
         next.splice(next.end(), pending_exports_, pending_exports_.begin());
+        Definitions definitions;
+        tn_registrar registrar{host, "the host", definitions, nullptr, next.front().helpers_added};
         tn_error* error = nullptr;
         guard(&error, [&] {
-            Definitions definitions;
-            run_export(*next.front(), host, "the host", definitions);
+            run_export(*next.front().entry, registrar);
             add_host_types(definitions);
         });
+        next.front().helpers_added = registrar.helpers_added;
         if (error && error->is_shortage) pending_exports_.splice(pending_exports_.begin(), next);
         if (error) throw Failure(error);
     }

@@ -78,7 +78,11 @@ private:
 
     tenon::core::Turnstile exporting_;
     const tn_export* last_host_export_ = nullptr;
-    std::list<const tn_export*> pending_exports_;
+    struct PendingExport {
+        const tn_export* entry;
+        std::size_t helpers_added = 0;
+    };
+    std::list<PendingExport> pending_exports_;
 
     std::mutex mutex_;
     tenon::core::SharedPtr<tenon::core::Owner> host_; // Null once closed.

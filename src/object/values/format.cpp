@@ -31,6 +31,7 @@ public:
         case TN_KIND_OBJECT: print("<{}>", tn_object_type_name(value.as.object)); break;
         case TN_KIND_FUNCTION: print("<fn {}>", function_shape(value.as.object).name); break;
         case TN_KIND_BOXED: print("<box {}>", boxed_name(value.as.object)); break;
+        default: fail(TN_INVALID_ARGUMENT, "{} is not a kind of value", value.tag & 0xff);
         }
     }
 

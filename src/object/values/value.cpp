@@ -86,8 +86,8 @@ OwnedValue copy_value(tn_value value, std::size_t depth) {
         tn_object_retain(value.as.object);
         value.tag |= TN_VALUE_OWNED;
         return OwnedValue(value);
+    default: fail(TN_INVALID_ARGUMENT, "{} is not a kind of value", value.tag & 0xff);
     }
-    fail(TN_INVALID_ARGUMENT, "{} is not a kind of value", value.tag & 0xff);
 }
 
 // Calls `use` with a zero of the C++ type for `number`.
@@ -102,9 +102,8 @@ template <class Use> auto with_type(tn_number number, Use use) {
     case TN_U32: return use(std::uint32_t{});
     case TN_U64: return use(std::uint64_t{});
     case TN_F32: return use(float{});
-    case TN_F64: break;
+    default: return use(double{});
     }
-    return use(double{});
 }
 
 } // namespace

@@ -58,7 +58,7 @@ const char* host_reload(const char* path) {
     tn_report* report = NULL;
     tn_plugin_reload(plugin, path, INT64_MAX, &report, &error);
     size_t moved = 0;
-    for (size_t i = 0, count = 0; tn_report_moved(report, i, &count); ++i) moved += count;
+    for (size_t i = 0, count = 0; tn_report_moved_by_type(report, i, &count); ++i) moved += count;
     append(pending, "%zu", moved);
     tn_report_free(report);
     return answer();

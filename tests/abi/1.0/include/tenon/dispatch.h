@@ -9,11 +9,14 @@
 TN_BEGIN_C
 
 #define TN_TYPE_QUEUE "tenon.Queue"
-#define TN_TYPE_QUEUE_ATTRIBUTES "tenon.QueueAttributes"
 #define TN_TYPE_SOURCE "tenon.Source"
 #define TN_TYPE_SEMAPHORE "tenon.Semaphore"
 #define TN_TYPE_GROUP "tenon.Group"
 #define TN_TYPE_FUTURE "tenon.Future"
+
+// For callers that have only names: set its properties `concurrent`, `inactive` and `priority`, and
+// call `create(label)` for a queue.
+#define TN_TYPE_QUEUE_ATTRIBUTES "tenon.QueueAttributes"
 
 // Times are nanoseconds from now, on the monotonic clock. A negative one is zero.
 #define TN_FOREVER INT64_MAX
@@ -26,7 +29,7 @@ typedef enum tn_dispatch_type {
     TN_FAMILY_QUEUE = 0x20000,
     TN_DISPATCH_QUEUE = 0x20001,
     TN_DISPATCH_GLOBAL_QUEUE = 0x20002,
-    TN_DISPATCH_MANAGER_QUEUE = 0x20003,
+    TN_DISPATCH_MANAGER_QUEUE = 0x20003, // Tenon's own, which watches timers and descriptors.
     TN_FAMILY_SOURCE = 0x30000,
     TN_DISPATCH_EVENT_SOURCE = 0x30001,
     TN_FAMILY_SEMAPHORE = 0x40000,

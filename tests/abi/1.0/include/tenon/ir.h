@@ -15,7 +15,8 @@ typedef enum tn_operand_kind {
     TN_OPERAND_GLOBAL = 3,
     TN_OPERAND_TEMP = 4,
     TN_OPERAND_LABEL = 5,
-    TN_OPERAND_CONDITION = 6
+    TN_OPERAND_CONDITION = 6,
+    TN_OPERAND_MAX = 0x7fffffff
 } tn_operand_kind;
 
 // The types of the IR are i32, i64, ptr, i128, f32 and f64. An integer has no sign, so u32 and u64
@@ -37,7 +38,8 @@ typedef enum tn_condition {
     TN_LTU = 6, // and unsigned.
     TN_GEU = 7,
     TN_LEU = 8,
-    TN_GTU = 9
+    TN_GTU = 9,
+    TN_CONDITION_MAX = 0x7fffffff
 } tn_condition;
 
 // The comments give the operands. `d` is the destination, a temporary or a global. Unless they say
@@ -125,7 +127,7 @@ TN_INLINE tn_operand tn_ir_condition(tn_condition condition) TN_NOEXCEPT {
 // An empty block for that cache, which it may outlive. It keeps no plugin mapped. Free it with
 // tn_ir_free.
 TN_API tn_status tn_ir_new(tn_code_cache* cache, tn_ir** ir, tn_error** error) TN_NOEXCEPT;
-TN_API void tn_ir_free(tn_ir* ir) TN_NOEXCEPT; // Both ignore null.
+TN_API void tn_ir_free(tn_ir* ir) TN_NOEXCEPT; // Ignores null.
 
 // Empties it for the next block. Its temporaries and labels are refused from now on.
 TN_API void tn_ir_clear(tn_ir* ir) TN_NOEXCEPT;

@@ -97,7 +97,8 @@ typedef enum tn_member_kind {
     TN_MEMBER_LAST_HANDLER = 54,  // After them, but before those connected with TN_CONNECT_AFTER.
 
     // text. Of the last method, property, link or signal listed; before any, of the type.
-    TN_MEMBER_DESCRIPTION = 55
+    TN_MEMBER_DESCRIPTION = 55,
+    TN_MEMBER_MAX = 0x7fffffff
 } tn_member_kind;
 
 // A method is a plain C function that takes the state first. Booleans, numbers, enums and structs

@@ -78,8 +78,9 @@ public:
     // cancelled or goes. Throws if the plugin is not loaded, or is linked into the program. The
     // source is active.
     [[nodiscard]] Source watch(const WatchOptions& options = {}) const {
+        const std::int64_t timeout = detail::Time(options.timeout).nanoseconds;
         const tn_watch_desc desc{sizeof desc, options.queue.handle(), options.handler.handle(),
-                                 detail::Time(options.timeout).nanoseconds};
+                                 timeout != 0 ? timeout : -1};
         return detail::make<Source>(tn_plugin_watch, handle(), &desc);
     }
 

@@ -89,9 +89,9 @@ private:
     explicit ReloadReport(const tn_report* report)
         : Report(report), pause_(tn_report_pause_ns(report)) {
         std::size_t count = 0;
-        for (std::size_t i = 0; tn_report_moved(report, i, &count); ++i) moved_ += count;
+        for (std::size_t i = 0; tn_report_moved_by_type(report, i, &count); ++i) moved_ += count;
         copy([&] {
-            while (const char* type = tn_report_moved(report, by_type_.size(), &count))
+            while (const char* type = tn_report_moved_by_type(report, by_type_.size(), &count))
                 by_type_.push_back({type, count});
         });
     }

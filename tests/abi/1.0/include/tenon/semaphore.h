@@ -5,8 +5,8 @@
 
 TN_BEGIN_C
 
-// `value` is from zero to 2^62. The last release is fatal if the semaphore is then below it.
-TN_API tn_status tn_semaphore_new(tn_runtime* runtime, int64_t value, tn_object** semaphore,
+// `units` is from zero to 2^62. The last release is fatal if the semaphore then has fewer.
+TN_API tn_status tn_semaphore_new(tn_runtime* runtime, int64_t units, tn_object** semaphore,
                                   tn_error** error) TN_NOEXCEPT;
 
 // Takes a unit, unless the time runs out first. That is no error: `taken`, which may not be null,

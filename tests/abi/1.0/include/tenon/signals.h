@@ -38,12 +38,13 @@ TN_API tn_status tn_emission_chain_up(tn_value* result, tn_error** error) TN_NOE
 #define TN_CONNECT_AFTER 1u
 
 // The handler runs later, with a copy of the arguments: on `queue`, or else on the target's queue,
-// or else on the default one. The signal may have no result. Disconnecting drops the deliveries
-// that have not begun; the emitter's end does not. Errors go to the runtime's error handler.
+// or else on the default one. The signal must have no result and take no buffer. Disconnecting
+// drops the deliveries that have not begun; the emitter's end does not. Errors go to the runtime's
+// error handler.
 #define TN_CONNECT_QUEUED 2u
 
-// A handler is a function, or a method of a target. It takes the signal's arguments, or only the
-// first of them, and gives the signal's result if that has one.
+// A handler is a function, or a method of a target. It takes the signal's arguments, and may leave
+// out the last ones. It gives the signal's result if that has one.
 typedef struct tn_connection_desc {
     size_t size; // sizeof(tn_connection_desc)
     const char* signal;

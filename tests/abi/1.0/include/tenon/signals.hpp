@@ -79,8 +79,8 @@ struct ConnectOptions {
     bool after = false;   // Run after the last class handler.
 
     // The handler runs later, with a copy of the arguments: on `queue`, or else on the target's
-    // queue. The signal may have no result. What the handler throws goes to the runtime's error
-    // handler.
+    // queue. The signal must have no result and take no buffer. What the handler throws goes to the
+    // runtime's error handler.
     bool queued = false;
     detail::AnyQueue queue{}; // A Queue. It implies `queued`.
 };

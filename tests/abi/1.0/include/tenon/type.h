@@ -58,7 +58,7 @@ TN_API tn_runtime* tn_type_runtime(const tn_type* type) TN_NOEXCEPT; // Borrowed
 #define TN_LAST_FUNDAMENTAL_ID 255u
 TN_API uint32_t tn_type_id(const tn_type* type) TN_NOEXCEPT;
 
-// The first two and the last are the type's own; the others are its fundamental's.
+// ABSTRACT, FINAL and SINGLETON are the type's own; the others are its fundamental's.
 #define TN_TRAIT_ABSTRACT 1u
 #define TN_TRAIT_FINAL 2u
 #define TN_TRAIT_CLASSED 4u
