@@ -13,7 +13,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 // Each of these works on that many things, and gives the time that counts.
-using Work = Clock::duration (*)(std::size_t);
+using SizedWork = Clock::duration (*)(std::size_t);
 
 template <class Step> Clock::duration timed(const Step& step) {
     const Clock::time_point start = Clock::now();
@@ -99,7 +99,7 @@ Clock::duration use_queues(std::size_t count) {
 }
 
 // Does the same amount of work whatever the size, in as many rounds as that takes.
-Loop in_rounds(Work work, std::size_t size) {
+Loop in_rounds(SizedWork work, std::size_t size) {
     return [=](std::int64_t count) {
         Clock::duration sum{};
         for (auto left = static_cast<std::size_t>(count); left > 0; left -= size) sum += work(size);
@@ -107,7 +107,7 @@ Loop in_rounds(Work work, std::size_t size) {
     };
 }
 
-std::string line(const char* what, Work work, std::size_t few) {
+std::string line(const char* what, SizedWork work, std::size_t few) {
     const Result times = measure({what,
                                   0,
                                   in_rounds(work, 10 * few),

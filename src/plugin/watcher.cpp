@@ -48,17 +48,22 @@ private:
         const Failure failure(error);
         if (error && ((is_brief && error->code == TN_TIMED_OUT) || stamp_of(path_) != stamp))
             return quiet_time;
-        // Nothing announces the end of a shortage, so it is told of once and tried until then. Each
-        // try stops the objects, and the new code may be the cause, so they grow rarer.
-        const bool is_short = error && error->is_shortage;
-        if (is_short && std::exchange(found_short_, *stamp) == *stamp) return patience_ *= 2;
+        if (error) return after_failure(*stamp, failure);
+        tried_ = *stamp;
+        if (report) tell(TN_OK, report->text);
+        return std::nullopt;
+    }
+
+    // Nothing announces the end of a shortage, so it is told of once and tried until then. Each try
+    // stops the objects, and the new code may be the cause, so they grow rarer.
+    NextLook after_failure(const FileStamp& stamp, const Failure& failure) {
+        const tn_error& error = failure.error();
+        if (error.is_shortage && std::exchange(found_short_, stamp) == stamp) return patience_ *= 2;
         patience_ = quiet_time;
-        if (!is_short && (!error || error->code != TN_SYSTEM))
-            tried_ = *stamp; // A chmod may mend that.
-        if (error && !handler_.handle()) report_unhandled(runtime_.get(), "a watcher", failure);
-        if (error || report)
-            tell(error ? error->code : TN_OK, error ? error->message : report->text);
-        return is_short ? NextLook(patience_) : std::nullopt;
+        if (!error.is_shortage && error.code != TN_SYSTEM) tried_ = stamp; // A chmod may mend that.
+        if (!handler_.handle()) report_unhandled(runtime_.get(), "a watcher", failure);
+        tell(error.code, error.message);
+        return error.is_shortage ? NextLook(patience_) : std::nullopt;
     }
 
     void tell(tn_status code, const std::string& text) const {

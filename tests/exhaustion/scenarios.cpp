@@ -22,7 +22,7 @@ namespace jit = tenon::jit;
 using Said = tenon::Signal<"said", void(std::string_view)>;
 
 struct Part {
-    std::string echo(const std::vector<std::string>& words) { return words.back() + name; }
+    std::string echo(const std::vector<std::string>& words) const { return words.back() + name; }
 
     std::string name;
     int size = 0;

@@ -15,7 +15,7 @@ using namespace tenon::core;
 Manifest read_as_file(std::string_view bytes) {
     const File file = File::checked(memfd_create("input", 0), "cannot make a file");
     if (write(file.descriptor(), bytes.data(), bytes.size()) != std::ssize(bytes)) std::abort();
-    const ElfFile elf(file, bytes.size());
+    const ElfFile elf(file);
     elf.check_linkable();
     Linkage::of(elf);
     obstacles_to_unmapping(elf);

@@ -24,7 +24,7 @@ struct SoleHandler : WithRuntime {
                     .create()) {}
 
     // It is not called for the first emission.
-    template <class Handler> void listen(Handler handler) {
+    template <class Handler> void listen(const Handler& handler) {
         connection = chime.connect<Chimed>([handler](int count) {
             if (count != 0) handler(count);
         });
