@@ -18,6 +18,27 @@ TEST_F(Lifetime, TheLastReferenceDestroys) {
     EXPECT_THAT(events, ElementsAre("construct 1", "destroy 1"));
 }
 
+TEST_F(Lifetime, AReleaseCountsWhatOtherThreadsDroppedSinceTheCopy) {
+    auto first = create("test.Watched");
+    auto copy = first;
+    std::thread([&] { first.reset(); }).join();
+    EXPECT_THAT(events, ElementsAre("construct 1"));
+    copy.reset();
+    EXPECT_THAT(events, ElementsAre("construct 1", "destroy 1"));
+}
+
+TEST_F(Lifetime, AReleaseCountsWhatOtherThreadsCopiedSinceTheCopy) {
+    auto first = create("test.Watched");
+    auto copy = first;
+    tenon::Value theirs;
+    std::thread([&] { theirs = first; }).join();
+    copy.reset();
+    first.reset();
+    EXPECT_THAT(events, ElementsAre("construct 1"));
+    theirs = {};
+    EXPECT_THAT(events, ElementsAre("construct 1", "destroy 1"));
+}
+
 TEST_F(Lifetime, AFailedConstructorRunsNoDestructor) {
     throw_on("construct 1");
     EXPECT_FAILS(TN_FAILED, "cannot create test.Watched: no construct 1", create("test.Watched"));

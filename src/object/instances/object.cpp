@@ -14,6 +14,14 @@ constexpr std::size_t deepest_destructor = 32;
 // An immortal object's count starts here, and is put back if it reaches either end of its range.
 constexpr std::uint32_t immortal_references = 1U << 30;
 
+// The count that this thread's latest retain left. Reading a count just after an atomic operation
+// on it costs nearly as much as another, so a release starts from this guess, which its exchange
+// checks. The object may be gone, and is only compared.
+constinit thread_local struct {
+    const tn_object* object;
+    std::uint32_t count;
+} latest_retain{};
+
 bool forgive_imbalance(Object& object) noexcept {
     if (object.is_immortal) object.references = immortal_references / 2;
     return object.is_immortal;
@@ -41,6 +49,21 @@ TN_SLOW void release_last(Object& object) noexcept {
     ++thread.destructor_depth;
     Class::of(object).destroy(entry, object);
     --thread.destructor_depth;
+}
+
+std::uint32_t likely_references(const Object& object) noexcept {
+    if (latest_retain.object != &object) return object.references.load(std::memory_order_acquire);
+    latest_retain.object = nullptr;
+    return latest_retain.count;
+}
+
+void release(Object& object) noexcept {
+    if (!object.release_if_shared(likely_references(object))) release_last(object);
+}
+
+// Out of line, so that other releases save no register: an atomic operation waits for every store.
+TN_SLOW void release_in_call(Object& object) noexcept {
+    if (!hand_to_running_call(&object)) release(object);
 }
 
 } // namespace
@@ -85,13 +108,15 @@ tn_object* tn_object_retain(tn_object* object) noexcept {
     if (TN_UNLIKELY(before - 1 >= INT32_MAX) && !forgive_imbalance(*static_cast<Object*>(object)))
         fatal(before == 0 ? "an object was retained after its last release"
                           : "an object has too many references");
+    latest_retain = {object, before + 1};
     return object;
 }
 
 void tn_object_release(tn_object* object) noexcept {
-    if (!object || (innermost_frame() && hand_to_running_call(object))) return;
+    if (!object) return;
     Object& header = *static_cast<Object*>(object);
-    if (!header.release_if_shared()) release_last(header);
+    if (innermost_frame()) return release_in_call(header);
+    release(header);
 }
 
 const tn_type* tn_object_type(const tn_object* object) noexcept {

@@ -39,7 +39,11 @@ struct Object : tn_object {
 
     // Gives up a reference, unless it is the only one.
     bool release_if_shared() noexcept {
-        std::uint32_t count = references.load(std::memory_order_acquire);
+        return release_if_shared(references.load(std::memory_order_acquire));
+    }
+
+    // The same, from a guess at the count. One that is above one may be wrong.
+    bool release_if_shared(std::uint32_t count) noexcept {
         while (count > 1)
             if (references.compare_exchange_weak(count, count - 1, std::memory_order_acq_rel))
                 return true;
