@@ -12,8 +12,14 @@ function(tenon_export_c_api target)
   set_target_properties(${target} PROPERTIES VERSION 1.0 SOVERSION 1 LINK_DEPENDS ${version_script})
 endfunction()
 
+# Clang checks that code holds the lock that each shared field is annotated with.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wthread-safety>)
+
+# libtenon consists of every source here except those of the JIT and the command.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER sources EXCLUDE REGEX "^(jit|cli)/")
+
 # Tests of what the library does not export link these objects themselves.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.cpp object/*.cpp call/*.cpp dispatch/*.cpp plugin/*.cpp)
 add_library(tenon_objects OBJECT ${sources})
 target_include_directories(tenon_objects PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_link_libraries(tenon_objects
@@ -22,8 +28,11 @@ set_target_properties(tenon_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)
-# It uses the C++ API, which shares names with the library's own classes.
-set_source_files_properties(plugin/watcher.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# The watcher uses the public C++ API, whose classes have the same names as the library's own, so
+# a unity build must compile it separately.
+set(watcher ${sources})
+list(FILTER watcher INCLUDE REGEX "/watcher[.]cpp$")
+set_source_files_properties(${watcher} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Calls within the library are direct.
 target_compile_options(tenon_objects
   PRIVATE -fno-semantic-interposition -fno-plt -ftls-model=initial-exec)

@@ -10,7 +10,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_subdirectory(plugins)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp object/*.cpp call/*.cpp dispatch/*.cpp plugin/*.cpp
-     jit/*.cpp)
+     reload/*.cpp jit/*.cpp)
 add_executable(tenon_tests ${sources})
 target_link_libraries(tenon_tests 
   PRIVATE tenon::jit journal GTest::gmock_main rapidcheck Threads::Threads)
@@ -22,7 +22,8 @@ set_target_properties(tenon_tests PROPERTIES UNITY_BUILD ON)
 add_dependencies(tenon_tests test_plugins)
 gtest_discover_tests(tenon_tests DISCOVERY_MODE PRE_TEST)
 
-add_executable(internal_tests internal/dispatch_test.cpp internal/layout_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS internal/*.cpp)
+add_executable(internal_tests ${sources})
 target_link_libraries(internal_tests PRIVATE tenon_objects GTest::gmock_main)
 target_compile_options(internal_tests PRIVATE -Og)
 set_target_properties(internal_tests PROPERTIES UNITY_BUILD ON)
