@@ -9,18 +9,32 @@
 namespace tenon::core {
 namespace {
 
-// Made before anything can run out of memory, and never released.
-tn_error* const out_of_memory = new tn_error(TN_NO_MEMORY, "out of memory");
+#ifdef TENON_PUBLIC_API_ONLY
+
+// Only libtenon records whether an error came from a shortage of memory or file descriptors.
+bool is_from_shortage(const tn_error&) noexcept { return false; }
+std::string_view message_of(const tn_error& error) noexcept { return tn_error_message(&error); }
+Failure make_failure(tn_status code, const std::string& message, bool) { return {code, message}; }
+
+#else
+
+bool is_from_shortage(const tn_error& error) noexcept { return error.is_shortage; }
+std::string_view message_of(const tn_error& error) noexcept { return error.message; }
+Failure make_failure(tn_status code, std::string message, bool is_shortage) {
+    return Failure(new tn_error(code, std::move(message), is_shortage));
+}
+
+#endif
 
 } // namespace
 
 void fail_with(tn_status code, fmt::string_view format, fmt::format_args args) {
-    throw Failure(new tn_error(code, fmt::vformat(format, args)));
+    throw make_failure(code, fmt::vformat(format, args), false);
 }
 
 void fail_within(std::string_view context, const tn_error& cause) {
-    throw Failure(
-        new tn_error(cause.code, fmt::format("{}: {}", context, cause.message), cause.is_shortage));
+    throw make_failure(tn_error_code(&cause), fmt::format("{}: {}", context, message_of(cause)),
+                       is_from_shortage(cause));
 }
 
 void fail_errno(std::string_view doing) {
@@ -28,8 +42,8 @@ void fail_errno(std::string_view doing) {
     const tn_status code = number == ENOENT   ? TN_NOT_FOUND
                            : number == ENOMEM ? TN_NO_MEMORY
                                               : TN_SYSTEM;
-    fail_within(doing, tn_error(code, std::generic_category().message(number),
-                                number == EMFILE || number == ENFILE));
+    throw make_failure(code, fmt::format("{}: {}", doing, std::generic_category().message(number)),
+                       number == EMFILE || number == ENFILE);
 }
 
 void fatal(std::string_view message) noexcept {
@@ -42,45 +56,24 @@ tn_status report_current_exception(tn_error** error) noexcept {
     try {
         throw;
     } catch (const Failure& failure) {
-        caught = tn_error_retain(&failure.error());
+        caught = tn_error_retain(failure.handle());
     } catch (const std::bad_alloc&) {
-        caught = tn_error_retain(out_of_memory);
+        caught = tn_error_new(TN_NO_MEMORY, "out of memory");
     } catch (const std::system_error& refusal) {
         caught =
             tn_error_new(refusal.code() == std::errc::not_enough_memory ? TN_NO_MEMORY : TN_SYSTEM,
                          refusal.what());
     } catch (const std::exception& exception) {
         caught = tn_error_new(TN_SYSTEM, exception.what());
+    } catch (...) {
+        caught = tn_error_new(TN_SYSTEM, "an exception that is not a std::exception");
     }
-    const tn_status code = caught->code;
+    const tn_status code = tn_error_code(caught);
     if (error)
         *error = caught;
     else
-        caught->release();
+        tn_error_release(caught);
     return code;
 }
 
 } // namespace tenon::core
-
-tn_error* tn_error_new(tn_status code, const char* message) noexcept {
-    try {
-        return new tn_error(code == TN_OK ? TN_FAILED : code, message ? message : "");
-    } catch (const std::bad_alloc&) {
-        return tn_error_retain(tenon::core::out_of_memory);
-    }
-}
-
-tn_error* tn_error_retain(tn_error* error) noexcept {
-    if (error) error->retain();
-    return error;
-}
-
-void tn_error_release(tn_error* error) noexcept {
-    if (error) error->release();
-}
-
-tn_status tn_error_code(const tn_error* error) noexcept { return error ? error->code : TN_OK; }
-
-const char* tn_error_message(const tn_error* error) noexcept {
-    return error ? error->message.c_str() : "";
-}

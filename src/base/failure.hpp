@@ -1,71 +1,67 @@
-// Inside the library errors are exceptions. guard() turns them into a status at the C boundary.
+// Throws and catches errors. Inside Tenon an error is an exception, and guard() turns the exception
+// into a status code at the boundary of the C API.
+//
+// The JIT and the command compile this module too, with TENON_PUBLIC_API_ONLY defined. They cannot
+// see inside a tn_error, and throw the public tenon::Error, as tenon::checked() does.
 #pragma once
 
-#include <exception>
 #include <string>
 #include <string_view>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tenon/error.h>
 
-#include "base/counted.hpp"
-
-struct tn_error final : tenon::core::Counted {
-    tn_error(tn_status status, std::string text, bool for_want_of_room = false)
-        : code(status), is_shortage(for_want_of_room || status == TN_NO_MEMORY),
-          message(std::move(text)) {}
-
-    const tn_status code;
-    const bool is_shortage; // Of memory or descriptors: it says nothing about what was being tried.
-    const std::string message;
-};
+#ifdef TENON_PUBLIC_API_ONLY
+#include <tenon/error.hpp>
+#else
+#include "base/error.hpp"
+#endif
 
 namespace tenon::core {
 
-class Failure final : public std::exception {
-public:
-    explicit Failure(tn_error* adopted) noexcept : error_(SharedPtr<tn_error>::adopt(adopted)) {}
+#ifdef TENON_PUBLIC_API_ONLY
+using Failure = Error;
+#endif
 
-    const char* what() const noexcept override { return error_->message.c_str(); }
-    tn_error& error() const noexcept { return *error_; }
-
-private:
-    SharedPtr<tn_error> error_;
-};
-
+// Does the work of fail() out of line, so that each call of fail() stays small.
 [[noreturn]] TN_COLD void fail_with(tn_status code, fmt::string_view format, fmt::format_args args);
 
+// Throws a Failure with the given code and a formatted message.
 template <class... Args>
 [[noreturn]] TN_COLD void fail(tn_status code, fmt::format_string<Args...> format, Args&&... args) {
     fail_with(code, format, fmt::make_format_args(args...));
 }
 
-// Fails with `cause`, after `context` and a colon.
+// Throws a Failure with the code of `cause` and the message "<context>: <message of cause>".
 [[noreturn]] TN_COLD void fail_within(std::string_view context, const tn_error& cause);
 
-// Fails with the message for errno, after what was being done.
+// Throws a Failure for the current errno, with the message "<doing>: <description of errno>".
 [[noreturn]] TN_COLD void fail_errno(std::string_view doing);
 
+// Prints the message to standard error and aborts the process.
 [[noreturn]] TN_COLD void fatal(std::string_view message) noexcept;
 
-// For pointers that C callers pass.
+// Dereferences a pointer that a C caller passed. Throws "<what> is null" if the pointer is null.
 template <class T> T& require(T* pointer, const char* what) {
     if (TN_UNLIKELY(!pointer)) fail(TN_INVALID_ARGUMENT, "{} is null", what);
     return *pointer;
 }
 
-// Runs `body`, and puts `context()` and a colon before the message of any failure.
+// Runs `body`. If `body` throws a Failure, puts `context()` and a colon before its message.
 template <class Context, class Body> decltype(auto) explain(Context context, Body body) {
     try {
         return body();
     } catch (const Failure& failure) {
-        fail_within(context(), failure.error());
+        fail_within(context(), *failure.handle());
     }
 }
 
-// Call only from a handler.
+// Converts the exception being handled to a tn_error, stores that error in `*error` unless `error`
+// is null, and returns its code. Call this only from a catch block.
 TN_COLD tn_status report_current_exception(tn_error** error) noexcept;
 
+// Runs `body` for a function of the C API. Returns TN_OK, or the code of whatever `body` throws,
+// in which case the caller also gets a tn_error in `*error` unless `error` is null.
 template <class Body> TN_INLINE tn_status guard(tn_error** error, Body body) noexcept {
     try {
         body();

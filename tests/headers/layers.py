@@ -8,6 +8,8 @@ from pathlib import Path
 C_API = {"the C API", "the C detail"}
 CXX_API = {"the C++ API", "the C++ detail"}
 PUBLIC = {"the C API", "the C++ API"}
+# These modules are header-only, or are compiled into each binary that uses them.
+SHARED_BASE = {f"src/base/{name}.hpp" for name in ("failure", "limits", "mutex", "suggest")}
 
 # What each layer may include besides itself. A single file counts too.
 ALLOWED = {
@@ -15,13 +17,14 @@ ALLOWED = {
     "the C detail": C_API,
     "the C++ API": C_API | CXX_API,
     "the C++ detail": C_API | CXX_API,
-    "src/base": C_API,
+    # base/failure.hpp throws the public tenon::Error when the JIT or the command compiles it.
+    "src/base": C_API | {"include/tenon/error.hpp"},
     "src/object": C_API | {"src/base"},
     "src/call": C_API | {"src/base", "src/object"},
     "src/dispatch": C_API | {"src/base", "src/object"},
     "src/plugin": C_API | PUBLIC | {"src/base", "src/object", "src/call", "src/dispatch"},
-    "src/jit": PUBLIC,
-    "src/cli": PUBLIC | {"src/base/suggest.hpp"},
+    "src/jit": PUBLIC | SHARED_BASE,
+    "src/cli": PUBLIC | SHARED_BASE,
     "examples": PUBLIC,
     "bench": PUBLIC,
 }
