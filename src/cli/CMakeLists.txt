@@ -13,16 +13,18 @@ foreach(template IN LISTS templates)
 endforeach()
 file(CONFIGURE OUTPUT templates.inc CONTENT "@table@" @ONLY)
 
-# It shares one function of text with the library, and otherwise uses only the public API.
+# The command compiles its own copy of two small modules of base/, and reaches libtenon only
+# through the public API.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_executable(tenon_command ${sources} ../base/suggest.cpp)
+add_executable(tenon_command ${sources} ../base/failure.cpp ../base/suggest.cpp)
 add_executable(tenon::command ALIAS tenon_command)
 target_include_directories(tenon_command PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(tenon_command PRIVATE TENON_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(tenon_command
+  PRIVATE TENON_PUBLIC_API_ONLY TENON_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tenon_command PRIVATE tenon fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json
                       PkgConfig::tomlplusplus PkgConfig::libedit)
 
-# Nothing here is hot, and its libraries' headers take most of the time to compile.
+# The command has no hot code, so optimise less to compile its libraries' large headers sooner.
 target_compile_options(tenon_command PRIVATE $<$<CONFIG:Release>:-O1>)
 file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(tenon_command PROPERTIES

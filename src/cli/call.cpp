@@ -1,14 +1,17 @@
-// `tenon call` and `tenon ffi`.
+#include "cli/call.hpp"
+
 #include <deque>
 
-#include "cli/members.hpp"
-#include "cli/output.hpp"
-#include "cli/session.hpp"
+#include "cli/common/members.hpp"
+#include "cli/common/output.hpp"
+#include "cli/common/session.hpp"
 
 namespace tenon::cli {
 namespace {
 
-// The arguments of a foreign function, and what they point to.
+constexpr std::uint32_t max_buffer_elements = 1U << 24;
+
+// Parses the arguments of a C function from text, and owns the memory that they point to.
 class ForeignArguments {
 public:
     void add(const std::string& text, tn_shape shape) {
@@ -41,10 +44,11 @@ public:
 private:
     void keep(Value value) { values.push_back(kept_.emplace_back(std::move(value)).handle()); }
 
-    // The text is its number of elements.
+    // Adds a zeroed buffer for the function to write to. `text` gives the number of elements.
     void add_buffer(const std::string& text, tn_shape shape) {
         const auto count = Value::parse<std::uint32_t>(text);
-        if (count > 1U << 24) fail("a buffer has {} elements at most", 1U << 24);
+        if (count > max_buffer_elements)
+            fail(TN_LIMIT, "a buffer has {} elements at most", max_buffer_elements);
         const Value none = parse_value(
             "[]", shape_of(fmt::format("list<{}>", tn_shape_text(tn_shape_part(shape, 0)))));
         values.push_back(tn_value_buffer(tn_value_number(none.handle()),
@@ -81,7 +85,7 @@ int ffi(const std::string& library, const std::string& signature, const Words& a
 
     ForeignArguments given;
     for (std::size_t i = 0; i < count; ++i)
-        explain(fmt::format("argument {}", i + 1),
+        explain([&] { return fmt::format("argument {}", i + 1); },
                 [&] { given.add(arguments[i], tn_foreign_argument(function.handle(), i)); });
     tn_value result{};
     checked(tn_foreign_call, function.handle(), given.values.data(), count, &result);

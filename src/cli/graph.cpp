@@ -1,18 +1,20 @@
-// `tenon graph`.
+#include "cli/graph.hpp"
+
 #include <map>
 #include <set>
 
 #include <tenon/member.h>
 
 #include "cli/app/file.hpp"
+#include "cli/common/output.hpp"
+#include "cli/common/session.hpp"
 #include "cli/outline.hpp"
-#include "cli/output.hpp"
-#include "cli/session.hpp"
 
 namespace tenon::cli {
 namespace {
 
-// Nodes have numbers, so that names occur only in labels.
+// Builds the text of a DOT graph. Nodes are identified by number, so names need escaping only in
+// labels.
 class Graph {
 public:
     void begin_cluster(const std::string& title) {
@@ -34,7 +36,8 @@ public:
     std::string text() const { return "digraph tenon {\n  node [shape=box];\n" + text_ + '}'; }
 
 private:
-    // Graphviz reads backslashes and HTML's entities in any label.
+    // Joins the lines into a quoted label. Graphviz interprets backslashes and HTML entities in
+    // every label, so both are escaped.
     static std::string label(const Words& lines) {
         std::string quoted = "\"";
         for (const std::string& line : lines) {
@@ -60,8 +63,9 @@ public:
             for (const Json& type : plugin["types"]) {
                 const std::string name = text_at(type, "name");
                 const bool is_interface = type["parent"] == TN_TYPE_INTERFACE;
-                own_[{&plugin, name}] = graph.node({name}, is_interface ? interface_style : "");
-                any_.emplace(name, own_[{&plugin, name}]);
+                nodes_by_plugin_[{&plugin, name}] =
+                    graph.node({name}, is_interface ? interface_style : "");
+                nodes_by_name_.emplace(name, nodes_by_plugin_[{&plugin, name}]);
             }
             graph.end_cluster();
         }
@@ -73,11 +77,13 @@ private:
     static constexpr const char* interface_style = ", shape=ellipse";
 
     void draw_edges(const Json& plugin, const Json& type) {
-        const std::size_t from = own_.at({&plugin, text_at(type, "name")});
+        const std::size_t from = nodes_by_plugin_.at({&plugin, text_at(type, "name")});
         const auto node_of = [&](const std::string& name, const char* style) {
-            if (const auto own = own_.find({&plugin, name}); own != own_.end()) return own->second;
-            if (!any_.contains(name)) any_[name] = graph_.node({name}, style);
-            return any_[name];
+            if (const auto own = nodes_by_plugin_.find({&plugin, name});
+                own != nodes_by_plugin_.end())
+                return own->second;
+            if (!nodes_by_name_.contains(name)) nodes_by_name_[name] = graph_.node({name}, style);
+            return nodes_by_name_[name];
         };
         const std::string parent = text_at(type, "parent");
         if (!parent.empty() && parent != TN_TYPE_OBJECT && parent != TN_TYPE_INTERFACE)
@@ -93,8 +99,8 @@ private:
     }
 
     Graph& graph_;
-    std::map<std::pair<const Json*, std::string>, std::size_t> own_;
-    std::map<std::string, std::size_t> any_;
+    std::map<std::pair<const Json*, std::string>, std::size_t> nodes_by_plugin_;
+    std::map<std::string, std::size_t> nodes_by_name_;
 };
 
 void draw_app(Graph& graph, const AppFile& app) {
@@ -107,7 +113,8 @@ void draw_app(Graph& graph, const AppFile& app) {
     }
     graph.end_cluster();
 
-    // The file has been checked, so any other object is the command's.
+    // Every path in the app file has been validated, so a path without a node can only name the
+    // built-in object "tenon".
     const auto node_of = [&](const std::string& path) {
         if (!nodes.contains(path))
             nodes[path] = graph.node({app_object, app_type}, ", style=dashed");

@@ -1,15 +1,18 @@
-// `tenon inspect` and `tenon diff`.
+#include "cli/inspect.hpp"
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <tenon/manifest.hpp>
 
+#include "cli/common/output.hpp"
 #include "cli/outline.hpp"
-#include "cli/output.hpp"
 
 namespace tenon::cli {
 namespace {
 
-// A line such as "  method add: i64(i64) (remarks)", and the description under it.
+// Prints an indented line such as "method add: i64(i64) [remarks]", and below it the description of
+// `item`, if there is one.
 void show(int depth, std::string_view title, const Words& remarks = {},
           const Json& item = Json::object()) {
     const std::string line = remarks.empty()
@@ -20,7 +23,8 @@ void show(int depth, std::string_view title, const Words& remarks = {},
         print_line(fmt::format("{:{}}{}", "", 2 * depth + 4, printable(description)));
 }
 
-void show_signed(int depth, const char* kind, const Json& member, const Words& remarks = {}) {
+void show_with_signature(int depth, const char* kind, const Json& member,
+                         const Words& remarks = {}) {
     show(depth,
          fmt::format("{} {}: {}", kind, text_at(member, "name"), text_at(member, "signature")),
          remarks, member);
@@ -34,7 +38,7 @@ void show_property(const Json& property) {
     for (const char* key : {"default", "minimum", "maximum"})
         if (property.contains(key))
             remarks.push_back(fmt::format("{} {}", key, text_at(property, key)));
-    show_signed(2, "property", property, remarks);
+    show_with_signature(2, "property", property, remarks);
 }
 
 void show_type(const Json& type) {
@@ -48,9 +52,9 @@ void show_type(const Json& type) {
             show(2, fmt::format("{} {}", label, fmt::join(type[key].get<Words>(), ", ")));
     for (const Json& interface : type["interfaces"]) {
         show(2, "implements " + text_at(interface, "name"));
-        for (const Json& each : interface["methods"]) show_signed(3, "method", each);
+        for (const Json& each : interface["methods"]) show_with_signature(3, "method", each);
     }
-    for (const Json& each : type["methods"]) show_signed(2, "method", each);
+    for (const Json& each : type["methods"]) show_with_signature(2, "method", each);
     for (const Json& each : type["properties"]) show_property(each);
     for (const Json& each : type["links"]) {
         const std::string target = text_at(each, "target");
@@ -59,7 +63,7 @@ void show_type(const Json& type) {
                          target.empty() ? "any object" : target),
              each["weak"] ? Words{"weak"} : Words{}, each);
     }
-    for (const Json& each : type["signals"]) show_signed(2, "signal", each);
+    for (const Json& each : type["signals"]) show_with_signature(2, "signal", each);
 }
 
 void show_plugin(const Json& plugin) {
@@ -73,7 +77,7 @@ void show_plugin(const Json& plugin) {
                             versions));
     }
     for (const Json& each : plugin["types"]) show_type(each);
-    for (const Json& each : plugin["helpers"]) show_signed(1, "helper", each);
+    for (const Json& each : plugin["helpers"]) show_with_signature(1, "helper", each);
     for (const Json& each : plugin["hazards"])
         show(1, fmt::format("hazard: {}; {}", text_at(each, "text"), text_at(each, "remedy")));
 }
@@ -83,7 +87,7 @@ void show_plugin(const Json& plugin) {
 int inspect(const Words& paths, bool as_json) {
     const Outlines outlines(paths);
     if (as_json) {
-        // In ASCII, so that it is safe on a terminal too.
+        // Escape everything outside ASCII, so that the output is safe on a terminal too.
         print_line(outlines.plugins.dump(2, ' ', true, Json::error_handler_t::replace));
     } else {
         for (const Json& each : outlines.plugins) {

@@ -1,22 +1,29 @@
-// The command line.
+// Parses the command line of `tenon`, and runs the chosen subcommand.
 #include <algorithm>
 #include <clocale>
 #include <iostream>
 
 #include <CLI/CLI.hpp>
 
-#include "cli/commands.hpp"
+#include "cli/app/run.hpp"
+#include "cli/call.hpp"
+#include "cli/check/check.hpp"
+#include "cli/common/output.hpp"
+#include "cli/graph.hpp"
+#include "cli/inspect.hpp"
 #include "cli/manual.hpp"
-#include "cli/output.hpp"
+#include "cli/new.hpp"
+#include "cli/shell/shell.hpp"
 
 namespace tenon::cli {
 namespace {
 
-// CLI11 would split an argument such as "[1, 2]", and drop "++", unless something comes before it.
-constexpr char shield = '\x01';
+// CLI11 splits an argument such as "[1, 2]" into items, and drops the argument "++". To prevent
+// both, this character is put before those arguments and removed after parsing.
+constexpr char escape_mark = '\x01';
 
-std::string without_shield(std::string word) {
-    return word.starts_with(shield) ? word.erase(0, 1) : word;
+std::string without_escape_mark(std::string word) {
+    return word.starts_with(escape_mark) ? word.erase(0, 1) : word;
 }
 
 class CommandLine {
@@ -40,8 +47,8 @@ public:
 
     int run(Words words) {
         for (std::string& each : words)
-            if (each.starts_with('[') || each.starts_with(shield) || each == "++")
-                each.insert(0, 1, shield);
+            if (each.starts_with('[') || each.starts_with(escape_mark) || each == "++")
+                each.insert(0, 1, escape_mark);
         if (!words.empty() && words[0] == "help") {
             words.erase(words.begin());
             words.emplace_back("--help");
@@ -55,7 +62,7 @@ public:
             if (error.get_exit_code() == 0)
                 return app_.exit(error) == 0 && std::cout.flush() ? 0 : 1;
             const auto chosen = app_.get_subcommands();
-            complain(error.what());
+            print_error(error.what());
             note(fmt::format("See `tenon {}--help`.",
                              chosen.empty() ? "" : chosen[0]->get_name() + ' '));
             return 2;
@@ -70,8 +77,9 @@ private:
             names.push_back(each->get_name());
         if (!words.empty() && !words[0].starts_with('-') &&
             std::ranges::count(names, words[0]) == 0)
-            throw CLI::ValidationError(fmt::format(
-                "there is no command {}{}", without_shield(words[0]), nearest(words[0], names)));
+            throw CLI::ValidationError(fmt::format("there is no command {}{}",
+                                                   without_escape_mark(words[0]),
+                                                   suggest_names(words[0], names)));
     }
 
     void command(const char* name, const char* description, const char* examples,
@@ -83,7 +91,7 @@ private:
 
     template <class T> CLI::Option* argument(const char* name, T& value, const char* description) {
         return command_->add_option(name, value, description)
-            ->transform(without_shield)
+            ->transform(without_escape_mark)
             ->type_name("");
     }
 
@@ -176,7 +184,7 @@ private:
     }
 
     CLI::App app_{"Make, examine and run programs of plugins", "tenon"};
-    CLI::App* command_ = nullptr; // The one that is being described.
+    CLI::App* command_ = nullptr; // argument() adds its options to this subcommand.
     std::map<const CLI::App*, std::function<int()>> actions_;
 
     std::string first_;
@@ -193,9 +201,10 @@ private:
 } // namespace tenon::cli
 
 int main(int argc, char** argv) try {
-    std::setlocale(LC_CTYPE, ""); // NOLINT(*-mt-unsafe): for libedit, and there is one thread.
+    // libedit needs the user's locale. No other thread exists yet.
+    std::setlocale(LC_CTYPE, ""); // NOLINT(*-mt-unsafe)
     return tenon::cli::CommandLine().run({argv + 1, argv + argc});
 } catch (const std::exception& error) {
-    tenon::cli::complain(error);
+    tenon::cli::print_error(error);
     return 1;
 }

@@ -1,6 +1,6 @@
 #include "cli/manual.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tenon::cli {
 namespace {

@@ -1,4 +1,4 @@
-// The man page, from the same words as the help.
+// Generates the man page from the descriptions that `--help` prints.
 #pragma once
 
 #include <string>

@@ -1,11 +1,11 @@
-// `tenon new`.
+#include "cli/new.hpp"
+
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <system_error>
 
-#include "cli/commands.hpp"
-#include "cli/output.hpp"
+#include "cli/common/output.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Template {
-    std::string_view language; // Or "any".
+    std::string_view language; // The value "any" means that every language uses the file.
     const char* file;
     const char* text;
 };
@@ -28,7 +28,8 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
         text.replace(at, from.size(), to);
 }
 
-// CMake finds a Tenon in the system's prefixes by itself.
+// Returns the HINTS clause with which the new project's find_package() finds this installation of
+// Tenon. Returns "" for /usr and /usr/local, which CMake searches anyway.
 std::string hint_for_cmake() {
     const std::string prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
     return prefix == "/usr" || prefix == "/usr/local" ? ""
@@ -45,8 +46,7 @@ void write_project(const fs::path& directory, const std::string& name,
         replace_all(text, "@suffix@", language == "c" ? "c" : "cpp");
         replace_all(text, "@hint@", hint_for_cmake());
         if (!(std::ofstream(directory / file) << text << std::flush))
-            fail("cannot write {}: {}", (directory / file).native(),
-                 std::generic_category().message(errno));
+            fail_errno("cannot write " + (directory / file).native());
     }
 }
 
@@ -60,12 +60,13 @@ int new_project(const std::string& name, const std::string& language) {
         return (each > 0 && std::isalnum(each)) || each == '_' || each == '-';
     };
     if (plugin.empty() || plugin[0] == '-' || !std::ranges::all_of(plugin, is_allowed))
-        fail("\"{}\" cannot be a plugin's name; use ASCII letters and digits, _ and -", plugin);
+        fail(TN_INVALID_ARGUMENT,
+             "\"{}\" cannot be a plugin's name; use ASCII letters and digits, _ and -", plugin);
 
     std::error_code error;
     const bool is_new = fs::create_directory(directory, error);
-    if (error) fail("cannot create {}: {}", name, error.message());
-    if (!fs::is_empty(directory)) fail("{} exists, and is not empty", name);
+    if (error) fail(TN_SYSTEM, "cannot create {}: {}", name, error.message());
+    if (!fs::is_empty(directory)) fail(TN_ALREADY_EXISTS, "{} exists, and is not empty", name);
     try {
         write_project(directory, plugin, language);
     } catch (...) {

@@ -6,8 +6,8 @@
 #include <tenon/library.h>
 #include <tenon/manifest.hpp>
 
-#include "cli/members.hpp"
-#include "cli/output.hpp"
+#include "cli/common/members.hpp"
+#include "cli/common/output.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -113,21 +113,22 @@ private:
             property[kind] = as_typed(detail, text_at(property, "signature"));
     }
 
-    // C++ writes a float in hexadecimal, and an enum as a number.
+    // Reformats a property's default or bound for people to read. The manifest of a C++ plugin
+    // gives a float in hexadecimal and an enum as a number.
     static std::string as_typed(const std::string& text, const std::string& signature) {
         tn_shape shape = 0;
         tn_value value{};
         const bool is_read = tn_shape_parse(signature.c_str(), &shape, nullptr) == TN_OK &&
                              tn_value_parse(text.c_str(), shape, &value, nullptr) == TN_OK;
         const Value read = Value::adopt(value);
-        return is_read ? for_people(read, signature).to_string() : text;
+        return is_read ? with_enum_name(read, signature).to_string() : text;
     }
 
     Json* type_ = nullptr;
     Json* described_ = nullptr;
 };
 
-// As a scan finds them.
+// Returns the shared libraries in `directory`, choosing the same files as Runtime::scan().
 Words libraries_in(const std::string& directory) {
     Words paths;
     for (const auto& entry : std::filesystem::directory_iterator(directory))
@@ -149,7 +150,7 @@ Outlines::Outlines(const Words& paths) {
                 plugins.push_back(Outliner(each, Manifest(each)).plugin);
             } catch (const Error& error) {
                 if (is_directory && error.code() == TN_NO_MANIFEST) continue;
-                complain(error);
+                print_error(error);
                 are_complete = false;
             }
         if (is_directory && plugins.size() == before) note("there is no plugin in " + path);

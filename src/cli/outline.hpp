@@ -1,15 +1,17 @@
-// Plugins' manifests, as the JSON that docs/command.md describes.
+// Converts plugins' manifests to the JSON that docs/command.md describes.
 #pragma once
 
 #include <nlohmann/json.hpp>
 
-#include "cli/commands.hpp"
+#include "cli/common/words.hpp"
 
 namespace tenon::cli {
 
 using Json = nlohmann::ordered_json;
 
-// Of files, and of the plugins in directories. What cannot be read is complained of, and left out.
+// Holds the JSON for each path that is a plugin, and for the plugins in each path that is a
+// directory. A file that cannot be read is reported on standard error and left out, and
+// `are_complete` becomes false.
 struct Outlines {
     explicit Outlines(const Words& paths);
 

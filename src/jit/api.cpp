@@ -1,14 +1,18 @@
-// The C API of blocks and code caches.
+// Implements the C API of tenon/ir.h and tenon/code_cache.h on top of Builder and Cache.
 #include <tenon/code_cache.h>
 
+#include "base/failure.hpp"
 #include "jit/cache.hpp"
 #include "jit/ir/dump.hpp"
 #include "jit/passes/passes.hpp"
 
 using namespace tenon::jit;
+using tenon::core::guard;
+using tenon::core::require;
 
 struct tn_code_cache {
-    std::shared_ptr<Cache> shared; // With its runs.
+    // Each run holds a reference too, so the user may free the cache while code is running.
+    std::shared_ptr<Cache> shared;
 };
 
 struct tn_ir : Builder {
@@ -17,19 +21,21 @@ struct tn_ir : Builder {
 
 namespace {
 
-Cache& cache_of(const tn_code_cache* cache) { return *non_null(cache, "the cache").shared; }
+Cache& cache_of(const tn_code_cache* cache) { return *require(cache, "the cache").shared; }
 
+// Runs `step` on the block's builder. If `step` fails and the caller passed no `error`, the builder
+// remembers the error and reports it when the block is compiled.
 template <class Step> tn_status write_to(tn_ir* ir, tn_error** error, Step step) noexcept {
-    tn_error* unseen = nullptr;
+    tn_error* ignored = nullptr;
     const tn_status status =
-        guard(error ? error : &unseen, [&] { step(non_null(ir, "the block")); });
-    const tenon::Error kept = tenon::Error::adopt(unseen);
-    if (unseen && ir) ir->spoil(kept);
+        guard(error ? error : &ignored, [&] { step(require(ir, "the block")); });
+    const tenon::Error kept = tenon::Error::adopt(ignored);
+    if (ignored && ir) ir->record_ignored_error(kept);
     return status;
 }
 
 std::span<const tn_operand> operands_at(const tn_operand* operands, std::size_t count) {
-    if (count > 0) non_null(operands, "the array of operands");
+    if (count > 0) require(operands, "the array of operands");
     return {operands, count};
 }
 
@@ -37,8 +43,8 @@ std::span<const tn_operand> operands_at(const tn_operand* operands, std::size_t 
 
 tn_status tn_ir_new(tn_code_cache* cache, tn_ir** ir, tn_error** error) noexcept {
     return guard(error, [&] {
-        non_null(ir, "the block");
-        *ir = std::make_unique<tn_ir>(cache_of(cache).settle_environment()).release();
+        require(ir, "the block");
+        *ir = std::make_unique<tn_ir>(cache_of(cache).freeze_environment()).release();
     });
 }
 
@@ -50,14 +56,14 @@ void tn_ir_clear(tn_ir* ir) noexcept {
 
 tn_status tn_ir_temp(tn_ir* ir, tn_scalar type, tn_operand* temp, tn_error** error) noexcept {
     return write_to(ir, error, [&](Builder& builder) {
-        non_null(temp, "the temporary");
+        require(temp, "the temporary");
         *temp = builder.temp(type);
     });
 }
 
 tn_status tn_ir_label(tn_ir* ir, uint32_t flags, tn_operand* label, tn_error** error) noexcept {
     return write_to(ir, error, [&](Builder& builder) {
-        non_null(label, "the label");
+        require(label, "the label");
         *label = builder.label((flags & TN_LABEL_COLD) != 0);
     });
 }
@@ -71,25 +77,25 @@ tn_status tn_ir_emit(tn_ir* ir, tn_op op, const tn_operand* operands, size_t cou
 tn_status tn_ir_call(tn_ir* ir, tn_helper* helper, const tn_operand* operands, size_t count,
                      tn_error** error) noexcept {
     return write_to(ir, error, [&](Builder& builder) {
-        builder.call(non_null(helper, "the helper"), operands_at(operands, count));
+        builder.call(require(helper, "the helper"), operands_at(operands, count));
     });
 }
 
 tn_status tn_ir_dump(const tn_ir* ir, bool compiled, tn_value* text, tn_error** error) noexcept {
     return guard(error, [&] {
-        Program program = compiled ? non_null(ir, "the block").bind().program
-                                   : non_null(ir, "the block").program();
+        Program program =
+            compiled ? require(ir, "the block").bind().program : require(ir, "the block").program();
         if (compiled) prepare(program);
         const std::string made = dump(program);
         tenon::checked(tn_value_copy, tn_value_string(made.data(), made.size()),
-                       &non_null(text, "the text"));
+                       &require(text, "the text"));
     });
 }
 
 tn_status tn_code_cache_new(size_t env_size, uint32_t flags, tn_code_cache** cache,
                             tn_error** error) noexcept {
     return guard(error, [&] {
-        non_null(cache, "the cache");
+        require(cache, "the cache");
         auto made = std::make_unique<tn_code_cache>();
         made->shared = std::make_shared<Cache>(env_size, flags);
         *cache = made.release();
@@ -102,14 +108,14 @@ tn_status tn_code_cache_add_global(tn_code_cache* cache, const char* name, tn_sc
                                    size_t offset, uint32_t flags, tn_operand* global,
                                    tn_error** error) noexcept {
     return guard(error, [&] {
-        non_null(global, "the global");
+        require(global, "the global");
         *global = cache_of(cache).add_global(name, type, offset, (flags & TN_GLOBAL_HOT) != 0);
     });
 }
 
 tn_status tn_code_cache_compile(tn_code_cache* cache, uint64_t key, const tn_ir* ir,
                                 tn_error** error) noexcept {
-    return guard(error, [&] { cache_of(cache).compile(key, non_null(ir, "the block")); });
+    return guard(error, [&] { cache_of(cache).compile(key, require(ir, "the block")); });
 }
 
 tn_status tn_code_cache_remove(tn_code_cache* cache, uint64_t key, tn_error** error) noexcept {
@@ -127,8 +133,8 @@ size_t tn_code_cache_size(const tn_code_cache* cache) noexcept {
 tn_status tn_code_cache_run(tn_code_cache* cache, uint64_t key, void* env, tn_exit* exit,
                             tn_error** error) noexcept {
     return guard(error, [&] {
-        non_null(exit, "the exit");
-        const std::shared_ptr<Cache> running = non_null(cache, "the cache").shared;
+        require(exit, "the exit");
+        const std::shared_ptr<Cache> running = require(cache, "the cache").shared;
         *exit = running->run(key, env);
     });
 }

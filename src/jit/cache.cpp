@@ -1,18 +1,21 @@
 #include "jit/cache.hpp"
 
+#include <utility>
+
+#include "base/failure.hpp"
+#include "jit/engine/interpreter.hpp"
 #include "jit/passes/passes.hpp"
+#include "jit/x86/native.hpp"
 
 namespace tenon::jit {
+
+using core::fail;
+
 namespace {
 
-void disconnect(Link& link) noexcept {
-    Block* const to = link.to.exchange(nullptr);
-    if (!to) return;
-    to->incoming.erase(link.position);
-    link.from.follow(link);
-}
-
-// Gives nothing if one of the plugins has new code. A helper raises in the innermost frame.
+// Enters the gate of each helper in `gates`, which makes a reload of its plugin wait, and runs
+// `body`. Returns nullopt without running `body` if any of those plugins has been reloaded. Throws
+// the error that a helper raises, which is recorded in the frame of the gate entered last.
 template <class Body>
 std::optional<Outcome> inside_gates(std::span<const std::shared_ptr<const Callee>> gates,
                                     Body body) {
@@ -34,68 +37,76 @@ std::optional<Outcome> inside_gates(std::span<const std::shared_ptr<const Callee
 
 } // namespace
 
-// Holds the mutex and begins an era. What has become garbage goes after the mutex is unlocked.
-class Cache::Change {
+// Locks the cache for a change, and begins a new epoch. The blocks and providers that are no longer
+// needed are destroyed after the mutex is unlocked, because `lock_` is declared after them.
+class TENON_LOCKING(scoped_lockable) Cache::Change {
 public:
-    explicit Change(Cache& cache)
-        : cache_(cache), lock_(cache.mutex_), ending_(cache.eras_.back()) {
-        cache.eras_.emplace_back();
+    explicit Change(Cache& cache) TENON_ACQUIRE(cache.mutex_)
+        : cache_(cache), lock_(cache.mutex_), ending_(cache.epochs_.back()) {
+        cache.epochs_.emplace_back();
     }
     Change(const Change&) = delete;
     Change& operator=(const Change&) = delete;
-    ~Change() {
-        cache_.eras_.back().sources_added = cache_.sources_added_;
-        cache_.sweep(ended_);
+    ~Change() TENON_RELEASE() {
+        cache_.epochs_.back().providers_added = cache_.providers_added_;
+        cache_.collect_ended_epochs(ended_);
     }
 
     Blocks& removed() const noexcept { return ending_.removed; }
 
-    std::multimap<const void*, Source> unused_sources;
+    std::multimap<const void*, Provider> unused_providers;
 
 private:
     Cache& cache_;
-    std::list<Era> ended_;
-    const std::lock_guard<std::mutex> lock_;
-    Era& ending_;
+    std::list<Epoch> ended_;
+    const core::Lock<core::Mutex> lock_;
+    Epoch& ending_;
 };
 
-// One entry into generated code. While it lasts, nothing that it can reach is freed.
-class Cache::Visit {
+// Represents one entry into generated code. No block that the code can reach is freed while this
+// object exists.
+class Cache::ActiveRun {
 public:
-    // `missed` is how the visit before this one ended, which must still last.
-    Visit(Cache& cache, std::uint64_t key, const std::optional<Outcome>& missed) : cache_(cache) {
-        const std::lock_guard lock(cache.mutex_);
-        era_ = &cache.eras_.back();
-        if (!era_->has_gates) {
-            era_->gates.reserve(cache.sources_.size());
-            for (const auto& [owner, source] : cache.sources_)
-                era_->gates.push_back(source.callees.begin()->second);
-            // A thread that the host's code starts belongs to the innermost frame's plugin.
-            std::ranges::partition(era_->gates,
-                                   [](const auto& each) { return *each->code->plugin != '\0'; });
-            era_->has_gates = true;
-        }
-        if (const auto found = cache.by_key_.find(key); found != cache.by_key_.end()) {
-            block_ = found->second->get();
-            if (missed) cache.connect(*missed, *block_);
-        }
-        ++era_->runs;
+    // Looks up the block for `key`. If the previous entry ended for lack of a link to that block,
+    // pass its outcome as `missed` to add the link. The previous ActiveRun must then still exist.
+    ActiveRun(Cache& cache, std::uint64_t key, const std::optional<Outcome>& missed)
+        : cache_(cache) {
+        begin(key, missed);
     }
-    Visit(const Visit&) = delete;
-    Visit& operator=(const Visit&) = delete;
-    ~Visit() {
-        std::list<Era> ended;
-        const std::lock_guard lock(cache_.mutex_);
-        --era_->runs;
-        cache_.sweep(ended);
-    }
+    ActiveRun(const ActiveRun&) = delete;
+    ActiveRun& operator=(const ActiveRun&) = delete;
+    ~ActiveRun() { end(); }
 
-    const Block* block() const noexcept { return block_; }
-    const Callees& gates() const noexcept { return era_->gates; }
+    bool has_block() const noexcept { return block_ != nullptr; }
+    Outcome execute(void* env) const { return engine_->run(*block_, env); }
+
+    // An epoch's gates never change once a run has begun in it, so reading them needs no lock.
+    const Callees& gates() const noexcept { return epoch_->gates; }
 
 private:
+    // begin() and end() are separate functions because Clang does not check the locking in
+    // constructors and destructors.
+    void begin(std::uint64_t key, const std::optional<Outcome>& missed) {
+        const core::Lock lock(cache_.mutex_);
+        epoch_ = &cache_.epoch_for_new_run();
+        engine_ = cache_.engine_.get();
+        if (const auto found = cache_.by_key_.find(key); found != cache_.by_key_.end()) {
+            block_ = found->second->get();
+            if (missed) cache_.connect(*missed, *block_);
+        }
+        ++epoch_->runs;
+    }
+
+    void end() noexcept {
+        std::list<Epoch> ended;
+        const core::Lock lock(cache_.mutex_);
+        --epoch_->runs;
+        cache_.collect_ended_epochs(ended);
+    }
+
     Cache& cache_;
-    Era* era_ = nullptr;
+    Epoch* epoch_ = nullptr;
+    Engine* engine_ = nullptr;
     Block* block_ = nullptr;
 };
 
@@ -104,14 +115,14 @@ Cache::Cache(std::size_t env_size, std::uint32_t flags)
       environment_(std::make_shared<Environment>(env_size, !(flags & TN_CODE_UNOPTIMISED))) {}
 
 tn_operand Cache::add_global(const char* name, tn_scalar type, std::size_t offset, bool is_hot) {
-    const std::lock_guard lock(mutex_);
+    const core::Lock lock(mutex_);
     if (engine_)
         fail(TN_WRONG_STATE, "a cache's globals must be added before its first block is begun");
     return environment_->add_global(name, type, offset, is_hot);
 }
 
-std::shared_ptr<const Environment> Cache::settle_environment() {
-    const std::lock_guard lock(mutex_);
+std::shared_ptr<const Environment> Cache::freeze_environment() {
+    const core::Lock lock(mutex_);
     if (!engine_)
         engine_ = is_interpreted_ ? make_interpreter() : make_native_engine(*environment_);
     return environment_;
@@ -123,9 +134,15 @@ void Cache::compile(std::uint64_t key, const Builder& builder) {
     BoundProgram bound = builder.bind();
     prepare(bound.program);
 
-    Callees callees = adopt_helpers(bound);
+    Engine* engine = nullptr;
+    Callees callees;
+    {
+        const core::Lock lock(mutex_);
+        engine = engine_.get();
+        callees = resolve_callees(bound);
+    }
     Blocks made;
-    Block& block = *made.emplace_back(engine_->compile(std::move(bound.program)));
+    Block& block = *made.emplace_back(engine->compile(std::move(bound.program)));
     block.key = key;
     block.callees = std::move(callees);
 
@@ -134,16 +151,17 @@ void Cache::compile(std::uint64_t key, const Builder& builder) {
     add(made, change);
 }
 
+// Returns true if a cached block calls a plugin that has since been reloaded.
 bool Cache::is_stale() const noexcept {
-    return std::ranges::any_of(sources_, [](const auto& each) {
+    return std::ranges::any_of(providers_, [](const auto& each) {
         return tn_helper_is_stale(each.second.callees.begin()->second->code.get());
     });
 }
 
-// Only those of the calls that the optimiser has left.
-Cache::Callees Cache::adopt_helpers(BoundProgram& bound) {
+// Points each call that survived optimisation at its Callee, and returns the distinct callees.
+// Reuses the callees of cached blocks unless a plugin has been reloaded.
+Cache::Callees Cache::resolve_callees(BoundProgram& bound) {
     Callees callees;
-    const std::lock_guard lock(mutex_);
     const bool may_reuse = !is_stale();
     std::map<std::pair<const void*, std::string_view>, const Callee*> seen;
     for (const Op& op : bound.program.ops) {
@@ -151,11 +169,11 @@ Cache::Callees Cache::adopt_helpers(BoundProgram& bound) {
         const PinnedHelper& helper = bound.helpers[op.target];
         const Callee*& callee = seen[{helper->owner, helper->name}];
         if (!callee) {
-            const auto source = may_reuse ? sources_.find(helper->owner) : sources_.end();
+            const auto provider = may_reuse ? providers_.find(helper->owner) : providers_.end();
             const bool is_known =
-                source != sources_.end() && source->second.callees.contains(helper->name);
-            callees.push_back(is_known ? source->second.callees.at(helper->name)
-                                       : engine_->adopt(helper));
+                provider != providers_.end() && provider->second.callees.contains(helper->name);
+            callees.push_back(is_known ? provider->second.callees.at(helper->name)
+                                       : engine_->make_callee(helper));
             callee = callees.back().get();
         }
         bound.program.calls[op.target].callee = callee;
@@ -163,33 +181,35 @@ Cache::Callees Cache::adopt_helpers(BoundProgram& bound) {
     return callees;
 }
 
-// All that needs memory comes before the first change.
+// Moves the single block in `made` into the cache, replacing any block with the same key. Every
+// allocation comes before the first modification, so a failure leaves the cache as it was.
 void Cache::add(Blocks& made, Change& change) {
     Block& block = *made.front();
-    Sources needed;
+    Providers needed;
     for (const auto& each : block.callees) {
-        Source& source = needed[each->code->owner];
-        source.callees.emplace(each->code->name, each);
-        ++source.users;
+        Provider& provider = needed[each->code->owner];
+        provider.callees.emplace(each->code->name, each);
+        ++provider.users;
     }
     const auto [place, is_new] = by_key_.try_emplace(block.key, made.begin());
     if (!is_new) retire(std::exchange(place->second, made.begin()), change);
     blocks_.splice(blocks_.end(), made);
 
-    sources_.merge(needed);
+    providers_.merge(needed);
     for (auto& [owner, more] : needed) {
-        Source& source = sources_.at(owner);
-        source.callees.merge(more.callees);
-        source.users += more.users;
+        Provider& provider = providers_.at(owner);
+        provider.callees.merge(more.callees);
+        provider.users += more.users;
     }
     for (const auto& each : block.callees) {
-        std::size_t& number = sources_.at(each->code->owner).number;
-        if (number == 0) number = ++sources_added_;
-        block.newest_source = std::max(block.newest_source, number);
+        std::size_t& number = providers_.at(each->code->owner).number;
+        if (number == 0) number = ++providers_added_;
+        block.newest_provider = std::max(block.newest_provider, number);
     }
 }
 
-// The caller takes it out of `by_key_`.
+// Unlinks a block and hands it to the epoch that is ending, to be freed later. The caller must
+// remove the block from `by_key_`.
 void Cache::retire(Blocks::iterator position, Change& change) noexcept {
     Block& block = **position;
     block.is_removed = true;
@@ -197,8 +217,8 @@ void Cache::retire(Blocks::iterator position, Change& change) noexcept {
     while (!block.incoming.empty()) disconnect(*block.incoming.front());
     for (Link& each : block.links) disconnect(each);
     for (const auto& each : block.callees)
-        if (const auto source = sources_.find(each->code->owner); --source->second.users == 0)
-            change.unused_sources.insert(sources_.extract(source));
+        if (const auto provider = providers_.find(each->code->owner); --provider->second.users == 0)
+            change.unused_providers.insert(providers_.extract(provider));
     change.removed().splice(change.removed().end(), blocks_, position);
 }
 
@@ -218,43 +238,71 @@ void Cache::clear() {
 }
 
 std::size_t Cache::size() const noexcept {
-    const std::lock_guard lock(mutex_);
+    const core::Lock lock(mutex_);
     return by_key_.size();
 }
 
+// Adds the link or the jump table entry whose absence made generated code return `missed`, so that
+// the code jumps straight to `block` next time.
 void Cache::connect(const Outcome& missed, Block& block) {
-    // An older run may not have entered its gates, and must not be led past them.
-    if (eras_.front().sources_added < block.newest_source) return;
+    // A run enters only the gates of the providers that were known when it began. Add no shortcut
+    // while an older run could follow it to helpers whose gates that run has not entered.
+    if (epochs_.front().providers_added < block.newest_provider) return;
     if (missed.reason == Outcome::NotCached)
         return engine_->table.entry(block.key).store(&block, std::memory_order_release);
     Link& link = *std::bit_cast<Link*>(missed.reason);
     if (link.from.is_removed || link.to.load()) return;
-    // A run that has begun must not fail for want of a shortcut.
+    // The link is only an optimisation, so skip it if memory runs out.
     const auto add_link = [&] {
         link.position = block.incoming.insert(block.incoming.end(), &link);
     };
-    if (guard(nullptr, add_link) != TN_OK) return;
+    if (core::guard(nullptr, add_link) != TN_OK) return;
     link.to.store(&block, std::memory_order_release);
-    link.from.follow(link);
+    link.from.update_link(link);
 }
 
-void Cache::sweep(std::list<Era>& into) noexcept {
-    while (eras_.size() > 1 && eras_.front().runs == 0)
-        into.splice(into.end(), eras_, eras_.begin());
+void Cache::disconnect(Link& link) const noexcept {
+    Block* const to = link.to.exchange(nullptr);
+    if (!to) return;
+    to->incoming.erase(link.position);
+    link.from.update_link(link);
+}
+
+// Returns the current epoch, after filling in its list of gates if that is still to be done.
+Cache::Epoch& Cache::epoch_for_new_run() {
+    Epoch& epoch = epochs_.back();
+    if (epoch.has_gates) return epoch;
+    epoch.gates.reserve(providers_.size());
+    for (const auto& [owner, provider] : providers_)
+        epoch.gates.push_back(provider.callees.begin()->second);
+    // A new thread belongs to the plugin whose gate was entered last. Enter the host's gate last,
+    // so that a thread started by a helper of the host belongs to no plugin.
+    std::ranges::partition(epoch.gates,
+                           [](const auto& each) { return *each->code->plugin != '\0'; });
+    epoch.has_gates = true;
+    return epoch;
+}
+
+// Moves the past epochs that no run can still reach to `into`, for the caller to free once it has
+// unlocked the mutex.
+void Cache::collect_ended_epochs(std::list<Epoch>& into) noexcept {
+    while (epochs_.size() > 1 && epochs_.front().runs == 0)
+        into.splice(into.end(), epochs_, epochs_.begin());
 }
 
 tn_exit Cache::run(std::uint64_t key, void* env) {
     if (!env && environment_->size > 0) fail(TN_INVALID_ARGUMENT, "the environment is null");
-    std::optional<Visit> visits[2];
+    // Each ActiveRun begins before the previous one ends, because `outcome` may point to a link in
+    // a block that only the previous ActiveRun keeps alive.
+    std::optional<ActiveRun> runs[2];
     std::optional<Outcome> outcome;
     for (std::size_t turn = 0;; turn ^= 1) {
-        const Visit& visit = visits[turn].emplace(*this, key, outcome);
-        visits[turn ^ 1].reset();
-        outcome = inside_gates(visit.gates(), [&] {
-            return visit.block() ? engine_->run(*visit.block(), env) : Outcome{};
-        });
+        const ActiveRun& active = runs[turn].emplace(*this, key, outcome);
+        runs[turn ^ 1].reset();
+        outcome = inside_gates(
+            active.gates(), [&] { return active.has_block() ? active.execute(env) : Outcome{}; });
         if (!outcome) return {TN_EXIT_STALE, key};
-        if (!visit.block()) return {TN_EXIT_MISSING, key};
+        if (!active.has_block()) return {TN_EXIT_MISSING, key};
         if (outcome->reason == Outcome::Exited) return {TN_EXIT_DONE, outcome->value};
         if (outcome->reason == Outcome::Raised)
             fail(TN_FAILED, "the helper {} has returned, and promised not to",

@@ -1,4 +1,4 @@
-// Chaining, removing, and the plugins that generated code calls.
+// Tests the code cache: chaining and removing blocks, and reloading the plugins that blocks call.
 #include <future>
 #include <thread>
 
@@ -13,7 +13,8 @@ void call_back(const std::function<void()>& action) { action(); }
 struct Caches : OnEachEngine {
     Caches() { runtime.add_helper(tenon::helper<&call_back>("call_back")); }
 
-    // Appends a digit to `count`, and chains.
+    // Compiles a block that calls `action` if there is one, appends `digit` to the decimal number
+    // in `count`, and chains to `next`.
     void compile_step(std::uint64_t key, int digit, jit::Operand<jit::I64> next,
                       const std::function<void()>* action = nullptr) const {
         const jit::Ir ir(cache);
@@ -24,7 +25,8 @@ struct Caches : OnEachEngine {
         cache.compile(key, ir);
     }
 
-    // The digits of a run, and the key that it missed.
+    // Runs from `key`. Returns the digits that the blocks appended, and the missing key that ended
+    // the run.
     std::string steps_from(std::uint64_t key, std::uint64_t indirect = 0) const {
         std::uint64_t env[] = {0, indirect};
         const tn_exit exit = cache.run(key, env);
@@ -206,7 +208,9 @@ TEST_P(Caches, ARunEntersThePluginOfABlockThatWasCompiledMeanwhile) {
     EXPECT_EQ(steps_from(1), "12, 3");
     action = [&] {
         compile_report(3);
-        EXPECT_EQ(value_of(run(2)), 1003); // This could link 2 to 3, under the outer run.
+        // This inner run must not link block 2 to block 3, because the outer run has not entered
+        // the plugin that block 3 calls.
+        EXPECT_EQ(value_of(run(2)), 1003);
         journal.on("report", [&] { plugin.reload(); });
     };
     EXPECT_FAILS(TN_FAILED, "inside the plugin", run(1));
@@ -270,7 +274,7 @@ TEST_F(WithJournal, APluginsOwnCodeCallsItsOwnHelpersWhateverReplacesIt) {
 }
 
 TEST(CodeMemory, IsNeverWritableAndExecutableAndIsReused) {
-    if (!NATIVE_CODE) GTEST_SKIP();
+    if (!TENON_HAS_NATIVE_CODE) GTEST_SKIP();
     const auto count_maps = [](const char* rights) {
         const std::string maps = read_file("/proc/self/maps");
         std::size_t count = 0;

@@ -1,5 +1,5 @@
-// What a helper's flags let running code leave out. Some helpers here break their promises, to show
-// that.
+// Tests the work that a helper's flags let generated code skip. Some helpers here deliberately
+// break what their flags promise, which makes the skipped work visible.
 #include <stdexcept>
 
 #include "support/engines.hpp"
@@ -13,7 +13,7 @@ struct Guest {
     int calls = 0;
 };
 
-// Notes one register and overwrites it.
+// Copies the guest's register `index` to `seen`, and then overwrites the register.
 int swap_register(Guest& guest, int index) {
     ++guest.calls;
     guest.seen = std::exchange(guest.x[index], 1000);
@@ -28,7 +28,8 @@ void note_and_throw(Guest& guest, int index) {
 int throw_instead(Guest&) { throw 0; }
 
 struct HelperFlags : WithJournal, testing::WithParamInterface<std::tuple<bool, jit::Use>> {
-    // Sets x1 to ten more than x0, calls, and gives the sum of that and x1.
+    // Sets x1 to x0 + 10 and calls swap_register() on x1. Returns the sum of x1 before the call and
+    // x1 after it.
     std::uint64_t around_call() {
         const auto kept = ir.temp<jit::I64>();
         ir.add(x1, x0, 10);
@@ -166,7 +167,7 @@ TEST_P(HelperFlags, NothingAfterNoReturnRunsUntilALabelThatIsUsed) {
 }
 
 TEST_P(HelperFlags, NarrowArgumentsAreExtendedByTheirSign) {
-    // The helper looks at whole registers.
+    // The helper is declared with 32-bit arguments, but reads all 64 bits of each register.
     declare_helper(runtime, "whole", "void(env, i32, u32, i32, u32)",
                    [](Guest* into, std::int64_t a, std::int64_t b, std::int64_t c, std::int64_t d) {
                        *into = {{a, b, c, d}};

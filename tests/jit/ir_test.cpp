@@ -1,4 +1,4 @@
-// Checking blocks, and showing them.
+// Tests how the builder checks blocks, and how blocks are printed.
 #include "support/engines.hpp"
 
 namespace test {

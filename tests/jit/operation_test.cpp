@@ -1,11 +1,12 @@
-// What each operation gives, against values worked out from its definition.
+// Tests the result of each IR operation against values worked out from its definition.
 #include "support/engines.hpp"
 
 namespace test {
 namespace {
 
 struct Operations : OnEachEngine {
-    // Once from constants, which the optimiser folds, and once from memory.
+    // Checks the operation twice: with constant inputs, which the optimiser folds, and with inputs
+    // loaded from memory.
     void expect(tn_op op, tn_scalar type, std::vector<std::int64_t> inputs,
                 std::int64_t wanted) const {
         SCOPED_TRACE(testing::Message() << "tn_op " << op << testing::PrintToString(inputs));
@@ -73,7 +74,7 @@ TEST_P(Operations, AreDefinedAtTheEdgesOfBothWidths) {
 }
 
 TEST_P(Operations, CompareWithAndWithoutSigns) {
-    // A bit for each condition, from TN_EQ upwards.
+    // `wanted` has a bit for the result of each condition, starting with TN_EQ.
     for (const auto& [a, b, wanted] :
          {std::tuple(5, 5, 0b01'1001'1001U), {-1, 1, 0b10'1001'0110U}, {1, -1, 0b01'0110'1010U}}) {
         ir.clear();
@@ -153,7 +154,8 @@ TEST_P(Operations, TakeThousandsOfLiveTemporaries) {
     EXPECT_EQ(result(env), 5000 * 5001 / 2);
 }
 
-// Each value is live through all the runs after its own, which are laid out backwards.
+// The basic blocks are laid out in the reverse of the order in which they run, and each temporary
+// is live through every basic block that runs after its own.
 TEST_P(Operations, TakeHundredsOfJumpsAndExitsInAnyOrder) {
     constexpr std::size_t count = 600;
     std::vector<jit::I64> temps;

@@ -1,4 +1,4 @@
-// All engines must agree on random programs.
+// Tests that all engines give the same results for random programs.
 #include <numeric>
 #include <stdexcept>
 
@@ -15,8 +15,8 @@ struct Machine {
 
     std::array<std::uint64_t, 14> wide;
     std::array<std::uint32_t, 6> narrow;
-    std::int64_t fuel;   // Loops and chains use it up.
-    std::uint64_t trace; // Of the calls that have effects.
+    std::int64_t fuel;   // Each backward jump and chain uses up one unit, so every program ends.
+    std::uint64_t trace; // Accumulates a hash of the helper calls that have side effects.
     std::array<std::uint8_t, 96> memory;
 };
 
@@ -37,7 +37,7 @@ std::uint64_t leave_trace(Machine& machine, std::uint64_t seen) {
     return machine.trace;
 }
 
-// One helper for each set of flags.
+// The following helpers each have a different combination of flags.
 std::uint64_t writing(Machine& machine, std::uint64_t a, std::int32_t b) {
     machine.wide[a % 14] = sum_of_globals(machine);
     machine.narrow[a % 6] += static_cast<std::uint32_t>(b);
@@ -56,19 +56,19 @@ void trapping(Machine& machine) {
     throw std::runtime_error(std::to_string(leave_trace(machine, 1)));
 }
 
-// The numbers that decide one operation.
+// A gene holds the random numbers from which one operation is generated.
 using Gene = std::array<std::uint16_t, 8>;
 
 struct Genome {
     std::size_t temps;
     std::size_t hot_globals;
-    std::size_t calm; // How seldom it calls and jumps.
+    std::size_t control_rarity; // About one in this many operations is a call, a jump or a label.
     std::array<std::vector<Gene>, 3> blocks;
 };
 
-class Grower {
+class ProgramGenerator {
 public:
-    Grower(const tenon::Runtime& runtime, const Engine& engine, const Genome& genome)
+    ProgramGenerator(const tenon::Runtime& runtime, const Engine& engine, const Genome& genome)
         : cache(runtime, engine.options(sizeof(Machine))), genome_(genome) {
         const auto use = [&](std::size_t i) {
             return i < genome.hot_globals ? jit::Use::Hot : jit::Use::Plain;
@@ -107,11 +107,11 @@ private:
         for (const Gene& each : genes) {
             gene_ = each;
             taken_ = 0;
-            take(genome_.calm) == 0 ? grow_control() : grow_computation();
+            take(genome_.control_rarity) == 0 ? grow_control() : grow_computation();
         }
         while (placed_ < labels_.size()) ir.place(labels_[placed_++]);
 
-        // Every temporary is live up to here.
+        // Read the temporaries, so that they all stay live to the end of the block.
         for (std::size_t i = 14; i < wide_.size(); ++i)
             ir.add(wide_[i % 14], wide_[i % 14], wide_[i]);
         for (std::size_t i = 6; i < narrow_.size(); ++i) ir.sub(narrow_[0], narrow_[i], narrow_[0]);
@@ -128,7 +128,8 @@ private:
             return wide_[take(wide_.size())];
     }
 
-    // Often one of a few, so that operations share operands.
+    // Returns a random constant or variable. The first three variables are favoured, so that
+    // operations often share operands.
     template <class V> jit::Operand<V> operand() {
         constexpr std::int64_t edges[] = {
             0,  1,  -1,        2,         31,         32,        63,        64,
@@ -245,7 +246,7 @@ private:
         ir_->branch(TN_LT, fuel_, 0, if_empty);
     }
 
-    // There is no block 3.
+    // Ends the block with a chain. The key is sometimes 3, for which the cache has no block.
     void grow_chain(std::size_t choice) {
         const jit::Ir& ir = *ir_;
         const jit::Label empty = ir.label();
@@ -259,7 +260,7 @@ private:
 
     const Genome& genome_;
     std::unique_ptr<jit::Ir> ir_;
-    std::vector<jit::I64> wide_; // The globals, and then the temporaries.
+    std::vector<jit::I64> wide_; // Holds the globals, followed by the temporaries.
     std::vector<jit::I32> narrow_;
     std::array<jit::I128, 2> pairs_;
     jit::I64 fuel_;
@@ -279,7 +280,8 @@ struct RandomPrograms : testing::Test {
         runtime.add_helper(tenon::helper<&trapping>("trapping").no_read_globals().no_return());
     }
 
-    // RapidCheck draws and shrinks the genes' seeds, since drawing each number would be slow.
+    // RapidCheck draws and shrinks one seed for each gene, since drawing every number would be
+    // slow.
     static Genome draw(std::size_t least_temps, std::size_t most_temps) {
         const auto between = [](std::size_t least, std::size_t most) {
             return *rc::gen::resize(100, rc::gen::inRange(least, most + 1));
@@ -295,14 +297,15 @@ struct RandomPrograms : testing::Test {
         return genome;
     }
 
-    // The second run follows the links that the first has made.
+    // Runs the program twice, so that the second run follows the links that the first run made.
+    // Returns the final state, and text that says how each run ended.
     std::pair<Machine, std::string> outcome_on(const Engine& engine, const Genome& genome) const {
         Machine machine{};
         for (std::size_t i = 0; i < 14; ++i) machine.wide[i] = i % 4 ? stir(i, genome.temps) : i;
         for (std::size_t i = 0; i < 6; ++i)
             machine.narrow[i] = static_cast<std::uint32_t>(stir(i, 0));
         std::iota(machine.memory.begin(), machine.memory.end(), 100);
-        const Grower grown(runtime, engine, genome);
+        const ProgramGenerator grown(runtime, engine, genome);
         std::string ending;
         for (std::uint64_t key = 0; key < 2; ++key) try {
                 machine.fuel = 20;

@@ -1,4 +1,5 @@
-// Every way to call a function must agree with the compiler that built it.
+// Tests that libffi calls, thunks and generated code all pass arguments and results just as a
+// direct call by the compiler does.
 #include <bit>
 #include <filesystem>
 
@@ -10,7 +11,7 @@ namespace test {
 namespace {
 
 using signatures::Slot;
-using Slots = std::array<Slot, 13>; // The arguments, and last the result.
+using Slots = std::array<Slot, 13>; // Holds up to 12 arguments, followed by the result.
 
 class DrawnSignature {
 public:
@@ -29,7 +30,8 @@ public:
         return std::ranges::all_of(types, [](const auto& each) { return bits_of(each) >= 32; });
     }
 
-    // With no more bits than the type, and a float that is a number.
+    // Clears the bits that do not fit `type`. For a float, also clears an exponent bit, so that the
+    // value is finite.
     static Slot fitted(Slot slot, const std::string& type) {
         const int bits = bits_of(type);
         if (type[0] == 'f') slot.low &= ~(1ULL << (bits - 2));
@@ -45,7 +47,8 @@ public:
         return slot.low;
     }
 
-    // A block that takes the arguments from the Slots, and puts the result there.
+    // Writes a block that loads the arguments from a Slots array, calls `helper`, and stores the
+    // result in the array.
     void write_call(const jit::Ir& ir, const tenon::Helper<>& helper) const {
         const auto access = [&](tn_op op, tn_operand value, std::size_t slot) {
             emit_op(ir, op,

@@ -6,33 +6,34 @@
 #include <set>
 #include <sstream>
 
-#include "cli/output.hpp"
-#include "cli/session.hpp"
+#include "cli/common/output.hpp"
+#include "cli/common/session.hpp"
 
 namespace tenon::cli {
 namespace {
 
-constexpr std::size_t most_bytes = std::size_t{16} << 20;
-constexpr std::size_t most_mistakes = 20;
-constexpr std::size_t deepest_nesting = 64;
-constexpr std::size_t most_key_parts = 4096;
+constexpr std::size_t max_file_bytes = std::size_t{16} << 20;
+constexpr std::size_t max_mistakes = 20;
+constexpr std::size_t max_nesting = 64;
+constexpr std::size_t max_key_parts = 4096;
 
 std::string read_text(const std::string& path) {
     std::ifstream file(path, std::ios::binary);
     std::string text;
     for (char chunk[65536]; file.read(chunk, sizeof chunk), file.gcount() > 0;) {
         text.append(chunk, static_cast<std::size_t>(file.gcount()));
-        if (text.size() > most_bytes) fail("{}: an app file has 16 MiB at most", path);
+        if (text.size() > max_file_bytes)
+            fail(TN_LIMIT, "{}: an app file has {} MiB at most", path, max_file_bytes >> 20);
     }
-    if (!file.eof()) fail("cannot read {}: {}", path, std::generic_category().message(errno));
+    if (!file.eof()) fail_errno("cannot read " + path);
     return text;
 }
 
-// toml++ would run out of stack on a key of very many parts.
+// Throws if a dotted key has too many parts, because toml++ would overflow the stack on that key.
 void limit_dots(const std::string& path, std::string_view text) {
     std::size_t line = 1;
     std::size_t dots = 0;
-    char skipping_to = '\0'; // The end of a string or of a comment.
+    char skipping_to = '\0'; // This character ends the current string or comment, if any.
     for (std::size_t i = 0; i < text.size(); ++i) {
         const char each = text[i];
         if (each == '\n') ++line, dots = 0, skipping_to = '\0';
@@ -43,14 +44,14 @@ void limit_dots(const std::string& path, std::string_view text) {
         }
         if (each == '"' || each == '\'' || each == '#') skipping_to = each == '#' ? '\n' : each;
         if (each == ',' || each == '=') dots = 0;
-        if (each == '.' && ++dots == most_key_parts)
-            fail("{}:{}: a key has {} parts at most", path, line, most_key_parts);
+        if (each == '.' && ++dots == max_key_parts)
+            fail(TN_LIMIT, "{}:{}: a key has {} parts at most", path, line, max_key_parts);
     }
 }
 
 std::size_t line_of(const toml::node& node) { return node.source().begin.line; }
 
-using Entries = std::vector<std::pair<Word, const toml::node*>>;
+using Entries = std::vector<std::pair<SourceText, const toml::node*>>;
 
 class FileReader {
 public:
@@ -67,8 +68,8 @@ public:
             mistakes_.throw_if_any();
         }
         allow_only(top, top_keys_);
-        app_.plugins = words(top, "plugins");
-        app_.search = words(top, "search");
+        app_.plugins = strings_at(top, "plugins");
+        app_.search = strings_at(top, "search");
         read_queues(top);
         read_objects(top, "objects", "", 1);
         for (const auto& [index, name, target] : links_)
@@ -81,7 +82,7 @@ public:
             for (const toml::node& each : *all)
                 if (const auto* const table = as<toml::table>(each, "a connection", "a table"))
                     read_connection(*table);
-        if (const Word main = word(top, "main"))
+        if (const SourceText main = string_at(top, "main"))
             mistakes_.attempt(main.line, [&] { app_.main = app_.member_path(main); });
         mistakes_.throw_if_any();
     }
@@ -111,47 +112,48 @@ private:
         return found && found->get();
     }
 
-    // The C API would end a name at a NUL.
-    Word checked(std::string_view text, std::size_t line) {
+    // Records a mistake if `text` contains a NUL, because the C API would cut the text off there.
+    SourceText without_nul(std::string_view text, std::size_t line) {
         if (text.find('\0') != std::string_view::npos)
             mistakes_.add(line, "a name or a path cannot hold a NUL");
         return {std::string(text), line};
     }
 
-    Word word_in(const toml::node& node, std::string_view what) {
+    SourceText string_in(const toml::node& node, std::string_view what) {
         const auto* const text = as<std::string>(node, what, "a string");
         if (text && text->get().empty())
             mistakes_.add(line_of(node), fmt::format("{} is empty", what));
-        return text && !text->get().empty() ? checked(text->get(), line_of(node)) : Word();
+        return text && !text->get().empty() ? without_nul(text->get(), line_of(node))
+                                            : SourceText();
     }
 
-    Word word(const toml::table& table, const char* key) {
-        return table.contains(key) ? word_in(*table.get(key), key) : Word();
+    SourceText string_at(const toml::table& table, const char* key) {
+        return table.contains(key) ? string_in(*table.get(key), key) : SourceText();
     }
 
-    Word required_word(const toml::table& table, const char* key, std::string_view owner,
-                       std::size_t line) {
+    SourceText required_string(const toml::table& table, const char* key, std::string_view owner,
+                               std::size_t line) {
         if (!table.contains(key))
             mistakes_.add(line, fmt::format("{} needs the key {}", owner, key));
-        return word(table, key);
+        return string_at(table, key);
     }
 
-    std::vector<Word> words(const toml::table& table, const char* key) {
-        std::vector<Word> found;
+    std::vector<SourceText> strings_at(const toml::table& table, const char* key) {
+        std::vector<SourceText> found;
         if (const auto* const array = get<toml::array>(table, key, "an array of strings"))
             for (const toml::node& each : *array)
-                if (Word text = word_in(each, fmt::format("an item of {}", key)))
+                if (SourceText text = string_in(each, fmt::format("an item of {}", key)))
                     found.push_back(std::move(text));
         return found;
     }
 
-    // In the order of the file.
+    // Returns the entries of the table `key`, in the order in which the file lists them.
     Entries entries(const toml::table& parent, const char* key) {
         std::map<toml::source_position, Entries::value_type> by_position;
         if (const auto* const table = get<toml::table>(parent, key, "a table"))
             for (const auto& [name, node] : *table)
-                by_position[name.source().begin] = {checked(name.str(), name.source().begin.line),
-                                                    &node};
+                by_position[name.source().begin] = {
+                    without_nul(name.str(), name.source().begin.line), &node};
         Entries found;
         found.reserve(by_position.size());
         for (auto& [position, entry] : by_position) found.push_back(std::move(entry));
@@ -165,16 +167,16 @@ private:
             mistakes_.add(name.source().begin.line,
                           fmt::format("there is no key {} here{}", name.str(),
                                       is_misplaced ? "; it belongs above the first table"
-                                                   : nearest(name.str(), keys)));
+                                                   : suggest_names(name.str(), keys)));
         }
     }
 
-    Word queue_named(const toml::table& table, const char* key) {
-        Word name = word(table, key);
+    SourceText queue_named(const toml::table& table, const char* key) {
+        SourceText name = string_at(table, key);
         if (name && !queue_names_.contains(name.text))
             mistakes_.add(name.line, fmt::format("there is no queue {}{}", name.text,
-                                                 nearest(name.text, {queue_names_.begin(),
-                                                                     queue_names_.end()})));
+                                                 suggest_names(name.text, {queue_names_.begin(),
+                                                                           queue_names_.end()})));
         return name;
     }
 
@@ -189,13 +191,13 @@ private:
             allow_only(*table, {"concurrent", "priority", "target"});
             QueueEntry& queue = app_.queues.emplace_back(QueueEntry{
                 name, {.concurrent = flag(*table, "concurrent")}, queue_named(*table, "target")});
-            const Word priority = word(*table, "priority");
+            const SourceText priority = string_at(*table, "priority");
             if (priority.text == "low" || priority.text == "high")
                 queue.options.priority = priority.text == "low" ? Priority::Low : Priority::High;
             else if (priority && priority.text != "normal")
                 mistakes_.add(priority.line,
                               fmt::format("there is no priority {}{}", priority.text,
-                                          nearest(priority.text, {"low", "normal", "high"})));
+                                          suggest_names(priority.text, {"low", "normal", "high"})));
         }
     }
 
@@ -207,25 +209,26 @@ private:
                 mistakes_.add(name.line,
                               "an object's name cannot be empty, or hold one of / . = *");
             if (path == app_object) mistakes_.add(name.line, "the object tenon is built in");
-            if (depth > deepest_nesting)
+            if (depth > max_nesting)
                 return mistakes_.add(name.line,
-                                     fmt::format("objects nest {} deep at most", deepest_nesting));
+                                     fmt::format("objects nest {} deep at most", max_nesting));
             const auto* const table = as<toml::table>(*node, "the object " + path, "a table");
             if (!table) continue;
 
             allow_only(*table, {"type", "plugin", "queue", "properties", "links", "children"});
             app_.object_indices[path] = app_.objects.size();
             for (const auto& [link, target] : entries(*table, "links"))
-                if (const Word text = word_in(*target, "the link " + link.text))
+                if (const SourceText text = string_in(*target, "the link " + link.text))
                     links_.emplace_back(app_.objects.size(), link, text);
-            app_.objects.push_back({name,
-                                    path,
-                                    parent,
-                                    required_word(*table, "type", "the object " + path, name.line),
-                                    word(*table, "plugin"),
-                                    queue_named(*table, "queue"),
-                                    entries(*table, "properties"),
-                                    {}});
+            app_.objects.push_back(
+                {name,
+                 path,
+                 parent,
+                 required_string(*table, "type", "the object " + path, name.line),
+                 string_at(*table, "plugin"),
+                 queue_named(*table, "queue"),
+                 entries(*table, "properties"),
+                 {}});
             read_objects(*table, "children", path, depth + 1);
         }
     }
@@ -234,14 +237,14 @@ private:
         allow_only(table, {"from", "to", "detail", "queued", "queue", "after"});
         const auto end = [&](const char* key) {
             MemberPath found;
-            if (const Word text = required_word(table, key, "a connection", line_of(table)))
+            if (const SourceText text = required_string(table, key, "a connection", line_of(table)))
                 mistakes_.attempt(text.line, [&] { found = app_.member_path(text); });
             return found;
         };
         if (table.contains("queue") && table["queued"] == false)
             mistakes_.add(line_of(*table.get("queued")), "a connection with a queue is queued");
         app_.connections.push_back(
-            {end("from"), end("to"), word(table, "detail"), queue_named(table, "queue"),
+            {end("from"), end("to"), string_at(table, "detail"), queue_named(table, "queue"),
              flag(table, "queued") || table.contains("queue"), flag(table, "after")});
     }
 
@@ -250,7 +253,8 @@ private:
     const Words top_keys_ = {"format", "plugins", "search",     "main",
                              "queues", "objects", "connections"};
     std::set<std::string> queue_names_ = {"main"};
-    std::vector<std::tuple<std::size_t, Word, Word>> links_; // Until all the objects are known.
+    // Holds each link's object index, name and target until all objects have been read.
+    std::vector<std::tuple<std::size_t, SourceText, SourceText>> links_;
 };
 
 } // namespace
@@ -258,7 +262,7 @@ private:
 void Mistakes::add(std::size_t line, std::string_view cause) {
     by_line_.emplace(line, line ? fmt::format("{}:{}: {}", path_, line, cause)
                                 : fmt::format("--set: {}", cause));
-    if (by_line_.size() >= most_mistakes) throw_if_any();
+    if (by_line_.size() >= max_mistakes) throw_if_any();
 }
 
 bool Mistakes::attempt(std::size_t line, const std::function<void()>& step) {
@@ -266,7 +270,7 @@ bool Mistakes::attempt(std::size_t line, const std::function<void()>& step) {
         step();
         return true;
     } catch (const std::exception& error) {
-        if (by_line_.size() >= most_mistakes) throw;
+        if (by_line_.size() >= max_mistakes) throw;
         add(line, error.what());
         return false;
     }
@@ -275,7 +279,7 @@ bool Mistakes::attempt(std::size_t line, const std::function<void()>& step) {
 void Mistakes::throw_if_any() const {
     Words messages;
     for (const auto& [line, message] : by_line_) messages.push_back(message);
-    if (messages.size() >= most_mistakes) messages.emplace_back("there may be more mistakes");
+    if (messages.size() >= max_mistakes) messages.emplace_back("there may be more mistakes");
     if (!messages.empty()) throw Problems(std::move(messages));
 }
 
@@ -285,7 +289,8 @@ AppFile::AppFile(std::string file_path) : path(std::move(file_path)) {
     try {
         document = toml::parse(text);
     } catch (const toml::parse_error& error) {
-        fail("{}:{}: {}", path, error.source().begin.line, error.description());
+        fail(TN_INVALID_ARGUMENT, "{}:{}: {}", path, error.source().begin.line,
+             error.description());
     }
     directory = std::filesystem::absolute(path).parent_path();
     FileReader(*this).run();
@@ -300,13 +305,13 @@ std::string AppFile::object_path(std::string_view given) const {
     if (given == app_object || object_indices.contains(given)) return std::string(given);
     Words known = {app_object};
     for (const ObjectEntry& each : objects) known.push_back(each.path);
-    fail("there is no object {}{}", given, nearest(given, known));
+    fail(TN_NOT_FOUND, "there is no object {}{}", given, suggest_names(given, known));
 }
 
-MemberPath AppFile::member_path(const Word& given) const {
+MemberPath AppFile::member_path(const SourceText& given) const {
     const std::size_t dot = given.text.find('.');
     if (dot == std::string::npos)
-        fail("expected an object, a dot and a member, not {}", given.text);
+        fail(TN_INVALID_ARGUMENT, "expected an object, a dot and a member, not {}", given.text);
     return {object_path(given.text.substr(0, dot)), {given.text.substr(dot + 1), given.line}};
 }
 

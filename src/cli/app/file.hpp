@@ -1,5 +1,5 @@
-// An app file, checked as far as that can be done without its plugins. The format is in
-// docs/app-files.md.
+// Parses an app file, the TOML file that `tenon run` reads, and makes every check that needs no
+// plugin. docs/app-files.md describes the format.
 #pragma once
 
 #include <functional>
@@ -10,59 +10,60 @@
 
 #include <tenon/queue.hpp>
 
-#include "cli/commands.hpp"
+#include "cli/common/words.hpp"
 
 namespace tenon::cli {
 
-// A string of the file. One that is absent has no line.
-struct Word {
+// Holds a string from the file with its line number. The line is zero if the file omits the string.
+struct SourceText {
     explicit operator bool() const noexcept { return line != 0; }
 
     std::string text;
     std::size_t line = 0;
 };
 
-// "object.member". Objects are known by their paths, without the first slash.
+// Holds a parsed "object.member". `object` is the object's path without the leading slash.
 struct MemberPath {
     std::string object;
-    Word member;
+    SourceText member;
 };
 
 struct QueueEntry {
-    Word name;
+    SourceText name;
     QueueOptions options;
-    Word target;
+    SourceText target;
 };
 
 struct ObjectEntry {
-    Word name;
+    SourceText name;
     std::string path;
-    std::string parent; // Empty for the root.
-    Word type;
-    Word plugin;
-    Word queue;
-    std::vector<std::pair<Word, const toml::node*>> properties;
-    std::vector<std::pair<Word, std::string>> links;
+    std::string parent; // The parent's path is empty if the parent is the root.
+    SourceText type;
+    SourceText plugin;
+    SourceText queue;
+    std::vector<std::pair<SourceText, const toml::node*>> properties;
+    std::vector<std::pair<SourceText, std::string>> links;
 };
 
 struct ConnectionEntry {
     MemberPath from;
     MemberPath to;
-    Word detail;
-    Word queue;
+    SourceText detail;
+    SourceText queue;
     bool is_queued = false;
     bool is_after = false;
 };
 
-// Gathers the mistakes in a file, so that they are all shown at once.
+// Collects the mistakes in an app file, so that the user sees them all at once.
 class Mistakes {
 public:
     explicit Mistakes(std::string path) : path_(std::move(path)) {}
 
-    // A line of zero means the command line. Throws them if there are too many to go on.
+    // Records a mistake. Line zero means a --set option on the command line. Throws all the
+    // mistakes once there are too many to continue.
     void add(std::size_t line, std::string_view cause);
 
-    // Adds what `step` throws. False if it did.
+    // Runs `step`. If it throws, records the error as a mistake at `line` and returns false.
     bool attempt(std::size_t line, const std::function<void()>& step);
 
     void throw_if_any() const;
@@ -78,20 +79,22 @@ struct AppFile {
     AppFile& operator=(const AppFile&) = delete;
     ~AppFile() = default;
 
-    // A path that the file gives.
+    // Resolves a path that the app file gives against the app file's directory.
     std::string locate(const std::string& relative) const;
 
-    // Both fail unless there is such an object, which may be the command's own.
+    // These two functions parse "object" and "object.member". They throw unless the object is
+    // declared in the file or is the built-in object "tenon".
     std::string object_path(std::string_view given) const;
-    MemberPath member_path(const Word& given) const;
+    MemberPath member_path(const SourceText& given) const;
 
     const std::string path;
     std::string directory;
     toml::table document;
 
-    // All in the order of the file, but a parent before its children.
-    std::vector<Word> plugins;
-    std::vector<Word> search;
+    // The vectors below keep the order of the file, except that a parent always precedes its
+    // children.
+    std::vector<SourceText> plugins;
+    std::vector<SourceText> search;
     std::vector<QueueEntry> queues;
     std::vector<ObjectEntry> objects;
     std::map<std::string, std::size_t, std::less<>> object_indices;

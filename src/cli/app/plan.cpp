@@ -4,13 +4,13 @@
 #include <set>
 
 #include "cli/app/values.hpp"
-#include "cli/members.hpp"
-#include "cli/output.hpp"
+#include "cli/common/members.hpp"
+#include "cli/common/output.hpp"
 
 namespace tenon::cli {
 namespace {
 
-using Sort = Members::Sort;
+using Kind = Members::Kind;
 
 class Planner {
 public:
@@ -18,11 +18,13 @@ public:
         : plan_(plan), app_(app), session_(session), mistakes_(app.path) {}
 
     void run(const Words& settings) {
-        for (const Word& each : app_.search)
+        for (const SourceText& each : app_.search)
             mistakes_.attempt(each.line, [&] { session_.runtime.scan(app_.locate(each.text)); });
-        for (const Word& each : app_.plugins)
+        for (const SourceText& each : app_.plugins)
             mistakes_.attempt(each.line, [&] { session_.runtime.load(app_.locate(each.text)); });
-        mistakes_.throw_if_any(); // Each of their types would be another.
+        // Stop here if a plugin failed to load, or each of its types would be reported as missing
+        // too.
+        mistakes_.throw_if_any();
 
         make_queues();
         plan_.objects.resize(app_.objects.size());
@@ -33,7 +35,7 @@ public:
         for (const std::string& each : settings) mistakes_.attempt(0, [&] { override_with(each); });
         for (const ConnectionEntry& each : app_.connections) check_connection(each);
         if (app_.main)
-            if (const MemberInfo* const main = member(Sort::Method, *app_.main);
+            if (const MemberInfo* const main = member(Kind::Method, *app_.main);
                 main && parts_of(shape_of(main->signature)).size() > 1)
                 mistakes_.add(app_.main->member.line,
                               fmt::format("main takes no arguments, and {} is {}", main->name,
@@ -64,9 +66,11 @@ private:
                 plugin ? plugin.type(entry.type.text) : session_.runtime.type(entry.type.text);
             members_of(type);
             if (!type.is_instantiable())
-                fail("{} is abstract, and has no objects of its own", type.name());
+                fail(TN_INVALID_ARGUMENT, "{} is abstract, and has no objects of its own",
+                     type.name());
             if (type.is_singleton() && !singletons_.insert(type.handle()).second)
-                fail("{} is a singleton, and this would be its second object", type.name());
+                fail(TN_ALREADY_EXISTS, "{} is a singleton, and this would be its second object",
+                     type.name());
             planned.type = type;
         });
     }
@@ -75,55 +79,58 @@ private:
         return members_.try_emplace(type.handle(), type).first->second;
     }
 
-    // Null if it was a mistake.
+    // Returns the type of the object at `path`, or an empty Type if looking the type up has failed.
     Type type_at(const std::string& path) const {
         return path == app_object ? session_.runtime.type(app_type)
                                   : plan_.objects[app_.object_indices.at(path)].type;
     }
 
-    const MemberInfo* member(Sort sort, const MemberPath& path) {
+    const MemberInfo* member(Kind kind, const MemberPath& path) {
         const MemberInfo* found = nullptr;
         if (const Type type = type_at(path.object))
             mistakes_.attempt(path.member.line,
-                              [&] { found = &members_of(type).require(sort, path.member.text); });
+                              [&] { found = &members_of(type).require(kind, path.member.text); });
         return found;
     }
 
     void plan_object(const ObjectEntry& entry, PlannedObject& planned) {
         if (const Type parent = entry.parent.empty() ? Type() : type_at(entry.parent))
-            for (const Sort sort : {Sort::Property, Sort::Link})
-                if (members_of(parent).find(sort, entry.name.text))
+            for (const Kind kind : {Kind::Property, Kind::Link})
+                if (members_of(parent).find(kind, entry.name.text))
                     mistakes_.add(entry.name.line,
                                   fmt::format("{} has a property or a link {}, so a child "
                                               "cannot have that name",
                                               parent.name(), entry.name.text));
         for (const auto& each : entry.properties)
-            if (const MemberInfo* const property = member(Sort::Property, {entry.path, each.first}))
+            if (const MemberInfo* const property = member(Kind::Property, {entry.path, each.first}))
                 mistakes_.attempt(each.first.line, [&] {
                     planned.properties.emplace_back(each.first,
                                                     value_for(*property, *each.second, app_));
                 });
         for (const auto& each : entry.links)
-            if (const MemberInfo* const link = member(Sort::Link, {entry.path, each.first}))
+            if (const MemberInfo* const link = member(Kind::Link, {entry.path, each.first}))
                 mistakes_.attempt(each.first.line, [&] {
                     check_target(*link, each.second);
                     planned.links.push_back(each);
                 });
     }
 
-    // The signature is ref, or ref<what a target must be>.
+    // Throws unless the object at `path` may be the target of `link`. A link's signature is "ref"
+    // for any object, or "ref<T>" for an object of type T.
     void check_target(const MemberInfo& link, const std::string& path) {
         const Type type = type_at(path);
         if (!type || link.signature == "ref") return;
         const std::string wanted = link.signature.substr(4, link.signature.size() - 5);
         if (!type.is(wanted))
-            fail("the link {} needs a {}, and {} is a {}", link.name, wanted, path, type.name());
+            fail(TN_WRONG_TYPE, "the link {} needs a {}, and {} is a {}", link.name, wanted, path,
+                 type.name());
     }
 
     void override_with(const std::string& setting) {
         const auto [left, text] = split_setting(setting);
         const MemberPath path = app_.member_path({left});
-        if (path.object == app_object) fail("the object tenon is not to be set");
+        if (path.object == app_object)
+            fail(TN_INVALID_ARGUMENT, "the object tenon is not to be set");
         PlannedObject& planned = plan_.objects[app_.object_indices.at(path.object)];
         if (!planned.type) return;
         const auto put = [&](auto& list, auto value) {
@@ -133,18 +140,18 @@ private:
                 std::pair(path.member, std::move(value));
         };
         const Members& members = members_of(planned.type);
-        const MemberInfo* const link = members.find(Sort::Link, path.member.text);
+        const MemberInfo* const link = members.find(Kind::Link, path.member.text);
         if (!link)
             return put(planned.properties,
-                       value_for(members.require(Sort::Property, path.member.text), text));
+                       value_for(members.require(Kind::Property, path.member.text), text));
         const std::string target = text.empty() || text == "none" ? "" : app_.object_path(text);
         if (!target.empty()) check_target(*link, target);
         put(planned.links, target);
     }
 
     void check_connection(const ConnectionEntry& entry) {
-        const MemberInfo* const signal = member(Sort::Signal, entry.from);
-        const MemberInfo* const method = member(Sort::Method, entry.to);
+        const MemberInfo* const signal = member(Kind::Signal, entry.from);
+        const MemberInfo* const method = member(Kind::Method, entry.to);
         if (!signal || !method) return;
         const std::vector<tn_shape> given = parts_of(shape_of(signal->signature));
         const std::vector<tn_shape> taken = parts_of(shape_of(method->signature));
@@ -160,8 +167,8 @@ private:
                 entry.from.member.line,
                 fmt::format("the signal {} has a result, so it cannot be queued", signal->name));
         if (signal->name == TN_SIGNAL_NOTIFY && entry.detail &&
-            !members_of(type_at(entry.from.object)).find(Sort::Link, entry.detail.text))
-            member(Sort::Property, {entry.from.object, entry.detail});
+            !members_of(type_at(entry.from.object)).find(Kind::Link, entry.detail.text))
+            member(Kind::Property, {entry.from.object, entry.detail});
     }
 
     Plan& plan_;

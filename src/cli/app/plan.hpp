@@ -1,24 +1,26 @@
-// An app file that has been checked against its plugins.
+// Checks an app file against the types in its plugins, and works out the values to give each
+// object.
 #pragma once
 
 #include "cli/app/file.hpp"
-#include "cli/session.hpp"
+#include "cli/common/session.hpp"
 
 namespace tenon::cli {
 
 struct PlannedObject {
     Type type;
-    std::vector<std::pair<Word, Value>> properties;
-    std::vector<std::pair<Word, std::string>> links; // With an empty path for none.
+    std::vector<std::pair<SourceText, Value>> properties;
+    // Pairs each link's name with its target's path. An empty path clears the link.
+    std::vector<std::pair<SourceText, std::string>> links;
 };
 
 struct Plan {
-    // Loads the plugins and makes the queues, but creates none of the objects. `settings` are those
-    // of the command line.
+    // Loads the plugins and creates the queues, but creates no object. `settings` holds the --set
+    // options of the command line. Throws all the mistakes that it finds.
     Plan(const AppFile& app, const Words& settings, Session& session);
 
     std::map<std::string, Queue> queues;
-    std::vector<PlannedObject> objects; // One for each of the file's.
+    std::vector<PlannedObject> objects; // `objects[i]` belongs to `AppFile::objects[i]`.
 };
 
 } // namespace tenon::cli

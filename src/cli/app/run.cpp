@@ -1,15 +1,16 @@
-// `tenon run`.
+#include "cli/app/run.hpp"
+
 #include "cli/app/plan.hpp"
-#include "cli/output.hpp"
+#include "cli/common/output.hpp"
 #include "cli/shell/shell.hpp"
 
 namespace tenon::cli {
 namespace {
 
-// Builds the whole tree before any of it starts.
-class Assembler {
+// Creates, links and connects all the objects of an app, and only then starts them.
+class TreeBuilder {
 public:
-    Assembler(const AppFile& app, const Plan& plan, Session& session)
+    TreeBuilder(const AppFile& app, const Plan& plan, Session& session)
         : app_(app), plan_(plan), session_(session) {}
 
     void run() {
@@ -17,18 +18,19 @@ public:
             create(app_.objects[i], plan_.objects[i]);
         for (std::size_t i = 0; i < app_.objects.size(); ++i)
             for (const auto& link : plan_.objects[i].links)
-                at(link.first, [&] {
+                at_line_of(link.first, [&] {
                     objects_[i].set(link.first.text,
                                     link.second.empty() ? Ref<>() : object_at(link.second));
                 });
         for (const ConnectionEntry& each : app_.connections)
-            at(each.to.member, [&] { connect(each); });
+            at_line_of(each.to.member, [&] { connect(each); });
 
-        // Children before their parent.
+        // Start the objects in the order of the file, but each parent after its children.
         std::vector<std::size_t> open;
         const auto start_until = [&](const std::string& parent) {
             for (; !open.empty() && app_.objects[open.back()].path != parent; open.pop_back())
-                at(app_.objects[open.back()].name, [&] { session_.start(objects_[open.back()]); });
+                at_line_of(app_.objects[open.back()].name,
+                           [&] { session_.start(objects_[open.back()]); });
         };
         for (std::size_t i = 0; i < app_.objects.size(); ++i) {
             start_until(app_.objects[i].parent);
@@ -38,8 +40,9 @@ public:
     }
 
 private:
-    // What only the object's own code could refuse.
-    void at(const Word& word, const std::function<void()>& step) const {
+    // Runs `step`, and reports any error at the line of `word`. The plan has been checked by now,
+    // so the errors that remain come from the objects' own code.
+    void at_line_of(const SourceText& word, const std::function<void()>& step) const {
         Mistakes mistakes(app_.path);
         mistakes.attempt(word.line, step);
         mistakes.throw_if_any();
@@ -48,16 +51,18 @@ private:
     Ref<> object_at(const std::string& path) const { return session_.runtime.resolve('/' + path); }
 
     void create(const ObjectEntry& entry, const PlannedObject& planned) {
-        at(entry.type, [&] {
+        at_line_of(entry.type, [&] {
             objects_.push_back(
                 Session::add_object(planned.type, object_at(entry.parent), entry.name.text));
             if (entry.queue) objects_.back().set_queue(plan_.queues.at(entry.queue.text));
         });
         for (const auto& each : planned.properties)
-            at(each.first, [&] { objects_.back().set(each.first.text, each.second); });
+            at_line_of(each.first, [&] { objects_.back().set(each.first.text, each.second); });
     }
 
-    // A global queue would neither keep the order nor let the session wait for the deliveries.
+    // Connects a signal to a method. A queued connection that would use a global queue uses the
+    // main queue instead, because a global queue neither keeps deliveries in order nor lets the
+    // session wait for them.
     void connect(const ConnectionEntry& entry) const {
         const Ref<> target = object_at(entry.to.object);
         ConnectOptions options{
@@ -88,10 +93,11 @@ int run(const std::string& path, const RunOptions& options) {
         const bool serves = !app.main && !options.shell;
 
         if (serves && app.objects.empty() && app.plugins.empty())
-            fail("{}: there is nothing to run: no objects, and no plugins", path);
+            fail(TN_INVALID_ARGUMENT, "{}: there is nothing to run: no objects, and no plugins",
+                 path);
         if (serves) session.end_on_signals();
         if (options.watch) session.watch_plugins();
-        Assembler(app, plan, session).run();
+        TreeBuilder(app, plan, session).run();
 
         if (app.main && !Session::is_ending())
             session.call(session.runtime.resolve('/' + app.main->object), app.main->member.text,

@@ -1,9 +1,10 @@
 #include "cli/app/values.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "cli/members.hpp"
-#include "cli/output.hpp"
+#include "cli/common/members.hpp"
+#include "cli/common/output.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -14,13 +15,14 @@ Value converted(const Value& value, tn_shape shape) {
     return Value::adopt(result);
 }
 
-// Only text can make a struct whose type is known at run time.
+// Formats a TOML table as the text of a struct, such as "{x: 1, y: 2}". Parsing text is the only
+// way to make a struct whose type is known only at run time.
 std::string as_fields(const toml::node& node) {
     if (const toml::table* const table = node.as_table()) {
         Words fields;
         for (const auto& [name, field] : *table) {
             if (name.str().find_first_of("{},: ") != std::string_view::npos)
-                fail("there is no field {}", name.str());
+                fail(TN_NOT_FOUND, "there is no field {}", name.str());
             fields.push_back(fmt::format("{}: {}", name.str(), as_fields(field)));
         }
         return fmt::format("{{{}}}", fmt::join(fields, ", "));
@@ -31,7 +33,7 @@ std::string as_fields(const toml::node& node) {
     std::string name = node.value_or("");
     if (name.find_first_of("0123456789+-.") == 0 || name.empty() ||
         name.find_first_of("{},:") != std::string::npos)
-        fail("a field is a bool, a number, an enumerator or a table");
+        fail(TN_WRONG_TYPE, "a field is a bool, a number, an enumerator or a table");
     return name;
 }
 
@@ -50,11 +52,11 @@ Value value_of(const toml::node& node, tn_shape shape, const AppFile& app) {
         return items;
     }
     const toml::table* const table = node.as_table();
-    if (!table) fail("no property takes a date or a time; put it in quotes");
+    if (!table) fail(TN_WRONG_TYPE, "no property takes a date or a time; put it in quotes");
     if (type.starts_with("struct<")) return parse_value(as_fields(node), shape);
     if (const auto* const path = table->get_as<std::string>("path"); path && table->size() == 1)
         return app.locate(path->get());
-    fail("expected {} but got a table", type);
+    fail(TN_WRONG_TYPE, "expected {} but got a table", type);
 }
 
 long double number_in(const Value& value) {
@@ -64,15 +66,18 @@ long double number_in(const Value& value) {
 }
 
 template <class Read> Value checked_for(const MemberInfo& property, Read read) {
-    return explain(fmt::format("cannot set {}", property.name), [&] {
-        if (!property.writable) fail("it is read-only");
+    const auto context = [&] { return "cannot set " + property.name; };
+    return explain(context, [&] {
+        if (!property.writable) fail(TN_INVALID_ARGUMENT, "it is read-only");
         const tn_shape shape = shape_of(property.signature);
         Value value = converted(read(shape), shape);
         const auto& [minimum, maximum] = std::tie(property.minimum, property.maximum);
         if (minimum.kind() != TN_KIND_NONE && !(number_in(value) >= number_in(minimum)))
-            fail("{} is out of range: the minimum is {}", value.to_string(), minimum.to_string());
+            fail(TN_OUT_OF_RANGE, "{} is out of range: the minimum is {}", value.to_string(),
+                 minimum.to_string());
         if (maximum.kind() != TN_KIND_NONE && !(number_in(value) <= number_in(maximum)))
-            fail("{} is out of range: the maximum is {}", value.to_string(), maximum.to_string());
+            fail(TN_OUT_OF_RANGE, "{} is out of range: the maximum is {}", value.to_string(),
+                 maximum.to_string());
         return value;
     });
 }

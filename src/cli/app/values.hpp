@@ -1,4 +1,4 @@
-// The values of properties in an app file.
+// Converts TOML values and command-line text to values for the properties of an app's objects.
 #pragma once
 
 #include <tenon/listing.hpp>
@@ -7,7 +7,8 @@
 
 namespace tenon::cli {
 
-// Fails unless the property could be set to it, as far as its type and its range say.
+// Both functions return the value converted to the property's type. They throw if the property is
+// read-only, or if the value has the wrong type or is out of range.
 Value value_for(const MemberInfo& property, const toml::node& node, const AppFile& app);
 Value value_for(const MemberInfo& property, const std::string& text);
 

@@ -1,10 +1,10 @@
-// `tenon check`: watches a child process that tries the plugin.
+#include "cli/check/check.hpp"
+
 #include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <cstring>
 #include <filesystem>
-#include <system_error>
 
 #include <fcntl.h>
 #include <poll.h>
@@ -16,8 +16,7 @@
 #include <tenon/manifest.hpp>
 
 #include "cli/check/trial.hpp"
-#include "cli/commands.hpp"
-#include "cli/output.hpp"
+#include "cli/common/output.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -28,15 +27,17 @@ public:
 
     int run() {
         try {
-            for (const Hazard& each : Manifest(path_).hazards()) find(each.text, each.remedy);
+            for (const Hazard& each : Manifest(path_).hazards())
+                report_hazard(each.text, each.remedy);
         } catch (const Error& error) {
             if (error.code() == TN_NOT_FOUND || error.code() == TN_SYSTEM ||
                 std::filesystem::is_directory(path_))
                 throw;
-            find(error.what(), remedy_for_load(error.code()));
+            report_hazard(error.what(), remedy_for_load(error.code()));
             return 1;
         }
-        // One type that crashes should not hide the faults of the rest.
+        // If the child crashes or hangs on one type, try again without that type, so that the
+        // faults of the other types are found too.
         while (!watch_one_trial() && !type_.empty()) skipped_.insert(type_);
         if (findings_ == 0) note("found no hazard in " + path_);
         return findings_ == 0 ? 0 : 1;
@@ -45,36 +46,38 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
-    void find(const std::string& text, const std::string& remedy) {
-        if (!said_.insert(text).second) return;
+    void report_hazard(const std::string& text, const std::string& remedy) {
+        if (!printed_.insert(text).second) return;
         ++findings_;
         print_line(fmt::format("{} {}\n  remedy: {}", heading("hazard:"), printable(text),
                                printable(remedy)));
     }
 
-    [[noreturn]] void be_the_child(int descriptor) const noexcept {
+    [[noreturn]] void run_child(int descriptor) const noexcept {
         const rlimit no_core{0, 0};
         setrlimit(RLIMIT_CORE, &no_core);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        dup2(STDERR_FILENO, STDOUT_FILENO); // What the plugin prints is no result.
+        // Keep the plugin's output out of the command's results.
+        dup2(STDERR_FILENO, STDOUT_FILENO);
         dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
         try {
             try_plugin(path_, skipped_, timeout_, descriptor);
         } catch (const std::exception& error) {
-            complain(error);
+            print_error(error);
         }
-        std::exit(0); // NOLINT(*-mt-unsafe): the plugin must bear that too.
+        // Run the exit handlers, because the plugin must also survive a normal exit.
+        std::exit(0); // NOLINT(*-mt-unsafe)
     }
 
-    // False if the child did not end well.
+    // Runs one trial in a child process. Returns false if the child crashed, hung or exited early.
     bool watch_one_trial() {
         int ends[2];
         const pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
-        if (child < 0)
-            throw std::system_error(errno, std::generic_category(), "cannot start a child");
-        if (child == 0) be_the_child(ends[1]);
+        if (child < 0) fail_errno("cannot start a child");
+        if (child == 0) run_child(ends[1]);
 
-        // The writing end stays open, so that polling sleeps whatever the child closes.
+        // The parent keeps the pipe's write end open, so that poll() still sleeps if the child
+        // closes its own end.
         is_done_ = false;
         unread_.clear();
         begin("starting", "");
@@ -82,7 +85,7 @@ private:
         bool has_ended = false;
         while (!has_ended && Clock::now() < deadline_) {
             has_ended = waitpid(child, &status, WNOHANG) == child;
-            while (hear(ends[0], has_ended ? 0 : 10) && Clock::now() < deadline_) {
+            while (read_messages(ends[0], has_ended ? 0 : 10) && Clock::now() < deadline_) {
             }
         }
         if (!has_ended) {
@@ -98,17 +101,17 @@ private:
 
     void report_bad_end(bool has_ended, int status) {
         if (!has_ended)
-            find(fmt::format("it hung for {} s while {}", timeout_, step_),
-                 "look for a wait that nothing ends, or give a longer --timeout");
+            report_hazard(fmt::format("it hung for {} s while {}", timeout_, step_),
+                          "look for a wait that nothing ends, or give a longer --timeout");
         else if (WIFSIGNALED(status))
-            find(
+            report_hazard(
                 fmt::format("it crashed with SIG{} while {}", sigabbrev_np(WTERMSIG(status)),
                             step_),
                 "find the fault with gdb, after `set follow-fork-mode child`, or with a sanitizer");
         else
-            find(fmt::format("it ended the process, with status {}, while {}", WEXITSTATUS(status),
-                             step_),
-                 "raise an error, and leave the exit to the host");
+            report_hazard(fmt::format("it ended the process, with status {}, while {}",
+                                      WEXITSTATUS(status), step_),
+                          "raise an error, and leave the exit to the host");
     }
 
     void begin(std::string step, std::string type) {
@@ -118,8 +121,9 @@ private:
                                        std::chrono::duration<double>(timeout_));
     }
 
-    // False if nothing has come.
-    bool hear(int descriptor, int milliseconds) {
+    // Waits up to `milliseconds` for data from the child, and handles each complete message.
+    // Returns false if no data arrived.
+    bool read_messages(int descriptor, int milliseconds) {
         pollfd wanted{descriptor, POLLIN, 0};
         char bytes[4096];
         const ssize_t count =
@@ -130,29 +134,30 @@ private:
             const std::string first = unread_.c_str(); // NOLINT(*-redundant-string-cstr)
             const std::string second = &unread_[first.size() + 1];
             unread_.erase(0, first.size() + second.size() + 2);
-            if (!first.empty()) take_in(static_cast<News>(first[0]), first.substr(1), second);
+            if (!first.empty())
+                handle_message(static_cast<Message>(first[0]), first.substr(1), second);
         }
         return true;
     }
 
-    void take_in(News news, const std::string& text, const std::string& more) {
-        switch (news) {
-        case News::Step: return begin(text, more);
-        case News::Finding: return find(text, more);
-        case News::Remark: return said_.insert(text).second ? note("note: " + text) : void();
-        case News::Done: is_done_ = true;
+    void handle_message(Message kind, const std::string& text, const std::string& more) {
+        switch (kind) {
+        case Message::Step: return begin(text, more);
+        case Message::Finding: return report_hazard(text, more);
+        case Message::Remark: return printed_.insert(text).second ? note("note: " + text) : void();
+        case Message::Done: is_done_ = true;
         }
     }
 
     const std::string path_;
     const double timeout_;
     std::set<std::string> skipped_;
-    std::set<std::string> said_;
+    std::set<std::string> printed_;
     std::size_t findings_ = 0;
 
     std::string unread_;
     std::string step_;
-    std::string type_; // That the step is about, if any.
+    std::string type_; // Names the type that the current step tests, or is empty.
     Clock::time_point deadline_;
     bool is_done_ = false;
 };

@@ -1,12 +1,12 @@
 #include "cli/check/trial.hpp"
 
 #include <algorithm>
-#include <mutex>
 
 #include <unistd.h>
 
-#include "cli/output.hpp"
-#include "cli/session.hpp"
+#include "base/mutex.hpp"
+#include "cli/common/output.hpp"
+#include "cli/common/session.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -27,17 +27,17 @@ const char* remedy_for_holder(tn_holder_kind kind) {
 
 class Trial {
 public:
-    Trial(int descriptor, double timeout) : descriptor_(descriptor), patience_(timeout / 2) {}
+    Trial(int descriptor, double timeout) : descriptor_(descriptor), wait_limit_(timeout / 2) {}
 
     void run(const std::string& path, const std::set<std::string>& skipped_types) {
-        tell(News::Step, "loading");
+        send(Message::Step, "loading");
         try {
             plugin_ = session_.load_with_neighbours(path);
         } catch (const Error& error) {
-            return tell(News::Finding, error.what(), remedy_for_load(error.code()));
+            return send(Message::Finding, error.what(), remedy_for_load(error.code()));
         }
         session_.runtime.set_error_handler([this](tn_status, std::string_view text) {
-            tell(News::Finding, text, "nobody can catch that error, so do not raise it");
+            send(Message::Finding, text, "nobody can catch that error, so do not raise it");
         });
         for (const Type& each : plugin_.types())
             if (!skipped_types.contains(each.name())) create(each);
@@ -49,23 +49,23 @@ public:
         unload(Manifest(path).hazards());
     }
 
-    void tell(News news, std::string_view text, std::string_view remedy = {}) {
-        const std::string message =
-            fmt::format("{}{}{}{}{}", static_cast<char>(news), text, '\0', remedy, '\0');
-        const std::lock_guard lock(mutex_);
-        if (write(descriptor_, message.data(), message.size()) < 0) _exit(1);
+    void send(Message kind, std::string_view text, std::string_view remedy = {}) {
+        const std::string bytes =
+            fmt::format("{}{}{}{}{}", static_cast<char>(kind), text, '\0', remedy, '\0');
+        const core::Lock lock(mutex_);
+        if (write(descriptor_, bytes.data(), bytes.size()) < 0) _exit(1);
     }
 
 private:
     void announce(const char* doing, const std::string& type) {
-        tell(News::Step, fmt::format("{} a {}", doing, type), type);
+        send(Message::Step, fmt::format("{} a {}", doing, type), type);
     }
 
     template <class Step> bool attempt(const char* remedy, Step step) try {
         step();
         return true;
     } catch (const Error& error) {
-        tell(News::Finding, error.what(), remedy);
+        send(Message::Finding, error.what(), remedy);
         return false;
     }
 
@@ -78,33 +78,34 @@ private:
             try {
                 objects_.back().start();
             } catch (const Error& error) {
-                tell(News::Remark, fmt::format("with its defaults, {}", error.what()));
+                send(Message::Remark, fmt::format("with its defaults, {}", error.what()));
             }
         };
         attempt("a type must be built with its defaults; do what may fail in a start hook", build);
     }
 
     void reload() {
-        tell(News::Step, "reloading");
+        send(Message::Step, "reloading");
         attempt(
             "make timers, threads and connections in a start hook, and end them in a stop hook; "
             "restore whatever is saved",
             [&] {
-                session_.aside([&] {
-                    const ReloadReport report = plugin_.reload({.timeout = patience_});
+                session_.run_in_background([&] {
+                    const ReloadReport report = plugin_.reload({.timeout = wait_limit_});
                     for (const Ref<>& each : objects_)
                         if (std::ranges::count(report.moved_by_type(), each.type_name(),
                                                &ReloadReport::Moved::type) == 0)
-                            tell(News::Remark, each.type_name() + " is not reloadable, so its "
-                                                                  "objects stay on the old code");
+                            send(Message::Remark, each.type_name() +
+                                                      " is not reloadable, so its "
+                                                      "objects stay on the old code");
                 });
             });
     }
 
     void unload(const std::vector<Hazard>& known) {
-        tell(News::Step, "unloading");
+        send(Message::Step, "unloading");
         plugin_.unload();
-        const auto deadline = std::chrono::steady_clock::now() + std::min(patience_, Seconds(1));
+        const auto deadline = std::chrono::steady_clock::now() + std::min(wait_limit_, Seconds(1));
         while (!plugin_.wait_unmapped(Seconds(0.01)) && std::chrono::steady_clock::now() < deadline)
             session_.main_queue.drain();
 
@@ -114,16 +115,17 @@ private:
                 return holder.what.starts_with(each.text);
             };
             if (std::ranges::none_of(known, explains))
-                tell(News::Finding, "after an unload it is still held by " + holder.text,
+                send(Message::Finding, "after an unload it is still held by " + holder.text,
                      remedy_for_holder(holder.kind));
         }
     }
 
     using Seconds = std::chrono::duration<double>;
 
-    const int descriptor_;
-    const Seconds patience_;
-    std::mutex mutex_;
+    // Any thread may send a message, and the mutex keeps two messages from interleaving.
+    core::Mutex mutex_;
+    const int descriptor_ TENON_GUARDED_BY(mutex_);
+    const Seconds wait_limit_;
     Session session_;
     Plugin plugin_;
     std::vector<Ref<>> objects_;
@@ -151,8 +153,8 @@ void try_plugin(const std::string& path, const std::set<std::string>& skipped_ty
                 double timeout_seconds, int descriptor) {
     Trial trial(descriptor, timeout_seconds);
     trial.run(path, skipped_types);
-    trial.tell(News::Step, "exiting");
-    trial.tell(News::Done, "");
+    trial.send(Message::Step, "exiting");
+    trial.send(Message::Done, "");
 }
 
 } // namespace tenon::cli

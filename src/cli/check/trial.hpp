@@ -1,4 +1,5 @@
-// What `tenon check` does to a plugin, in its child process.
+// Runs in the child process of `tenon check`: loads a plugin, creates an object of each type, and
+// then reloads and unloads the plugin.
 #pragma once
 
 #include <set>
@@ -8,17 +9,24 @@
 
 namespace tenon::cli {
 
-// What the child tells its parent: this letter, a text, a NUL, a remedy and another NUL.
-enum class News : char {
-    Step = 's', // It is about to do that. In place of a remedy comes the type, if it is about one.
+// The child sends messages to its parent through a pipe. A message consists of one of these
+// letters, a text, a NUL, a second text and another NUL.
+enum class Message : char {
+    // The child begins the step that the text names. The second text names the type being tested,
+    // if any.
+    Step = 's',
+    // The text describes a hazard, and the second text gives its remedy.
     Finding = 'f',
+    // The text is a note for the user, and not a hazard.
     Remark = 'r',
+    // The trial has reached its end.
     Done = 'd'
 };
 
+// Returns advice for a plugin that failed to load with `code`.
 const char* remedy_for_load(tn_status code);
 
-// Writes the news to `descriptor`.
+// Runs the trial, and writes its messages to `descriptor`.
 void try_plugin(const std::string& path, const std::set<std::string>& skipped_types,
                 double timeout_seconds, int descriptor);
 

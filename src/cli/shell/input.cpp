@@ -6,23 +6,26 @@
 #include <filesystem>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <histedit.h>
 #include <poll.h>
 #include <unistd.h>
 
-#include "cli/output.hpp"
+#include "cli/common/output.hpp"
 
 namespace tenon::cli {
 namespace {
 
-constexpr std::size_t longest_line = std::size_t{16} << 20;
+constexpr std::size_t max_line_bytes = std::size_t{16} << 20;
 
-// Reads no further than it is asked to, unless it is told that it may.
-class Bytes {
+// Reads standard input, and runs the main queue while it waits. Each read takes at most `at_once`
+// bytes, so a value of 1 never reads ahead.
+class ByteReader {
 public:
-    Bytes(const Session& session, std::size_t at_once) : session_(session), buffer_(at_once) {}
+    ByteReader(const Session& session, std::size_t at_once) : session_(session), buffer_(at_once) {}
 
-    // Nothing at the end, or if `gives_up` becomes true meanwhile.
+    // Returns the next byte. Returns nullopt at the end of the input, or if `gives_up` returns true
+    // while no byte is available.
     std::optional<char> next(const std::function<bool()>& gives_up) {
         while (taken_ == size_) {
             pollfd wanted[] = {{STDIN_FILENO, POLLIN, 0},
@@ -61,7 +64,8 @@ public:
         for (next = bytes_.next(Session::is_ending); next && next != '\n';
              next = bytes_.next(Session::is_ending)) {
             line += *next;
-            if (line.size() > longest_line) fail("a line has 16 MiB at most");
+            if (line.size() > max_line_bytes)
+                fail(TN_LIMIT, "a line has {} MiB at most", max_line_bytes >> 20);
         }
         if (Session::is_ending() || (!next && line.empty())) return std::nullopt;
         if (std::exchange(is_first_, false) && line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
@@ -71,7 +75,7 @@ public:
 
 private:
     const Session& session_;
-    Bytes bytes_;
+    ByteReader bytes_;
 
     bool is_first_ = true;
 };
@@ -103,7 +107,7 @@ public:
         el_set(editor, EL_PROMPT, +[](EditLine*) { return "tenon> "; });
         el_set(
             editor, EL_GETCFN,
-            +[](EditLine* from, wchar_t* letter) { return of(from).read_letter(*letter); });
+            +[](EditLine* from, wchar_t* letter) { return of(from).read_character(*letter); });
         el_set(
             editor, EL_ADDFN, "complete", "",
             +[](EditLine* from, int) { return of(from).complete(); });
@@ -113,7 +117,8 @@ public:
 
     bool is_terminal() const noexcept override { return true; }
 
-    // Ctrl-C drops the line. While a command runs, it has its usual meaning.
+    // At the prompt, Ctrl-C discards the line. The signal sources exist only during this call, so
+    // while a command runs Ctrl-C has its usual effect.
     std::optional<std::string> next_line() override {
         const Source interrupt = Source::signal(session_.main_queue, SIGINT);
         const Source terminate = Source::signal(session_.main_queue, SIGTERM);
@@ -144,8 +149,9 @@ private:
         return *static_cast<Terminal*>(self);
     }
 
-    // No exception may pass through libedit.
-    int read_letter(wchar_t& letter) noexcept try {
+    // Reads one character for libedit, and returns 1, or 0 at the end of the input, or -1 on an
+    // error. libedit is C code, so no exception may escape.
+    int read_character(wchar_t& letter) noexcept try {
         std::mbstate_t state{};
         while (const auto byte =
                    bytes_.next([this] { return is_interrupted_ || Session::is_ending(); })) {
@@ -174,7 +180,8 @@ private:
 
         std::string common(matches.front().begin(),
                            std::ranges::mismatch(matches.front(), matches.back()).in1);
-        while (printable(common) != common) common.pop_back(); // It ended within a character.
+        // Drop the last bytes if the common prefix ends inside a UTF-8 character.
+        while (printable(common) != common) common.pop_back();
         std::string added;
         for (const char each : common.substr(start.size()))
             added += std::string_view(" \"'\\").find(each) == std::string_view::npos
@@ -191,7 +198,7 @@ private:
 
     const Session& session_;
     const Completer completer_;
-    Bytes bytes_;
+    ByteReader bytes_;
     const std::string history_path_ = history_path();
     const std::unique_ptr<History, void (*)(History*)> history_{history_init(), history_end};
     const std::unique_ptr<EditLine, void (*)(EditLine*)> editor_{
@@ -199,7 +206,8 @@ private:
     bool is_interrupted_ = false;
 };
 
-// libedit's tokenizer knows no comments, and would take a last backslash for a letter.
+// Removes a trailing comment, which libedit's tokenizer does not understand. Throws if the line
+// ends in a backslash, which that tokenizer would take for an ordinary character.
 std::string without_comment(const std::string& line) {
     char quote = '\0';
     bool starts_word = true;
@@ -208,7 +216,7 @@ std::string without_comment(const std::string& line) {
         if (each == '#' && starts_word) return line.substr(0, i);
         starts_word = !quote && (each == ' ' || each == '\t');
         if (each == '\\' && quote != '\'' && ++i == line.size())
-            fail("a backslash cannot continue a line");
+            fail(TN_INVALID_ARGUMENT, "a backslash cannot continue a line");
         if (each == quote || (!quote && (each == '"' || each == '\''))) quote = quote ? '\0' : each;
     }
     return line;
@@ -223,14 +231,14 @@ std::unique_ptr<Input> Input::open(Session& session, Completer completer) {
 
 Words split_words(const std::string& line) {
     if (line.find('\0') != std::string::npos)
-        fail("the line holds a NUL; a script must be in UTF-8");
+        fail(TN_INVALID_ARGUMENT, "the line holds a NUL; a script must be in UTF-8");
     if (line.find('\r') != std::string::npos)
-        fail("the line holds a CR; lines must end in LF or CRLF");
+        fail(TN_INVALID_ARGUMENT, "the line holds a CR; lines must end in LF or CRLF");
     const std::unique_ptr<Tokenizer, void (*)(Tokenizer*)> tokenizer(tok_init(nullptr), tok_end);
     int count = 0;
     const char** words = nullptr;
     if (tok_str(tokenizer.get(), without_comment(line).c_str(), &count, &words) != 0)
-        fail("a quote is not closed");
+        fail(TN_INVALID_ARGUMENT, "a quote is not closed");
     return {words, words + count};
 }
 

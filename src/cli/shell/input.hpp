@@ -1,16 +1,18 @@
-// The shell's lines, from a terminal or a script. The main queue runs while they are awaited.
+// Reads the shell's input lines from a terminal or a script, and runs the main queue while it
+// waits.
 #pragma once
 
 #include <memory>
 #include <optional>
 
-#include "cli/session.hpp"
+#include "cli/common/session.hpp"
 
 namespace tenon::cli {
 
 class Input {
 public:
-    // Gives the words that could follow those before the cursor, for one that starts so.
+    // Returns the candidates for tab completion. `before` holds the complete words before the
+    // cursor, and `start` holds the part of the current word that has been typed.
     using Completer = std::function<Words(const Words& before, const std::string& start)>;
 
     static std::unique_ptr<Input> open(Session& session, Completer completer);
@@ -22,11 +24,11 @@ public:
 
     virtual bool is_terminal() const noexcept = 0;
 
-    // Nothing at the end, or once the session is asked to end.
+    // Returns nullopt at the end of the input, or once the session has been asked to end.
     virtual std::optional<std::string> next_line() = 0;
 };
 
-// Quotes, backslashes and comments work as in sh, within one line.
+// Splits one line into words. Quotes, backslashes and comments work as in sh.
 Words split_words(const std::string& line);
 
 } // namespace tenon::cli

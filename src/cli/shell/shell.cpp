@@ -6,20 +6,22 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "cli/members.hpp"
-#include "cli/output.hpp"
+#include "cli/common/members.hpp"
+#include "cli/common/output.hpp"
 #include "cli/shell/input.hpp"
 
 namespace tenon::cli {
 namespace {
 
-// Parents first.
+// Calls `visit` with each object in the subtree, its name and its depth. Parents come before their
+// children.
 void walk_tree(const Ref<>& object,
                const std::function<void(const Ref<>&, const std::string&, int)>& visit,
                const std::string& name, int depth = 0) {
     visit(object, name, depth);
-    for (const std::string& each : Members(object).names(Members::Sort::Child))
+    for (const std::string& each : Members(object).names(Members::Kind::Child))
         walk_tree(object.get<Ref<>>(each), visit, each, depth + 1);
 }
 
@@ -46,11 +48,12 @@ public:
             const std::optional<std::string> line = input->next_line();
             if (!line) break;
             try {
-                obey(split_words(*line));
+                execute(split_words(*line));
                 if (watches_) session_.watch_plugins();
             } catch (const std::exception& error) {
-                complain(input->is_terminal() ? error.what()
-                                              : fmt::format("line {}: {}", number, error.what()));
+                print_error(input->is_terminal()
+                                ? error.what()
+                                : fmt::format("line {}: {}", number, error.what()));
                 if (!input->is_terminal()) return 1;
             }
         }
@@ -60,7 +63,8 @@ public:
 private:
     struct Command {
         std::string_view name;
-        std::string_view form; // Completion reads it too.
+        // Shows the arguments for help, and also drives argument checks and completion.
+        std::string_view form;
         const char* description;
         void (Shell::*action)(const Words&);
     };
@@ -76,11 +80,12 @@ private:
         const auto* const found =
             std::ranges::find(commands, name == "exit" ? "quit" : name, &Command::name);
         if (found == commands.end())
-            fail("there is no command {}{}", name, nearest(name, command_names()));
+            fail(TN_NOT_FOUND, "there is no command {}{}", name,
+                 suggest_names(name, command_names()));
         return *found;
     }
 
-    void obey(const Words& words) {
+    void execute(const Words& words) {
         if (words.empty()) return;
         const Command& command = command_named(words[0]);
         const Words given(words.begin() + 1, words.end());
@@ -89,7 +94,7 @@ private:
             std::ranges::count_if(wanted, [](const auto& each) { return each[0] != '['; });
         if (std::ssize(given) < needed ||
             (given.size() > wanted.size() && !command.form.ends_with("...]")))
-            fail("usage: {} {}", command.name, command.form);
+            fail(TN_INVALID_ARGUMENT, "usage: {} {}", command.name, command.form);
         (this->*command.action)(given);
     }
 
@@ -100,7 +105,7 @@ private:
         std::erase_if(kind, [](char each) { return each == '[' || each == ']' || each == '.'; });
         Words found;
         if (kind == "FILE") return files_starting(start);
-        if (kind == "METHOD") return Members(session_.find(before[1])).names(Members::Sort::Method);
+        if (kind == "METHOD") return Members(session_.find(before[1])).names(Members::Kind::Method);
         if (kind == "PROPERTY") return settable(Members(session_.find(before[1])), "");
         if (kind == "NAME=VALUE") return settable(Members(runtime_.type(before[1])), "=");
         if (kind == "TYPE")
@@ -116,12 +121,13 @@ private:
 
     static Words settable(const Members& members, const char* ending) {
         Words names;
-        for (const Members::Sort sort : {Members::Sort::Property, Members::Sort::Link})
-            for (const std::string& each : members.names(sort)) names.push_back(each + ending);
+        for (const Members::Kind kind : {Members::Kind::Property, Members::Kind::Link})
+            for (const std::string& each : members.names(kind)) names.push_back(each + ending);
         return names;
     }
 
-    // The runtime forgets one that has been unloaded, and it may still be held.
+    // Returns a plugin by name, and remembers it. The runtime forgets an unloaded plugin, but the
+    // user may still ask `why` that plugin stays mapped.
     Plugin plugin_named(const std::string& name) {
         if (!plugins_.contains(name)) plugins_.emplace(name, runtime_.plugin(name));
         return plugins_.at(name);
@@ -158,11 +164,11 @@ private:
 
     void get(const Words& words) {
         const Ref<> object = session_.find(words[0]);
-        session_.in_turn(object, [&] {
+        session_.run_on_queue_of(object, [&] {
             const Members members(object);
             const auto read = [&](const std::string& name) {
-                const MemberInfo* const property = members.find(Members::Sort::Property, name);
-                return for_people(object.get(name), property ? property->signature : "");
+                const MemberInfo* const property = members.find(Members::Kind::Property, name);
+                return with_enum_name(object.get(name), property ? property->signature : "");
             };
             if (words.size() > 1) return print_value(read(words[1]));
             for (const MemberInfo& each : object.members())
@@ -186,7 +192,7 @@ private:
         const auto show_one = [](const Ref<>& object, const std::string& name, int depth) {
             print_line(
                 printable(fmt::format("{:{}}{}: {}", "", 2 * depth, name, object.type_name())));
-            for (const std::string& link : Members(object).names(Members::Sort::Link))
+            for (const std::string& link : Members(object).names(Members::Kind::Link))
                 if (const auto target = object.get<std::string>(link); !target.empty())
                     print_line(
                         printable(fmt::format("{:{}}{} -> {}", "", 2 * depth + 2, link, target)));
@@ -196,7 +202,8 @@ private:
 
     void types(const Words& words) {
         const std::vector<Type> all = runtime_.types(words.empty() ? nullptr : words[0].c_str());
-        if (all.empty() && !words.empty()) runtime_.type(words[0]); // It says what is wrong.
+        // Looking up an unknown type throws an error that explains the problem.
+        if (all.empty() && !words.empty()) runtime_.type(words[0]);
         for (const Type& each : all)
             if (!each.plugin().empty() || !words.empty())
                 print_line(printable(each.plugin().empty()
@@ -206,7 +213,7 @@ private:
 
     void reload(const Words& words) {
         const Plugin plugin = plugin_named(words[0]);
-        session_.aside(
+        session_.run_in_background(
             [&] { note(plugin.reload(words.size() > 1 ? words[1].c_str() : nullptr).text()); });
     }
 
@@ -215,7 +222,8 @@ private:
     void remove(const Words& words) {
         Ref<> object = session_.find(words[0]);
         const std::string path = object.path();
-        if (!object.parent() || object.is(app_type)) fail("{} cannot be deleted", words[0]);
+        if (!object.parent() || object.is(app_type))
+            fail(TN_INVALID_ARGUMENT, "{} cannot be deleted", words[0]);
         session_.remove(object);
         const Weak<> left = std::exchange(object, nullptr);
         if (left.lock()) note(path + " is out of the tree, but something still holds it");

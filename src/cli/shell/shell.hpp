@@ -1,11 +1,15 @@
-// The shell's commands.
+// Implements the interactive shell of `tenon shell` and `tenon run --shell`.
 #pragma once
 
-#include "cli/session.hpp"
+#include "cli/common/session.hpp"
 
 namespace tenon::cli {
 
-// Until the input or the session ends. Gives a status other than 0 for a script that was cut off.
+// Executes commands until the input or the session ends. Returns 1 if a command in a script fails,
+// 128 plus the signal's number if a signal stops a script, and otherwise 0.
 int run_shell(Session& session, bool watches_plugins);
+
+// Runs `tenon shell` in a new session, and returns the exit status.
+int shell();
 
 } // namespace tenon::cli

@@ -1,4 +1,4 @@
-// Sets of small numbers.
+// Provides the bit sets in which the JIT keeps sets of variables.
 #pragma once
 
 #include <algorithm>
@@ -7,15 +7,18 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/limits.hpp"
+
 namespace tenon::jit {
 
-// The other set of an operation may be shorter than this one, but not longer.
+// Stores a set of small integers in an array or a vector of 64-bit words.
 template <class Words> struct Bits {
     bool has(std::size_t item) const noexcept { return (words[item / 64] >> item % 64 & 1) != 0; }
     void add(std::size_t item) noexcept { words[item / 64] |= std::uint64_t{1} << item % 64; }
     void remove(std::size_t item) noexcept { words[item / 64] &= ~(std::uint64_t{1} << item % 64); }
 
-    // True if it grew.
+    // Adds every item of `other`, which must not have more words than this set. Returns true if any
+    // item was new.
     template <class Other> bool add_all(const Bits<Other>& other) noexcept {
         std::uint64_t added = 0;
         for (std::size_t i = 0; i < other.words.size(); ++i) {
@@ -25,7 +28,7 @@ template <class Words> struct Bits {
         return added != 0;
     }
 
-    // In order. `visit` may add or remove the item that it is given.
+    // Visits the items in ascending order. `visit` may add or remove the item that it is given.
     template <class Visit> void each(Visit visit) const { each_not_in(nullptr, visit); }
     template <class Visit> void each_not_in(const Bits& other, Visit visit) const {
         each_not_in(other.words.data(), visit);
@@ -42,7 +45,7 @@ private:
     }
 };
 
-using GlobalSet = Bits<std::array<std::uint64_t, 4>>;
+using GlobalSet = Bits<std::array<std::uint64_t, core::limits::jit_globals / 64>>;
 using VariableSet = Bits<std::vector<std::uint64_t>>;
 
 } // namespace tenon::jit

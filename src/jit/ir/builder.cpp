@@ -1,8 +1,14 @@
 #include "jit/ir/builder.hpp"
 
+#include <utility>
+
+#include "base/failure.hpp"
 #include "jit/ir/opcodes.hpp"
 
 namespace tenon::jit {
+
+using core::fail;
+
 namespace {
 
 PinnedHelper pin(const tn_helper* helper) {
@@ -11,12 +17,9 @@ PinnedHelper pin(const tn_helper* helper) {
     return {code, tn_helper_unpin};
 }
 
+// Runs `step`, and puts the operation's position and name before the message of any error.
 template <class Step> void at_position(std::size_t position, std::string_view name, Step step) {
-    try {
-        step();
-    } catch (const Error& error) {
-        fail(error.code(), "operation {} ({}): {}", position, name, error.what());
-    }
+    core::explain([&] { return fmt::format("operation {} ({})", position, name); }, step);
 }
 
 template <class Read> void each_operand(std::span<const tn_operand> operands, Read read) {
@@ -38,16 +41,17 @@ void require_type(tn_scalar given, tn_scalar wanted) {
 }
 
 void require_room(std::size_t count, const char* what) {
-    if (count >= limits::block_items)
-        fail(TN_LIMIT, "a block has {} {} at most", limits::block_items, what);
+    if (count >= core::limits::jit_block_items)
+        fail(TN_LIMIT, "a block has {} {} at most", core::limits::jit_block_items, what);
 }
 
 } // namespace
 
-// Matches operands to the letters of opcodes.hpp.
-class Builder::Reader {
+// Checks an operation's operands against its pattern of letters in opcodes.hpp, and sorts them into
+// the destination and the inputs.
+class Builder::OperandReader {
 public:
-    Reader(const Builder& builder, Op& op, std::span<const tn_operand> operands) {
+    OperandReader(const Builder& builder, Op& op, std::span<const tn_operand> operands) {
         const std::string_view letters = opcodes[op.code].operands;
         require_count(operands.size(), letters.size());
         each_operand(operands, [&](std::size_t i, const tn_operand& operand) {
@@ -59,33 +63,33 @@ public:
                     fail(TN_WRONG_TYPE, "is not a condition");
                 op.condition = static_cast<tn_condition>(operand.index);
             } else {
-                const Typed value = builder.value_of(operand, is_destination);
+                const TypedValue value = builder.value_of(operand, is_destination);
                 check(static_cast<char>(letters[i] | ' '), value);
                 (is_destination ? destination : inputs.at(count++)) = value;
             }
         });
     }
 
-    Typed destination;
-    std::array<Typed, 4> inputs;
+    TypedValue destination;
+    std::array<TypedValue, 4> inputs;
     std::size_t count = 0;
 
 private:
-    void check(char letter, const Typed& value) {
+    void check(char letter, const TypedValue& value) {
         const tn_scalar type = value.type;
-        if ((letter == 'n' || (letter == 't' && !integer_)) && type != TN_SCALAR_I32 &&
+        if ((letter == 'n' || (letter == 't' && !type_of_t_)) && type != TN_SCALAR_I32 &&
             type != TN_SCALAR_I64)
             fail(TN_WRONG_TYPE, "is {}, not i32 or i64", name_of(type));
         switch (letter) {
-        case 't': return require_type(type, integer_ ? integer_ : integer_ = type);
-        case 'u': return require_type(type, any_ ? any_ : any_ = type);
+        case 't': return require_type(type, type_of_t_ ? type_of_t_ : type_of_t_ = type);
+        case 'u': return require_type(type, type_of_u_ ? type_of_u_ : type_of_u_ = type);
         case 'q': return require_type(type, TN_SCALAR_I64);
         case 'p': return require_type(type, TN_SCALAR_PTR);
         case 'w': return require_type(type, TN_SCALAR_I128);
         case 'v':
-            if (size_of(type) == size_of(any_)) return;
+            if (size_of(type) == size_of(type_of_u_)) return;
             fail(TN_WRONG_TYPE, "is {}, which has not the size of {}", name_of(type),
-                 name_of(any_));
+                 name_of(type_of_u_));
         case 'o':
             if (!value.halves[0].is_constant()) fail(TN_WRONG_TYPE, "is not a constant");
             return require_type(type, TN_SCALAR_I32);
@@ -93,8 +97,8 @@ private:
         }
     }
 
-    tn_scalar integer_ = TN_SCALAR_VOID;
-    tn_scalar any_ = TN_SCALAR_VOID;
+    tn_scalar type_of_t_ = TN_SCALAR_VOID;
+    tn_scalar type_of_u_ = TN_SCALAR_VOID;
 };
 
 Builder::Builder(std::shared_ptr<const Environment> environment)
@@ -107,11 +111,11 @@ void Builder::clear() noexcept {
     program_.ops.clear();
     program_.calls.clear();
     program_.slot_count = first_temp;
-    program_.label_count = written_ = 0;
+    program_.label_count = emitted_count_ = 0;
     temps_.clear();
     labels_.clear();
     is_cold_ = false;
-    spoilt_by_.reset();
+    ignored_error_.reset();
 }
 
 tn_operand Builder::temp(tn_scalar type) {
@@ -129,7 +133,7 @@ tn_operand Builder::label(bool is_cold) {
     return {TN_OPERAND_LABEL, TN_SCALAR_VOID, program_.label_count++, serial_};
 }
 
-Builder::Typed Builder::value_of(const tn_operand& operand, bool is_destination) const {
+Builder::TypedValue Builder::value_of(const tn_operand& operand, bool is_destination) const {
     if (operand.kind == TN_OPERAND_TEMP) {
         if (operand.bits != serial_ || operand.index >= temps_.size())
             fail(TN_INVALID_ARGUMENT, "is a temporary of another block");
@@ -163,22 +167,23 @@ std::uint32_t Builder::label_of(const tn_operand& operand) const {
     return operand.index;
 }
 
-// With room for two operations, `step` cannot fail half-way.
+// Calls `step` to add one user operation, which lowers to two Ops at most. Space for both is
+// reserved first, so that running out of memory cannot leave half an operation in the program.
 template <class Step> void Builder::append(std::string_view name, Step step) {
-    at_position(written_ + 1, name, [&] {
-        require_room(written_, "operations");
+    at_position(emitted_count_ + 1, name, [&] {
+        require_room(emitted_count_, "operations");
         std::vector<Op>& ops = program_.ops;
         if (ops.size() + 2 > ops.capacity()) ops.reserve(2 * ops.size() + 32);
-        step(Op{.is_cold = is_cold_, .position = written_ + 1});
+        step(Op{.is_cold = is_cold_, .position = emitted_count_ + 1});
     });
-    ++written_;
+    ++emitted_count_;
 }
 
 void Builder::emit(std::uint32_t code, std::span<const tn_operand> operands) {
     append(code < op_call ? opcodes[code].name : "unknown", [&](Op op) {
         if (code >= op_call) fail(TN_INVALID_ARGUMENT, "{} is not a tn_op", code);
         op.code = static_cast<Opcode>(code);
-        const Reader read(*this, op, operands);
+        const OperandReader read(*this, op, operands);
         if (op.code == TN_OP_LABEL) {
             if (std::exchange(labels_[op.target].is_placed, true))
                 fail(TN_ALREADY_EXISTS, "the label L{} has been placed already", op.target);
@@ -188,6 +193,8 @@ void Builder::emit(std::uint32_t code, std::span<const tn_operand> operands) {
     });
 }
 
+// Chooses the sized opcode for a load or a store, and moves its offset operand to `op.offset`. Also
+// checks an access to the environment at a constant offset.
 void Builder::lower_access(Op& op, bool is_pair) const {
     if (!op.is_wide && op.code == TN_OP_LOAD) op.code = TN_OP_LOAD_U32;
     if (!op.is_wide && op.code == TN_OP_STORE) op.code = TN_OP_STORE_32;
@@ -200,7 +207,8 @@ void Builder::lower_access(Op& op, bool is_pair) const {
                               is_pair ? 16 : bytes_moved(op.code));
 }
 
-void Builder::lower(Op op, const Reader& read) {
+// Appends `op` to the program. An operation on an i128 becomes two Ops, one for each half.
+void Builder::lower(Op op, const OperandReader& read) {
     const tn_scalar type = (is_store(op.code) ? read.inputs[0] : read.destination).type;
     const bool is_pair = type == TN_SCALAR_I128;
     op.is_wide = size_of(type) != 4;
@@ -226,7 +234,7 @@ void Builder::lower(Op op, const Reader& read) {
 
 void Builder::call(tn_helper& helper, std::span<const tn_operand> operands) {
     PinnedHelper code;
-    at_position(written_ + 1, "call", [&] { code = pin(&helper); });
+    at_position(emitted_count_ + 1, "call", [&] { code = pin(&helper); });
     append(fmt::format("call {}", code->name), [&](Op op) {
         Call call;
         call.helper = {tn_helper_retain(&helper), tn_helper_release};
@@ -257,16 +265,16 @@ void Builder::call(tn_helper& helper, std::span<const tn_operand> operands) {
     });
 }
 
-void Builder::spoil(const Error& error) noexcept {
-    if (!spoilt_by_) spoilt_by_.emplace(error);
+void Builder::record_ignored_error(const Error& error) noexcept {
+    if (!ignored_error_) ignored_error_.emplace(error);
 }
 
 BoundProgram Builder::bind() const {
-    if (spoilt_by_) fail(spoilt_by_->code(), "{}", spoilt_by_->what());
+    if (ignored_error_) fail(ignored_error_->code(), "{}", ignored_error_->what());
     BoundProgram bound{program_, {}};
     for (const Op& op : program_.ops) {
         at_position(op.position, opcodes[op.code].name, [&] {
-            if (Program::names_target(op) && !labels_[op.target].is_placed)
+            if (Program::jumps_to_label(op) && !labels_[op.target].is_placed)
                 fail(TN_INVALID_ARGUMENT, "the label L{} is never placed", op.target);
             if (op.code != op_call) return;
             Call& call = bound.program.calls[op.target];

@@ -1,20 +1,20 @@
-// Checks each operation as it is written, and keeps it in its plain form.
+// Builds a Program from the user's calls. The builder type-checks each operation as it is added,
+// and lowers it to operations on 32-bit and 64-bit variables.
 #pragma once
 
 #include <optional>
 #include <span>
 
-#include "jit/failure.hpp"
+#include <tenon/error.hpp>
+
 #include "jit/ir/program.hpp"
 
 namespace tenon::jit {
 
-using PinnedHelper = std::shared_ptr<const tn_helper_code>;
-
-// A block that is whole, with the code that its helpers have now.
+// Holds a complete program, together with the current code of each helper that it calls.
 struct BoundProgram {
     Program program;
-    std::vector<PinnedHelper> helpers; // One for each call.
+    std::vector<PinnedHelper> helpers; // `helpers[i]` belongs to `program.calls[i]`.
 };
 
 class Builder {
@@ -27,10 +27,13 @@ public:
     void emit(std::uint32_t code, std::span<const tn_operand> operands);
     void call(tn_helper& helper, std::span<const tn_operand> operands);
 
-    // For an error that the caller did not look at. The first one fails bind().
-    void spoil(const Error& error) noexcept;
+    // Remembers an error that the user did not ask to receive. bind() throws the first of these
+    // errors.
+    void record_ignored_error(const Error& error) noexcept;
 
     const Program& program() const noexcept { return program_; }
+    // Copies the program and pins the current code of its helpers. Throws if a jump names a label
+    // that was never placed, or if a helper's signature has changed.
     BoundProgram bind() const;
 
 private:
@@ -39,18 +42,18 @@ private:
         bool is_placed = false;
     };
 
-    // An operand that is a value. Only an i128 has a second half.
-    struct Typed {
+    // Holds a constant or a variable with its type. Only an i128 uses `halves[1]`.
+    struct TypedValue {
         tn_scalar type = TN_SCALAR_VOID;
         std::array<Input, 2> halves{};
     };
 
-    class Reader;
+    class OperandReader;
 
     template <class Step> void append(std::string_view name, Step step);
-    void lower(Op op, const Reader& read);
+    void lower(Op op, const OperandReader& read);
     void lower_access(Op& op, bool is_pair) const;
-    Typed value_of(const tn_operand& operand, bool is_destination) const;
+    TypedValue value_of(const tn_operand& operand, bool is_destination) const;
     std::uint32_t label_of(const tn_operand& operand) const;
 
     const std::shared_ptr<const Environment> environment_;
@@ -58,9 +61,9 @@ private:
     Program program_;
     std::vector<std::pair<tn_scalar, Slot>> temps_;
     std::vector<LabelState> labels_;
-    std::uint32_t written_ = 0;
+    std::uint32_t emitted_count_ = 0;
     bool is_cold_ = false;
-    std::optional<Error> spoilt_by_;
+    std::optional<Error> ignored_error_;
 };
 
 } // namespace tenon::jit

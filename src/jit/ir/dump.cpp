@@ -1,6 +1,9 @@
 #include "jit/ir/dump.hpp"
 
+#include <utility>
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "jit/ir/opcodes.hpp"
 
@@ -21,7 +24,7 @@ public:
         const std::string_view letters = opcodes[op.code].operands;
         const bool compares = letters.find('c') != std::string_view::npos;
         for (const char letter : letters) {
-            if (letter == 'p') { // With the index and the offset.
+            if (letter == 'p') { // The base, the index and the offset print as one address.
                 operands.push_back(address(next[0], next[1], op.offset));
                 break;
             }

@@ -1,4 +1,4 @@
-// A block as text, for people to read.
+// Formats a program as readable text, for tn_ir_dump().
 #pragma once
 
 #include "jit/ir/program.hpp"

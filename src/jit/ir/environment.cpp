@@ -2,9 +2,11 @@
 
 #include <atomic>
 
-#include "jit/failure.hpp"
+#include "base/failure.hpp"
 
 namespace tenon::jit {
+
+using core::fail;
 
 tn_scalar ir_type(std::uint32_t scalar) {
     if (scalar == TN_SCALAR_VOID || scalar > TN_SCALAR_F64)
@@ -30,24 +32,23 @@ std::uint64_t next_serial() noexcept {
 }
 
 Environment::Environment(std::size_t bytes, bool optimises) : size(bytes), is_optimised(optimises) {
-    if (size > limits::env_bytes)
-        fail(TN_LIMIT, "an environment has {} bytes at most", limits::env_bytes);
+    if (size > core::limits::jit_env_bytes)
+        fail(TN_LIMIT, "an environment has {} bytes at most", core::limits::jit_env_bytes);
 }
 
 tn_operand Environment::add_global(const char* name, tn_scalar type, std::size_t offset,
                                    bool is_hot) {
     if (!name || !*name) fail(TN_INVALID_ARGUMENT, "a global's name is empty");
-    try {
-        if (globals.size() == limits::globals)
-            fail(TN_LIMIT, "a cache has {} globals at most", limits::globals);
+    const auto context = [&] { return fmt::format("cannot add the global {:.200}", name); };
+    core::explain(context, [&] {
+        if (globals.size() == core::limits::jit_globals)
+            fail(TN_LIMIT, "a cache has {} globals at most", core::limits::jit_globals);
         if (std::ranges::count(globals, name, &Global::name) > 0)
             fail(TN_ALREADY_EXISTS, "the name is taken");
         type = ir_type(type);
         if (type == TN_SCALAR_I128) fail(TN_WRONG_TYPE, "a global cannot be i128; use two of i64");
         check_field(static_cast<std::int64_t>(offset), size_of(type));
-    } catch (const Error& error) {
-        fail(error.code(), "cannot add the global {:.200}: {}", name, error.what());
-    }
+    });
     globals.push_back({name, type, static_cast<std::int32_t>(offset), is_hot});
     return {TN_OPERAND_GLOBAL, static_cast<std::uint16_t>(type),
             static_cast<std::uint32_t>(globals.size() - 1), serial};

@@ -1,4 +1,5 @@
-// What each computation gives. The interpreter and the folding of constants share it.
+// Computes the results of arithmetic and comparison operations. The interpreter and constant
+// folding both use these functions, so they always agree.
 #pragma once
 
 #include <bit>
@@ -77,7 +78,7 @@ template <class U> TN_INLINE U compute_as(Opcode code, U a, U b) noexcept {
     }
 }
 
-// For the operations up to TN_OP_EXTEND_U32.
+// Returns the result of an operation on `a` and `b`. `code` must be at most TN_OP_EXTEND_U32.
 TN_INLINE std::uint64_t compute(Opcode code, bool is_wide, std::uint64_t a,
                                 std::uint64_t b) noexcept {
     return is_wide ? compute_as(code, a, b)

@@ -1,4 +1,4 @@
-// Each operation's name and operands.
+// Lists the name and the operand types of each IR operation, and classifies the operations.
 #pragma once
 
 #include <string_view>
@@ -7,10 +7,12 @@
 
 namespace tenon::jit {
 
-// A letter for each operand, in upper case for the destination:
-//   t  i32 or i64, the same wherever it stands     u  any type, likewise
-//   n  i32 or i64     v  any type of the size of u     q  i64     p  ptr     w  i128
-//   c  a condition    l  a label                       o  a constant i32
+// `operands` has one letter for each operand, in upper case for the destination:
+//   t  i32 or i64; every t of an operation has the same type
+//   u  any type; every u of an operation has the same type
+//   v  any type that has the size of u
+//   n  i32 or i64     q  i64         p  ptr              w  i128
+//   c  a condition    l  a label     o  a constant i32
 struct OpcodeInfo {
     std::string_view name;
     std::string_view operands;
@@ -41,12 +43,12 @@ constexpr bool is_store(Opcode code) noexcept {
     return code >= TN_OP_STORE_8 && code <= TN_OP_STORE;
 }
 
-// Of a load or a store.
+// Returns the number of bytes that a load or a store accesses.
 constexpr std::size_t bytes_moved(Opcode code) noexcept {
     return std::size_t{1} << (is_load(code) ? (code - TN_OP_LOAD_I8) / 2 : code - TN_OP_STORE_8);
 }
 
-// Whether its result follows from its inputs alone.
+// Returns true if the operation's result depends only on its inputs.
 constexpr bool is_computation(Opcode code) noexcept { return code <= TN_OP_SELECT; }
 
 constexpr bool is_commutative(Opcode code) noexcept {

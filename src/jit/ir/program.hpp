@@ -1,25 +1,26 @@
-// A block's operations, checked and in their plainest form: every variable has 32 or 64 bits, and
-// an i128 is two of them.
+// Defines the JIT's internal form of a block: a list of type-checked operations in which every
+// variable has 32 or 64 bits. An i128 occupies two variables.
 #pragma once
 
 #include <memory>
 
+#include "jit/ir/callee.hpp"
 #include "jit/ir/environment.hpp"
 
 namespace tenon::jit {
 
-struct Callee;
-
-// The globals come first, under their own numbers.
+// A slot is the number of a variable. Global number N has slot N. After the globals come a value
+// that means "no variable", the pointer to the environment, and the temporaries.
 using Slot = std::uint32_t;
-inline constexpr Slot no_slot = limits::globals;
+inline constexpr Slot no_slot = core::limits::jit_globals;
 inline constexpr Slot env_slot = no_slot + 1;
 inline constexpr Slot first_temp = no_slot + 2;
-static_assert(sizeof(GlobalSet) * 8 == limits::globals);
+static_assert(sizeof(GlobalSet) * 8 == core::limits::jit_globals);
 
 constexpr bool is_global(Slot slot) noexcept { return slot < no_slot; }
 
-// A variable, or else a constant. That of a 32-bit type has no higher bits.
+// Holds an input of an operation: a variable, or the constant `bits` if `slot` is `no_slot`. The
+// upper half of a 32-bit constant is zero.
 struct Input {
     static Input of(Slot slot) noexcept { return {0, slot}; }
     bool is_constant() const noexcept { return slot == no_slot; }
@@ -29,13 +30,16 @@ struct Input {
     Slot slot = no_slot;
 };
 
-// A tn_op, or one of these. BITCAST to HIGH do not occur, and LOAD and STORE have 64 bits.
+// An opcode is a tn_op or one of the three internal codes below. The builder lowers TN_OP_BITCAST
+// through TN_OP_HIGH to moves and additions, and leaves TN_OP_LOAD and TN_OP_STORE only for 64-bit
+// accesses.
 using Opcode = std::uint8_t;
 inline constexpr Opcode op_call = TN_OP_CHAIN + 1;
-inline constexpr Opcode op_fetch = op_call + 1; // From the environment into the global `out`.
-inline constexpr Opcode op_flush = op_call + 2; // From the global `in[0]` into the environment.
+inline constexpr Opcode op_fetch = op_call + 1; // Loads the global `out` from the environment.
+inline constexpr Opcode op_flush = op_call + 2; // Stores the global `in[0]` in the environment.
 
-// A load reads base and index; a store reads its value and then those. A comparison comes first.
+// Holds one operation. The inputs of a load are {base, index}, and those of a store are {value,
+// base, index}. An operation with a condition compares its first two inputs.
 struct Op {
     Opcode code = TN_OP_MOVE;
     bool is_wide = true;
@@ -43,9 +47,11 @@ struct Op {
     bool is_cold = false;
     tn_condition condition = TN_EQ;
     Slot out = no_slot;
-    std::uint32_t target = 0; // A label, or an index into the calls.
+    std::uint32_t target = 0; // Holds a label's number, or for a call an index into Program::calls.
     std::int32_t offset = 0;
-    std::uint32_t position = 0; // Of the operation that was written.
+    // Numbers the user's operation that this Op came from, starting at 1. It is zero if a pass
+    // inserted the Op.
+    std::uint32_t position = 0;
     std::array<Input, 4> in{};
 };
 
@@ -62,7 +68,9 @@ struct Call {
     std::vector<Input> inputs;
     std::array<Slot, 2> outputs = {no_slot, no_slot};
 
-    // The globals whose values it needs. Once they have been placed: those to store if it raises.
+    // Before place_globals(), this set holds the globals whose values must be up to date at the
+    // call. Afterwards it holds the globals to store in the environment if the helper raises an
+    // error.
     GlobalSet observed;
     const Callee* callee = nullptr;
 };
@@ -83,22 +91,23 @@ struct Program {
             if (each != no_slot) visit(each);
     }
 
-    // The globals that it needs without naming them, or null.
+    // Returns the globals that `op` reads implicitly, or null unless `op` is a call, an exit or a
+    // chain.
     const GlobalSet* observed_by(const Op& op) const noexcept {
         return op.code == op_call ? &calls[op.target].observed
-               : leaves(op)       ? &observed_at_exit
+               : leaves_block(op) ? &observed_at_exit
                                   : nullptr;
     }
 
-    static bool leaves(const Op& op) noexcept {
+    static bool leaves_block(const Op& op) noexcept {
         return op.code == TN_OP_EXIT || op.code == TN_OP_CHAIN;
     }
-    static bool names_target(const Op& op) noexcept {
+    static bool jumps_to_label(const Op& op) noexcept {
         return op.code == TN_OP_JUMP || op.code == TN_OP_BRANCH;
     }
     bool falls_through(const Op& op) const noexcept {
         return op.code == op_call ? calls[op.target].returns()
-                                  : op.code != TN_OP_JUMP && !leaves(op);
+                                  : op.code != TN_OP_JUMP && !leaves_block(op);
     }
 
     const Environment* environment = nullptr;

@@ -1,4 +1,4 @@
-// A block's runs of straight code, the ways between them, and what is live along those.
+// Splits a program into basic blocks, and computes which variables are live in each.
 #pragma once
 
 #include <deque>
@@ -8,14 +8,15 @@
 
 namespace tenon::jit {
 
-// Only its first operation can be a label, and only its last can go elsewhere.
-struct Run {
+// Covers the operations from `begin` up to, but not including, `end`. Only the first can be a
+// label, and only the last can transfer control.
+struct BasicBlock {
     static constexpr std::uint32_t none = UINT32_MAX;
 
     std::uint32_t begin = 0;
     std::uint32_t end = 0;
-    std::uint32_t next = none;   // Where it falls through to,
-    std::uint32_t target = none; // and where it jumps or branches to.
+    std::uint32_t next = none;   // Control falls through to this basic block.
+    std::uint32_t target = none; // The last operation jumps or branches to this basic block.
 
     template <class Visit> void each_successor(Visit visit) const {
         if (next != none) visit(next);
@@ -23,25 +24,25 @@ struct Run {
     }
 };
 
-std::vector<Run> find_runs(const Program& program);
+std::vector<BasicBlock> find_basic_blocks(const Program& program);
 
-// The runs that remain to be looked at, as a problem of data flow is solved.
+// Queues the basic blocks that a data-flow analysis has yet to visit, without duplicates.
 class Worklist {
 public:
-    explicit Worklist(std::size_t run_count) : is_pending_(run_count) {}
+    explicit Worklist(std::size_t block_count) : is_pending_(block_count) {}
 
     bool empty() const noexcept { return pending_.empty(); }
 
-    void add(std::size_t run) {
-        if (!is_pending_[run]) pending_.push_back(run);
-        is_pending_[run] = true;
+    void add(std::size_t basic_block) {
+        if (!is_pending_[basic_block]) pending_.push_back(basic_block);
+        is_pending_[basic_block] = true;
     }
 
     std::size_t take() noexcept {
-        const std::size_t run = pending_.front();
+        const std::size_t basic_block = pending_.front();
         pending_.pop_front();
-        is_pending_[run] = false;
-        return run;
+        is_pending_[basic_block] = false;
+        return basic_block;
     }
 
 private:
@@ -51,12 +52,13 @@ private:
 
 class Liveness {
 public:
-    Liveness(const Program& program, std::span<const Run> runs);
+    Liveness(const Program& program, std::span<const BasicBlock> basic_blocks);
 
-    // Sets `live` to the variables that may be read after the run.
-    void at_end(const Run& run, VariableSet& live) const;
+    // Sets `live` to the variables that may be read after `basic_block`.
+    void at_end(const BasicBlock& basic_block, VariableSet& live) const;
 
-    // Turns what is live after `op` into what is live before it.
+    // Updates `live` from the variables that are live after `op` to those that are live before
+    // `op`.
     void step_back(const Op& op, VariableSet& live) const noexcept;
 
     std::vector<VariableSet> at_start;

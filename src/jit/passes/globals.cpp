@@ -1,6 +1,6 @@
-// Where globals pass between their variables and the environment.
+#include "jit/passes/globals.hpp"
+
 #include "jit/passes/flow.hpp"
-#include "jit/passes/passes.hpp"
 
 namespace tenon::jit {
 namespace {
@@ -20,99 +20,104 @@ Op flush_of(const Program& program, Slot global, const Op& beside) {
     return flush;
 }
 
-struct Cached {
-    GlobalSet held;  // The variable has the global's value.
-    GlobalSet dirty; // It does, and the environment may not.
+struct GlobalStates {
+    GlobalSet loaded; // The variables of these globals hold their current values.
+    GlobalSet dirty;  // These globals are loaded, and their fields may be out of date.
 };
 
-// A run is entered holding whatever one of the ways to it holds, and the other ways fetch that.
-// So a loop's globals are fetched before it, and a slow path that calls out fetches them again.
-// Fetches that nothing needs are dead code.
+// Places fetches and flushes by forward data-flow analysis. A global counts as loaded at the start
+// of a basic block if any predecessor has loaded it, and the other predecessors then fetch it. As a
+// result a loop's globals are fetched before the loop, and a slow path that calls a helper fetches
+// them again. Dead code removal later deletes the fetches that nothing needs.
 class Placer {
 public:
     explicit Placer(Program& program)
-        : program_(program), residents_(program.environment->residents), runs_(find_runs(program)),
-          at_start_(runs_.size()) {}
+        : program_(program), residents_(program.environment->residents),
+          basic_blocks_(find_basic_blocks(program)), at_start_(basic_blocks_.size()) {}
 
     void run() {
-        const Cached entry{residents_, residents_};
+        const GlobalStates entry{residents_, residents_};
         at_start_.front() = entry;
-        Worklist work(runs_.size());
-        for (std::size_t index = 0; index < runs_.size(); ++index) work.add(index);
+        Worklist work(basic_blocks_.size());
+        for (std::size_t index = 0; index < basic_blocks_.size(); ++index) work.add(index);
         while (!work.empty()) {
             const std::size_t index = work.take();
-            cached_ = at_start_[index];
-            for (std::uint32_t i = runs_[index].begin; i < runs_[index].end; ++i)
-                pass(program_.ops[i]);
-            runs_[index].each_successor([&](std::uint32_t next) {
-                const bool holds_more = at_start_[next].held.add_all(cached_.held);
-                if (at_start_[next].dirty.add_all(cached_.dirty) || holds_more) work.add(next);
+            current_ = at_start_[index];
+            for (std::uint32_t i = basic_blocks_[index].begin; i < basic_blocks_[index].end; ++i)
+                step(program_.ops[i]);
+            basic_blocks_[index].each_successor([&](std::uint32_t next) {
+                const bool loads_more = at_start_[next].loaded.add_all(current_.loaded);
+                if (at_start_[next].dirty.add_all(current_.dirty) || loads_more) work.add(next);
             });
         }
 
-        is_writing_ = true;
+        is_emitting_ = true;
         placed_.reserve(2 * program_.ops.size());
-        cached_ = entry;
-        hold(at_start_.front().held, Op());
-        for (std::size_t index = 0; index < runs_.size(); ++index) write(index);
+        current_ = entry;
+        ensure_loaded(at_start_.front().loaded, Op());
+        for (std::size_t index = 0; index < basic_blocks_.size(); ++index) emit_basic_block(index);
         program_.ops = std::move(placed_);
         program_.observed_at_exit = residents_;
     }
 
 private:
-    void write(std::size_t index) {
-        const Run& run = runs_[index];
-        const Op& last = program_.ops[run.end - 1];
-        cached_ = at_start_[index];
-        for (std::uint32_t i = run.begin; i < run.end; ++i) {
-            if (i + 1 == run.end && run.target != Run::none) hold(at_start_[run.target].held, last);
-            pass(program_.ops[i]);
+    void emit_basic_block(std::size_t index) {
+        const BasicBlock& basic_block = basic_blocks_[index];
+        const Op& last = program_.ops[basic_block.end - 1];
+        current_ = at_start_[index];
+        for (std::uint32_t i = basic_block.begin; i < basic_block.end; ++i) {
+            if (i + 1 == basic_block.end && basic_block.target != BasicBlock::none)
+                ensure_loaded(at_start_[basic_block.target].loaded, last);
+            step(program_.ops[i]);
         }
-        if (run.next != Run::none) hold(at_start_[run.next].held, last);
+        if (basic_block.next != BasicBlock::none)
+            ensure_loaded(at_start_[basic_block.next].loaded, last);
     }
 
-    void pass(const Op& op) {
-        program_.each_input(op, [&](Slot slot) { hold(slot, op); });
-        if (Program::leaves(op)) {
+    // Updates `current_` for the effect of `op`. Once `is_emitting_` is set, also appends `op`,
+    // with the fetches and flushes that it needs, to `placed_`.
+    void step(const Op& op) {
+        program_.each_input(op, [&](Slot slot) { ensure_loaded(slot, op); });
+        if (Program::leaves_block(op)) {
             flush_all_but(residents_, op);
-            hold(residents_, op);
+            ensure_loaded(residents_, op);
         } else if (op.code == op_call) {
             Call& call = program_.calls[op.target];
             if (call.reads_globals()) flush_all_but({}, op);
-            call.observed = call.may_raise() ? cached_.dirty : GlobalSet();
-            if (call.writes_globals()) cached_ = {};
+            call.observed = call.may_raise() ? current_.dirty : GlobalSet();
+            if (call.writes_globals()) current_ = {};
         }
-        if (is_writing_) placed_.push_back(op);
+        if (is_emitting_) placed_.push_back(op);
         program_.each_output(op, [&](Slot slot) {
             if (!is_global(slot)) return;
-            cached_.held.add(slot);
-            cached_.dirty.add(slot);
+            current_.loaded.add(slot);
+            current_.dirty.add(slot);
         });
     }
 
-    void hold(Slot slot, const Op& op) {
-        if (!is_global(slot) || cached_.held.has(slot)) return;
-        cached_.held.add(slot);
-        if (is_writing_) placed_.push_back(fetch_of(program_, slot, op));
+    void ensure_loaded(Slot slot, const Op& op) {
+        if (!is_global(slot) || current_.loaded.has(slot)) return;
+        current_.loaded.add(slot);
+        if (is_emitting_) placed_.push_back(fetch_of(program_, slot, op));
     }
 
-    void hold(const GlobalSet& globals, const Op& op) {
-        globals.each_not_in(cached_.held, [&](Slot slot) { hold(slot, op); });
+    void ensure_loaded(const GlobalSet& globals, const Op& op) {
+        globals.each_not_in(current_.loaded, [&](Slot slot) { ensure_loaded(slot, op); });
     }
 
     void flush_all_but(const GlobalSet& kept, const Op& op) {
-        cached_.dirty.each_not_in(kept, [&](Slot slot) {
-            cached_.dirty.remove(slot);
-            if (is_writing_) placed_.push_back(flush_of(program_, slot, op));
+        current_.dirty.each_not_in(kept, [&](Slot slot) {
+            current_.dirty.remove(slot);
+            if (is_emitting_) placed_.push_back(flush_of(program_, slot, op));
         });
     }
 
     Program& program_;
     const GlobalSet residents_;
-    const std::vector<Run> runs_;
-    std::vector<Cached> at_start_;
-    Cached cached_;
-    bool is_writing_ = false;
+    const std::vector<BasicBlock> basic_blocks_;
+    std::vector<GlobalStates> at_start_;
+    GlobalStates current_;
+    bool is_emitting_ = false;
     std::vector<Op> placed_;
 };
 

@@ -1,7 +1,9 @@
 #include "jit/passes/passes.hpp"
 
-#include "jit/failure.hpp"
+#include "base/failure.hpp"
 #include "jit/passes/flow.hpp"
+#include "jit/passes/globals.hpp"
+#include "jit/passes/simplify.hpp"
 
 namespace tenon::jit {
 namespace {
@@ -14,14 +16,15 @@ void keep_only(Program& program, const std::vector<bool>& is_kept) {
 }
 
 void remove_unreachable(Program& program) {
-    const std::vector<Run> runs = find_runs(program);
+    const std::vector<BasicBlock> basic_blocks = find_basic_blocks(program);
     std::vector<bool> is_reached(program.ops.size());
     for (std::vector<std::uint32_t> ahead = {0}; !ahead.empty();) {
-        const Run& run = runs[ahead.back()];
+        const BasicBlock& basic_block = basic_blocks[ahead.back()];
         ahead.pop_back();
-        if (is_reached[run.begin]) continue;
-        std::fill(is_reached.begin() + run.begin, is_reached.begin() + run.end, true);
-        run.each_successor([&](std::uint32_t next) { ahead.push_back(next); });
+        if (is_reached[basic_block.begin]) continue;
+        std::fill(is_reached.begin() + basic_block.begin, is_reached.begin() + basic_block.end,
+                  true);
+        basic_block.each_successor([&](std::uint32_t next) { ahead.push_back(next); });
     }
     keep_only(program, is_reached);
 }
@@ -33,15 +36,16 @@ bool is_dead(const Program& program, const Op& op, const VariableSet& live) {
     return !is_read;
 }
 
-// Gives what is live at the start.
+// Removes the operations that have no side effect and whose results are never read. Returns the
+// variables that are live at the start of the program.
 VariableSet remove_dead(Program& program) {
-    const std::vector<Run> runs = find_runs(program);
-    Liveness liveness(program, runs);
+    const std::vector<BasicBlock> basic_blocks = find_basic_blocks(program);
+    Liveness liveness(program, basic_blocks);
     std::vector<bool> is_needed(program.ops.size());
     VariableSet live;
-    for (std::size_t index = runs.size(); index-- > 0;) {
-        liveness.at_end(runs[index], live);
-        for (std::uint32_t i = runs[index].end; i-- > runs[index].begin;) {
+    for (std::size_t index = basic_blocks.size(); index-- > 0;) {
+        liveness.at_end(basic_blocks[index], live);
+        for (std::uint32_t i = basic_blocks[index].end; i-- > basic_blocks[index].begin;) {
             is_needed[i] = !is_dead(program, program.ops[i], live);
             if (is_needed[i]) liveness.step_back(program.ops[i], live);
         }
@@ -61,13 +65,14 @@ template <class IsRead> void zero_temps(Program& program, IsRead is_read) {
 } // namespace
 
 void prepare(Program& program) {
-    if (program.ops.empty()) fail(TN_INVALID_ARGUMENT, "the block is empty");
+    if (program.ops.empty()) core::fail(TN_INVALID_ARGUMENT, "the block is empty");
     remove_unreachable(program);
     if (const Op& last = program.ops.back(); program.falls_through(last))
-        fail(TN_INVALID_ARGUMENT,
-             "the block could run off its end, after operation {}; end it with an exit, a chain or "
-             "a jump",
-             last.position);
+        core::fail(
+            TN_INVALID_ARGUMENT,
+            "the block could run off its end, after operation {}; end it with an exit, a chain or "
+            "a jump",
+            last.position);
     if (!program.environment->is_optimised) {
         zero_temps(program, [](Slot) { return true; });
         return place_globals_naively(program);
@@ -76,7 +81,8 @@ void prepare(Program& program) {
     simplify(program);
     remove_unreachable(program);
 
-    // Until they are placed, any of the globals may be seen wherever one may.
+    // The flushes are not placed yet, so assume that every exit, and every call that reads globals
+    // or may raise an error, needs all the globals.
     for (Slot slot = 0; slot < program.environment->globals.size(); ++slot)
         program.observed_at_exit.add(slot);
     for (Call& call : program.calls)

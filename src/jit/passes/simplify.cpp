@@ -1,20 +1,22 @@
-// One walk forwards. What it knows lasts until a label that something goes to.
+#include "jit/passes/simplify.hpp"
+
 #include <optional>
 
 #include "jit/ir/evaluate.hpp"
 #include "jit/ir/opcodes.hpp"
-#include "jit/passes/passes.hpp"
 
 namespace tenon::jit {
 namespace {
 
+// Returns the result of the operation's comparison, or nullopt if that is known only at run time.
 std::optional<bool> decide(const Op& op) {
     const auto& [a, b, if_true, if_false] = op.in;
     if (a == b || (a.is_constant() && b.is_constant())) return holds(op, a.bits, b.bits);
     return std::nullopt;
 }
 
-// For a variable `a` and a constant `b`.
+// Applies identities such as x + 0 = x and x * 0 = 0 to the variable `a` and the constant `b`.
+// Returns nullopt if no identity applies.
 std::optional<Input> identity(const Op& op, const Input& a, const Input& b) {
     const std::uint64_t ones = op.is_wide ? UINT64_MAX : UINT32_MAX;
     switch (op.code) {
@@ -30,7 +32,8 @@ std::optional<Input> identity(const Op& op, const Input& a, const Input& b) {
     }
 }
 
-// What a computation gives, if that needs no computing.
+// Returns the constant or the variable that `op` reduces to, or nullopt if `op` must run. May swap
+// the inputs of a commutative operation.
 std::optional<Input> fold(Op& op) {
     auto& [a, b, if_true, if_false] = op.in;
     if (op.code == TN_OP_MOVE) return a;
@@ -48,12 +51,14 @@ std::optional<Input> fold(Op& op) {
     return std::nullopt;
 }
 
+// Simplifies a program in one forward walk. It forgets all that it knows about variables at each
+// label that is the target of a jump or a branch.
 class Simplifier {
 public:
     explicit Simplifier(Program& program)
-        : program_(program), facts_(program.slot_count), references_(program.label_count) {
+        : program_(program), last_writes_(program.slot_count), references_(program.label_count) {
         for (const Op& op : program.ops)
-            if (Program::names_target(op)) ++references_[op.target];
+            if (Program::jumps_to_label(op)) ++references_[op.target];
     }
 
     void run() {
@@ -65,7 +70,7 @@ public:
                 is_reached = reach_label(op, is_reached);
                 if (references_[op.target] == 0) continue;
             } else if (!is_reached || !rewrite(op)) {
-                if (Program::names_target(op)) --references_[op.target];
+                if (Program::jumps_to_label(op)) --references_[op.target];
                 continue;
             }
             is_reached = program_.falls_through(op);
@@ -75,15 +80,18 @@ public:
     }
 
 private:
-    // The last write of a variable.
-    struct Fact {
+    // Records when a variable was last written, as a value of `now_`, and which constant or
+    // variable it was copied from, if any.
+    struct LastWrite {
         std::uint32_t time = 0;
         std::optional<Input> copy_of;
     };
 
+    // Drops a jump to `label` that comes directly before it. Returns true if control falls into
+    // `label`.
     bool reach_label(const Op& label, bool is_reached) {
         if (const Op* const last = kept_ > 0 ? &program_.ops[kept_ - 1] : nullptr;
-            last && Program::names_target(*last) && last->target == label.target) {
+            last && Program::jumps_to_label(*last) && last->target == label.target) {
             --kept_;
             --references_[label.target];
             is_reached = true;
@@ -92,15 +100,17 @@ private:
         return is_reached;
     }
 
+    // Replaces `input` with the constant or the variable that it is known to be a copy of.
     void resolve(Input& input) const {
-        const auto& [time, copy_of] = facts_[input.slot];
-        if (!copy_of || time < all_unknown_since_ || facts_[copy_of->slot].time > time) return;
+        const auto& [time, copy_of] = last_writes_[input.slot];
+        if (!copy_of || time < all_unknown_since_ || last_writes_[copy_of->slot].time > time)
+            return;
         if (time < globals_unknown_since_ && (is_global(input.slot) || is_global(copy_of->slot)))
             return;
         input = *copy_of;
     }
 
-    // False if it does nothing.
+    // Simplifies `op` in place. Returns false if `op` has no effect and can be dropped.
     bool rewrite(Op& op) {
         for (Input& each : op.in) resolve(each);
         std::optional<Input> result;
@@ -117,12 +127,12 @@ private:
             if (result == Input::of(op.out)) return false;
             if (result) op.code = TN_OP_MOVE, op.in = {*result};
         }
-        program_.each_output(op, [&](Slot slot) { facts_[slot] = {now_, result}; });
+        program_.each_output(op, [&](Slot slot) { last_writes_[slot] = {now_, result}; });
         return true;
     }
 
     Program& program_;
-    std::vector<Fact> facts_;
+    std::vector<LastWrite> last_writes_;
     std::vector<std::uint32_t> references_;
     std::size_t kept_ = 0;
     std::uint32_t now_ = 0;

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "jit/failure.hpp"
+#include "base/failure.hpp"
 
 namespace tenon::jit {
 namespace {
 
 void require_success(asmjit::Error error) {
     if (error == asmjit::kErrorOk) return;
-    fail(error == asmjit::kErrorOutOfMemory ? TN_NO_MEMORY : TN_SYSTEM,
-         "cannot make native code: asmjit says {}", asmjit::DebugUtils::errorAsString(error));
+    core::fail(error == asmjit::kErrorOutOfMemory ? TN_NO_MEMORY : TN_SYSTEM,
+               "cannot make native code: asmjit says {}", asmjit::DebugUtils::errorAsString(error));
 }
 
 constexpr asmjit::JitAllocator::CreateParams dual_mapping{
@@ -28,17 +28,24 @@ asmjit::Operand resized(const asmjit::Operand& operand, std::size_t bytes) noexc
                         : sized(reg, bytes == 8);
 }
 
-// Without memory, asmjit makes an allocator that has no blocks and refuses everything.
+// If memory runs out, asmjit's constructor reports no error, but leaves an allocator that has a
+// block size of zero and refuses every request.
 CodeMemory::CodeMemory() : runtime_(&dual_mapping) {
     if (runtime_.allocator()->blockSize() == 0) throw std::bad_alloc();
 }
 
 std::uint8_t* CodeMemory::writable_view(const Code& code) const {
+#if ASMJIT_LIBRARY_VERSION >= 0x010b00 // asmjit 1.11 deprecates the other form of query().
+    asmjit::JitAllocator::Span span;
+    require_success(runtime_.allocator()->query(span, code.get()));
+    return static_cast<std::uint8_t*>(span.rw());
+#else
     void* executable = nullptr;
     void* writable = nullptr;
     std::size_t size = 0;
     require_success(runtime_.allocator()->query(code.get(), &executable, &writable, &size));
     return static_cast<std::uint8_t*>(writable);
+#endif
 }
 
 Assembly::Assembly(CodeMemory& memory) : memory_(memory) {
@@ -94,7 +101,8 @@ void Assembly::pass_arguments(const CallLayout& layout, std::span<const asmjit::
             mov(x86::qword_ptr(x86::rsp, static_cast<std::int32_t>(index)), x86::rax);
     }
 
-    // The registers are filled as if all at once. If each is still needed, they form cycles.
+    // Fill the argument registers as a parallel move: always write a register that no other move
+    // still reads. If there is none, the moves form a cycle, which a copy in rax breaks.
     const auto reads = [](const Move& move, const x86::Gp& reg) {
         return move.source.isReg() && move.source.id() == reg.id();
     };

@@ -1,4 +1,4 @@
-// Writing machine code, and the memory that it runs in.
+// Wraps asmjit's assembler and its allocator of executable memory.
 #pragma once
 
 #include <memory>
@@ -6,13 +6,15 @@
 
 #include <asmjit/x86.h>
 
+#include "base/limits.hpp"
 #include "jit/x86/layout.hpp"
 
 namespace tenon::jit {
 
 namespace x86 = asmjit::x86;
 
-// Its pages are mapped twice, so that none is both writable and executable.
+// Allocates memory for machine code. Each page is mapped twice, so that no mapping is both writable
+// and executable.
 class CodeMemory {
 public:
     struct Release {
@@ -35,17 +37,19 @@ class Assembly : public x86::Assembler {
 public:
     explicit Assembly(CodeMemory& memory);
 
-    // Throws the first error of any instruction.
+    // Copies the code to executable memory. Throws if any instruction failed to assemble.
     CodeMemory::Code finish();
 
-    // A source is a 64-bit register, a constant or a place in memory. The flags are kept.
+    // Moves `source`, which is a 64-bit register, a constant or a memory operand, to `into`. Leaves
+    // the processor's flags unchanged.
     void load(const x86::Gp& into, const asmjit::Operand& source, bool is_wide);
 
-    // Uses rax, which no source may be or lie behind. The words for the stack go at rsp.
+    // Moves each source to the register or the stack slot that `layout` gives it. Stack arguments
+    // start at rsp. Overwrites rax, so no source may be rax or be addressed through rax.
     void pass_arguments(const CallLayout& layout, std::span<const asmjit::Operand> sources);
 
-    // Twelve i128.
-    static constexpr std::int32_t argument_bytes = 192;
+    // A frame reserves this much for stack arguments, enough even if every argument is an i128.
+    static constexpr std::int32_t argument_bytes = 16 * core::limits::arguments;
 
 private:
     struct FirstError final : asmjit::ErrorHandler {
@@ -66,7 +70,8 @@ inline x86::Gp sized(const x86::Gp& reg, bool is_wide) noexcept {
     return is_wide ? x86::Gp(reg.r64()) : x86::Gp(reg.r32());
 }
 
-// A register or a place in memory, as that many bytes of it. A constant stays as it is.
+// Returns a register or memory operand with its size changed to `bytes`. Returns a constant
+// unchanged.
 asmjit::Operand resized(const asmjit::Operand& operand, std::size_t bytes) noexcept;
 
 } // namespace tenon::jit

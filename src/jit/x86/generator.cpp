@@ -6,7 +6,11 @@
 namespace tenon::jit {
 namespace {
 
-// The same in every thread, since libtenon's thread-local storage is static.
+constexpr std::int32_t page_bytes = 4096;
+
+// Returns an operand for the current thread's `attention` flag, which is non-zero whenever a helper
+// may have raised an error. The flag's offset from fs is the same in every thread, because libtenon
+// uses static thread-local storage.
 x86::Mem attention_word() noexcept {
     const auto offset = reinterpret_cast<std::intptr_t>(&tn_this_thread.attention) -
                         reinterpret_cast<std::intptr_t>(__builtin_thread_pointer());
@@ -19,58 +23,61 @@ class Generator {
 public:
     Generator(const Program& program, const Residents& residents, const JumpTable& table,
               Block& block, Assembly& out)
-        : program_(program), table_(table), block_(block), out_(out), runs_(find_runs(program)),
-          allocation_(program, runs_, residents), selector_(out, *program.environment, allocation_),
-          own_frame_(allocation_.spill_count > frame::shared_spills
-                         ? frame::size_with(allocation_.spill_count)
-                         : 0) {}
+        : program_(program), table_(table), block_(block), out_(out),
+          basic_blocks_(find_basic_blocks(program)), allocation_(program, basic_blocks_, residents),
+          selector_(out, *program.environment, allocation_),
+          extra_frame_bytes_(allocation_.spill_count > frame::shared_spills
+                                 ? frame::size_with(allocation_.spill_count)
+                                 : 0) {}
 
     void run() {
         std::vector<std::uint32_t> order;
-        std::vector<bool> starts_loop(runs_.size());
+        std::vector<bool> starts_loop(basic_blocks_.size());
         for (const bool is_cold : {false, true})
-            for (std::uint32_t i = 0; i < runs_.size(); ++i) {
-                if ((i > 0 && program_.ops[runs_[i].begin].is_cold) != is_cold) continue;
+            for (std::uint32_t i = 0; i < basic_blocks_.size(); ++i) {
+                if ((i > 0 && program_.ops[basic_blocks_[i].begin].is_cold) != is_cold) continue;
                 order.push_back(i);
                 labels_.push_back(out_.newLabel());
-                if (!is_cold && runs_[i].target <= i) starts_loop[runs_[i].target] = true;
+                if (!is_cold && basic_blocks_[i].target <= i)
+                    starts_loop[basic_blocks_[i].target] = true;
             }
-        order.push_back(Run::none);
+        order.push_back(BasicBlock::none);
 
-        // A page at a time, so that it cannot step over the stack's guard.
-        for (std::int32_t left = own_frame_; left > 0; left -= 4096) {
-            out_.sub(x86::rsp, std::min(left, 4096));
+        // Grow the stack one page at a time and touch each page, so as not to skip the guard page.
+        for (std::int32_t left = extra_frame_bytes_; left > 0; left -= page_bytes) {
+            out_.sub(x86::rsp, std::min(left, page_bytes));
             out_.mov(x86::qword_ptr(x86::rsp), x86::rax);
         }
-        for (std::size_t i = 0; i < runs_.size(); ++i) {
+        for (std::size_t i = 0; i < basic_blocks_.size(); ++i) {
             if (starts_loop[order[i]]) out_.align(asmjit::AlignMode::kCode, 32);
             out_.bind(labels_[order[i]]);
-            emit_run(runs_[order[i]], order[i + 1]);
+            emit_basic_block(basic_blocks_[order[i]], order[i + 1]);
         }
-        for (const Check& each : checks_) emit_check(each);
+        for (const RaiseCheck& each : checks_) emit_raise_check(each);
     }
 
 private:
-    // What follows a call if the thread needs attention.
-    struct Check {
+    // Describes the out-of-line code that runs after a call if the thread's `attention` flag is
+    // set. That code asks whether the helper raised an error, and jumps back to `resume` if not.
+    struct RaiseCheck {
         std::uint32_t call;
         asmjit::Label start;
         asmjit::Label resume;
     };
 
-    void emit_run(const Run& run, std::uint32_t following) {
-        std::uint32_t onward = run.next;
-        for (std::uint32_t i = run.begin; i < run.end; ++i) {
+    void emit_basic_block(const BasicBlock& basic_block, std::uint32_t following) {
+        std::uint32_t onward = basic_block.next;
+        for (std::uint32_t i = basic_block.begin; i < basic_block.end; ++i) {
             const Op& op = program_.ops[i];
             switch (op.code) {
             case TN_OP_LABEL: break;
-            case TN_OP_JUMP: onward = run.target; break;
+            case TN_OP_JUMP: onward = basic_block.target; break;
             case TN_OP_BRANCH:
-                if (run.target == following) {
-                    out_.j(x86::negateCond(selector_.compare(op)), labels_[run.next]);
+                if (basic_block.target == following) {
+                    out_.j(x86::negateCond(selector_.compare(op)), labels_[basic_block.next]);
                     onward = following;
                 } else {
-                    out_.j(selector_.compare(op), labels_[run.target]);
+                    out_.j(selector_.compare(op), labels_[basic_block.target]);
                 }
                 break;
             case TN_OP_EXIT:
@@ -79,23 +86,23 @@ private:
             default: selector_.emit(op);
             }
         }
-        if (onward != Run::none && onward != following) out_.jmp(labels_[onward]);
+        if (onward != BasicBlock::none && onward != following) out_.jmp(labels_[onward]);
     }
 
-    void drop_own_frame() {
-        if (own_frame_ > 0) out_.add(x86::rsp, own_frame_);
+    void drop_extra_frame() {
+        if (extra_frame_bytes_ > 0) out_.add(x86::rsp, extra_frame_bytes_);
     }
 
     void end_run(std::uintptr_t reason) {
         out_.mov(x86::rcx, reason);
-        out_.jmp(frame::way_out());
+        out_.jmp(frame::exit_address());
     }
 
     void leave(const Op& op) {
         const Input& value = op.in[0];
         if (op.code == TN_OP_CHAIN && value.is_constant()) return chain(value.bits);
         out_.load(x86::rax, selector_.place_of(value), true);
-        drop_own_frame();
+        drop_extra_frame();
         if (op.code == TN_OP_EXIT) return end_run(Outcome::Exited);
 
         const asmjit::Label missed = out_.newLabel();
@@ -104,21 +111,24 @@ private:
         out_.shr(x86::rcx, 64 - JumpTable::bits);
         out_.mov(x86::rdx, table_.entries.data());
         out_.mov(x86::rcx, x86::qword_ptr(x86::rdx, x86::rcx, 3));
-        out_.cmp(x86::rax, x86::qword_ptr(x86::rcx, offsetof(Target, key)));
+        out_.cmp(x86::rax, x86::qword_ptr(x86::rcx, offsetof(EntryPoint, key)));
         out_.short_().jne(missed);
-        out_.jmp(x86::qword_ptr(x86::rcx, offsetof(Target, entry)));
+        out_.jmp(x86::qword_ptr(x86::rcx, offsetof(EntryPoint, entry)));
         out_.bind(missed);
         end_run(Outcome::NotCached);
     }
 
+    // Emits a jump that the cache can later patch to lead to the block for `key`. Padding aligns
+    // the displacement, so that one atomic store patches it. Until then the jump falls through to
+    // code that ends the run.
     void chain(std::uint64_t key) {
         constexpr std::uint8_t no_ops[][3] = {{}, {0x90}, {0x66, 0x90}, {0x0f, 0x1f, 0x00}};
         constexpr std::uint8_t jump[] = {0xe9, 0, 0, 0, 0};
-        drop_own_frame();
+        drop_extra_frame();
         const std::size_t padding = 3 - out_.offset() % 4;
         out_.embed(no_ops[padding], padding);
         Link& link = block_.links.emplace_back(block_, key);
-        link.site = out_.offset() + 1;
+        link.patch_offset = out_.offset() + 1;
         out_.embed(jump, sizeof jump);
         out_.mov(x86::rax, key);
         end_run(reinterpret_cast<std::uintptr_t>(&link));
@@ -133,7 +143,8 @@ private:
         each_saved(call, [&](const x86::Gp& reg, const x86::Mem& saved) { out_.mov(reg, saved); });
     }
 
-    // The result waits in rax and rcx until it is certain that the helper has not raised.
+    // Emits a call of a helper. The result stays in rax and rcx, and is assigned to its variables
+    // only once it is certain that the helper has not raised an error.
     void call(const Op& op) {
         const Call& called = program_.calls[op.target];
         const auto& callee = static_cast<const NativeCallee&>(*called.callee);
@@ -150,8 +161,8 @@ private:
         if (result == TN_SCALAR_F32 || result == TN_SCALAR_F64) out_.movq(x86::rax, x86::xmm0);
         if (result == TN_SCALAR_I128) out_.mov(x86::rcx, x86::rdx);
         if (called.may_raise()) {
-            const Check& check =
-                checks_.emplace_back(Check{op.target, out_.newLabel(), out_.newLabel()});
+            const RaiseCheck& check =
+                checks_.emplace_back(RaiseCheck{op.target, out_.newLabel(), out_.newLabel()});
             out_.cmp(attention_word(), 0);
             out_.jne(check.start);
             out_.bind(check.resume);
@@ -162,7 +173,7 @@ private:
         if (high != no_slot) selector_.assign(high, x86::rcx, true);
     }
 
-    void emit_check(const Check& check) {
+    void emit_raise_check(const RaiseCheck& check) {
         out_.bind(check.start);
         out_.mov(frame::saved(x86::Gp::kIdAx), x86::rax);
         out_.mov(frame::saved(x86::Gp::kIdCx), x86::rcx);
@@ -178,7 +189,7 @@ private:
         const Call& called = program_.calls[call];
         restore(call);
         called.observed.each([&](Slot global) { selector_.flush(global); });
-        drop_own_frame();
+        drop_extra_frame();
         out_.mov(x86::rax, called.callee->code->name);
         end_run(Outcome::Raised);
     }
@@ -187,12 +198,12 @@ private:
     const JumpTable& table_;
     Block& block_;
     Assembly& out_;
-    const std::vector<Run> runs_;
+    const std::vector<BasicBlock> basic_blocks_;
     const Allocation allocation_;
     Selector selector_;
-    const std::int32_t own_frame_;
-    std::vector<asmjit::Label> labels_; // By run.
-    std::vector<Check> checks_;
+    const std::int32_t extra_frame_bytes_;
+    std::vector<asmjit::Label> labels_; // By basic_block.
+    std::vector<RaiseCheck> checks_;
 };
 
 } // namespace

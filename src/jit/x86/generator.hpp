@@ -1,7 +1,8 @@
-// A block as machine code.
+// Generates the machine code of a block. This module handles code layout, jumps and calls, and
+// leaves the other operations to Selector.
 #pragma once
 
-#include "jit/engine.hpp"
+#include "jit/engine/engine.hpp"
 #include "jit/x86/assembly.hpp"
 #include "jit/x86/registers.hpp"
 
@@ -14,8 +15,9 @@ struct NativeCallee final : Callee {
     const CallLayout layout;
 };
 
-// Adds the block's links. The site of each is the offset of an aligned 32-bit distance to jump,
-// which is zero while the link leads nowhere.
+// Writes the code of `program` to `out`, and adds a Link to `block` for each chain to a constant
+// key. A link's `patch_offset` locates the aligned 32-bit displacement of its jump, which is zero
+// while the link is unconnected.
 void generate(const Program& program, const Residents& residents, const JumpTable& table,
               Block& block, Assembly& out);
 

@@ -1,8 +1,7 @@
-// Where the arguments of a call go.
+// Works out which register or stack slot each argument of a call goes in.
 #pragma once
 
 #include <cstdint>
-
 #include <utility>
 #include <vector>
 
@@ -13,21 +12,25 @@ namespace tenon::jit {
 struct Convention {
     std::uint32_t integer_registers;
     std::uint32_t float_registers;
-    std::uint32_t pair_alignment; // Of an i128 on the stack, which is never split.
-    bool extends_integers;        // From 32 bits to 64.
+    // An i128 on the stack has this alignment. An i128 is never split between a register and the
+    // stack.
+    std::uint32_t pair_alignment;
+    bool extends_integers; // If this is true, 32-bit integers are extended to 64 bits.
 };
 
-// The psABI leaves the upper half of a 32-bit argument undefined. Extending it costs nothing.
+// The System V ABI leaves the upper half of a 32-bit argument undefined. Tenon extends the argument
+// anyway, since that costs nothing.
 inline constexpr Convention system_v = {6, 8, 16, true};
 
 struct CallLayout {
     enum class Place : std::uint8_t { Integer, Float, Stack };
     enum class Size : std::uint8_t { Wide, Narrow, SignExtended, ZeroExtended };
 
-    // An argument, or half of an i128.
+    // Says where one argument, or one half of an i128, goes.
     struct Word {
         Place place;
-        std::uint32_t index; // Among such registers, or in bytes.
+        // Counts integer registers, float registers or stack bytes, according to `place`.
+        std::uint32_t index;
         Size size;
         bool operator==(const Word&) const = default;
     };
@@ -41,7 +44,8 @@ struct CallLayout {
 
     std::vector<Word> words;
     std::uint32_t integers = 0;
-    std::uint32_t floats = 0; // Registers, which a variadic function is told.
+    // Counts the float registers used, which a variadic callee needs in al.
+    std::uint32_t floats = 0;
     std::uint32_t stack_bytes = 0;
 
 private:

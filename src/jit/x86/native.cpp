@@ -1,4 +1,5 @@
-// The engine that runs x86-64 code.
+#include "jit/x86/native.hpp"
+
 #include <utility>
 
 #include "jit/x86/frame.hpp"
@@ -8,15 +9,16 @@ namespace tenon::jit {
 namespace {
 
 struct NativeBlock final : Block {
-    // A block that is too far away is reached through the cache instead.
-    void follow(const Link& link) noexcept override {
+    // Patches the link's jump. If the target is too far away for a 32-bit displacement, the jump
+    // stays unconnected and the run reaches the target through the cache.
+    void update_link(const Link& link) noexcept override {
         const Block* const to = link.to.load();
         const std::intptr_t distance = to ? reinterpret_cast<std::intptr_t>(to->entry) -
                                                 reinterpret_cast<std::intptr_t>(entry) -
-                                                static_cast<std::intptr_t>(link.site + 4)
+                                                static_cast<std::intptr_t>(link.patch_offset + 4)
                                           : 0;
         if (std::in_range<std::int32_t>(distance))
-            __atomic_store_n(reinterpret_cast<std::int32_t*>(writable + link.site),
+            __atomic_store_n(reinterpret_cast<std::int32_t*>(writable + link.patch_offset),
                              static_cast<std::int32_t>(distance), __ATOMIC_RELEASE);
     }
 
@@ -36,7 +38,9 @@ public:
     }
 
 private:
-    // Outcome entry(void* env, const void* code)
+    // Generates the function `Outcome entry(void* env, const void* code)`, through which every run
+    // starts and ends. It sets up the shared stack frame, loads the resident globals into their
+    // registers and jumps to `code`. Its epilogue stores those globals again.
     void write_entry(const Environment& environment) {
         constexpr std::int32_t frame_bytes = frame::size_with(frame::shared_spills) + 8;
         Assembly out(memory_);
@@ -47,7 +51,7 @@ private:
                       x86::ptr(x86::rbp, global.offset));
             }
         };
-        const asmjit::Label way_out = out.newLabel();
+        const asmjit::Label epilogue = out.newLabel();
         const asmjit::Label stored = out.newLabel();
 
         out.push(x86::rbp);
@@ -55,17 +59,18 @@ private:
         out.sub(x86::rsp, frame_bytes);
         out.mov(x86::rbp, x86::rdi);
         out.mov(x86::rax, x86::rsi);
-        out.lea(x86::rcx, x86::ptr(way_out));
-        out.mov(frame::way_out(), x86::rcx);
-        each_resident([&](const x86::Gp& reg, const x86::Mem& home) { out.mov(reg, home); });
+        out.lea(x86::rcx, x86::ptr(epilogue));
+        out.mov(frame::exit_address(), x86::rcx);
+        each_resident([&](const x86::Gp& reg, const x86::Mem& field) { out.mov(reg, field); });
         out.jmp(x86::rax);
 
         const std::size_t not_cached = out.offset();
         out.mov(x86::ecx, std::uintptr_t{Outcome::NotCached});
-        out.bind(way_out);
-        out.cmp(x86::rcx, std::uintptr_t{Outcome::Raised}); // Then they are in the environment.
+        out.bind(epilogue);
+        // After a helper has raised an error, the globals are already in the environment.
+        out.cmp(x86::rcx, std::uintptr_t{Outcome::Raised});
         out.je(stored);
-        each_resident([&](const x86::Gp& reg, const x86::Mem& home) { out.mov(home, reg); });
+        each_resident([&](const x86::Gp& reg, const x86::Mem& field) { out.mov(field, reg); });
         out.bind(stored);
         out.mov(x86::rdx, x86::rcx);
         out.add(x86::rsp, frame_bytes);
@@ -75,10 +80,10 @@ private:
         out.ret();
 
         entry_ = out.finish();
-        table.nothing.entry = static_cast<const char*>(entry_.get()) + not_cached;
+        table.sentinel.entry = static_cast<const char*>(entry_.get()) + not_cached;
     }
 
-    std::shared_ptr<const Callee> adopt(PinnedHelper helper) override {
+    std::shared_ptr<const Callee> make_callee(PinnedHelper helper) override {
         return std::make_shared<NativeCallee>(std::move(helper));
     }
 

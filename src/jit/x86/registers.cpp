@@ -1,5 +1,6 @@
-// Variables take registers in the order of what they gain from one, for the time that they hold it.
-// An operation reads at twice its index, and writes one later.
+// Variables get registers in order of priority: the memory accesses that a register would save,
+// divided by the length of the variable's live ranges. Time is counted in half-steps, so that
+// operation i reads its inputs at time 2i and writes its outputs at time 2i + 1.
 #include "jit/x86/registers.hpp"
 
 #include <tuple>
@@ -10,12 +11,12 @@ namespace {
 struct Range {
     Slot slot;
     std::uint32_t from;
-    std::uint32_t to; // Past its end.
+    std::uint32_t to; // The variable is live from time `from` up to, but not including, time `to`.
 };
 
-// By variable.
-std::vector<Range> find_ranges(const Program& program, std::span<const Run> runs) {
-    const Liveness liveness(program, runs);
+// Returns the live ranges of all variables, sorted by slot.
+std::vector<Range> find_ranges(const Program& program, std::span<const BasicBlock> basic_blocks) {
+    const Liveness liveness(program, basic_blocks);
     std::vector<Range> ranges;
     ranges.reserve(2 * program.ops.size());
     std::vector<std::uint32_t> until(program.slot_count);
@@ -31,15 +32,15 @@ std::vector<Range> find_ranges(const Program& program, std::span<const Run> runs
         live.remove(slot);
     };
 
-    for (std::size_t index = runs.size(); index-- > 0;) {
-        const Run& run = runs[index];
-        liveness.at_end(run, live_at_end);
-        // Thousands of variables with a gap at each of thousands of exits would gain nothing by
-        // them.
+    for (std::size_t index = basic_blocks.size(); index-- > 0;) {
+        const BasicBlock& basic_block = basic_blocks[index];
+        liveness.at_end(basic_block, live_at_end);
+        // Stop leaving gaps in live ranges once there are very many ranges. Thousands of variables
+        // with a gap at each of thousands of exits would gain nothing from the gaps.
         if (ranges.size() < 16 * program.ops.size())
-            live.each_not_in(live_at_end, [&](Slot slot) { close(slot, 2 * run.end); });
-        live_at_end.each_not_in(live, [&](Slot slot) { open(slot, 2 * run.end); });
-        for (std::uint32_t i = run.end; i-- > run.begin;) {
+            live.each_not_in(live_at_end, [&](Slot slot) { close(slot, 2 * basic_block.end); });
+        live_at_end.each_not_in(live, [&](Slot slot) { open(slot, 2 * basic_block.end); });
+        for (std::uint32_t i = basic_block.end; i-- > basic_block.begin;) {
             const Op& op = program.ops[i];
             const auto read = [&](Slot slot) { open(slot, 2 * i + 1); };
             program.each_output(op, [&](Slot slot) {
@@ -55,15 +56,17 @@ std::vector<Range> find_ranges(const Program& program, std::span<const Run> runs
     return ranges;
 }
 
-// A guess at how often each operation runs, from the backward jumps that span it.
-std::vector<float> find_frequencies(const Program& program, std::span<const Run> runs) {
+// Estimates how often each operation runs, from the number of backward jumps that span it.
+std::vector<float> find_frequencies(const Program& program,
+                                    std::span<const BasicBlock> basic_blocks) {
     std::vector<int> steps(program.ops.size() + 1);
-    for (const Run& run : runs) {
-        if (run.target == Run::none || runs[run.target].begin > run.begin ||
-            program.ops[run.begin].is_cold)
+    for (const BasicBlock& basic_block : basic_blocks) {
+        if (basic_block.target == BasicBlock::none ||
+            basic_blocks[basic_block.target].begin > basic_block.begin ||
+            program.ops[basic_block.begin].is_cold)
             continue;
-        ++steps[runs[run.target].begin];
-        --steps[run.end];
+        ++steps[basic_blocks[basic_block.target].begin];
+        --steps[basic_block.end];
     }
     std::vector<float> frequencies(program.ops.size());
     int depth = 0;
@@ -75,7 +78,7 @@ std::vector<float> find_frequencies(const Program& program, std::span<const Run>
     return frequencies;
 }
 
-// When a register is taken.
+// Records the times at which one register is occupied, with a bit for each time.
 class Timeline {
 public:
     explicit Timeline(std::span<std::uint64_t> words) noexcept : words_(words) {}
@@ -108,12 +111,12 @@ private:
 
 class Allocator {
 public:
-    Allocator(const Program& program, std::span<const Run> runs, Allocation& result)
-        : program_(program), result_(result), ranges_(find_ranges(program, runs)),
+    Allocator(const Program& program, std::span<const BasicBlock> basic_blocks, Allocation& result)
+        : program_(program), result_(result), ranges_(find_ranges(program, basic_blocks)),
           words_each_(program.ops.size() / 32 + 1), words_(registers::none * words_each_),
           uses_(program.slot_count), calls_before_(program.ops.size() + 1) {
-        const std::vector<float> frequencies = find_frequencies(program, runs);
-        for (std::uint32_t i = 0; i < program.ops.size(); ++i) weigh(i, frequencies[i]);
+        const std::vector<float> frequencies = find_frequencies(program, basic_blocks);
+        for (std::uint32_t i = 0; i < program.ops.size(); ++i) count_uses(i, frequencies[i]);
     }
 
     void run(const Residents& residents) {
@@ -132,7 +135,7 @@ public:
                 fixed != registers::none)
                 timeline(fixed).take(ranges);
             else
-                candidates.push_back(assess(ranges));
+                candidates.push_back(make_candidate(ranges));
             first = last;
         }
         std::ranges::sort(candidates, [](const Candidate& a, const Candidate& b) {
@@ -141,28 +144,29 @@ public:
         for (const Candidate& each : candidates) place(each);
 
         for (std::uint32_t i = 0; i < program_.ops.size(); ++i)
-            if (program_.ops[i].code == op_call) note_saved(i);
+            if (program_.ops[i].code == op_call) find_saved_registers(i);
     }
 
 private:
     struct Uses {
-        float gain = 0;         // The accesses to memory that a register would save.
-        Slot partner = no_slot; // Sharing its register would save a move.
+        float gain = 0;         // Estimates the memory accesses that a register would save.
+        Slot partner = no_slot; // Sharing a register with this variable would save a move.
     };
 
     struct Candidate {
         std::span<const Range> ranges;
         float density;
-        float calls; // That it lives through.
+        float calls; // Estimates how many calls run while the variable is live.
     };
 
     Timeline timeline(registers::Id id) {
         return Timeline(std::span(words_).subspan(id * words_each_, words_each_));
     }
 
-    void weigh(std::uint32_t index, float frequency) {
+    void count_uses(std::uint32_t index, float frequency) {
         const Op& op = program_.ops[index];
-        // A global that stays in the environment needs no fetch and no flush.
+        // Count fetches and flushes against a register, because a global that stays in the
+        // environment needs neither.
         const float gain = op.code == op_fetch || op.code == op_flush ? -frequency : frequency;
         const auto count = [&](Slot slot) { uses_[slot].gain += gain; };
         program_.each_input(op, count);
@@ -178,8 +182,9 @@ private:
         }
     }
 
-    Candidate assess(std::span<const Range> ranges) const {
-        float length = 16; // So that a few short ones do not count for too much.
+    Candidate make_candidate(std::span<const Range> ranges) const {
+        // Starting above zero keeps very short ranges from getting too high a priority.
+        float length = 16;
         float calls = 0;
         for (const Range& each : ranges) {
             length += static_cast<float>(each.to - each.from);
@@ -211,7 +216,7 @@ private:
         if (!is_placed && !is_global(slot)) result_.spill_of[slot] = result_.spill_count++;
     }
 
-    void note_saved(std::uint32_t index) {
+    void find_saved_registers(std::uint32_t index) {
         const Op& op = program_.ops[index];
         const auto bit_of = [&](Slot slot) { return 1U << result_.register_of[slot]; };
         unsigned needed = 0;
@@ -237,11 +242,11 @@ private:
 
 } // namespace
 
-Allocation::Allocation(const Program& program, std::span<const Run> runs,
+Allocation::Allocation(const Program& program, std::span<const BasicBlock> basic_blocks,
                        const Residents& residents)
     : register_of(program.slot_count, registers::none), spill_of(program.slot_count),
       saved_around(program.calls.size()) {
-    Allocator(program, runs, *this).run(residents);
+    Allocator(program, basic_blocks, *this).run(residents);
 }
 
 } // namespace tenon::jit

@@ -1,11 +1,13 @@
-// Gives each variable one place for the whole of its block, so that a jump moves nothing.
+// Allocates registers. Each variable keeps one register or memory location for its whole block, so
+// a jump never has to move a value.
 #pragma once
 
 #include "jit/passes/flow.hpp"
 
 namespace tenon::jit {
 
-// By their numbers in instructions. rax and rcx are for use within an operation, and rbp is `env`.
+// Names registers by their numbers in the x86 encoding. Three are never allocated: rax and rcx are
+// scratch registers within an operation, and rbp points to the environment.
 namespace registers {
 using Id = std::uint8_t;
 inline constexpr Id rdx = 2, rbx = 3, rbp = 5, rsi = 6, rdi = 7;
@@ -15,19 +17,22 @@ inline constexpr Id caller_saved[] = {10, 11, 9, 8, rdi, rsi, rdx};
 inline constexpr Id for_residents[] = {rbx, 12, 13, 14, 15, rsi, rdi, 8, 9};
 } // namespace registers
 
-// The hot globals that have a register in every block, in the order of `for_residents`.
+// Lists the resident globals: the hot globals that keep a register in every block. Element i lives
+// in `registers::for_residents[i]`.
 using Residents = std::vector<Slot>;
 
 struct Allocation {
-    Allocation(const Program& program, std::span<const Run> runs, const Residents& residents);
+    Allocation(const Program& program, std::span<const BasicBlock> basic_blocks,
+               const Residents& residents);
 
-    // By variable. Without a register, a global lies in the environment and a temporary on the
-    // stack.
+    // These two vectors are indexed by slot. A global without a register stays in the environment,
+    // and a temporary without a register gets a spill slot on the stack.
     std::vector<registers::Id> register_of;
     std::vector<std::uint32_t> spill_of;
     std::uint32_t spill_count = 0;
 
-    // By call: a bit for each register that it may change, and that is needed afterwards.
+    // Holds a mask for each call, with a bit for each register that the call may overwrite and
+    // whose value is needed afterwards.
     std::vector<std::uint16_t> saved_around;
 };
 

@@ -12,14 +12,14 @@ namespace inst = x86::Inst;
 
 std::size_t bytes_of(bool is_wide) noexcept { return is_wide ? 8 : 4; }
 
-// As the signed 32 bits that an instruction can hold.
+// Returns true if the constant can be encoded as a sign-extended 32-bit immediate.
 bool fits_instruction(const Input& constant, bool is_wide) noexcept {
     return !is_wide || std::in_range<std::int32_t>(static_cast<std::int64_t>(constant.bits));
 }
 
 } // namespace
 
-x86::Mem Selector::home_of(Slot global) const noexcept {
+x86::Mem Selector::field_of(Slot global) const noexcept {
     return x86::qword_ptr(x86::rbp, environment_.globals[global].offset);
 }
 
@@ -27,7 +27,7 @@ asmjit::Operand Selector::place_of(const Input& input) const noexcept {
     if (input.is_constant()) return asmjit::Imm(input.bits);
     if (const registers::Id id = allocation_.register_of[input.slot]; id != registers::none)
         return x86::gpq(id);
-    return is_global(input.slot) ? home_of(input.slot)
+    return is_global(input.slot) ? field_of(input.slot)
                                  : frame::spill(allocation_.spill_of[input.slot]);
 }
 
@@ -37,14 +37,16 @@ x86::Gp Selector::in_register(const Input& input, bool is_wide, const x86::Gp& s
     return sized(place.isReg() ? place.as<x86::Gp>() : spare, is_wide);
 }
 
-// What can be the second operand of most instructions.
+// Returns `input` in a form that most instructions accept as their second operand. A constant that
+// is too large for an immediate is first loaded into `spare`.
 asmjit::Operand Selector::as_source(const Input& input, bool is_wide, const x86::Gp& spare) {
     if (!input.is_constant()) return resized(place_of(input), bytes_of(is_wide));
     if (!fits_instruction(input, is_wide)) return in_register(input, is_wide, spare);
     return asmjit::Imm(static_cast<std::int32_t>(input.bits));
 }
 
-// Where to work out the variable's new value.
+// Returns the register in which to compute the new value of `slot`. That is the variable's own
+// register, or rax if the variable has none or shares it with the input `still_needed`.
 x86::Gp Selector::register_for(Slot slot, const Input& still_needed) const noexcept {
     const registers::Id id = allocation_.register_of[slot];
     return id == registers::none || id == allocation_.register_of[still_needed.slot] ? x86::rax
@@ -62,10 +64,10 @@ void Selector::assign(Slot slot, const x86::Gp& from, bool is_wide) {
 void Selector::flush(Slot global) {
     const std::size_t bytes = size_of(environment_.globals[global].type);
     if (const asmjit::Operand place = place_of(Input::of(global)); place.isReg())
-        out_.emit(inst::kIdMov, resized(home_of(global), bytes), resized(place, bytes));
+        out_.emit(inst::kIdMov, resized(field_of(global), bytes), resized(place, bytes));
 }
 
-// May use rax.
+// Returns the memory operand for base + index + offset. May overwrite rax and rcx.
 x86::Mem Selector::address(const Input& base, const Input& index, std::int32_t offset) {
     if (index == Input()) return x86::ptr(in_register(base, true, x86::rax), offset);
     const asmjit::Operand places[] = {place_of(base), place_of(index)};
@@ -81,7 +83,7 @@ x86::Mem Selector::address(const Input& base, const Input& index, std::int32_t o
 void Selector::emit(const Op& op) {
     switch (op.code) {
     case TN_OP_MOVE: return move(op);
-    case TN_OP_ADD: return add_by_address(op) ? void() : binary(op, inst::kIdAdd);
+    case TN_OP_ADD: return add_with_lea(op) ? void() : binary(op, inst::kIdAdd);
     case TN_OP_SUB: return binary(op, inst::kIdSub);
     case TN_OP_MUL: return binary(op, inst::kIdImul);
     case TN_OP_MUL_HIGH:
@@ -107,7 +109,7 @@ void Selector::emit(const Op& op) {
     case op_flush: return flush(op.in[0].slot);
     case op_fetch:
         if (const asmjit::Operand place = place_of(Input::of(op.out)); place.isReg())
-            out_.load(place.as<x86::Gp>(), home_of(op.out), op.is_wide);
+            out_.load(place.as<x86::Gp>(), field_of(op.out), op.is_wide);
         return;
     default: break;
     }
@@ -129,8 +131,9 @@ void Selector::move(const Op& op) {
                                   : in_register(a, op.is_wide, x86::rax));
 }
 
-// lea adds without overwriting either input.
-bool Selector::add_by_address(const Op& op) {
+// Emits an addition as lea, which overwrites neither input and so saves a move. Returns false, and
+// emits nothing, if lea does not suit the operands.
+bool Selector::add_with_lea(const Op& op) {
     const Input& b = op.in[1];
     const asmjit::Operand places[] = {place_of(op.in[0]), place_of(b)};
     if (!places[0].isReg() || places[0] == place_of(Input::of(op.out)) || places[1].isMem() ||
@@ -161,7 +164,7 @@ void Selector::binary(const Op& op, asmjit::InstId instruction) {
     assign(op.out, work, op.is_wide);
 }
 
-// The processor takes the count modulo the width.
+// The processor takes the shift count modulo the width, just as the IR does.
 void Selector::shift(const Op& op, asmjit::InstId instruction) {
     const Input& count = op.in[1];
     if (!count.is_constant()) out_.load(x86::rcx, place_of(count), false);
@@ -181,7 +184,7 @@ void Selector::unary(const Op& op, asmjit::InstId instruction) {
     assign(op.out, work, op.is_wide);
 }
 
-// No variable has rdx during this and the next.
+// Overwrites rdx, which the register allocator keeps free during this operation.
 void Selector::multiply_high(const Op& op) {
     out_.load(x86::rax, place_of(op.in[0]), op.is_wide);
     out_.emit(op.code == TN_OP_MUL_HIGH ? inst::kIdImul : inst::kIdMul,
@@ -189,7 +192,8 @@ void Selector::multiply_high(const Op& op) {
     assign(op.out, x86::rdx, op.is_wide);
 }
 
-// The processor would trap on a divisor of zero, and on MIN / -1.
+// Handles the divisors 0 and -1 separately, because the processor traps on division by zero and on
+// MIN / -1. Overwrites rdx, which the register allocator keeps free during this operation.
 void Selector::divide(const Op& op) {
     const bool is_signed = op.code == TN_OP_DIV || op.code == TN_OP_REM;
     const x86::Gp quotient = sized(x86::rax, op.is_wide);
@@ -219,7 +223,8 @@ void Selector::divide(const Op& op) {
     assign(op.out, op.code >= TN_OP_REM ? remainder : quotient, op.is_wide);
 }
 
-// `variant` counts i8, u8, i16, u16, i32, u32 and all 64 bits.
+// Extends `source` into the operation's output. The values 0 to 6 of `variant` read `source` as i8,
+// u8, i16, u16, i32, u32 and a full 64 bits.
 void Selector::extend(const Op& op, const asmjit::Operand& source, int variant) {
     const std::size_t bytes = std::size_t{1} << variant / 2;
     const bool is_signed = variant % 2 == 0 && bytes < bytes_of(op.is_wide);

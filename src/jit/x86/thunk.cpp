@@ -1,16 +1,23 @@
-// Thunks for foreign calls.
+// Implements tn_jit_thunk(). A thunk is generated code that unpacks an array of tn_value into the
+// arguments of a C function, calls the function, and returns its result as a tn_value.
 #include <tenon/thunk.h>
 
 #include <map>
-#include <mutex>
 
-#include "jit/failure.hpp"
+#include "base/failure.hpp"
+#include "base/limits.hpp"
+#include "base/mutex.hpp"
 #include "jit/x86/assembly.hpp"
 
 namespace tenon::jit {
+
+using core::fail;
+using core::require;
+
 namespace {
 
-// A tn_value is returned in rax and rdx.
+// Emits code that converts the C function's result to a tn_value, which is returned with its tag in
+// rax and its payload in rdx. An i128 is left as it is.
 void wrap_result(Assembly& out, tn_scalar result) {
     tn_kind kind = TN_KIND_UINT;
     switch (result) {
@@ -31,7 +38,8 @@ void wrap_result(Assembly& out, tn_scalar result) {
     out.mov(x86::eax, static_cast<std::uint32_t>(kind));
 }
 
-// Floats to be narrowed and the halves of an i128 are first put in the frame, above the arguments.
+// Generates the thunk for one prototype. An f32, which must be narrowed from a double, and an i128,
+// which is read through a pointer, are first copied to the frame above the stack arguments.
 CodeMemory::Code compile_thunk(CodeMemory& memory, const tn_prototype& prototype) {
     const std::span arguments(prototype.arguments, prototype.count);
     constexpr std::int32_t frame_bytes = 2 * Assembly::argument_bytes + 8;
@@ -63,7 +71,7 @@ CodeMemory::Code compile_thunk(CodeMemory& memory, const tn_prototype& prototype
     }
     const CallLayout layout(system_v, prototype);
     out.pass_arguments(layout, sources);
-    out.mov(x86::eax, layout.floats); // For a variadic function.
+    out.mov(x86::eax, layout.floats); // A variadic function needs the count of float registers.
     out.call(x86::r11);
     wrap_result(out, prototype.result);
     out.add(x86::rsp, frame_bytes);
@@ -71,23 +79,25 @@ CodeMemory::Code compile_thunk(CodeMemory& memory, const tn_prototype& prototype
     return out.finish();
 }
 
-// Never destroyed, since a global may make a foreign call during exit.
+// Caches the thunks of the process. The instance is never destroyed, because the destructor of a
+// global variable may call a thunk during exit.
 struct Thunks {
-    std::mutex mutex;
-    CodeMemory memory;
-    std::map<std::vector<std::size_t>, CodeMemory::Code> by_prototype;
+    core::Mutex mutex;
+    CodeMemory memory TENON_GUARDED_BY(mutex);
+    std::map<std::vector<std::size_t>, CodeMemory::Code> by_prototype TENON_GUARDED_BY(mutex);
 };
 
 tn_invoker thunk_for(const tn_prototype& prototype) {
     if (prototype.size < sizeof prototype)
         fail(TN_INVALID_ARGUMENT, "the prototype gives its size as {}", prototype.size);
-    if (prototype.count > 12) fail(TN_LIMIT, "a call takes 12 arguments at most");
-    if (prototype.count > 0) non_null(prototype.arguments, "the array of arguments");
+    if (prototype.count > core::limits::arguments)
+        fail(TN_LIMIT, "a call takes {} arguments at most", core::limits::arguments);
+    if (prototype.count > 0) require(prototype.arguments, "the array of arguments");
     std::vector<std::size_t> key = {prototype.result, prototype.gap};
     key.insert(key.end(), prototype.arguments, prototype.arguments + prototype.count);
 
     static Thunks& thunks = *new Thunks;
-    const std::lock_guard lock(thunks.mutex);
+    const core::Lock lock(thunks.mutex);
     CodeMemory::Code& code = thunks.by_prototype[key];
     if (!code) code = compile_thunk(thunks.memory, prototype);
     return reinterpret_cast<tn_invoker>(code.get());
@@ -99,8 +109,8 @@ tn_invoker thunk_for(const tn_prototype& prototype) {
 tn_status tn_jit_thunk(const tn_prototype* prototype, tn_invoker* thunk,
                        tn_error** error) noexcept {
     using namespace tenon::jit;
-    return guard(error, [&] {
-        non_null(thunk, "the thunk");
-        *thunk = thunk_for(non_null(prototype, "the prototype"));
+    return tenon::core::guard(error, [&] {
+        require(thunk, "the thunk");
+        *thunk = thunk_for(require(prototype, "the prototype"));
     });
 }

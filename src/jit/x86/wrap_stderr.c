@@ -1,5 +1,6 @@
-// Debian's libasmjit.a reads `stderr` as only a program may. Linked with --wrap=stderr, it reads
-// this copy, which lies in the library.
+// Lets Debian's libasmjit.a link into a shared library. That archive refers to `stderr` in a way
+// that works only in an executable. The linker option --wrap=stderr redirects the references to a
+// copy of the pointer inside this library.
 #include <stdio.h>
 
 // NOLINTBEGIN(*-reserved-identifier, *-identifier-naming)

@@ -1,9 +1,12 @@
-// The reference for native code, and the engine of other hosts. It calls helpers through libffi.
+#include "jit/engine/interpreter.hpp"
+
 #include <cstring>
+#include <span>
 
 #include <ffi.h>
 
-#include "jit/engine.hpp"
+#include "base/failure.hpp"
+#include "base/limits.hpp"
 #include "jit/ir/evaluate.hpp"
 #include "jit/ir/opcodes.hpp"
 
@@ -23,7 +26,7 @@ struct FfiCallee final : Callee {
                          &ffi_type_uint64);
         if (ffi_prep_cif(&cif, FFI_DEFAULT_ABI, static_cast<unsigned>(types.size()),
                          type_of(prototype.result), types.data()) != FFI_OK)
-            fail(TN_INVALID_ARGUMENT, "libffi cannot call {}", code->signature);
+            core::fail(TN_INVALID_ARGUMENT, "libffi cannot call {}", code->signature);
     }
 
     static ffi_type* type_of(tn_scalar scalar) {
@@ -42,15 +45,18 @@ struct FfiCallee final : Callee {
     }
 
     std::vector<ffi_type*> types;
-    mutable ffi_cif cif{}; // libffi only reads it.
+    mutable ffi_cif cif{}; // ffi_call() takes a non-const pointer, but only reads the struct.
 };
 
-// A jump's target is the index of an operation, and a constant chain's that of its link.
+// Holds a program that is ready to interpret. In this copy, `Op::target` of a jump or a branch is
+// an index into the operations, and that of a chain to a constant key is an index into
+// `numbered_links`.
 struct InterpretedBlock final : Block {
     Program program;
     std::vector<Link*> numbered_links;
 };
 
+// Holds the variables of one run of the interpreter.
 class Activation {
 public:
     Activation(JumpTable& table, void* env) : table_(table), env_(static_cast<char*>(env)) {}
@@ -58,15 +64,15 @@ public:
     Outcome run(const Block& first) {
         Outcome outcome{};
         for (const Block* block = &first; block;)
-            block = run_one(static_cast<const InterpretedBlock&>(*block), outcome);
+            block = run_block(static_cast<const InterpretedBlock&>(*block), outcome);
         return outcome;
     }
 
 private:
-    // Gives the block to go on with, or else the outcome.
-    const Block* run_one(const InterpretedBlock& block, Outcome& outcome) {
+    // Interprets one block. Returns the next block to run, or returns null after setting `outcome`.
+    const Block* run_block(const InterpretedBlock& block, Outcome& outcome) {
         const Program& program = block.program;
-        make_room(program.slot_count);
+        reserve_slots(program.slot_count);
         for (const Op* next = program.ops.data();;) {
             const Op& op = *next++;
             const std::uint64_t a = value(op.in[0]);
@@ -102,9 +108,9 @@ private:
         }
     }
 
-    void make_room(std::size_t count) {
-        if (count > few_.size() && count > many_.size()) many_.resize(count);
-        slots_ = count > few_.size() ? many_.data() : few_.data();
+    void reserve_slots(std::size_t count) {
+        if (count > inline_slots_.size() && count > heap_slots_.size()) heap_slots_.resize(count);
+        slots_ = count > inline_slots_.size() ? heap_slots_.data() : inline_slots_.data();
         slots_[no_slot] = 0;
         slots_[env_slot] = reinterpret_cast<std::uintptr_t>(env_);
     }
@@ -142,17 +148,19 @@ private:
             return link->to.load(std::memory_order_acquire);
         }
         outcome = {key, Outcome::NotCached};
-        const Target* const found = table_.entry(key).load(std::memory_order_acquire);
-        return found->key == key && found != &table_.nothing ? static_cast<const Block*>(found)
-                                                             : nullptr;
+        const EntryPoint* const found = table_.entry(key).load(std::memory_order_acquire);
+        return found->key == key && found != &table_.sentinel ? static_cast<const Block*>(found)
+                                                              : nullptr;
     }
 
-    // False if it has raised.
+    // Calls a helper. Returns false, after setting `outcome`, if the helper raised an error or
+    // returned although its flags say that it never does.
     bool call(const Program& program, const Call& called, Outcome& outcome) noexcept {
         const auto& callee = static_cast<const FfiCallee&>(*called.callee);
         const tn_prototype& prototype = *callee.code->prototype;
-        std::uint64_t words[24];
-        void* pointers[13];
+        std::uint64_t words[2 * core::limits::arguments]; // An i128 takes two words.
+        // One extra pointer fills the register that `prototype.gap` leaves unused.
+        void* pointers[core::limits::arguments + 1];
         void** pointer = pointers;
         for (std::size_t i = 0; i < called.inputs.size(); ++i) words[i] = value(called.inputs[i]);
         for (std::size_t i = 0, word = 0; i < prototype.count; ++i) {
@@ -180,12 +188,13 @@ private:
     JumpTable& table_;
     char* const env_;
     std::uint64_t* slots_ = nullptr;
-    std::array<std::uint64_t, 512> few_; // Written before it is read.
-    std::vector<std::uint64_t> many_;
+    // This array needs no initialising, because a program writes each slot before reading it.
+    std::array<std::uint64_t, 512> inline_slots_;
+    std::vector<std::uint64_t> heap_slots_;
 };
 
 class Interpreter final : public Engine {
-    std::shared_ptr<const Callee> adopt(PinnedHelper helper) override {
+    std::shared_ptr<const Callee> make_callee(PinnedHelper helper) override {
         return std::make_shared<FfiCallee>(std::move(helper));
     }
 
@@ -195,7 +204,7 @@ class Interpreter final : public Engine {
         for (std::uint32_t i = 0; i < program.ops.size(); ++i)
             if (program.ops[i].code == TN_OP_LABEL) places[program.ops[i].target] = i + 1;
         for (Op& op : program.ops) {
-            if (Program::names_target(op)) op.target = places[op.target];
+            if (Program::jumps_to_label(op)) op.target = places[op.target];
             if (op.code == op_fetch || op.code == op_flush)
                 op.offset = program.environment->globals[std::min(op.out, op.in[0].slot)].offset;
             if (op.code != TN_OP_CHAIN || !op.in[0].is_constant()) continue;

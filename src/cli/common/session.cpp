@@ -1,12 +1,12 @@
-#include "cli/session.hpp"
+#include "cli/common/session.hpp"
 
 #include <atomic>
 #include <csignal>
 #include <filesystem>
 #include <ranges>
 
-#include "cli/members.hpp"
-#include "cli/output.hpp"
+#include "cli/common/members.hpp"
+#include "cli/common/output.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -15,7 +15,7 @@ using namespace std::chrono_literals;
 
 using Clock = std::chrono::steady_clock;
 
-constexpr auto patience = 5s;
+constexpr auto stop_timeout = 5s;
 
 constinit std::atomic<int> chosen_status = -1;
 constinit std::atomic<int> first_signal = 0;
@@ -24,11 +24,11 @@ constinit std::atomic<bool> has_been_ended = false;
 
 void end_session(const Queue& main_queue) {
     has_been_ended = true;
-    main_queue.async([] {}); // Wakes the main thread.
+    main_queue.async([] {}); // The empty task wakes the main thread.
 }
 
 struct AppObject {
-    // The system keeps eight bits, and a failure must not turn into zero.
+    // An exit status has only eight bits, and a failure such as 256 must not turn into zero.
     void exit(std::int32_t status) {
         chosen_status = status >= 0 && status <= 255 ? status : 255;
         quit();
@@ -40,14 +40,14 @@ struct AppObject {
 
 void report_failure(std::string_view text) {
     has_failed = true;
-    complain(text);
+    print_error(text);
 }
 
 void report_errors_of(const Runtime& runtime) {
     runtime.set_error_handler([](tn_status, std::string_view text) { report_failure(text); });
 }
 
-template <class Step> void despite_errors(Step step) noexcept try {
+template <class Step> void report_if_throws(Step step) noexcept try {
     step();
 } catch (const std::exception& error) {
     report_failure(error.what());
@@ -66,15 +66,17 @@ Session::Session(const std::string& app_directory) {
 }
 
 Session::~Session() {
-    despite_errors([this] { finish(); });
+    report_if_throws([this] { finish(); });
 }
 
 Plugin Session::load_with_neighbours(const std::string& path) const {
-    runtime.plugins(); // The search path comes first, and its errors are worth showing.
+    // Scan TENON_PLUGIN_PATH first, while errors are still shown. Errors in the plugin's own
+    // directory are silenced below.
+    runtime.plugins();
     runtime.set_error_handler([](tn_status, std::string_view) {});
     try {
         runtime.scan(std::filesystem::absolute(path).parent_path());
-    } catch (const std::exception&) { // NOLINT(*-empty-catch): loading says what is wrong.
+    } catch (const std::exception&) { // NOLINT(*-empty-catch): load() below reports the error.
     }
     report_errors_of(runtime);
     return runtime.load(path);
@@ -84,7 +86,7 @@ void Session::watch_plugins() {
     for (const Plugin& each : runtime.plugins()) {
         if (!each.is_loaded() || watchers_[each.name()].first == each.path()) continue;
         const auto tell = [](tn_status code, std::string_view text) {
-            code == TN_OK ? note(text) : complain(text);
+            code == TN_OK ? note(text) : print_error(text);
         };
         watchers_[each.name()] = {each.path(), each.watch({.handler = tell})};
     }
@@ -101,13 +103,13 @@ Ref<> Session::add_object(const Type& type, const Object& parent, const std::str
 }
 
 void Session::start(const Ref<>& object) {
-    in_turn(object, [&] { object.start(); });
+    run_on_queue_of(object, [&] { object.start(); });
     start_order_[object.handle()] = started_.size();
     started_.emplace_back(object);
 }
 
 void Session::stop(const Ref<>& object, Deadline deadline) const {
-    const auto run_hooks = [object] { despite_errors([&] { object.stop(); }); };
+    const auto run_hooks = [object] { report_if_throws([&] { object.stop(); }); };
     has_own_queue(object) ? void(run_barrier({object.queue()}, run_hooks, deadline)) : run_hooks();
 }
 
@@ -116,13 +118,13 @@ void Session::remove(const Ref<>& object) {
     for (std::vector<Ref<>> ahead = {object}; !ahead.empty();) {
         const Ref<> each = std::move(ahead.back());
         ahead.pop_back();
-        for (const std::string& child : Members(each).names(Members::Sort::Child))
+        for (const std::string& child : Members(each).names(Members::Kind::Child))
             ahead.push_back(each.get<Ref<>>(child));
         const auto order = start_order_.extract(each.handle());
         if (order && started_[order.mapped()].lock() == each && !each.type().is_singleton())
             latest_first.emplace(order.mapped(), each);
     }
-    for (const auto& [order, each] : latest_first) stop(each, Clock::now() + patience);
+    for (const auto& [order, each] : latest_first) stop(each, Clock::now() + stop_timeout);
     object.unparent();
 }
 
@@ -139,30 +141,32 @@ Value Session::read(const std::string& text, tn_shape shape) const {
 }
 
 void Session::call(const Ref<>& object, const std::string& method, const Words& arguments) const {
-    const std::string signature = Members(object).require(Members::Sort::Method, method).signature;
+    const std::string signature = Members(object).require(Members::Kind::Method, method).signature;
     const std::vector<tn_shape> parts = parts_of(shape_of(signature));
     require_count(fmt::format("{}, which is {},", method, signature), parts.size() - 1, arguments);
     std::vector<Value> values;
     for (const std::string& each : arguments)
-        values.push_back(explain(fmt::format("argument {} of {}", values.size() + 1, method),
-                                 [&] { return read(each, parts[values.size() + 1]); }));
+        values.push_back(
+            explain([&] { return fmt::format("argument {} of {}", values.size() + 1, method); },
+                    [&] { return read(each, parts[values.size() + 1]); }));
     Value result;
-    in_turn(object, [&] { result = object.call_with(method, values); });
-    if (!signature.starts_with("void(")) print_value(for_people(result, tn_shape_text(parts[0])));
+    run_on_queue_of(object, [&] { result = object.call_with(method, values); });
+    if (!signature.starts_with("void("))
+        print_value(with_enum_name(result, tn_shape_text(parts[0])));
 }
 
 void Session::set(const Ref<>& object, const std::string& property, const std::string& text) const {
     const Members members(object);
-    const bool is_link = members.find(Members::Sort::Link, property) != nullptr;
+    const bool is_link = members.find(Members::Kind::Link, property) != nullptr;
     const MemberInfo& member =
-        members.require(is_link ? Members::Sort::Link : Members::Sort::Property, property);
-    const Value value = explain(fmt::format("cannot set {}", property),
+        members.require(is_link ? Members::Kind::Link : Members::Kind::Property, property);
+    const Value value = explain([&] { return "cannot set " + property; },
                                 [&] { return read(text, shape_of(member.signature)); });
-    in_turn(object, [&] { object.set(property, value); });
+    run_on_queue_of(object, [&] { object.set(property, value); });
 }
 
-void Session::in_turn(const Object& object, const std::function<void()>& work) const {
-    has_own_queue(object) ? await(object.queue(), work) : work();
+void Session::run_on_queue_of(const Object& object, const std::function<void()>& work) const {
+    has_own_queue(object) ? run_and_wait(object.queue(), work) : work();
 }
 
 bool Session::has_own_queue(const Object& object) const {
@@ -170,11 +174,11 @@ bool Session::has_own_queue(const Object& object) const {
     return queue.type_code() != TN_DISPATCH_GLOBAL_QUEUE && queue != main_queue;
 }
 
-void Session::aside(const std::function<void()>& work) const {
-    await(runtime.global_queue(), work);
+void Session::run_in_background(const std::function<void()>& work) const {
+    run_and_wait(runtime.global_queue(), work);
 }
 
-void Session::await(const Queue& queue, const std::function<void()>& work) const {
+void Session::run_and_wait(const Queue& queue, const std::function<void()>& work) const {
     std::exception_ptr error;
     bool is_done = false;
     queue.barrier_async([&, main = main_queue] {
@@ -189,7 +193,8 @@ void Session::await(const Queue& queue, const std::function<void()>& work) const
     if (error) std::rethrow_exception(error);
 }
 
-// They do not wait for the main thread, which may be stuck. `timeout` sends each signal twice.
+// The handlers run on their own queue, because the main thread may be stuck. A repeat within 500 ms
+// counts as the same request, because the `timeout` utility sends each signal twice.
 void Session::end_on_signals() {
     if (!signals_.empty()) return;
     const Queue queue = runtime.queue("signals", {.priority = Priority::High});
@@ -215,13 +220,15 @@ void Session::serve() const {
 
 bool Session::is_ending() noexcept { return has_been_ended; }
 
-// `work` may run after this has given up on it.
+// Runs `work` as a barrier on each queue, and runs the main queue meanwhile. Returns false if the
+// deadline passes first, in which case `work` may still run later.
 bool Session::run_barrier(const std::vector<Queue>& queues, const std::function<void()>& work,
                           Deadline deadline) const {
     const auto left = std::make_shared<std::size_t>(queues.size());
     for (const Queue& each : queues)
         each.barrier_async([work = work, left, main = main_queue]() mutable {
-            std::exchange(work, nullptr)(); // What it holds goes before the main thread goes on.
+            // Destroy whatever `work` captured before the main thread is told to continue.
+            std::exchange(work, nullptr)();
             main.async([left] { --*left; });
         });
     while (*left > 0 && Clock::now() < deadline) main_queue.drain(100ms);
@@ -229,7 +236,8 @@ bool Session::run_barrier(const std::vector<Queue>& queues, const std::function<
     return *left == 0;
 }
 
-// Work may pass from queue to queue, or never end. So they get many turns, but only for a second.
+// Lets pending tasks finish. A task may queue more work on another queue, perhaps for ever, so this
+// function drains the queues many times, but starts no new round after one second.
 void Session::let_queues_finish(Deadline deadline) const {
     const Deadline enough = Clock::now() + 1s;
     for (int turns = 0; run_barrier(queues_, [] {}, deadline); ++turns) {
@@ -245,22 +253,23 @@ int Session::finish(int status) {
 
 void Session::shut_down() {
     watchers_.clear();
-    const Deadline deadline = Clock::now() + patience;
+    const Deadline deadline = Clock::now() + stop_timeout;
     let_queues_finish(deadline);
     const auto each_living = [&](auto step) {
         for (const Weak<>& each : started_ | std::views::reverse)
-            if (const Ref<> object = each.lock()) despite_errors([&] { step(object); });
+            if (const Ref<> object = each.lock()) report_if_throws([&] { step(object); });
     };
     const bool is_stuck = Clock::now() >= deadline;
-    each_living(
-        [&](const Ref<>& object) { stop(object, Clock::now() + (is_stuck ? 100ms : patience)); });
-    if (!is_stuck) run_barrier(queues_, [] {}, Clock::now() + patience);
+    each_living([&](const Ref<>& object) {
+        stop(object, Clock::now() + (is_stuck ? 100ms : stop_timeout));
+    });
+    if (!is_stuck) run_barrier(queues_, [] {}, Clock::now() + stop_timeout);
     main_queue.drain();
     each_living([](const Ref<>& object) { object.unparent(); });
 
-    // Those that are left may be holding each other.
+    // Objects that are still alive may be in a cycle of links, so clear their links.
     each_living([](const Ref<>& object) {
-        for (const std::string& link : Members(object).names(Members::Sort::Link))
+        for (const std::string& link : Members(object).names(Members::Kind::Link))
             tn_object_set(object.handle(), link.c_str(), tn_value_none(), nullptr);
     });
 }

@@ -1,10 +1,10 @@
-#include "cli/output.hpp"
+#include "cli/common/output.hpp"
 
 #include <cstdio>
 #include <cstdlib>
-#include <system_error>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include "base/suggest.hpp"
@@ -30,7 +30,8 @@ bool write_line(std::FILE* stream, std::string line) noexcept {
 
 } // namespace
 
-// fmt escapes quotes and backslashes too, which need no care here.
+// fmt's "{:?}" does the escaping. It also adds quotes around the text and escapes quotes and
+// backslashes, all of which the loop undoes.
 std::string printable(std::string_view text) {
     const std::string quoted = fmt::format("{:?}", text);
     std::string plain;
@@ -41,7 +42,7 @@ std::string printable(std::string_view text) {
     return plain;
 }
 
-std::string nearest(std::string_view wanted, const std::vector<std::string>& names) {
+std::string suggest_names(std::string_view wanted, const std::vector<std::string>& names) {
     std::string close = core::suggest(wanted, {names.begin(), names.end()});
     if (!close.empty() || names.empty() || names.size() > 12) return close;
     return fmt::format("; there {} {}", names.size() == 1 ? "is" : "are", fmt::join(names, ", "));
@@ -50,8 +51,7 @@ std::string nearest(std::string_view wanted, const std::vector<std::string>& nam
 std::string heading(std::string_view text) { return coloured(STDOUT_FILENO, "1", printable(text)); }
 
 void print_line(std::string_view text) {
-    if (!write_line(stdout, std::string(text)))
-        fail("cannot write the result: {}", std::generic_category().message(errno));
+    if (!write_line(stdout, std::string(text))) fail_errno("cannot write the result");
 }
 
 void print_value(const Value& value) {
@@ -67,14 +67,14 @@ void print_value(const Value& value) {
 
 void note(std::string_view text) { write_line(stderr, printable(text)); }
 
-void complain(std::string_view text) {
+void print_error(std::string_view text) {
     write_line(stderr, coloured(STDERR_FILENO, "1;31", "tenon:") + ' ' + printable(text));
 }
 
-void complain(const std::exception& error) {
+void print_error(const std::exception& error) {
     const auto* const several = dynamic_cast<const Problems*>(&error);
-    if (!several) return complain(error.what());
-    for (const std::string& each : several->messages) complain(each);
+    if (!several) return print_error(error.what());
+    for (const std::string& each : several->messages) print_error(each);
 }
 
 } // namespace tenon::cli

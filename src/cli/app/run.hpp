@@ -1,0 +1,17 @@
+// Implements `tenon run`, which builds the objects that an app file describes and runs them.
+#pragma once
+
+#include "cli/common/words.hpp"
+
+namespace tenon::cli {
+
+struct RunOptions {
+    Words settings; // Each setting has the form OBJECT.PROPERTY=VALUE.
+    bool watch = false;
+    bool shell = false;
+};
+
+// Runs the app file at `path`, and returns the exit status.
+int run(const std::string& path, const RunOptions& options);
+
+} // namespace tenon::cli

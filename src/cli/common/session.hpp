@@ -1,0 +1,106 @@
+// Owns the runtime that a subcommand uses and the objects that the subcommand creates, runs the
+// main queue, and shuts everything down in order.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include <tenon/tenon.hpp>
+
+#include "cli/common/words.hpp"
+
+namespace tenon::cli {
+
+// The session adds an object with this name and type under the root. Other objects use it to end
+// the command and to find the app's directory.
+inline constexpr const char* app_object = "tenon";
+inline constexpr const char* app_type = "tenon.App";
+
+// A process may have only one session, and only the main thread may use it.
+class Session {
+public:
+    explicit Session(const std::string& app_directory = {});
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+    ~Session();
+
+    // Loads the plugin at `path`. Scans its directory first, so that dependencies beside it are
+    // found.
+    Plugin load_with_neighbours(const std::string& path) const;
+
+    // Makes each loaded plugin reload whenever its file is rebuilt.
+    void watch_plugins();
+
+    Queue add_queue(const std::string& label, const QueueOptions& options);
+
+    // Creates an object as the child `name` of `parent`, which keeps it alive. The object has not
+    // been started, unless its type is a singleton.
+    static Ref<> add_object(const Type& type, const Object& parent, const std::string& name);
+
+    // Starts the object. When the session ends, it stops its objects in reverse order of starting.
+    void start(const Ref<>& object);
+
+    // Stops the object and its descendants, and detaches the object from its parent.
+    void remove(const Ref<>& object);
+
+    // Returns the object at `path`. Tries the path from the root first, and then searches the whole
+    // tree.
+    Ref<> find(const std::string& path) const;
+
+    // Calls a method and prints its result. Arguments are parsed from text, and an object is given
+    // by its path.
+    void call(const Ref<>& object, const std::string& method, const Words& arguments) const;
+    // Sets a property to the value that `text` spells, or a link to the object whose path is
+    // `text`.
+    void set(const Ref<>& object, const std::string& property, const std::string& text) const;
+
+    // Runs `work` on the object's own queue and waits for it. If the object uses the main queue or
+    // a global queue, runs `work` on the calling thread.
+    void run_on_queue_of(const Object& object, const std::function<void()>& work) const;
+
+    // Runs `work` on another thread, and runs the main queue until `work` returns. Use this for
+    // work that may wait for the main queue.
+    void run_in_background(const std::function<void()>& work) const;
+
+    // Makes SIGINT and SIGTERM ask the session to end. A further signal ends the process at once.
+    void end_on_signals();
+    // Returns the number of the first of those signals to arrive, or zero if none has.
+    static int signal_received() noexcept;
+
+    // Runs the main queue until the session is asked to end.
+    void serve() const;
+    void end() const;
+    static bool is_ending() noexcept;
+
+    // Shuts the session down and returns the exit status. That is `status` if it is not zero, or
+    // else the status that an object passed to tenon.App.exit, or else 1 if an error was reported
+    // that had no caller to receive it, or else 0.
+    int finish(int status = 0);
+
+    Runtime runtime;
+    const MainQueue main_queue = runtime.main_queue();
+
+private:
+    using Deadline = std::chrono::steady_clock::time_point;
+
+    Value read(const std::string& text, tn_shape shape) const;
+    bool has_own_queue(const Object& object) const;
+    void run_and_wait(const Queue& queue, const std::function<void()>& work) const;
+    void stop(const Ref<>& object, Deadline deadline) const;
+    bool run_barrier(const std::vector<Queue>& queues, const std::function<void()>& work,
+                     Deadline deadline) const;
+    void let_queues_finish(Deadline deadline) const;
+    void shut_down();
+
+    std::vector<Source> signals_;
+    // Maps a plugin's name to the path being watched and the source that watches it.
+    std::map<std::string, std::pair<std::string, Source>> watchers_;
+    std::vector<Queue> queues_;
+    std::vector<Weak<>> started_;
+    // Maps an object to its index in `started_`. An entry may be left from a destroyed object that
+    // had the same address.
+    std::map<const tn_object*, std::size_t> start_order_;
+    bool is_finished_ = false;
+};
+
+} // namespace tenon::cli
