@@ -29,7 +29,11 @@ using Failure = Error;
 // Throws a Failure with the given code and a formatted message.
 template <class... Args>
 [[noreturn]] TN_COLD void fail(tn_status code, fmt::format_string<Args...> format, Args&&... args) {
+#if FMT_VERSION >= 110000 // fmt 9 has no get(), and fmt 12 deprecates the implicit conversion.
+    fail_with(code, format.get(), fmt::make_format_args(args...));
+#else
     fail_with(code, format, fmt::make_format_args(args...));
+#endif
 }
 
 // Throws a Failure with the code of `cause` and the message "<context>: <message of cause>".
