@@ -1,9 +1,10 @@
-// The layouts that inline code reads. They are compiled into every host and plugin, so they never
-// change within a major version of the ABI. Nor does any other struct, unless it starts with its
-// own size or a descriptor gives the size of an array's elements.
+// The struct layouts that Tenon's inline functions read. They are compiled into every host and
+// plugin, so they never change within a major version of the ABI. Tenon's other structs are frozen
+// too, except those that start with their own size and array elements whose size a descriptor
+// gives.
 //
-// A user needs only tn_fn, tn_value, tn_invoker, tn_slot and the `state` of a tn_object. The rest
-// is the runtime's.
+// Users need only tn_fn, tn_value, tn_invoker, tn_slot and the `state` of a tn_object. Everything
+// else here is for the runtime.
 #pragma once
 
 #include <stdbool.h>
@@ -14,16 +15,20 @@
 
 TN_BEGIN_C
 
-// A runtime loads plugins of its own major version, whatever their minor version.
+// The version of the ABI. A runtime loads plugins of its own major version, whatever their minor
+// version.
 #define TN_ABI_MAJOR 1
 #define TN_ABI_MINOR 0
 
-// Any function. Its real type follows from its signature; see tn_member.
+// A pointer to a function of any type. Cast it to the type that its signature implies before
+// calling it; tn_member in member.h gives the rules.
 typedef void (*tn_fn)(void);
 
-// Any value that can cross between binaries; see value.h.
+// A dynamically typed value that can be passed between binaries. value.h has its functions.
 typedef struct tn_value {
-    uint64_t tag; // Bits 0-7: tn_kind. 8-11: tn_number. 12-15: flags. 16-63: size or shape.
+    // Bits 0-7 hold the tn_kind, 8-11 an array's tn_number, and 12-15 the TN_VALUE_ flags. Bits
+    // 16-63 hold the size of a string, an array or a list, or the tn_shape of a struct.
+    uint64_t tag;
     union {
         int64_t i;
         uint64_t u;
@@ -33,20 +38,23 @@ typedef struct tn_value {
     } as;
 } tn_value;
 
-// Calls `call` with dynamic arguments that already have the right form, and returns its result.
-// That may be owned or borrowed, and it fails, as a method does; see tn_member.
+// An adapter that unpacks `arguments`, which already have the right types, calls `call` with them
+// and returns the result as a tn_value. The result may be owned or borrowed. To fail, the adapter
+// calls tn_raise, as a method does.
 typedef tn_value (*tn_invoker)(tn_fn call, void* state, const tn_value* arguments);
 
-// Passes a value of this kind whose bits, less `min`, are at most `span`.
+// A quick check of one argument of a dynamic call. The argument needs no conversion if its tn_kind
+// is `kind` and its bits lie between `min` and `min + span`.
 typedef struct tn_sieve {
     uint32_t kind;
     uint64_t min;
     uint64_t span;
 } tn_sieve;
 
-// A method that can be invoked at once, if each argument passes its sieve.
+// What inline code needs to call a method dynamically without converting the arguments. It applies
+// only if each argument passes the check at the same index of `sieves`.
 typedef struct tn_shortcut {
-    uint32_t name; // A quark.
+    uint32_t name; // The method's name, as an interned string (a tn_quark).
     size_t arity;
     const tn_sieve* sieves;
     tn_invoker invoke;
@@ -55,14 +63,16 @@ typedef struct tn_shortcut {
     const void* reserved[2];
 } tn_shortcut;
 
-// Indexed by `name & mask`. It is a cache, and may lack any method.
+// A class's cache of methods for dynamic calls, indexed by `name & mask`. Any method may be missing
+// from it.
 typedef struct tn_shortcuts {
     const tn_shortcut* entries;
     uint32_t mask;
 } tn_shortcuts;
 
-// One bound method, to be called with the object's state plus `offset`. A reload rewrites slots, so
-// read them only between tn_enter and tn_leave. `call` is null for an absent optional method.
+// One method of an interface, resolved for one class. Pass `call` the object's state plus `offset`.
+// A reload rewrites slots, so read them only between tn_enter and tn_leave. `call` is null for an
+// optional method that the object lacks.
 typedef struct tn_slot {
     tn_fn call;
     ptrdiff_t offset;
@@ -70,36 +80,39 @@ typedef struct tn_slot {
 
 #define TN_CAST_CACHE_SIZE 16
 
-// The public start of a type and of a view: where to look for it in a gate's caches.
+// The first field of every tn_type and tn_view: its index in the cast caches of a tn_gate.
 typedef struct tn_cast_key {
     uint32_t index;
 } tn_cast_key;
 
-// The public start of a class. It stays at one address for as long as any of its objects lives.
-// The arrays remember casts that succeed. Each entry is written once, and a view after its slots.
+// The part of a class that inline code reads. Every call checks `closed`, which a reload sets to
+// hold callers back. The struct stays at one address while any object of the class lives.
+//
+// The arrays cache casts that succeeded. Each entry is written once, and `slots[i]` is written
+// before `views[i]`.
 typedef struct tn_gate {
     uint32_t closed;
-    tn_shortcuts methods; // A reload changes it.
+    tn_shortcuts methods; // A reload replaces this cache.
     const struct tn_type* types[TN_CAST_CACHE_SIZE];
     const struct tn_view* views[TN_CAST_CACHE_SIZE];
     const tn_slot* slots[TN_CAST_CACHE_SIZE];
 } tn_gate;
 
-// The public start of an object. A reload changes `state`, so read it only between tn_enter and
-// tn_leave.
+// The part of an object that inline code reads. `state` points at the implementation's data. A
+// reload replaces that data, so read `state` only between tn_enter and tn_leave.
 typedef struct tn_object {
     const tn_gate* gate;
     void* state;
 } tn_object;
 
-// One running call.
+// The record of one running call. A reload reads these records to see which calls it must wait for.
 typedef struct tn_frame {
     const tn_gate* gate;
     tn_object* object;
 } tn_frame;
 
-// A thread's stack of running calls. The runtime sends a thread down the slow path of tn_enter by
-// lowering `limit`, and down that of tn_leave by setting `attention`.
+// A thread's stack of running calls. The runtime lowers `limit` to make tn_enter take its slow
+// path, and sets `attention` to make tn_leave take its slow path.
 typedef struct tn_stack {
     tn_frame* top;
     tn_frame* limit;

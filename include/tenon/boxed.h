@@ -1,5 +1,6 @@
-// Boxed values: data that Tenon cannot describe, with the code to copy and free it. A box is an
-// object, and is retained and released as one. It pins the plugin that holds that code.
+// Boxed values: data that Tenon cannot describe, together with the code to copy and free it. A box
+// is a tn_object, so use tn_object_retain and tn_object_release on it. A box keeps the plugin that
+// holds its code mapped.
 #pragma once
 
 #include <tenon/export.h>
@@ -9,37 +10,38 @@ TN_BEGIN_C
 
 typedef struct tn_boxed_desc {
     size_t size;     // sizeof(tn_boxed_desc)
-    uint64_t layout; // Anything that differs when the payload's layout does.
+    uint64_t layout; // Any number that changes when the payload's layout changes.
 
-    // A type with a value table. The box then also serves as one of each ancestor.
+    // A type that has TN_MEMBER_VALUE_COPY and TN_MEMBER_VALUE_FREE. The box is also accepted
+    // wherever a box of one of that type's ancestors is wanted.
     const tn_type* type;
 
-    // Or, if `type` is null, these.
+    // If `type` is null, these three fields name the payload's type, copy it and free it.
     const char* name;
-    void* (*copy)(const void* data); // May raise.
+    void* (*copy)(const void* data); // May fail by calling tn_raise.
     void (*free)(void* data);
 } tn_boxed_desc;
 
-// Where a new box gets its payload.
+// Tells tn_boxed_new how to get the payload from its argument `data`.
 typedef enum tn_boxing {
-    TN_BOX_INIT = 0,   // From the type's TN_MEMBER_VALUE_INIT. `data` is not used.
-    TN_BOX_COPY = 1,   // It owns a copy of `data`.
-    TN_BOX_TAKE = 2,   // On success it owns `data`.
-    TN_BOX_STATIC = 3, // It borrows `data`, which lasts as long as `module` does.
+    TN_BOX_INIT = 0,   // The type's TN_MEMBER_VALUE_INIT makes it; `data` is not used.
+    TN_BOX_COPY = 1,   // The box owns a copy of `data`.
+    TN_BOX_TAKE = 2,   // The box takes ownership of `data`, on success only.
+    TN_BOX_STATIC = 3, // The box borrows `data`, which must last as long as `module`.
     TN_BOX_MAX = 0x7fffffff
 } tn_boxing;
 
-// The box is an object for the caller to release. `copy` and `free` lie in `module`, and run on
-// whichever thread clones the box or releases it last. TN_WRONG_TYPE if the type has no value
-// table, or none that `how` needs.
+// Creates a box, which the caller releases. `module` is the binary that contains `copy` and `free`;
+// they run on whichever thread clones the box or releases it last. Returns TN_WRONG_TYPE if
+// `desc->type` has no TN_MEMBER_VALUE_ functions, or lacks the function that `how` needs.
 TN_API tn_status tn_boxed_new(tn_module* module, const tn_boxed_desc* desc, tn_boxing how,
                               const void* data, tn_object** box, tn_error** error) TN_NOEXCEPT;
 
-// A new box that owns a copy of the payload, made by the code that made the original.
+// Creates a box that owns a copy of the payload. The code that made `box` also makes the copy.
 TN_API tn_status tn_boxed_clone(tn_object* box, tn_object** copy, tn_error** error) TN_NOEXCEPT;
 
-// The payload, which lives as long as the box. TN_MISMATCH if it was made with another `layout`.
-// Every holder gets the same one, without a lock.
+// Gets the payload, which lives as long as the box. All holders of the box share the payload,
+// without a lock. Returns TN_MISMATCH if the box was made with a different `layout`.
 TN_API tn_status tn_boxed_open(const tn_object* box, uint64_t layout, void** data,
                                tn_error** error) TN_NOEXCEPT;
 

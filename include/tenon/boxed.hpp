@@ -1,4 +1,4 @@
-// Passing a C++ object that Tenon cannot describe.
+// Boxed, which passes a C++ object that Tenon cannot describe from one binary to another.
 #pragma once
 
 #include <cstdint>
@@ -11,11 +11,12 @@
 #include <tenon/describe.hpp>
 #include <tenon/detail/handle.hpp>
 
-// Names a copyable type for tenon::Boxed, in the type's namespace or the global one:
+// Gives a copyable type a name, so that tenon::Boxed can hold it. Write this in the type's
+// namespace or the global namespace:
 //
 //     TENON_BOXED(Mesh, "demo.Mesh/1");
 //
-// Tenon cannot see inside it, so change the name whenever you change the type.
+// Tenon cannot see the type's members, so change the name whenever you change the type.
 #define TENON_BOXED(Type, name)                                                      \
     [[maybe_unused]] constexpr const char* tenon_boxed(::tenon::detail::Tag<Type>) { \
         return name;                                                                 \
@@ -24,9 +25,9 @@
 
 namespace tenon {
 
-// A shared handle to a T. Any binary may hold it, clone it and pass it on, because the code that
-// made it also copies and frees it, and stays mapped until then. Copies of the handle share one T,
-// without a lock.
+// A shared handle to a T. Any binary may hold, clone and pass on a box, because the binary that
+// created the T also copies and frees it, and stays mapped until then. Copies of the handle share
+// one T, without a lock.
 template <class T> class Boxed {
 public:
     Boxed() = default;
@@ -41,14 +42,16 @@ public:
         }
     }
 
-    // Neither copies nor frees the value, which must last as long as this binary does.
+    // Boxes `value` without copying it or ever freeing it. It must last as long as this binary
+    // does.
     TN_HIDDEN static Boxed of_static(T& value) {
         Boxed box;
         box.wrap(TN_BOX_STATIC, &value);
         return box;
     }
 
-    // These throw if it is null, or if its maker's T has another size or standard library.
+    // These access the T. They throw if the handle is null, or if the binary that created the box
+    // has a T of another size or uses another standard library.
     T& operator*() const { return *operator->(); }
     TN_HIDDEN T* operator->() const {
         void* data = nullptr;
@@ -56,7 +59,7 @@ public:
         return static_cast<T*>(data);
     }
 
-    // A box with its own copy of the T.
+    // Returns a new box with its own copy of the T.
     Boxed clone() const {
         tn_object* made = nullptr;
         checked(tn_boxed_clone, handle(), &made);
@@ -67,7 +70,7 @@ public:
 
     explicit operator bool() const noexcept { return handle() != nullptr; }
 
-    // Borrowed, for the C API.
+    // Returns the pointer for the C API, without passing on ownership.
     tn_object* handle() const noexcept { return handle_.get(); }
 
 private:
@@ -86,7 +89,8 @@ private:
         handle_ = detail::Handle(made);
     }
 
-    // The standard libraries, and their debug modes, differ in the sizes of these two.
+    // Returns a fingerprint of T's layout. The sizes of std::string and std::vector tell the
+    // standard libraries, and their debug modes, apart.
     TN_HIDDEN static constexpr std::uint64_t layout() {
         const std::uint64_t library = sizeof(std::string) << 8 | sizeof(std::vector<int>);
         return sizeof(T) << 32 | alignof(T) << 16 | (std::is_trivially_copyable_v<T> ? 0 : library);

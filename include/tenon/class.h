@@ -1,8 +1,9 @@
-// Class structs and method tables. Any thread may call these.
+// Class structs, which hold what all objects of a type share, and the method tables of interfaces.
+// Any thread may call these functions.
 //
-// A type has one class, built when the type is first used. It starts as a copy of the parent's with
-// the added fields zeroed; then each TN_MEMBER_BASE_INIT runs on it, root first, and then the
-// type's TN_MEMBER_CLASS_INIT. It is finalised when its code is unloaded.
+// A type has one class struct, built when the type is first used. It starts as a copy of the
+// parent's, with the added fields zeroed. Then each TN_MEMBER_BASE_INIT runs on it, root type
+// first, followed by the type's TN_MEMBER_CLASS_INIT. It is finalised when its code is unloaded.
 #pragma once
 
 #include <tenon/member.h>
@@ -16,45 +17,50 @@ typedef struct tn_class {
     void* reserved;
 } tn_class;
 
-// Builds the class if need be. The reference keeps it and its code until tn_class_release.
-// TN_WRONG_TYPE if the type is not classed.
+// Gets the type's class, building it if necessary. The class and its code stay until
+// tn_class_release. Returns TN_WRONG_TYPE if the type lacks TN_TRAIT_CLASSED.
 TN_API tn_status tn_type_retain_class(const tn_type* type, const tn_class** klass,
                                       tn_error** error) TN_NOEXCEPT;
 TN_API void tn_class_release(const tn_class* klass) TN_NOEXCEPT; // Ignores null.
 
-// Null if it has not been built. Borrowed: an unload or a reload may end it.
+// Returns the type's class, or null if it has not been built. The class is not retained, so an
+// unload or a reload may destroy it.
 TN_API const tn_class* tn_type_peek_class(const tn_type* type) TN_NOEXCEPT;
 
-// A reload gives an object another class, so read it and call its slots only between tn_enter and
-// tn_leave, or in the object's own code.
+// Returns the object's class. A reload gives the object another class, so read the class and call
+// its function pointers only between tn_enter and tn_leave, or in the object's own code.
 TN_API const tn_class* tn_object_class(const tn_object* object) TN_NOEXCEPT;
 
-// The class of the object whose code is running, in constructors and destructors too; or null.
+// Returns the class of the object whose code is running on this thread, or null if there is none.
+// It also works in constructors and destructors.
 TN_API const tn_class* tn_class_self(void) TN_NOEXCEPT;
 
-// Null for a fundamental. Lives as long as `klass`.
+// Returns the parent type's class, which lives as long as `klass`, or null for a root type.
 TN_API const tn_class* tn_class_parent(const tn_class* klass) TN_NOEXCEPT;
 
-// Where the private data of the class's own type lies, counted from the state. It is the same in
-// the objects of every descendant.
+// Returns the offset from an object's state to the TN_MEMBER_PRIVATE data of the class's own type.
+// The offset is the same in the objects of every descendant.
 TN_API ptrdiff_t tn_class_private_offset(const tn_class* klass) TN_NOEXCEPT;
 
-// As tn_object_cast_named and TN_OBJECT_CHECK.
+// Returns `klass` if its type is the named type, descends from it or implements it, and otherwise
+// null. TN_CLASS_CHECK ends the process instead if the type is wrong.
 TN_API const tn_class* tn_class_cast(const tn_class* klass, const char* type) TN_NOEXCEPT;
 #define TN_CLASS_CHECK(klass, type) tn_class_check(klass, type, __FILE__, __LINE__)
 
-// The methods of one interface in one class. Only the initialiser or finaliser that is given a
-// table may use it.
+// The methods that one class has for one interface. A table is passed to initialisers and
+// finalisers such as TN_MEMBER_TABLE_INIT, and may be used only inside them.
 typedef struct tn_table tn_table;
 
-// The type whose table it is; for a default table, the interface.
+// Returns the type that the table belongs to. For an interface's table of default methods, that is
+// the interface itself.
 TN_API const tn_type* tn_table_type(const tn_table* table) TN_NOEXCEPT;
 
-// Null if the table has no code for it.
+// Returns the table's function for `method`. Returns null if the table has no code for that method,
+// or if either argument is null.
 TN_API tn_fn tn_table_get(const tn_table* table, const char* method) TN_NOEXCEPT;
 
-// In initialisers only: TN_WRONG_STATE otherwise. A method that the table knows must keep its
-// signature: TN_MISMATCH otherwise.
+// Sets the table's function for `method`. Returns TN_WRONG_STATE outside an initialiser, and
+// TN_MISMATCH if the table already knows the method under a different signature.
 TN_API tn_status tn_table_set(tn_table* table, const char* method, const char* signature,
                               tn_fn call, tn_error** error) TN_NOEXCEPT;
 

@@ -1,4 +1,4 @@
-// Class loaders: a runtime's types as the users of one interface see them.
+// ClassLoader, which loads and lists only the types that implement one interface.
 #pragma once
 
 #include <tenon/class_loader.h>
@@ -6,17 +6,19 @@
 
 namespace tenon {
 
-// It sees the types, loaded or in the catalogue, that implement I and are not abstract. Any thread
-// may use it. Dropping it unloads nothing.
+// Selects the runtime's types that implement I and are not abstract, whether they are loaded or
+// only known from a scan. Any thread may use a loader, and destroying it unloads nothing.
 template <class I> class ClassLoader {
 public:
-    // With a named manifest, it sees only the types that are in that.
+    // Unless `manifest` is empty, selects only the types that were described with
+    // in_manifest(manifest).
     explicit ClassLoader(const Runtime& runtime, std::string manifest = {})
         : runtime_(detail::RuntimeHandle::share(runtime.handle())), manifest_(std::move(manifest)) {
     }
 
-    // Like Runtime::load, but also throws if the plugin lacks the named manifest, has no type for
-    // this loader, or has one that was built against a header that does not match.
+    // Loads a plugin as Runtime::load does. Also throws if the plugin lacks the loader's named
+    // manifest, has no type that the loader selects, or was built against a version of I that does
+    // not match.
     Plugin load(detail::Name path) const {
         const tn_class_loader loader = describe();
         tn_plugin* loaded = nullptr;
@@ -24,7 +26,7 @@ public:
         return Plugin(loaded);
     }
 
-    // Both are sorted by name.
+    // These list the selected types, and the plugins that contain them, sorted by name.
     std::vector<Type> types() const {
         const tn_class_loader loader = describe();
         return Type::list(tn_class_loader_types, &loader);
@@ -40,7 +42,7 @@ public:
         return all;
     }
 
-    // These throw if none of its types has the name, or if several do.
+    // type(), create() and singleton() throw unless exactly one selected type has the name.
     Type type(detail::Name name) const {
         const tn_class_loader loader = describe();
         const tn_type* found = nullptr;
@@ -52,7 +54,7 @@ public:
     }
     Ref<I> singleton(detail::Name name) const { return type(name).template singleton<I>(); }
 
-    // This gives null instead.
+    // Does what type() does, but returns a null Type instead of throwing when the look-up fails.
     Type try_type(detail::Name name) const {
         const tn_class_loader loader = describe();
         const tn_type* found = nullptr;

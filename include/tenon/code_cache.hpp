@@ -1,4 +1,5 @@
-// Compiled blocks, each under a key of your choosing, such as a guest's address.
+// CodeCache, which compiles and runs blocks of code. Each block has a key that you choose, such as
+// its address in an emulated program.
 #pragma once
 
 #include <cstddef>
@@ -13,18 +14,22 @@ namespace tenon::jit {
 class Ir;
 
 struct CodeCacheOptions {
-    std::size_t env_size = 0; // Of the struct of yours that the code runs on.
-    bool interpreted = false; // As it always is on a host for which there is no back end.
+    std::size_t env_size = 0; // The size of the environment: the struct that you pass to run().
+    // Interprets the blocks, as always happens on a processor for which Tenon has no code
+    // generator.
+    bool interpreted = false;
     bool optimised = true;
 };
 
 enum class Use : std::uint8_t {
     Plain,
-    Hot // It should stay in a register from block to block. The first nine do.
+    // Keep the global in a register from block to block. Only the first nine hot globals get a
+    // register.
+    Hot
 };
 
-// Any thread may use it, also while others run the code, and so may a helper that it calls. It
-// keeps mapped the plugins whose helpers its blocks call. It is move-only.
+// A move-only set of compiled blocks. Any thread may use it, even while its code is running, and so
+// may a helper that the code calls. It keeps the plugins whose helpers its blocks call mapped.
 class CodeCache {
 public:
     explicit CodeCache(const Runtime& runtime, const CodeCacheOptions& options = {})
@@ -43,8 +48,9 @@ public:
     }
     ~CodeCache() { tn_code_cache_free(cache_); }
 
-    // A variable of every block that is a field of the environment. The field is up to date between
-    // runs, and for a helper that may read globals. Throws once the cache has had an Ir.
+    // Declares a global: a variable that every block can use, stored at `offset` in the
+    // environment. The field is up to date between runs, and during the call of a helper that may
+    // read globals. Throws once an Ir has been made for this cache.
     template <class V>
     V add_global(detail::Name name, std::size_t offset, Use use = Use::Plain) const {
         V made;
@@ -53,27 +59,29 @@ public:
         return made;
     }
 
-    // Checks the block, and compiles it in place of any other of that key. It calls the code that
-    // its helpers have now. A cache that is stale loses all its other blocks.
+    // Checks and compiles the block, replacing any block with the same key. The block calls the
+    // current code of its helpers. If a plugin whose helper the cache calls has been reloaded, all
+    // other blocks are dropped.
     void compile(std::uint64_t key, const Ir& ir) const;
 
-    // Both unlink at once, and free once the runs that have begun have ended.
+    // These remove one block or all blocks. A removed block becomes unreachable at once, and is
+    // freed when the runs that had already begun have ended.
     void remove(std::uint64_t key) const { checked(tn_code_cache_remove, cache_, key); }
     void clear() const { checked(tn_code_cache_clear, cache_); }
 
-    // The number of blocks. The cache never drops one to make room.
+    // Returns the number of blocks. The cache never evicts a block to make room.
     std::size_t size() const noexcept { return tn_code_cache_size(cache_); }
 
-    // Runs the block of that key, and those that it chains to. A reload of their helpers' plugins
-    // waits meanwhile. If a helper throws, the globals are stored and this throws its error. `env`
-    // is used without a lock, so give each thread its own.
+    // Runs the block with `key`, and the blocks that it chains to. A reload of any of their
+    // helpers' plugins waits for the run. If a helper throws, the globals are written to `env` and
+    // run() throws that error. `env` is not locked, so give each thread its own.
     tn_exit run(std::uint64_t key, void* env = nullptr) const {
         tn_exit exit{};
         checked(tn_code_cache_run, cache_, key, env, &exit);
         return exit;
     }
 
-    // Borrowed, for the C API.
+    // Returns the pointer for the C API, without passing on ownership.
     tn_code_cache* handle() const noexcept { return cache_; }
 
 private:

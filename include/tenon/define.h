@@ -1,4 +1,4 @@
-// Macros that define plugins and types in C11, with their manifest:
+// Macros that define plugins and types in C11, and write the plugin's manifest:
 //
 //     TN_PLUGIN("tally", "1.0.0");
 //     TN_EXPORT("demo.Tally",
@@ -7,7 +7,7 @@
 //               TN_METHOD("add", "i64(i64)", add)
 //               TN_FIELD("count", "i64", Tally, count));
 //
-// Members have no commas between them, and member.h says what each means.
+// Write no commas between members. member.h says what each member means.
 #pragma once
 
 #include <tenon/detail/define.h>
@@ -16,22 +16,24 @@
 
 // clang-format off
 
-// Write this in one source file of a plugin. The name is its identity.
+// Makes this binary a plugin. Write it in exactly one source file. `name` identifies the plugin.
 #define TN_PLUGIN(name, version) \
     TN_DETAIL_DEFINE_MODULE \
     TN_DETAIL_NOTE(tn_plugin_note, \
                    "ABI\0" TN_DETAIL_QUOTE(TN_ABI_MAJOR) "\0" TN_DETAIL_QUOTE(TN_ABI_MINOR) \
                    "\0PLUGIN\0" name "\0" version)
 
-// The plugin needs another, which is loaded first. `versions` is a range such as ">=1.2 <2", or "".
+// Declares that this plugin needs another, which is then loaded first. `versions` is a range such
+// as ">=1.2 <2", or "" for any version.
 #define TN_NEEDS(plugin, versions) \
     TN_DETAIL_NOTE(TN_DETAIL_JOIN(tn_needs_, __COUNTER__), "NEEDS\0" plugin "\0" versions)
 
-// A plugin that imports a way to start a thread, install a signal handler and the like is never
-// unmapped, unless it promises with this that none is left once its shutdown hook has run.
+// Promises that the plugin leaves no thread, signal handler or similar behind once its shutdown
+// hook has run. Without this promise, a plugin that imports a function for creating such things is
+// never unmapped.
 #define TN_CLEANS_UP() TN_DETAIL_NOTE(tn_cleans_up_note, "CLEANS_UP\0\0")
 
-// The plugin's hooks, each `void function(void)`; see tn_hook.
+// These register the plugin's hooks, each a `void function(void)`. tn_hook says when they run.
 #define TN_PLUGIN_INIT(function)     TN_DETAIL_HOOK(tn_init_hook, TN_HOOK_INIT, function)
 #define TN_PLUGIN_STOP(function)     TN_DETAIL_HOOK(tn_stop_hook, TN_HOOK_STOP, function)
 #define TN_PLUGIN_SHUTDOWN(function) TN_DETAIL_HOOK(tn_shutdown_hook, TN_HOOK_SHUTDOWN, function)
@@ -39,14 +41,18 @@
 // Exports a type from any source file of a plugin or a host. All its strings must be literals.
 #define TN_EXPORT(name, members) TN_DETAIL_EXPORT(TN_DETAIL_JOIN(tn_export_, __COUNTER__), name, members)
 
-// Exports a helper likewise; see helper.h. TN_HELPER("demo.gcd", "u64(u64, u64) no_side_effects", gcd);
+// Exports a helper (see helper.h) from any source file. Its strings must be literals:
+//
+//     TN_HELPER("demo.gcd", "u64(u64, u64) no_side_effects", gcd);
 #define TN_HELPER(name, signature, function) \
     TN_DETAIL_HELPER(TN_DETAIL_JOIN(tn_export_, __COUNTER__), name, signature, function)
 
-// Has each runtime call `void function(tn_registrar*)` in that phase; see tn_export.
+// Makes each runtime call `void function(tn_registrar*)` once, as it runs this binary's exports.
+// Lower phases run first, and types are exported in phase 0.
 #define TN_INITIALISER(phase, function) TN_DETAIL_QUEUE(TN_DETAIL_JOIN(tn_export_, __COUNTER__), phase, function)
 
-// A `const tn_type_desc*` that lasts until the end of the block. Its strings may be variables.
+// Expands to a `const tn_type_desc*` that is valid until the end of the enclosing block. Its
+// strings may be variables.
 #define TN_DESCRIBE(name, members) \
     (&(const tn_type_desc){sizeof(tn_type_desc), (name), TN_DETAIL_ARRAY(members), \
                            sizeof(TN_DETAIL_ARRAY(members)) / sizeof(tn_member), sizeof(tn_member)})
@@ -70,7 +76,8 @@
 #define TN_PRIVATE(Struct) TN_DETAIL_MEMBER(PRIVATE, "", "", .size = sizeof(Struct), .alignment = _Alignof(Struct))
 #define TN_CLASS(Struct)   TN_DETAIL_MEMBER(CLASS, "", "", .size = sizeof(Struct))
 
-// An object's hooks.
+// These register an object's hooks, each a `void function(void* state)`. The save and restore hooks
+// also take a tn_saved*.
 #define TN_CONSTRUCTOR(function)  TN_DETAIL_CODE(CONSTRUCTOR, "", "", function, NULL)
 #define TN_ON_POST_INIT(function) TN_DETAIL_CODE(POST_INIT, "", "", function, NULL)
 #define TN_ON_START(function)     TN_DETAIL_CODE(START, "", "", function, NULL)
@@ -89,8 +96,8 @@
 #define TN_VALUE_COPY(function) TN_DETAIL_CODE(VALUE_COPY, "", "", function, NULL)
 #define TN_VALUE_FREE(function) TN_DETAIL_CODE(VALUE_FREE, "", "", function, NULL)
 
-// TN_METHOD belongs to the last TN_IMPLEMENTS. A method outside any interface, which is method() in
-// C++, is a TN_OWN_METHOD. Nothing can check a function against its signature.
+// A TN_METHOD belongs to the interface of the preceding TN_IMPLEMENTS. Use TN_OWN_METHOD for a
+// method outside any interface. Tenon cannot check that a function matches its signature.
 #define TN_IMPLEMENTS(name)                      TN_DETAIL_PLAIN(INTERFACE, name, "")
 #define TN_METHOD(name, signature, function)     TN_DETAIL_CODE(METHOD, name, signature, function, NULL)
 #define TN_FALLBACK(name, signature, function)   TN_DETAIL_CODE(FALLBACK, name, signature, function, NULL)
@@ -99,7 +106,7 @@
 #define TN_OWN_METHOD(name, signature, function) TN_DETAIL_CODE(OWN_METHOD, name, signature, function, NULL)
 #define TN_OVERRIDE(name, signature, function)   TN_DETAIL_CODE(OVERRIDE, name, signature, function, NULL)
 
-// Defaults and bounds are text: TN_RANGE("0", "10").
+// These describe a property. Write defaults and bounds as text: TN_RANGE("0", "10").
 #define TN_PROPERTY(name, signature) TN_DETAIL_PLAIN(PROPERTY, name, signature)
 #define TN_GETTER(function)          TN_DETAIL_CODE(GETTER, "", "", function, NULL)
 #define TN_SETTER(function)          TN_DETAIL_CODE(SETTER, "", "", function, NULL)
@@ -107,7 +114,7 @@
 #define TN_DEFAULT(text)             TN_DETAIL_PLAIN(DEFAULT, "", text)
 #define TN_RANGE(minimum, maximum)   TN_DETAIL_PLAIN(MINIMUM, "", minimum) TN_DETAIL_PLAIN(MAXIMUM, "", maximum)
 
-// A stored property that is a field of the state.
+// Declares a property that is a field of the state struct, and that a reload carries over.
 #define TN_FIELD(name, signature, Struct, field) \
     TN_PROPERTY(name, signature) \
     TN_DETAIL_MEMBER(FIELD, "", "", .offset = offsetof(Struct, field), .size = sizeof(((Struct*)0)->field)) \

@@ -1,4 +1,4 @@
-// Letting your own structs and enums cross between binaries.
+// Macros that describe your own structs and enums, so that they can be passed between binaries.
 #pragma once
 
 #include <cstddef>
@@ -6,12 +6,13 @@
 #include <tenon/detail/described.hpp>
 #include <tenon/detail/macros.hpp>
 
-// Describes a plain struct of bools, numbers, enums and other described structs. List every field,
-// in order, in the struct's namespace or the global one:
+// Describes a plain struct of bools, numbers, enums and other described structs. Write this in the
+// struct's namespace or the global namespace, and list every field in order:
 //
 //     TENON_STRUCT(Point, "demo.Point", x, y);
 //
-// The fields are part of each signature that uses the struct, so a changed layout never binds.
+// The fields become part of each signature that uses the struct, so Tenon refuses calls between
+// binaries that disagree about its layout.
 #define TENON_STRUCT(Struct, name, ...)                                                   \
     [[maybe_unused]] constexpr auto tenon_struct(::tenon::detail::Tag<Struct>) {          \
         using TenonSelf = Struct;                                                         \
@@ -24,11 +25,11 @@
         "tenon: TENON_STRUCT must list every field, in order, and the struct may not be " \
         "packed or over-aligned")
 
-// Describes an enum, so that dynamic calls check its values and take its enumerators' names:
+// Describes an enum, so that dynamic calls check its values and accept its enumerators' names:
 //
 //     TENON_ENUM(Colour, "demo.Colour", red, green);
 //
-// An enum that is not described crosses as its underlying integer.
+// An enum that is not described is passed as its underlying integer.
 #define TENON_ENUM(Enum, name, ...)                                          \
     [[maybe_unused]] constexpr auto tenon_enum(::tenon::detail::Tag<Enum>) { \
         using TenonSelf = Enum;                                              \

@@ -1,7 +1,9 @@
-// What queues, sources, semaphores, groups and futures share. They are objects, and are retained
-// and released as such. Any thread may call these while it holds a reference.
+// The functions common to queues, sources, semaphores, groups and futures. Each of those is a
+// tn_object, so use tn_object_retain and tn_object_release on it. Any thread that holds a reference
+// may call these functions.
 //
-// Tenon's threads do not survive fork: once they have started, a child gets TN_WRONG_STATE.
+// Tenon's threads do not survive fork. If they had started before the fork, the child process gets
+// TN_WRONG_STATE.
 #pragma once
 
 #include <tenon/runtime.h>
@@ -14,14 +16,16 @@ TN_BEGIN_C
 #define TN_TYPE_GROUP "tenon.Group"
 #define TN_TYPE_FUTURE "tenon.Future"
 
-// For callers that have only names: set its properties `concurrent`, `inactive` and `priority`, and
-// call `create(label)` for a queue.
+// A type that makes queues, for callers that can only work by name. Create an object of it, set the
+// properties `concurrent`, `inactive` and `priority`, and call its method `create(label)`.
 #define TN_TYPE_QUEUE_ATTRIBUTES "tenon.QueueAttributes"
 
-// Times are nanoseconds from now, on the monotonic clock. A negative one is zero.
+// A timeout that never expires. Timeouts and delays are nanoseconds from now, on the monotonic
+// clock, and a negative time counts as zero.
 #define TN_FOREVER INT64_MAX
 
-// A type code is a family, with a subtype in the low bits.
+// Identifies the kind of a dispatch object. The bits of TN_FAMILY_MASK give its family, and the low
+// bits its subtype.
 typedef enum tn_dispatch_type {
     TN_DISPATCH_NONE = 0,
     TN_FAMILY_CONTINUATION = 0x10000,
@@ -29,7 +33,8 @@ typedef enum tn_dispatch_type {
     TN_FAMILY_QUEUE = 0x20000,
     TN_DISPATCH_QUEUE = 0x20001,
     TN_DISPATCH_GLOBAL_QUEUE = 0x20002,
-    TN_DISPATCH_MANAGER_QUEUE = 0x20003, // Tenon's own, which watches timers and descriptors.
+    // Tenon's internal queue, which watches timers and file descriptors.
+    TN_DISPATCH_MANAGER_QUEUE = 0x20003,
     TN_FAMILY_SOURCE = 0x30000,
     TN_DISPATCH_EVENT_SOURCE = 0x30001,
     TN_FAMILY_SEMAPHORE = 0x40000,
@@ -40,28 +45,31 @@ typedef enum tn_dispatch_type {
     TN_FAMILY_MASK = 0x7fff0000
 } tn_dispatch_type;
 
-// TN_DISPATCH_NONE and "" for null, and for any other object. A kind, such as "serial queue" or
-// "timer", lasts as long as the process.
+// These return the object's kind, as a code or as text such as "serial queue" or "timer". The text
+// lasts as long as the process. For null, or an object that is not a dispatch object, they return
+// TN_DISPATCH_NONE and "".
 TN_API tn_dispatch_type tn_dispatch_type_code(const tn_object* object) TN_NOEXCEPT;
 TN_API const char* tn_dispatch_kind(const tn_object* object) TN_NOEXCEPT;
 
-// Writes the object's description, a colon and the message, as snprintf does, and returns the
-// length of the whole. A null format gives the description alone.
+// Writes a description of the object, a colon and the formatted message into `buffer`. Like
+// snprintf, it returns the untruncated length. If `format` is null, writes only the description.
 TN_API __attribute__((format(printf, 4, 5))) size_t tn_dispatch_debug(const tn_object* object,
                                                                       char* buffer, size_t size,
                                                                       const char* format,
                                                                       ...) TN_NOEXCEPT;
 
-// For queues and sources. What is running finishes, and the rest waits. Suspensions nest; a resume
-// too many is fatal, and so is the last release of a suspended or inactive object. The global
-// queues and the main queue ignore all three. Activating twice is harmless.
+// These suspend, resume or activate a queue or a source. On suspension, running work finishes and
+// the rest waits. Suspensions nest. Resuming too often ends the process, as does releasing the last
+// reference to a suspended or inactive object. Activating twice is harmless. The global queues and
+// the main queue ignore all three calls.
 TN_API tn_status tn_dispatch_suspend(tn_object* object, tn_error** error) TN_NOEXCEPT;
 TN_API tn_status tn_dispatch_resume(tn_object* object, tn_error** error) TN_NOEXCEPT;
 TN_API tn_status tn_dispatch_activate(tn_object* object, tn_error** error) TN_NOEXCEPT;
 
-// A pointer of the caller's. If it is not null when the object has gone, the finaliser is submitted
-// with it to the object's queue. The finaliser lies in `module`, which it pins, and may be null.
-// The global queues and the main queue ignore both setters.
+// These attach a pointer of your own (the context) and a finaliser to a dispatch object. When the
+// object has been destroyed, a context that is not null is passed to the finaliser on the object's
+// target queue. The finaliser may be null; `module` is the binary that contains it, and stays
+// mapped. The global queues and the main queue ignore both setters.
 TN_API tn_status tn_dispatch_set_context(tn_object* object, void* context,
                                          tn_error** error) TN_NOEXCEPT;
 TN_API void* tn_dispatch_context(tn_object* object) TN_NOEXCEPT;
@@ -69,22 +77,24 @@ TN_API tn_status tn_dispatch_set_finaliser(tn_object* object, tn_module* module,
                                            void (*finaliser)(void* context),
                                            tn_error** error) TN_NOEXCEPT;
 
-// Any object has a target queue, which it retains. A queue's or a source's work runs there, and so
-// do an object's asynchronous calls and queued handlers. Null stands for the default, a global
-// queue. A cycle is refused, as is a chain of more than 64 queues. Getting gives a new reference.
-// The global queues and the main queue ignore a new target.
+// These set and get an object's target queue, which the object retains. The work of a queue or a
+// source runs on the target, as do any object's asynchronous calls and queued signal handlers. A
+// null queue selects the default, a global queue. Setting fails if it would make a cycle or a chain
+// of more than 64 queues; the global queues and the main queue ignore it. The getter gives a new
+// reference.
 TN_API tn_status tn_object_set_queue(tn_object* object, tn_object* queue,
                                      tn_error** error) TN_NOEXCEPT;
 TN_API tn_status tn_object_queue(tn_object* object, tn_object** queue,
                                  tn_error** error) TN_NOEXCEPT;
 
-// Zero at first; the runtime's afterwards.
+// The flag for tn_once_run. Initialise it to zero, and leave it to the runtime afterwards.
 typedef struct tn_once {
     uint32_t reserved;
 } tn_once;
 
-// Calls `run` unless a call has succeeded; rivals wait for it. If it raises, the caller gets the
-// error and the next one tries again. A call from within `run` is refused.
+// Calls `run`, unless an earlier call with the same `once` has succeeded. Concurrent callers wait
+// meanwhile. If `run` raises an error, its caller gets the error and the next caller tries again. A
+// nested call from within `run` fails.
 TN_API tn_status tn_once_run(tn_once* once, void (*run)(void* context), void* context,
                              tn_error** error) TN_NOEXCEPT;
 

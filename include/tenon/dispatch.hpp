@@ -1,4 +1,4 @@
-// What the handles to queues, sources, semaphores, groups and futures share.
+// The base classes of queues, sources, semaphores, groups and futures, and the class Once.
 #pragma once
 
 #include <string>
@@ -10,25 +10,26 @@
 
 namespace tenon {
 
-// A counted reference, like any Ref. Any thread may use the object. Each class that derives from it
-// can be made from a Ref<>, and throws unless that is null or of its type.
+// A counted reference to a queue, source, semaphore, group or future, which any thread may use.
+// Each derived class can be constructed from a Ref<>, and throws if the object is of another type.
+// A null Ref<> gives a null handle.
 class DispatchObject : public Ref<> {
 public:
     DispatchObject() = default;
 
-    // Throws unless the object is null or of that type.
+    // Throws if `object` is neither null nor of the type named `type`.
     DispatchObject(Ref<> object, const char* type) : Ref<>(std::move(object)) {
         if (*this && !is(type)) detail::throw_bad_cast(handle(), type, {});
     }
 
-    // It has no such hooks; see activate(), suspend() and Source::cancel().
+    // Dispatch objects have no start or stop hooks. Use activate(), suspend() or Source::cancel().
     void start() const = delete;
     void stop() const = delete;
 
     std::string kind() const { return tn_dispatch_kind(handle()); }
     tn_dispatch_type type_code() const noexcept { return tn_dispatch_type_code(handle()); }
 
-    // Its kind, address and counts, then the message; 1,023 bytes at most.
+    // Returns the object's kind, address and counts, followed by `message`, in at most 1,023 bytes.
     std::string debug(detail::Name message = nullptr) const {
         char text[1024];
         if (message.c_str())
@@ -38,8 +39,9 @@ public:
         return text;
     }
 
-    // Once the object has gone, the finaliser gets a context that is not null, on the target queue.
-    // The global queues and the main queue ignore both setters.
+    // These attach a pointer of your own (the context) and a finaliser. When the object has been
+    // destroyed, a context that is not null is passed to the finaliser on the object's target
+    // queue. The global queues and the main queue ignore both setters.
     void* context() const noexcept { return tn_dispatch_context(handle()); }
     void set_context(void* context) const { checked(tn_dispatch_set_context, handle(), context); }
     TN_HIDDEN void set_finaliser(void (*finaliser)(void* context) noexcept) const {
@@ -47,7 +49,8 @@ public:
     }
 };
 
-// While it lives, a queue or a source starts nothing new. It holds a reference.
+// A guard that retains a queue or a source, and stops it from starting new work until the guard is
+// destroyed.
 class [[nodiscard]] Suspension {
 public:
     Suspension() = default;
@@ -70,22 +73,23 @@ private:
     detail::Handle object_;
 };
 
-// A queue or a source.
+// The base class of Queue and Source.
 class Suspendable : public DispatchObject {
 public:
     using DispatchObject::DispatchObject;
 
-    // What is running finishes, and this does not wait for it. Suspensions nest. The global queues
-    // and the main queue ignore them.
+    // Stops new work from starting while the result lives, without waiting for running work.
+    // Suspensions nest. The global queues and the main queue ignore them.
     Suspension suspend() const { return Suspension(handle()); }
 
-    // For one that starts inactive. If its last handle goes first, a queue is activated and a
-    // source is cancelled.
+    // Lets an object that was created inactive begin its work. If the last handle is destroyed
+    // before this call, a queue is activated and a source is cancelled.
     void activate() const { checked(tn_dispatch_activate, handle()); }
 };
 
-// Runs code until it has succeeded once. Rivals wait for it. What the code throws reaches the
-// caller as it was thrown, and the next caller tries again. A call from within the code throws.
+// Runs code once, like std::call_once; concurrent callers wait meanwhile. If the code throws, its
+// caller gets the exception unchanged and the next caller tries again. A nested call from within
+// the code throws.
 class Once {
 public:
     Once() = default;
@@ -102,7 +106,7 @@ private:
 
 namespace detail {
 
-// Calls a C function that gives a new reference.
+// Calls a C function whose output is a new reference, and returns that reference as a T.
 template <class T, class Function, class... Args> T make(Function function, Args... args) {
     tn_object* made = nullptr;
     checked(function, args..., &made);
@@ -111,7 +115,7 @@ template <class T, class Function, class... Args> T make(Function function, Args
     return handle;
 }
 
-// Calls a C function that gives a bool.
+// Calls a C function whose output is a bool, and returns that bool.
 template <class Function, class... Args> bool answer_of(Function function, Args... args) {
     bool answer = false;
     checked(function, args..., &answer);

@@ -1,4 +1,4 @@
-// Errors, and their codes. tenon.h says how functions report them.
+// Errors and their codes. tenon.h says how functions report errors.
 #pragma once
 
 #include <tenon/abi.h>
@@ -7,41 +7,44 @@ TN_BEGIN_C
 
 typedef enum tn_status {
     TN_OK = 0,
-    TN_FAILED = 1,           // A method, constructor or accessor reported a failure of its own.
-    TN_INVALID_ARGUMENT = 2, // A null handle, a malformed descriptor, a wrong number of arguments.
-    TN_NOT_FOUND = 3,        // No such file, type, method or property.
-    TN_AMBIGUOUS = 4,        // The name fits more than one thing.
-    TN_ALREADY_EXISTS = 5,   // The name is taken.
-    TN_WRONG_TYPE = 6,       // A value is of another type than the one needed.
-    TN_OUT_OF_RANGE = 7,     // A number does not fit.
-    TN_MISMATCH = 8,         // Two binaries disagree about an interface or a stored property.
-    TN_WRONG_STATE = 9,      // Not possible at this moment, or from this thread.
+    TN_FAILED = 1, // A method, constructor or accessor reported a failure of its own.
+    // For example a null handle, a malformed descriptor or a wrong number of arguments.
+    TN_INVALID_ARGUMENT = 2,
+    TN_NOT_FOUND = 3,      // There is no such file, type, method or property.
+    TN_AMBIGUOUS = 4,      // The name matches more than one thing.
+    TN_ALREADY_EXISTS = 5, // The name is taken.
+    TN_WRONG_TYPE = 6,     // A value or an object has the wrong type.
+    TN_OUT_OF_RANGE = 7,   // A number is outside the range that is allowed.
+    TN_MISMATCH = 8,       // Two binaries disagree about an interface or a stored property.
+    TN_WRONG_STATE = 9,    // The call is not possible now, or not from this thread.
     TN_TIMED_OUT = 10,
-    TN_LIMIT = 11, // One of the documented limits.
+    TN_LIMIT = 11, // A limit that the manual documents was exceeded.
     TN_NO_MEMORY = 12,
-    TN_SYSTEM = 13,             // The operating system refused.
-    TN_BAD_FILE = 14,           // Not a shared library, or a damaged one.
-    TN_NO_MANIFEST = 15,        // A shared library, but not a plugin.
-    TN_WRONG_ABI = 16,          // Built for another major version of the ABI.
-    TN_WRONG_ARCHITECTURE = 17, // Built for another processor.
-    TN_LINK_FAILED = 18,        // The dynamic linker misses a library or a symbol.
-    TN_MISSING_DEPENDENCY = 19, // A plugin that is needed is not there, or not in such a version.
+    TN_SYSTEM = 13,             // A call of the operating system failed.
+    TN_BAD_FILE = 14,           // The file is not a shared library, or is damaged.
+    TN_NO_MANIFEST = 15,        // The file is a shared library, but not a plugin.
+    TN_WRONG_ABI = 16,          // The plugin was built for another major ABI version.
+    TN_WRONG_ARCHITECTURE = 17, // The file was built for another processor.
+    TN_LINK_FAILED = 18,        // The dynamic linker cannot find a library or a symbol.
+    TN_MISSING_DEPENDENCY = 19, // A needed plugin is missing, or has the wrong version.
     TN_CYCLIC_DEPENDENCY = 20,
-    TN_INIT_FAILED = 21,       // A plugin's init hook raised.
-    TN_STATUS_MAX = 0x7fffffff // Later versions add codes.
+    TN_INIT_FAILED = 21,       // A plugin's init hook raised an error.
+    TN_STATUS_MAX = 0x7fffffff // Not a code. Expect later versions to add codes.
 } tn_status;
 
-// Immutable and counted; any thread may use it. It holds no pointer into a plugin.
+// An error code with a message. It is immutable and reference-counted, and any thread may use it.
+// It holds no pointer into a plugin, so it stays valid after an unload.
 typedef struct tn_error tn_error;
 
-// The caller releases the error, or gives it to tn_raise. Copies `message`; TN_OK becomes
-// TN_FAILED. Never null: without memory it returns an error that says so.
+// Creates an error, which the caller releases or passes to tn_raise. Copies `message`, and turns
+// TN_OK into TN_FAILED. Never returns null: if memory runs out, it returns an out-of-memory error.
 TN_API tn_error* tn_error_new(tn_status code, const char* message) TN_NOEXCEPT;
 TN_API tn_error* tn_error_retain(tn_error* error) TN_NOEXCEPT;
 TN_API void tn_error_release(tn_error* error) TN_NOEXCEPT; // Ignores null.
 
-// TN_OK and "" for null.
+// These return the error's code and its message, or TN_OK and "" if `error` is null.
 TN_API tn_status tn_error_code(const tn_error* error) TN_NOEXCEPT;
-TN_API const char* tn_error_message(const tn_error* error) TN_NOEXCEPT; // Lives as long as `error`.
+// The message lives as long as `error`.
+TN_API const char* tn_error_message(const tn_error* error) TN_NOEXCEPT;
 
 TN_END_C

@@ -1,4 +1,4 @@
-// The one exception that Tenon throws, beside std::bad_alloc.
+// Error, the only exception that Tenon throws apart from std::bad_alloc.
 #pragma once
 
 #include <exception>
@@ -10,8 +10,9 @@
 
 namespace tenon {
 
-// An exception that leaves a plugin's code reaches the caller as an Error with the same message. An
-// Error keeps its code, std::bad_alloc becomes TN_NO_MEMORY, and any other TN_FAILED.
+// An error code with a message. An exception that escapes a plugin's code reaches the caller as an
+// Error with the same message. A thrown Error keeps its code, std::bad_alloc becomes TN_NO_MEMORY,
+// and any other exception becomes TN_FAILED.
 class __attribute__((visibility("default"))) Error : public std::exception {
 public:
     Error(tn_status code, const std::string& message) noexcept
@@ -27,7 +28,7 @@ public:
     tn_status code() const noexcept { return tn_error_code(error_); }
     const char* what() const noexcept override { return tn_error_message(error_); }
 
-    // To and from the C API.
+    // adopt() takes ownership of an error from the C API, and handle() lends the error to it.
     static Error adopt(tn_error* error) noexcept { return Error(error); }
     tn_error* handle() const noexcept { return error_; }
 
@@ -41,7 +42,8 @@ namespace detail {
 
 [[noreturn]] TN_COLD TN_SLOW inline void throw_error(tn_error* error) { throw Error::adopt(error); }
 
-// Call only from a handler. Hidden, so that it catches with the runtime library that threw.
+// Passes the exception that is being handled to tn_raise; call this only inside a catch block. It
+// is hidden so that each binary catches with the same C++ runtime library that threw.
 TN_HIDDEN TN_COLD inline void raise_current_exception() noexcept {
     try {
         throw;
@@ -58,11 +60,11 @@ TN_HIDDEN TN_COLD inline void raise_current_exception() noexcept {
 
 } // namespace detail
 
-// Calls a function of the C API with all its arguments but the last, and throws its error:
+// Calls a function of the C API, supplying its last argument (`error`), and throws if it fails:
 //
 //     tenon::checked(tn_shape_parse, "list<str>", &shape);
 template <class Function, class... Args> TN_INLINE void checked(Function function, Args... args) {
-    tn_error* error; // NOLINT(*-init-variables): set on failure, and a store here would be hot.
+    tn_error* error; // NOLINT(*-init-variables): set on failure; initialising slows every call.
     if (TN_UNLIKELY(function(args..., &error) != TN_OK)) detail::throw_error(error);
 }
 

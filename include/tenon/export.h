@@ -1,58 +1,63 @@
-// Exporting types from a plugin or a host. The macros of define.h write all of this for you.
+// Exporting types from a plugin or a host. The macros of define.h call these functions for you.
 #pragma once
 
 #include <tenon/member.h>
 
 TN_BEGIN_C
 
-// Where an export puts its types. Valid only while the export runs.
+// The handle through which a tn_export adds types. It is valid only while that export runs.
 typedef struct tn_registrar tn_registrar;
 
-// Copies `desc`. A refused descriptor fails the load or, in a host, the call that takes it in:
-// tn_runtime_new, or the next load or failing look-up.
+// Adds a type, copying `desc`. An invalid descriptor fails the plugin's load. In a host, it fails
+// the call that runs the export: tn_runtime_new, or else the next load or unsuccessful look-up.
 TN_API void tn_registrar_add(tn_registrar* registrar, const tn_type_desc* desc) TN_NOEXCEPT;
 
-// A plugin's own hooks. Each runs once for each generation; in a reload, the new one's init comes
-// before the old one's stop. Unless init has succeeded, the others do not run. What those raise
-// goes to the runtime's error handler.
+// The hooks of a plugin as a whole. Each runs once for every loaded copy of the plugin's code. In a
+// reload, the new code's init hook runs before the old code's stop hook. The stop and shutdown
+// hooks run only if init has succeeded, and their errors go to the runtime's error handler.
 typedef enum tn_hook {
-    TN_HOOK_INIT = 0, // Before its names are published; it alone sees them. Raising fails the load.
-    TN_HOOK_STOP = 1, // Its names have been withdrawn. The place to release what statics hold.
-    TN_HOOK_SHUTDOWN = 2, // Its last holder has gone, on any thread. It can no longer make objects,
-                          // functions or tasks of its own.
+    // Runs while the plugin's types are visible only to the plugin. An error fails the load.
+    TN_HOOK_INIT = 0,
+    // Runs once the plugin's types can no longer be found. Release what statics hold here.
+    TN_HOOK_STOP = 1,
+    // Runs on any thread, once nothing keeps the code mapped. The plugin can no longer create
+    // objects, functions or tasks of its own.
+    TN_HOOK_SHUTDOWN = 2,
     TN_HOOK_MAX = 0x7fffffff
 } tn_hook;
 
-// Refused in a host, and for a hook that the plugin has already.
+// Registers a hook of the plugin. Fails in a host, or if the plugin already has that hook.
 TN_API void tn_registrar_add_hook(tn_registrar* registrar, tn_hook hook,
                                   void (*function)(void)) TN_NOEXCEPT;
 
-// The phase in which the macros export types. Any other number is a phase too.
+// The phase in which the export macros add types. Any other number is a valid phase too.
 #define TN_PHASE_TYPES 0
 
-// Static storage for one export. Each runtime that takes in the binary runs it once: lower phases
-// first, and within a phase in the order of queueing. It may raise, and may use the runtime that
-// tn_runtime_current gives. A host's types can be found as soon as their export has returned, and
-// a plugin's when all its exports have.
+// A function that a binary asks each runtime to call once; give this struct static storage. Lower
+// phases run first, and exports of one phase run in the order in which they were queued. `run` may
+// call tn_raise, and may use tn_runtime_current. A host's types can be found as soon as their
+// export returns, and a plugin's types once all its exports have returned.
 typedef struct tn_export {
     size_t size; // sizeof(tn_export)
     void (*run)(tn_registrar* registrar);
     int32_t phase;
-    struct tn_export* next; // Null at first; the runtime's afterwards.
+    struct tn_export* next; // Initialise it to null, and leave it to the runtime.
 } tn_export;
 
-// Static storage that stands for one plugin binary. Zero at first; the runtime's afterwards.
+// Identifies one plugin binary. Give it zeroed static storage, and leave its contents to the
+// runtime.
 typedef struct tn_module {
     void* reserved[8];
 } tn_module;
 
-// A plugin defines this, and returns its address from tn_plugin_entry. In a host the address is
-// null. Pass `&tn_this_module` wherever a function asks which binary some code lies in.
+// Identifies the binary that is being compiled. Pass `&tn_this_module` to any function with a
+// `module` parameter. A plugin defines the variable and returns its address from tn_plugin_entry;
+// in a host, the address is null.
 extern TN_HIDDEN __attribute__((weak)) tn_module tn_this_module;
 __attribute__((visibility("default"))) tn_module* tn_plugin_entry(void);
 
-// For static initialisers: keeps `entry` itself, and runs nothing. A host's library that exports a
-// type is never unmapped.
+// Queues an export without running it, so a static initialiser may call this. The runtime keeps the
+// pointer `entry`. A host's shared library that exports a type is never unmapped.
 TN_API void tn_export_queue(tn_module* module, tn_export* entry) TN_NOEXCEPT;
 
 TN_END_C

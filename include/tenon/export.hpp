@@ -1,4 +1,4 @@
-// Making a binary a plugin, and exporting types from a plugin or a host.
+// Macros that make a binary a plugin, and export types from a plugin or a host.
 #pragma once
 
 #include <tenon/detail/macros.hpp>
@@ -7,32 +7,34 @@
 #include <tenon/runtime.hpp>
 #include <tenon/type_builder.hpp>
 
-// Write this in one source file of a plugin, outside any namespace. The name is the plugin's
-// identity: a reload needs a file with the same one.
+// Makes this binary a plugin. Write it in exactly one source file, outside any namespace. `name`
+// identifies the plugin, so a reload needs a file with the same name in this macro.
 #define TENON_PLUGIN(name, version)                                             \
     TN_DETAIL_DEFINE_MODULE                                                     \
     static_assert(::tenon::detail::is_valid_name(name), TENON_DETAIL_BAD_NAME); \
     TENON_DETAIL_NOTE(tenon_plugin_note, ::tenon::detail::PluginRecords{name, version})
 
-// The plugin needs another, which is loaded first and stays loaded as long as this one is mapped:
+// Declares that this plugin needs another. The other plugin is loaded first, and stays loaded as
+// long as this plugin is mapped:
 //
 //     TENON_NEEDS("zoo", ">=1.2 <2");
 //
-// Without a range, any version will do.
+// Without a range, any version is accepted.
 #define TENON_NEEDS(...)                                         \
     TENON_DETAIL_NOTE(TN_DETAIL_JOIN(tenon_needs_, __COUNTER__), \
                       ::tenon::detail::OneRecord{"NEEDS", __VA_ARGS__})
 
-// The plugin's hooks, each a function without arguments; see tn_hook. What the first throws fails
-// the load. What the others throw goes to the runtime's error handler. An object's own stop hook is
-// TypeBuilder::on_stop.
+// These register the plugin's hooks, each a function without arguments; tn_hook says when they run.
+// An exception from the init hook fails the load. Exceptions from the other two go to the runtime's
+// error handler. For the stop hook of a single object, see TypeBuilder::on_stop.
 #define TENON_PLUGIN_INIT(...) TENON_DETAIL_HOOK(tenon_init_hook, TN_HOOK_INIT, __VA_ARGS__)
 #define TENON_PLUGIN_STOP(...) TENON_DETAIL_HOOK(tenon_stop_hook, TN_HOOK_STOP, __VA_ARGS__)
 #define TENON_PLUGIN_SHUTDOWN(...) \
     TENON_DETAIL_HOOK(tenon_shutdown_hook, TN_HOOK_SHUTDOWN, __VA_ARGS__)
 
-// A plugin that imports a way to start a thread, install a signal handler and the like is never
-// unmapped, unless it promises with this that none is left once its shutdown hook has run.
+// Promises that the plugin leaves no thread, signal handler or similar behind once its shutdown
+// hook has run. Without this promise, a plugin that imports a function for creating such things is
+// never unmapped.
 #define TENON_CLEANS_UP() \
     TENON_DETAIL_NOTE(tenon_cleans_up_note, ::tenon::detail::OneRecord{"CLEANS_UP"})
 
@@ -40,13 +42,15 @@
 //
 //     TENON_EXPORT(tenon::type<Tally>("demo.Tally").implements<Counter>().reloadable());
 //
-// A plugin's types come and go with it. A host's belong to every runtime.
+// A plugin's types are available while the plugin is loaded. A host's types belong to every
+// runtime.
 #define TENON_EXPORT(...) \
     TENON_DETAIL_EXPORT(TN_DETAIL_JOIN(tenon_export_, __COUNTER__), __VA_ARGS__)
 
-// Has each runtime call a function that takes a `const tenon::Runtime&`, before or after the types
-// are exported, which is phase 0. Lower phases run first; within one, so does what was queued
-// first. If it throws, so does the load, or whatever was taking in the host's exports.
+// Makes each runtime call a function that takes a `const tenon::Runtime&`, as it runs this binary's
+// exports. Lower phases run first, and types are exported in phase 0. Functions of one phase run in
+// the order in which they were queued. An exception fails the plugin's load or, in a host, the call
+// that was running the exports.
 #define TENON_INITIALISER(phase, ...)                                                      \
     static ::tenon::detail::Export TN_DETAIL_JOIN(tenon_initialiser_, __COUNTER__)(        \
         TN_DETAIL_EXPORTING_MODULE, phase, [](tn_registrar*) {                             \
@@ -69,6 +73,7 @@
 
 namespace tenon::detail {
 
+// A static variable of this type queues `function` for each runtime to call.
 struct Export : tn_export {
     TN_HIDDEN Export(tn_module* module, std::int32_t in_phase,
                      void (*function)(tn_registrar*)) noexcept

@@ -1,4 +1,4 @@
-// Calling any C function, from a signature that is given at run time.
+// Foreign, which calls any C function through a signature given at run time.
 #pragma once
 
 #include <span>
@@ -9,30 +9,31 @@
 
 namespace tenon {
 
-// A shared handle, which any thread may call. Nothing can check that the signature is the
-// function's.
+// A shared handle to a C function, which any thread may call. Tenon cannot check that the signature
+// matches the function.
 //
 //     const tenon::Foreign pow(tenon::Library("libm.so.6"), "f64 pow(f64, f64)");
 //     pow(2, 10).as<double>();
 //
-// Calls go through libffi, unless `make_thunk` is tn_jit_thunk of libtenon-jit.
+// Calls go through libffi, unless you pass tn_jit_thunk from libtenon-jit as `make_thunk`.
 class Foreign {
 public:
     Foreign() = default;
 
-    // Keeps the library loaded. Throws if the signature is bad, or the library lacks the name.
+    // Finds the function that `signature` names, and keeps the library loaded. Throws if the
+    // signature is malformed, or the library lacks the function.
     Foreign(const Library& library, detail::Name signature, tn_thunk_maker make_thunk = nullptr)
         : Foreign({sizeof(tn_foreign_desc), signature.c_str(), library.handle(), nullptr,
                    make_thunk}) {}
 
-    // The caller must keep the function mapped.
+    // Wraps a function pointer. The caller must keep the function's code mapped.
     template <class F>
         requires std::is_function_v<F>
     Foreign(F* function, detail::Name signature, tn_thunk_maker make_thunk = nullptr)
         : Foreign({sizeof(tn_foreign_desc), signature.c_str(), nullptr,
                    reinterpret_cast<tn_fn>(function), make_thunk}) {}
 
-    // Both throw if an argument does not convert.
+    // These call the function, and throw if an argument does not convert.
     template <class... A> TN_INLINE Value operator()(A&&... arguments) const {
         return detail::call_dynamic(Call{handle()}, detail::address_or_value(arguments)...);
     }
@@ -42,7 +43,7 @@ public:
 
     explicit operator bool() const noexcept { return handle() != nullptr; }
 
-    // Borrowed, for the C API.
+    // Returns the pointer for the C API, without passing on ownership.
     tn_foreign* handle() const noexcept { return foreign_.get(); }
 
 private:

@@ -1,4 +1,4 @@
-// Closures that can cross between binaries.
+// Function, a closure that can be passed between binaries.
 #pragma once
 
 #include <cstddef>
@@ -13,12 +13,14 @@ namespace tenon {
 
 template <class Signature> class Function;
 
-// A shared handle to a callable, which may be move-only. It keeps the plugin that made it mapped.
+// A shared handle to a callable, which may be move-only. It keeps the plugin that created it
+// mapped.
 //
-// One that is made in an object's code and captures anything may point at that object. So it keeps
-// the object alive, and the object cannot move to new code while it exists. An object that stores
-// such a function in itself is never destroyed, unless its start hook made the function: that one
-// holds the object only during each call.
+// If an object's code creates a Function that captures anything, Tenon assumes that it points into
+// that object. The Function then keeps the object alive, and no reload can move the object to new
+// code while the Function exists. An object that stores such a Function in itself is therefore
+// never destroyed. The exception is a Function created by the start hook, which retains the object
+// only during each call.
 template <class R, class... A> class Function<R(A...)> {
 public:
     Function() = default;
@@ -48,8 +50,9 @@ public:
         handle_ = detail::Handle(made);
     }
 
-    // Runs on this thread; copies share one callable, without a lock. What it throws arrives as an
-    // Error. Throws too if it is null, or if the state that it was made for is gone.
+    // Calls the callable on this thread. Copies of the Function share one callable, without a lock.
+    // An exception from the callable arrives as an Error. Also throws if the Function is null, or
+    // if the object state that it was created for has been destroyed.
     R operator()(A... arguments) const {
         [[maybe_unused]] detail::Scratch scratch;
         return call(detail::to_wire(arguments, scratch)...);
@@ -57,7 +60,7 @@ public:
 
     explicit operator bool() const noexcept { return handle() != nullptr; }
 
-    // Borrowed, for the C API.
+    // Returns the pointer for the C API, without passing on ownership.
     tn_object* handle() const noexcept { return handle_.get(); }
 
 private:

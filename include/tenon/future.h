@@ -1,31 +1,34 @@
-// Futures: the results of work on a queue. Any thread may call these while it holds a reference.
+// Futures, which hold the results of work on a queue. Any thread that holds a reference may call
+// these functions.
 //
-// Work that gives a future gives that future's result instead. An error that nobody has asked for
-// by the time its future goes is passed to the runtime's error handler. To wait with a timeout, use
-// tn_group_wait.
+// If the work itself returns a future, the outer future gets the inner future's result. If a future
+// is destroyed with an error that nobody has retrieved, the error goes to the runtime's error
+// handler. To wait with a timeout, use tn_group_wait.
 #pragma once
 
 #include <tenon/group.h>
 
 TN_BEGIN_C
 
-// Calls a function without arguments on the queue.
+// Calls `function`, which takes no arguments, on the queue, and gives a future of its result.
 TN_API tn_status tn_queue_submit(tn_object* queue, tn_object* function, tn_object** future,
                                  tn_error** error) TN_NOEXCEPT;
 
-// Copies the arguments, and has the object's queue do as tn_object_call does. The call holds a
-// reference, and runs the code that the object has by then. A wrong name or argument is the
-// future's error.
+// Copies the arguments, and runs tn_object_call on the object's target queue. The pending call
+// retains the object, and runs whatever code the object has when its turn comes. A wrong method
+// name or argument is reported through the future.
 TN_API tn_status tn_object_call_async(tn_object* object, const char* method,
                                       const tn_value* arguments, size_t count, tn_object** future,
                                       tn_error** error) TN_NOEXCEPT;
 
-// Waits, and gives an owned copy of the result, or the work's error. `result` may be null. It
-// drains no queue, so it never returns if the work needs this thread.
+// Waits for the work, and gives an owned copy of its result or returns its error. `result` may be
+// null. This thread runs no queued work meanwhile, so the wait never ends if the work needs this
+// thread.
 TN_API tn_status tn_future_get(tn_object* future, tn_value* result, tn_error** error) TN_NOEXCEPT;
 
-// Calls the function on the queue, with the result if it takes an argument. After an error it is
-// not called, and `next` gets that error.
+// Calls `function` on `queue` once the future is ready, passing the result if the function takes an
+// argument. `next` is a future of that call. If `future` fails, the function is skipped and `next`
+// gets the same error.
 TN_API tn_status tn_future_then(tn_object* future, tn_object* queue, tn_object* function,
                                 tn_object** next, tn_error** error) TN_NOEXCEPT;
 

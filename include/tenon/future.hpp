@@ -1,4 +1,4 @@
-// The results of work on a queue.
+// Future, which holds the result of work on a queue.
 #pragma once
 
 #include <type_traits>
@@ -10,13 +10,15 @@ namespace tenon {
 
 namespace detail {
 
-// Work that returns a future gives that future's result.
+// Maps the result type R of some work to its Future. Work that returns a Future<T> gives a
+// Future<T>, not a nested future.
 template <class R> struct Flattened {
     using Type = Future<R>;
 };
 template <class R> struct Flattened<Future<R>> : Flattened<R> {};
 
-// `function` is a C function whose last parameters are the function, the future and the error.
+// Wraps `code` in a Function, passes it to the C function `function`, and returns the future. The C
+// function takes `args`, then the Function's handle, the future and the error.
 template <class... A, class F, class Start, class... Args>
 TN_HIDDEN auto start_future(F& code, Start function, Args... args) {
     using Result = std::remove_cvref_t<std::invoke_result_t<F&, A...>>;
@@ -36,8 +38,8 @@ auto call_async(const Object& object, const char* method, R (*)(Declared...),
 
 } // namespace detail
 
-// Copies share one result. An error that nobody has asked for when the last has gone is passed to
-// the runtime's error handler.
+// A handle to a result that may not be ready yet; copies share the result. If the last copy is
+// destroyed with an error that nobody has retrieved, the error goes to the runtime's error handler.
 template <class T> class Future : public Awaitable {
 public:
     Future() = default;
@@ -45,8 +47,9 @@ public:
 
     static constexpr const char* tenon_type() noexcept { return TN_TYPE_FUTURE; }
 
-    // Waits. What the work has thrown arrives as an Error. It drains no queue, so it never returns
-    // if the work needs this thread. It may be called again.
+    // Waits for the result, and may be called repeatedly. An exception from the work arrives as an
+    // Error. This thread runs no queued work meanwhile, so the wait never ends if the work needs
+    // this thread.
     T get() const {
         tn_value given{};
         checked(tn_future_get, handle(), &given);
@@ -54,8 +57,9 @@ public:
         if constexpr (!std::is_void_v<T>) return result.as<T>();
     }
 
-    // Runs the code on the queue, with the result if it takes one, and gives a Future of what that
-    // returns. After an error the code is skipped, and that future gets the error.
+    // Runs `code` on `queue` once the result is ready, passing the result if `code` takes an
+    // argument. Returns a Future of what `code` returns. If this future fails, `code` is skipped
+    // and the returned future gets the same error.
     template <class F> TN_HIDDEN auto then(const Queue& queue, F code) const {
         if constexpr (std::is_invocable_v<F&>)
             return detail::start_future(code, tn_future_then, handle(), queue.handle());

@@ -1,5 +1,5 @@
-// Groups count unfinished work, and can be used again once it has finished. Any thread may call
-// these while it holds a reference.
+// Groups, which count unfinished work. A group can be reused once its count is zero. Any thread
+// that holds a reference may call these functions.
 #pragma once
 
 #include <tenon/queue.h>
@@ -8,18 +8,19 @@ TN_BEGIN_C
 
 TN_API tn_status tn_group_new(tn_runtime* runtime, tn_object** group, tn_error** error) TN_NOEXCEPT;
 
-// A leave without an enter is fatal. A task can do both by itself; see tn_task_desc.
+// These raise and lower the count. Leaving more often than entering ends the process. A task enters
+// and leaves by itself if its tn_task_desc names the group.
 TN_API tn_status tn_group_enter(tn_object* group, tn_error** error) TN_NOEXCEPT;
 TN_API tn_status tn_group_leave(tn_object* group, tn_error** error) TN_NOEXCEPT;
 
-// These two take a future as well, which is a group of one.
+// tn_group_wait and tn_group_notify also accept a future, which acts as a group of one task.
 
-// Waits until the count has been zero, or the time runs out. That is no error: `finished`, which
-// may not be null, says which. It drains no queue.
+// Waits until the count reaches zero or the time runs out, and runs no queued work meanwhile. A
+// timeout is not an error: it sets `finished` to false. `finished` must not be null.
 TN_API tn_status tn_group_wait(tn_object* group, int64_t timeout_ns, bool* finished,
                                tn_error** error) TN_NOEXCEPT;
 
-// Submits the task once, as soon as the count is zero.
+// Submits the task to `queue` once, as soon as the group's count is zero.
 TN_API tn_status tn_group_notify(tn_object* group, tn_object* queue, const tn_task_desc* task,
                                  tn_error** error) TN_NOEXCEPT;
 

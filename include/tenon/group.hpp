@@ -1,4 +1,4 @@
-// Waiting for many tasks.
+// Group, which waits for many tasks, and Awaitable, which it shares with Future.
 #pragma once
 
 #include <tenon/group.h>
@@ -6,26 +6,27 @@
 
 namespace tenon {
 
-// A group or a future.
+// The base class of Group and Future.
 class Awaitable : public DispatchObject {
 public:
     using DispatchObject::DispatchObject;
 
-    // False if the time runs out first. It drains no queue.
+    // Waits for the work to finish, and returns false if the time runs out first. This thread runs
+    // no queued work meanwhile.
     bool wait(detail::Time timeout = std::chrono::seconds::max()) const {
         return detail::answer_of(tn_group_wait, handle(), timeout.nanoseconds);
     }
 
-    // Submits the task once, as soon as the work has finished, however that went.
+    // Submits `task` to `queue` once, as soon as the work has finished, successfully or not.
     template <class F> TN_HIDDEN void notify(const Queue& queue, F task) const {
         detail::TaskOf<F>::submit(task, 0, nullptr, tn_group_notify, handle(), queue.handle());
     }
 };
 
-// Counts unfinished work. It can be used again once that has finished.
+// Counts unfinished work. A group can be reused once its count is zero.
 class Group : public Awaitable {
 public:
-    // Counts as work while it lives.
+    // A guard that counts as one piece of unfinished work until it is destroyed.
     class [[nodiscard]] Ticket {
     public:
         Ticket() = default;
@@ -53,8 +54,8 @@ public:
 
     static constexpr const char* tenon_type() noexcept { return TN_TYPE_GROUP; }
 
-    // The task counts until it has run and been destroyed. What it throws goes to the runtime's
-    // error handler.
+    // Submits `task` to `queue`, and counts it until it has run and been destroyed. An exception
+    // from the task goes to the runtime's error handler.
     template <class F> TN_HIDDEN void async(const Queue& queue, F task) const {
         detail::TaskOf<F>::submit(task, 0, require(), tn_queue_async, queue.handle());
     }

@@ -1,4 +1,5 @@
-// The handle to a helper. helper_builder.hpp declares one.
+// Helper, the handle to a plain function that a host or a plugin exports for dynamic calls and
+// generated code. To export such a function, see helper_builder.hpp.
 #pragma once
 
 #include <span>
@@ -14,18 +15,18 @@ using HelperHandle = Counted<tn_helper, tn_helper_retain, tn_helper_release>;
 
 struct HelperInfo {
     std::string name;
-    std::string signature; // Without aliases or flags.
-    std::uint32_t flags;   // TN_HELPER_NO_WRITE_GLOBALS and the others, with those they imply.
+    std::string signature; // In canonical form, without type aliases or flags.
+    std::uint32_t flags;   // TN_HELPER_ flags, including the implied flags.
 };
 
-// A shared handle, which any thread may use. It keeps no plugin mapped: using it throws while its
-// plugin is not there. With a Signature such as `int(int, int)`, generated code that calls it is
-// checked as your program compiles.
+// A shared handle to a helper, which any thread may use. It does not keep the helper's plugin
+// mapped, so using it throws while that plugin is unavailable. With a Signature such as
+// `int(int, int)`, the C++ compiler checks the operands of Ir::call.
 template <class Signature = void> class Helper {
 public:
     Helper() = default;
 
-    // Of the code that it has now. This is a use, and may load its plugin.
+    // Describes the helper's current code. This may load the helper's plugin.
     HelperInfo info() const {
         struct Pinned {
             ~Pinned() { tn_helper_unpin(code); }
@@ -35,7 +36,7 @@ public:
         return {pinned.code->name, pinned.code->signature, pinned.code->flags};
     }
 
-    // Dynamic calls. They throw what the helper raises, and if an argument does not convert.
+    // These call the helper. They throw if the helper fails or an argument does not convert.
     template <class... A> Value operator()(A&&... arguments) const {
         return detail::call_dynamic(caller(), detail::address_or_value(arguments)...);
     }
@@ -45,7 +46,7 @@ public:
 
     explicit operator bool() const noexcept { return handle() != nullptr; }
 
-    // Borrowed, for the C API.
+    // Returns the pointer for the C API, without passing on ownership.
     tn_helper* handle() const noexcept { return helper_.get(); }
 
 private:

@@ -1,4 +1,4 @@
-// Declaring a helper, for TENON_EXPORT or Runtime::add_helper:
+// Describing a plain function as a helper, for TENON_EXPORT or Runtime::add_helper:
 //
 //     TENON_EXPORT(tenon::helper<&gcd>("demo.gcd").no_read_globals().no_side_effects());
 #pragma once
@@ -7,8 +7,9 @@
 
 namespace tenon {
 
-// The signature follows from the function's type. Each flag is a promise, which lets generated code
-// do less; the globals are those of a CodeCache.
+// Describes a helper, whose signature follows from the function's type. Each method adds a promise
+// that lets generated code do less work around a call. "Globals" are the variables declared with
+// CodeCache::add_global.
 template <auto Function> class HelperBuilder : public detail::HelperDescription<Function> {
 public:
     constexpr explicit HelperBuilder(const char* helper_name)
@@ -16,13 +17,14 @@ public:
 
     constexpr HelperBuilder no_write_globals() const { return with(TN_HELPER_NO_WRITE_GLOBALS); }
 
-    // Nor does it write them.
+    // Promises that the helper neither reads nor writes globals.
     constexpr HelperBuilder no_read_globals() const { return with(TN_HELPER_NO_READ_GLOBALS); }
 
-    // It changes nothing and never throws, so a call whose result is not used may be left out.
+    // Promises that the helper changes nothing and never throws, so a call whose result is unused
+    // may be dropped.
     constexpr HelperBuilder no_side_effects() const { return with(TN_HELPER_NO_SIDE_EFFECTS); }
 
-    // It always throws.
+    // Promises that the helper always throws.
     constexpr HelperBuilder no_return() const {
         static_assert(std::is_void_v<typename detail::HelperTraits<decltype(Function)>::Result>,
                       "tenon: a helper that does not return must have the result void");

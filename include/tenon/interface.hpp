@@ -1,25 +1,27 @@
-// Declaring interfaces.
+// The macros that declare an interface: an abstract class that other binaries can call.
 #pragma once
 
 #include <tenon/detail/macros.hpp>
 #include <tenon/detail/proxy.hpp>
 
-// Makes an abstract class an interface. Write it after the class, in its namespace or the global
-// one, and list every virtual method, inherited ones too:
+// Makes an abstract class an interface. Write this after the class, in its namespace or the global
+// namespace, and list every virtual method, including inherited methods:
 //
 //     TENON_INTERFACE(Counter, "demo.Counter/1", add, describe, TENON_OPTIONAL(reset));
 //
-// Binaries are matched by the methods' names and signatures, so their order does not matter. The
-// number is part of the name: raise it when you change or remove a method. A virtual method with a
-// body that is left out of the list runs in the caller, and never reaches the object.
+// Methods are matched between binaries by name and signature, so their order does not matter. The
+// number after the slash is part of the interface's name; raise it when you change or remove a
+// method. If you leave out a virtual method that has a body, calls run that body in the caller and
+// never reach the object.
 #define TENON_INTERFACE(Interface, name, ...) \
     TENON_DETAIL_INTERFACE(TN_DETAIL_JOIN(TenonInterface, __LINE__), Interface, name, __VA_ARGS__)
 
-// A method that an object may lack. Calling it then runs the interface's own body in the caller or,
-// if it is pure, throws. See Ref::has.
+// Marks a method that an object may lack. Calling a missing method runs the interface's own body in
+// the caller, or throws if the method is pure virtual. Ref::has tells whether the method is there.
 #define TENON_OPTIONAL(method) (method)
 
-// A template, because the interface's name may not be one identifier.
+// Defines the struct that lists an interface's methods. It is a specialisation of a template
+// because `Interface` may be a qualified name, which cannot be pasted into an identifier.
 #define TENON_DETAIL_INTERFACE(Holder, Interface, name, ...)                                       \
     template <class> struct Holder;                                                                \
     template <> struct Holder<Interface> {                                                         \

@@ -1,4 +1,4 @@
-// Writing a block of code, for a CodeCache to compile.
+// Ir, which builds a block of intermediate representation (IR) for a CodeCache to compile.
 #pragma once
 
 #include <string>
@@ -8,10 +8,10 @@
 
 namespace tenon::jit {
 
-// Each method appends one operation, and takes its destination first. tn_op in ir.h defines the
-// results. An operand of the wrong type does not compile; any other mistake throws, with the
-// operation's position. One thread at a time may use it, and it keeps no plugin mapped. It is
-// move-only, and may outlive its cache.
+// A block under construction. Each operation's method appends it, and takes the destination first;
+// tn_op in ir.h defines the results. An operand of the wrong type does not compile, and any other
+// mistake throws an Error that gives the operation's position. Only one thread at a time may use an
+// Ir. It is move-only, keeps no plugin mapped, and may outlive its cache.
 class Ir {
 public:
     explicit Ir(const CodeCache& cache) : runtime_(cache.runtime_) {
@@ -26,27 +26,30 @@ public:
     }
     ~Ir() { tn_ir_free(ir_); }
 
-    // Empties it for the next block. Its temporaries and labels are refused from now on.
+    // Empties this Ir so that it can hold the next block. Its old temporaries and labels become
+    // invalid, and using them throws.
     void clear() const noexcept { tn_ir_clear(ir_); }
 
-    // A variable that is zero when the block starts, and survives calls.
+    // Creates a temporary: a variable that is zero when the block starts, and keeps its value
+    // across calls of helpers.
     template <class V> V temp() const {
         V made;
         checked(tn_ir_temp, ir_, V::scalar, &made.operand_);
         return made;
     }
 
-    // The pointer that the code is run with.
+    // Returns the operand for the `env` pointer given to CodeCache::run.
     static Operand<Ptr> env() noexcept { return Operand<Ptr>(tn_ir_env()); }
 
-    // The code from a cold label to the next seldom runs, and is kept out of the way.
+    // These create a label. The code from a cold label to the next label should seldom run, and is
+    // placed away from the hot code.
     Label label() const { return make_label(0); }
     Label cold_label() const { return make_label(TN_LABEL_COLD); }
 
     // clang-format off
     template <tn_scalar S> void move(Variable<S> d, Like<Variable<S>> a) const { emit(TN_OP_MOVE, d, a); }
 
-    // Any of TN_OP_ADD to TN_OP_ROTR, for a translator that takes them from a table.
+    // Appends any operation from TN_OP_ADD to TN_OP_ROTR, for callers that pick it from a table.
     template <Integer V> void binary(tn_op op, V d, Like<V> a, Like<V> b) const { emit(op, writable(d), a, b); }
 
     template <Integer V> void add(V d, Like<V> a, Like<V> b) const        { binary(TN_OP_ADD, d, a, b); }
@@ -75,7 +78,8 @@ public:
     void high(I64 d, Operand<I128> a) const                       { emit(TN_OP_HIGH, d, a); }
     // clang-format on
 
-    // Takes the low bits of `a` as a Narrow, such as std::int8_t. This also truncates to an I32.
+    // Sets `d` to the low bits of `a`, read as the type Narrow, such as std::int8_t. Use this also
+    // to truncate an I64 to an I32.
     template <class Narrow, Integer V, Integer A> void extend(V d, A a) const {
         emit(narrowed<Narrow>(TN_OP_EXTEND_I8), writable(d), a);
     }
@@ -86,7 +90,7 @@ public:
         emit(TN_OP_BITCAST, d, a);
     }
 
-    // Gives 1 or 0.
+    // Sets `d` to 1 if the condition holds for `a` and `b`, and otherwise to 0.
     template <Integer V, Integer A>
     void compare(V d, tn_condition condition, A a, Like<A> b) const {
         emit(TN_OP_COMPARE, writable(d), condition, a, b);
@@ -97,7 +101,8 @@ public:
         emit(TN_OP_SELECT, d, condition, a, b, if_true, if_false);
     }
 
-    // All of the variable or, with a Narrow such as std::int8_t, that much of an integer.
+    // Loads and stores access the operand's full width. Given a Narrow type such as std::int8_t,
+    // they access only that many bytes of an integer.
     template <tn_scalar S> void load(Variable<S> d, const Address& from) const {
         access(TN_OP_LOAD, d, from);
     }
@@ -120,20 +125,21 @@ public:
         emit(TN_OP_BRANCH, condition, a, b, label);
     }
 
-    // Ends the run.
+    // Ends the run, and makes CodeCache::run return `value`.
     void exit(Operand<I64> value = 0) const { emit(TN_OP_EXIT, value); }
 
-    // Goes on in the cache's block of that key: by a direct jump if the key is a constant.
+    // Continues in the cache's block with `key`. A constant key becomes a direct jump.
     void chain(Operand<I64> key) const { emit(TN_OP_CHAIN, key); }
 
-    // The operands are the destination, unless the result is void, and then the arguments. Those of
-    // a Helper<> are variables or Operands, and are checked here and now.
+    // Appends a call of a helper. The operands are the destination, unless the result is void,
+    // followed by the arguments. For a Helper<> without a signature, they must be Variables or
+    // Operands, and a mismatch throws instead of failing to compile.
     template <class Signature, class... O>
     void call(const Helper<Signature>& helper, const O&... operands) const {
         call_as(static_cast<Signature*>(nullptr), helper.handle(), operands...);
     }
 
-    // The same for the helper that was declared with this function; see Runtime::helper.
+    // Appends a call of the helper that was declared with `Function`; see Runtime::helper.
     template <auto Function, class... O> void call(const O&... operands) const {
         tn_helper* found = nullptr;
         checked(tn_runtime_helper_of, runtime_.get(), reinterpret_cast<tn_fn>(Function), &found);
@@ -141,11 +147,11 @@ public:
         call_as(static_cast<detail::HelperSignature<Function>*>(nullptr), found, operands...);
     }
 
-    // For people to read: the block as written, and as the cache would run it.
+    // These return a readable listing of the block: as written, or as the cache would run it.
     std::string dump() const { return detail::string_from(tn_ir_dump, ir_, false); }
     std::string dump_compiled() const { return detail::string_from(tn_ir_dump, ir_, true); }
 
-    // Borrowed, for the C API.
+    // Returns the pointer for the C API, without passing on ownership.
     tn_ir* handle() const noexcept { return ir_; }
 
 private:
@@ -162,7 +168,8 @@ private:
         return type == TN_SCALAR_I128 ? 16 : type == TN_SCALAR_I32 || type == TN_SCALAR_F32 ? 4 : 8;
     }
 
-    // `first` is followed by the operations for u8, i16, u16, i32 and u32.
+    // Returns the variant of an operation for the type Narrow. `first` is the variant for i8, which
+    // tn_op follows with those for u8, i16, u16, i32 and u32.
     template <class Narrow> static constexpr tn_op narrowed(tn_op first) {
         static_assert(std::is_integral_v<Narrow> && sizeof(Narrow) <= 4,
                       "tenon: name an integer type of 8, 16 or 32 bits, or none for all of it");

@@ -1,4 +1,4 @@
-// The whole C API, with that of libtenon-jit.
+// Includes the whole C API, together with the API of libtenon-jit.
 #pragma once
 
 #include <tenon/code_cache.h>

@@ -1,4 +1,4 @@
-// Any shared library, plugin or not.
+// Library and Symbol, which load and use any shared library, whether or not it is a plugin.
 #pragma once
 
 #include <tenon/detail/handle.hpp>
@@ -10,8 +10,8 @@ namespace detail {
 using LibraryHandle = Counted<tn_library, tn_library_retain, tn_library_release>;
 } // namespace detail
 
-// A function or a variable, which keeps its library loaded. Nothing can check that it is a T.
-// Calling or dereferencing a null one is undefined.
+// A function or a variable in a library, which it keeps loaded. Tenon cannot check that the symbol
+// is a T. Calling or dereferencing a null Symbol is undefined behaviour.
 template <class T> class Symbol {
 public:
     Symbol() = default;
@@ -35,7 +35,8 @@ private:
 
 enum class Symbols : std::uint8_t { Local, Global };
 
-// A handle, which may be empty. The library is closed when its handles and symbols have all gone.
+// A shared handle to a library, which may be empty. The library is closed when its last Library and
+// Symbol have been destroyed.
 class Library {
 public:
     Library() = default;
@@ -43,8 +44,9 @@ public:
 
     static constexpr const char* suffix() noexcept { return TN_LIBRARY_SUFFIX; }
 
-    // A path with a slash is checked first, so that a damaged file is an error. A bare name such as
-    // "libm.so.6" is searched for as dlopen does. Throws unless the handle is empty.
+    // Loads a library into this handle, and throws if the handle is not empty. If `path` has a
+    // slash, the file is checked first, so that a damaged file gives an error. A bare name such as
+    // "libm.so.6" is searched for as dlopen does.
     void load(detail::Name path, Symbols symbols = Symbols::Local) {
         if (handle())
             throw Error(TN_ALREADY_EXISTS,
@@ -59,7 +61,8 @@ public:
 
     std::string path() const { return tn_library_path(handle()); }
 
-    // These look in the libraries that it needs too. The second throws if there is none.
+    // These search the library and the libraries that it depends on. symbol() throws if the name is
+    // not found.
     bool has_symbol(detail::Name name) const noexcept {
         return tn_library_has_symbol(handle(), name.c_str());
     }
@@ -71,7 +74,7 @@ public:
 
     explicit operator bool() const noexcept { return handle() != nullptr; }
 
-    // Borrowed, for the C API.
+    // Returns the pointer for the C API, without passing on ownership.
     tn_library* handle() const noexcept { return library_.get(); }
 
 private:

@@ -1,13 +1,13 @@
-// Lists: the arrays of pointers, ending with null, that functions give through a parameter `list`.
+// Freeing lists. A list is a null-terminated array of pointers, which a function gives through a
+// parameter named `list`.
 #pragma once
 
 #include <tenon/abi.h>
 
 TN_BEGIN_C
 
-// The caller owns a list, and frees it with this, on any thread. Ignores null. The items are never
-// released singly: types and plugins are borrowed from the runtime, and all else lives as long as
-// the list.
+// Frees a list, on any thread. Ignores null. Never release single items: types and plugins are
+// borrowed from the runtime, and all other items are freed with the list.
 TN_API void tn_list_free(const void* list) TN_NOEXCEPT;
 
 TN_END_C

@@ -1,4 +1,5 @@
-// Listing what a type or an object has. Any thread may call these.
+// Listing the methods, properties, links, children and signals of a type or an object. Any thread
+// may call these functions.
 #pragma once
 
 #include <tenon/type.h>
@@ -9,26 +10,29 @@ TN_BEGIN_C
 #define TN_ACCESS_WRITE 2u
 #define TN_ACCESS_STORED 4u
 
-// Lives as long as its list.
+// Describes one member. The struct and its strings live as long as the list that contains it.
 typedef struct tn_member_info {
     size_t size;         // sizeof(tn_member_info) in the runtime
-    tn_member_kind kind; // METHOD, PROPERTY, LINK, WEAK_LINK, CHILD or SIGNAL.
-    uint32_t access;     // Of a property, a link or a child.
+    tn_member_kind kind; // TN_MEMBER_METHOD, _PROPERTY, _LINK, _WEAK_LINK, _CHILD or _SIGNAL.
+    uint32_t access;     // TN_ACCESS_ bits, for a property, a link or a child.
     const char* name;
-    const char* signature; // For a link or a child: ref<its type>.
-    const char* origin;    // The interface or type that has it; empty if it is one object's own.
+    const char* signature; // For a link or a child, this is "ref<type name>".
+    // The interface or type that declares the member; empty if it was added to a single object.
+    const char* origin;
     const char* description;
-    tn_value default_value; // Each of these may be none.
+    tn_value default_value; // The default and the bounds are none where not given.
     tn_value minimum;
     tn_value maximum;
 } tn_member_info;
 
-// Inherited members too, by kind and then by name. Builds the class. Free with tn_list_free. It
-// loads a plugin that is only in the catalogue.
+// Lists the type's members, including inherited members, sorted by kind and then by name. Free the
+// list with tn_list_free. This builds the type's class, and loads its plugin if that has only been
+// scanned.
 TN_API tn_status tn_type_members(const tn_type* type, const tn_member_info* const** list,
                                  tn_error** error) TN_NOEXCEPT;
 
-// Those of the code that it runs, and its own properties, links and children.
+// Lists the members of the version of its type that the object runs, together with the properties,
+// links and children that were added to this object.
 TN_API tn_status tn_object_members(tn_object* object, const tn_member_info* const** list,
                                    tn_error** error) TN_NOEXCEPT;
 

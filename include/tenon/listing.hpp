@@ -1,4 +1,4 @@
-// What listing a type or an object gives.
+// MemberInfo, which Type::members and Object::members return for each member.
 #pragma once
 
 #include <string>
@@ -10,22 +10,23 @@
 namespace tenon {
 
 struct MemberInfo {
-    tn_member_kind kind; // METHOD, PROPERTY, LINK, WEAK_LINK, CHILD or SIGNAL.
+    tn_member_kind kind; // TN_MEMBER_METHOD, _PROPERTY, _LINK, _WEAK_LINK, _CHILD or _SIGNAL.
     std::string name;
-    std::string signature; // For a link or a child: ref<its type>.
-    std::string origin;    // The interface or type that has it; empty if it is one object's own.
+    std::string signature; // For a link or a child, this is "ref<type name>".
+    // The interface or type that declares the member; empty if it was added to a single object.
+    std::string origin;
     std::string description;
     bool readable;
     bool writable;
     bool stored;
-    Value default_value; // Each of these may be none.
+    Value default_value; // The default and the bounds are none where not given.
     Value minimum;
     Value maximum;
 };
 
 namespace detail {
 
-// Calls a C function that gives a list of Item, and converts each.
+// Calls a C function whose output is a list of Item, and returns the converted items as a vector.
 template <class Out, class Item, class Convert, class Function, class... Args>
 std::vector<Out> collect(Convert convert, Function function, Args... args) {
     struct List {

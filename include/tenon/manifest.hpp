@@ -1,4 +1,5 @@
-// What a plugin's file says of itself. Nothing here runs its code, or needs a runtime.
+// Manifest, which reads the description stored in a plugin's file. Nothing here runs the plugin's
+// code or needs a runtime.
 #pragma once
 
 #include <tenon/detail/handle.hpp>
@@ -7,14 +8,15 @@
 
 namespace tenon {
 
-// One fact, such as {"NEEDS", "zoo", ">=2"}. A type's members follow its record, {"TYPE", name}.
+// One entry of a manifest, such as {"NEEDS", "zoo", ">=2"}. The records of a type's members follow
+// the type's own record, {"TYPE", name}.
 struct Record {
     std::string kind;
     std::string name;
     std::string detail;
 };
 
-// Something in the file that may keep it mapped after an unload.
+// Something in a plugin's file that may keep the plugin mapped after an unload.
 struct Hazard {
     std::string text;
     std::string remedy;
@@ -22,14 +24,15 @@ struct Hazard {
 
 struct Change {
     tn_effect effect;
-    std::string type; // Empty if it is about the plugin.
+    std::string type; // The changed type; empty for a change to the plugin as a whole.
     std::string text;
 };
 
-// Immutable; any thread may use it.
+// The description stored in a plugin's file. It is immutable, and any thread may use it.
 class Manifest {
 public:
-    // Refuses a file as a load would.
+    // Reads the manifest of the file at `path`. Checks the file as a load does, with the same
+    // errors.
     explicit Manifest(detail::Name path) {
         tn_manifest* read = nullptr;
         checked(tn_manifest_read, path.c_str(), &read);
@@ -51,21 +54,21 @@ public:
             tn_manifest_hazards, handle());
     }
 
-    // What it would mean to replace `old` with this, by type.
+    // Lists, type by type, what would change if this plugin replaced `old`.
     std::vector<Change> changes_from(const Manifest& old) const {
         return detail::collect<Change, tn_change>(
             [](const tn_change* each) { return Change{each->effect, each->type, each->text}; },
             tn_manifest_changes_from, handle(), old.handle());
     }
 
-    // Whether none of those breaks anything.
+    // Returns true if no change from `old` has the effect TN_EFFECT_BREAKS.
     bool can_replace(const Manifest& old) const {
         for (const Change& each : changes_from(old))
             if (each.effect == TN_EFFECT_BREAKS) return false;
         return true;
     }
 
-    // Borrowed, for the C API.
+    // Returns the pointer for the C API, without passing on ownership.
     tn_manifest* handle() const noexcept { return manifest_.get(); }
 
 private:

@@ -1,7 +1,8 @@
-// Objects: references, weak references and dynamic calls.
+// References to objects, weak references, and calls of methods by name.
 //
-// Any thread may call these while it holds a reference. Whether an object bears two calls at once
-// is up to its author. Whatever runs the object's code waits while its plugin reloads.
+// Any thread that holds a reference may call these functions. Tenon does not serialise calls, so an
+// object's author decides whether concurrent calls are safe. A function that runs the object's code
+// waits while the object's plugin is being reloaded.
 #pragma once
 
 #include <tenon/detail/shortcut.h>
@@ -10,40 +11,40 @@
 
 TN_BEGIN_C
 
-// A type of one plugin, or of the host. It lives as long as its runtime has references or objects,
-// and stays the same across unloads and reloads.
+// A type of one plugin or of the host. The pointer stays the same across unloads and reloads, and
+// is valid as long as its runtime has references or objects.
 typedef struct tn_type tn_type;
 
-// Both ignore null, and serve functions and boxed values too. The last release runs the destructor
-// and may unmap the plugin; from within a call on that object, it takes effect when the call ends.
-// The destructor runs on the thread that releases.
+// These add and drop a reference to an object, a function or a box, and ignore null. The last
+// release runs the destructor on the releasing thread, and may unmap the plugin. If it happens
+// during a call on the same object, it takes effect when that call ends.
 TN_API tn_object* tn_object_retain(tn_object* object) TN_NOEXCEPT;
 TN_API void tn_object_release(tn_object* object) TN_NOEXCEPT;
 
-// Null for a function or a box.
+// Returns the object's type, or null for a function or a box.
 TN_API const tn_type* tn_object_type(const tn_object* object) TN_NOEXCEPT;
 
-// Lives as long as the object.
+// Returns the name of the object's type. The text lives as long as the object.
 TN_API const char* tn_object_type_name(const tn_object* object) TN_NOEXCEPT;
 
-// The object whose method, accessor or function is running on this thread, borrowed. Null outside
-// one, and in constructors and destructors.
+// Returns the object whose method, accessor or function is running on this thread, without
+// retaining it. Returns null outside such code, and in constructors and destructors.
 TN_API tn_object* tn_object_self(void) TN_NOEXCEPT;
 
-// These run its start or its stop hooks, unless it has started or stopped already. One that has
-// been stopped stays so through reloads, and can still be called. If starting fails, it is stopped.
-// A stop hook that raises is not run again.
+// These run the object's start hooks or its stop hooks, unless it is already started or stopped. A
+// stopped object stays stopped through reloads, and can still be called. If starting fails, the
+// object is left stopped. A stop hook that raises an error is not run again.
 TN_API tn_status tn_object_start(tn_object* object, tn_error** error) TN_NOEXCEPT;
 TN_API tn_status tn_object_stop(tn_object* object, tn_error** error) TN_NOEXCEPT;
 
-// Calls a method by name, converting the arguments as tn_runtime_convert does. An interface or an
-// ancestor may qualify the name: "demo.Counter/1.add", "demo.Base.add". `result` may be null.
-// TN_NOT_FOUND or TN_AMBIGUOUS for the name, TN_INVALID_ARGUMENT for the number of arguments, and
-// TN_WRONG_TYPE or TN_OUT_OF_RANGE for one of them.
+// Calls a method by name, converting the arguments as tn_runtime_convert does. The name may be
+// qualified by an interface or an ancestor: "demo.Counter/1.add", "demo.Base.add". `result` may be
+// null. Returns TN_NOT_FOUND or TN_AMBIGUOUS for a bad name, TN_INVALID_ARGUMENT for the wrong
+// number of arguments, and TN_WRONG_TYPE or TN_OUT_OF_RANGE if an argument does not convert.
 TN_API tn_status tn_object_call(tn_object* object, const char* method, const tn_value* arguments,
                                 size_t count, tn_value* result, tn_error** error) TN_NOEXCEPT;
 
-// The same, with a name that was looked up once.
+// Does what tn_object_call does, faster, with a method name from tn_quark_intern.
 TN_INLINE tn_status tn_object_call_quark(tn_object* object, tn_quark method,
                                          const tn_value* arguments, size_t count, tn_value* result,
                                          tn_error** error) TN_NOEXCEPT {
@@ -61,15 +62,15 @@ TN_INLINE tn_status tn_object_call_quark(tn_object* object, tn_quark method,
         &given, result);
 }
 
-// Refers to an object without keeping it alive or its plugin mapped. To be told when it goes,
-// connect to its signal TN_SIGNAL_DESTROYED.
+// A weak reference, which keeps neither the object alive nor its plugin mapped. To learn when the
+// object is destroyed, connect to its signal TN_SIGNAL_DESTROYED.
 typedef struct tn_weak tn_weak;
 
 TN_API tn_status tn_weak_new(tn_object* object, tn_weak** weak, tn_error** error) TN_NOEXCEPT;
 TN_API tn_weak* tn_weak_retain(tn_weak* weak) TN_NOEXCEPT;
-TN_API void tn_weak_release(tn_weak* weak) TN_NOEXCEPT; // Both ignore null.
+TN_API void tn_weak_release(tn_weak* weak) TN_NOEXCEPT; // Retain and release ignore null.
 
-// A new reference, or null once the last has been released.
+// Returns a new reference to the object, or null if its last reference has been released.
 TN_API tn_object* tn_weak_lock(tn_weak* weak) TN_NOEXCEPT;
 
 TN_END_C

@@ -1,4 +1,4 @@
-// What any handle to an object can do, whatever its interface.
+// Object, the operations that every handle to an object has, whatever its interface.
 #pragma once
 
 #include <compare>
@@ -16,12 +16,13 @@ namespace tenon {
 template <class T = Value> class Future;
 
 struct LinkOptions {
-    std::string target{}; // The type or interface that a target must be; empty for any object.
-    bool weak = false;    // A weak link holds no reference, and is unset when its target goes.
+    std::string target{}; // The type or interface that a target must have; empty for any.
+    // A weak link does not retain its target, and is unset when the target is destroyed.
+    bool weak = false;
 };
 
-// While it lives, an object's change notifications are held back. The last to go notifies once for
-// each property that was set.
+// A guard that holds back an object's Notify signals. Destroying the object's last such guard emits
+// Notify once for each property that was set meanwhile.
 class [[nodiscard]] FrozenNotify {
 public:
     FrozenNotify(FrozenNotify&&) noexcept = default;
@@ -39,36 +40,39 @@ private:
     detail::Handle object_;
 };
 
-// The base of Ref and Borrowed. Take a `const Object&` to accept either. It may be null; whatever
-// needs an object then throws.
+// The base class of Ref and Borrowed; take a `const Object&` to accept either. The handle may be
+// null, in which case every method that needs an object throws.
 class Object {
 public:
     Type type() const { return Type(tn_object_type(require())); }
     std::string type_name() const { return tn_object_type_name(require()); }
 
-    // Whether it is of that type, descends from it or implements it. False for null.
+    // These return true if the object is of the given type, descends from it or implements it. They
+    // return false for a null handle.
     bool is(const Type& base) const noexcept { return tn_object_cast(object_, base.handle()); }
     bool is(detail::Name base) const noexcept {
         return tn_object_cast_named(object_, base.c_str());
     }
     template <class I> bool is() const noexcept { return is(detail::interface_name<I>()); }
 
-    // Its class's members and its own, by kind and then by name.
+    // Lists the members of the object's class and those added to this object, sorted by kind and
+    // then by name.
     std::vector<MemberInfo> members() const {
         return detail::collect<MemberInfo, tn_member_info>(detail::copy_member, tn_object_members,
                                                            object_);
     }
 
-    // Run its start or its stop hooks, unless it has started or stopped already. One that has been
-    // stopped stays so through reloads. If starting throws, it is stopped.
+    // These run the object's start hooks or its stop hooks, unless it is already started or
+    // stopped. A stopped object stays stopped through reloads. If start() throws, the object is
+    // left stopped.
     void start() const { checked(tn_object_start, object_); }
     void stop() const { checked(tn_object_stop, object_); }
 
-    // Methods.
+    // Calling methods.
 
-    // Numbers are converted if they fit. An interface or an ancestor may qualify the name:
-    // "demo.Counter/1.add", "demo.Base.add". Throws if there is no such method or an argument does
-    // not convert. What the method throws arrives as an Error.
+    // Calls a method by name, converting numbers if they fit. The name may be qualified by an
+    // interface or an ancestor: "demo.Counter/1.add", "demo.Base.add". Throws if there is no such
+    // method or an argument does not convert. An exception from the method arrives as an Error.
     template <class... A> Value call(detail::Name method, const A&... arguments) const {
         return detail::call_dynamic(
             [&](auto... rest) { return tn_object_call(object_, method.c_str(), rest...); },
@@ -85,30 +89,32 @@ public:
         return Value::adopt(result);
     }
 
-    // With arguments whose number is known only at run time.
+    // Does what call() does, with a number of arguments that is known only at run time.
     Value call_with(detail::Name method, std::span<const Value> arguments) const {
         return detail::call_dynamic_with(
             [&](auto... rest) { return tn_object_call(object_, method.c_str(), rest...); },
             arguments);
     }
 
-    // A call on the object's queue, with copies of the arguments. The second takes a method of an
-    // interface: counter.call_async<&Counter::add>(2). A wrong name or argument is the future's
-    // error.
+    // These call a method on the object's queue, with copies of the arguments. Give the method by
+    // name, or as a member of an interface: `counter.call_async<&Counter::add>(2)`. A wrong name or
+    // argument is reported through the future.
     template <class... A>
     Future<Value> call_async(detail::Name method, const A&... arguments) const;
     template <auto Method, class... A> auto call_async(const A&... arguments) const;
 
-    // The target queue: where asynchronous calls and queued handlers run, or the work of a queue or
-    // a source. A null queue stands for the default, a global one.
+    // These get and set the object's target queue, which runs its asynchronous calls and queued
+    // handlers, or the work of a queue or a source. A null queue selects the default, a global
+    // queue.
     Queue queue() const;
     void set_queue(const Queue& target) const;
 
-    // Properties. A child reads as the object. A link reads as its target's path, and can be set to
-    // an object, a path or nullptr. Its path is empty if the target is not in the tree, so use
-    // resolve() for the target. Accessors run on this thread, and take no lock.
+    // Properties. Accessors run on this thread, without a lock. Children and links count as
+    // properties: reading a child gives the child object, and reading a link gives its target's
+    // path. That path is empty if the target is not in the tree, so use resolve() to get the target
+    // itself. A link can be set to an object, a path or nullptr.
 
-    // Throws if there is no such property, if it is write-only, or if it cannot become a T.
+    // Reads a property. Throws if it does not exist, is write-only, or does not convert to a T.
     template <class T = Value> T get(detail::Name property) const {
         tn_value value; // NOLINT(*-member-init): set on success.
         checked(tn_object_get, object_, property.c_str(), &value);
@@ -122,25 +128,25 @@ public:
             }
     }
 
-    // Converts the value, checks its range, sets it and emits Notify. Throws if one of the first
-    // three fails, or if the property is missing or read-only.
+    // Converts the value, checks its range, sets the property and emits Notify. Throws if the
+    // conversion, the check or the setter fails, or if the property is missing or read-only.
     template <class T> void set(detail::Name property, const T& value) const {
         detail::Scratch scratch;
         checked(tn_object_set, object_, property.c_str(), detail::lend_argument(value, scratch));
     }
 
-    // From text as people type it: "true", "0x1f", "red", "[1, 2]".
+    // Sets a property from text such as "true", "0x1f", "red" or "[1, 2]".
     void set_text(detail::Name property, detail::Name text) const {
         checked(tn_object_set_text, object_, property.c_str(), text.c_str());
     }
 
-    // Emits Notify for a property that has changed without being set.
+    // Emits Notify. Call this when a property has changed other than through set().
     void notify(detail::Name property) const {
         checked(tn_object_notify, object_, property.c_str());
     }
     FrozenNotify freeze_notify() const { return FrozenNotify(object_); }
 
-    // A property of this object alone, whose value the runtime keeps.
+    // Adds a property to this object alone. The runtime stores its value, starting with `value`.
     template <class T> void add_property(detail::Name name, const T& value) const {
         static_assert(!detail::CodecOf<T>::is_view,
                       "tenon: a property cannot be a view; use std::string or std::vector");
@@ -153,7 +159,8 @@ public:
         add_property(name, std::string(text));
     }
 
-    // The same with accessors, of which one may be null: add_property<int>("size", get, set).
+    // Adds a property with accessors to this object alone: `add_property<int>("size", get, set)`.
+    // One of the accessors may be null.
     template <class T>
     void add_property(detail::Name name, const Function<T()>& getter,
                       const Function<void(T)>& setter) const {
@@ -163,10 +170,11 @@ public:
     // Removes a property, a link or a child that was added to this object.
     void remove(detail::Name name) const { checked(tn_object_remove, object_, name.c_str()); }
 
-    // Signals. Unless they ask for a queue, handlers run on the thread that emits. What one throws
-    // then ends the emission, and arrives there as an Error.
+    // Signals. Handlers run on the emitting thread, unless they were connected with a queue. An
+    // exception from a handler on that thread ends the emission, and emit() throws it as an Error.
 
-    // Gives the accumulated result, or else the last handler's, or else a default one.
+    // Emits the signal S. Returns the accumulator's total, or else the last handler's result, or a
+    // default-constructed result if no handler ran.
     template <class S, class... A> TN_INLINE typename S::Result emit(const A&... arguments) const {
         return S::emit(object_, {}, arguments...);
     }
@@ -187,8 +195,9 @@ public:
             arguments...);
     }
 
-    // A handler may leave out the signal's last arguments. It is kept as a Function until it is
-    // disconnected. Throws if the object has no such signal, or the handler does not fit it.
+    // Connects a callable, which is kept as a Function until it is disconnected. It may omit the
+    // signal's trailing arguments. Throws if the object has no such signal, or the handler does not
+    // fit it.
     template <class S, class F>
     Connection connect(F handler, const ConnectOptions& options = {}) const {
         using Whole = Function<typename S::Signature>;
@@ -203,8 +212,8 @@ public:
         return connect_handler(signal, function.handle(), nullptr, options);
     }
 
-    // The same for a method. The connection does not keep the target alive, and follows its
-    // reloads.
+    // Connects a method of `target`. The connection does not keep the target alive, and survives
+    // the target's reloads.
     Connection connect(detail::Name signal, const Object& target, detail::Name method,
                        const ConnectOptions& options = {}) const {
         if (!method.c_str()) throw Error(TN_INVALID_ARGUMENT, "the method's name is null");
@@ -216,11 +225,11 @@ public:
         return connect(S::name(), target, method, options);
     }
 
-    // The tree.
+    // The tree of objects.
 
-    // Holds a reference to the child. "name[*]" takes the lowest free index. Gives the name. Throws
-    // if the name is taken, or the child has a parent, is an ancestor or belongs to another
-    // runtime.
+    // Adds and retains a child, and returns its final name: a name that ends in "[*]" gets the
+    // lowest free index. Throws if the name is taken, or if the child already has a parent, is an
+    // ancestor of this object or belongs to another runtime.
     std::string add_child(detail::Name name, const Object& child) const {
         return add_named(tn_object_add_child, name.c_str(), child.object_);
     }
@@ -228,7 +237,8 @@ public:
     // Runs this object's unparent hooks, and drops its parent's reference, if it has a parent.
     void unparent() const { tn_object_unparent(require()); }
 
-    // A link of this object alone, unset at first. `check` may throw to veto a target.
+    // Adds a link, which is a named reference to another object, to this object alone, and returns
+    // its final name. The link starts unset. `check` may throw to reject a new target.
     template <class Target = Ref<>>
     std::string add_link(detail::Name name, const LinkOptions& options = {},
                          const std::type_identity_t<Function<void(Target)>>& check = {}) const {
@@ -237,16 +247,19 @@ public:
         return add_named(tn_object_add_link, &desc);
     }
 
-    // Null if it has none. Throws if the parent is not an I.
+    // Returns the object's parent in the tree, or null if it has none. Throws if the parent is not
+    // an I.
     template <class I = void> Ref<I> parent() const {
         return Ref<I>::adopt(tn_object_parent(require()));
     }
 
-    // Through children alone. Empty if it is not under the runtime's root.
+    // Returns the object's path from the root through children, never links. The path is empty if
+    // the object is not under the runtime's root.
     std::string path() const { return detail::string_from(tn_object_path, object_); }
 
-    // Follows children, links and "..": from the root after a leading slash, and else from here.
-    // Throws if the path leads nowhere, as an unset link does, or to an object that is not an I.
+    // Returns the object at `path`, following children, links and "..". A path with a leading slash
+    // starts at the root, and any other at this object. Throws if the path leads nowhere, as
+    // through an unset link, or to an object that is not an I.
     template <class I = void> Ref<I> resolve(detail::Name path) const {
         tn_object* found = nullptr;
         checked(tn_object_resolve, object_, path.c_str(), &found);
@@ -255,7 +268,7 @@ public:
 
     explicit operator bool() const noexcept { return object_ != nullptr; }
 
-    // Whether both are the same object.
+    // Handles compare by the identity of their objects.
     friend bool operator==(const Object& a, const Object& b) noexcept {
         return a.object_ == b.object_;
     }
@@ -264,7 +277,7 @@ public:
     }
     friend bool operator==(const Object& a, std::nullptr_t) noexcept { return !a; }
 
-    // Borrowed, for the C API.
+    // Returns the pointer for the C API, without passing on ownership.
     tn_object* handle() const noexcept { return object_; }
 
 protected:
@@ -287,7 +300,8 @@ private:
                     "cannot get " + type_name() + '.' + property.c_str() + ": " + cause.what());
     }
 
-    // Without memory for the name, the addition is undone.
+    // Calls a C function that adds a child or a link, and returns the chosen name. If copying the
+    // name runs out of memory, the addition is undone.
     template <class Add, class... Args> std::string add_named(Add add, Args... args) const {
         tn_value chosen{};
         checked(add, object_, args..., &chosen);

@@ -1,4 +1,4 @@
-// The typed operands of the IR.
+// The typed operands that tenon::jit::Ir takes: variables, constants, addresses and labels.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,8 @@
 
 namespace tenon::jit {
 
-// A temporary or a global. One that is default-constructed is refused.
+// A variable of generated code, from Ir::temp or CodeCache::add_global. Using a default-constructed
+// Variable in an operation throws.
 template <tn_scalar Scalar> class Variable {
 public:
     using Type = Variable;
@@ -17,7 +18,7 @@ public:
 
     Variable() = default;
 
-    // For the C API.
+    // Returns the operand for the C API.
     tn_operand handle() const noexcept { return operand_; }
 
 private:
@@ -34,13 +35,13 @@ using I128 = Variable<TN_SCALAR_I128>;
 using F32 = Variable<TN_SCALAR_F32>;
 using F64 = Variable<TN_SCALAR_F64>;
 
-// The variable that holds a C++ type, such as I32 for unsigned, or Ptr for a reference.
+// The Variable type that holds the C++ type T, such as I32 for unsigned, or Ptr for a reference.
 template <class T>
 using VariableFor = Variable<detail::scalar_of<T>() == TN_SCALAR_U32   ? TN_SCALAR_I32
                              : detail::scalar_of<T>() == TN_SCALAR_U64 ? TN_SCALAR_I64
                                                                        : detail::scalar_of<T>()>;
 
-// What an operation reads: a variable of the type V, or a constant that loses nothing as one.
+// An input of an operation: a variable of type V, or a constant that fits in V without loss.
 template <class V> class Operand {
 public:
     using Type = V;
@@ -88,7 +89,8 @@ template <class T> using Like = Operand<typename T::Type>;
 template <class T>
 concept Integer = std::is_same_v<typename T::Type, I32> || std::is_same_v<typename T::Type, I64>;
 
-// base + offset + index. It need not be aligned. It must be valid, and not that of a global.
+// The address base + offset + index, for a load or a store. It need not be aligned. It must be
+// valid, and must not be the address of a global.
 struct Address {
     Operand<Ptr> base;
     std::int32_t offset = 0;

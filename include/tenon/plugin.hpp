@@ -1,4 +1,4 @@
-// The handle to a plugin.
+// Plugin, the handle through which a host reloads, watches and unloads a plugin.
 #pragma once
 
 #include <chrono>
@@ -15,25 +15,27 @@
 namespace tenon {
 
 struct LoadOptions {
-    // Maps the file itself, now and in reloads: for profilers and very large files. Writing to it
-    // while it is mapped then crashes the process; replacing it by a rename does not.
+    // Maps the file itself instead of a private copy, now and in reloads. This suits profilers and
+    // very large files. Writing to the file while it is mapped then crashes the process; replacing
+    // it by a rename is safe.
     bool in_place = false;
 };
 
 struct ReloadOptions {
-    // How long to wait for running calls and queued work.
+    // How long the reload waits for running calls and queued work.
     std::chrono::duration<double> timeout = std::chrono::seconds(5);
 };
 
 struct WatchOptions {
-    // Gets the report or the error of each reload, on `queue`. Without it, errors go to the
+    // Receives each reload's report or error, on `queue`. Without a handler, errors go to the
     // runtime's error handler.
     Function<void(tn_status code, std::string_view text)> handler{};
-    Queue queue{}; // On which it reloads. Null for one of its own.
+    Queue queue{}; // The queue that runs the reloads. If null, a new queue is used.
     std::chrono::duration<double> timeout = ReloadOptions().timeout;
 };
 
-// Any thread may use it. It does not keep the plugin loaded, and dropping it unloads nothing.
+// A handle to a plugin, which any thread may use. It does not keep the plugin loaded, and
+// destroying it unloads nothing.
 class Plugin {
 public:
     Plugin() = default;
@@ -42,12 +44,13 @@ public:
 
     bool is_loaded() const noexcept { return tn_plugin_is_loaded(handle()); }
 
-    // Of the code that is loaded, or else in the catalogue, or else was loaded last. A plugin that
-    // is linked into the program has an empty path.
+    // version() and path() describe the loaded code, or else the file found by a scan, or else the
+    // code that was loaded last. A plugin that is linked into the program has an empty path.
     std::string version() const { return detail::string_from(tn_plugin_version, handle()); }
     std::string path() const { return detail::string_from(tn_plugin_path, handle()); }
 
-    // Like those of Runtime, among this plugin's types and helpers only.
+    // These do what Runtime's methods of the same names do, but only among this plugin's types and
+    // helpers.
     Type type(detail::Name type_name) const { return Type(find(type_name)); }
     std::vector<Type> types() const { return Type::list(tn_plugin_types, handle()); }
     template <class I = void>
@@ -60,10 +63,10 @@ public:
                                            detail::expected_signature<Signature>());
     }
 
-    // Replaces the plugin's code, and moves the objects of reloadable types to it. Without a path,
-    // uses the last that loaded. If it throws, everything goes on with the old code. It throws if
-    // the time runs out, or if the plugin is not loaded, is linked into the program, or is running
-    // on this thread. The hooks run on this thread.
+    // Replaces the plugin's code, and moves the objects of reloadable types to the new code.
+    // Without a path, it uses the path that last loaded. The hooks run on this thread. On failure
+    // it throws, and everything continues with the old code. It fails if the time runs out, or if
+    // the plugin is not loaded, is linked into the program, or is running on this thread.
     ReloadReport reload(const ReloadOptions& options = {}) const {
         return reload(nullptr, options);
     }
@@ -74,9 +77,9 @@ public:
         return ReloadReport(made.report);
     }
 
-    // Reloads whenever the present path leads to a new, finished file, until the source is
-    // cancelled or goes. Throws if the plugin is not loaded, or is linked into the program. The
-    // source is active.
+    // Reloads the plugin whenever a new, completely written file appears at its current path.
+    // Watching ends when the returned source, which is already active, is cancelled or destroyed.
+    // Throws if the plugin is not loaded, or is linked into the program.
     [[nodiscard]] Source watch(const WatchOptions& options = {}) const {
         const std::int64_t timeout = detail::Time(options.timeout).nanoseconds;
         const tn_watch_desc desc{sizeof desc, options.queue.handle(), options.handler.handle(),
@@ -84,30 +87,32 @@ public:
         return detail::make<Source>(tn_plugin_watch, handle(), &desc);
     }
 
-    // Undoes one load. The last, unless another plugin needs this one, withdraws its names at once;
-    // its objects go on working, and its code is unmapped when the last of them has gone. Throws if
-    // it is not loaded, or is loaded only because another plugin needs it.
+    // Undoes one load. Undoing the last load withdraws the plugin's types at once, unless another
+    // plugin needs this plugin. Existing objects keep working, and the code is unmapped when the
+    // last of them has been destroyed. Throws if the plugin is not loaded, or is loaded only
+    // because another plugin needs it.
     UnloadReport unload() const {
         OwnedReport made;
         checked(tn_plugin_unload, handle(), &made.report);
         return UnloadReport(made.report);
     }
 
-    // What keeps each of its generations mapped, whether it is loaded or not.
+    // Reports what keeps each version of the plugin's code mapped, whether or not the plugin is
+    // loaded.
     Report holders() const {
         OwnedReport made;
         checked(tn_plugin_holders, handle(), &made.report);
         return Report(made.report);
     }
 
-    // False if some of the plugin's code is still mapped when the time is up.
+    // Waits until none of the plugin's code is mapped. Returns false if the time runs out first.
     bool wait_unmapped(std::chrono::duration<double> timeout) const noexcept {
         return tn_plugin_wait_unmapped(handle(), detail::Time(timeout).nanoseconds);
     }
 
     explicit operator bool() const noexcept { return handle() != nullptr; }
 
-    // Borrowed, for the C API.
+    // Returns the pointer for the C API, without passing on ownership.
     tn_plugin* handle() const noexcept { return plugin_.get(); }
 
 private:

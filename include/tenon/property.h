@@ -1,54 +1,60 @@
-// Properties. Any thread may call these while it holds a reference.
+// Reading, writing and adding properties. Any thread that holds a reference may call these
+// functions.
 //
-// An object's properties, links and children share one set of names. A child reads as the object,
-// and cannot be set. A link reads as its target's path, which is empty if it has no target or the
-// target is not in the tree; it can be set to an object, a path, or none.
+// An object's properties, links and children share one namespace. Reading a child gives the child
+// object, and a child cannot be set. Reading a link gives its target's path, which is empty if
+// there is no target or the target is not in the tree. A link can be set to an object, a path or
+// none.
 #pragma once
 
 #include <tenon/object.h>
 
 TN_BEGIN_C
 
-// The value is owned. TN_NOT_FOUND if there is no such property, and TN_INVALID_ARGUMENT if it is
-// write-only. Accessors run on this thread; neither they nor fields are locked.
+// Reads a property into an owned value. Accessors run on this thread, and neither accessors nor
+// fields are locked. Returns TN_NOT_FOUND if there is no such property, and TN_INVALID_ARGUMENT if
+// it is write-only.
 TN_API tn_status tn_object_get(tn_object* object, const char* property, tn_value* value,
                                tn_error** error) TN_NOEXCEPT;
 
-// Converts the value as tn_runtime_convert does, checks its range, sets it and notifies.
-// TN_NOT_FOUND, TN_WRONG_TYPE or TN_OUT_OF_RANGE; TN_INVALID_ARGUMENT if it is read-only.
+// Converts the value as tn_runtime_convert does, checks its range, sets the property and emits
+// TN_SIGNAL_NOTIFY. Returns TN_NOT_FOUND for an unknown property, TN_WRONG_TYPE or TN_OUT_OF_RANGE
+// for a bad value, and TN_INVALID_ARGUMENT for a read-only property.
 TN_API tn_status tn_object_set(tn_object* object, const char* property, tn_value value,
                                tn_error** error) TN_NOEXCEPT;
 
-// The same, reading the text as tn_value_parse does.
+// Does what tn_object_set does, with a value that is parsed from `text` as by tn_value_parse.
 TN_API tn_status tn_object_set_text(tn_object* object, const char* property, const char* text,
                                     tn_error** error) TN_NOEXCEPT;
 
-// Emits TN_SIGNAL_NOTIFY, for a property that has changed without being set.
+// Emits TN_SIGNAL_NOTIFY. Call this when a property has changed other than through tn_object_set.
 TN_API tn_status tn_object_notify(tn_object* object, const char* property,
                                   tn_error** error) TN_NOEXCEPT;
 
-// Holds notifications back, on all threads. Freezes nest. The last thaw notifies once for each
-// property, in the order in which they first changed. A thaw too many is TN_WRONG_STATE.
+// Freezing holds back the object's TN_SIGNAL_NOTIFY on all threads, and freezes nest. The last thaw
+// emits the signal once for each changed property, in the order of their first changes. Thawing an
+// object that is not frozen returns TN_WRONG_STATE.
 TN_API tn_status tn_object_freeze_notify(tn_object* object, tn_error** error) TN_NOEXCEPT;
 TN_API tn_status tn_object_thaw_notify(tn_object* object, tn_error** error) TN_NOEXCEPT;
 
-// A property of one object. With neither function, the runtime keeps its value.
+// Describes a property to add to a single object. If `getter` and `setter` are both null, the
+// runtime stores the value.
 typedef struct tn_property_desc {
     size_t size; // sizeof(tn_property_desc)
     const char* name;
     const char* signature;
     const char* description; // May be null.
-    tn_value value;          // The first value that the runtime keeps.
+    tn_value value;          // The initial value, if the runtime stores the value.
     tn_object* getter;       // A function T(), which is retained.
     tn_object* setter;       // A function void(T), which is retained.
 } tn_property_desc;
 
-// TN_ALREADY_EXISTS if the name is taken.
+// Adds a property to this object alone. Returns TN_ALREADY_EXISTS if the name is taken.
 TN_API tn_status tn_object_add_property(tn_object* object, const tn_property_desc* desc,
                                         tn_error** error) TN_NOEXCEPT;
 
-// Removes a property, a link or a child that was added to this object. TN_NOT_FOUND for any other
-// name.
+// Removes a property, a link or a child that was added to this object. Returns TN_NOT_FOUND for any
+// other name.
 TN_API tn_status tn_object_remove(tn_object* object, const char* name,
                                   tn_error** error) TN_NOEXCEPT;
 

@@ -1,11 +1,13 @@
-// Queues, and the tasks that run on them. Any thread may call these while it holds a reference.
+// Queues, and the tasks that run on them. Any thread that holds a reference may call these
+// functions.
 #pragma once
 
 #include <tenon/dispatch.h>
 
 TN_BEGIN_C
 
-// Higher priorities get more of the pool's turns, but never all of them.
+// Work of a higher priority gets a larger share of the thread pool, but never starves lower
+// priorities.
 typedef enum tn_priority {
     TN_PRIORITY_LOW = -1,
     TN_PRIORITY_NORMAL = 0,
@@ -13,98 +15,112 @@ typedef enum tn_priority {
     TN_PRIORITY_MAX = 0x7fffffff
 } tn_priority;
 
-#define TN_QUEUE_CONCURRENT 1u // Its tasks may overlap. Otherwise they run singly, in order.
-#define TN_QUEUE_INACTIVE 2u   // Nothing runs before tn_dispatch_activate.
+// The queue's tasks may overlap. Without this flag they run one at a time, in order.
+#define TN_QUEUE_CONCURRENT 1u
+#define TN_QUEUE_INACTIVE 2u // The queue runs nothing before tn_dispatch_activate.
 
 typedef struct tn_queue_desc {
     size_t size;       // sizeof(tn_queue_desc)
-    const char* label; // Copied. May be null.
+    const char* label; // A name for the queue, which is copied. May be null.
     uint32_t flags;
-    int32_t priority; // A tn_priority: that of the global queue which is its first target.
+    // A tn_priority. The queue starts by targeting the global queue of this priority.
+    int32_t priority;
 } tn_queue_desc;
 
-// Pending work keeps a queue alive after its last release.
+// Creates a queue. Pending work keeps the queue alive after its last release.
 TN_API tn_status tn_queue_new(tn_runtime* runtime, const tn_queue_desc* desc, tn_object** queue,
                               tn_error** error) TN_NOEXCEPT;
 
-// The global queues are concurrent, and feed the pool. The main queue is serial, and runs where it
-// is drained. These give a new reference, but until the runtime closes those need not balance.
+// These get the runtime's own queues. A global queue is concurrent, and runs its tasks on the
+// thread pool. The main queue is serial, and runs its tasks in tn_queue_drain. Each call gives a
+// new reference, but retains and releases of these queues need not balance until the runtime
+// closes.
 TN_API tn_status tn_runtime_global_queue(tn_runtime* runtime, int32_t priority, tn_object** queue,
                                          tn_error** error) TN_NOEXCEPT;
 TN_API tn_status tn_runtime_main_queue(tn_runtime* runtime, tn_object** queue,
                                        tn_error** error) TN_NOEXCEPT;
 
-// Lives as long as the queue. Empty if it is not a queue.
+// Returns the queue's label, which lives as long as the queue, or "" if the object is not a queue.
 TN_API const char* tn_queue_label(const tn_object* queue) TN_NOEXCEPT;
 
-// Whether the running code is on that queue, or on one that targets it. False for a global queue.
+// Returns true if the calling code runs on `queue`, or on a queue that targets it. Always returns
+// false for a global queue.
 TN_API bool tn_queue_is_current(const tn_object* queue) TN_NOEXCEPT;
 
-// It waits for earlier tasks, runs alone, and delays later ones. Global queues ignore this.
+// The task waits for earlier tasks, runs alone, and delays later tasks. Global queues ignore this
+// flag.
 #define TN_TASK_BARRIER 1u
 
-// Its context points at no object's state. Otherwise a task that an object's code submits keeps the
-// object alive, runs as its code, and must finish before a reload can move it.
+// The task's context points into no object's state. Without this flag, a task submitted by an
+// object's code keeps that object alive, counts as the object's code, and must finish before a
+// reload can move the object to new code.
 #define TN_TASK_DETACHED 2u
 
-// The bytes, aligned to 8, that a task has for a context of its own.
+// The size in bytes of the storage inside a task, which is aligned to 8; see tn_task_desc::move.
 #define TN_TASK_ROOM 40
 
-// `run` may raise; the error goes to the runtime's error handler. The task pins `module`. If
-// submitting fails, none of its functions is called.
+// Describes a task. `run` may call tn_raise, and the error goes to the runtime's error handler.
+// `module` is the binary that contains the functions, and stays mapped while the task exists. If
+// submitting fails, none of the functions is called.
 typedef struct tn_task_desc {
     size_t size; // sizeof(tn_task_desc)
     tn_module* module;
     uint32_t flags;
     void (*run)(void* context);
-    void (*destroy)(void* context); // After `run`, or without it. May be null.
+    // Is called after `run`, or instead of it if the task is dropped. May be null.
+    void (*destroy)(void* context);
     void* context;
-    // Unless null, it is called while submitting, and builds the task's context in the task's room.
-    // `run` and `destroy` then get that, which they must not free, and `context` stays the
-    // caller's.
+    // If not null, is called during submission to build a context in `room`, the TN_TASK_ROOM bytes
+    // inside the task. `run` and `destroy` then receive `room`, which they must not free, and the
+    // caller keeps ownership of `context`.
     void (*move)(void* room, void* context);
-    tn_object* group; // Unless null, it is entered now and left when the task has gone.
+    // If not null, a group that counts the task from submission until the task is destroyed.
+    tn_object* group;
 } tn_task_desc;
 
-// Returns at once. It copies `task`, and on success owns the context, which `destroy` gets.
+// Submits a task and returns at once. Copies `task`. On success the queue owns the context, and
+// passes it to `destroy` at the end.
 TN_API tn_status tn_queue_async(tn_object* queue, const tn_task_desc* task,
                                 tn_error** error) TN_NOEXCEPT;
 
-// Submits it when the time has passed. To cancel, use a timer source instead.
+// Submits the task after a delay. It cannot be cancelled; use a timer source if you need that.
 TN_API tn_status tn_queue_after(tn_object* queue, int64_t delay_ns, const tn_task_desc* task,
                                 tn_error** error) TN_NOEXCEPT;
 
-// Returns when `run` has, with any error that it raised. `flags` may be TN_TASK_BARRIER. It runs on
-// this thread if the queue's target is global. Waiting for a queue that this thread has to itself,
-// or for one that targets it, is fatal.
+// Runs `run` on the queue, waits for it, and returns any error that it raised. `flags` may be
+// TN_TASK_BARRIER. If the queue's target is a global queue, `run` runs on this thread. Waiting for
+// a queue that this thread occupies exclusively, or for a queue that targets such a queue, would
+// deadlock, and ends the process.
 TN_API tn_status tn_queue_sync(tn_object* queue, uint32_t flags, void (*run)(void* context),
                                void* context, tn_error** error) TN_NOEXCEPT;
 
-// The same for every index below `count`: in parallel if the queue and its targets are concurrent,
-// and otherwise in order. All of them run, whatever some raise, and the first error is returned.
+// Calls `run` on the queue for every index below `count`, and waits. The calls run in parallel if
+// the queue and its targets are concurrent, and otherwise in order. Every call runs even if some
+// raise errors, and the first error is returned.
 TN_API tn_status tn_queue_apply(tn_object* queue, size_t count,
                                 void (*run)(void* context, size_t index), void* context,
                                 tn_error** error) TN_NOEXCEPT;
 
-// Keeps a value under a key, which is any address; null removes it. `destroy`, which lies in
-// `module` and may be null, gets the value when it is replaced or removed, or the queue goes.
-// Refused for a global queue.
+// Stores `value` in the queue under `key`, which may be any address. A null value removes the key.
+// `destroy` receives the value when it is replaced or removed, or when the queue is destroyed.
+// `destroy` may be null, and `module` is the binary that contains it. Fails for a global queue.
 TN_API tn_status tn_queue_set_local(tn_object* queue, const void* key, void* value,
                                     tn_module* module, void (*destroy)(void* value),
                                     tn_error** error) TN_NOEXCEPT;
 
-// The value of that queue or, failing that, of the nearest of its targets; or null. A null queue
-// means the one on which the running code is. It is borrowed until it is replaced or removed.
+// Returns the value under `key` in `queue`, or else in the nearest of its target queues, or else
+// null. A null `queue` means the queue that runs the calling code. The value is valid until it is
+// replaced or removed.
 TN_API void* tn_queue_local(tn_object* queue, const void* key) TN_NOEXCEPT;
 
-// For the main queue. Waits up to the timeout for work, and runs what is then pending on this
-// thread. One thread drains at a time: another, or a task of the queue, gets TN_WRONG_STATE.
-// `found`, unless null, says whether there was any work.
+// Waits up to the timeout for work on the main queue, and runs the pending work on this thread.
+// Unless `found` is null, it says whether there was any work. Returns TN_WRONG_STATE if another
+// thread is draining the queue, or if the caller is one of the queue's tasks.
 TN_API tn_status tn_queue_drain(tn_object* queue, int64_t timeout_ns, bool* found,
                                 tn_error** error) TN_NOEXCEPT;
 
-// For the main queue. The descriptor is readable while there is work to drain. It is the queue's:
-// only poll it, and never close it.
+// Gets a file descriptor that is readable while the main queue has work to drain. The queue owns
+// the descriptor: only poll it, and never close it.
 TN_API tn_status tn_queue_descriptor(tn_object* queue, int* descriptor,
                                      tn_error** error) TN_NOEXCEPT;
 

@@ -1,4 +1,4 @@
-// Queues: where tasks run, in order or side by side.
+// Queues, which run tasks in order or concurrently.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,8 @@
 
 namespace tenon {
 
-// Higher priorities get more of the pool's turns, but never all of them.
+// Work of a higher priority gets a larger share of the thread pool, but never starves lower
+// priorities.
 enum class Priority : std::int8_t {
     Low = TN_PRIORITY_LOW,
     Normal = TN_PRIORITY_NORMAL,
@@ -18,12 +19,13 @@ enum class Priority : std::int8_t {
 struct QueueOptions {
     bool concurrent = false;
     Priority priority = Priority::Normal;
-    bool inactive = false; // Nothing runs before activate().
+    bool inactive = false; // If true, the queue runs nothing before activate().
 };
 
-// A task is any callable without arguments, and may be move-only. One of up to 40 bytes needs no
-// allocation. It keeps its queue and its plugin alive. If it captures anything, it also keeps the
-// object whose code submitted it, and a reload of that object waits for it.
+// A handle to a queue of tasks. A task is any callable without arguments, and may be move-only; up
+// to 40 bytes, it needs no allocation. A task keeps its queue alive and its plugin mapped. If it
+// captures anything, it also retains the object whose code submitted it, and a reload of that
+// object waits for the task.
 class Queue : public Suspendable {
 public:
     Queue() = default;
@@ -33,7 +35,8 @@ public:
 
     std::string label() const { return tn_queue_label(handle()); }
 
-    // What the task throws goes to the runtime's error handler.
+    // Submits a task and returns at once. An exception from the task goes to the runtime's error
+    // handler.
     template <class F> TN_HIDDEN void async(F task) const {
         detail::TaskOf<F>::submit(task, 0, nullptr, tn_queue_async, handle());
     }
@@ -41,17 +44,18 @@ public:
         detail::TaskOf<F>::submit(task, 0, nullptr, tn_queue_after, handle(), delay.nanoseconds);
     }
 
-    // Gives a Future of its result, which must be able to cross between binaries.
+    // Submits a task, and returns a Future of its result. The result must have a type that can be
+    // passed between binaries.
     template <class F> TN_HIDDEN auto submit(F task) const;
 
-    // Waits, and gives what the code returns or throws. Waiting for a serial queue from one of its
-    // own tasks is fatal.
+    // Runs `code` on the queue, waits, and returns its result or rethrows its exception. Calling
+    // this on a serial queue from one of that queue's own tasks ends the process.
     template <class F> TN_HIDDEN auto sync(F&& code) const {
         return detail::run_sync(handle(), 0, code);
     }
 
-    // A barrier waits for earlier tasks, runs alone, and delays later ones; but not on a global
-    // queue.
+    // A barrier task waits for earlier tasks, runs alone, and delays later tasks. On a global queue
+    // it runs as an ordinary task.
     template <class F> TN_HIDDEN void barrier_async(F task) const {
         detail::TaskOf<F>::submit(task, TN_TASK_BARRIER, nullptr, tn_queue_async, handle());
     }
@@ -60,29 +64,29 @@ public:
     }
 
     // Calls code(index) for every index below `count`, in parallel if the queue allows, and waits.
-    // If some throw, the others still run. The caller gets the first exception, as it was thrown.
+    // If some calls throw, the others still run, and the first exception is rethrown unchanged.
     template <class F> TN_HIDDEN void apply(std::size_t count, F code) const {
         detail::Awaited<F, std::size_t>(code).pass_to(tn_queue_apply, handle(), count);
     }
 
-    // Whether the running code is on this queue, or on one that targets it. False for a global
-    // queue.
+    // Returns true if the calling code runs on this queue, or on a queue that targets it. Always
+    // returns false for a global queue.
     bool is_current() const noexcept { return tn_queue_is_current(handle()); }
 };
 
-// The serial queue that runs on whichever thread drains it.
+// The runtime's serial queue whose tasks run on whichever thread calls drain().
 class MainQueue : public Queue {
 public:
     using Queue::Queue;
 
-    // Waits up to the timeout for work, and runs what is then pending. False if there was none.
-    // Throws if the queue is being drained already, by this thread or another.
+    // Waits up to the timeout for work, and runs the pending work on this thread. Returns false if
+    // there was no work. Throws if this thread or another is already draining the queue.
     bool drain(detail::Time timeout = std::chrono::seconds(0)) const {
         return detail::answer_of(tn_queue_drain, handle(), timeout.nanoseconds);
     }
 
-    // For another event loop to poll: it is readable while there is work to drain. It is the
-    // queue's, so never close it.
+    // Returns a file descriptor for another event loop to poll, which is readable while there is
+    // work to drain. The queue owns the descriptor, so never close it.
     int descriptor() const {
         int number = -1;
         checked(tn_queue_descriptor, handle(), &number);
@@ -90,15 +94,16 @@ public:
     }
 };
 
-// Like a thread_local, with a T for each queue. Its address is the key, so it should outlive them.
+// A variable that has a separate T for each queue, as a thread_local has for each thread. Its
+// address is the key, so it should outlive the queues that hold its values.
 template <class T> class QueueLocal {
 public:
     QueueLocal() = default;
     QueueLocal(const QueueLocal&) = delete;
     QueueLocal& operator=(const QueueLocal&) = delete;
 
-    // The value is destroyed when it is replaced or erased, or the queue goes. Throws for a global
-    // queue.
+    // Sets the value for `queue`. The value is destroyed when it is replaced or erased, or with the
+    // queue. Throws for a global queue.
     TN_HIDDEN void set(const Queue& queue, T value) const {
         T* const kept = new T(std::move(value));
         tn_error* error = nullptr;
@@ -112,8 +117,9 @@ public:
         checked(tn_queue_set_local, queue.handle(), this, nullptr, nullptr, nullptr);
     }
 
-    // That of the queue, by default the current one, or of the nearest of its targets; or null. It
-    // is borrowed until it is replaced or erased, and is not locked.
+    // Returns the value for `queue` (by default the current queue), or else for the nearest of its
+    // target queues, or else null. The value is not locked, and is valid until it is replaced or
+    // erased.
     T* get(const Queue& queue = {}) const noexcept {
         return static_cast<T*>(tn_queue_local(queue.handle(), this));
     }

@@ -1,4 +1,4 @@
-// The handles to an object: counted, borrowed and weak.
+// The handles to an object: Ref, which owns it, Borrowed, which does not, and Weak.
 #pragma once
 
 #include <cstddef>
@@ -9,19 +9,20 @@
 
 namespace tenon {
 
-// An object, bound to the interface I unless that is void. Handle is Ref or Borrowed, and a cast
-// gives another of the same.
+// The common base of Ref<I> and Borrowed<I>: an object together with its methods for the interface
+// I, unless I is void. Handle is Ref or Borrowed, and a cast returns the same kind of handle.
 template <template <class> class Handle, class I> class Bound : public Object {
 public:
-    // A typed call. It runs on this thread, whatever the object's queue, and waits while the plugin
-    // reloads. What the object throws arrives as an Error.
+    // Calls a method of the interface. The call runs on this thread, whatever the object's queue,
+    // and waits while the plugin is being reloaded. An exception from the method arrives as an
+    // Error.
     TN_INLINE auto operator->() const
         requires(!std::is_void_v<I>)
     {
         return detail::Arrow<I>(require(), slots_);
     }
 
-    // Whether the object has an optional method: ref.has<&Counter::reset>().
+    // Returns true if the object has an optional method: `ref.has<&Counter::reset>()`.
     template <auto Method> bool has() const {
         constexpr std::size_t index = detail::MethodsOf<I>::template index_of<Method>();
         tn_frame* const frame = detail::enter(require());
@@ -30,8 +31,8 @@ public:
         return present;
     }
 
-    // Checked casts, to an interface or to a type. Null stays null. Otherwise they throw an Error
-    // that names the object's type, the target and the caller's line.
+    // These cast to an interface or a type, and return null for a null handle. A failed cast throws
+    // an Error that names the object's type, the target and the caller's line.
     template <class Other> TN_INLINE Handle<Other> as(detail::CallSite site = {}) const {
         return Handle<Other>::share(object_, detail::bind<Other>(object_, site));
     }
@@ -45,8 +46,8 @@ public:
         return Handle<I>::share(object_, slots_);
     }
 
-    // These give null instead. The first still throws if the object has the interface but was built
-    // against a header that does not match.
+    // These cast as as() does, but return null if the cast fails. A cast to an interface still
+    // throws if the object implements a version of that interface that does not match the caller's.
     template <class Other> TN_INLINE Handle<Other> try_as() const {
         const tn_slot* const slots = detail::try_bind<Other>(object_);
         return Handle<Other>::share(slots || std::is_void_v<Other> ? object_ : nullptr, slots);
@@ -58,8 +59,8 @@ public:
         return Handle<I>::share(tn_object_cast_named(object_, target.c_str()), slots_);
     }
 
-    // From the C API. A Ref adds a reference, and a Borrowed does not. Throws if the object is not
-    // an I.
+    // Makes a handle from a pointer of the C API. A Ref adds a reference, and a Borrowed does not.
+    // Throws if the object is not an I.
     static Handle<I> share(tn_object* object) {
         return Handle<I>::share(object, detail::bind<I>(object));
     }
@@ -76,8 +77,9 @@ protected:
     const tn_slot* slots_ = nullptr;
 };
 
-// A handle that does not count, as cheap to copy and cast as a pointer. Like std::string_view, it
-// is for parameters and locals, and must not outlive the Ref that it came from.
+// A handle that does not keep its object alive, and is as cheap to copy and cast as a pointer. Like
+// std::string_view, it is for parameters and locals, and must not outlive the Ref that it came
+// from.
 template <class I = void> class Borrowed : public Bound<Borrowed, I> {
     using Base = Bound<Borrowed, I>;
 
@@ -101,9 +103,10 @@ private:
     }
 };
 
-// A counted reference. It keeps the object's code mapped, and follows the object when that code is
-// replaced. Like std::shared_ptr, threads may share one while none of them changes it. The last to
-// go runs the object's stop hooks and its destructor, on that thread.
+// A counted reference to an object. It keeps the object's code mapped, and stays valid when a
+// reload replaces that code. As with std::shared_ptr, threads may share a Ref as long as none of
+// them changes it. Destroying the last reference runs the object's stop hooks and destructor on
+// that thread.
 template <class I> class Ref : public Bound<Ref, I> {
     using Base = Bound<Ref, I>;
 
@@ -120,7 +123,7 @@ public:
         requires(std::is_void_v<I> && !std::is_void_v<Other>)
     Ref(Ref<Other>&& other) noexcept : Base(std::exchange(other.object_, nullptr), nullptr) {}
 
-    // It is complete before it can run the old object's destructor.
+    // The old object is released last, so its destructor sees this Ref with its new value.
     Ref& operator=(Ref other) noexcept {
         std::swap(this->object_, other.object_);
         std::swap(this->slots_, other.slots_);
@@ -135,7 +138,8 @@ public:
     Borrowed<I> borrow() const& noexcept { return *this; }
     void borrow() const&& = delete;
 
-    // From the C API. This one takes the reference over, even if it throws.
+    // Takes ownership of a reference from the C API. If the object is not an I, releases it and
+    // throws.
     static Ref adopt(tn_object* object) {
         Ref made(object, nullptr);
         made.slots_ = detail::bind<I>(object);
@@ -156,8 +160,8 @@ private:
     }
 };
 
-// Refers to an object without keeping it alive or its plugin mapped. To be told when it goes,
-// connect to its signal Destroyed.
+// A weak reference, which keeps neither the object alive nor its plugin mapped. To learn when the
+// object is destroyed, connect to its signal Destroyed.
 template <class I = void> class Weak {
 public:
     Weak() = default;
@@ -170,7 +174,7 @@ public:
         weak_ = WeakHandle(made);
     }
 
-    // Null once the last reference has gone.
+    // Returns a Ref to the object, or null if its last reference has been released.
     Ref<I> lock() const noexcept { return {tn_weak_lock(weak_.get()), slots_}; }
 
 private:

@@ -1,4 +1,4 @@
-// What an unload or a reload did, or what holds a plugin.
+// Reports, which say what an unload or a reload did, or what keeps a plugin mapped.
 #pragma once
 
 #include <chrono>
@@ -12,19 +12,21 @@
 
 namespace tenon {
 
-// Something that keeps code mapped.
+// Something that keeps one version of a plugin's code mapped.
 struct Holder {
     tn_holder_kind kind;
-    std::string version; // Of the code that is held.
-    std::string what;    // An object's type, or the dynamic linker's reason.
+    std::string version; // The version of the plugin whose code is held.
+    // The name of the type, plugin or other holder, or the dynamic linker's reason; see
+    // tn_holder_kind.
+    std::string what;
     std::size_t count;
-    std::string text; // For people: "2 demo.Tally objects".
+    std::string text; // A readable summary, such as "2 demo.Tally objects".
 };
 
-// True of the moment at which it was made. It prints as one line.
+// A snapshot of what keeps a plugin's code mapped. Writing it to a stream prints one line.
 class Report {
 public:
-    // Whether all the code that was unloaded or replaced has gone.
+    // Returns true if all the code that was unloaded or replaced has been unmapped.
     bool unmapped() const noexcept { return unmapped_; }
     const std::vector<Holder>& holders() const noexcept { return holders_; }
     const std::string& text() const noexcept { return text_; }
@@ -47,7 +49,8 @@ protected:
         });
     }
 
-    // The change has happened, so a shortage of memory may only shorten the report.
+    // Runs `part`, ignoring std::bad_alloc. The unload or reload has already happened, so running
+    // out of memory must shorten the report rather than throw.
     template <class Copy> static void copy(Copy part) noexcept {
         try {
             part();
@@ -75,12 +78,12 @@ public:
         std::size_t count;
     };
 
-    // How many objects moved to the new code, in all and by type. Those that stayed are among the
-    // holders.
+    // These return how many objects moved to the new code, in total and for each type. Objects that
+    // stayed on the old code are listed in holders().
     std::size_t moved() const noexcept { return moved_; }
     const std::vector<Moved>& moved_by_type() const noexcept { return by_type_; }
 
-    // For how long, in all, callers were held back.
+    // Returns the total time for which the reload made callers wait.
     std::chrono::nanoseconds pause() const noexcept { return pause_; }
 
 private:

@@ -1,4 +1,4 @@
-// The runtime: where a host loads plugins and creates objects.
+// Runtime, through which a host loads plugins and creates objects.
 #pragma once
 
 #include <utility>
@@ -13,9 +13,9 @@ namespace tenon {
 
 enum class Abstract : std::uint8_t { Include, Exclude };
 
-// Owns type names, loaded plugins and a tree of objects. Any thread may use it, and a process may
-// have several. Destroying it unloads every plugin, but whatever it made goes on working. It is
-// move-only.
+// Owns type names, loaded plugins and a tree of objects. Any thread may use a Runtime, and a
+// process may have several. Destroying a Runtime unloads every plugin, but the objects that it
+// created keep working. It is move-only.
 class Runtime {
 public:
     Runtime() : owns_(true) {
@@ -33,18 +33,18 @@ public:
         if (owns_) tn_runtime_close(handle());
     }
 
-    // The runtime of the plugin, initialiser or object whose code is running; throws if there is
-    // none. Destroying the result unloads nothing.
+    // Returns the runtime of the plugin, initialiser or object whose code is running on this
+    // thread, and throws if there is none. Destroying the result unloads nothing.
     static Runtime current() {
         tn_runtime* const running = tn_runtime_current();
         if (!running) throw Error(TN_WRONG_STATE, "no plugin or object is running on this thread");
         return Runtime(running);
     }
 
-    // Checks a private copy of the file, loads the plugins that it needs, and loads the copy. The
-    // path is not searched for. Loading one file again only counts, and needs another unload.
-    // Throws if the file is refused, a dependency is missing, the init hook throws, or another file
-    // is loaded under its name.
+    // Loads a plugin from a checked private copy of the file, after the plugins that it needs. The
+    // path is not searched for. Loading the same file again only raises a count, so it needs
+    // another unload. Throws if the file is rejected, a dependency is missing, the init hook
+    // throws, or a different file is loaded under the same plugin name.
     Plugin load(detail::Name path, const LoadOptions& options = {}) const {
         tn_plugin* loaded = nullptr;
         checked(tn_runtime_load, handle(), path.c_str(), options.in_place ? TN_LOAD_IN_PLACE : 0,
@@ -52,24 +52,24 @@ public:
         return Plugin(loaded);
     }
 
-    // The same for a plugin that is loaded or in the catalogue, by name:
-    // require("zoo", ">=1.2 <2").
+    // Does what load() does, for a plugin that is loaded or known from a scan, given by name:
+    // `require("zoo", ">=1.2 <2")`.
     Plugin require(detail::Name name, detail::Name versions = nullptr) const {
         tn_plugin* loaded = nullptr;
         checked(tn_runtime_require, handle(), name.c_str(), versions.c_str(), &loaded);
         return Plugin(loaded);
     }
 
-    // Adds the directory's *.so files to the catalogue, from their manifests alone, and gives their
-    // plugins. The first use of a type then loads its plugin. A broken file goes to the error
-    // handler and is skipped. A library that is not a plugin is skipped in silence. Throws if the
-    // directory cannot be read.
+    // Reads the manifests of the directory's *.so files without loading them, and returns their
+    // plugins. The first use of one of their types then loads its plugin. A broken file is reported
+    // to the error handler and skipped; a library that is not a plugin is skipped silently. Throws
+    // if the directory cannot be read.
     std::vector<Plugin> scan(detail::Name directory) const {
         return Plugin::list(tn_runtime_scan, handle(), directory.c_str());
     }
 
-    // Those that are loaded or in the catalogue, by name. Neither loads any. The second throws if
-    // there is none.
+    // plugins() lists the plugins that are loaded or known from a scan, sorted by name. plugin()
+    // finds one by name, and throws if there is none. Neither loads anything.
     std::vector<Plugin> plugins() const { return Plugin::list(tn_runtime_plugins, handle()); }
     Plugin plugin(detail::Name name) const {
         tn_plugin* found = nullptr;
@@ -77,7 +77,8 @@ public:
         return Plugin(found);
     }
 
-    // A type of the host in this runtime alone, described as for TENON_EXPORT. Refused in a plugin.
+    // Adds a type of the host to this runtime only. Describe it as for TENON_EXPORT. Throws in a
+    // plugin.
     template <std::size_t Count>
     TN_HIDDEN Type add_type(const detail::MemberList<Count>& description) const {
         const detail::Descriptor descriptor(description);
@@ -86,7 +87,8 @@ public:
         return Type(added);
     }
 
-    // These throw if no type has the name, or if several do. See Type::create for the rest.
+    // These find a type by name, or create an object of it as Type::create does. They throw unless
+    // exactly one type has the name.
     Type type(detail::Name name) const { return Type(find(name)); }
     template <class I = void> Ref<I> create(detail::Name name) const {
         return Type::create_from<I>(find(name), nullptr, 0);
@@ -95,13 +97,13 @@ public:
         return Type::create_from<I>(find(name), settings);
     }
 
-    // This gives null instead.
+    // Does what type() does, but returns a null Type instead of throwing when the look-up fails.
     Type try_type(detail::Name name) const noexcept {
         return Type(tn_runtime_try_type(handle(), name.c_str()));
     }
 
-    // The types that are loaded or in the catalogue, by name. With a base: that type and its
-    // descendants, or that interface's implementers. Tenon's own types count too.
+    // Lists the types that are loaded or known from a scan, including Tenon's own, sorted by name.
+    // Given a `base`, lists only that type and its descendants, or that interface's implementers.
     std::vector<Type> types(detail::Name base = nullptr,
                             Abstract abstract = Abstract::Include) const {
         return Type::list(tn_runtime_types, handle(), base.c_str(), abstract == Abstract::Include);
@@ -110,7 +112,7 @@ public:
         return types(detail::interface_name<I>(), abstract);
     }
 
-    // A helper of the host in this runtime alone, as add_type is for a type.
+    // Adds a helper of the host to this runtime only.
     template <auto Function>
     TN_HIDDEN void add_helper(const HelperBuilder<Function>& helper) const {
         detail::with_descriptor(helper, [&](const tn_helper_desc& desc) {
@@ -118,29 +120,31 @@ public:
         });
     }
 
-    // A helper that is loaded or in the catalogue. The handle follows reloads. With a Signature, it
-    // throws unless the helper has those types, now and after each reload.
+    // Finds a helper of the host, or of a plugin that is loaded or known from a scan. The handle
+    // follows reloads. Given a Signature, a helper with other types causes an Error, now and after
+    // each reload.
     template <class Signature = void> Helper<Signature> helper(detail::Name name) const {
         return Helper<Signature>::found_by(tn_runtime_helper, handle(), name.c_str(),
                                            detail::expected_signature<Signature>());
     }
 
-    // The helper that was declared with this function: that very code, whatever replaces it.
+    // Finds the helper that was declared with `Function`. The handle keeps referring to that exact
+    // code, even after a reload has replaced it.
     template <auto Function> Helper<detail::HelperSignature<Function>> helper() const {
         return Helper<detail::HelperSignature<Function>>::found_by(
             tn_runtime_helper_of, handle(), reinterpret_cast<tn_fn>(Function));
     }
 
-    // The object at the path "/".
+    // Returns the root of the tree of objects, whose path is "/".
     Ref<> root() const {
         tn_object* found = nullptr;
         checked(tn_runtime_root, handle(), &found);
         return Ref<>::adopt(found);
     }
 
-    // A path without a leading slash may start anywhere in the tree, and the empty one matches
-    // every object. Only those that implement I, or are a `type`, count. Throws unless just one
-    // matches.
+    // Returns the object that matches `path`, and throws unless exactly one does. A path without a
+    // leading slash may start anywhere in the tree, and the empty path matches every object. Only
+    // objects of the type named `type`, or else objects that implement I, can match.
     template <class I = void> Ref<I> resolve(detail::Name path, detail::Name type = nullptr) const {
         const char* filter = type.c_str();
         if constexpr (!std::is_void_v<I>) filter = filter ? filter : detail::interface_name<I>();
@@ -149,7 +153,7 @@ public:
         return Ref<I>::adopt(found);
     }
 
-    // A new queue, which is serial unless asked otherwise.
+    // Creates a queue, which is serial unless the options say otherwise.
     Queue queue(detail::Name label = "", const QueueOptions& options = {}) const {
         const tn_queue_desc desc{sizeof desc, label.c_str(),
                                  (options.concurrent ? TN_QUEUE_CONCURRENT : 0) |
@@ -159,8 +163,8 @@ public:
         tn_dispatch_forgive(made.handle());
         return made;
     }
-    // The runtime's own queues. A global one is concurrent, and feeds the pool. The main one runs
-    // nothing until some thread drains it.
+    // These return the runtime's own queues. A global queue is concurrent, and runs its tasks on
+    // the thread pool. The main queue runs nothing until a thread drains it.
     Queue global_queue(Priority priority = Priority::Normal) const {
         return detail::make<Queue>(tn_runtime_global_queue, handle(),
                                    static_cast<std::int32_t>(priority));
@@ -169,13 +173,14 @@ public:
         return detail::make<MainQueue>(tn_runtime_main_queue, handle());
     }
 
-    // Each call makes a new one.
+    // These create a new group or semaphore on each call.
     Group group() const { return detail::make<Group>(tn_group_new, handle()); }
     Semaphore semaphore(std::int64_t units = 0) const {
         return detail::make<Semaphore>(tn_semaphore_new, handle(), units);
     }
 
-    // Lets dynamic calls, properties and convert() turn a From into a To. Null removes it.
+    // Registers the conversion from From to To that dynamic calls, properties and convert() use.
+    // Null removes the conversion.
     template <class To, class From>
     void set_transform(const std::type_identity_t<Function<To(From)>>& transform) const {
         checked(tn_runtime_set_transform, handle(), detail::signature<To(From)>.letters,
@@ -187,15 +192,15 @@ public:
         return Value::adopt(converted).as<T>();
     }
 
-    // Gets the errors that have no caller to go to, such as a destructor's. Without one they go to
-    // standard error. The handler runs on the thread that has the error, so calls may overlap. Null
-    // removes it.
+    // Sets the function that receives errors which have no caller, such as a destructor's; null
+    // removes it. Without a handler, such errors go to standard error. The handler runs on the
+    // thread where the error occurs, so calls may overlap.
     void set_error_handler(
         const Function<void(tn_status code, std::string_view message)>& handler) const {
         checked(tn_runtime_set_error_handler, handle(), handler.handle());
     }
 
-    // Borrowed, for the C API.
+    // Returns the pointer for the C API, without passing on ownership.
     tn_runtime* handle() const noexcept { return runtime_.get(); }
 
 private:

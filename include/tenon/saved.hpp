@@ -1,4 +1,5 @@
-// What an object's old state hands to its new one in a reload, beside its stored properties.
+// Saved, which passes extra values from an object's old state to its new state in a reload, beyond
+// its stored properties.
 #pragma once
 
 #include <optional>
@@ -8,22 +9,23 @@
 
 namespace tenon {
 
-// Named values, valid while a hook runs. It also gets each stored property that the new code drops
-// or retypes. Whatever the restore hooks leave in it refuses the reload.
+// A set of named values, valid only inside the save or restore hook that receives it. Besides what
+// the save hooks put in, it holds each stored property that the new code drops or gives another
+// type. The reload fails if any value is left after the restore hooks.
 class Saved {
 public:
-    // From the C API.
+    // Wraps a pointer from the C API, without taking ownership.
     explicit Saved(tn_saved* borrowed) noexcept : saved_(borrowed) {}
     Saved(const Saved&) = delete;
     Saved& operator=(const Saved&) = delete;
 
-    // Throws if the name is taken.
+    // Adds a value under `name`. Throws if the name is taken.
     void put(detail::Name name, const Value& value) {
         checked(tn_saved_put, saved_, name.c_str(), value.handle());
     }
 
-    // Takes the value out. None if the old code has left nothing of that name. Throws if it cannot
-    // become a T, and the value is gone all the same.
+    // Removes and returns the value called `name`, or std::nullopt if the old code left no such
+    // value. If the value does not convert to a T, it is still removed, and take() throws.
     template <class T = Value> std::optional<T> take(detail::Name name) {
         tn_value taken{};
         if (!tn_saved_take(saved_, name.c_str(), &taken)) return std::nullopt;

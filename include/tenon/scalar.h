@@ -1,4 +1,4 @@
-// The types of plain C functions: helpers and foreign functions.
+// The argument and result types of plain C functions, that is, of helpers and foreign functions.
 #pragma once
 
 #include <tenon/abi.h>
@@ -6,7 +6,7 @@
 TN_BEGIN_C
 
 typedef enum tn_scalar {
-    TN_SCALAR_VOID = 0, // Only a result.
+    TN_SCALAR_VOID = 0, // Valid only as a result.
     TN_SCALAR_I32 = 1,
     TN_SCALAR_U32 = 2,
     TN_SCALAR_I64 = 3,
@@ -15,7 +15,7 @@ typedef enum tn_scalar {
     TN_SCALAR_I128 = 6,
     TN_SCALAR_F32 = 7,
     TN_SCALAR_F64 = 8,
-    // Only in foreign functions.
+    // The remaining types are valid only in foreign functions, not in helpers.
     TN_SCALAR_BOOL = 9,
     TN_SCALAR_I8 = 10,
     TN_SCALAR_U8 = 11,
@@ -30,11 +30,15 @@ typedef struct tn_prototype {
     tn_scalar result;
     uint32_t count;
     const tn_scalar* arguments;
-    size_t fixed; // For a variadic function, how many come before the dots; or else zero.
-    size_t gap;   // Unless zero, the argument before which an integer register is left unused.
+    // For a variadic function, the number of arguments before the `...`; otherwise zero.
+    size_t fixed;
+    // If not zero, the index of the argument before which one integer register is skipped. Clang 18
+    // and 19 skip a register when an i128 does not fit in the registers that are left.
+    size_t gap;
 } tn_prototype;
 
-// As a dynamic value, an i128 is a struct of this signature. Any integer converts to one.
+// The signature of the struct that holds an i128 in a tn_value. Any integer converts to this
+// struct.
 #define TN_I128_SIGNATURE "struct<i128>{low:u64,high:i64}"
 
 TN_END_C

@@ -1,4 +1,4 @@
-// The one type that only helpers and foreign functions take.
+// Int128, which carries a 128-bit integer in dynamic calls of helpers and foreign functions.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 
 namespace tenon {
 
-// An i128 as a dynamic value.
+// A 128-bit integer in a form that a Value can hold.
 struct Int128 {
     std::uint64_t low;
     std::int64_t high;

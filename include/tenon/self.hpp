@@ -1,4 +1,4 @@
-// How an object's code reaches the object.
+// Functions through which an object's code reaches the object itself.
 #pragma once
 
 #include <tenon/class.h>
@@ -6,19 +6,20 @@
 
 namespace tenon {
 
-// The object whose method, accessor, hook or function is running. Null in constructors and
-// destructors, in setters that a default or a reload calls, and outside any object. Throws if the
-// object is not an I.
+// Returns the object whose method, accessor, hook or function is running. Returns null in
+// constructors and destructors, in setters that apply a default or a reload's stored value, and
+// outside any object's code. Throws if the object is not an I.
 template <class I = void> Ref<I> self() { return Ref<I>::share(tn_object_self()); }
 
-// Its type, which is the most derived one, and is known in all those places too. Null outside any
-// object.
+// Returns the most derived type of the object whose code is running. Unlike self(), it also works
+// in constructors, destructors and every setter. Returns null outside any object's code.
 inline Type self_type() noexcept {
     const tn_class* const klass = tn_class_self();
     return Type(klass ? klass->type : nullptr);
 }
 
-// Chains up to an ancestor that is not a C++ base class:
+// Returns the running object with the methods that `ancestor` has for I. An override uses this to
+// call the method of an ancestor that is not a C++ base class:
 //
 //     tenon::inherited<Speaker>("zoo.Animal")->speak()
 template <class I> Ref<I> inherited(detail::Name ancestor) {
@@ -28,8 +29,9 @@ template <class I> Ref<I> inherited(detail::Name ancestor) {
     return Ref<I>::share(object, slots);
 }
 
-// As on self(). Where an object's code has no self nobody can be listening, and these do nothing.
-// Outside any object they throw.
+// emit() and notify() act on the running object, as `self().emit()` and `self().notify()` do. Where
+// an object's code has no self(), as in a constructor, nobody can be listening and they do nothing.
+// Outside any object's code they throw.
 template <class S, class... A> TN_INLINE typename S::Result emit(const A&... arguments) {
     tn_object* const object = tn_object_self();
     if (TN_UNLIKELY(!object && tn_class_self())) return typename S::Result();

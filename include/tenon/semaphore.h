@@ -1,20 +1,21 @@
-// Counting semaphores. Any thread may call these while it holds a reference.
+// Counting semaphores. Any thread that holds a reference may call these functions.
 #pragma once
 
 #include <tenon/dispatch.h>
 
 TN_BEGIN_C
 
-// `units` is from zero to 2^62. The last release is fatal if the semaphore then has fewer.
+// Creates a semaphore with `units` units, from zero to 2^62. Releasing the last reference while the
+// semaphore has fewer units than that ends the process.
 TN_API tn_status tn_semaphore_new(tn_runtime* runtime, int64_t units, tn_object** semaphore,
                                   tn_error** error) TN_NOEXCEPT;
 
-// Takes a unit, unless the time runs out first. That is no error: `taken`, which may not be null,
-// says which.
+// Waits up to the timeout to take a unit. A timeout is not an error: it sets `taken` to false.
+// `taken` must not be null.
 TN_API tn_status tn_semaphore_wait(tn_object* semaphore, int64_t timeout_ns, bool* taken,
                                    tn_error** error) TN_NOEXCEPT;
 
-// Returns a unit. `woke`, unless null, says whether it went to a thread that was waiting.
+// Gives back a unit. Unless `woke` is null, it says whether a waiting thread received the unit.
 TN_API tn_status tn_semaphore_signal(tn_object* semaphore, bool* woke,
                                      tn_error** error) TN_NOEXCEPT;
 

@@ -1,4 +1,4 @@
-// Counting semaphores.
+// Semaphore, a counting semaphore that can be passed between binaries.
 #pragma once
 
 #include <exception>
@@ -8,7 +8,8 @@
 
 namespace tenon {
 
-// Dropping the last handle while units are taken is fatal, unless an exception has dropped one.
+// A counting semaphore. Destroying its last handle while it has fewer units than it started with
+// ends the process, unless one of its handles was destroyed during stack unwinding.
 class Semaphore : public DispatchObject {
 public:
     Semaphore() = default;
@@ -23,12 +24,12 @@ public:
 
     static constexpr const char* tenon_type() noexcept { return TN_TYPE_SEMAPHORE; }
 
-    // Takes a unit. False if the time runs out first.
+    // Waits to take a unit. Returns false if the time runs out first.
     bool wait(detail::Time timeout = std::chrono::seconds::max()) const {
         return detail::answer_of(tn_semaphore_wait, handle(), timeout.nanoseconds);
     }
 
-    // Returns a unit. True if it went to a thread that was waiting.
+    // Gives back a unit. Returns true if a waiting thread received it.
     bool signal() const { return detail::answer_of(tn_semaphore_signal, handle()); }
 };
 

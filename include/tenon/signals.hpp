@@ -1,4 +1,4 @@
-// Signals, and connections to them. Object has the functions that emit and connect.
+// Declaring signals, and managing connections to them. To emit or connect, see Object.
 #pragma once
 
 #include <string>
@@ -17,20 +17,21 @@ template <class S, class... A> TN_INLINE typename S::Result emit(const A&... arg
 
 namespace detail {
 
-// Holds a Queue where that class is not yet complete.
+// Holds a reference to a Queue, for use where the class Queue is still incomplete.
 struct AnyQueue : Handle {
     AnyQueue() = default;
     AnyQueue(const Queue& queue) noexcept;
 };
 
-// A number goes as it is, for the runtime to refuse if it does not fit.
+// The type in which an argument of type Given is passed to a parameter of type Declared. A number
+// keeps its own type, so that the runtime can reject a value that does not fit.
 template <class Declared, class Given>
 using Passed = std::conditional_t<Number<std::remove_cvref_t<Declared>> && Number<Given>, Given,
                                   std::remove_cvref_t<Declared>>;
 
 } // namespace detail
 
-// A signal's name and signature, for a header that emitters and listeners share:
+// Declares a signal's name and signature. Put it in a header that emitters and listeners share:
 //
 //     using Changed = tenon::Signal<"changed", void(int)>;
 template <detail::Literal Name, class Call> struct Signal;
@@ -69,29 +70,31 @@ private:
     }
 };
 
-// Every object has these two, and only the runtime emits them. The first has the property as its
-// detail. During the second, weak references are clear and the state is still intact.
+// Every object has the signals Notify and Destroyed, which only the runtime emits. Notify reports a
+// changed property, and has the property's name as its detail. During Destroyed, weak references
+// are already null but the object's state is still intact.
 using Notify = Signal<TN_SIGNAL_NOTIFY, void(std::string_view property)>;
 using Destroyed = Signal<TN_SIGNAL_DESTROYED, void()>;
 
 struct ConnectOptions {
-    std::string detail{}; // Unless it is empty, only emissions with this detail call the handler.
-    bool after = false;   // Run after the last class handler.
+    std::string detail{}; // Unless empty, only emissions with this detail call the handler.
+    bool after = false;   // If true, the handler runs after the type's last_handler().
 
-    // The handler runs later, with a copy of the arguments: on `queue`, or else on the target's
-    // queue. The signal must have no result and take no buffer. What the handler throws goes to the
-    // runtime's error handler.
+    // If true, the handler runs later, with a copy of the arguments: on `queue`, or else on the
+    // target object's queue. The signal must have no result and take no buffer. An exception from
+    // the handler goes to the runtime's error handler.
     bool queued = false;
-    detail::AnyQueue queue{}; // A Queue. It implies `queued`.
+    detail::AnyQueue queue{}; // The Queue for the handler. Setting it implies `queued`.
 };
 
-// Disconnects when it goes. It keeps neither the emitter nor a target alive, and may outlive both.
+// A handler's connection to a signal, which ends when the Connection is destroyed. It keeps neither
+// the emitter nor the target object alive, and may outlive both.
 class [[nodiscard(
     "the handler is disconnected at once; keep the Connection, or detach() it")]] Connection {
     using Handle = detail::Counted<tn_connection, tn_connection_retain, tn_connection_release>;
 
 public:
-    // The handler is skipped while any of these lives.
+    // A guard that makes emissions skip the handler. Blocks nest.
     class [[nodiscard]] Block {
     public:
         Block(Block&&) noexcept = default;
@@ -117,16 +120,18 @@ public:
     }
     ~Connection() { disconnect(); }
 
-    // Does not wait for a handler that another thread has already reached.
+    // Disconnects the handler, without waiting for calls that other threads have already begun.
     void disconnect() noexcept { tn_connection_disconnect(std::exchange(connection_, {}).get()); }
 
-    // Leaves the handler connected for as long as the emitter, and any target, lives.
+    // Empties this handle, and leaves the handler connected as long as the emitter and any target
+    // object live.
     void detach() noexcept { connection_ = {}; }
 
     Block block() const noexcept { return Block(connection_); }
     bool is_connected() const noexcept { return tn_connection_is_connected(handle()); }
 
-    // To and from the C API.
+    // adopt() takes ownership of a connection from the C API, and handle() lends the connection to
+    // it.
     static Connection adopt(tn_connection* connection) noexcept {
         Connection made;
         made.connection_ = Handle(connection);
@@ -138,12 +143,13 @@ private:
     Handle connection_;
 };
 
-// From a handler: skips the rest of the emission. Throws outside an emission, and in that of
-// Destroyed.
+// Call this from a handler to skip the rest of the emission. Throws outside an emission, and in an
+// emission of Destroyed.
 inline void stop_emission() { checked(tn_emission_stop); }
 
-// From a class handler: runs the one that it replaces, with the same arguments. If there is none it
-// gives R(). Throws anywhere else.
+// Call this from a type's first_handler() or last_handler() to run the inherited handler that it
+// replaces, with the same arguments. Returns R() if there is no inherited handler. Throws when
+// called from anywhere else.
 template <class R = void> R chain_up() {
     tn_value result{};
     checked(tn_emission_chain_up, &result);

@@ -1,69 +1,77 @@
-// Sources: events that call a handler on a queue. Any thread may call these while it holds a
-// reference.
+// Sources, which watch for events and call a handler on a queue. Any thread that holds a reference
+// may call these functions.
 //
-// A source listens from its creation, but delivers nothing before tn_dispatch_activate. Its
-// handlers never overlap, and events that arrive while it is busy or suspended are merged into one.
-// The last release stops the events, and skips the cancel handler.
+// A source collects events from its creation, but delivers nothing before tn_dispatch_activate. Its
+// handlers never overlap, and events that arrive while it is busy or suspended are merged into one
+// event. Releasing the last reference stops the events without running the cancel handler.
 #pragma once
 
 #include <tenon/dispatch.h>
 
 TN_BEGIN_C
 
-// The comments give the fields of tn_source_desc that each kind uses, and then an event's data.
+// The kinds of source. Each comment names the fields of tn_source_desc that the kind uses, and says
+// what the handler receives as its `data`.
 typedef enum tn_source_kind {
-    TN_SOURCE_TIMER = 1,   // first_ns, interval_ns. The intervals that have passed.
-    TN_SOURCE_READ = 2,    // number: a descriptor. About how many bytes are there; zero at the end.
-    TN_SOURCE_WRITE = 3,   // number: a descriptor. One.
-    TN_SOURCE_SIGNAL = 4,  // number: a signal, whose handler it replaces. How many have arrived.
-    TN_SOURCE_FILE = 5,    // path, which need not exist. TN_FILE_ bits.
-    TN_SOURCE_ADD = 6,     // The sum of what was merged,
-    TN_SOURCE_OR = 7,      // its bits,
-    TN_SOURCE_REPLACE = 8, // or the last of it.
+    // Uses first_ns and interval_ns. Data: the number of intervals that have passed.
+    TN_SOURCE_TIMER = 1,
+    // Uses `number`, a file descriptor. Data: roughly how many bytes can be read; zero at the end.
+    TN_SOURCE_READ = 2,
+    TN_SOURCE_WRITE = 3, // Uses `number`, a file descriptor. Data: always 1.
+    // Uses `number`, a POSIX signal, and replaces its handler. Data: how many signals arrived.
+    TN_SOURCE_SIGNAL = 4,
+    TN_SOURCE_FILE = 5,    // Uses `path`, which need not exist. Data: TN_FILE_ bits.
+    TN_SOURCE_ADD = 6,     // Data: the sum of the values given to tn_source_merge.
+    TN_SOURCE_OR = 7,      // Data: the bitwise OR of the values given to tn_source_merge.
+    TN_SOURCE_REPLACE = 8, // Data: the last value given to tn_source_merge.
     TN_SOURCE_MAX = 0x7fffffff
 } tn_source_kind;
 
-#define TN_FILE_WRITTEN 1u // For a directory: its entries, or one of their contents.
+// The file was written. For a directory: its entries, or the contents of an entry, changed.
+#define TN_FILE_WRITTEN 1u
 #define TN_FILE_ATTRIBUTES 2u
-#define TN_FILE_REPLACED 4u // The path leads to another file now, or to none.
+#define TN_FILE_REPLACED 4u // The path now leads to a different file, or to no file.
 
 typedef struct tn_source_desc {
     size_t size;       // sizeof(tn_source_desc)
     uint32_t kind;     // A tn_source_kind.
-    const char* label; // For reports. Copied; may be null.
-    int number;        // A descriptor is duplicated until the source is cancelled or released.
+    const char* label; // Names the source in reports. It is copied, and may be null.
+    // A file descriptor or a signal. The source keeps a duplicate of a descriptor until it is
+    // cancelled or released.
+    int number;
     const char* path;
     int64_t first_ns;
-    int64_t interval_ns; // Zero fires once.
+    int64_t interval_ns; // If zero, the timer fires once.
 } tn_source_desc;
 
-// The source retains the queue. Activate or cancel it before its last release, which is otherwise
-// fatal.
+// Creates an inactive source that retains `queue` and runs its handlers there. Activate or cancel
+// the source before releasing its last reference; otherwise that release ends the process.
 TN_API tn_status tn_source_new(tn_object* queue, const tn_source_desc* desc, tn_object** source,
                                tn_error** error) TN_NOEXCEPT;
 
-// After its handler, a source emits this signal, which is void(u64 data). A method that is
-// connected to it pins nothing and follows reloads.
+// The signal void(u64 data) that a source emits after running its event handler. Unlike a handler
+// function, a method connected to this signal keeps no plugin mapped and survives reloads.
 #define TN_SIGNAL_EVENT "event"
 
-// The handler is `void(u64 data)` or `void()`, and the cancel handler `void()`. Null removes one.
-// They are retained until the source is cancelled; afterwards these are refused. Errors go to the
-// runtime's error handler.
+// These set the event handler, `void(u64 data)` or `void()`, and the cancel handler, `void()`. Null
+// removes a handler. The source retains both until it is cancelled, after which these calls fail.
+// The handlers' errors go to the runtime's error handler.
 TN_API tn_status tn_source_on_event(tn_object* source, tn_object* function,
                                     tn_error** error) TN_NOEXCEPT;
 TN_API tn_status tn_source_on_cancel(tn_object* source, tn_object* function,
                                      tn_error** error) TN_NOEXCEPT;
 
-// No handler starts from now on but the cancel handler, which runs once, after any that is running.
-// It activates an inactive source, and does not wait.
+// Cancels the source, without waiting. From now on only the cancel handler starts; it runs once,
+// after any running handler has returned. An inactive source is activated.
 TN_API tn_status tn_source_cancel(tn_object* source, tn_error** error) TN_NOEXCEPT;
 TN_API bool tn_source_is_cancelled(const tn_object* source) TN_NOEXCEPT;
 
-// For TN_SOURCE_ADD, _OR and _REPLACE, and fatal for the others. A result of zero fires nothing.
+// Merges `data` into the pending event of a TN_SOURCE_ADD, _OR or _REPLACE source. If the merged
+// value is zero, no event fires. Calling this on any other kind of source ends the process.
 TN_API tn_status tn_source_merge(tn_object* source, uint64_t data, tn_error** error) TN_NOEXCEPT;
 
-// Starts a timer afresh, and discards the intervals that it has not delivered. TN_WRONG_TYPE for
-// any other source.
+// Restarts a timer, discarding the intervals that it has not delivered. Returns TN_WRONG_TYPE if
+// the source is not a timer.
 TN_API tn_status tn_source_set_timer(tn_object* source, int64_t first_ns, int64_t interval_ns,
                                      tn_error** error) TN_NOEXCEPT;
 

@@ -1,4 +1,4 @@
-// Sources: events that call a handler on a queue.
+// Source, which watches for events such as timers and files, and calls a handler on a queue.
 #pragma once
 
 #include <tenon/queue.hpp>
@@ -12,12 +12,13 @@ enum class Merge : std::uint8_t {
     Replace = TN_SOURCE_REPLACE
 };
 
-// It listens from its creation, but delivers nothing before activate(). Its handlers never overlap,
-// and events that arrive while it is busy or suspended are merged into one. Dropping its last
-// handle stops the events, and skips the cancel handler.
+// A source collects events from its creation, but delivers nothing before activate(). Its handlers
+// never overlap, and events that arrive while it is busy or suspended are merged into one event.
+// Destroying its last handle stops the events without running the cancel handler.
 class Source : public Suspendable {
 public:
-    // Follows the handler. A method that is connected to it pins nothing and follows reloads.
+    // The signal that a source emits after running its event handler. Unlike a handler function, a
+    // method connected to this signal keeps no plugin mapped and survives reloads.
     using Event = Signal<TN_SIGNAL_EVENT, void(std::uint64_t data)>;
 
     Source() = default;
@@ -25,9 +26,11 @@ public:
 
     static constexpr const char* tenon_type() noexcept { return TN_TYPE_SOURCE; }
 
-    // Each comment gives the data of the events. A label names the source in reports.
+    // The functions below create sources. "Data" is the number that the event handler receives, and
+    // `label` names the source in reports.
 
-    // The intervals that have passed since the last. Without an interval it fires once.
+    // Fires after `first` and then every `interval`, or only once if the interval is zero. The data
+    // is the number of intervals since the last event.
     static Source timer(const Queue& queue, detail::Time first,
                         detail::Time interval = std::chrono::seconds(0),
                         detail::Name label = nullptr) {
@@ -35,35 +38,43 @@ public:
                             interval.nanoseconds});
     }
 
-    // About how many bytes there are to read; zero at the end. A regular file is always ready.
+    // Fires when the descriptor is readable, which a regular file always is. The data is roughly
+    // the number of bytes to read, and zero at the end. The source keeps a duplicate of the
+    // descriptor until it is cancelled or destroyed.
     static Source readable(const Queue& queue, int descriptor, detail::Name label = nullptr) {
         return make(queue, {0, TN_SOURCE_READ, label.c_str(), descriptor, nullptr, 0, 0});
     }
 
-    // One. Like the above, it keeps a duplicate of the descriptor until it is cancelled or goes.
+    // Fires when the descriptor is writable. The data is always 1. The source keeps a duplicate of
+    // the descriptor until it is cancelled or destroyed.
     static Source writable(const Queue& queue, int descriptor, detail::Name label = nullptr) {
         return make(queue, {0, TN_SOURCE_WRITE, label.c_str(), descriptor, nullptr, 0, 0});
     }
 
-    // How many have arrived. It replaces the signal's handler until it is cancelled or goes.
+    // Fires when a POSIX signal arrives. The data is the number of arrivals. The source replaces
+    // the signal's handler until it is cancelled or destroyed.
     static Source signal(const Queue& queue, int number, detail::Name label = nullptr) {
         return make(queue, {0, TN_SOURCE_SIGNAL, label.c_str(), number, nullptr, 0, 0});
     }
 
-    // TN_FILE_WRITTEN, TN_FILE_ATTRIBUTES and TN_FILE_REPLACED. The file need not exist.
+    // Fires when the file changes; the file need not exist yet. The data has the bits
+    // TN_FILE_WRITTEN, TN_FILE_ATTRIBUTES and TN_FILE_REPLACED.
     static Source file(const Queue& queue, detail::Name path, detail::Name label = nullptr) {
         return make(queue, {0, TN_SOURCE_FILE, label.c_str(), 0, path.c_str(), 0, 0});
     }
 
-    // What merge() has been given. Zero fires nothing.
+    // Fires when merge() is called. The data is the merged values, combined as `how` says. If that
+    // is zero, no event fires.
     static Source data(const Queue& queue, Merge how = Merge::Add, detail::Name label = nullptr) {
         return make(queue, {0, static_cast<std::uint32_t>(how), label.c_str(), 0, nullptr, 0, 0});
     }
 
-    // The handler may take the data. Both are Functions, and go when the source is cancelled. What
-    // they throw goes to the runtime's error handler. Setting one on a cancelled source throws. An
-    // object sets them in its start hook: one that captures and is made elsewhere keeps the object
-    // alive, and refuses its reload.
+    // These set the event handler, which may take the data, and the cancel handler. Both are kept
+    // as Functions until the source is cancelled; setting them after that throws. Their exceptions
+    // go to the runtime's error handler.
+    //
+    // An object should set its handlers in its start hook. A capturing handler that it creates
+    // anywhere else keeps the object alive, and makes its reload fail.
     template <class F> TN_HIDDEN void on_event(F handler) const {
         using Handler = std::conditional_t<std::is_invocable_v<F&>, Function<void()>,
                                            Function<void(std::uint64_t)>>;
@@ -73,16 +84,17 @@ public:
         checked(tn_source_on_cancel, handle(), handler.handle());
     }
 
-    // No handler starts from now on but the cancel handler, which runs once, after any that is
-    // running. It does not wait.
+    // Cancels the source, without waiting. From now on only the cancel handler starts; it runs
+    // once, after any running handler has returned.
     void cancel() const { checked(tn_source_cancel, handle()); }
     bool is_cancelled() const noexcept { return tn_source_is_cancelled(handle()); }
 
-    // Fatal unless it is a data source.
+    // Merges `data` into the pending event. Ends the process unless the source came from
+    // Source::data.
     void merge(std::uint64_t data) const { checked(tn_source_merge, handle(), data); }
 
-    // Starts a timer afresh, and discards the intervals that it has not delivered. Throws for any
-    // other source.
+    // Restarts a timer, discarding the intervals that it has not delivered. Throws if the source is
+    // not a timer.
     void set_timer(detail::Time first, detail::Time interval = std::chrono::seconds(0)) const {
         checked(tn_source_set_timer, handle(), first.nanoseconds, interval.nanoseconds);
     }

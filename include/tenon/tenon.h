@@ -1,28 +1,31 @@
-// The C API, but for that of jit.h. These rules hold wherever a declaration does not say otherwise.
+// Includes the whole C API, except the JIT's (jit.h). The rules below hold wherever a declaration
+// does not say otherwise.
 //
-// Names. Most functions are tn_<class>_<method>, for the method of that name in C++. `_is_` and
-// `_has_` ask a question, and `_try_` gives null in place of an error. Nothing in detail/ is part
-// of the API.
+// Names. Most functions are called tn_<class>_<method>, after the matching C++ method. Functions
+// with `_is_` or `_has_` answer a question, and those with `_try_` return null instead of an error.
+// Nothing in detail/ is part of the API.
 //
-// Ownership. Arguments are borrowed for the call, and what the runtime keeps of them it copies or
-// retains. A handle or a value that comes back through a parameter is the caller's to release, free
-// or clear, and so is a list (list.h). `_retain` adds a reference and returns its argument. Any
-// other returned pointer is borrowed, and lives as long as what it came from. Every tn_type is
-// borrowed from its runtime.
+// Ownership. Arguments are borrowed for the call; the runtime copies or retains whatever it keeps.
+// The caller must release, free or clear each handle, value or list (list.h) that comes back
+// through a parameter. `_retain` adds a reference and returns its argument. Any other returned
+// pointer is borrowed, and lives as long as the thing it came from. Every tn_type is borrowed from
+// its runtime.
 //
-// Threads. Any thread may call any function while it holds a reference to the arguments. Unless it
-// is given a queue, your code runs on the calling thread. Nothing keeps two threads out of one
-// object: its methods, accessors and fields need a lock of your own, or one queue.
+// Threads. Any thread may call any function while it holds a reference to the arguments. Your code
+// runs on the calling thread, unless you give it a queue. Tenon does not keep two threads out of
+// one object: protect its methods, accessors and fields with your own lock, or use them from one
+// queue.
 //
 // Errors. A function that can fail returns a tn_status and takes `tn_error** error` last. On
-// failure it gives nothing to release but the error, which it stores unless `error` is null;
-// success leaves `*error` alone. A failure changes nothing, except that what your code has done
-// stays done, and a plugin that was loaded on first use stays loaded. Any such function may give
-// TN_NO_MEMORY, TN_INVALID_ARGUMENT for a null that it needs, TN_WRONG_TYPE for an object of the
-// wrong kind, TN_WRONG_STATE once the runtime is closed, and whatever your code raises.
+// failure it stores an error there, unless `error` is null, and gives nothing else to release. On
+// success it leaves `*error` alone. A failure changes nothing, except that the effects of your own
+// code remain, and a plugin that was loaded on first use stays loaded. Any such function may return
+// TN_NO_MEMORY, TN_INVALID_ARGUMENT for a required argument that is null, TN_WRONG_TYPE for an
+// object of the wrong kind, TN_WRONG_STATE once the runtime is closed, and any error that your code
+// raises with tn_raise.
 //
-// Structs. If the first field is `size`, set it to the struct's own. Set the fields that you do not
-// use to zero. Fields and flags of a later minor version are ignored.
+// Structs. If a struct's first field is `size`, set it to the struct's size. Set unused fields to
+// zero. A runtime ignores fields and flags that were added in a later minor version.
 #pragma once
 
 #include <tenon/boxed.h>

@@ -1,22 +1,23 @@
-// The C++ API, but for that of jit.hpp. These rules hold wherever a declaration does not say
-// otherwise.
+// Includes the whole C++ API, except the JIT's (jit.hpp). The rules below hold wherever a
+// declaration does not say otherwise.
 //
-// Names. Most methods are the C function tn_<class>_<method>, whose header has the details and the
-// error codes. `is_` and `has` ask a question, and `try_` gives null in place of an error. Nothing
-// in detail/ is part of the API, but two of its types are parameters: a Name takes any string or
-// path, and a Time any std::chrono::duration.
+// Names. Most methods wrap the C function tn_<class>_<method>, whose header has the details and the
+// error codes. Methods that start with `is_` or `has` answer a question, and those with `try_`
+// return null instead of throwing. Nothing in detail/ is part of the API, but two of its types
+// appear as parameters: Name accepts any string or path, and Time any std::chrono::duration.
 //
-// Ownership. Handles are values that keep what they name alive, and copies share it. Where a class
-// has them, handle() lends the C pointer, adopt() takes one over, and share() adds a reference.
+// Ownership. A handle is a value that keeps its target alive, and copies share the target. Where a
+// class has them, handle() lends the C pointer, adopt() takes ownership of a C pointer, and share()
+// adds a reference to it.
 //
-// Threads. Any thread may use a handle. Like std::shared_ptr, threads may share one while none of
-// them assigns to it or calls a method that is not const. Unless it is given a queue, your code
-// runs on the calling thread. Nothing keeps two threads out of one object: its methods and
-// properties need a lock of your own, or one queue.
+// Threads. Any thread may use a handle. As with std::shared_ptr, threads may share a handle as long
+// as none of them assigns to it or calls a method that is not const. Your code runs on the calling
+// thread, unless you give it a queue. Tenon does not keep two threads out of one object: protect
+// its methods and properties with your own lock, or use them from one queue.
 //
-// Errors. Whatever is not noexcept may throw tenon::Error, or std::bad_alloc. It has then changed
-// nothing, except that what your code has done stays done, and a plugin that was loaded on first
-// use stays loaded. A null handle throws TN_INVALID_ARGUMENT where an object is needed.
+// Errors. A function that is not noexcept may throw tenon::Error or std::bad_alloc. It has then
+// changed nothing, except that the effects of your own code remain, and a plugin that was loaded on
+// first use stays loaded. Using a null handle where an object is needed throws TN_INVALID_ARGUMENT.
 #pragma once
 
 #include <tenon/boxed.hpp>

@@ -1,4 +1,4 @@
-// Threads that are safe in a plugin.
+// Thread, a thread that is safe to use in a plugin.
 #pragma once
 
 #include <tenon/detail/time.hpp>
@@ -7,16 +7,18 @@
 
 namespace tenon {
 
-// Like std::jthread, it asks its thread to stop and joins it when it goes. The thread pins its
-// plugin, but holds no reload off, and the plugin's last unload asks it to stop.
+// A thread that, like std::jthread, is asked to stop and joined when its handle is destroyed. It
+// keeps its plugin mapped, but does not make a reload wait. The plugin's last unload asks it to
+// stop.
 //
-// A body that captures anything keeps the object that made it alive, and must have ended before the
-// object can move to new code: join it in the stop hook.
+// A body that captures anything keeps the object that created it alive, and must end before a
+// reload can move that object to new code. Join such a thread in the object's stop hook.
 class Thread {
 public:
     Thread() = default;
 
-    // What the body throws goes to the runtime's error handler. The label is for reports.
+    // Starts the thread. An exception from `body` goes to the runtime's error handler. `label`
+    // names the thread in reports.
     explicit Thread(const Function<void()>& body, detail::Name label = nullptr) {
         checked(tn_thread_start, body.handle(), label.c_str(), &thread_);
     }
@@ -31,12 +33,14 @@ public:
         tn_thread_release(thread_);
     }
 
-    // The first only asks. The second only waits, and returns at once on the thread itself.
+    // request_stop() asks the thread to stop, without waiting. join() waits, without asking it to
+    // stop, and returns at once if called by that thread itself.
     void request_stop() const noexcept { tn_thread_request_stop(thread_); }
     void join() const noexcept { tn_thread_join(thread_); }
 
-    // For the body. The second sleeps, and is true as soon as the first is. Both are false on any
-    // other thread.
+    // The thread's body calls these to learn whether it has been asked to stop. wait_for_stop()
+    // sleeps until the request or the timeout. Both return false on a thread that Tenon's Thread
+    // did not start.
     static bool stop_requested() noexcept { return tn_thread_wait_for_stop(0); }
     static bool wait_for_stop(detail::Time timeout) noexcept {
         return tn_thread_wait_for_stop(timeout.nanoseconds);

@@ -1,4 +1,5 @@
-// Types: creating objects, and asking about the hierarchy. Any thread may call these.
+// Creating objects of a type, and asking about the type hierarchy. Any thread may call these
+// functions.
 #pragma once
 
 #include <tenon/cast.h>
@@ -14,51 +15,60 @@ typedef struct tn_setting {
     tn_value value;
 } tn_setting;
 
-// Builds an object with one reference, and sets its properties in order. If `view` is not null it
-// is bound first, into `slots`, so a mismatch builds nothing. The slots live as long as the object.
-// It loads a plugin that is only in the catalogue, and runs the start hooks last. TN_WRONG_TYPE for
-// an abstract type or a singleton; TN_NOT_FOUND if the plugin is neither loaded nor in the
-// catalogue.
+// Creates an object with one reference, applies the settings in order, and runs the start hooks.
+// Loads the type's plugin if that has only been scanned. Returns TN_WRONG_TYPE for an abstract type
+// or a singleton, and TN_NOT_FOUND if the plugin is neither loaded nor known from a scan.
+//
+// Unless `view` is null, `slots` receives that interface's methods, as from tn_object_bind, and
+// lives as long as the object. The view is checked first, so a mismatch constructs nothing.
 TN_API tn_status tn_type_create(const tn_type* type, const tn_view* view,
                                 const tn_setting* settings, size_t count, tn_object** object,
                                 const tn_slot** slots, tn_error** error) TN_NOEXCEPT;
 
-// Builds one that waits for tn_object_start, so that it can be given a place, links and a queue
-// first.
+// Creates an object without running its start hooks, so that you can give it a parent, links and a
+// queue before calling tn_object_start.
 TN_API tn_status tn_type_create_stopped(const tn_type* type, tn_object** object,
                                         tn_error** error) TN_NOEXCEPT;
 
-// A new reference to the one object of a singleton, which is built on first access. The type keeps
-// it until its plugin is unloaded. TN_WRONG_TYPE for any other type.
+// Gets a new reference to a singleton type's only object, creating it on first access. The type
+// keeps the object until its plugin is unloaded. Returns TN_WRONG_TYPE if the type is not a
+// singleton.
 TN_API tn_status tn_type_singleton(const tn_type* type, tn_object** object,
                                    tn_error** error) TN_NOEXCEPT;
 
-// Gives the type a reference to one of its objects, which it holds until tn_type_destroy or until
-// its plugin is unloaded. Doing so again changes nothing. Singletons refuse it. tn_type_destroy
-// drops only that reference, and gives TN_WRONG_STATE if there is none.
+// tn_type_auto_delete makes the type retain one of its objects until tn_type_destroy, or until the
+// type's plugin is unloaded. Calling it again changes nothing, and it fails for a singleton.
+// tn_type_destroy drops only the type's reference, and returns TN_WRONG_STATE if the type holds
+// none.
 TN_API tn_status tn_type_auto_delete(const tn_type* type, tn_object* object,
                                      tn_error** error) TN_NOEXCEPT;
 TN_API bool tn_type_is_auto_deleted(const tn_type* type, const tn_object* object) TN_NOEXCEPT;
 TN_API tn_status tn_type_destroy(const tn_type* type, tn_object* object,
                                  tn_error** error) TN_NOEXCEPT;
 
-// Gives a type and its descendants one more interface, existing objects included. `desc` lists one
-// TN_MEMBER_INTERFACE and what belongs to it; its name is not used. Its code lies in `module`: the
-// type's own plugin, or the host. A plugin whose type the host extends can no longer be reloaded.
+// Adds an interface to a type and its descendants, including existing objects. `desc` lists one
+// TN_MEMBER_INTERFACE and the members that belong to it; `desc->name` is not used. `module` is the
+// binary that contains the code, and must be the type's own plugin or the host. If the host extends
+// a plugin's type, that plugin can no longer be reloaded.
 TN_API tn_status tn_type_add_interface(const tn_type* type, tn_module* module,
                                        const tn_type_desc* desc, tn_error** error) TN_NOEXCEPT;
 
-// The rest run none of the type's code, build no class and load no plugin.
+// The functions from here to the end of the file run none of the type's code, build no class and
+// load no plugin.
 
 TN_API const char* tn_type_name(const tn_type* type) TN_NOEXCEPT;
-TN_API const char* tn_type_plugin(const tn_type* type) TN_NOEXCEPT; // Its name; empty for the host.
-TN_API tn_runtime* tn_type_runtime(const tn_type* type) TN_NOEXCEPT; // Borrowed.
+// Returns the name of the type's plugin, or "" for a type of the host.
+TN_API const char* tn_type_plugin(const tn_type* type) TN_NOEXCEPT;
+// Returns the type's runtime, without retaining it.
+TN_API tn_runtime* tn_type_runtime(const tn_type* type) TN_NOEXCEPT;
 
-// Unique within the runtime, and never zero. Fundamentals have the smallest.
+// A type's id is unique within its runtime, and never zero. Fundamental (root) types have the ids
+// up to TN_LAST_FUNDAMENTAL_ID.
 #define TN_LAST_FUNDAMENTAL_ID 255u
 TN_API uint32_t tn_type_id(const tn_type* type) TN_NOEXCEPT;
 
-// ABSTRACT, FINAL and SINGLETON are the type's own; the others are its fundamental's.
+// The bits that tn_type_traits gives. ABSTRACT, FINAL and SINGLETON describe the type itself; the
+// others come from the fundamental type at the root of its hierarchy.
 #define TN_TRAIT_ABSTRACT 1u
 #define TN_TRAIT_FINAL 2u
 #define TN_TRAIT_CLASSED 4u
@@ -69,30 +79,31 @@ TN_API uint32_t tn_type_id(const tn_type* type) TN_NOEXCEPT;
 TN_API tn_status tn_type_traits(const tn_type* type, uint32_t* traits,
                                 tn_error** error) TN_NOEXCEPT;
 
-// An owned string, empty if the type gives none.
+// Gets the type's description as an owned string, which is empty if the type has no description.
 TN_API tn_status tn_type_description(const tn_type* type, tn_value* text,
                                      tn_error** error) TN_NOEXCEPT;
 
-// Whether it has that name, descends from a type that has, or implements that interface. False too
-// if its ancestors cannot be resolved.
+// Returns true if the type is called `name`, descends from a type called `name`, or implements that
+// interface. Returns false if the type's ancestors cannot be resolved.
 TN_API bool tn_type_is(const tn_type* type, const char* name) TN_NOEXCEPT;
 
-// The type itself, then its parent, and so on to its fundamental.
+// Lists the type itself, then its parent, and so on up to the root of its hierarchy.
 TN_API tn_status tn_type_ancestors(const tn_type* type, const tn_type* const** list,
                                    tn_error** error) TN_NOEXCEPT;
 
-// Its direct children that are loaded or in the catalogue, by name.
+// Lists the type's direct children, loaded or known from a scan, sorted by name.
 TN_API tn_status tn_type_children(const tn_type* type, const tn_type* const** list,
                                   tn_error** error) TN_NOEXCEPT;
 
-// The names of its interfaces, inherited ones too, sorted.
+// Lists the names of the type's interfaces, including inherited interfaces, in sorted order.
 TN_API tn_status tn_type_interfaces(const tn_type* type, const char* const** list,
                                     tn_error** error) TN_NOEXCEPT;
 
-// Data of the caller's, which the type keeps until the runtime closes. Setting copies the value and
-// replaces the last; none removes it. Children inherit nothing.
+// Attaches a copy of `value` to the type under `key`, until the runtime closes. It replaces any
+// earlier value, and a value of none removes the key. Child types do not inherit the data.
 TN_API tn_status tn_type_set_data(const tn_type* type, tn_quark key, tn_value value,
                                   tn_error** error) TN_NOEXCEPT;
-TN_API tn_value tn_type_data(const tn_type* type, tn_quark key) TN_NOEXCEPT; // Owned.
+// Returns the value attached under `key`, for the caller to clear, or none if the key is not set.
+TN_API tn_value tn_type_data(const tn_type* type, tn_quark key) TN_NOEXCEPT;
 
 TN_END_C

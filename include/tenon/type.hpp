@@ -1,4 +1,4 @@
-// Types: creating objects, and asking about the hierarchy.
+// Type, which creates objects and answers questions about the type hierarchy.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@ namespace tenon {
 
 template <class I = void> class Ref;
 
-// A property to set on a new object: {"step", 2}.
+// A property to set on a new object, such as {"step", 2}.
 struct Setting {
     std::string name;
     Value value;
@@ -26,38 +26,40 @@ namespace detail {
 using RuntimeHandle = Counted<tn_runtime, tn_runtime_retain, tn_runtime_release>;
 } // namespace detail
 
-// A type that has been looked up once. It does not keep its plugin loaded, and always creates from
-// the current code. Any thread may use it. It may be null; whatever needs a type then throws.
+// A handle to a type, which any thread may use. It does not keep the type's plugin loaded, and
+// always creates objects from the plugin's current code. It may be null, in which case every method
+// that needs a type throws.
 class Type {
 public:
     Type() = default;
 
-    // Loads its plugin if need be, sets the properties in order, and starts the object. Throws if
-    // the type is abstract, a singleton or not an I, or if its constructor, a setting or a hook
-    // fails. No object is then left.
+    // Creates an object: loads the plugin if necessary, applies the settings in order, and runs the
+    // start hooks. Throws if the type is abstract, is a singleton or is not an I, or if the
+    // constructor, a setting or a hook fails. After a failure, no object is left behind.
     template <class I = void> Ref<I> create() const { return create_from<I>(type_, nullptr, 0); }
     template <class I = void> Ref<I> create(const Settings& settings) const {
         return create_from<I>(type_, settings);
     }
 
-    // One that waits for start(), so that it can be given a place, links and a queue first.
+    // Creates an object without running its start hooks, so that you can give it a parent, links
+    // and a queue before calling start().
     template <class I = void> Ref<I> create_stopped() const {
         tn_object* object = nullptr;
         checked(tn_type_create_stopped, type_, &object);
         return Ref<I>::adopt(object);
     }
 
-    // The one object of a singleton, which is built on first access. The type keeps it until its
-    // plugin is unloaded. Throws for any other type.
+    // Returns a singleton type's only object, creating it on first access. The type keeps the
+    // object until its plugin is unloaded. Throws if the type is not a singleton.
     template <class I = void> Ref<I> singleton() const {
         tn_object* object = nullptr;
         checked(tn_type_singleton, type_, &object);
         return Ref<I>::adopt(object);
     }
 
-    // Gives the type a reference to one of its objects, which it holds until destroy() or until its
-    // plugin is unloaded. Other references stay valid either way. destroy() throws if the type does
-    // not hold it.
+    // auto_delete() makes the type retain one of its objects until destroy(), or until the type's
+    // plugin is unloaded. Other references stay valid in either case. destroy() throws if the type
+    // does not retain the object.
     template <class Handle> void auto_delete(const Handle& object) const {
         checked(tn_type_auto_delete, type_, object.handle());
     }
@@ -69,10 +71,11 @@ public:
     }
 
     std::string name() const { return tn_type_name(type_); }
-    std::string plugin() const { return tn_type_plugin(type_); } // Empty for the host.
+    // Returns the name of the type's plugin, or "" for a type of the host.
+    std::string plugin() const { return tn_type_plugin(type_); }
     std::string description() const { return detail::string_from(tn_type_description, type_); }
 
-    // Whether it has that name, descends from a type that has, or implements that interface.
+    // These return true if this type is `base`, descends from it or implements it.
     bool is(detail::Name base) const noexcept { return tn_type_is(type_, base.c_str()); }
     bool is(const Type& base) const {
         for (const Type& each : ancestors())
@@ -86,13 +89,14 @@ public:
     bool is_final() const { return has_trait(TN_TRAIT_FINAL); }
     bool is_singleton() const { return has_trait(TN_TRAIT_SINGLETON); }
 
-    // Whether it has objects of its own.
+    // Returns true if the type itself, rather than only its descendants, can have objects.
     bool is_instantiable() const { return has_trait(TN_TRAIT_INSTANTIABLE) && !is_abstract(); }
 
-    // Itself first, and its fundamental last.
+    // Lists this type, then its parent, and so on up to the root of its hierarchy.
     std::vector<Type> ancestors() const { return list(tn_type_ancestors, type_); }
 
-    // These three are sorted by name. Only the last runs the type's code: it builds the class.
+    // children(), interfaces() and members() return sorted lists. Only members() runs the type's
+    // code, because it builds the class.
     std::vector<Type> children() const { return list(tn_type_children, type_); }
     std::vector<std::string> interfaces() const {
         return detail::collect<std::string, char>([](const char* each) { return each; },
@@ -103,15 +107,17 @@ public:
                                                            type_);
     }
 
-    // Data of your own, kept until the runtime goes. None if unset. Children inherit nothing.
+    // These get and set data of your own, which the type keeps until the runtime closes. An unset
+    // key gives a Value of none. Child types do not inherit the data.
     Value data(Quark key) const noexcept { return Value::adopt(tn_type_data(type_, key.handle())); }
     void set_data(Quark key, const Value& value) const {
         checked(tn_type_set_data, type_, key.handle(), value.handle());
     }
 
-    // Gives the type and its descendants one more interface, existing objects included. Adapter
+    // Adds the interface I to this type and its descendants, including existing objects. Adapter
     // implements I without data members, and reaches the object through tenon::self(). A plugin may
-    // extend only its own types. One whose type the host extends can no longer be reloaded.
+    // extend only its own types. If the host extends a plugin's type, that plugin can no longer be
+    // reloaded.
     template <class I, class Adapter> TN_HIDDEN void add_interface() const {
         const detail::Descriptor descriptor(
             detail::describe_adapter<I, Adapter>(detail::MethodsOf<I>()));
@@ -121,7 +127,7 @@ public:
     explicit operator bool() const noexcept { return type_ != nullptr; }
     bool operator==(const Type& other) const noexcept { return type_ == other.type_; }
 
-    // To and from the C API.
+    // The constructor wraps a type from the C API, and handle() lends the type to it.
     explicit Type(const tn_type* type) noexcept
         : runtime_(detail::RuntimeHandle::share(tn_type_runtime(type))), type_(type) {}
     const tn_type* handle() const noexcept { return type_; }
@@ -134,7 +140,7 @@ private:
     template <class I>
     TN_INLINE static Ref<I> create_from(const tn_type* type, const tn_setting* settings,
                                         std::size_t count) {
-        tn_object* object;    // NOLINT(*-init-variables): stores here would be hot.
+        tn_object* object;    // NOLINT(*-init-variables): initialising slows every creation.
         const tn_slot* slots; // NOLINT(*-init-variables)
         checked(tn_type_create, type, detail::view_of<I>(), settings, count, &object, &slots);
         return {object, slots};

@@ -1,4 +1,5 @@
-// Describing an ordinary class as a type. Pass the result to TENON_EXPORT or Runtime::add_type.
+// TypeBuilder, which describes an ordinary class as a Tenon type. Start with tenon::type<T>(name),
+// and pass the result to TENON_EXPORT or Runtime::add_type.
 #pragma once
 
 #include <cstddef>
@@ -12,16 +13,19 @@ namespace detail {
 struct FirstSteps;
 } // namespace detail
 
-// Each step returns a longer description. Is are the interfaces that T has been said to implement.
+// A description of the class T, with Count members so far. Each method returns a new, longer
+// description. `Is` lists the interfaces that have been given to implements().
 template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::MemberList<Count> {
-    // The hierarchy.
+    // The type's place in the hierarchy.
 
-    // A parent in any binary, which is found when the type is first used. It keeps its own state.
+    // Extends a parent in any binary, which is looked up by name at the type's first use. The
+    // parent's state is separate from T.
     constexpr auto extends(const char* parent) const {
         return add(detail::Member{TN_MEMBER_PARENT, parent});
     }
 
-    // A C++ base class, given by the description under which the same binary exports it.
+    // Extends a C++ base class of T. Pass the description with which the same binary exports that
+    // base.
     template <class Base, std::size_t N, class... Js>
     constexpr auto extends(const TypeBuilder<Base, N, Js...>& parent) const {
         static_assert(
@@ -37,25 +41,27 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
 
     constexpr auto final() const { return add(detail::Member{TN_MEMBER_FINAL}); }
 
-    // A reload moves live objects to the new code: it constructs each anew, and copies its stored
-    // properties. Without this they stay on the code that made them. Any other data member gets its
-    // constructor's value, unless a hook saves it.
+    // Lets a reload move live objects to the new code, by constructing each anew and copying its
+    // stored properties. Any other data member gets its constructor's value, unless a hook saves
+    // it. Without reloadable(), objects stay on the code that created them.
     constexpr auto reloadable() const { return add(detail::Member{TN_MEMBER_RELOADABLE}); }
 
-    // It cannot be created. Type::singleton gives its one object, which is built on first access.
+    // Limits the type to one object, which Type::singleton creates on first access. Type::create
+    // then throws.
     constexpr auto singleton() const { return add(detail::Member{TN_MEMBER_SINGLETON}); }
 
-    // Puts it in a named manifest, to which a ClassLoader can be limited.
+    // Puts the type in a named set, to which a ClassLoader can be limited.
     constexpr auto in_manifest(const char* manifest) const {
         return add(detail::Member{TN_MEMBER_MANIFEST, manifest});
     }
 
-    // Of the last method, property, link or signal; before any, of the type.
+    // Describes the preceding method, property, link or signal or, if there is none, the type
+    // itself.
     constexpr auto description(const char* text) const {
         return add(detail::Member{TN_MEMBER_DESCRIPTION, "", text});
     }
 
-    // Methods.
+    // Interfaces and methods.
 
     template <class I> constexpr auto implements() const {
         static_assert(
@@ -67,32 +73,34 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
             return add_interface(detail::MethodsOf<I>());
     }
 
-    // A method outside any interface, for dynamic calls.
+    // Adds a method outside any interface, which callers reach by name.
     template <auto Method> constexpr auto method(const char* method_name) const {
         return add_code<Method>(TN_MEMBER_OWN_METHOD, method_name);
     }
 
-    // Replaces one method of a parent that was named as a string.
+    // Replaces one method of a parent that was given to extends() by name.
     template <auto Method> constexpr auto overrides(const char* method_name) const {
         return add_code<Method>(TN_MEMBER_OVERRIDE, method_name);
     }
 
-    // Runs once the new object is whole, before its settings are applied: the place to add children
-    // and connections. Those outlast a reload, which does not run it again.
+    // Adds a hook that runs once a new object is constructed, before its settings are applied. Add
+    // children and connections there: they survive a reload, which does not run this hook again.
     template <auto Hook> constexpr auto on_post_init() const {
         return add_hook<Hook>(TN_MEMBER_POST_INIT);
     }
 
-    // Where an object makes and cancels its timers, threads and connections of functions. It starts
-    // once its settings are applied, and stops before it goes; a reload stops the old state and
-    // starts the new. A function that is made in the first does not keep the object alive. Both run
-    // on the thread that creates, releases, reloads, starts or stops the object. If the first
-    // throws, so does that step.
+    // These add the hooks in which an object creates and cancels its timers, threads and
+    // connections of functions. The start hook runs once the settings are applied, and the stop
+    // hook before the object is destroyed. A reload stops the old state and starts the new state.
+    //
+    // A Function created in the start hook does not keep the object alive. Both hooks run on the
+    // thread that creates, releases, reloads, starts or stops the object. If the start hook throws,
+    // that operation throws too.
     template <auto Hook> constexpr auto on_start() const { return add_hook<Hook>(TN_MEMBER_START); }
     template <auto Hook> constexpr auto on_stop() const { return add_hook<Hook>(TN_MEMBER_STOP); }
 
-    // Methods that take a tenon::Saved&, and carry through a reload what stored properties do not.
-    // If one throws, the reload fails.
+    // These add methods that take a tenon::Saved&, and carry data other than stored properties
+    // through a reload. If either hook throws, the reload fails.
     template <auto Hook> constexpr auto on_save() const {
         return add_carrier<Hook>(TN_MEMBER_SAVE);
     }
@@ -100,15 +108,15 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
         return add_carrier<Hook>(TN_MEMBER_RESTORE);
     }
 
-    // Runs just before the object leaves its parent in the tree.
+    // Adds a hook that runs just before the object leaves its parent in the tree.
     template <auto Hook> constexpr auto on_unparent() const {
         return add_hook<Hook>(TN_MEMBER_UNPARENT);
     }
 
     // Properties.
 
-    // A data member, which a reload carries over; or a const one or a getter, which are read-only.
-    // It is read and written on the caller's thread, without a lock.
+    // Adds a property for a data member, which a reload carries over, or a read-only property for a
+    // const data member or a getter. It is accessed on the caller's thread, without a lock.
     template <auto Source> constexpr auto property(const char* property_name) const {
         using Given = typename detail::Gives<decltype(Source)>::Type;
         if constexpr (detail::MethodPointer<decltype(Source)> || std::is_const_v<Given>) {
@@ -124,8 +132,9 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
         }
     }
 
-    // A getter or a data member, with a setter, which may throw to refuse. A reload carries over a
-    // data member, but a getter's value only after stored().
+    // Adds a property that is read from a getter or a data member, and written by a setter, which
+    // may throw to reject a value. A reload carries over a data member, but carries a getter's
+    // value only if you add stored().
     template <auto Source, auto Setter> constexpr auto property(const char* property_name) const {
         using Given = std::remove_cvref_t<typename detail::Gives<decltype(Source)>::Type>;
         static_assert(std::string_view(detail::signature<detail::Takes<Setter>>.letters) ==
@@ -140,21 +149,23 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
             return described.stored();
     }
 
-    // These three are about the last property. A reload carries it over, through its accessors:
+    // Makes a reload carry over the preceding property, through its accessors.
     constexpr auto stored() const { return add(detail::Member{TN_MEMBER_STORED}); }
 
-    // It is set to this after the constructor. Text is read as by Object::set_text.
+    // Gives the preceding property a default, which is set after the constructor. Text is parsed as
+    // by Object::set_text.
     template <class V> constexpr auto default_value(V value) const {
         return add(detail::Member::literal(TN_MEMBER_DEFAULT, value));
     }
 
-    // Setting it to anything outside these bounds is refused.
+    // Makes setting the preceding property fail for a value outside these bounds.
     template <class Low, class High> constexpr auto range(Low minimum, High maximum) const {
         return add(detail::Member::literal(TN_MEMBER_MINIMUM, minimum),
                    detail::Member::literal(TN_MEMBER_MAXIMUM, maximum));
     }
 
-    // Links. A target must be of that type or implement that interface, if one is given.
+    // These add a link: a named reference to another object. If you give a type or an interface,
+    // every target must be of that type or implement that interface.
 
     constexpr auto link(const char* link_name, const char* target = "") const {
         return add(detail::Member{TN_MEMBER_LINK, link_name, target});
@@ -169,7 +180,8 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
         return weak_link(link_name, detail::interface_name<I>());
     }
 
-    // Gets each new target of the last link, or null, as a Ref or a Borrowed. It throws to veto.
+    // Adds a method that checks each new target of the preceding link, and throws to reject it. The
+    // method takes a Ref or a Borrowed, which may be null.
     template <auto Check> constexpr auto link_check() const {
         static_assert(
             std::string_view(detail::signature<detail::Takes<Check>>.letters).starts_with("ref"),
@@ -177,23 +189,23 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
         return add_setter<detail::Takes<Check>, Check>(TN_MEMBER_LINK_CHECK);
     }
 
-    // Signals, given as tenon::Signal.
+    // Signals. S is a tenon::Signal.
 
     template <class S> constexpr auto signal() const {
         return add(detail::Member{TN_MEMBER_SIGNAL, S::name(),
                                   detail::signature<typename S::Signature>.letters});
     }
 
-    // With a function `bool(R& total, R result)` that folds the handlers' results into a total that
-    // starts as R(), and returns false to stop the emission.
+    // Adds a signal whose handlers' results are combined by a function `bool(R& total, R result)`.
+    // The total starts as R(), and the function returns false to stop the emission.
     template <class S, auto Accumulator> constexpr auto signal() const {
         return signal<S>().add(detail::Member{
             .kind = TN_MEMBER_ACCUMULATOR,
             .call = &detail::pointer_to<&detail::accumulate<typename S::Result, Accumulator>>});
     }
 
-    // Methods that run before and after the connected handlers. Each replaces the one that it
-    // inherits, and can call that with tenon::chain_up.
+    // These add methods that run before and after the signal's connected handlers. Each replaces
+    // the inherited handler of its kind, which it can call with tenon::chain_up.
     template <class S, auto Handler> constexpr auto first_handler() const {
         return add_handler<S, Handler>(TN_MEMBER_FIRST_HANDLER);
     }
@@ -201,7 +213,8 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
         return add_handler<S, Handler>(TN_MEMBER_LAST_HANDLER);
     }
 
-    // For interface_type(): implementers must also be of that type, or implement that interface.
+    // Use this after interface_type() to require that every implementer is also of the type `base`,
+    // or implements that interface.
 
     constexpr auto prerequisite(const char* base) const {
         return add(detail::Member{TN_MEMBER_PREREQUISITE, base});
@@ -280,6 +293,7 @@ private:
 
 namespace detail {
 
+// Creates the initial TypeBuilder for tenon::type, abstract_type and interface_type.
 struct FirstSteps {
     template <class T, class... More> static constexpr auto type(const char* name, More... more) {
         return TypeBuilder<T, 0>{{name}}.add(
@@ -307,14 +321,14 @@ template <class T> constexpr auto type(const char* name) {
     return detail::FirstSteps::type<T>(name);
 }
 
-// The same for a type that has only its descendants' objects. If C++ cannot construct T, only
-// classes that derive from it in C++ can extend it.
+// Starts the description of an abstract type, of which only descendants can be created. If T has no
+// usable default constructor, only its C++ subclasses can extend it.
 template <class T> constexpr auto abstract_type(const char* name) {
     return detail::FirstSteps::type<T>(name, detail::Member{TN_MEMBER_ABSTRACT});
 }
 
-// Declares an interface to the runtime, which then lists it and checks its implementers. Only one
-// that has prerequisites needs this.
+// Declares the interface I to the runtime, which then lists it and checks its implementers. Only an
+// interface with prerequisites needs this.
 template <class I> constexpr auto interface_type() {
     return detail::FirstSteps::interface_type(detail::MethodsOf<I>());
 }

@@ -1,8 +1,9 @@
-// Dynamic values, and the shapes that describe their types.
+// Dynamically typed values, and the "shapes" that describe their types.
 //
-// A value is borrowed or owned. The constructors below borrow: the result is valid while what it
-// points to is. tn_value_copy makes an owned value, which is immutable, may be shared between
-// threads and must be cleared. Arguments are borrowed; results are owned.
+// A value is either borrowed or owned. The inline constructors below borrow: the result is valid as
+// long as the data that it points to. tn_value_copy makes an owned value, which is immutable, may
+// be shared between threads, and must be passed to tn_value_clear. Arguments are borrowed, and
+// results are owned.
 #pragma once
 
 #include <tenon/detail/internal.h>
@@ -10,13 +11,13 @@
 TN_BEGIN_C
 
 typedef enum tn_kind {
-    TN_KIND_NONE = 0, // No result, an empty optional or a null handle. All its bits are zero.
+    TN_KIND_NONE = 0, // No result, an empty optional or a null handle. All bits are zero.
     TN_KIND_BOOL = 1,
     TN_KIND_INT = 2,
     TN_KIND_UINT = 3,
     TN_KIND_FLOAT = 4,
     TN_KIND_STRING = 5, // Any bytes. Only an owned string is followed by a NUL.
-    TN_KIND_ARRAY = 6,  // Packed numbers of one tn_number.
+    TN_KIND_ARRAY = 6,  // Packed numbers, all of the same tn_number type.
     TN_KIND_LIST = 7,   // An array of tn_value.
     TN_KIND_STRUCT = 8,
     TN_KIND_OBJECT = 9,
@@ -40,31 +41,34 @@ typedef enum tn_number {
 } tn_number;
 
 #define TN_VALUE_OWNED ((uint64_t)1 << 15)
-#define TN_VALUE_WRITABLE ((uint64_t)1 << 14) // A borrowed array that the callee may fill.
+// Marks a borrowed array that the callee may write to.
+#define TN_VALUE_WRITABLE ((uint64_t)1 << 14)
 
-// A parsed signature such as "list<str>" or "i64(i32,f64)". Equal signatures give equal shapes,
-// which last as long as the process. Zero is no shape.
+// A shape is the id of a parsed signature, such as "list<str>" or "i64(i32,f64)". Equal signatures
+// give equal shapes, which last as long as the process. Zero means no shape.
 typedef uint32_t tn_shape;
 
-// TN_INVALID_ARGUMENT for a bad signature.
+// Gets the shape for a signature. Returns TN_INVALID_ARGUMENT if the signature is malformed.
 TN_API tn_status tn_shape_parse(const char* signature, tn_shape* shape,
                                 tn_error** error) TN_NOEXCEPT;
 
-// Its signature without spaces, which lasts as long as the process. Empty if it is no shape.
+// Returns the shape's signature without spaces, or "" if the number is not a shape. The text lasts
+// as long as the process.
 TN_API const char* tn_shape_text(tn_shape shape) TN_NOEXCEPT;
 
-// Of a call: the result, and then the arguments. Of a struct: the fields. Of a list, a buffer, an
-// optional or a function: what stands in its brackets. Zero past the last.
+// Returns the shape's component at `index`, or zero past the last. The components of a call are its
+// result and then its arguments, and those of a struct are its fields. A list, a buffer, an
+// optional or a function has one component, the type between its angle brackets.
 TN_API tn_shape tn_shape_part(tn_shape shape, size_t index) TN_NOEXCEPT;
 
 TN_INLINE tn_kind tn_value_kind(tn_value value) TN_NOEXCEPT { return (tn_kind)(value.tag & 0xff); }
 
-// The type of an array's elements.
+// Returns the type of an array's elements.
 TN_INLINE tn_number tn_value_number(tn_value value) TN_NOEXCEPT {
     return (tn_number)(value.tag >> 8 & 0xf);
 }
 
-// Bytes in a string, or elements in an array or a list.
+// Returns the number of bytes in a string, or of elements in an array or a list.
 TN_INLINE size_t tn_value_size(tn_value value) TN_NOEXCEPT { return value.tag >> 16; }
 
 TN_INLINE tn_value tn_value_uint(uint64_t number) TN_NOEXCEPT {
@@ -104,7 +108,7 @@ TN_INLINE tn_value tn_value_string(const char* data, size_t size) TN_NOEXCEPT {
     return tn_value_view(TN_KIND_STRING, data, size);
 }
 
-// The text up to its NUL. Null gives none.
+// Returns a string value that borrows the NUL-terminated `text`, or none if `text` is null.
 TN_INLINE tn_value tn_value_c_string(const char* text) TN_NOEXCEPT {
     return text ? tn_value_string(text, __builtin_strlen(text)) : tn_value_none();
 }
@@ -125,29 +129,31 @@ TN_INLINE tn_value tn_value_struct(tn_shape shape, const void* data) TN_NOEXCEPT
     return tn_value_view(TN_KIND_STRUCT, data, shape);
 }
 
-// `kind` is TN_KIND_OBJECT, TN_KIND_FUNCTION or TN_KIND_BOXED. Null gives none.
+// Returns a value that borrows `handle`, or none if `handle` is null. `kind` is TN_KIND_OBJECT,
+// TN_KIND_FUNCTION or TN_KIND_BOXED.
 TN_INLINE tn_value tn_value_handle(tn_kind kind, tn_object* handle) TN_NOEXCEPT {
     return handle ? tn_value_view(kind, handle, 0) : tn_value_none();
 }
 
-// Makes an owned value. Copying an owned one only counts a reference. Lists nest 64 deep at most.
+// Makes an owned copy of a value. Copying a value that is already owned only adds a reference.
+// Lists may nest at most 64 deep.
 TN_API tn_status tn_value_copy(tn_value value, tn_value* copy, tn_error** error) TN_NOEXCEPT;
 
-// Releases what an owned value holds, and leaves none behind. Harmless on a borrowed value.
+// Releases what an owned value holds, and sets the value to none. It is safe on a borrowed value.
 TN_API void tn_value_clear(tn_value* value) TN_NOEXCEPT;
 
-// Gives `value` the form that `shape` needs. `converted` must be cleared, and may borrow from
-// `value`. A number that does not fit is refused; the only rounding is that from f64 to f32. It
-// fails with TN_WRONG_TYPE or TN_OUT_OF_RANGE.
+// Converts `value` to the type `shape`. The caller must clear `converted`, which may borrow from
+// `value`. The only conversion that rounds is f64 to f32. Returns TN_WRONG_TYPE, or TN_OUT_OF_RANGE
+// for a number that does not fit.
 TN_API tn_status tn_value_convert(tn_value value, tn_shape shape, tn_value* converted,
                                   tn_error** error) TN_NOEXCEPT;
 
-// An owned string for people to read. A string is itself; one inside a list is quoted.
+// Formats a value for people to read, as an owned string. Strings are quoted only inside a list.
 TN_API tn_status tn_value_to_string(tn_value value, tn_value* text, tn_error** error) TN_NOEXCEPT;
 
-// Reads text as people type it, and gives an owned value of that shape: `true`, `-0x1f`, `2.5`, an
-// enumerator's name, `none`, `[1, 2]`, `{x: 1, y: 2}`. A string is the text itself, and is quoted
-// only inside a list.
+// Parses text into an owned value of the type `shape`. It accepts forms such as `true`, `-0x1f`,
+// `2.5`, an enumerator's name, `none`, `[1, 2]` and `{x: 1, y: 2}`. A string is the text itself,
+// and needs quotes only inside a list.
 TN_API tn_status tn_value_parse(const char* text, tn_shape shape, tn_value* value,
                                 tn_error** error) TN_NOEXCEPT;
 

@@ -1,4 +1,4 @@
-// Values whose type is known only at run time.
+// Value, which holds a value whose type is known only at run time.
 #pragma once
 
 #include <string>
@@ -10,8 +10,8 @@
 
 namespace tenon {
 
-// Anything that can cross between binaries, or none. It owns its contents, which are immutable and
-// shared between copies.
+// Holds any value that can be passed between binaries, or nothing ("none"). A Value owns its
+// contents, which are immutable and shared between copies.
 class Value {
 public:
     Value() = default;
@@ -34,12 +34,12 @@ public:
 
     tn_kind kind() const noexcept { return tn_value_kind(value_); }
 
-    // Throws if the value is of another type, or is a number that does not fit.
+    // Converts the value to a T. Throws if it has another type, or is a number that does not fit.
     template <class T> TN_INLINE T as() const {
         static_assert(!detail::CodecOf<T>::is_view,
                       "tenon: a view could outlive the value; use std::string or std::vector");
         if constexpr (std::is_arithmetic_v<T>) {
-            // Most numbers have come from a T.
+            // Fast path: a number that survives the round trip through T needs no conversion.
             const T read = detail::CodecOf<T>::read(value_);
             detail::Scratch none;
             const tn_value again = detail::CodecOf<T>::lend(read, none);
@@ -48,18 +48,18 @@ public:
         return convert<T>(value_);
     }
 
-    // From text as people type it: Value::parse<std::vector<int>>("[1, 2]"). Throws if the text is
-    // not a T.
+    // Parses text as a T: `Value::parse<std::vector<int>>("[1, 2]")`. Throws if the text is not a
+    // valid T.
     template <class T> static T parse(detail::Name text) {
         Value parsed;
         checked(tn_value_parse, text.c_str(), detail::shape_of<T>(), &parsed.value_);
         return parsed.as<T>();
     }
 
-    // For people to read.
+    // Formats the value for people to read.
     std::string to_string() const;
 
-    // To and from the C API.
+    // adopt() takes ownership of a value from the C API, and handle() lends the value to it.
     static Value adopt(tn_value owned) noexcept {
         Value value;
         value.value_ = owned;
@@ -68,7 +68,8 @@ public:
     tn_value handle() const noexcept { return value_; }
 
 private:
-    // These take a copy, so that a Value can live in registers.
+    // clear() and convert() take the tn_value by copy, so that the address of a Value never escapes
+    // and the compiler can keep it in registers.
     TN_SLOW static void clear(tn_value value) noexcept { tn_value_clear(&value); }
     template <class T> TN_SLOW static T convert(tn_value value) {
         Value converted;

@@ -1,4 +1,4 @@
-// Binding an object to a C++ interface, and the errors of casts.
+// Looking up an object's methods for a C++ interface ("binding"), and the errors of failed casts.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace tenon::detail {
 
-// As a default argument, it is where the caller stands.
+// A source location. As a default argument, it records the file and line of the caller.
 struct CallSite {
     CallSite(const char* in_file = __builtin_FILE(), unsigned at_line = __builtin_LINE()) noexcept
         : file(in_file), line(at_line) {}
@@ -17,7 +17,8 @@ struct CallSite {
     unsigned line;
 };
 
-// Not std::to_string, whose table would be a unique symbol in every plugin.
+// Throws an Error that ends with the source location. It avoids std::to_string, whose digit table
+// would be an STB_GNU_UNIQUE symbol that keeps a plugin mapped for ever.
 [[noreturn]] TN_COLD TN_SLOW inline void throw_at(CallSite site, tn_status code,
                                                   const std::string& message) {
     char line[16] = {};
@@ -32,7 +33,8 @@ struct CallSite {
                  (target && *target ? target : "null type"));
 }
 
-// `site` has no file if the user did not ask for the cast.
+// Binds through the runtime after a miss in the class's cache, and throws on failure. `site.file`
+// is null for an implicit cast, whose error has no location.
 TN_SLOW inline const tn_slot* bind_anew(tn_object* object, const tn_view* view, CallSite site) {
     const tn_slot* slots = nullptr;
     tn_error* error = nullptr;
@@ -42,7 +44,8 @@ TN_SLOW inline const tn_slot* bind_anew(tn_object* object, const tn_view* view, 
     throw_at(site, cause.code(), cause.what());
 }
 
-// Null for void, and for a null object.
+// Returns the object's methods for the interface I, or null if I is void or the object is null.
+// Throws if the object lacks the interface.
 template <class I>
 TN_INLINE const tn_slot* bind([[maybe_unused]] tn_object* object,
                               [[maybe_unused]] CallSite site = {nullptr}) {
@@ -56,7 +59,7 @@ TN_INLINE const tn_slot* bind([[maybe_unused]] tn_object* object,
     }
 }
 
-// Null too if the object lacks the interface.
+// Does what bind() does, but returns null if the object lacks the interface.
 template <class I> TN_INLINE const tn_slot* try_bind([[maybe_unused]] tn_object* object) {
     if constexpr (std::is_void_v<I>) {
         return nullptr;

@@ -1,10 +1,11 @@
-// How C++ types cross between binaries. Each type that can has a Codec, with:
-//   Wire       what a typed call passes: tn_value, or a plain type
-//   spell      writes its signature
-//   lend       a borrowed tn_value for it
-//   read       the reverse, from a value that conforms
-//   is_view    whether what `read` gives still points into the value
-//   may_be_none
+// Converts C++ types to and from the form in which they pass between binaries. Each supported type
+// T specialises Codec<T> with these members:
+//   Wire         the type that a typed call passes: tn_value, or a plain C type
+//   write        writes the signature of T
+//   lend         returns a tn_value that borrows from a T
+//   read         returns a T from a tn_value that already has the right type
+//   is_view      true if the result of `read` still points into the tn_value
+//   may_be_none  true if T has an empty state of its own, which is passed as none
 #pragma once
 
 #include <cstddef>
@@ -17,11 +18,11 @@
 
 namespace tenon::detail {
 
-// The describing macros declare functions that take a Tag. Its second argument lets them be found
-// in the global namespace as well as in that of T.
+// The parameter type of the functions that TENON_STRUCT and similar macros declare. Its second
+// template argument makes argument-dependent lookup search the global namespace as well as T's.
 template <class T, class = ::tn_object> struct Tag {};
 
-// Memory for the items of lent lists.
+// Owns the temporary tn_value arrays that Codec::lend makes for lists, until the call has ended.
 class Scratch {
 public:
     Scratch() = default;
@@ -38,7 +39,7 @@ public:
     }
 
 private:
-    // Static, so that a Scratch that is never used costs nothing.
+    // This function is static so that `this` does not escape, and an unused Scratch costs nothing.
     TN_SLOW static void free_blocks(const tn_value* last) noexcept {
         while (last) delete[] std::exchange(last, static_cast<const tn_value*>(last->as.data));
     }
@@ -57,6 +58,7 @@ template <class W = tn_value> struct CodecBase {
 template <class T>
 concept Crosses = requires { typename Codec<T>::Wire; };
 
+// Selects Codec<T>, with a helpful compile error if T cannot be passed between binaries.
 template <class T> struct CheckedCodec {
     static constexpr bool is_pointer = std::is_pointer_v<T> || std::is_array_v<T>;
     static constexpr bool is_smart_pointer = !Crosses<T> && requires(T t) { t.reset(), t.get(); };
@@ -87,7 +89,7 @@ template <> struct Codec<bool> : CodecBase<bool> {
     static bool read(tn_value value) { return value.as.u != 0; }
 };
 
-// A plain char is a byte, whatever its sign on this processor.
+// Types that are passed as u8. A plain char counts, whether or not it is signed on this processor.
 template <class T>
 concept Byte = std::is_same_v<T, char> || std::is_same_v<T, std::byte>;
 
@@ -152,7 +154,7 @@ template <class R, class... A> struct Spelling<R(A...)> {
     }
 };
 
-// T is a value's type, or a function type.
+// The signature of T as compile-time text. T is a value's type or a function type.
 template <class T> TN_HIDDEN inline constexpr auto signature = text_of<Spelling<T>>();
 
 template <class T> TN_HIDDEN tn_shape shape_of() {
@@ -164,7 +166,7 @@ template <class T> TN_HIDDEN tn_shape shape_of() {
     return shape;
 }
 
-// The caller must clear the result.
+// Returns an owned copy of `value`, which the caller must clear.
 TN_INLINE tn_value own(tn_value value) {
     if (tn_value_kind(value) >= TN_KIND_STRING) checked(tn_value_copy, value, &value);
     return value;

@@ -15,18 +15,19 @@
 #define TN_INLINE __attribute__((always_inline)) static inline
 #endif
 
-// GCC can call through the GOT and skip the PLT's jump.
+// With `noplt`, GCC calls Tenon's functions through the GOT, which saves the jump in the PLT.
 #if __has_attribute(noplt)
 #define TN_API __attribute__((visibility("default"), noplt))
 #else
 #define TN_API __attribute__((visibility("default")))
 #endif
 
-// A visible inline variable becomes an STB_GNU_UNIQUE symbol, and glibc never unmaps its library.
+// Hides a symbol from other binaries. A visible inline variable would become an STB_GNU_UNIQUE
+// symbol, and glibc never unmaps a library that has such a symbol.
 #define TN_HIDDEN __attribute__((visibility("hidden")))
 
-// GCC 12 can take the hot path beside a call of a cold function for cold too, and compile it for
-// size. So TN_COLD is for errors only, and a slow path that rejoins the hot one is TN_SLOW.
+// Use TN_COLD only for error paths, and TN_SLOW for a slow path that rejoins the hot path. GCC 12
+// can treat hot code next to a call of a cold function as cold too, and optimise it for size.
 #define TN_COLD __attribute__((cold))
 #define TN_SLOW __attribute__((noinline))
 #define TN_LIKELY(condition) __builtin_expect(!!(condition), 1)

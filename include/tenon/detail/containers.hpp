@@ -1,4 +1,4 @@
-// Codecs for the standard library's strings and containers.
+// Codecs that pass the standard library's strings and containers between binaries.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,4 @@
-// Both halves of a typed call: the caller's, and the thunk in the callee's binary.
+// Both halves of a typed call between binaries: the caller's code, and the thunk in the callee.
 #pragma once
 
 #include <utility>
@@ -6,7 +6,8 @@
 #include <tenon/detail/dynamic.hpp>
 #include <tenon/export.h>
 
-// The two sides spell a struct or a state with different C++ types, which agree only in layout.
+// Turns off Clang's check of function pointer types. The caller and the callee may use different
+// C++ types for a struct or a state, which agree only in layout.
 #ifdef __clang__
 #define TENON_DETAIL_FOREIGN __attribute__((no_sanitize("function")))
 #else
@@ -29,7 +30,8 @@ template <class T> TN_INLINE std::remove_cvref_t<T> from_wire(Wire<T> wire) {
         return CodecOf<T>::read(wire);
 }
 
-// Calls `call` and ends `frame`. Nothing between entering and here may throw.
+// Calls `call`, ends `frame`, and throws if the callee failed. Nothing may throw between the start
+// of the frame and this function, or the frame would never end.
 template <class R, class... W>
 TENON_DETAIL_FOREIGN TN_INLINE R call_and_leave(tn_frame* frame, tn_fn call, void* state,
                                                 W... wires) {
@@ -51,10 +53,12 @@ TENON_DETAIL_FOREIGN TN_INLINE R call_and_leave(tn_frame* frame, tn_fn call, voi
     }
 }
 
-// A function pointer whose address, unlike a cast, is a constant expression.
+// A variable that holds a function pointer. Its address converts to `const void*` in a constant
+// expression, where a cast of the function pointer itself is not allowed.
 template <auto Function> TN_HIDDEN inline constexpr auto pointer_to = Function;
 
-// The C function for Target::call(void* state, A...).
+// The C function that other binaries call to reach Target::call(void* state, A...). It converts the
+// arguments and the result, and turns an exception into tn_raise.
 template <class Target, class R, class... A>
 TN_HIDDEN Wire<R> thunk(void* state, Wire<A>... wires) noexcept {
     try {
@@ -70,7 +74,7 @@ TN_HIDDEN Wire<R> thunk(void* state, Wire<A>... wires) noexcept {
     return Wire<R>();
 }
 
-// The tn_invoker for the same.
+// The tn_invoker through which dynamic calls reach Target::call(void* state, A...).
 template <class Target, class R, class... A>
 TN_HIDDEN tn_value invoker(tn_fn, void* state,
                            [[maybe_unused]] const tn_value* arguments) noexcept {
@@ -88,7 +92,8 @@ TN_HIDDEN tn_value invoker(tn_fn, void* state,
     return tn_value_none();
 }
 
-// What a pointer to a member function says. Empty for any other type.
+// Gives the class, result and signature of a pointer to a member function. It is empty for any
+// other type.
 template <class Pointer> struct MethodTraits {};
 
 template <class C, bool Const, bool Noexcept, class R, class... A> struct MethodTraitsBase {

@@ -1,5 +1,6 @@
-// How the macros of define.h expand. A list of members is a run of `(records, initialiser)`, which
-// two macros that name each other walk without commas or a limit.
+// The implementation of the macros in tenon/define.h. Each member expands to a pair,
+// `(manifest text, tn_member initialiser)`. Two macros (_A and _B) that expand to each other's name
+// consume a run of such pairs, so the list needs no commas and has no length limit.
 #pragma once
 
 #include <tenon/detail/module.h>
@@ -31,7 +32,8 @@
 #define TN_DETAIL_ITEM_A_END
 #define TN_DETAIL_ITEM_B_END
 
-// The literal's own NUL ends the last record.
+// Defines an ELF note whose manifest records are `literal`. The literal's terminating NUL ends the
+// last record.
 #define TN_DETAIL_NOTE(variable, literal) TN_DETAIL_NOTE_NOW(variable, literal)
 #define TN_DETAIL_NOTE_NOW(variable, literal) \
     __extension__ TN_DETAIL_IN_MANIFEST static const struct { \
@@ -57,7 +59,8 @@
         tn_registrar_add(registrar, TN_DESCRIBE(name, members)); \
     } \
     TN_DETAIL_QUEUE(id, TN_PHASE_TYPES, id)
-// These versions have their own ways to pass an i128 on the stack.
+// A suffix for a helper's signature. Clang before 20 departs from the x86-64 ABI when an i128
+// argument does not fit in registers, so the runtime must know which version built the helper.
 #if !defined(__clang__) || __clang_major__ >= 20
 #define TN_DETAIL_COMPILER
 #elif __clang_major__ >= 18

@@ -1,4 +1,4 @@
-// Codecs for the structs and enums that describe.hpp describes.
+// Codecs for the structs and enums that TENON_STRUCT and TENON_ENUM describe.
 #pragma once
 
 #include <cstddef>
@@ -23,7 +23,8 @@ template <class Spell> struct Description {
     bool is_whole;
 };
 
-// Converts to any field, so that an initialiser with one too many finds a field that is not listed.
+// Converts to any type. If a struct can be initialised from its listed fields plus an AnyField, the
+// struct has a field that was not listed.
 struct AnyField {
     template <class T> operator T() const;
 };

@@ -1,4 +1,4 @@
-// A description made at compile time, and the C descriptor that is made from it.
+// A type's description as a compile-time list of members, and its conversion to a tn_type_desc.
 #pragma once
 
 #include <cstddef>
@@ -13,7 +13,7 @@ template <std::size_t Count> struct MemberList {
     Member members[Count + 1] = {};
 };
 
-// Neither copy nor move it: `desc` points into it.
+// The C descriptor for a MemberList. It cannot be copied or moved, because `desc` points into it.
 template <std::size_t Count> struct Descriptor {
     explicit Descriptor(const MemberList<Count>& list) noexcept
         : desc{sizeof desc, list.name, members, Count, sizeof(tn_member)} {

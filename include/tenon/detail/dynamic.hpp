@@ -1,4 +1,4 @@
-// Passing C++ arguments to the dynamic calls of the C API, and taking their results.
+// Passing C++ arguments to the dynamic calls of the C API, and receiving their results.
 #pragma once
 
 #include <span>
@@ -8,15 +8,16 @@
 
 namespace tenon::detail {
 
-// For a result that has just been stored. The compiler would load both words at once, and the
-// processor would stall.
+// Takes ownership of a result that a C function has just stored. It loads the two words separately,
+// because one wide load just after two narrow stores stalls the processor.
 TN_INLINE Value adopt_result(const tn_value& result) noexcept {
     tn_value value = tn_value_uint(__atomic_load_n(&result.as.u, __ATOMIC_RELAXED));
     value.tag = __atomic_load_n(&result.tag, __ATOMIC_RELAXED);
     return Value::adopt(value);
 }
 
-// An argument of a dynamic call, which may also be a literal.
+// Returns a tn_value that borrows from an argument of a dynamic call. Besides types with a Codec,
+// it accepts C strings, nullptr and std::nullopt.
 template <class T> TN_INLINE tn_value lend_argument(const T& argument, Scratch& scratch) {
     if constexpr (std::is_same_v<T, std::nullopt_t> || std::is_null_pointer_v<T>) {
         return tn_value_none();
@@ -30,7 +31,8 @@ template <class T> TN_INLINE tn_value lend_argument(const T& argument, Scratch& 
 
 template <std::size_t Count> using Lent = tn_value[Count > 0 ? Count : 1];
 
-// `call` takes the arguments, their count, the result and the error.
+// Makes a dynamic call through `call`, which takes the array of arguments, their count, the result
+// and the error.
 template <class Call, class... A> TN_INLINE Value call_dynamic(Call call, const A&... arguments) {
     [[maybe_unused]] Scratch scratch;
     const Lent<sizeof...(A)> lent = {lend_argument(arguments, scratch)...};
@@ -46,7 +48,7 @@ template <class Call> Value call_dynamic_with(Call call, std::span<const Value> 
     return Value::adopt(result);
 }
 
-// Calls a C function that gives an owned string.
+// Calls a C function whose output is an owned string, and returns that as a std::string.
 template <class Function, class... Args> std::string string_from(Function function, Args... args) {
     tn_value text{};
     checked(function, args..., &text);

@@ -1,4 +1,4 @@
-// What the C++ handles share.
+// What the C++ handle classes share: a reference-counting pointer, and a parameter type for names.
 #pragma once
 
 #include <string>
@@ -9,7 +9,7 @@
 
 namespace tenon::detail {
 
-// One reference to something that the C API counts.
+// A smart pointer that owns one reference to something that the C API counts.
 template <class T, auto Retain, auto Release> class Counted {
 public:
     Counted() = default;
@@ -33,7 +33,7 @@ private:
 
 using Handle = Counted<tn_object, tn_object_retain, tn_object_release>;
 
-// A parameter that takes a name or a path in any of the usual string types.
+// A parameter type that accepts a name or a path in any of the usual string types.
 class Name {
 public:
     Name(const char* text) noexcept : text_(text) {}
@@ -41,7 +41,8 @@ public:
     template <class String>
         requires requires(const String& text) { text.c_str(); }
     Name(const String& text) noexcept : text_(text.c_str()) {}
-    // A view has no NUL. Its copy lasts until the end of the caller's statement.
+    // A string_view is not NUL-terminated, so it is copied into the default argument, which lasts
+    // until the end of the caller's statement.
     Name(std::string_view text, std::string&& copy = {}) : text_((copy = text).c_str()) {}
 
     const char* c_str() const noexcept { return text_; }

@@ -1,4 +1,4 @@
-// A C++ function as a helper: its wrapper, its signature and its descriptor.
+// Turns a C++ function into a helper: generates its wrapper, its signature and its descriptor.
 #pragma once
 
 #include <tenon/detail/scalar.hpp>
@@ -6,8 +6,8 @@
 
 namespace tenon::detail {
 
-// Every compiler passes this as the ABI says an i128 is passed. Clang before 20 does not always
-// pass an __int128 so.
+// Stands in for an __int128 parameter. Every compiler passes this struct as the ABI specifies for
+// an i128, whereas Clang before 20 sometimes passes an __int128 differently.
 struct alignas(16) Halves {
     std::uint64_t words[2];
 };
@@ -19,7 +19,7 @@ template <class T> TN_INLINE T received(HelperArgument<T> passed) noexcept {
     if constexpr (scalar_of<T>() == TN_SCALAR_I128)
         return __builtin_bit_cast(T, passed);
     else
-        return passed; // NOLINT(*-return-const-ref-from-parameter): it outlives the call.
+        return passed; // NOLINT(*-return-const-ref-from-parameter): the referent outlives the call.
 }
 
 template <class Pointer> struct HelperTraits {
@@ -30,7 +30,8 @@ template <bool Noexcept, class R, class... A> struct HelperTraits<R (*)(A...) no
     using Result = R;
     using Signature = R(A...);
 
-    // No exception may pass through generated code.
+    // Calls Function and turns an exception into tn_raise, since no exception may pass through
+    // generated code.
     template <auto Function> TN_HIDDEN static R call(HelperArgument<A>... arguments) noexcept {
         try {
             return Function(received<A>(arguments)...);
@@ -60,7 +61,7 @@ constexpr void spell_helper(const HelperDescription<Function>& helper, Writer& o
 
 template <auto Function, class Use>
 TN_HIDDEN void with_descriptor(const HelperDescription<Function>& helper, Use use) {
-    char signature[160] = {}; // Twelve i128 and every flag take 128.
+    char signature[160] = {}; // The longest signature, 12 i128 and all flags, has 128 bytes.
     Writer out{signature};
     spell_helper(helper, out);
     use(tn_helper_desc{

@@ -1,5 +1,5 @@
-// What the library exports for the inline code and the macros of Tenon's own headers. It is part of
-// the ABI, but no part of the API.
+// Declares what libtenon exports for the inline functions and macros of Tenon's own headers. These
+// declarations are part of the ABI, but users must not call them.
 #pragma once
 
 #include <tenon/error.h>
@@ -9,11 +9,13 @@ TN_BEGIN_C
 struct tn_class;
 struct tn_module;
 
-// Its `attention` is not zero while the innermost call has raised.
+// This thread's stack of running calls. Its `attention` is nonzero while the innermost call has a
+// raised error.
 extern __attribute__((visibility("default"),
                       tls_model("initial-exec"))) __thread tn_stack tn_this_thread;
 
-// `pushed` is the frame, if the caller has pushed it and then found the gate closed.
+// The slow path of tn_enter. `pushed` is the frame that the caller pushed before finding the
+// class's `closed` flag set, or null if it pushed no frame.
 TN_API tn_frame* tn_enter_slow(tn_object* object, tn_frame* pushed, tn_error** error) TN_NOEXCEPT;
 TN_API tn_error* tn_leave_slow(tn_frame* frame) TN_NOEXCEPT;
 
@@ -23,7 +25,8 @@ TN_API tn_object* tn_object_check(tn_object* object, const char* type, const cha
 TN_API const struct tn_class* tn_class_check(const struct tn_class* klass, const char* type,
                                              const char* file, int line) TN_NOEXCEPT;
 
-// The slots of most bindings made before, and otherwise null. Neither argument may be null.
+// Returns the slots from an earlier tn_object_bind of `view` to the object's class, or null if they
+// are not in the class's cache. Neither argument may be null.
 TN_INLINE const tn_slot* tn_object_bound(const tn_object* object,
                                          const struct tn_view* view) TN_NOEXCEPT {
     const uint32_t index = ((const tn_cast_key*)(const void*)view)->index;
@@ -32,7 +35,7 @@ TN_INLINE const tn_slot* tn_object_bound(const tn_object* object,
     return gate->slots[index];
 }
 
-// A borrowed value that points at its contents.
+// Returns a borrowed value that points at `data`.
 TN_INLINE tn_value tn_value_view(uint64_t tag, const void* data, size_t size) TN_NOEXCEPT {
     tn_value value;
     value.tag = tag | (uint64_t)size << 16;
@@ -40,17 +43,19 @@ TN_INLINE tn_value tn_value_view(uint64_t tag, const void* data, size_t size) TN
     return value;
 }
 
-// For handles that must be safe to drop while unwinding. From now on the last release activates an
-// inactive queue, cancels an inactive source, and accepts a semaphore below its initial value.
+// Makes the object's last release safe during stack unwinding. Instead of ending the process, that
+// release activates an inactive queue, cancels an inactive source, or accepts a semaphore that has
+// fewer units than it started with.
 TN_API void tn_dispatch_forgive(tn_object* object) TN_NOEXCEPT;
 
-// For the static initialisers of a plugin that is linked into its host: adds records, which must be
-// static too, to its manifest.
+// Adds records to the manifest of a plugin that is linked into its host. The plugin's static
+// initialisers call this, and `records` must have static storage.
 TN_API void tn_module_describe(struct tn_module* module, const char* records,
                                size_t size) TN_NOEXCEPT;
 
-// A plugin's replacement for __cxa_atexit, and the call that its last finaliser makes to run the
-// functions. Its statics then outlive the host's globals, which may still hold its objects.
+// tn_module_defer replaces __cxa_atexit in a plugin, and the plugin's last ELF finaliser calls
+// tn_module_finish to run the deferred functions. The plugin's statics thus outlive the host's
+// globals, which may still hold its objects at exit.
 TN_API int tn_module_defer(struct tn_module* module, void (*function)(void*),
                            void* argument) TN_NOEXCEPT;
 TN_API void tn_module_finish(struct tn_module* module) TN_NOEXCEPT;

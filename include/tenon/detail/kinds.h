@@ -1,4 +1,4 @@
-// Every tn_member_kind, in order, under the name that manifests give it.
+// Lists every tn_member_kind in order, under the name that manifests use for it.
 #pragma once
 
 // clang-format off
@@ -15,6 +15,6 @@
     each(ACCUMULATOR) each(FIRST_HANDLER) each(LAST_HANDLER) each(DESCRIPTION)
 // clang-format on
 
-// An array's initialiser, indexed by kind.
+// Expands to the initialisers of an array of those names, indexed by tn_member_kind.
 #define TN_DETAIL_KIND_NAMES "", TN_DETAIL_KINDS(TN_DETAIL_KIND_NAME)
 #define TN_DETAIL_KIND_NAME(kind) #kind,

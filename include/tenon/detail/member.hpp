@@ -1,4 +1,4 @@
-// One member of a description, as a constant.
+// Member, the compile-time counterpart of tn_member, from which descriptors and manifests are made.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +14,8 @@ namespace tenon::detail {
 struct Member {
     using NumberText = char[32];
 
-    // A default or a bound, which a descriptor and a manifest hold as text.
+    // Returns a member for a property's default or bound, which descriptors and manifests store as
+    // text.
     template <class T> static constexpr Member literal(tn_member_kind kind, T value) {
         Member member{kind};
         if constexpr (std::is_convertible_v<T, const char*>) {
@@ -59,10 +60,10 @@ struct Member {
     tn_member_kind kind{};
     const char* name = "";
     const char* text = "";
-    const void* call = nullptr; // The address of a function pointer.
+    const void* call = nullptr; // Points at a variable that holds the function pointer.
     tn_invoker invoke = nullptr;
     std::size_t (*offset)() = nullptr;
-    std::uint64_t number = 0; // A size, or a literal's bits.
+    std::uint64_t number = 0; // A size, or the bits of a numeric default or bound.
     std::uint32_t alignment = 0;
     tn_kind number_kind = TN_KIND_NONE;
 };

@@ -1,4 +1,4 @@
-// The code of a type's members, made from C++ at compile time.
+// Templates that generate the C functions for a C++ class's methods, hooks and properties.
 #pragma once
 
 #include <new>
@@ -47,7 +47,8 @@ template <class T> constexpr Member destructor_member() {
         return hook_member<Destroy<T>>(TN_MEMBER_DESTRUCTOR);
 }
 
-// A base that is not virtual lies at a fixed offset, so no T is needed to find it.
+// Returns the offset of Base within T. A base that is not virtual lies at a fixed offset, so any
+// aligned address will do in place of a real T.
 template <class T, class Base> TN_HIDDEN std::size_t base_offset() noexcept {
     T* const somewhere = reinterpret_cast<T*>(alignof(T) * 4096); // NOLINT(*-int-to-ptr)
     return reinterpret_cast<std::uintptr_t>(static_cast<Base*>(somewhere)) - alignof(T) * 4096;
@@ -59,8 +60,9 @@ template <class T, auto Pointer> struct CallMember {
     }
 };
 
-// A class that derives from T in C++ has thunks of its own, so T's overrider can be called directly
-// wherever it can be named.
+// Calls T's implementation of one method of the interface I. The call skips virtual dispatch where
+// T's override can be named directly, which is safe because each C++ subclass of T has its own
+// thunks.
 template <class T, class I, class Method> struct CallOverride {
     using Declared = TraitsOf<Method, I>;
     static constexpr bool is_left_to_the_interface = requires {
@@ -115,7 +117,8 @@ template <class T, auto Hook> TN_HIDDEN void carry(void* state, tn_saved* values
     }
 }
 
-// Accessors are only ever called dynamically, so these invokers are all that they need.
+// get_property and set_property are the tn_invokers of a property. Accessors are only called
+// dynamically, so they need no typed thunk.
 template <class T, auto Getter>
 TN_HIDDEN tn_value get_property(tn_fn, void* state, const tn_value*) noexcept {
     try {
@@ -142,7 +145,7 @@ TN_HIDDEN tn_value set_property(tn_fn, void* state, const tn_value* value) noexc
     return tn_value_none();
 }
 
-// The type of a data member, or of a getter's result.
+// Gives the type of a data member, or of a getter's result.
 template <class Pointer> struct Gives {
     using Type = typename MethodTraits<Pointer>::Result;
 };
@@ -153,7 +156,7 @@ struct Gives<M C::*> {
     using Type = M;
 };
 
-// The type of a setter's parameter.
+// Deduces the type of a setter's only parameter.
 template <class R, class A> std::remove_cvref_t<A> parameter_of(R (*)(A));
 
 template <auto Setter>

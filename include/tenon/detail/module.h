@@ -1,5 +1,6 @@
-// The symbols that make a binary a plugin. In one that is linked into its host, TN_STATIC_PLUGIN is
-// a name for its module, and its code counts as the host's.
+// Defines the symbols that make a binary a plugin. For a plugin that is linked into its host, the
+// build defines TN_STATIC_PLUGIN as the name of its tn_module variable, and its code counts as the
+// host's.
 #pragma once
 
 #include <tenon/detail/note.h>
@@ -17,7 +18,8 @@ TN_END_C
     tn_module TN_STATIC_PLUGIN; \
     TN_END_C
 
-// Follows a note's definition. The notes of the host's file do not say whose they are.
+// Follows the definition of a manifest note, and registers the note's records with this plugin. The
+// notes in the host's file do not say which linked plugin they belong to.
 #define TN_DETAIL_ANNOUNCE(note)                                                     \
     ;                                                                                \
     __attribute__((constructor)) static void TN_DETAIL_JOIN(note, _announce)(void) { \
@@ -30,7 +32,8 @@ TN_END_C
 #define TN_DETAIL_EXPORTING_MODULE (&tn_this_module)
 #define TN_DETAIL_ANNOUNCE(note)
 
-// __wrap___cxa_atexit takes effect when the plugin is linked with --wrap=__cxa_atexit.
+// Defines the plugin's tn_module and entry point. If the plugin is linked with --wrap=__cxa_atexit,
+// __wrap___cxa_atexit also hands the destructors of its statics to the runtime.
 #define TN_DETAIL_DEFINE_MODULE                                                                \
     TN_BEGIN_C                                                                                 \
     tn_module tn_this_module;                                                                  \

@@ -1,4 +1,5 @@
-// What the C and C++ describing macros share: where a manifest's notes go.
+// What the C and C++ export macros share: token pasting, and the attributes that put a note into
+// the manifest's ELF section.
 #pragma once
 
 #define TN_DETAIL_JOIN(a, b) TN_DETAIL_JOIN_NOW(a, b)
@@ -6,7 +7,7 @@
 #define TN_DETAIL_QUOTE(token) TN_DETAIL_QUOTE_NOW(token)
 #define TN_DETAIL_QUOTE_NOW(token) #token
 
-// AddressSanitizer would pad a note.
+// Stops AddressSanitizer from padding a note, which would corrupt the manifest's section.
 #ifdef __clang__
 #define TN_DETAIL_UNPADDED no_sanitize("address")
 #else

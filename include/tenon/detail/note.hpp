@@ -1,4 +1,4 @@
-// A plugin's manifest, as ELF notes made at compile time.
+// Builds a plugin's manifest as ELF notes, at compile time.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,8 @@
 #include <tenon/detail/note.h>
 #include <tenon/helper_builder.hpp>
 
-// A template or an inline variable would lose the section, so each note is a static of its own.
+// Defines one note of the manifest. Each note is a separate static variable, because the compiler
+// would ignore the section attribute on a template or an inline variable.
 #define TENON_DETAIL_NOTE(variable, ...) TENON_DETAIL_NOTE_NOW(variable, __VA_ARGS__)
 #define TENON_DETAIL_NOTE_NOW(variable, ...)                                             \
     TN_DETAIL_IN_MANIFEST static constexpr auto variable =                               \

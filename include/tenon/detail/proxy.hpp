@@ -1,5 +1,5 @@
-// The caller's side of an interface: a class that overrides each method, one layer at a time, with
-// a call through the object's slots.
+// The caller's side of an interface. A proxy class derives from the interface through a chain of
+// base classes ("layers"), each of which overrides one method with a call of the object's code.
 #pragma once
 
 #include <tenon/cast.h>
@@ -39,7 +39,7 @@ template <class I> struct ProxyRoot : I {
 }
 
 TN_INLINE tn_frame* enter(tn_object* object) {
-    tn_error* error; // NOLINT(*-init-variables): set on failure, and a store here would be hot.
+    tn_error* error; // NOLINT(*-init-variables): set on failure; initialising slows every call.
     tn_frame* const frame = tn_enter(object, &error);
     if (TN_UNLIKELY(!frame)) throw_error(error);
     return frame;
@@ -75,7 +75,7 @@ template <class I, class Method, std::size_t Index> struct Slot {
     }
 };
 
-// Base with a layer for each method but Skipped.
+// Derives from Base through one overriding layer for each method in M, except the method Skipped.
 template <class I, class Skipped, class Base, std::size_t Index, class... M> struct Layers {
     using Type = Base;
 };
@@ -137,7 +137,8 @@ template <class I, class... M> struct Methods {
     }
 };
 
-// Null for void.
+// Returns the runtime's handle for the interface I as this binary declares it, or null if I is
+// void.
 template <class I> TN_HIDDEN TN_INLINE const tn_view* view_of() {
     if constexpr (std::is_void_v<I>) {
         return nullptr;
@@ -147,10 +148,10 @@ template <class I> TN_HIDDEN TN_INLINE const tn_view* view_of() {
     }
 }
 
-// Final, so that calls on it are direct and inline.
+// The proxy with every method overridden. It is final, so that calls on it are direct and inline.
 template <class I> struct Proxy final : MethodsOf<I>::template Without<void> {};
 
-// What Ref::operator-> returns. It lives until the end of the caller's statement.
+// Holds the proxy that Ref::operator-> returns, until the end of the caller's statement.
 template <class I> class Arrow {
 public:
     TN_INLINE Arrow(tn_object* object, const tn_slot* slots) {

@@ -1,4 +1,4 @@
-// How C++ types travel to helpers and foreign functions.
+// Maps C++ types to the argument and result types of helpers and foreign functions.
 #pragma once
 
 #include <type_traits>
@@ -53,7 +53,7 @@ template <class R, class... A> struct HelperSpelling<R(A...)> {
 template <class Signature>
 TN_HIDDEN inline constexpr auto helper_signature = text_of<HelperSpelling<Signature>>();
 
-// Null for void, which stands for any signature.
+// Returns the text of Signature, or null if Signature is void, which accepts any helper.
 template <class Signature> TN_INLINE const char* expected_signature() noexcept {
     if constexpr (std::is_void_v<Signature>)
         return nullptr;
@@ -61,8 +61,9 @@ template <class Signature> TN_INLINE const char* expected_signature() noexcept {
         return helper_signature<Signature>.letters;
 }
 
-// An argument of a dynamic call of a plain function. A pointer is its address, unless it is
-// constant text. Characters that may be written are a buffer, whose size is not known.
+// Prepares an argument for a dynamic call of a helper or a foreign function. A `const char*` stays
+// text, a `char*` becomes a writable buffer of unknown size, and any other pointer becomes its
+// address.
 template <class T> TN_INLINE decltype(auto) address_or_value(T& argument) noexcept {
     using Pointer = std::decay_t<T>;
     if constexpr (std::is_same_v<Pointer, char*>)

@@ -1,4 +1,4 @@
-// The inline half of dynamic calls.
+// The inline fast path of dynamic calls, for arguments that need no conversion.
 #pragma once
 
 #include <tenon/call.h>
@@ -14,8 +14,8 @@ TN_API tn_status tn_object_call_quark_slow(tn_object* object, uint32_t method,
                                            const tn_value* arguments, size_t count,
                                            tn_value* result, tn_error** error) TN_NOEXCEPT;
 
-// Ends a call whose result is not a number, or whose thread needs attention. In the second case
-// the frame has been popped.
+// Ends a call that tn_shortcut_call cannot finish inline: either the result may need copying, or
+// the thread's `attention` flag is set. In the second case the frame has already been popped.
 TN_API tn_status tn_shortcut_leave_slow(tn_frame* frame, tn_value returned, tn_value* result,
                                         tn_error** error) TN_NOEXCEPT;
 
@@ -24,7 +24,7 @@ TN_INLINE bool tn_sieve_passes(const tn_sieve* sieve, const tn_value* value) TN_
            TN_LIKELY(value->as.u - sieve->min <= sieve->span);
 }
 
-// Whether the arguments can be passed as they are.
+// Returns true if the arguments can be passed to the shortcut's method without conversion.
 TN_INLINE bool tn_shortcut_takes(const tn_shortcut* shortcut, const tn_value* arguments,
                                  size_t count) TN_NOEXCEPT {
     if (TN_UNLIKELY(shortcut->arity != count)) return false;
@@ -34,7 +34,8 @@ TN_INLINE bool tn_shortcut_takes(const tn_shortcut* shortcut, const tn_value* ar
     return true;
 }
 
-// Null too unless it takes the arguments. Call it inside the gate.
+// Returns the cached entry for the method `name`, or null if there is none or the arguments need
+// conversion. Call this only between tn_enter and tn_leave.
 TN_INLINE const tn_shortcut* tn_shortcut_find(const tn_shortcuts* table, uint32_t name,
                                               const tn_value* arguments, size_t count) TN_NOEXCEPT {
     const tn_shortcut* const found = &table->entries[name & table->mask];
@@ -42,17 +43,18 @@ TN_INLINE const tn_shortcut* tn_shortcut_find(const tn_shortcuts* table, uint32_
     return tn_shortcut_takes(found, arguments, count) ? found : NULL;
 }
 
-// The slow paths fill in a value of their own, so that the caller's can stay in registers.
+// Copies a slow path's result from `given` to `result`, and returns `status`. The slow paths write
+// to a separate value so that the caller's value can stay in registers.
 TN_INLINE tn_status tn_shortcut_give(tn_status status, const tn_value* given,
                                      tn_value* result) TN_NOEXCEPT {
     if (status != TN_OK || !result) return status;
-    // One load of both words, just after they were stored, would stall the processor.
+    // Load the words separately: one wide load just after two narrow stores stalls the processor.
     result->tag = __atomic_load_n(&given->tag, __ATOMIC_RELAXED);
     result->as.u = __atomic_load_n(&given->as.u, __ATOMIC_RELAXED);
     return TN_OK;
 }
 
-// Calls it and ends the frame.
+// Calls the shortcut's method, and ends `frame` as tn_leave does.
 TN_INLINE tn_status tn_shortcut_call(tn_frame* frame, const tn_shortcut* shortcut, void* state,
                                      const tn_value* arguments, tn_value* result,
                                      tn_error** error) TN_NOEXCEPT {

@@ -1,4 +1,4 @@
-// Callables, as the C API takes tasks and synchronous code.
+// Adapts C++ callables to the C API's asynchronous tasks and blocking calls.
 #pragma once
 
 #include <atomic>
@@ -13,6 +13,8 @@
 
 namespace tenon::detail {
 
+// The functions of a tn_task_desc for a callable of type F. A small callable is moved into the
+// task's own storage, and any other to the heap.
 template <class F> struct TN_HIDDEN TaskOf {
     static_assert(std::is_invocable_v<F&>, "tenon: a task is called without arguments");
 
@@ -36,7 +38,8 @@ template <class F> struct TN_HIDDEN TaskOf {
             delete static_cast<F*>(context);
     }
 
-    // `function` is a C function whose last parameters are the task and the error.
+    // Submits `task` through the C function `function`, which takes `args`, then the task's
+    // descriptor and the error.
     template <class Function, class... Args>
     TN_INLINE static void submit(F& task, std::uint32_t flags, tn_object* group, Function function,
                                  Args... args) {
@@ -60,13 +63,14 @@ template <class F> struct TN_HIDDEN TaskOf {
     }
 };
 
-// Code that the caller waits for. It comes back to the binary that it left, so its result can be of
-// any type, and the caller gets the first exception that it throws as it was thrown.
+// Wraps a callable that the caller waits for. Control returns to the same binary, so the callable's
+// result may have any type, and its first exception is rethrown unchanged.
 template <class F, class... A> class TN_HIDDEN Awaited {
 public:
     explicit Awaited(F& code) noexcept : code_(code) {}
 
-    // `function` is a C function whose last parameters are the code, its context and the error.
+    // Runs the callable through the C function `function`, which takes `args`, then a callback, its
+    // context and the error.
     template <class Function, class... Args>
     TN_INLINE void pass_to(Function function, Args... args) {
         tn_error* error; // NOLINT(*-init-variables): set on failure.

@@ -1,4 +1,4 @@
-// Text made at compile time.
+// Building text, such as signatures and manifests, at compile time.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +8,8 @@
 
 namespace tenon::detail {
 
-// Text is written twice: without a buffer to learn its size, and then into one.
+// Appends text to a buffer. Each text is written twice: first without a buffer to learn its size,
+// and then into a buffer of that size.
 struct Writer {
     constexpr Writer& operator<<(char letter) {
         if (buffer) buffer[size] = letter;
@@ -29,7 +30,7 @@ struct Writer {
         (*this << (negative ? "-" : "")).number(negative ? 0 - bits : bits);
     }
 
-    // The bits of a double, in hexadecimal, which is exact.
+    // Writes the double with the given bits as a hexadecimal float, which loses no precision.
     constexpr void real(std::uint64_t bits) {
         const std::uint64_t exponent = bits >> 52 & 0x7ff;
         *this << (bits >> 63 ? "-" : "");
@@ -51,7 +52,7 @@ template <std::size_t Size> struct Text {
     char letters[Size + 1] = {};
 };
 
-// A string as a template's argument.
+// A string literal in a form that can be a template argument.
 template <std::size_t Size> struct Literal {
     constexpr Literal(const char (&text)[Size]) {
         for (std::size_t i = 0; i < Size; ++i) letters[i] = text[i];
@@ -60,7 +61,8 @@ template <std::size_t Size> struct Literal {
     char letters[Size] = {};
 };
 
-// The argument's own object would be a visible symbol.
+// A hidden copy of a Literal. Pointing at the template argument itself would create a symbol that
+// other binaries can see.
 template <Literal Text> TN_HIDDEN inline constexpr auto text_of_literal = Text;
 
 template <class Source> constexpr std::size_t text_size(const Source& source) {
@@ -76,7 +78,7 @@ template <class Source> constexpr auto text_of() {
     return text;
 }
 
-// Whether it can stand between angle brackets in a signature.
+// Returns true if `name` can appear between angle brackets in a signature.
 constexpr bool is_valid_name(const char* name) {
     for (const char* letter = name; *letter; ++letter)
         if (*letter == ' ' || *letter == '<' || *letter == '>') return false;

@@ -1,4 +1,4 @@
-// Times, as the C API takes them.
+// Converts std::chrono durations to the nanoseconds that the C API takes.
 #pragma once
 
 #include <chrono>
@@ -6,7 +6,8 @@
 
 namespace tenon::detail {
 
-// A parameter that takes any duration. It rounds up, and saturates, so that max() means for ever.
+// A parameter type that accepts any duration. It rounds up to nanoseconds, treats a negative
+// duration as zero, and saturates, so that max() means for ever.
 struct Time {
     template <class Count, class Unit>
     constexpr Time(std::chrono::duration<Count, Unit> time) noexcept {
