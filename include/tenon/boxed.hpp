@@ -112,7 +112,7 @@ private:
 template <class T> struct detail::Codec<Boxed<T>> : CodecBase<> {
     static constexpr bool may_be_none = true;
 
-    static constexpr void spell(Writer& out) { out << "box<" << Boxed<T>::name() << '>'; }
+    static constexpr void write(Writer& out) { out << "box<" << Boxed<T>::name() << '>'; }
     static tn_value lend(const Boxed<T>& box, Scratch&) {
         return tn_value_handle(TN_KIND_BOXED, box.handle());
     }

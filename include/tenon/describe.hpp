@@ -21,7 +21,7 @@
     }                                                                                     \
     static_assert(::tenon::detail::is_valid_name(name), TENON_DETAIL_BAD_NAME);           \
     static_assert(                                                                        \
-        tenon_struct(::tenon::detail::Tag<Struct>()).is_whole,                            \
+        tenon_struct(::tenon::detail::Tag<Struct>()).is_complete,                         \
         "tenon: TENON_STRUCT must list every field, in order, and the struct may not be " \
         "packed or over-aligned")
 

@@ -97,7 +97,7 @@ public:
     Once& operator=(const Once&) = delete;
 
     template <class F> TN_HIDDEN void operator()(F code) {
-        detail::Awaited<F>(code).pass_to(tn_once_run, &once_);
+        detail::BlockingCall<F>(code).pass_to(tn_once_run, &once_);
     }
 
 private:
@@ -116,7 +116,7 @@ template <class T, class Function, class... Args> T make(Function function, Args
 }
 
 // Calls a C function whose output is a bool, and returns that bool.
-template <class Function, class... Args> bool answer_of(Function function, Args... args) {
+template <class Function, class... Args> bool bool_from(Function function, Args... args) {
     bool answer = false;
     checked(function, args..., &answer);
     return answer;
@@ -125,7 +125,7 @@ template <class Function, class... Args> bool answer_of(Function function, Args.
 template <class T>
     requires std::is_base_of_v<DispatchObject, T>
 struct Codec<T> : Codec<Ref<>> {
-    static constexpr void spell(Writer& out) { out << "ref<" << T::tenon_type() << '>'; }
+    static constexpr void write(Writer& out) { out << "ref<" << T::tenon_type() << '>'; }
     static T read(tn_value value) { return T(Ref<>::share(value.as.object)); }
 };
 

@@ -69,7 +69,7 @@
     TENON_DETAIL_NOTE(TN_DETAIL_JOIN(variable, _note), ::tenon::detail::records_of(variable)); \
     static ::tenon::detail::Export TN_DETAIL_JOIN(variable, _entry)(                           \
         TN_DETAIL_EXPORTING_MODULE, TN_PHASE_TYPES,                                            \
-        [](tn_registrar* registrar) { ::tenon::detail::enrol(registrar, variable); })
+        [](tn_registrar* registrar) { ::tenon::detail::register_export(registrar, variable); })
 
 namespace tenon::detail {
 
@@ -83,13 +83,14 @@ struct Export : tn_export {
 };
 
 template <std::size_t Count>
-TN_SLOW void enrol(tn_registrar* registrar, const MemberList<Count>& type) noexcept {
+TN_SLOW void register_export(tn_registrar* registrar, const MemberList<Count>& type) noexcept {
     const Descriptor descriptor(type);
     tn_registrar_add(registrar, &descriptor.desc);
 }
 
 template <auto Function>
-TN_HIDDEN void enrol(tn_registrar* registrar, const HelperBuilder<Function>& helper) noexcept {
+TN_HIDDEN void register_export(tn_registrar* registrar,
+                               const HelperBuilder<Function>& helper) noexcept {
     with_descriptor(helper,
                     [&](const tn_helper_desc& desc) { tn_registrar_add_helper(registrar, &desc); });
 }

@@ -93,8 +93,8 @@ template <class R, class... A> Function(R (*)(A...)) -> Function<R(A...)>;
 template <class Signature> struct detail::Codec<Function<Signature>> : CodecBase<> {
     static constexpr bool may_be_none = true;
 
-    static constexpr void spell(Writer& out) {
-        Spelling<Signature>().spell(out << "fn<");
+    static constexpr void write(Writer& out) {
+        SignatureWriter<Signature>().write(out << "fn<");
         out << '>';
     }
     static tn_value lend(const Function<Signature>& function, Scratch&) {

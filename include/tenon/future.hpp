@@ -33,7 +33,7 @@ auto call_async(const Object& object, const char* method, R (*)(Declared...),
                   "tenon: the method takes another number of arguments");
     return typename Flattened<R>::Type(
         object.call_async(std::string(interface_name<Interface>()) + '.' + method,
-                          static_cast<const Passed<Declared, Given>&>(arguments)...));
+                          static_cast<const PassedAs<Declared, Given>&>(arguments)...));
 }
 
 } // namespace detail
@@ -75,7 +75,7 @@ template <class F> auto Queue::submit(F task) const {
 template <class... A>
 Future<Value> Object::call_async(detail::Name method, const A&... arguments) const {
     [[maybe_unused]] detail::Scratch scratch;
-    const detail::Lent<sizeof...(A)> lent = {detail::lend_argument(arguments, scratch)...};
+    const detail::ArgumentArray<sizeof...(A)> lent = {detail::lend_argument(arguments, scratch)...};
     return detail::make<Future<Value>>(tn_object_call_async, object_, method.c_str(), lent,
                                        sizeof...(A));
 }

@@ -14,7 +14,7 @@ public:
     // Waits for the work to finish, and returns false if the time runs out first. This thread runs
     // no queued work meanwhile.
     bool wait(detail::Time timeout = std::chrono::seconds::max()) const {
-        return detail::answer_of(tn_group_wait, handle(), timeout.nanoseconds);
+        return detail::bool_from(tn_group_wait, handle(), timeout.nanoseconds);
     }
 
     // Submits `task` to `queue` once, as soon as the work has finished, successfully or not.

@@ -53,7 +53,7 @@ private:
     friend class Plugin;
     friend class Runtime;
 
-    template <class Find, class... Args> static Helper found_by(Find find, Args... args) {
+    template <class Find, class... Args> static Helper look_up(Find find, Args... args) {
         tn_helper* found = nullptr;
         checked(find, args..., &found);
         Helper helper;

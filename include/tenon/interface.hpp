@@ -50,7 +50,7 @@
             return &TenonT::method;                                                            \
         }                                                                                      \
         template <class TenonT, class... TenonA>                                               \
-        static decltype(auto) call_exactly(TenonT& self, TenonA&&... arguments) {              \
+        static decltype(auto) call_non_virtual(TenonT& self, TenonA&&... arguments) {          \
             return self.TenonT::method(static_cast<TenonA&&>(arguments)...);                   \
         }                                                                                      \
         template <class TenonBase, class TenonSlot, bool, class TenonSignature> struct Layer;  \

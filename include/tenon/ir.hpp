@@ -81,7 +81,7 @@ public:
     // Sets `d` to the low bits of `a`, read as the type Narrow, such as std::int8_t. Use this also
     // to truncate an I64 to an I32.
     template <class Narrow, Integer V, Integer A> void extend(V d, A a) const {
-        emit(narrowed<Narrow>(TN_OP_EXTEND_I8), writable(d), a);
+        emit(op_for_width<Narrow>(TN_OP_EXTEND_I8), writable(d), a);
     }
 
     template <tn_scalar S, class A> void bitcast(Variable<S> d, A a) const {
@@ -107,7 +107,7 @@ public:
         access(TN_OP_LOAD, d, from);
     }
     template <class Narrow, Integer V> void load(V d, const Address& from) const {
-        access(narrowed<Narrow>(TN_OP_LOAD_I8), writable(d), from);
+        access(op_for_width<Narrow>(TN_OP_LOAD_I8), writable(d), from);
     }
     template <class A, class = typename A::Type> void store(A a, const Address& to) const {
         access(TN_OP_STORE, a, to);
@@ -115,7 +115,7 @@ public:
     template <class Narrow, Integer A>
         requires std::is_integral_v<Narrow>
     void store(A a, const Address& to) const {
-        const int steps = narrowed<Narrow>(TN_OP_MOVE) / 2;
+        const int steps = op_for_width<Narrow>(TN_OP_MOVE) / 2;
         access(static_cast<tn_op>(TN_OP_STORE_8 + steps), a, to);
     }
 
@@ -170,7 +170,7 @@ private:
 
     // Returns the variant of an operation for the type Narrow. `first` is the variant for i8, which
     // tn_op follows with those for u8, i16, u16, i32 and u32.
-    template <class Narrow> static constexpr tn_op narrowed(tn_op first) {
+    template <class Narrow> static constexpr tn_op op_for_width(tn_op first) {
         static_assert(std::is_integral_v<Narrow> && sizeof(Narrow) <= 4,
                       "tenon: name an integer type of 8, 16 or 32 bits, or none for all of it");
         return static_cast<tn_op>(first + sizeof(Narrow) / 2 * 2 + std::is_unsigned_v<Narrow>);

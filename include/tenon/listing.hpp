@@ -42,7 +42,7 @@ std::vector<Out> collect(Convert convert, Function function, Args... args) {
 
 inline MemberInfo copy_member(const tn_member_info* info) {
     const auto has = [&](std::uint32_t access) { return (info->access & access) != 0; };
-    const auto copy = [](tn_value value) { return Value::adopt(own(value)); };
+    const auto copy = [](tn_value value) { return Value::adopt(to_owned(value)); };
     return {info->kind,
             info->name,
             info->signature,

@@ -37,11 +37,11 @@ typedef enum tn_member_kind {
 
     // These kinds reserve zeroed storage. A type's functions receive the object's state, unless the
     // type lists only PRIVATE; then they receive the private data.
+
     // size, alignment. The state, which starts with the parent's state. Size zero inherits.
     TN_MEMBER_STATE = 14,
     TN_MEMBER_PRIVATE = 15, // size, alignment. Data that belongs to this type alone.
-    // size. The class struct, which starts with the parent's or with a tn_class. Size zero
-    // inherits.
+    // size. The class struct, which starts with the parent's or a tn_class. Size zero inherits.
     TN_MEMBER_CLASS = 16,
 
     // An object's hooks, in the order in which they run. call: void(void* state).
@@ -66,6 +66,7 @@ typedef enum tn_member_kind {
     // A class's hooks. call: void(void* target, void* data), data. The target is a class struct or,
     // for an interface, a tn_table. Initialisers may raise an error. Finalisers run in the reverse
     // order of the initialisers.
+
     // Runs on this class and each descendant's or, for an interface, on each of its tables.
     TN_MEMBER_BASE_INIT = 25,
     // Runs on this class alone or, for an interface, on its table of default methods.
@@ -80,6 +81,7 @@ typedef enum tn_member_kind {
     TN_MEMBER_VALUE_FREE = 31, // call: void(void* data)
 
     // These kinds describe methods, with the fields name, text (the signature), call and invoke.
+
     // name only. The type implements this interface. METHOD, FALLBACK, TABLE_INIT and TABLE_FINI
     // belong to the INTERFACE that precedes them.
     TN_MEMBER_INTERFACE = 32,

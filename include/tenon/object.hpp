@@ -80,7 +80,8 @@ public:
     }
     template <class... A> TN_INLINE Value call(Quark method, const A&... arguments) const {
         [[maybe_unused]] detail::Scratch scratch;
-        const detail::Lent<sizeof...(A)> lent = {detail::lend_argument(arguments, scratch)...};
+        const detail::ArgumentArray<sizeof...(A)> lent = {
+            detail::lend_argument(arguments, scratch)...};
         tn_value result{};
         tn_error* error; // NOLINT(*-init-variables): set on failure.
         if (TN_UNLIKELY(tn_object_call_quark(object_, method.handle(), lent, sizeof...(A), &result,
@@ -151,7 +152,7 @@ public:
         static_assert(!detail::CodecOf<T>::is_view,
                       "tenon: a property cannot be a view; use std::string or std::vector");
         detail::Scratch scratch;
-        add_property(name, detail::signature<T>.letters, detail::CodecOf<T>::lend(value, scratch),
+        add_property(name, detail::signature<T>.chars, detail::CodecOf<T>::lend(value, scratch),
                      nullptr, nullptr);
     }
 
@@ -164,7 +165,7 @@ public:
     template <class T>
     void add_property(detail::Name name, const Function<T()>& getter,
                       const Function<void(T)>& setter) const {
-        add_property(name, detail::signature<T>.letters, {}, getter.handle(), setter.handle());
+        add_property(name, detail::signature<T>.chars, {}, getter.handle(), setter.handle());
     }
 
     // Removes a property, a link or a child that was added to this object.

@@ -59,8 +59,8 @@ public:
     }
 
     template <class Signature = void> Helper<Signature> helper(detail::Name helper_name) const {
-        return Helper<Signature>::found_by(tn_plugin_helper, handle(), helper_name.c_str(),
-                                           detail::expected_signature<Signature>());
+        return Helper<Signature>::look_up(tn_plugin_helper, handle(), helper_name.c_str(),
+                                          detail::expected_signature<Signature>());
     }
 
     // Replaces the plugin's code, and moves the objects of reloadable types to the new code.

@@ -66,7 +66,7 @@ public:
     // Calls code(index) for every index below `count`, in parallel if the queue allows, and waits.
     // If some calls throw, the others still run, and the first exception is rethrown unchanged.
     template <class F> TN_HIDDEN void apply(std::size_t count, F code) const {
-        detail::Awaited<F, std::size_t>(code).pass_to(tn_queue_apply, handle(), count);
+        detail::BlockingCall<F, std::size_t>(code).pass_to(tn_queue_apply, handle(), count);
     }
 
     // Returns true if the calling code runs on this queue, or on a queue that targets it. Always
@@ -82,7 +82,7 @@ public:
     // Waits up to the timeout for work, and runs the pending work on this thread. Returns false if
     // there was no work. Throws if this thread or another is already draining the queue.
     bool drain(detail::Time timeout = std::chrono::seconds(0)) const {
-        return detail::answer_of(tn_queue_drain, handle(), timeout.nanoseconds);
+        return detail::bool_from(tn_queue_drain, handle(), timeout.nanoseconds);
     }
 
     // Returns a file descriptor for another event loop to poll, which is readable while there is

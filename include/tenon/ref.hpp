@@ -19,7 +19,7 @@ public:
     TN_INLINE auto operator->() const
         requires(!std::is_void_v<I>)
     {
-        return detail::Arrow<I>(require(), slots_);
+        return detail::ProxyHolder<I>(require(), slots_);
     }
 
     // Returns true if the object has an optional method: `ref.has<&Counter::reset>()`.
@@ -189,7 +189,7 @@ template <class I> Weak(const Ref<I>&) -> Weak<I>;
 template <class I> struct detail::Codec<Ref<I>> : CodecBase<> {
     static constexpr bool may_be_none = true;
 
-    static constexpr void spell(Writer& out) {
+    static constexpr void write(Writer& out) {
         out << "ref";
         if constexpr (!std::is_void_v<I>) out << '<' << interface_name<I>() << '>';
     }

@@ -41,7 +41,7 @@ protected:
     friend class Plugin;
 
     explicit Report(const tn_report* report) noexcept : unmapped_(tn_report_unmapped(report)) {
-        copy([&] {
+        ignore_bad_alloc([&] {
             text_ = tn_report_text(report);
             while (const tn_holder* each = tn_report_holder(report, holders_.size()))
                 holders_.push_back(
@@ -51,7 +51,7 @@ protected:
 
     // Runs `part`, ignoring std::bad_alloc. The unload or reload has already happened, so running
     // out of memory must shorten the report rather than throw.
-    template <class Copy> static void copy(Copy part) noexcept {
+    template <class Copy> static void ignore_bad_alloc(Copy part) noexcept {
         try {
             part();
         } catch (const std::bad_alloc&) {
@@ -93,7 +93,7 @@ private:
         : Report(report), pause_(tn_report_pause_ns(report)) {
         std::size_t count = 0;
         for (std::size_t i = 0; tn_report_moved_by_type(report, i, &count); ++i) moved_ += count;
-        copy([&] {
+        ignore_bad_alloc([&] {
             while (const char* type = tn_report_moved_by_type(report, by_type_.size(), &count))
                 by_type_.push_back({type, count});
         });

@@ -124,14 +124,14 @@ public:
     // follows reloads. Given a Signature, a helper with other types causes an Error, now and after
     // each reload.
     template <class Signature = void> Helper<Signature> helper(detail::Name name) const {
-        return Helper<Signature>::found_by(tn_runtime_helper, handle(), name.c_str(),
-                                           detail::expected_signature<Signature>());
+        return Helper<Signature>::look_up(tn_runtime_helper, handle(), name.c_str(),
+                                          detail::expected_signature<Signature>());
     }
 
     // Finds the helper that was declared with `Function`. The handle keeps referring to that exact
     // code, even after a reload has replaced it.
     template <auto Function> Helper<detail::HelperSignature<Function>> helper() const {
-        return Helper<detail::HelperSignature<Function>>::found_by(
+        return Helper<detail::HelperSignature<Function>>::look_up(
             tn_runtime_helper_of, handle(), reinterpret_cast<tn_fn>(Function));
     }
 
@@ -183,7 +183,7 @@ public:
     // Null removes the conversion.
     template <class To, class From>
     void set_transform(const std::type_identity_t<Function<To(From)>>& transform) const {
-        checked(tn_runtime_set_transform, handle(), detail::signature<To(From)>.letters,
+        checked(tn_runtime_set_transform, handle(), detail::signature<To(From)>.chars,
                 transform.handle());
     }
     template <class T> T convert(const Value& value) const {

@@ -26,11 +26,11 @@ public:
 
     // Waits to take a unit. Returns false if the time runs out first.
     bool wait(detail::Time timeout = std::chrono::seconds::max()) const {
-        return detail::answer_of(tn_semaphore_wait, handle(), timeout.nanoseconds);
+        return detail::bool_from(tn_semaphore_wait, handle(), timeout.nanoseconds);
     }
 
     // Gives back a unit. Returns true if a waiting thread received it.
-    bool signal() const { return detail::answer_of(tn_semaphore_signal, handle()); }
+    bool signal() const { return detail::bool_from(tn_semaphore_signal, handle()); }
 };
 
 } // namespace tenon

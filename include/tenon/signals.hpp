@@ -26,8 +26,8 @@ struct AnyQueue : Handle {
 // The type in which an argument of type Given is passed to a parameter of type Declared. A number
 // keeps its own type, so that the runtime can reject a value that does not fit.
 template <class Declared, class Given>
-using Passed = std::conditional_t<Number<std::remove_cvref_t<Declared>> && Number<Given>, Given,
-                                  std::remove_cvref_t<Declared>>;
+using PassedAs = std::conditional_t<Number<std::remove_cvref_t<Declared>> && Number<Given>, Given,
+                                    std::remove_cvref_t<Declared>>;
 
 } // namespace detail
 
@@ -40,7 +40,7 @@ template <detail::Literal Name, class R, class... A> struct Signal<Name, R(A...)
     using Signature = R(A...);
     using Result = R;
 
-    static constexpr const char* name() noexcept { return detail::text_of_literal<Name>.letters; }
+    static constexpr const char* name() noexcept { return detail::text_of_literal<Name>.chars; }
 
 private:
     friend class Object;
@@ -55,7 +55,7 @@ private:
     TN_INLINE static R emit(tn_object* object, Quark detail, const Given&... arguments) {
         static_assert(sizeof...(Given) == sizeof...(A),
                       "tenon: the signal takes another number of arguments");
-        return emit_as<detail::Passed<A, Given>...>(object, detail, arguments...);
+        return emit_as<detail::PassedAs<A, Given>...>(object, detail, arguments...);
     }
 
     template <class... P>

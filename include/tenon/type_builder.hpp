@@ -10,7 +10,7 @@
 namespace tenon {
 
 namespace detail {
-struct FirstSteps;
+struct BuilderFactory;
 } // namespace detail
 
 // A description of the class T, with Count members so far. Each method returns a new, longer
@@ -102,10 +102,10 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
     // These add methods that take a tenon::Saved&, and carry data other than stored properties
     // through a reload. If either hook throws, the reload fails.
     template <auto Hook> constexpr auto on_save() const {
-        return add_carrier<Hook>(TN_MEMBER_SAVE);
+        return add_saved_hook<Hook>(TN_MEMBER_SAVE);
     }
     template <auto Hook> constexpr auto on_restore() const {
-        return add_carrier<Hook>(TN_MEMBER_RESTORE);
+        return add_saved_hook<Hook>(TN_MEMBER_RESTORE);
     }
 
     // Adds a hook that runs just before the object leaves its parent in the tree.
@@ -118,7 +118,7 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
     // Adds a property for a data member, which a reload carries over, or a read-only property for a
     // const data member or a getter. It is accessed on the caller's thread, without a lock.
     template <auto Source> constexpr auto property(const char* property_name) const {
-        using Given = typename detail::Gives<decltype(Source)>::Type;
+        using Given = typename detail::GetterType<decltype(Source)>::Type;
         if constexpr (detail::MethodPointer<decltype(Source)> || std::is_const_v<Given>) {
             return add_readable<Source>(property_name);
         } else {
@@ -136,13 +136,13 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
     // may throw to reject a value. A reload carries over a data member, but carries a getter's
     // value only if you add stored().
     template <auto Source, auto Setter> constexpr auto property(const char* property_name) const {
-        using Given = std::remove_cvref_t<typename detail::Gives<decltype(Source)>::Type>;
-        static_assert(std::string_view(detail::signature<detail::Takes<Setter>>.letters) ==
-                          detail::signature<Given>.letters,
+        using Given = std::remove_cvref_t<typename detail::GetterType<decltype(Source)>::Type>;
+        static_assert(std::string_view(detail::signature<detail::SetterParameter<Setter>>.chars) ==
+                          detail::signature<Given>.chars,
                       "tenon: the setter must take the type that the getter gives");
         const auto described =
             add_readable<Source>(property_name)
-                .template add_setter<detail::Takes<Setter>, Setter>(TN_MEMBER_SETTER);
+                .template add_setter<detail::SetterParameter<Setter>, Setter>(TN_MEMBER_SETTER);
         if constexpr (detail::MethodPointer<decltype(Source)>)
             return described;
         else
@@ -183,17 +183,17 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
     // Adds a method that checks each new target of the preceding link, and throws to reject it. The
     // method takes a Ref or a Borrowed, which may be null.
     template <auto Check> constexpr auto link_check() const {
-        static_assert(
-            std::string_view(detail::signature<detail::Takes<Check>>.letters).starts_with("ref"),
-            "tenon: a link's check takes a tenon::Ref");
-        return add_setter<detail::Takes<Check>, Check>(TN_MEMBER_LINK_CHECK);
+        static_assert(std::string_view(detail::signature<detail::SetterParameter<Check>>.chars)
+                          .starts_with("ref"),
+                      "tenon: a link's check takes a tenon::Ref");
+        return add_setter<detail::SetterParameter<Check>, Check>(TN_MEMBER_LINK_CHECK);
     }
 
     // Signals. S is a tenon::Signal.
 
     template <class S> constexpr auto signal() const {
         return add(detail::Member{TN_MEMBER_SIGNAL, S::name(),
-                                  detail::signature<typename S::Signature>.letters});
+                                  detail::signature<typename S::Signature>.chars});
     }
 
     // Adds a signal whose handlers' results are combined by a function `bool(R& total, R result)`.
@@ -225,7 +225,7 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
 
 private:
     template <class, std::size_t, class...> friend struct TypeBuilder;
-    friend struct detail::FirstSteps;
+    friend struct detail::BuilderFactory;
 
     template <class... Js, class... More> constexpr auto add(More... more) const {
         TypeBuilder<T, Count + sizeof...(More), Is..., Js...> longer{{this->name}};
@@ -264,25 +264,25 @@ private:
         return add(detail::hook_member<detail::CallMember<T, Hook>>(kind));
     }
 
-    template <auto Hook> constexpr auto add_carrier(tn_member_kind kind) const {
+    template <auto Hook> constexpr auto add_saved_hook(tn_member_kind kind) const {
         static_assert(std::is_invocable_v<decltype(Hook), T&, Saved&>,
                       "tenon: a save or restore hook is a method that takes a tenon::Saved&");
-        return add(
-            detail::Member{.kind = kind, .call = &detail::pointer_to<&detail::carry<T, Hook>>});
+        return add(detail::Member{.kind = kind,
+                                  .call = &detail::pointer_to<&detail::call_saved_hook<T, Hook>>});
     }
 
     template <class S, auto Handler> constexpr auto add_handler(tn_member_kind kind) const {
         static_assert(
-            std::string_view(detail::signature<typename S::Signature>.letters) ==
-                detail::signature<typename detail::MethodTraits<decltype(Handler)>::Signature>.letters,
+            std::string_view(detail::signature<typename S::Signature>.chars) ==
+                detail::signature<typename detail::MethodTraits<decltype(Handler)>::Signature>.chars,
             "tenon: a class handler must have its signal's signature");
         return add_code<Handler>(kind, S::name());
     }
 
     template <auto Source> constexpr auto add_readable(const char* property_name) const {
-        using Given = std::remove_cvref_t<typename detail::Gives<decltype(Source)>::Type>;
+        using Given = std::remove_cvref_t<typename detail::GetterType<decltype(Source)>::Type>;
         return add(
-            detail::Member{TN_MEMBER_PROPERTY, property_name, detail::signature<Given>.letters},
+            detail::Member{TN_MEMBER_PROPERTY, property_name, detail::signature<Given>.chars},
             detail::Member{.kind = TN_MEMBER_GETTER, .invoke = &detail::get_property<T, Source>});
     }
 
@@ -294,7 +294,7 @@ private:
 namespace detail {
 
 // Creates the initial TypeBuilder for tenon::type, abstract_type and interface_type.
-struct FirstSteps {
+struct BuilderFactory {
     template <class T, class... More> static constexpr auto type(const char* name, More... more) {
         return TypeBuilder<T, 0>{{name}}.add(
             Member{.kind = TN_MEMBER_PRIVATE, .number = sizeof(T), .alignment = alignof(T)},
@@ -305,7 +305,7 @@ struct FirstSteps {
         return TypeBuilder<I, 0>{{interface_name<I>()}}.add(
             Member{TN_MEMBER_PARENT, TN_TYPE_INTERFACE},
             Member{TN_MEMBER_OWN_METHOD, M::name(),
-                   signature<typename TraitsOf<M, I>::Signature>.letters}...);
+                   signature<typename TraitsOf<M, I>::Signature>.chars}...);
     }
 };
 
@@ -318,19 +318,19 @@ template <class T> constexpr auto type(const char* name) {
     static_assert(std::is_abstract_v<T> || std::is_default_constructible_v<T>,
                   "tenon: the class needs a public constructor without arguments; take settings as "
                   "properties");
-    return detail::FirstSteps::type<T>(name);
+    return detail::BuilderFactory::type<T>(name);
 }
 
 // Starts the description of an abstract type, of which only descendants can be created. If T has no
 // usable default constructor, only its C++ subclasses can extend it.
 template <class T> constexpr auto abstract_type(const char* name) {
-    return detail::FirstSteps::type<T>(name, detail::Member{TN_MEMBER_ABSTRACT});
+    return detail::BuilderFactory::type<T>(name, detail::Member{TN_MEMBER_ABSTRACT});
 }
 
 // Declares the interface I to the runtime, which then lists it and checks its implementers. Only an
 // interface with prerequisites needs this.
 template <class I> constexpr auto interface_type() {
-    return detail::FirstSteps::interface_type(detail::MethodsOf<I>());
+    return detail::BuilderFactory::interface_type(detail::MethodsOf<I>());
 }
 
 } // namespace tenon

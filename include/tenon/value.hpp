@@ -17,12 +17,12 @@ public:
     Value() = default;
     Value(std::nullopt_t) noexcept {}
     Value(const char* text)
-        : value_(text ? detail::own_copy_of(std::string_view(text)) : tn_value{}) {}
+        : value_(text ? detail::to_owned_value(std::string_view(text)) : tn_value{}) {}
     template <class T>
-        requires(!std::is_same_v<T, Value> && detail::Crosses<T>)
-    Value(const T& value) : value_(detail::own_copy_of(value)) {}
+        requires(!std::is_same_v<T, Value> && detail::HasCodec<T>)
+    Value(const T& value) : value_(detail::to_owned_value(value)) {}
 
-    Value(const Value& other) : value_(detail::own(other.value_)) {}
+    Value(const Value& other) : value_(detail::to_owned(other.value_)) {}
     Value(Value&& other) noexcept : value_(std::exchange(other.value_, {})) {}
     Value& operator=(Value other) noexcept {
         std::swap(value_, other.value_);
@@ -85,9 +85,9 @@ namespace detail {
 template <> struct Codec<Value> : CodecBase<> {
     static constexpr bool may_be_none = true;
 
-    static constexpr void spell(Writer& out) { out << "any"; }
+    static constexpr void write(Writer& out) { out << "any"; }
     static tn_value lend(const Value& value, Scratch&) { return value.handle(); }
-    static Value read(tn_value value) { return Value::adopt(own(value)); }
+    static Value read(tn_value value) { return Value::adopt(to_owned(value)); }
 };
 
 } // namespace detail

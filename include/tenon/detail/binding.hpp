@@ -35,7 +35,7 @@ struct CallSite {
 
 // Binds through the runtime after a miss in the class's cache, and throws on failure. `site.file`
 // is null for an implicit cast, whose error has no location.
-TN_SLOW inline const tn_slot* bind_anew(tn_object* object, const tn_view* view, CallSite site) {
+TN_SLOW inline const tn_slot* bind_slow(tn_object* object, const tn_view* view, CallSite site) {
     const tn_slot* slots = nullptr;
     tn_error* error = nullptr;
     if (tn_object_bind(object, view, nullptr, &slots, &error) == TN_OK) return slots;
@@ -55,7 +55,7 @@ TN_INLINE const tn_slot* bind([[maybe_unused]] tn_object* object,
         if (TN_UNLIKELY(!object)) return nullptr;
         const tn_view* const view = view_of<I>();
         const tn_slot* const slots = tn_object_bound(object, view);
-        return TN_LIKELY(slots) ? slots : bind_anew(object, view, site);
+        return TN_LIKELY(slots) ? slots : bind_slow(object, view, site);
     }
 }
 
@@ -69,7 +69,7 @@ template <class I> TN_INLINE const tn_slot* try_bind([[maybe_unused]] tn_object*
         if (const tn_slot* const slots = tn_object_bound(object, view); TN_LIKELY(slots))
             return slots;
         return tn_object_cast_named(object, interface_name<I>())
-                   ? bind_anew(object, view, {nullptr})
+                   ? bind_slow(object, view, {nullptr})
                    : nullptr;
     }
 }

@@ -56,12 +56,12 @@ template <class W = tn_value> struct CodecBase {
 };
 
 template <class T>
-concept Crosses = requires { typename Codec<T>::Wire; };
+concept HasCodec = requires { typename Codec<T>::Wire; };
 
 // Selects Codec<T>, with a helpful compile error if T cannot be passed between binaries.
 template <class T> struct CheckedCodec {
     static constexpr bool is_pointer = std::is_pointer_v<T> || std::is_array_v<T>;
-    static constexpr bool is_smart_pointer = !Crosses<T> && requires(T t) { t.reset(), t.get(); };
+    static constexpr bool is_smart_pointer = !HasCodec<T> && requires(T t) { t.reset(), t.get(); };
     static constexpr bool is_function = requires(T t) { t.template target<void>(); };
     static_assert(!is_pointer, "tenon: a raw pointer cannot cross between binaries; use "
                                "std::string_view, std::span, tenon::Ref or tenon::Boxed");
@@ -69,7 +69,7 @@ template <class T> struct CheckedCodec {
                                      "tenon::Ref or tenon::Boxed");
     static_assert(!is_function, "tenon: std::function cannot cross between binaries; use "
                                 "tenon::Function");
-    static_assert(Crosses<T> || is_pointer || is_smart_pointer || is_function,
+    static_assert(HasCodec<T> || is_pointer || is_smart_pointer || is_function,
                   "tenon: this type cannot cross between binaries; describe it with TENON_STRUCT, "
                   "or pass it in a tenon::Boxed");
     using Type = Codec<T>;
@@ -80,11 +80,11 @@ template <class T> using Wire = typename CodecOf<T>::Wire;
 template <class T> constexpr bool is_plain = !std::is_same_v<Wire<T>, tn_value>;
 
 template <> struct Codec<void> : CodecBase<void> {
-    static constexpr void spell(Writer& out) { out << "void"; }
+    static constexpr void write(Writer& out) { out << "void"; }
 };
 
 template <> struct Codec<bool> : CodecBase<bool> {
-    static constexpr void spell(Writer& out) { out << "bool"; }
+    static constexpr void write(Writer& out) { out << "bool"; }
     static tn_value lend(bool truth, Scratch&) { return tn_value_bool(truth); }
     static bool read(tn_value value) { return value.as.u != 0; }
 };
@@ -115,7 +115,7 @@ template <Number T> struct Codec<T> : CodecBase<decltype(canonical_zero<T>())> {
                                                                        : TN_U8) +
                                                           __builtin_ctz(sizeof(T)));
 
-    static constexpr void spell(Writer& out) {
+    static constexpr void write(Writer& out) {
         (out << (is_float ? 'f' : is_signed ? 'i' : 'u')).number(8 * sizeof(T));
     }
     TN_INLINE static tn_value lend(T value, Scratch&) {
@@ -134,47 +134,47 @@ template <Number T> struct Codec<T> : CodecBase<decltype(canonical_zero<T>())> {
     }
 };
 
-template <class T> struct Spelling {
-    constexpr void spell(Writer& out) const { CodecOf<T>::spell(out); }
+template <class T> struct SignatureWriter {
+    constexpr void write(Writer& out) const { CodecOf<T>::write(out); }
 };
 
-template <class R, class... A> struct Spelling<R(A...)> {
+template <class R, class... A> struct SignatureWriter<R(A...)> {
     static_assert(sizeof...(A) <= 12, "tenon: a call takes 12 arguments at most");
     static_assert((... &&
                    (!std::is_lvalue_reference_v<A> || std::is_const_v<std::remove_reference_t<A>>)),
                   "tenon: a mutable reference cannot cross between binaries; return the value, or "
                   "use std::span");
 
-    constexpr void spell(Writer& out) const {
-        CodecOf<R>::spell(out);
+    constexpr void write(Writer& out) const {
+        CodecOf<R>::write(out);
         [[maybe_unused]] const char* separator = "";
         out << '(';
-        (CodecOf<A>::spell(out << std::exchange(separator, ",")), ...);
+        (CodecOf<A>::write(out << std::exchange(separator, ",")), ...);
         out << ')';
     }
 };
 
 // The signature of T as compile-time text. T is a value's type or a function type.
-template <class T> TN_HIDDEN inline constexpr auto signature = text_of<Spelling<T>>();
+template <class T> TN_HIDDEN inline constexpr auto signature = text_of<SignatureWriter<T>>();
 
 template <class T> TN_HIDDEN tn_shape shape_of() {
     static const tn_shape shape = [] {
         tn_shape parsed = 0;
-        checked(tn_shape_parse, signature<T>.letters, &parsed);
+        checked(tn_shape_parse, signature<T>.chars, &parsed);
         return parsed;
     }();
     return shape;
 }
 
 // Returns an owned copy of `value`, which the caller must clear.
-TN_INLINE tn_value own(tn_value value) {
+TN_INLINE tn_value to_owned(tn_value value) {
     if (tn_value_kind(value) >= TN_KIND_STRING) checked(tn_value_copy, value, &value);
     return value;
 }
 
-template <class T> TN_INLINE tn_value own_copy_of(const T& value) {
+template <class T> TN_INLINE tn_value to_owned_value(const T& value) {
     Scratch scratch;
-    return own(CodecOf<T>::lend(value, scratch));
+    return to_owned(CodecOf<T>::lend(value, scratch));
 }
 
 } // namespace tenon::detail

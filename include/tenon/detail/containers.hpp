@@ -16,7 +16,7 @@ template <class T>
 struct Codec<T> : CodecBase<> {
     static constexpr bool is_view = std::is_same_v<T, std::string_view>;
 
-    static constexpr void spell(Writer& out) { out << "str"; }
+    static constexpr void write(Writer& out) { out << "str"; }
     static tn_value lend(const T& text, Scratch&) {
         return tn_value_string(text.data(), text.size());
     }
@@ -30,8 +30,8 @@ template <class T>
 struct Codec<std::span<T>> : CodecBase<> {
     static constexpr bool is_view = true;
 
-    static constexpr void spell(Writer& out) {
-        CodecOf<T>::spell(out << (std::is_const_v<T> ? "list<" : "buffer<"));
+    static constexpr void write(Writer& out) {
+        CodecOf<T>::write(out << (std::is_const_v<T> ? "list<" : "buffer<"));
         out << '>';
     }
     static tn_value lend(std::span<T> items, Scratch&) {
@@ -48,8 +48,8 @@ struct Codec<std::span<T>> : CodecBase<> {
 template <class T> struct Codec<std::vector<T>> : CodecBase<> {
     static constexpr bool is_view = CodecOf<T>::is_view;
 
-    static constexpr void spell(Writer& out) {
-        CodecOf<T>::spell(out << "list<");
+    static constexpr void write(Writer& out) {
+        CodecOf<T>::write(out << "list<");
         out << '>';
     }
     static tn_value lend(const std::vector<T>& items, Scratch& scratch) {
@@ -84,8 +84,8 @@ template <class T> struct Codec<std::optional<T>> : CodecBase<> {
     static constexpr bool is_view = CodecOf<T>::is_view;
     static constexpr bool may_be_none = true;
 
-    static constexpr void spell(Writer& out) {
-        CodecOf<T>::spell(out << "opt<");
+    static constexpr void write(Writer& out) {
+        CodecOf<T>::write(out << "opt<");
         out << '>';
     }
     static tn_value lend(const std::optional<T>& item, Scratch& scratch) {

@@ -9,9 +9,9 @@
 // Turns off Clang's check of function pointer types. The caller and the callee may use different
 // C++ types for a struct or a state, which agree only in layout.
 #ifdef __clang__
-#define TENON_DETAIL_FOREIGN __attribute__((no_sanitize("function")))
+#define TENON_DETAIL_NO_SANITIZE_FUNCTION __attribute__((no_sanitize("function")))
 #else
-#define TENON_DETAIL_FOREIGN
+#define TENON_DETAIL_NO_SANITIZE_FUNCTION
 #endif
 
 namespace tenon::detail {
@@ -33,8 +33,8 @@ template <class T> TN_INLINE std::remove_cvref_t<T> from_wire(Wire<T> wire) {
 // Calls `call`, ends `frame`, and throws if the callee failed. Nothing may throw between the start
 // of the frame and this function, or the frame would never end.
 template <class R, class... W>
-TENON_DETAIL_FOREIGN TN_INLINE R call_and_leave(tn_frame* frame, tn_fn call, void* state,
-                                                W... wires) {
+TENON_DETAIL_NO_SANITIZE_FUNCTION TN_INLINE R call_and_leave(tn_frame* frame, tn_fn call,
+                                                             void* state, W... wires) {
     static_assert(!std::is_reference_v<R> && !CodecOf<R>::is_view,
                   "tenon: a reference or a view would outlive the call; return a value, such as "
                   "std::string or std::vector");
@@ -67,7 +67,8 @@ TN_HIDDEN Wire<R> thunk(void* state, Wire<A>... wires) noexcept {
         else if constexpr (is_plain<R>)
             return static_cast<Wire<R>>(Target::call(state, from_wire<A>(wires)...));
         else
-            return own_copy_of<std::remove_cvref_t<R>>(Target::call(state, from_wire<A>(wires)...));
+            return to_owned_value<std::remove_cvref_t<R>>(
+                Target::call(state, from_wire<A>(wires)...));
     } catch (...) {
         raise_current_exception();
     }
@@ -85,7 +86,7 @@ TN_HIDDEN tn_value invoker(tn_fn, void* state,
         if constexpr (std::is_void_v<R>)
             run(std::index_sequence_for<A...>());
         else
-            return own_copy_of<std::remove_cvref_t<R>>(run(std::index_sequence_for<A...>()));
+            return to_owned_value<std::remove_cvref_t<R>>(run(std::index_sequence_for<A...>()));
     } catch (...) {
         raise_current_exception();
     }

@@ -18,9 +18,9 @@ template <class T> struct Enumerator {
     T value;
 };
 
-template <class Spell> struct Description {
-    Spell spell;
-    bool is_whole;
+template <class Write> struct Description {
+    Write write;
+    bool is_complete;
 };
 
 // Converts to any type. If a struct can be initialised from its listed fields plus an AnyField, the
@@ -44,21 +44,21 @@ constexpr auto describe_struct(const char* name, Field<F>... fields) {
         return field.offset == offset;
     };
     constexpr bool has_more = requires { T{std::declval<F>()..., AnyField()}; };
-    const bool is_whole = (... && follows(fields)) && !has_more && alignment == alignof(T) &&
-                          sizeof(T) - end < alignment;
-    const auto spell = [=](Writer& out) {
+    const bool is_complete = (... && follows(fields)) && !has_more && alignment == alignof(T) &&
+                             sizeof(T) - end < alignment;
+    const auto write = [=](Writer& out) {
         const char* separator = ">{";
         out << "struct<" << name;
-        (CodecOf<F>::spell(out << std::exchange(separator, ",") << fields.name << ':'), ...);
+        (CodecOf<F>::write(out << std::exchange(separator, ",") << fields.name << ':'), ...);
         out << '}';
     };
-    return Description<decltype(spell)>{spell, is_whole};
+    return Description<decltype(write)>{write, is_complete};
 }
 
 template <class T, class... E> constexpr auto describe_enum(const char* name, E... enumerators) {
     using Integer = Wire<std::underlying_type_t<T>>;
     return [=](Writer& out) {
-        CodecOf<Integer>::spell(out << "enum<" << name << ">:");
+        CodecOf<Integer>::write(out << "enum<" << name << ">:");
         char separator = '{';
         for (const Enumerator<T> each : {enumerators...}) {
             const auto bits = static_cast<std::uint64_t>(static_cast<Integer>(each.value));
@@ -72,7 +72,7 @@ template <class T, class... E> constexpr auto describe_enum(const char* name, E.
 template <class T>
     requires requires { tenon_struct(Tag<T>()); }
 struct Codec<T> : CodecBase<T> {
-    static constexpr void spell(Writer& out) { tenon_struct(Tag<T>()).spell(out); }
+    static constexpr void write(Writer& out) { tenon_struct(Tag<T>()).write(out); }
     static tn_value lend(const T& value, Scratch&) {
         return tn_value_struct(shape_of<T>(), &value);
     }
@@ -84,11 +84,11 @@ template <class T>
 struct Codec<T> : CodecBase<Wire<std::underlying_type_t<T>>> {
     using Integer = Wire<std::underlying_type_t<T>>;
 
-    static constexpr void spell(Writer& out) {
+    static constexpr void write(Writer& out) {
         if constexpr (requires { tenon_enum(Tag<T>()); })
             tenon_enum(Tag<T>())(out);
         else
-            CodecOf<Integer>::spell(out);
+            CodecOf<Integer>::write(out);
     }
     static tn_value lend(T value, Scratch& scratch) {
         return CodecOf<Integer>::lend(static_cast<Integer>(value), scratch);

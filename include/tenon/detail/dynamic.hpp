@@ -29,13 +29,13 @@ template <class T> TN_INLINE tn_value lend_argument(const T& argument, Scratch& 
     }
 }
 
-template <std::size_t Count> using Lent = tn_value[Count > 0 ? Count : 1];
+template <std::size_t Count> using ArgumentArray = tn_value[Count > 0 ? Count : 1];
 
 // Makes a dynamic call through `call`, which takes the array of arguments, their count, the result
 // and the error.
 template <class Call, class... A> TN_INLINE Value call_dynamic(Call call, const A&... arguments) {
     [[maybe_unused]] Scratch scratch;
-    const Lent<sizeof...(A)> lent = {lend_argument(arguments, scratch)...};
+    const ArgumentArray<sizeof...(A)> lent = {lend_argument(arguments, scratch)...};
     tn_value result; // NOLINT(*-member-init): set on success.
     checked(call, lent, sizeof...(A), &result);
     return adopt_result(result);

@@ -8,14 +8,14 @@ namespace tenon::detail {
 
 // Stands in for an __int128 parameter. Every compiler passes this struct as the ABI specifies for
 // an i128, whereas Clang before 20 sometimes passes an __int128 differently.
-struct alignas(16) Halves {
+struct alignas(16) Int128Argument {
     std::uint64_t words[2];
 };
 
 template <class T>
-using HelperArgument = std::conditional_t<scalar_of<T>() == TN_SCALAR_I128, Halves, T>;
+using HelperArgument = std::conditional_t<scalar_of<T>() == TN_SCALAR_I128, Int128Argument, T>;
 
-template <class T> TN_INLINE T received(HelperArgument<T> passed) noexcept {
+template <class T> TN_INLINE T from_helper_argument(HelperArgument<T> passed) noexcept {
     if constexpr (scalar_of<T>() == TN_SCALAR_I128)
         return __builtin_bit_cast(T, passed);
     else
@@ -34,7 +34,7 @@ template <bool Noexcept, class R, class... A> struct HelperTraits<R (*)(A...) no
     // generated code.
     template <auto Function> TN_HIDDEN static R call(HelperArgument<A>... arguments) noexcept {
         try {
-            return Function(received<A>(arguments)...);
+            return Function(from_helper_argument<A>(arguments)...);
         } catch (...) {
             raise_current_exception();
         }
@@ -51,8 +51,8 @@ template <auto Function> struct HelperDescription {
 };
 
 template <auto Function>
-constexpr void spell_helper(const HelperDescription<Function>& helper, Writer& out) {
-    HelperSpelling<HelperSignature<Function>>().spell(out);
+constexpr void write_helper_signature(const HelperDescription<Function>& helper, Writer& out) {
+    HelperSignatureWriter<HelperSignature<Function>>().write(out);
     if (helper.flags & TN_HELPER_NO_WRITE_GLOBALS) out << " no_write_globals";
     if (helper.flags & TN_HELPER_NO_READ_GLOBALS) out << " no_read_globals";
     if (helper.flags & TN_HELPER_NO_SIDE_EFFECTS) out << " no_side_effects";
@@ -63,7 +63,7 @@ template <auto Function, class Use>
 TN_HIDDEN void with_descriptor(const HelperDescription<Function>& helper, Use use) {
     char signature[160] = {}; // The longest signature, 12 i128 and all flags, has 128 bytes.
     Writer out{signature};
-    spell_helper(helper, out);
+    write_helper_signature(helper, out);
     use(tn_helper_desc{
         sizeof(tn_helper_desc), helper.name, signature,
         reinterpret_cast<tn_fn>(&HelperTraits<decltype(Function)>::template call<Function>),

@@ -36,11 +36,11 @@ struct Member {
         return member;
     }
 
-    constexpr void spell_text(Writer& out) const {
+    constexpr void write_text(Writer& out) const {
         if (number_kind == TN_KIND_NONE)
             out << text;
         else if (number_kind == TN_KIND_FLOAT)
-            out.real(number);
+            out.hex_float(number);
         else
             out.integer(number, number_kind == TN_KIND_INT);
     }
@@ -51,7 +51,7 @@ struct Member {
         if (call) std::memcpy(static_cast<void*>(&member.call), call, sizeof(tn_fn));
         if (number_kind != TN_KIND_NONE) {
             Writer out{buffer};
-            spell_text(out);
+            write_text(out);
             member.text = buffer;
         }
         return member;

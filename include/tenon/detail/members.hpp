@@ -11,7 +11,7 @@ namespace tenon::detail {
 
 template <class Target, class R, class... A>
 constexpr Member code_member(tn_member_kind kind, const char* name, R (*)(A...)) {
-    return {kind, name, signature<R(A...)>.letters, &pointer_to<&thunk<Target, R, A...>>,
+    return {kind, name, signature<R(A...)>.chars, &pointer_to<&thunk<Target, R, A...>>,
             &invoker<Target, R, A...>};
 }
 
@@ -65,13 +65,13 @@ template <class T, auto Pointer> struct CallMember {
 // thunks.
 template <class T, class I, class Method> struct CallOverride {
     using Declared = TraitsOf<Method, I>;
-    static constexpr bool is_left_to_the_interface = requires {
+    static constexpr bool inherits_interface_body = requires {
         requires std::is_base_of_v<typename TraitsOf<Method, T>::Class, I>;
         requires MethodsOf<I>::template has_body<Method>();
     };
     static constexpr tn_member_kind kind =
-        is_left_to_the_interface ? TN_MEMBER_FALLBACK : TN_MEMBER_METHOD;
-    static constexpr bool is_nameable = requires {
+        inherits_interface_body ? TN_MEMBER_FALLBACK : TN_MEMBER_METHOD;
+    static constexpr bool can_call_directly = requires {
         requires !std::is_abstract_v<T>;
         requires std::is_same_v<typename TraitsOf<Method, T>::Signature,
                                 typename Declared::Signature>;
@@ -81,8 +81,8 @@ template <class T, class I, class Method> struct CallOverride {
 
     template <class... A> static decltype(auto) call(void* state, A&&... arguments) {
         T& self = *static_cast<T*>(state);
-        if constexpr (is_nameable)
-            return Method::call_exactly(self, std::forward<A>(arguments)...);
+        if constexpr (can_call_directly)
+            return Method::call_non_virtual(self, std::forward<A>(arguments)...);
         else
             return (static_cast<I&>(self).*
                     Method::template pointer<I>())(std::forward<A>(arguments)...);
@@ -100,7 +100,7 @@ template <class R, auto Fold> TN_HIDDEN bool accumulate(tn_value* total, tn_valu
     try {
         R sum = value_or_default<R>(Value::adopt(std::exchange(*total, tn_value_none())));
         const bool go_on = Fold(sum, CodecOf<R>::read(result));
-        *total = own_copy_of(sum);
+        *total = to_owned_value(sum);
         return go_on;
     } catch (...) {
         raise_current_exception();
@@ -108,7 +108,8 @@ template <class R, auto Fold> TN_HIDDEN bool accumulate(tn_value* total, tn_valu
     }
 }
 
-template <class T, auto Hook> TN_HIDDEN void carry(void* state, tn_saved* values) noexcept {
+template <class T, auto Hook>
+TN_HIDDEN void call_saved_hook(void* state, tn_saved* values) noexcept {
     try {
         Saved saved(values);
         (static_cast<T*>(state)->*Hook)(saved);
@@ -123,9 +124,9 @@ template <class T, auto Getter>
 TN_HIDDEN tn_value get_property(tn_fn, void* state, const tn_value*) noexcept {
     try {
         if constexpr (MethodPointer<decltype(Getter)>)
-            return own_copy_of((static_cast<T*>(state)->*Getter)());
+            return to_owned_value((static_cast<T*>(state)->*Getter)());
         else
-            return own_copy_of(static_cast<T*>(state)->*Getter);
+            return to_owned_value(static_cast<T*>(state)->*Getter);
     } catch (...) {
         raise_current_exception();
         return tn_value_none();
@@ -146,13 +147,13 @@ TN_HIDDEN tn_value set_property(tn_fn, void* state, const tn_value* value) noexc
 }
 
 // Gives the type of a data member, or of a getter's result.
-template <class Pointer> struct Gives {
+template <class Pointer> struct GetterType {
     using Type = typename MethodTraits<Pointer>::Result;
 };
 
 template <class C, class M>
     requires(!std::is_function_v<M>)
-struct Gives<M C::*> {
+struct GetterType<M C::*> {
     using Type = M;
 };
 
@@ -160,7 +161,7 @@ struct Gives<M C::*> {
 template <class R, class A> std::remove_cvref_t<A> parameter_of(R (*)(A));
 
 template <auto Setter>
-using Takes = decltype(parameter_of(
+using SetterParameter = decltype(parameter_of(
     static_cast<typename MethodTraits<decltype(Setter)>::Signature*>(nullptr)));
 
 } // namespace tenon::detail

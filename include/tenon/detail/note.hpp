@@ -30,7 +30,7 @@ template <std::size_t Size> struct Note {
 template <std::size_t Size, class Source> constexpr Note<Size> make_note(const Source& source) {
     Note<Size> note;
     Writer writer{note.records};
-    source.spell(writer);
+    source.write(writer);
     return note;
 }
 
@@ -39,7 +39,7 @@ constexpr void write_record(Writer& out, const char* kind, const char* name, con
 }
 
 struct OneRecord {
-    constexpr void spell(Writer& out) const { write_record(out, kind, name, detail); }
+    constexpr void write(Writer& out) const { write_record(out, kind, name, detail); }
 
     const char* kind;
     const char* name = "";
@@ -47,7 +47,7 @@ struct OneRecord {
 };
 
 struct PluginRecords {
-    constexpr void spell(Writer& out) const {
+    constexpr void write(Writer& out) const {
         write_record(out, "ABI", TN_DETAIL_QUOTE(TN_ABI_MAJOR), TN_DETAIL_QUOTE(TN_ABI_MINOR));
         write_record(out, "PLUGIN", name, version);
     }
@@ -57,12 +57,12 @@ struct PluginRecords {
 };
 
 template <std::size_t Count> struct TypeRecords {
-    constexpr void spell(Writer& out) const {
+    constexpr void write(Writer& out) const {
         const char* const kinds[] = {TN_DETAIL_KIND_NAMES};
         write_record(out, "TYPE", type.name, "");
         for (const Member& member : type.members) {
             if (member.kind == 0) continue;
-            member.spell_text(out << kinds[member.kind] << '\0' << member.name << '\0');
+            member.write_text(out << kinds[member.kind] << '\0' << member.name << '\0');
             out << '\0';
         }
     }
@@ -76,8 +76,8 @@ constexpr TypeRecords<Count> records_of(const MemberList<Count>& type) {
 }
 
 template <auto Function> struct HelperRecord {
-    constexpr void spell(Writer& out) const {
-        spell_helper(helper, out << "HELPER" << '\0' << helper.name << '\0');
+    constexpr void write(Writer& out) const {
+        write_helper_signature(helper, out << "HELPER" << '\0' << helper.name << '\0');
         out << '\0';
     }
     const HelperBuilder<Function>& helper;

@@ -16,16 +16,16 @@ constexpr bool is_method = requires { typename TraitsOf<Method, T>::Signature; }
 template <class Method, class T>
 constexpr bool is_noexcept = requires { requires TraitsOf<Method, T>::is_noexcept; };
 
-template <class I> struct Described {
+template <class I> struct InterfaceTraits {
     static_assert(
         requires { tenon_interface(Tag<I>()); },
         "tenon: this class is not an interface; list it with TENON_INTERFACE");
     using Type = decltype(tenon_interface(Tag<I>()));
 };
 
-template <class I> using MethodsOf = typename Described<I>::Type::TenonMethods;
+template <class I> using MethodsOf = typename InterfaceTraits<I>::Type::TenonMethods;
 template <class I> constexpr const char* interface_name() {
-    return Described<I>::Type::tenon_name();
+    return InterfaceTraits<I>::Type::tenon_name();
 }
 
 template <class I> struct ProxyRoot : I {
@@ -33,7 +33,8 @@ template <class I> struct ProxyRoot : I {
     const tn_slot* tenon_slots = nullptr;
 };
 
-[[noreturn]] TN_COLD TN_SLOW inline void throw_absent(const tn_object* object, const char* method) {
+[[noreturn]] TN_COLD TN_SLOW inline void throw_missing_method(const tn_object* object,
+                                                              const char* method) {
     throw Error(TN_NOT_FOUND, std::string(tn_object_type_name(object)) +
                                   " does not have the optional method " + method);
 }
@@ -53,10 +54,10 @@ template <class I, class Method, std::size_t Index> struct Slot {
             if constexpr (Method::is_optional) {
                 using Qualified = std::conditional_t<std::is_const_v<Self>, const I, I>;
                 if constexpr (MethodsOf<I>::template has_body<Method>())
-                    return Method::template call_exactly<Qualified>(self,
-                                                                    std::forward<A>(arguments)...);
+                    return Method::template call_non_virtual<Qualified>(
+                        self, std::forward<A>(arguments)...);
             }
-            throw_absent(self.tenon_object, Method::name());
+            throw_missing_method(self.tenon_object, Method::name());
         };
         return call_wires<R>(self.tenon_object, self.tenon_slots[Index], absent,
                              to_wire(arguments, scratch)...);
@@ -111,11 +112,12 @@ template <class I, class... M> struct Methods {
 
     template <auto Pointer> static constexpr std::size_t index_of() {
         std::size_t index = 0;
-        const auto is_it = [&](bool same) { return same || (++index, false); };
+        const auto matches_or_advance = [&](bool same) { return same || (++index, false); };
         constexpr bool listed =
             (... || std::is_same_v<Constant<Pointer>, Constant<M::template pointer<I>()>>);
         static_assert(listed, "tenon: TENON_INTERFACE does not list this method");
-        (void)(... || is_it(std::is_same_v<Constant<Pointer>, Constant<M::template pointer<I>()>>));
+        (void)(... || matches_or_advance(
+                          std::is_same_v<Constant<Pointer>, Constant<M::template pointer<I>()>>));
         return index;
     }
 
@@ -126,7 +128,7 @@ template <class I, class... M> struct Methods {
 
     TN_HIDDEN TN_COLD TN_SLOW static const tn_view* make_view() {
         const tn_view_method methods[] = {{M::name(),
-                                           signature<typename TraitsOf<M, I>::Signature>.letters,
+                                           signature<typename TraitsOf<M, I>::Signature>.chars,
                                            M::is_optional ? TN_METHOD_OPTIONAL : 0}...,
                                           {}};
         const tn_view_desc desc{sizeof desc, interface_name<I>(), methods, sizeof...(M),
@@ -152,9 +154,9 @@ template <class I> TN_HIDDEN TN_INLINE const tn_view* view_of() {
 template <class I> struct Proxy final : MethodsOf<I>::template Without<void> {};
 
 // Holds the proxy that Ref::operator-> returns, until the end of the caller's statement.
-template <class I> class Arrow {
+template <class I> class ProxyHolder {
 public:
-    TN_INLINE Arrow(tn_object* object, const tn_slot* slots) {
+    TN_INLINE ProxyHolder(tn_object* object, const tn_slot* slots) {
         proxy_.tenon_object = object;
         proxy_.tenon_slots = slots;
     }

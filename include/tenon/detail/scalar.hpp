@@ -33,14 +33,14 @@ template <class T> constexpr tn_scalar scalar_of() {
     }
 }
 
-template <class Signature> struct HelperSpelling;
+template <class Signature> struct HelperSignatureWriter;
 
-template <class R, class... A> struct HelperSpelling<R(A...)> {
+template <class R, class... A> struct HelperSignatureWriter<R(A...)> {
     static_assert(sizeof...(A) <= 12, "tenon: a call takes 12 arguments at most");
     static_assert(!std::is_reference_v<R>, "tenon: a helper cannot return a reference; return a "
                                            "pointer");
 
-    constexpr void spell(Writer& out) const {
+    constexpr void write(Writer& out) const {
         const char* const names[] = {"void", "i32",  "u32", "i64", "u64",
                                      "ptr",  "i128", "f32", "f64"};
         [[maybe_unused]] const char* separator = "";
@@ -51,14 +51,14 @@ template <class R, class... A> struct HelperSpelling<R(A...)> {
 };
 
 template <class Signature>
-TN_HIDDEN inline constexpr auto helper_signature = text_of<HelperSpelling<Signature>>();
+TN_HIDDEN inline constexpr auto helper_signature = text_of<HelperSignatureWriter<Signature>>();
 
 // Returns the text of Signature, or null if Signature is void, which accepts any helper.
 template <class Signature> TN_INLINE const char* expected_signature() noexcept {
     if constexpr (std::is_void_v<Signature>)
         return nullptr;
     else
-        return helper_signature<Signature>.letters;
+        return helper_signature<Signature>.chars;
 }
 
 // Prepares an argument for a dynamic call of a helper or a foreign function. A `const char*` stays

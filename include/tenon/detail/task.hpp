@@ -18,7 +18,7 @@ namespace tenon::detail {
 template <class F> struct TN_HIDDEN TaskOf {
     static_assert(std::is_invocable_v<F&>, "tenon: a task is called without arguments");
 
-    static constexpr bool fits =
+    static constexpr bool fits_in_task =
         sizeof(F) <= TN_TASK_ROOM && alignof(F) <= 8 && std::is_nothrow_move_constructible_v<F>;
 
     static void run(void* context) noexcept {
@@ -32,7 +32,7 @@ template <class F> struct TN_HIDDEN TaskOf {
         ::new (room) F(std::move(*static_cast<F*>(context)));
     }
     static void destroy(void* context) noexcept {
-        if constexpr (fits)
+        if constexpr (fits_in_task)
             static_cast<F*>(context)->~F();
         else
             delete static_cast<F*>(context);
@@ -49,7 +49,7 @@ template <class F> struct TN_HIDDEN TaskOf {
             std::is_empty_v<F> || std::is_pointer_v<F> ? TN_TASK_DETACHED : 0;
         tn_task_desc desc{sizeof desc, &tn_this_module, flags | detached, run,
                           destroy,     nullptr,         nullptr,          group};
-        if constexpr (fits) {
+        if constexpr (fits_in_task) {
             desc.context = static_cast<void*>(std::addressof(task));
             desc.move = move;
             if (std::is_trivially_destructible_v<F>) desc.destroy = nullptr;
@@ -58,16 +58,16 @@ template <class F> struct TN_HIDDEN TaskOf {
         }
         tn_error* error; // NOLINT(*-init-variables): set on failure.
         if (TN_LIKELY(function(args..., &desc, &error) == TN_OK)) return;
-        if constexpr (!fits) destroy(desc.context);
+        if constexpr (!fits_in_task) destroy(desc.context);
         throw_error(error);
     }
 };
 
 // Wraps a callable that the caller waits for. Control returns to the same binary, so the callable's
 // result may have any type, and its first exception is rethrown unchanged.
-template <class F, class... A> class TN_HIDDEN Awaited {
+template <class F, class... A> class TN_HIDDEN BlockingCall {
 public:
-    explicit Awaited(F& code) noexcept : code_(code) {}
+    explicit BlockingCall(F& code) noexcept : code_(code) {}
 
     // Runs the callable through the C function `function`, which takes `args`, then a callback, its
     // context and the error.
@@ -79,7 +79,7 @@ public:
 
 private:
     static void run(void* context, A... arguments) noexcept {
-        Awaited& self = *static_cast<Awaited*>(context);
+        BlockingCall& self = *static_cast<BlockingCall*>(context);
         try {
             static_cast<void>(self.code_(arguments...));
         } catch (...) {
@@ -103,7 +103,7 @@ template <class F>
 TN_HIDDEN TN_INLINE auto run_sync(tn_object* queue, std::uint32_t flags, F& code) {
     using Result = std::remove_cvref_t<std::invoke_result_t<F&>>;
     if constexpr (std::is_void_v<Result>) {
-        Awaited<F>(code).pass_to(tn_queue_sync, queue, flags);
+        BlockingCall<F>(code).pass_to(tn_queue_sync, queue, flags);
     } else {
         std::optional<Result> result;
         auto keep = [&] { result.emplace(code()); };

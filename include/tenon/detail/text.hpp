@@ -31,7 +31,7 @@ struct Writer {
     }
 
     // Writes the double with the given bits as a hexadecimal float, which loses no precision.
-    constexpr void real(std::uint64_t bits) {
+    constexpr void hex_float(std::uint64_t bits) {
         const std::uint64_t exponent = bits >> 52 & 0x7ff;
         *this << (bits >> 63 ? "-" : "");
         if (exponent == 0x7ff) {
@@ -49,16 +49,16 @@ struct Writer {
 };
 
 template <std::size_t Size> struct Text {
-    char letters[Size + 1] = {};
+    char chars[Size + 1] = {};
 };
 
 // A string literal in a form that can be a template argument.
 template <std::size_t Size> struct Literal {
     constexpr Literal(const char (&text)[Size]) {
-        for (std::size_t i = 0; i < Size; ++i) letters[i] = text[i];
+        for (std::size_t i = 0; i < Size; ++i) chars[i] = text[i];
     }
 
-    char letters[Size] = {};
+    char chars[Size] = {};
 };
 
 // A hidden copy of a Literal. Pointing at the template argument itself would create a symbol that
@@ -67,14 +67,14 @@ template <Literal Text> TN_HIDDEN inline constexpr auto text_of_literal = Text;
 
 template <class Source> constexpr std::size_t text_size(const Source& source) {
     Writer writer;
-    source.spell(writer);
+    source.write(writer);
     return writer.size;
 }
 
 template <class Source> constexpr auto text_of() {
     Text<text_size(Source())> text;
-    Writer writer{text.letters};
-    Source().spell(writer);
+    Writer writer{text.chars};
+    Source().write(writer);
     return text;
 }
 
