@@ -52,8 +52,8 @@ public:
 
     // These access the T. They throw if the handle is null, or if the binary that created the box
     // has a T of another size or uses another standard library.
-    T& operator*() const { return *operator->(); }
-    TN_HIDDEN T* operator->() const {
+    T& operator*() const TN_DETAIL_LIFETIMEBOUND { return *operator->(); }
+    TN_HIDDEN T* operator->() const TN_DETAIL_LIFETIMEBOUND {
         void* data = nullptr;
         checked(tn_boxed_open, handle(), layout(), &data);
         return static_cast<T*>(data);
@@ -71,7 +71,7 @@ public:
     explicit operator bool() const noexcept { return handle() != nullptr; }
 
     // Returns the pointer for the C API, without passing on ownership.
-    tn_object* handle() const noexcept { return handle_.get(); }
+    tn_object* handle() const noexcept TN_DETAIL_LIFETIMEBOUND { return handle_.get(); }
 
 private:
     friend struct detail::Codec<Boxed>;

@@ -82,7 +82,7 @@ public:
     }
 
     // Returns the pointer for the C API, without passing on ownership.
-    tn_code_cache* handle() const noexcept { return cache_; }
+    tn_code_cache* handle() const noexcept TN_DETAIL_LIFETIMEBOUND { return cache_; }
 
 private:
     friend class Ir;

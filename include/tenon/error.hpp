@@ -26,11 +26,13 @@ public:
     ~Error() override { tn_error_release(error_); }
 
     tn_status code() const noexcept { return tn_error_code(error_); }
-    const char* what() const noexcept override { return tn_error_message(error_); }
+    const char* what() const noexcept TN_DETAIL_LIFETIMEBOUND override {
+        return tn_error_message(error_);
+    }
 
     // adopt() takes ownership of an error from the C API, and handle() lends the error to it.
     static Error adopt(tn_error* error) noexcept { return Error(error); }
-    tn_error* handle() const noexcept { return error_; }
+    tn_error* handle() const noexcept TN_DETAIL_LIFETIMEBOUND { return error_; }
 
 private:
     explicit Error(tn_error* adopted) noexcept : error_(adopted) {}

@@ -44,7 +44,7 @@ public:
     explicit operator bool() const noexcept { return handle() != nullptr; }
 
     // Returns the pointer for the C API, without passing on ownership.
-    tn_foreign* handle() const noexcept { return foreign_.get(); }
+    tn_foreign* handle() const noexcept TN_DETAIL_LIFETIMEBOUND { return foreign_.get(); }
 
 private:
     using Handle = detail::Counted<tn_foreign, tn_foreign_retain, tn_foreign_release>;

@@ -61,7 +61,7 @@ public:
     explicit operator bool() const noexcept { return handle() != nullptr; }
 
     // Returns the pointer for the C API, without passing on ownership.
-    tn_object* handle() const noexcept { return handle_.get(); }
+    tn_object* handle() const noexcept TN_DETAIL_LIFETIMEBOUND { return handle_.get(); }
 
 private:
     friend struct detail::Codec<Function>;

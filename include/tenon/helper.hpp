@@ -47,7 +47,7 @@ public:
     explicit operator bool() const noexcept { return handle() != nullptr; }
 
     // Returns the pointer for the C API, without passing on ownership.
-    tn_helper* handle() const noexcept { return helper_.get(); }
+    tn_helper* handle() const noexcept TN_DETAIL_LIFETIMEBOUND { return helper_.get(); }
 
 private:
     friend class Plugin;

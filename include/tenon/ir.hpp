@@ -152,7 +152,7 @@ public:
     std::string dump_compiled() const { return detail::string_from(tn_ir_dump, ir_, true); }
 
     // Returns the pointer for the C API, without passing on ownership.
-    tn_ir* handle() const noexcept { return ir_; }
+    tn_ir* handle() const noexcept TN_DETAIL_LIFETIMEBOUND { return ir_; }
 
 private:
     template <class T> static tn_operand operand_of(const T& operand) { return operand.handle(); }

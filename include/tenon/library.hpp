@@ -1,6 +1,10 @@
 // Library and Symbol, which load and use any shared library, whether or not it is a plugin.
 #pragma once
 
+#include <cstdint>
+#include <string>
+#include <utility>
+
 #include <tenon/detail/handle.hpp>
 #include <tenon/error.hpp>
 #include <tenon/library.h>
@@ -75,7 +79,7 @@ public:
     explicit operator bool() const noexcept { return handle() != nullptr; }
 
     // Returns the pointer for the C API, without passing on ownership.
-    tn_library* handle() const noexcept { return library_.get(); }
+    tn_library* handle() const noexcept TN_DETAIL_LIFETIMEBOUND { return library_.get(); }
 
 private:
     detail::LibraryHandle library_;

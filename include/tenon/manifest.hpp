@@ -69,7 +69,7 @@ public:
     }
 
     // Returns the pointer for the C API, without passing on ownership.
-    tn_manifest* handle() const noexcept { return manifest_.get(); }
+    tn_manifest* handle() const noexcept TN_DETAIL_LIFETIMEBOUND { return manifest_.get(); }
 
 private:
     using Handle = detail::Counted<tn_manifest, tn_manifest_retain, tn_manifest_release>;

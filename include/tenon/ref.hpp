@@ -80,17 +80,61 @@ protected:
 // A handle that does not keep its object alive, and is as cheap to copy and cast as a pointer. Like
 // std::string_view, it is for parameters and locals, and must not outlive the Ref that it came
 // from.
+//
+// You may pass a temporary Ref to a function that takes a Borrowed. Assigning a temporary Ref to a
+// Borrowed, or constructing a Borrowed from it explicitly, does not compile. C++ cannot tell
+// `Borrowed<> b = make_ref();` from passing an argument, so that mistake gets a warning at most.
 template <class I = void> class Borrowed : public Bound<Borrowed, I> {
     using Base = Bound<Borrowed, I>;
 
 public:
     Borrowed() = default;
     Borrowed(std::nullptr_t) noexcept {}
-    template <template <class> class Handle, class Other>
+    template <class Other>
         requires(std::is_void_v<I> || std::is_same_v<I, Other>)
-    Borrowed(const Bound<Handle, Other>& other) noexcept : Base(other.handle(), other.slots_) {}
+    Borrowed(const Bound<Borrowed, Other>& other) noexcept : Base(other.handle(), other.slots_) {}
 
-    using Base::share;
+    template <class Other>
+        requires(std::is_void_v<I> || std::is_same_v<I, Other>)
+    Borrowed(const Bound<Ref, Other>& owner TN_DETAIL_LIFETIMEBOUND) noexcept
+        : Base(owner.handle(), owner.slots_) {}
+
+#if !defined(__clang__) && __GNUC__ == 12 && defined(__OPTIMIZE__)
+    // Makes GCC 12 believe that the handle may point at the temporary Ref, so that
+    // -Wdangling-pointer reports a use after the Ref is destroyed. The branch is never taken.
+    template <class Other>
+        requires(std::is_void_v<I> || std::is_same_v<I, Other>)
+    TN_INLINE Borrowed(const Bound<Ref, Other>&& temporary) noexcept
+        : Base(temporary.handle(), temporary.slots_) {
+        bool never = false;
+        __asm__("" : "+r"(never));
+        if (TN_UNLIKELY(never))
+            this->object_ =
+                static_cast<tn_object*>(const_cast<void*>(static_cast<const void*>(&temporary)));
+    }
+#endif
+
+    // Rejects a temporary Ref in `Borrowed<> b(...)`, a member's initialiser or emplace(). Passing
+    // an argument never selects this constructor, because it is explicit.
+    template <class Other>
+        requires(std::is_void_v<I> || std::is_same_v<I, Other>)
+    explicit Borrowed(const Ref<Other>&&) noexcept {
+        static_assert(sizeof(Ref<Other>) == 0,
+                      "tenon: a Borrowed would outlive this temporary Ref; keep the Ref instead");
+    }
+
+    // Rejects the assignment of a temporary Ref.
+    template <class Other>
+        requires(std::is_void_v<I> || std::is_same_v<I, Other>)
+    Borrowed& operator=(const Ref<Other>&&) noexcept {
+        static_assert(sizeof(Ref<Other>) == 0,
+                      "tenon: a Borrowed would outlive this temporary Ref; keep the Ref instead");
+        return *this;
+    }
+
+    // Makes a handle from a pointer of the C API, without adding a reference. Throws if the object
+    // is not an I.
+    static Borrowed share(tn_object* object TN_DETAIL_LIFETIMEBOUND) { return Base::share(object); }
 
 private:
     template <template <class> class, class> friend class Bound;
@@ -135,8 +179,11 @@ public:
 
     void reset() noexcept { *this = nullptr; }
 
-    Borrowed<I> borrow() const& noexcept { return *this; }
+    Borrowed<I> borrow() const& noexcept TN_DETAIL_LIFETIMEBOUND { return *this; }
     void borrow() const&& = delete;
+
+    // Returns the pointer for the C API, without passing on ownership.
+    TN_INLINE tn_object* handle() const noexcept TN_DETAIL_LIFETIMEBOUND { return this->object_; }
 
     // Takes ownership of a reference from the C API. If the object is not an I, releases it and
     // throws.

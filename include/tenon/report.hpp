@@ -28,8 +28,12 @@ class Report {
 public:
     // Returns true if all the code that was unloaded or replaced has been unmapped.
     bool unmapped() const noexcept { return unmapped_; }
-    const std::vector<Holder>& holders() const noexcept { return holders_; }
-    const std::string& text() const noexcept { return text_; }
+    const std::vector<Holder>& holders() const& noexcept { return holders_; }
+    const std::string& text() const& noexcept { return text_; }
+
+    // A temporary report returns copies, so that a loop over `plugin.unload().holders()` is safe.
+    std::vector<Holder> holders() const&& { return holders_; }
+    std::string text() const&& { return text_; }
 
     template <class Traits>
     friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream,
@@ -81,7 +85,8 @@ public:
     // These return how many objects moved to the new code, in total and for each type. Objects that
     // stayed on the old code are listed in holders().
     std::size_t moved() const noexcept { return moved_; }
-    const std::vector<Moved>& moved_by_type() const noexcept { return by_type_; }
+    const std::vector<Moved>& moved_by_type() const& noexcept { return by_type_; }
+    std::vector<Moved> moved_by_type() const&& { return by_type_; }
 
     // Returns the total time for which the reload made callers wait.
     std::chrono::nanoseconds pause() const noexcept { return pause_; }

@@ -39,7 +39,8 @@ public:
     void join() const noexcept { tn_thread_join(thread_); }
 
     // The thread's body calls these to learn whether it has been asked to stop. wait_for_stop()
-    // sleeps until the request or the timeout. Both return false on a thread that Tenon did not start.
+    // sleeps until the request or the timeout. Both return false on a thread that Tenon did not
+    // start.
     static bool stop_requested() noexcept { return tn_thread_wait_for_stop(0); }
     static bool wait_for_stop(detail::Time timeout) noexcept {
         return tn_thread_wait_for_stop(timeout.nanoseconds);

@@ -65,7 +65,7 @@ public:
         value.value_ = owned;
         return value;
     }
-    tn_value handle() const noexcept { return value_; }
+    tn_value handle() const noexcept TN_DETAIL_LIFETIMEBOUND { return value_; }
 
 private:
     // clear() and convert() take the tn_value by copy, so that the address of a Value never escapes

@@ -162,3 +162,33 @@ EMIT(ir.call(tenon::Helper<int(int)>(), 1, narrow))
 #include <tenon/jit.hpp>
 EMIT(ir.call<&twice>(narrow))
 #endif
+
+tenon::Ref<> make_ref();
+
+#ifdef BORROWED_CONSTRUCTED_FROM_TEMPORARY // would outlive this temporary Ref
+tenon::Borrowed<> dangling{make_ref()};
+#endif
+
+#ifdef BORROWED_ASSIGNED_A_TEMPORARY // would outlive this temporary Ref
+void assign(tenon::Borrowed<>& kept) { kept = make_ref(); }
+#endif
+
+#ifdef BORROWED_ASSIGNED_A_CAST // would outlive this temporary Ref
+INTERFACE(virtual void run() = 0);
+void assign(tenon::Borrowed<Api>& kept, const tenon::Ref<>& owner) { kept = owner.as<Api>(); }
+#endif
+
+#ifdef BORROWED_MEMBER_FROM_TEMPORARY // would outlive this temporary Ref
+struct Keeper {
+    explicit Keeper(const tenon::Runtime& runtime) : kept(runtime.queue()) {}
+    tenon::Borrowed<> kept;
+};
+#endif
+
+#ifdef BORROWED_EMPLACED_FROM_TEMPORARY // would outlive this temporary Ref
+void append(std::vector<tenon::Borrowed<>>& all) { all.emplace_back(make_ref()); }
+#endif
+
+#ifdef BORROWED_TAKEN_FROM_A_VALUE // a view could outlive the value
+auto dangling = tenon::Value(make_ref()).as<tenon::Borrowed<>>();
+#endif

@@ -30,5 +30,13 @@
 // can treat hot code next to a call of a cold function as cold too, and optimise it for size.
 #define TN_COLD __attribute__((cold))
 #define TN_SLOW __attribute__((noinline))
+// Marks a parameter, or a method's object, that the result points into. Clang then warns if the
+// result outlives a temporary. GCC has no such attribute.
+#if defined(__cplusplus) && defined(__clang__)
+#define TN_DETAIL_LIFETIMEBOUND [[clang::lifetimebound]]
+#else
+#define TN_DETAIL_LIFETIMEBOUND
+#endif
+
 #define TN_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define TN_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
