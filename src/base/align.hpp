@@ -1,3 +1,4 @@
+// Rounds sizes up to a multiple of an alignment.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,5 @@
-// Intrusive reference counts, for things that C holds by plain pointer.
+// Manages lifetimes: intrusive reference counts for objects that C code holds by plain pointer, and
+// process-wide objects that are never destroyed.
 #pragma once
 
 #include <atomic>
@@ -8,7 +9,7 @@
 
 namespace tenon::core {
 
-// Starts with one reference.
+// The base class of reference-counted objects. A new object has one reference.
 class Counted {
 public:
     Counted() = default;
@@ -25,6 +26,7 @@ private:
     std::atomic<std::size_t> references_ = 1;
 };
 
+// Owns one reference to a T, which must have retain() and release().
 template <class T> class SharedPtr {
 public:
     SharedPtr() = default;
@@ -60,18 +62,18 @@ private:
     T* pointer_ = nullptr;
 };
 
-// Process-wide state is never destroyed, because the host's globals may use it during exit.
-// It takes nothing from the heap, so the first use fails only if the constructor does.
+// Returns the process's one T, and constructs it on first use. It is never destroyed, because the
+// host's globals may use it during exit. Its storage is static, so only its constructor can fail.
 template <class T> T& immortal() {
     alignas(T) static char room[sizeof(T)];
     static T* const instance = new (room) T;
     return *instance;
 }
 
-// The same for a constinit variable.
+// Wraps a constinit variable so that it is never destroyed.
 template <class T> union Immortal {
     constexpr Immortal() : value() {}
-    constexpr ~Immortal() {} // NOLINT(*-use-equals-default): that would be deleted.
+    constexpr ~Immortal() {} // NOLINT(*-use-equals-default): a defaulted one would be deleted.
 
     T value;
 };

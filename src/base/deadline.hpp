@@ -1,3 +1,4 @@
+// Converts the C API's timeouts in nanoseconds to durations and deadlines of the monotonic clock.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +12,7 @@ using Clock = std::chrono::steady_clock;
 
 inline constexpr Clock::time_point never = Clock::time_point::max();
 
-// Clamped, so that "for ever" does not overflow.
+// Treats a negative value as zero, and caps a huge value so that adding it cannot overflow.
 inline Clock::duration duration_of(std::int64_t nanoseconds) noexcept {
     return std::chrono::nanoseconds(std::clamp<std::int64_t>(nanoseconds, 0, INT64_MAX / 4));
 }

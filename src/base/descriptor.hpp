@@ -1,4 +1,5 @@
-// Reading structs that start with their own size, from binaries older or newer than this one.
+// Checks the descriptor structs that callers pass to the C API. Each starts with its own size,
+// since the caller may have been built against older or newer headers.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +8,7 @@
 
 namespace tenon::core {
 
-// A newer binary's trailing fields are ignored.
+// Fails if `desc` is null or too small. Fields that newer headers have added are ignored.
 template <class Desc> const Desc& require_descriptor(const Desc* desc, const char* what) {
     if (require(desc, what).size < sizeof(Desc))
         fail(TN_INVALID_ARGUMENT, "{} gives its size as {}, not {}", what, desc->size,
@@ -15,7 +16,7 @@ template <class Desc> const Desc& require_descriptor(const Desc* desc, const cha
     return *desc;
 }
 
-// An array whose elements are `stride` bytes apart.
+// Returns element `index` of an array whose elements are `stride` bytes apart.
 template <class T> const T& element(const T* array, std::size_t stride, std::size_t index) {
     if (!array || stride < sizeof(T) || stride % alignof(T) != 0)
         fail(TN_INVALID_ARGUMENT, "its array is null, or the size of its elements is wrong");

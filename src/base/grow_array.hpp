@@ -1,4 +1,4 @@
-// An array of pointers that readers use without a lock.
+// A growing array of pointers that threads can read without a lock.
 #pragma once
 
 #include <atomic>
@@ -9,8 +9,9 @@
 
 namespace tenon::core {
 
-// Zeroed atomic pointers, in one allocation with their count. A block owns the one it replaced,
-// since a reader may still be there; sizes double, so the waste is less than the last block.
+// An array of atomic pointers, initially null, in one allocation with its size. A block owns the
+// block that it replaced, which a reader may still be using. Sizes double, so all the old blocks
+// together are smaller than the newest.
 template <class T> struct PointerBlock {
     struct Delete {
         void operator()(PointerBlock* block) const noexcept {
@@ -34,7 +35,7 @@ template <class T> struct PointerBlock {
     std::unique_ptr<PointerBlock, Delete> previous;
 };
 
-// Writers need a lock of their own. Does not own what it points to.
+// Callers of set() must exclude each other with a lock. The array does not own what it points to.
 template <class T> class GrowArray {
     using Block = PointerBlock<T>;
 
@@ -46,7 +47,7 @@ public:
         if (Block* block = block_.load(std::memory_order_relaxed)) typename Block::Delete{}(block);
     }
 
-    // Null if never set.
+    // Returns null if the element has never been set.
     T* get(std::size_t index) const noexcept {
         Block* block = block_.load(std::memory_order_acquire);
         if (!block || index >= block->size) return nullptr;

@@ -10,7 +10,8 @@
 
 namespace tenon::core {
 
-// Writers need a lock of their own. Does not own its nodes, which have a `hash` member.
+// Writers must exclude each other with a lock. The table does not own its nodes, which must have a
+// member named `hash`.
 template <class Node> class HashIndex {
     using Block = PointerBlock<Node>;
 
@@ -41,7 +42,7 @@ public:
         block_.store(bigger, std::memory_order_release);
     }
 
-    // So many insertions cannot fail.
+    // Allocates now, so that the next `more` insertions cannot fail.
     void make_room_for(std::size_t more) { reserve(count_ + more); }
 
     void insert(Node& node) {
@@ -61,7 +62,7 @@ private:
     std::size_t count_ = 0;
 };
 
-// The base of nodes that are found by name.
+// The base class of nodes that are found by name.
 struct Named {
     explicit Named(std::string_view text) : name(text), hash(hash_name(text)) {}
 

@@ -8,7 +8,7 @@
 namespace tenon::core {
 namespace {
 
-using ListHeader = std::shared_ptr<const void>; // Lies just before the array.
+using ListHeader = std::shared_ptr<const void>; // The header is stored just before the array.
 
 } // namespace
 

@@ -1,4 +1,4 @@
-// The null-terminated arrays that the listing functions of the C API give.
+// Builds the null-terminated arrays that the listing functions of the C API return.
 #pragma once
 
 #include <memory>
@@ -6,7 +6,7 @@
 
 namespace tenon::core {
 
-// The list keeps `owner` until tn_list_free.
+// Copies `items` into a new array, which keeps `owner` alive until tn_list_free() frees it.
 const void* make_list(const std::vector<const void*>& items, std::shared_ptr<const void> owner);
 
 template <class T>

@@ -33,6 +33,9 @@ public:
     void lock() TENON_ACQUIRE() TENON_UNCHECKED_LOCKING { mutex_.lock(); }
     void unlock() TENON_RELEASE() TENON_UNCHECKED_LOCKING { mutex_.unlock(); }
 
+    // Tells Clang that the lock is held, in a lambda whose caller it cannot see. Checks nothing.
+    void assume_held() const noexcept TENON_LOCKING(assert_capability()) {}
+
 private:
     friend class Condition;
 
@@ -46,6 +49,18 @@ public:
     Lock(const Lock&) = delete;
     Lock& operator=(const Lock&) = delete;
     ~Lock() TENON_RELEASE() { mutex_.unlock(); }
+
+private:
+    Lockable& mutex_;
+};
+
+// Releases a held Mutex or SpinLock until the end of the scope.
+template <class Lockable> class TENON_LOCKING(scoped_lockable) Unlock {
+public:
+    explicit Unlock(Lockable& mutex) TENON_RELEASE(mutex) : mutex_(mutex) { mutex_.unlock(); }
+    Unlock(const Unlock&) = delete;
+    Unlock& operator=(const Unlock&) = delete;
+    ~Unlock() TENON_RELEASE() { mutex_.lock(); }
 
 private:
     Lockable& mutex_;

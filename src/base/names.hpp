@@ -1,5 +1,5 @@
-// Hashing and comparing names, inline and a word at a time: std::hash and memcmp would each cost as
-// much as the rest of a call by name.
+// Hashes and compares names, inline and a word at a time. std::hash and memcmp would each cost as
+// much as all the rest of calling a method by name.
 #pragma once
 
 #include <cstdint>
@@ -10,8 +10,8 @@
 
 namespace tenon::core {
 
-// Calls `visit` with functions that each load one word of a name of this size. Together the words
-// cover every byte, and reach no further.
+// Calls `visit` once for each word of a name of `size` bytes, with a function that loads that word
+// from a given name. The words may overlap. They cover every byte and read nothing past the end.
 template <class Visit> TN_INLINE void for_each_word(std::size_t size, Visit visit) noexcept {
     const auto load = [](auto word, const char* from) -> std::uint64_t {
         std::memcpy(&word, from, sizeof word);
@@ -37,7 +37,8 @@ template <class Visit> TN_INLINE void for_each_word(std::size_t size, Visit visi
 TN_INLINE std::size_t hash_name(std::string_view name) noexcept {
     std::uint64_t hash = name.size();
     for_each_word(name.size(), [&](auto word) {
-        // Folding the whole product lets every byte reach the low bits, which tables use.
+        // Combine both halves of the product, so that every byte affects the low bits, by which
+        // hash tables are indexed.
         const __uint128_t product = __uint128_t{hash ^ word(name.data())} * 0x9e3779b97f4a7c15;
         hash = static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
     });

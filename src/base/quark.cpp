@@ -1,9 +1,9 @@
 #include "base/quark.hpp"
 
 #include <memory>
-#include <mutex>
 
 #include "base/failure.hpp"
+#include "base/mutex.hpp"
 
 namespace tenon::core {
 
@@ -11,15 +11,16 @@ constinit Immortal<HashIndex<const Interned>> interned_by_text;
 
 namespace {
 
-constinit std::mutex quarks_mutex;
+// Adding to either table needs this mutex. Reading needs no lock.
+constinit Mutex quarks_mutex;
 constinit Immortal<GrowArray<const Interned>> interned_by_quark;
-constinit tn_quark last_quark = 0;
+constinit tn_quark last_quark TENON_GUARDED_BY(quarks_mutex) = 0;
 
 } // namespace
 
 tn_quark intern(std::string_view text) {
     if (const tn_quark known = find_quark(text)) return known;
-    const std::lock_guard lock(quarks_mutex);
+    const Lock lock(quarks_mutex);
     if (const tn_quark known = find_quark(text)) return known;
     auto added = std::make_unique<const Interned>(text, last_quark + 1);
     interned_by_text.value.make_room_for(1);

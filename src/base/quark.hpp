@@ -1,4 +1,4 @@
-// Interned names.
+// Interns names. A quark is a small nonzero number that stands for one string in this process.
 #pragma once
 
 #include <string>
@@ -17,10 +17,10 @@ struct Interned : Named {
     tn_quark quark;
 };
 
-// Constant, so that a look-up by name checks no guard.
+// This table is initialised at compile time, so a look-up need not check that it exists.
 extern TN_HIDDEN constinit Immortal<HashIndex<const Interned>> interned_by_text;
 
-// Zero if it has never been interned.
+// Returns zero if `text` has never been interned.
 TN_INLINE tn_quark find_quark(std::string_view text) noexcept {
     const Interned* const found = find_named(interned_by_text.value, text);
     return found ? found->quark : 0;
@@ -28,10 +28,12 @@ TN_INLINE tn_quark find_quark(std::string_view text) noexcept {
 
 tn_quark intern(std::string_view text);
 
-// Empty if it is not a quark. It lasts as long as the process.
+// Returns the quark's text, which lasts as long as the process, or an empty string if the quark is
+// unknown.
 const std::string& text_of(tn_quark quark) noexcept;
 
-// The base of nodes that are found by quark. Quarks are dense, so each is its own hash.
+// The base class of nodes that are found by quark. Quarks are consecutive numbers, so a quark
+// serves as its own hash.
 struct Keyed {
     const std::string& name() const noexcept { return text_of(quark()); }
     tn_quark quark() const noexcept { return static_cast<tn_quark>(hash); }

@@ -1,3 +1,4 @@
+// Splits text at a separator.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +8,7 @@
 
 namespace tenon::core {
 
-// Leaves out empty parts.
+// Returns the parts between separators, without the empty parts.
 inline std::vector<std::string> split(std::string_view text, char separator) {
     std::vector<std::string> parts;
     for (std::size_t at = 0, end = 0; at < text.size(); at = end + 1) {

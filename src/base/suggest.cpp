@@ -4,11 +4,12 @@
 #include <numeric>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace tenon::core {
 namespace {
 
-constexpr std::size_t longest_compared = 256; // The comparison is quadratic.
+constexpr std::size_t longest_compared = 256; // Comparing two names takes quadratic time.
 constexpr std::size_t most_suggested = 3;
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {

@@ -1,4 +1,4 @@
-// Suggestions for misspelt names.
+// Suggests corrections for misspelt names.
 #pragma once
 
 #include <string>
@@ -7,7 +7,8 @@
 
 namespace tenon::core {
 
-// The end of an error message: "; did you mean a or b?", or nothing if no name is close.
+// Returns an ending for an error message, such as "; did you mean a or b?". Returns an empty string
+// if none of `names` is close to `wanted`.
 std::string suggest(std::string_view wanted, const std::vector<std::string_view>& names);
 
 } // namespace tenon::core

@@ -1,10 +1,10 @@
 #include "dispatch/dispatchable.hpp"
 
-#include "dispatch/annex.hpp"
-#include "dispatch/pool/workers.hpp"
-#include "dispatch/queues/queue.hpp"
-#include "dispatch/runner.hpp"
-#include "dispatch/topology.hpp"
+#include <fmt/format.h>
+
+#include "dispatch/pool/interrupts.hpp"
+#include "dispatch/pool/thread_pool.hpp"
+#include "dispatch/pool/waiter.hpp"
 
 namespace tenon::core {
 
@@ -19,11 +19,12 @@ void Dispatchable::retain() noexcept {
         fatal("a dispatch object's internal count was raised from zero");
 }
 
-void Dispatchable::release() noexcept {
+// No lock is needed to read `is_scheduled` here, because no other reference to the object is left.
+void Dispatchable::release() noexcept TENON_UNCHECKED_LOCKING {
     const std::int32_t before = references_.fetch_sub(1, std::memory_order_acq_rel);
     if (TN_LIKELY(before > 1)) return;
     if (before < 1) fatal("a dispatch object's internal count fell below zero");
-    if (is_scheduled_)
+    if (is_scheduled)
         fatal("a dispatch object's internal count reached zero while it was enqueued");
     if (header().references.load() != 0)
         fatal("a dispatch object's internal count reached zero while it had external references");
@@ -32,11 +33,11 @@ void Dispatchable::release() noexcept {
 
 void Dispatchable::retire() noexcept {
     if (scheduler::has_lost_threads()) return;
-    if ((suspensions_ & inactive) && is_forgiven()) abandon();
+    if ((suspensions_ & inactive) && allows_early_release()) on_released_inactive();
     if (suspensions_ & inactive)
         fatal("an inactive queue or source was released; activate or cancel it first");
     if (is_suspended()) fatal("a suspended queue or source was released; resume it first");
-    stop();
+    on_released();
     release();
 }
 
@@ -44,20 +45,18 @@ void Dispatchable::dispose() noexcept {
     Object& object = header();
     Class& of = Class::of(object);
     const Entry entry(enter_regardless(of, nullptr));
-    const auto target = External<Queue>::adopt(this->target());
-    const tn_priority lane = priority();
-    if (target.get()) Topology::detach(*this);
-    const std::unique_ptr<Annex> annex(find_annex());
+    const auto last_target = ExternalRef<Dispatchable>::adopt(target());
+    const tn_priority last_priority = priority();
+    const std::unique_ptr<Attachments> attachments(attachments_.load(std::memory_order_acquire));
 
     this->~Dispatchable();
     Class::free_state(object, object.state, of.layout().storage);
     of.free_header(object);
 
-    if (!annex) return;
-    annex->locals.clear();
-    if (!annex->finaliser || !annex->context) return;
-    annex->finaliser->set_context(annex->context);
-    push_to(target.get(), *annex->finaliser.release(), lane);
+    if (!attachments) return;
+    for (const std::atomic<Attachment*>& slot : *attachments)
+        if (const std::unique_ptr<Attachment> each{slot.load(std::memory_order_acquire)})
+            each->after_disposal(last_target.get(), last_priority);
 }
 
 void Dispatchable::suspend() {
@@ -66,82 +65,42 @@ void Dispatchable::suspend() {
     if ((suspensions_ & ~inactive) >= most)
         fail(TN_LIMIT, "suspensions nest {} deep at most", most);
     ++suspensions_;
-    Runner::interrupt_all();
+    interrupt_runners();
 }
 
 void Dispatchable::resume() noexcept {
     if (is_immortal_) return;
-    Locked lock(*this);
+    ObjectLock locked(lock);
     if ((suspensions_-- & ~inactive) == 0)
         fatal("a queue or source was resumed more often than it was suspended");
-    wake(lock);
+    wake(locked);
 }
 
 void Dispatchable::activate() noexcept {
-    Locked lock(*this);
+    ObjectLock locked(lock);
     suspensions_ &= ~inactive;
-    wake(lock);
+    wake(locked);
 }
 
-void Dispatchable::set_target(Queue* target) {
-    if (!is_immortal_) Topology::retarget(*this, target);
-}
-
-Annex& Dispatchable::annex() {
-    Annex* found = find_annex();
-    if (found) return *found;
-    auto made = std::make_unique<Annex>();
-    return annex_.compare_exchange_strong(found, made.get()) ? *made.release() : *found;
-}
-
-void Dispatchable::set_context(void* context) {
-    if (is_immortal_) return;
-    Annex& kept = annex();
-    const Locked lock(*this);
-    kept.context = context;
-}
-
-void* Dispatchable::context() noexcept {
-    const Locked lock(*this);
-    return find_annex() ? find_annex()->context : nullptr;
-}
-
-void Dispatchable::set_finaliser(tn_module* module, void (*finaliser)(void*)) {
-    if (is_immortal_) return;
-    workers::start();
-    Annex& kept = annex();
-    Task::Ptr task = Task::make_cleaner(module, finaliser, nullptr, header());
-    const Locked lock(*this);
-    kept.finaliser.swap(task);
-}
-
-void Dispatchable::wake(Locked& lock) noexcept {
-    if (is_scheduled_ || is_suspended() || !probe()) return;
-    is_scheduled_ = true;
-    retain();
-    if (Queue* const queue = target()) return queue->push(*this, lock);
-    lock.set_priority(priority());
-    lock.defer(*this);
-}
-
-void Dispatchable::take_turn(Runner& runner) noexcept {
-    {
-        Locked lock(*this);
-        is_scheduled_ = false;
-        // It may have been given another target since it was enqueued.
-        if (target() == runner.queue() && !is_suspended() && runner.may_go_on() && probe())
-            invoke(runner, lock);
-        wake(lock);
+// If two threads attach at once, the first attachment stays and the second is deleted.
+Attachment& Dispatchable::attach(Attachment::Slot slot, std::unique_ptr<Attachment> made) {
+    Attachments* all = attachments_.load(std::memory_order_acquire);
+    if (!all) {
+        auto empty = std::make_unique<Attachments>();
+        if (attachments_.compare_exchange_strong(all, empty.get())) all = empty.release();
     }
-    release();
+    Attachment* found = nullptr;
+    return (*all)[static_cast<std::size_t>(slot)].compare_exchange_strong(found, made.get())
+               ? *made.release()
+               : *found;
 }
 
-void Locked::flush() noexcept {
+void ObjectLock::flush() noexcept {
     while (!deferred_.empty()) {
         if (Work& work = deferred_.pop(); work.kind == Work::Kind::Waiter)
-            static_cast<Waiter&>(work).announce(Waiter::admitted);
+            static_cast<Waiter&>(work).wake(Waiter::admitted);
         else
-            workers::submit(work, priority_);
+            thread_pool::submit(work, priority_);
     }
 }
 
@@ -156,7 +115,7 @@ std::string Dispatchable::describe() const {
 }
 
 void fail_not_a(const tn_object* handle, const char* noun) {
-    workers::refuse_after_fork();
+    thread_pool::refuse_after_fork();
     if (!handle) fail(TN_INVALID_ARGUMENT, "the {} is null", noun);
     fail(TN_WRONG_TYPE, "a {} is not a {}", tn_object_type_name(handle), noun);
 }

@@ -1,9 +1,12 @@
-// The state that every dispatch object starts with.
+// The base class of the state of every dispatch object: queue, source, group, semaphore or future.
 //
-// The external count is that of the object's header. Together those references hold one of the
-// internal count; so does the object's place in its target's list, and whoever is running its work.
+// A dispatch object has two reference counts. The external count is in the object's header and
+// counts users' handles. The internal count keeps the memory alive. All the external references
+// together hold one internal reference, and the object holds another while it waits in its target
+// queue or is being run.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <string>
@@ -11,22 +14,99 @@
 #include <tenon/queue.h>
 
 #include "base/platform/scheduler.hpp"
-#include "base/spin_lock.hpp"
-#include "dispatch/work_list.hpp"
+#include "base/platform/spin_lock.hpp"
+#include "dispatch/pool/work_list.hpp"
 #include "object/types/class.hpp"
 
 namespace tenon::core {
 
-struct Annex;
-class Locked;
-class Queue;
-class Runner;
+// Identifies the built-in type of which a subclass of Dispatchable is the state.
+enum class BuiltIn : std::uint8_t { Queue, Source, Semaphore, Group, Future };
+
+class Dispatchable;
+
+// Optional state that few dispatch objects need. It is allocated on first use, so that a queue
+// stays small, and lasts as long as the object. Each subclass names its slot in a constant `slot`.
+class Attachment {
+public:
+    // When the object has been freed, its attachments are deleted in this order.
+    enum class Slot : std::uint8_t {
+        QueueLocals,
+        UserContext,
+        MainQueueEvent,
+        ChainHeights,
+        Count
+    };
+
+    Attachment() = default;
+    Attachment(const Attachment&) = delete;
+    Attachment& operator=(const Attachment&) = delete;
+    virtual ~Attachment() = default;
+
+    // Runs just before the attachment is deleted, with the freed object's target and priority.
+    virtual void after_disposal(Dispatchable* /*target*/, tn_priority) noexcept {}
+};
+
+// Holds a dispatch object's spin lock until the end of the scope. Steps that may need a system call
+// are collected with defer() and carried out after unlocking.
+class TENON_LOCKING(scoped_lockable) ObjectLock {
+public:
+    explicit ObjectLock(SpinLock& lock) noexcept TENON_ACQUIRE(lock) : lock_(lock) { lock_.lock(); }
+    ObjectLock(const ObjectLock&) = delete;
+    ObjectLock& operator=(const ObjectLock&) = delete;
+    TN_INLINE ~ObjectLock() TENON_RELEASE() {
+        lock_.unlock();
+        run_deferred();
+    }
+
+    // After unlocking, wakes `work` if it is a Waiter, and otherwise submits it to the pool.
+    void defer(Work& work) noexcept { deferred_.push(work); }
+
+    // Passes the deferred steps to a lock that was taken earlier and is released later.
+    void defer_all_to(ObjectLock& outer) noexcept {
+        outer.deferred_.prepend(std::exchange(deferred_, {}));
+    }
+
+    // Sets the priority with which deferred work is submitted to the pool.
+    void set_priority(tn_priority priority) noexcept { priority_ = priority; }
+    tn_priority priority() const noexcept { return priority_; }
+
+private:
+    friend class ObjectUnlock;
+
+    TN_INLINE void run_deferred() noexcept {
+        if (!deferred_.empty()) flush();
+    }
+    void flush() noexcept;
+
+    SpinLock& lock_;
+    WorkList deferred_;
+    tn_priority priority_ = TN_PRIORITY_NORMAL;
+};
+
+// Releases `lock`, which `holder` holds, until the end of the scope, and carries out the steps that
+// `holder` has deferred so far.
+class TENON_LOCKING(scoped_lockable) ObjectUnlock {
+public:
+    TN_INLINE ObjectUnlock(SpinLock& lock, ObjectLock& holder) noexcept TENON_RELEASE(lock)
+        : lock_(lock) {
+        lock_.unlock();
+        holder.run_deferred();
+    }
+    ObjectUnlock(const ObjectUnlock&) = delete;
+    ObjectUnlock& operator=(const ObjectUnlock&) = delete;
+    ~ObjectUnlock() TENON_RELEASE() { lock_.lock(); }
+
+private:
+    SpinLock& lock_;
+};
 
 class Dispatchable : public Work {
 public:
     Dispatchable(const Dispatchable&) = delete;
     Dispatchable& operator=(const Dispatchable&) = delete;
 
+    // from<T>() checks a handle's tn_dispatch_type with T::accepts(), and puts T::noun in errors.
     static constexpr const char* noun = "dispatch object";
     static bool accepts(std::uint32_t code) noexcept {
         return code != TN_DISPATCH_NONE && code != TN_DISPATCH_QUEUE_ATTRIBUTES;
@@ -35,138 +115,151 @@ public:
     Object& header() const noexcept { return Object::around(this); }
     virtual tn_dispatch_type type_code() const noexcept = 0;
     virtual const char* kind_name() const noexcept = 0;
-    virtual std::string name() const { return kind_name(); } // With its label, if it has one.
+
+    // Returns the kind of the object, followed by its label if it has a label.
+    virtual std::string name() const { return kind_name(); }
+
+    // Returns the name, address, reference counts and suspension state, for debugging.
     std::string describe() const;
 
-    // The internal count.
+    // These functions change the internal reference count.
     void retain() noexcept;
     void release() noexcept;
 
-    // The last external reference has gone.
+    // Runs when the last external reference is released.
     void retire() noexcept;
 
     void suspend();
     void resume() noexcept;
     void activate() noexcept;
-    void forgive() noexcept { is_forgiven_.store(true, std::memory_order_relaxed); }
-    bool is_suspended() const noexcept { return suspensions_.load() != 0; } // Or inactive.
 
-    // Null stands for the pool. Follow it only under the lock.
-    Queue* target() const noexcept { return target_.load(std::memory_order_relaxed); }
+    // Returns true if the object is suspended or has not been activated yet.
+    bool is_suspended() const noexcept { return suspensions_.load() != 0; }
+
+    // Permits the last release of an inactive object, or of a semaphore whose units are taken.
+    // Otherwise such a release aborts the process.
+    void allow_early_release() noexcept {
+        allows_early_release_.store(true, std::memory_order_relaxed);
+    }
+
+    // Returns true for the global, main and manager queues, which ignore suspension and cannot be
+    // given a target, a context or a finaliser.
+    bool is_immortal() const noexcept { return is_immortal_; }
+
+    // Returns the queue on which this object's work runs, or null if the work goes straight to the
+    // pool. Dereference the result only under a lock that keeps it from changing.
+    Dispatchable* target() const noexcept { return target_.load(std::memory_order_relaxed); }
     tn_priority priority() const noexcept {
         return static_cast<tn_priority>(priority_.load(std::memory_order_relaxed));
     }
 
-    // Null means the default.
-    void set_target(Queue* target);
+    // Takes over an external reference to `target`. The caller must release the old target.
+    void store_target(Dispatchable* target, tn_priority priority) noexcept TENON_REQUIRES(lock) {
+        target_ = target;
+        priority_ = static_cast<std::int8_t>(priority);
+    }
 
-    void set_context(void* context);
-    void* context() noexcept;
-    void set_finaliser(tn_module* module, void (*finaliser)(void*));
+    // Returns the object's attachment of type T, and creates it if needed. Hold no spin lock.
+    template <class T> T& attachment() {
+        if (T* const found = find_attachment<T>()) return *found;
+        return static_cast<T&>(attach(T::slot, std::make_unique<T>()));
+    }
 
-    // It has come to the front of its target's list.
-    void take_turn(Runner& runner) noexcept;
+    // Returns null if the object has no attachment of type T.
+    template <class T> T* find_attachment() const noexcept {
+        const Attachments* const all = attachments_.load(std::memory_order_acquire);
+        if (!all) return nullptr;
+        return static_cast<T*>(
+            (*all)[static_cast<std::size_t>(T::slot)].load(std::memory_order_acquire));
+    }
+
+    // Returns true if the object has work that could start now, disregarding suspension.
+    virtual bool can_run() noexcept TENON_REQUIRES(lock) { return false; }
+
+    // Schedules the object on its target if it has work that could start. Call this after any
+    // change that may let work start.
+    virtual void wake(ObjectLock&) noexcept TENON_REQUIRES(lock) {}
+
+    // Runs the work of an object that has reached the front of its target, and may unlock
+    // meanwhile. A queue does not use this function, since the Runner takes its items directly.
+    virtual void run_work(ObjectLock&) noexcept TENON_REQUIRES(lock) {}
+
+    // Hold this lock through an ObjectLock. Take it before the lock of the object's target.
+    mutable SpinLock lock;
+
+    // True while the object waits as a work item in its target or in the pool.
+    bool is_scheduled TENON_GUARDED_BY(lock) = false;
 
 protected:
-    friend class Locked;
-    friend class Topology;
-
     Dispatchable(bool is_active, tn_priority priority) noexcept;
     virtual ~Dispatchable();
 
-    // These three run under the lock. invoke() may let go of it meanwhile.
-    virtual bool probe() noexcept { return false; }
-    virtual void invoke(Runner&, Locked&) noexcept {}
-    virtual void wake(Locked& lock) noexcept;
+    // retire() calls this function for an inactive object whose early release is allowed.
+    virtual void on_released_inactive() noexcept { activate(); }
 
-    // What retire() leaves to a subclass: for a forgiven object that is inactive, and then for any.
-    virtual void abandon() noexcept { activate(); }
-    virtual void stop() noexcept {}
+    // retire() calls this function for every object, before it drops the internal reference.
+    virtual void on_released() noexcept {}
 
-    Annex& annex(); // Hold no lock.
-    Annex* find_annex() const noexcept { return annex_.load(std::memory_order_acquire); }
-    bool is_forgiven() const noexcept { return is_forgiven_.load(std::memory_order_relaxed); }
+    bool allows_early_release() const noexcept {
+        return allows_early_release_.load(std::memory_order_relaxed);
+    }
 
-    SpinLock lock_; // Taken before the target's.
-    bool is_scheduled_ = false;
-    bool is_immortal_ = false;
+    bool is_immortal_ = false; // Only a constructor sets this flag.
 
 private:
-    static constexpr std::uint32_t inactive = 1U << 31; // Below it, suspensions_ counts.
+    using Attachments =
+        std::array<std::atomic<Attachment*>, static_cast<std::size_t>(Attachment::Slot::Count)>;
 
+    // This bit of `suspensions_` is set until activation. The lower bits count suspend() calls.
+    static constexpr std::uint32_t inactive = 1U << 31;
+
+    Attachment& attach(Attachment::Slot slot, std::unique_ptr<Attachment> made);
     void dispose() noexcept;
 
     std::atomic<std::int8_t> priority_;
-    std::atomic<bool> is_forgiven_ = false;
+    std::atomic<bool> allows_early_release_ = false;
     std::atomic<std::int32_t> references_ = 1;
     std::atomic<std::uint32_t> suspensions_;
-    std::atomic<Queue*> target_ = nullptr; // An external reference.
-    std::atomic<Annex*> annex_ = nullptr;
+    std::atomic<Dispatchable*> target_ = nullptr; // Holds an external reference to a queue.
+    std::atomic<Attachments*> attachments_ = nullptr;
 };
 
-// Holds an object's lock, and keeps what may need a system call for when it has let go.
-class Locked {
-public:
-    explicit Locked(Dispatchable& object) noexcept : lock_(object.lock_) { lock(); }
-    Locked(const Locked&) = delete;
-    Locked& operator=(const Locked&) = delete;
-    TN_INLINE ~Locked() { unlock(); }
-
-    void lock() noexcept { lock_.lock(); }
-    TN_INLINE void unlock() noexcept {
-        lock_.unlock();
-        if (!deferred_.empty()) flush();
-    }
-
-    // A waiter is let in, and an object goes to the pool.
-    void defer(Work& work) noexcept { deferred_.push(work); }
-    void defer_all_to(Locked& outer) noexcept {
-        outer.deferred_.prepend(std::exchange(deferred_, {}));
-    }
-    void set_priority(tn_priority priority) noexcept { priority_ = priority; }
-    tn_priority priority() const noexcept { return priority_; }
-
-private:
-    void flush() noexcept;
-
-    SpinLock& lock_;
-    WorkList deferred_;
-    tn_priority priority_ = TN_PRIORITY_NORMAL;
-};
-
+// Fails with the reason why `handle` cannot be used as a `noun`.
 [[noreturn]] TN_COLD void fail_not_a(const tn_object* handle, const char* noun);
 
-// Null unless the object is a T.
+// Returns the object's state. Returns null if the object is not a T, or if the process was forked
+// after Tenon had started threads.
 template <class T> T* try_from(const tn_object* handle) noexcept {
     return handle && T::accepts(Class::of(*handle).dispatch_type) && !scheduler::has_lost_threads()
                ? static_cast<T*>(static_cast<Dispatchable*>(handle->state))
                : nullptr;
 }
 
+// Returns the object's state, and fails where try_from() would return null.
 template <class T> TN_INLINE T& from(const tn_object* handle) {
     T* const state = try_from<T>(handle);
     if (TN_UNLIKELY(!state)) fail_not_a(handle, T::noun);
     return *state;
 }
 
-// An external reference. SharedPtr makes an internal one.
-template <class T> class External {
+// Owns an external reference to a dispatch object. Use SharedPtr for an internal reference.
+template <class T> class ExternalRef {
 public:
-    External() = default;
-    explicit External(T* shared) noexcept : state_(shared) {
+    ExternalRef() = default;
+    explicit ExternalRef(T* shared) noexcept : state_(shared) {
         if (state_) tn_object_retain(&state_->header());
     }
-    External(External&& other) noexcept : state_(std::exchange(other.state_, nullptr)) {}
-    External& operator=(External other) noexcept {
+    ExternalRef(ExternalRef&& other) noexcept : state_(std::exchange(other.state_, nullptr)) {}
+    ExternalRef& operator=(ExternalRef other) noexcept {
         std::swap(state_, other.state_);
         return *this;
     }
-    ~External() {
+    ~ExternalRef() {
         if (state_) tn_object_release(&state_->header());
     }
 
-    static External adopt(T* state) noexcept {
-        External made;
+    static ExternalRef adopt(T* state) noexcept {
+        ExternalRef made;
         made.state_ = state;
         return made;
     }

@@ -1,72 +1,108 @@
 #include "dispatch/runner.hpp"
 
-#include "dispatch/pool/workers.hpp"
-#include "dispatch/queues/queue.hpp"
+#include <type_traits>
+
+#include "dispatch/pool/thread_pool.hpp"
+#include "dispatch/sync_call.hpp"
 #include "dispatch/task.hpp"
-#include "dispatch/waiting/group.hpp"
+#include "object/code/thread.hpp"
 
 namespace tenon::core {
 
-constinit Runner::Interruptions Runner::interruptions{};
+DrainingScope::DrainingScope() noexcept
+    : was_draining_(std::exchange(this_thread->drains_queues, true)) {}
 
-const Occupancy* Occupancy::find(const Queue& queue, const Occupancy* from) noexcept {
-    const Occupancy* found = nullptr;
-    for (; from && !(found && found->is_exclusive); from = from->outer)
-        if (const Occupancy* const match =
-                &from->queue == &queue ? from : find(queue, from->behalf))
-            found = match;
-    return found;
+DrainingScope::~DrainingScope() { this_thread->drains_queues = was_draining_; }
+
+const Queue* Runner::current_queue() const noexcept {
+    return QueueScope::innermost() != outer_scope_ ? &QueueScope::innermost()->queue : nullptr;
 }
 
-const Queue* Runner::queue() const noexcept {
-    return Occupancy::innermost() != base_ ? &Occupancy::innermost()->queue : nullptr;
-}
-
-bool Runner::check_queues(std::uint64_t now) noexcept {
-    if (is_shared_ && workers::is_halted()) return false;
-    for (const Occupancy* each = Occupancy::innermost(); each != base_; each = each->outer) {
-        const Queue* const fed = each->outer != base_ ? &each->outer->queue : nullptr;
-        if (each->queue.is_suspended() || each->queue.target() != fed) return false;
+bool Runner::check_queues(std::uint64_t interrupts) noexcept {
+    if (is_on_worker_ && thread_pool::is_halted()) return false;
+    for (const QueueScope* each = QueueScope::innermost(); each != outer_scope_;
+         each = each->outer) {
+        const Queue* const parent = each->outer != outer_scope_ ? &each->outer->queue : nullptr;
+        if (each->queue.is_suspended() || each->queue.target() != parent) return false;
     }
-    seen_ = now;
+    seen_interrupts_ = interrupts;
     return true;
+}
+
+void Runner::drain(Queue& queue, ObjectLock& locked) noexcept {
+    for (bool continues = true; continues && !queue.has_waiter_first();) {
+        WorkList batch = queue.begin_batch();
+        const QueueScope scope(queue, queue.is_exclusive());
+        if (!queue.is_exclusive()) queue.wake(locked); // Another thread may take the next item.
+        {
+            const ObjectUnlock unlocked(queue.lock, locked);
+            continues = perform_all(batch);
+            flush_group();
+        }
+        queue.end_batch(batch);
+        // After each batch, give way to the other items of the queue's target or of the pool.
+        continues = continues && queue.is_root() && may_continue() && !thread_pool::has_work() &&
+                    queue.can_run();
+    }
+}
+
+// Not inlined, so that perform() saves few registers when it runs a task.
+template <class T> [[gnu::noinline]] void Runner::run_scheduled(T& object) noexcept {
+    {
+        ObjectLock locked(object.lock);
+        object.is_scheduled = false;
+        // The object may have been given another target since it was scheduled.
+        if (object.target() == current_queue() && !object.is_suspended() && may_continue() &&
+            object.can_run()) {
+            if constexpr (std::is_same_v<T, Queue>)
+                drain(object, locked);
+            else
+                object.run_work(locked);
+        }
+        object.wake(locked);
+    }
+    object.release();
 }
 
 void Runner::perform(Work& work) noexcept {
     if (TN_LIKELY(work.kind == Work::Kind::Task)) {
         auto& task = static_cast<Task&>(work);
         if (TN_UNLIKELY(task.group() != group_)) {
-            flush();
+            flush_group();
             group_ = task.group();
         }
-        ++leaves_;
-        return task.finish_within_group(true);
+        ++finished_tasks_;
+        return task.finish_without_leaving_group(true);
     }
-    flush();
-    if (work.kind == Work::Kind::Waiter)
-        static_cast<Waiter&>(work).serve();
+    flush_group();
+    if (work.kind == Work::Kind::Waiter) return static_cast<SyncCall&>(work).serve();
+    auto& object = static_cast<Dispatchable&>(work);
+    if (object.type_code() == TN_DISPATCH_QUEUE)
+        run_scheduled(static_cast<Queue&>(object));
     else
-        static_cast<Dispatchable&>(work).take_turn(*this);
+        run_scheduled(object);
 }
 
 bool Runner::perform_all(WorkList& batch) noexcept {
     const std::uint32_t start = batch.front().next ? scheduler::tick() : 0;
-    const bool shares_target = Occupancy::innermost()->outer != base_;
-    // An object is never put back, so that it can always be found and withdrawn.
-    while (batch.front().kind == Work::Kind::Object || may_go_on()) {
+    const bool has_target = QueueScope::innermost()->outer != outer_scope_;
+    // Never leave a queue or source in the batch. A concurrent change of its target would miss it
+    // there, and it would then be put back into its old target.
+    while (batch.front().kind == Work::Kind::Object || may_continue()) {
         Work& work = batch.pop();
         if (!batch.empty()) __builtin_prefetch(&batch.front(), 1);
         perform(work);
         if (batch.empty()) return true;
-        if ((shares_target || (is_shared_ && workers::has_work())) && scheduler::tick() != start)
+        if ((has_target || (is_on_worker_ && thread_pool::has_work())) &&
+            scheduler::tick() != start)
             break;
     }
     return false;
 }
 
-void Runner::flush() noexcept {
-    const std::int64_t leaves = std::exchange(leaves_, 0);
-    if (group_) std::exchange(group_, nullptr)->leave(leaves);
+void Runner::flush_group() noexcept {
+    const std::int64_t finished = std::exchange(finished_tasks_, 0);
+    if (group_) std::exchange(group_, nullptr)->leave(finished);
 }
 
 } // namespace tenon::core

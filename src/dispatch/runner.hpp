@@ -1,85 +1,68 @@
-// A thread's side of running work.
+// Runs work items on the calling thread, for a worker of the pool or for the main queue's drain().
+// An item that is itself a queue is drained recursively.
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 
-#include <tenon/detail/compiler.h>
-
-#include "dispatch/work_list.hpp"
+#include "dispatch/group.hpp"
+#include "dispatch/pool/interrupts.hpp"
+#include "dispatch/queue_scope.hpp"
 
 namespace tenon::core {
 
-class Group;
-class Queue;
-
-// The thread is running an item of this queue, for the length of a scope.
-class Occupancy {
+// Marks the thread as one that runs queued work, until the end of the scope. A reload that waits
+// for queued work must let such a thread pass, since that work may be next in line on the thread.
+class DrainingScope {
 public:
-    // `for_whom` is the innermost of a thread that waits for this one.
-    Occupancy(Queue& of, bool alone, const Occupancy* for_whom = nullptr) noexcept
-        : queue(of), is_exclusive(alone), outer(std::exchange(current, this)), behalf(for_whom) {}
-    Occupancy(const Occupancy&) = delete;
-    Occupancy& operator=(const Occupancy&) = delete;
-    ~Occupancy() { current = outer; }
-
-    static const Occupancy* innermost() noexcept { return current; }
-
-    // One of this thread's, or of a thread that waits for it; or null.
-    static const Occupancy* find(const Queue& queue, const Occupancy* from = current) noexcept;
-
-    Queue& queue;
-    const bool is_exclusive;
-    const Occupancy* const outer;
-    const Occupancy* const behalf;
+    DrainingScope() noexcept;
+    DrainingScope(const DrainingScope&) = delete;
+    DrainingScope& operator=(const DrainingScope&) = delete;
+    ~DrainingScope();
 
 private:
-    static inline constinit thread_local const Occupancy* current = nullptr;
+    const bool was_draining_;
 };
 
-// Runs what the pool or the main queue gives it, and whatever feeds that.
 class Runner {
 public:
-    // One that shares its thread stops for other work when its time is up.
-    explicit Runner(bool is_shared) noexcept : is_shared_(is_shared) {}
+    // A runner on a worker stops when the pool halts, and gives way to the pool's other work every
+    // few milliseconds.
+    explicit Runner(bool is_on_worker) noexcept : is_on_worker_(is_on_worker) {}
     Runner(const Runner&) = delete;
     Runner& operator=(const Runner&) = delete;
-    ~Runner() { flush(); }
-
-    // Makes every runner look at its queues again before its next item. Otherwise it does not,
-    // because their memory is busy with those who submit.
-    static void interrupt_all() noexcept { ++interruptions.count; }
-
-    // The innermost queue that it is draining; null for the pool.
-    const Queue* queue() const noexcept;
-
-    // False once one of its queues has been suspended or given another target.
-    bool may_go_on() noexcept {
-        const std::uint64_t now = interruptions.count.load(std::memory_order_acquire);
-        return TN_LIKELY(now == seen_) || check_queues(now);
-    }
+    ~Runner() { flush_group(); }
 
     void perform(Work& work) noexcept;
 
-    // Leaves in the list what it has not come to. False if it had to stop.
+    // Runs the items in order. Returns false if it had to stop, and leaves the rest in `batch`.
     bool perform_all(WorkList& batch) noexcept;
 
-    // Leaves the group of its last tasks. While it runs more of the same group, that can wait.
-    void flush() noexcept;
-
 private:
-    struct alignas(64) Interruptions {
-        std::atomic<std::uint64_t> count;
-    };
+    // Returns the innermost queue that this runner is draining, or null if it is draining none.
+    const Queue* current_queue() const noexcept;
 
-    bool check_queues(std::uint64_t now) noexcept;
+    // Returns false once a queue that this runner is draining has been suspended or given another
+    // target, or once the pool has halted.
+    bool may_continue() noexcept {
+        const std::uint64_t now = runner_interrupts.count.load(std::memory_order_acquire);
+        return TN_LIKELY(now == seen_interrupts_) || check_queues(now);
+    }
+    bool check_queues(std::uint64_t interrupts) noexcept;
 
-    static constinit Interruptions interruptions;
+    // Runs a queue or source that has reached the front of its target.
+    template <class T> void run_scheduled(T& object) noexcept;
+    void drain(Queue& queue, ObjectLock& locked) noexcept TENON_REQUIRES(queue.lock);
 
-    const bool is_shared_;
-    const Occupancy* const base_ = Occupancy::innermost();
-    std::uint64_t seen_ = 0;
+    // Tells `group_` of its finished tasks. Consecutive tasks of one group are reported together,
+    // which saves an atomic operation for each task.
+    void flush_group() noexcept;
+
+    const bool is_on_worker_;
+    const QueueScope* const outer_scope_ = QueueScope::innermost();
+    std::uint64_t seen_interrupts_ = 0;
     Group* group_ = nullptr;
-    std::int64_t leaves_ = 0;
+    std::int64_t finished_tasks_ = 0;
 };
 
 } // namespace tenon::core

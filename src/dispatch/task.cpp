@@ -1,9 +1,7 @@
 #include "dispatch/task.hpp"
 
 #include "base/descriptor.hpp"
-#include "dispatch/queues/queue.hpp"
-#include "dispatch/runner.hpp"
-#include "dispatch/waiting/group.hpp"
+#include "dispatch/queue_scope.hpp"
 #include "object/types/class.hpp"
 #include "object/types/runtime.hpp"
 
@@ -16,7 +14,7 @@ TN_SLOW void report_task_error(const Entry& entry) noexcept {
     run_unattended(
         Class::of(entry.frame().gate).runtime,
         [] {
-            const Occupancy* const here = Occupancy::innermost();
+            const QueueScope* const here = QueueScope::innermost();
             return here ? "a task on " + here->queue.name() : "a task";
         },
         [&] { entry.check(); });
@@ -55,7 +53,7 @@ Task::Ptr Task::make(std::unique_ptr<Job> job) {
     return made;
 }
 
-Task::Ptr Task::make_cleaner(tn_module* module, void (*function)(void*), void* context,
+Task::Ptr Task::make_cleanup(tn_module* module, void (*function)(void*), void* context,
                              const tn_object& beside) {
     const tn_task_desc desc{sizeof desc, module,  TN_TASK_DETACHED, function,
                             nullptr,     context, nullptr,          nullptr};
@@ -69,7 +67,7 @@ TN_INLINE void Task::call(const Entry& entry, bool run) noexcept {
     if (TN_UNLIKELY(attention_bits() & attention::notes)) report_task_error(entry);
 }
 
-void Task::finish_within_group(bool run) noexcept {
+void Task::finish_without_leaving_group(bool run) noexcept {
     Object& header = Object::around(this);
     Class& of = Class::of(header);
     const Entry entry(enter_regardless(of, nullptr));
@@ -86,7 +84,7 @@ void Task::finish_within_group(bool run) noexcept {
 
 void Task::finish(bool run) noexcept {
     Group* const group = group_;
-    finish_within_group(run);
+    finish_without_leaving_group(run);
     if (group) group->leave(1);
 }
 

@@ -1,18 +1,18 @@
-// A continuation: code and its context, to be run once.
+// A task: a function and its context, to be run once.
 #pragma once
 
 #include <memory>
 
 #include <tenon/queue.h>
 
-#include "dispatch/work_list.hpp"
+#include "dispatch/group.hpp"
+#include "dispatch/pool/work_list.hpp"
 #include "object/code/work.hpp"
 
 namespace tenon::core {
 
-class Group;
-
-// It is the state of an object of its code's owner, which it so pins without an atomic operation.
+// A task is allocated as an object of the plugin or host that contains its code. That keeps the
+// code mapped while the task exists, and needs no atomic operation.
 class Task : public Work {
 public:
     struct Discard {
@@ -20,23 +20,25 @@ public:
     };
     using Ptr = std::unique_ptr<Task, Discard>;
 
-    // `beside` is a dispatch object; a host's task belongs to its runtime. This takes the context
-    // over, so call it when nothing else can fail.
+    // Creates a task, which takes over the descriptor's context, so call this when nothing else can
+    // fail. `beside` is a dispatch object, to whose runtime a task of the host will belong.
     static Ptr make(const tn_task_desc* desc, const tn_object& beside);
     static Ptr make(std::unique_ptr<Job> job);
 
-    // For a function that cleans up after a context. Null for a null function.
-    static Ptr make_cleaner(tn_module* module, void (*function)(void*), void* context,
+    // Creates a task that calls `function` to clean up `context`. Returns null if `function` is
+    // null.
+    static Ptr make_cleanup(tn_module* module, void (*function)(void*), void* context,
                             const tn_object& beside);
 
     void set_context(void* context) noexcept { context_ = context; }
     Group* group() const noexcept { return group_; }
 
-    // Runs it or not, destroys its context and frees it.
+    // Calls the function if `run` is true. Then destroys the context, frees the task and leaves the
+    // task's group.
     void finish(bool run) noexcept;
 
-    // The same, but leaves it to the caller to leave the group.
-    void finish_within_group(bool run) noexcept;
+    // Does what finish() does, except that the caller must leave the group afterwards.
+    void finish_without_leaving_group(bool run) noexcept;
 
 private:
     Task(const tn_task_desc& desc, Home home, Group* group) noexcept;
@@ -45,7 +47,7 @@ private:
     static Ptr make(const tn_task_desc& desc, Owner& owner, Home home, Group* group);
     void call(const Entry& entry, bool run) noexcept;
 
-    bool is_in_room_;
+    bool is_in_room_; // True if the context has been moved into `room_`.
     void (*run_)(void*);
     void (*destroy_)(void*);
     PendingWork pending_;

@@ -6,8 +6,26 @@
 
 #include "base/limits.hpp"
 #include "base/suggest.hpp"
+#include "dispatch/post.hpp"
+#include "dispatch/workers.hpp"
+#include "object/code/module.hpp"
+#include "source/built_in_types.hpp"
 
 namespace tenon::core {
+
+Dispatcher& Dispatcher::of(tn_runtime* runtime) { return Runtime::of(runtime).dispatcher; }
+
+void Runtime::open() {
+    before_plugins_finish = workers::stop_at_exit;
+    tn_runtime::open(dispatch_definitions());
+    dispatcher.open();
+}
+
+void Runtime::check_queue(tn_object* queue) const { require_queue(queue); }
+
+void Runtime::post(tn_object* queue, std::unique_ptr<Job> job) const {
+    post_job(queue, std::move(job));
+}
 
 Image Runtime::read(const char* path, Image::Mapping mapping) {
     add_host_types();
@@ -118,7 +136,9 @@ void Runtime::close() noexcept {
     }
     for (auto& [name, plugin] : plugins_) plugin.close();
     helpers_.close();
-    DispatchingRuntime::close();
+    release_root();
+    dispatcher.close();
+    tn_runtime::close();
 }
 
 } // namespace tenon::core

@@ -6,19 +6,22 @@
 #include <tenon/plugin.h>
 
 #include "call/helper_table.hpp"
-#include "dispatch/runtime.hpp"
+#include "dispatch/dispatcher.hpp"
 #include "plugin/catalogue.hpp"
 #include "plugin/plugin.hpp"
 
 namespace tenon::core {
 
-class Runtime final : public DispatchingRuntime {
+class Runtime final : public tn_runtime {
 public:
     static Runtime& of(tn_runtime* runtime) {
-        return static_cast<Runtime&>(DispatchingRuntime::of(runtime));
+        return static_cast<Runtime&>(require(runtime, "the runtime"));
     }
 
+    void open();
     void close() noexcept override;
+    void check_queue(tn_object* queue) const override;
+    void post(tn_object* queue, std::unique_ptr<Job> job) const override;
     void publish(std::string_view plugin, const Owner* outgoing,
                  const Owner* incoming) noexcept override;
     void load_on_demand(const std::string& plugin, std::string_view wanted) override;
@@ -39,6 +42,7 @@ public:
     std::vector<const tn_plugin*> plugins();
     tn_plugin& find_plugin(const std::string& name);
 
+    Dispatcher dispatcher{*this};
     Catalogue catalogue{*this};
 
 private:

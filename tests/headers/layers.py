@@ -22,7 +22,10 @@ ALLOWED = {
     "src/object": C_API | {"src/base"},
     "src/call": C_API | {"src/base", "src/object"},
     "src/dispatch": C_API | {"src/base", "src/object"},
-    "src/plugin": C_API | PUBLIC | {"src/base", "src/object", "src/call", "src/dispatch"},
+    "src/source": C_API | {"src/base", "src/object", "src/dispatch"},
+    "src/plugin": C_API
+    | PUBLIC
+    | {"src/base", "src/object", "src/call", "src/dispatch", "src/source"},
     "src/jit": PUBLIC | SHARED_BASE,
     "src/cli": PUBLIC | SHARED_BASE,
     "examples": PUBLIC,

@@ -1,14 +1,17 @@
-// What the library does not export: internal counts, probe, invoke, dispose and the manager queue.
+// Tests the parts of dispatch that the library does not export: internal reference counts,
+// scheduling, disposal, the manager queue and the pool's priorities.
 #include <gmock/gmock.h>
 
-#include "dispatch/pool/lanes.hpp"
-#include "dispatch/runtime.hpp"
-#include "dispatch/sources/manager.hpp"
+#include "dispatch/dispatcher.hpp"
+#include "dispatch/main_queue.hpp"
+#include "dispatch/manager.hpp"
+#include "dispatch/pool/ready_work.hpp"
+#include "dispatch/set_target.hpp"
 
 namespace tenon::core {
 namespace {
 
-// It borrows the class of semaphores, and has work whenever a test says so.
+// A dispatch object that has work whenever a test says so. It uses the class of semaphores.
 class Probed final : public Dispatchable {
 public:
     static constexpr BuiltIn built_in = BuiltIn::Semaphore;
@@ -21,14 +24,17 @@ public:
     const char* kind_name() const noexcept override { return "probed"; }
 
     void wake_with(bool has_work) {
-        Locked lock(*this);
+        ObjectLock locked(lock);
         has_work_ = has_work;
-        wake(lock);
+        wake(locked);
     }
 
 private:
-    bool probe() noexcept override { return has_work_; }
-    void invoke(Runner&, Locked&) noexcept override {
+    bool can_run() noexcept override { return has_work_; }
+    void wake(ObjectLock& locked) noexcept override TENON_REQUIRES(lock) {
+        schedule_if_ready<Dispatchable>(*this, locked);
+    }
+    void run_work(ObjectLock&) noexcept override {
         *log_ += "invoke ";
         has_work_ = false;
     }
@@ -42,9 +48,9 @@ public:
     Internals() {
         GTEST_FLAG_SET(death_test_style, "threadsafe");
         tn_runtime_new(&runtime, nullptr);
-        main = DispatchingRuntime::of(runtime).main_queue();
-        object = DispatchingRuntime::of(runtime).make<Probed>(&log);
-        object->set_target(main.get());
+        main = Dispatcher::of(runtime).main_queue();
+        object = Dispatcher::of(runtime).make<Probed>(&log);
+        set_target(*object, main.get());
     }
     ~Internals() override {
         object = {};
@@ -54,16 +60,16 @@ public:
     }
 
     std::string counts() const { return object->describe().substr(object->describe().find('(')); }
-    bool drain() const { return main->drain({}); }
+    bool drain() const { return MainQueue::of(&main->header()).drain({}); }
 
     std::string log;
     tn_runtime* runtime = nullptr;
-    External<Queue> main;
-    External<Probed> object;
+    ExternalRef<Queue> main;
+    ExternalRef<Probed> object;
 };
 
 TEST_F(Internals, ExternalReferencesTogetherHoldOneInternal) {
-    External<Probed> second(object.get());
+    ExternalRef<Probed> second(object.get());
     SharedPtr<Probed> internal(object.get());
     EXPECT_EQ(counts(), "(external 2, internal 2)");
     object = {};
@@ -97,7 +103,7 @@ TEST_F(Internals, InternalCountMayNotReachZeroWhileEnqueuedOrReferenced) {
 }
 
 TEST_F(Internals, InternalCountMayNotRiseFromZeroOrFallBelowIt) {
-    // While it is being disposed of, its count is zero and its memory is still there.
+    // During an object's destructor, its count is zero and its memory is still valid.
     struct Misused final : Dispatchable {
         explicit Misused(void (Dispatchable::*step)() noexcept) noexcept
             : Dispatchable(true, TN_PRIORITY_NORMAL), misuse(step) {}
@@ -120,17 +126,17 @@ TEST_F(Internals, ManagerQueueIsOneSerialImmortalQueue) {
     EXPECT_EQ(queue.type_code(), TN_DISPATCH_MANAGER_QUEUE);
     EXPECT_THAT(queue.describe(), testing::MatchesRegex("manager queue at .*immortal.*"));
     queue.suspend();
-    const ManagerTurn turn;
+    const ManagerLock manager_lock;
     EXPECT_FALSE(queue.try_borrow());
 }
 
-TEST(PoolLanes, FavourHigherPrioritiesWithoutStarvingLowerOnes) {
-    Lanes lanes;
+TEST(PoolPriorities, FavourHigherPrioritiesWithoutStarvingLowerOnes) {
+    ReadyWork ready;
     std::vector<Work> work(300, Work(Work::Kind::Task));
     for (std::size_t i = 0; i < work.size(); ++i)
-        lanes.push(work[i], static_cast<tn_priority>(static_cast<int>(i / 100) - 1));
+        ready.push(work[i], static_cast<tn_priority>(static_cast<int>(i / 100) - 1));
     std::array<int, 3> turns{};
-    for (int i = 0; i < 64; ++i) ++turns[static_cast<std::size_t>(lanes.pop() - work.data()) / 100];
+    for (int i = 0; i < 64; ++i) ++turns[static_cast<std::size_t>(ready.pop() - work.data()) / 100];
     EXPECT_THAT(turns, testing::ElementsAre(4, 16, 44));
 }
 

@@ -14,7 +14,8 @@ bool membarrier(int command) noexcept { return syscall(SYS_membarrier, command, 
 
 } // namespace
 
-// Registering is quick while the process has one thread, and takes milliseconds afterwards.
+// Register at start-up: that is quick while the process has one thread, and takes milliseconds
+// afterwards.
 const bool have_membarrier = !TENON_TSAN && membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
 
 void heavy_barrier() noexcept {

@@ -1,5 +1,5 @@
-// An asymmetric pair of fences. Between a store and a load on each of two threads, they ensure that
-// at least one thread sees the other's store, at almost no cost on the light side.
+// An asymmetric pair of memory fences. If each of two threads stores, calls one of the pair and
+// then loads, at least one thread sees the other's store. The light fence costs almost nothing.
 #pragma once
 
 #include <atomic>
@@ -8,7 +8,8 @@
 
 namespace tenon::core {
 
-// False where membarrier is missing, and under ThreadSanitizer. Both sides then use a full fence.
+// This flag is false if the kernel lacks membarrier(2), and under ThreadSanitizer. Both barriers
+// are then full fences.
 extern TN_HIDDEN const bool have_membarrier;
 
 inline void light_barrier() noexcept {

@@ -1,3 +1,4 @@
+// Reads environment variables.
 #pragma once
 
 #include <cstdlib>
@@ -5,7 +6,7 @@
 
 namespace tenon::core {
 
-// Empty if it is not set, and in a program that runs with raised privileges.
+// Returns an empty string if the variable is not set, or if the program has raised privileges.
 inline std::string environment(const char* name) {
     const char* const value = secure_getenv(name);
     return value ? value : "";

@@ -26,20 +26,20 @@ bool control(const File& poller, int operation, int descriptor, Direction direct
 
 } // namespace
 
-Bell::Bell()
+EventFd::EventFd()
     : file_(File::checked(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "cannot make an eventfd")) {}
 
-void Bell::ring() const noexcept { eventfd_write(descriptor(), 1); }
+void EventFd::set() const noexcept { eventfd_write(descriptor(), 1); }
 
-void Bell::reset() const noexcept {
-    eventfd_t rings = 0;
-    eventfd_read(descriptor(), &rings);
+void EventFd::reset() const noexcept {
+    eventfd_t count = 0;
+    eventfd_read(descriptor(), &count);
 }
 
-Alarm::Alarm()
+TimerFd::TimerFd()
     : file_(File::checked(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), "cannot make a timerfd")) {}
 
-void Alarm::set(Clock::time_point time) const noexcept {
+void TimerFd::set(Clock::time_point time) const noexcept {
     const itimerspec setting{{}, time == never ? timespec{} : to_timespec(time)};
     timerfd_settime(descriptor(), TFD_TIMER_ABSTIME, &setting, nullptr);
 }
@@ -87,7 +87,7 @@ bool wait_until_ready(int descriptor, Direction direction, Clock::time_point dea
     return ppoll(&wanted, 1, &left, nullptr) > 0;
 }
 
-// FIONREAD gives an int, which a regular file's size may not fit.
+// A regular file is measured with fstat, because its size may not fit the int that FIONREAD gives.
 std::optional<std::uint64_t> bytes_to_read(int descriptor) noexcept {
     if (struct stat status{}; fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
         return std::max<off_t>(status.st_size - lseek(descriptor, 0, SEEK_CUR), 0);

@@ -1,4 +1,4 @@
-// Descriptors that become ready, and waiting for many of them.
+// Wraps eventfd, timerfd and epoll, with which a thread waits for descriptors to become ready.
 #pragma once
 
 #include <cstddef>
@@ -14,23 +14,23 @@ namespace tenon::core {
 
 enum class Direction : std::uint8_t { Read, Write };
 
-// Readable from ring() until the next reset().
-class Bell {
+// A descriptor that is readable from set() until the next reset().
+class EventFd {
 public:
-    Bell();
+    EventFd();
 
     int descriptor() const noexcept { return file_.descriptor(); }
-    void ring() const noexcept; // Safe in a signal handler.
+    void set() const noexcept; // A signal handler may call this function.
     void reset() const noexcept;
 
 private:
     File file_;
 };
 
-// Readable from its time until it is set again.
-class Alarm {
+// A descriptor that is readable from the time given to set() until the next call of set().
+class TimerFd {
 public:
-    Alarm();
+    TimerFd();
 
     int descriptor() const noexcept { return file_.descriptor(); }
     void set(Clock::time_point time) const noexcept;
@@ -39,30 +39,33 @@ private:
     File file_;
 };
 
-// Reports a descriptor once for each time that it is armed, by a key of the caller's.
+// Waits for many descriptors. A ready descriptor is reported once for each time that it is armed,
+// under a key that the caller chooses.
 class Poller {
 public:
     Poller();
 
-    // Arms it too. False for one that is always ready, such as a regular file's.
+    // Adds and arms the descriptor. Returns false, and adds nothing, if the descriptor is always
+    // ready, as a regular file is.
     bool add(int descriptor, Direction direction, std::uint64_t key) const;
     void arm(int descriptor, Direction direction, std::uint64_t key) const noexcept;
     void remove(int descriptor) const noexcept;
 
-    // Gives the part of `keys` that it has filled.
+    // Blocks until descriptors are ready, stores their keys, and returns the filled part of `keys`.
     std::span<std::uint64_t> wait(std::span<std::uint64_t> keys) const noexcept;
 
 private:
     File file_;
 };
 
-// Fails unless the descriptor is open in that direction.
+// Returns a duplicate of the descriptor. Fails unless the descriptor is open in `direction`.
 File duplicate(int descriptor, Direction direction);
 
-// An end of file and an error count as ready. May give up early.
+// Returns true once the descriptor is ready, is at the end of its file or has an error. May return
+// false before the deadline.
 bool wait_until_ready(int descriptor, Direction direction, Clock::time_point deadline) noexcept;
 
-// None if the descriptor cannot tell.
+// Returns how many bytes can be read now, or nothing if the descriptor cannot tell.
 std::optional<std::uint64_t> bytes_to_read(int descriptor) noexcept;
 
 } // namespace tenon::core

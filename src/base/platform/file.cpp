@@ -8,6 +8,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -25,7 +26,7 @@ struct stat status_of(int descriptor) {
 }
 
 FileStamp stamp_from(const struct stat& status) noexcept {
-    // Wraps harmlessly for dates centuries away.
+    // The product wraps around for dates centuries away, which does no harm to a comparison.
     const std::uint64_t modified = static_cast<std::uint64_t>(status.st_mtim.tv_sec) * 1000000000 +
                                    static_cast<std::uint64_t>(status.st_mtim.tv_nsec);
     return {status.st_dev, status.st_ino, static_cast<std::size_t>(status.st_size),
@@ -60,7 +61,7 @@ std::pair<File, FileStamp> File::open(const std::string& path) {
 FileStamp File::stamp() const { return stamp_from(status_of(descriptor_)); }
 
 File File::sealed_copy(const FileStamp& expected, const std::string& label) const {
-    constexpr std::size_t longest_label = 249; // memfd_create(2)
+    constexpr std::size_t longest_label = 249; // memfd_create(2) refuses longer names.
     File copy = checked(
         memfd_create(label.substr(0, longest_label).c_str(), MFD_CLOEXEC | MFD_ALLOW_SEALING),
         "cannot make a private copy");
@@ -83,8 +84,8 @@ File File::sealed_copy(const FileStamp& expected, const std::string& label) cons
 }
 
 std::string File::path() const {
-    // /proc/self would mean the debugger to a debugger, and getpid() may count in another
-    // namespace than the mounted /proc does.
+    // Find the process's number by reading the link. A debugger would take /proc/self to mean
+    // itself, and getpid() may belong to another PID namespace than the mounted /proc.
     std::array<char, 32> process{};
     if (readlink("/proc/self", process.data(), process.size() - 1) < 0)
         fail_errno("cannot read /proc/self, which loading a private copy needs");
@@ -96,8 +97,8 @@ std::optional<FileStamp> stamp_of(const std::string& path) noexcept {
     return stat(path.c_str(), &status) == 0 ? std::optional(stamp_from(status)) : std::nullopt;
 }
 
-// A read lease is refused while there is a writer. One that comes during the lease sends a signal,
-// so this names one that is ignored by default.
+// The kernel refuses a read lease while the file has a writer. A writer that arrives during the
+// lease causes a signal, so ask for SIGURG, which is ignored by default.
 bool is_being_written(const std::string& path) noexcept {
     const File file(open(path.c_str(), for_reading));
     return fcntl(file.descriptor(), F_SETSIG, SIGURG) == 0 &&

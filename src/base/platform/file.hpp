@@ -1,4 +1,4 @@
-// Files, and private copies of them.
+// Opens files and directories, and makes private copies of files in memory.
 #pragma once
 
 #include <cstddef>
@@ -10,7 +10,7 @@
 
 namespace tenon::core {
 
-// Differs between two files, and between two contents of one.
+// Identifies one version of one file. The stamp changes when the file is modified or replaced.
 struct FileStamp {
     std::uint64_t device = 0;
     std::uint64_t inode = 0;
@@ -20,6 +20,7 @@ struct FileStamp {
     bool operator==(const FileStamp&) const = default;
 };
 
+// Owns a file descriptor.
 class File {
 public:
     File() = default;
@@ -31,49 +32,57 @@ public:
     }
     ~File();
 
-    // For the result of a system call, which fails with errno after `doing`.
+    // Adopts the descriptor that a system call has returned. If the call failed, fails with `doing`
+    // followed by the message for errno.
     static File checked(int descriptor, const char* doing);
 
-    // Refuses anything but a regular file, without blocking on a pipe.
+    // Opens a regular file for reading. Fails for any other kind of file, and never blocks on a
+    // pipe.
     static std::pair<File, FileStamp> open(const std::string& path);
 
     int descriptor() const noexcept { return descriptor_; }
-    void abandon() noexcept { descriptor_ = -1; } // Its number is never used again.
+
+    // Leaves the descriptor open for ever, so that its number is never used again.
+    void abandon() noexcept { descriptor_ = -1; }
     FileStamp stamp() const;
 
-    // A copy in memory that nothing can change. Fails if the file no longer matches `expected`.
-    // `label` shows in /proc/PID/maps.
+    // Returns a copy in memory that nothing can change. Fails if the file no longer matches
+    // `expected`. The copy appears as `label` in /proc/PID/maps.
     File sealed_copy(const FileStamp& expected, const std::string& label) const;
 
-    // A path to this descriptor that also works from a debugger.
+    // Returns a path under /proc for this descriptor, which a debugger can open too.
     std::string path() const;
 
 private:
     int descriptor_ = -1;
 };
 
-// None unless the path leads to a file.
+// Returns nothing if the path does not lead to a file.
 std::optional<FileStamp> stamp_of(const std::string& path) noexcept;
 
-// Whether any process has it open for writing. False if the system will not say.
+// Returns true if any process has the file open for writing, and false if the system will not say.
 bool is_being_written(const std::string& path) noexcept;
 
 class Directory {
 public:
     explicit Directory(const std::string& path);
 
-    const std::string& path() const noexcept { return path_; } // Absolute, and ends with a slash.
-    std::string identity() const;                              // The same for every spelling.
+    // Returns the absolute path, which ends with a slash.
+    const std::string& path() const noexcept { return path_; }
+
+    // Returns the canonical path, which is equal for all paths that lead to this directory.
+    std::string identity() const;
 
     struct Entry {
         std::string name;
-        bool is_regular; // Known to be, which spares asking. A link is not.
+        // True if the listing says that this is a regular file and no link, which saves an fstat.
+        bool is_regular;
     };
 
-    // Sorted, and without hidden files.
+    // Returns the entries whose names end with `suffix`, sorted by name and without hidden files.
     std::vector<Entry> entries_ending(std::string_view suffix) const;
 
-    // As File::open.
+    // Opens the entry for reading. Fails unless it leads to a regular file.
     File open(const Entry& entry) const;
 
 private:

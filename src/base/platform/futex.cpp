@@ -9,7 +9,7 @@
 
 namespace tenon::core::futex {
 
-// Unlike FUTEX_WAIT, this operation takes an absolute time of the monotonic clock.
+// Unlike FUTEX_WAIT, FUTEX_WAIT_BITSET takes an absolute time of the monotonic clock.
 bool wait(const void* word, std::uint32_t expected, Clock::time_point deadline) noexcept {
     const timespec until = to_timespec(deadline);
     return syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, expected,

@@ -1,4 +1,4 @@
-// Sleeping until a word of memory changes.
+// Lets a thread sleep until another thread changes a word of memory.
 #pragma once
 
 #include <cstdint>
@@ -7,11 +7,12 @@
 
 namespace tenon::core::futex {
 
-// `word` is an aligned 32-bit integer. Returns at once unless it equals `expected`, and may return
-// for no reason. False if the deadline has passed.
+// Sleeps if the aligned 32-bit integer at `word` equals `expected`. May wake for no reason. Returns
+// false if the deadline has passed.
 bool wait(const void* word, std::uint32_t expected, Clock::time_point deadline) noexcept;
 
-// The word may have been freed meanwhile: at worst that wakes someone for no reason.
+// These functions wake threads that sleep on `word`. The word may have been freed already: at worst
+// an unrelated thread wakes for no reason.
 void wake_one(const void* word) noexcept;
 void wake_all(const void* word) noexcept;
 

@@ -2,22 +2,22 @@
 
 #include <cerrno>
 #include <deque>
-#include <mutex>
 
 #include <dlfcn.h>
 #include <link.h>
 
 #include "base/failure.hpp"
 #include "base/hash_index.hpp"
+#include "base/mutex.hpp"
 
-// The static linker defines this as the library's own ELF header.
+// The static linker defines this symbol as libtenon's own ELF header.
 extern "C" TN_HIDDEN const ElfW(Ehdr) __ehdr_start; // NOLINT(*-reserved-identifier, *-naming)
 
 namespace tenon::core::linker {
 namespace {
 
-// The linker's own lock guards the name. ThreadSanitizer cannot see that lock, and would watch
-// strcmp.
+// Compares without strcmp, which ThreadSanitizer would intercept and report: it cannot see the
+// dynamic linker's lock, which guards the library's name.
 __attribute__((no_sanitize("thread"))) int has_path(dl_phdr_info* library, std::size_t,
                                                     void* path) {
     const char* name = library->dlpi_name;
@@ -31,7 +31,8 @@ __attribute__((no_sanitize("thread"))) int has_path(dl_phdr_info* library, std::
 
 Library open(const std::string& path, Scope scope, Binding binding) {
     void* library = nullptr;
-    // glibc declares dlopen noexcept, and a compiler that saw the call would drop the handler.
+    // Call through a volatile pointer. glibc declares dlopen noexcept, so a compiler that saw a
+    // direct call would remove the catch block.
     void* (*const volatile may_throw)(const char*, int) = dlopen;
     errno = 0;
     try {
@@ -43,7 +44,7 @@ Library open(const std::string& path, Scope scope, Binding binding) {
         fatal("a library's static initialiser threw an exception, which cannot be survived");
     }
     if (library) return Library(library);
-    const bool lacked_memory = errno == ENOMEM; // The reason may then blame the file.
+    const bool lacked_memory = errno == ENOMEM; // dlerror() may then wrongly blame the file.
     std::string_view reason = dlerror(); // NOLINT(concurrency-mt-unsafe): per thread in glibc.
     if (lacked_memory) throw std::bad_alloc();
     if (reason.starts_with(path + ": ")) reason.remove_prefix(path.size() + 2);
@@ -77,9 +78,9 @@ void keep_mapped(const void* address) {
         std::size_t hash;
     };
     struct Pages {
-        std::mutex mutex;
-        std::deque<Page> all;
-        HashIndex<const Page> kept;
+        Mutex mutex;
+        std::deque<Page> all TENON_GUARDED_BY(mutex);
+        HashIndex<const Page> kept; // Inserting needs the mutex, and finding does not.
     };
     static constinit thread_local std::size_t last_kept = 0;
     const std::size_t page = reinterpret_cast<std::uintptr_t>(address) / 4096;
@@ -94,10 +95,11 @@ void keep_mapped(const void* address) {
     link_map* library = nullptr;
     const bool found =
         dladdr1(address, &ignored, reinterpret_cast<void**>(&library), RTLD_DL_LINKMAP) != 0;
-    if (!found) return; // Generated code; a library may lie there later.
+    // The address is in generated code. Do not record the page, as a library may lie there later.
+    if (!found) return;
     const bool is_program = library->l_name[0] == '\0';
     if (!is_program) dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD);
-    const std::lock_guard lock(pages.mutex);
+    const Lock lock(pages.mutex);
     pages.kept.insert(pages.all.emplace_back(Page{page}));
 }
 

@@ -1,4 +1,5 @@
-// The dynamic linker. Initialisers and finalisers run inside these calls, so hold no lock.
+// Wraps the dynamic linker. Libraries' initialisers and finalisers run inside these functions, so
+// hold no lock when calling them.
 #pragma once
 
 #include <cstdint>
@@ -17,22 +18,24 @@ enum class Binding : std::uint8_t { Now, Lazy };
 
 Library open(const std::string& path, Scope scope = Scope::Local, Binding binding = Binding::Now);
 
-// Null unless a library with that soname or path is mapped.
+// Returns the mapped library with this soname or path, or null if there is none.
 Library find_mapped(const std::string& soname) noexcept;
 
-// The path under which it was first opened.
+// Returns the path under which the library was first opened.
 std::string_view path_of(const Library& library) noexcept;
 
-// Null if missing.
+// Returns null if the library has no such symbol.
 void* symbol(const Library& library, const char* name) noexcept;
 
-// Also lets the linker unmap a closed library whose last obstacle has gone.
+// Returns true if the library is mapped. First opens and closes it again, which lets the linker
+// unmap a closed library that nothing keeps any longer.
 bool is_mapped(const std::string& path) noexcept;
 
-// Keeps the library that contains `address` mapped for ever. Quick for a page seen before.
+// Keeps the library that contains `address` mapped for ever. The call is quick if an address in the
+// same page has been passed before.
 void keep_mapped(const void* address);
 
-// The e_machine of this process.
+// Returns this process's architecture, as the field e_machine of an ELF header gives it.
 std::uint16_t machine() noexcept;
 
 } // namespace tenon::core::linker

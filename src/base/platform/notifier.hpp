@@ -1,4 +1,4 @@
-// Hearing of changes to files and directories.
+// Wraps inotify, which reports changes to files and directories.
 #pragma once
 
 #include <cstdint>
@@ -15,27 +15,28 @@ public:
     enum class What : std::uint8_t {
         Written,
         Attributes,
-        Renamed, // It has appeared, moved or gone.
-        Lost     // The system has dropped notices, of any watch.
+        Renamed, // The file has been created, moved or deleted.
+        Lost     // The system has dropped notices, which may concern any watch.
     };
 
     struct Notice {
         int watch;
         What what;
-        std::string entry; // Of a directory. Empty if it is about the watched file itself.
+        // Names the entry of a watched directory, or is empty for the watched file itself.
+        std::string entry;
     };
 
     Notifier();
 
     int descriptor() const noexcept { return file_.descriptor(); }
 
-    // Follows symbolic links, and gives one number for one file however it is reached. None if
-    // there is no such file, or it may not be read. Without `contents`, it does not ask for
-    // What::Written.
+    // Starts to watch a file, following symbolic links, and returns a number that is equal for all
+    // paths to that file. Returns nothing if the file is missing or may not be read. Asks for
+    // What::Written only if `contents` is true.
     std::optional<int> watch(const std::string& path, bool contents) const;
     void forget(int watch) const noexcept;
 
-    // Some of those that are waiting.
+    // Returns as many waiting notices as one read yields, without blocking.
     std::vector<Notice> read() const;
 
 private:

@@ -1,4 +1,4 @@
-// Which sanitizers the library is built with.
+// Detects the sanitizers that the library is built with, and marks memory for AddressSanitizer.
 #pragma once
 
 #ifdef __has_feature

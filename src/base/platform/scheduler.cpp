@@ -23,7 +23,8 @@ constinit std::atomic<bool> lost_threads = false;
 
 namespace {
 
-// The main thread's mask stands for the process's: the caller may have been pinned to one core.
+// Reads the main thread's affinity mask as that of the process, because the calling thread may have
+// been pinned to one core.
 class ProcessAffinity {
 public:
     ProcessAffinity() noexcept : known_(sched_getaffinity(getpid(), sizeof sets_, sets_) == 0) {}
@@ -37,11 +38,12 @@ public:
     }
 
 private:
-    cpu_set_t sets_[8]{}; // For 8,192 processors.
+    cpu_set_t sets_[8]{}; // Eight sets cover 8,192 processors.
     bool known_;
 };
 
-// A group's cpu.max is "QUOTA PERIOD", or "max PERIOD", and its ancestors' apply too.
+// Returns the smallest CPU quota, in cores, of the process's control group and its ancestors. Each
+// group's file cpu.max holds "QUOTA PERIOD", or "max PERIOD" if it has no quota.
 std::size_t cores_by_quota() {
     std::size_t least = SIZE_MAX;
     std::ifstream groups("/proc/self/cgroup");
@@ -59,7 +61,8 @@ std::size_t cores_by_quota() {
     return least;
 }
 
-// A new thread inherits its creator's mask, so it never runs without this one.
+// Blocks asynchronous signals until the end of the scope. A thread that is created meanwhile
+// inherits the mask, so it never runs with those signals unblocked.
 class SignalsBlocked {
 public:
     SignalsBlocked() noexcept {
@@ -100,7 +103,7 @@ void start_thread(const char* name, std::function<void()> body) {
 
 int thread_id() noexcept { return gettid(); }
 
-// The file starts with "ID (NAME) STATE", and a name has 15 bytes at most.
+// A thread's stat file starts with "ID (NAME) STATE", and a name has 15 bytes at most.
 bool is_asleep(int thread) noexcept {
     std::array<char, 64> text{};
     std::snprintf(text.data(), text.size(), "/proc/self/task/%d/stat", thread);

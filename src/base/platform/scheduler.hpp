@@ -1,4 +1,4 @@
-// The library's own threads, and what the system says of them.
+// Starts the library's own threads, and asks the operating system about threads and processors.
 #pragma once
 
 #include <atomic>
@@ -10,26 +10,28 @@
 
 namespace tenon::core::scheduler {
 
-// What the process's affinity mask and its control groups' quotas allow. At least one.
+// Returns how many cores the process's affinity mask and its control groups' quotas allow. The
+// result is at least one.
 std::size_t usable_cores();
 
-// A detached thread that may run wherever the process may, and takes no asynchronous signals.
+// Starts a detached thread, which has the process's affinity and blocks asynchronous signals.
 void start_thread(const char* name, std::function<void()> body);
 
-// True in a child of a process that had called start_thread(): it has none of those threads, and
-// they may have left any lock held.
+// This flag is true in a forked child of a process that had called start_thread(). The child has
+// none of those threads, and they may have left any lock held.
 extern TN_HIDDEN constinit std::atomic<bool> lost_threads;
 inline bool has_lost_threads() noexcept { return lost_threads.load(std::memory_order_relaxed); }
 
 int thread_id() noexcept;
 
-// Whether the thread is waiting for something other than a processor.
+// Returns true if the thread is waiting for something other than a processor.
 bool is_asleep(int thread) noexcept;
 
-// Changes every few milliseconds, and is far cheaper to read than the time.
+// Returns a value that changes every few milliseconds and is far cheaper to read than the time.
 std::uint32_t tick() noexcept;
 
-// Compilers emit a prefetch for reading unless the whole build may assume this instruction.
+// Prefetches a cache line for writing. On x86-64 this needs assembly, because compilers emit a
+// prefetch for reading unless the whole build may assume that PREFETCHW exists.
 inline void prefetch_for_writing(const void* address) noexcept {
 #ifdef __x86_64__
     asm("prefetchw (%0)" : : "r"(address));
@@ -38,7 +40,7 @@ inline void prefetch_for_writing(const void* address) noexcept {
 #endif
 }
 
-// For the body of a loop that waits for another processor.
+// Tells the processor that the thread is spinning. Call this in the body of a busy-wait loop.
 inline void relax() noexcept {
 #ifdef __x86_64__
     __builtin_ia32_pause();

@@ -18,31 +18,31 @@ struct Trap {
 };
 
 constinit std::array<Trap, NSIG> traps{};
-constinit std::atomic<const Bell*> trap_bell = nullptr;
+constinit std::atomic<const EventFd*> trap_event = nullptr;
 
 Trap& trap_for(int signal) noexcept { return traps[static_cast<std::size_t>(signal)]; }
 
 void on_signal(int signal) {
     const int saved = errno;
     if (scheduler::has_lost_threads()) {
-        clear(signal); // Nobody is listening in a child.
+        clear(signal); // A forked child has no thread that listens for the event.
         raise(signal);
     } else {
         ++trap_for(signal).count;
-        trap_bell.load()->ring();
+        trap_event.load()->set();
     }
     errno = saved;
 }
 
 } // namespace
 
-void set(int signal, const Bell& bell) {
+void set(int signal, const EventFd& event) {
     if (std::ranges::count(std::array{SIGSEGV, SIGBUS, SIGFPE, SIGILL}, signal) > 0)
         fail(TN_INVALID_ARGUMENT, "signal {} reports a fault, and cannot wait for a queue", signal);
     struct sigaction action{};
     action.sa_handler = on_signal;
     action.sa_flags = SA_RESTART;
-    trap_bell = &bell;
+    trap_event = &event;
     const bool exists = signal > 0 && signal < NSIG;
     if (exists) take(signal);
     if (!exists || sigaction(signal, &action, &trap_for(signal).replaced) != 0)

@@ -1,5 +1,5 @@
-// Counting the process's signals. signalfd would need every thread to block them, which a library
-// cannot arrange, so this installs a handler.
+// Counts the POSIX signals that the process receives. This module installs a handler, because
+// signalfd needs every thread to block the signals, which a library cannot arrange.
 #pragma once
 
 #include <cstdint>
@@ -8,13 +8,14 @@
 
 namespace tenon::core::signal_trap {
 
-// Each signal then rings the bell, which must last for ever. Callers take turns.
-void set(int signal, const Bell& bell);
+// Installs a handler that counts the signal and sets `event`, which must never be destroyed. Calls
+// of set() and clear() must not overlap.
+void set(int signal, const EventFd& event);
 
-// Puts back what set() has replaced.
+// Restores the action that the signal had before set().
 void clear(int signal) noexcept;
 
-// How many have arrived since the last call.
+// Returns how often the signal has arrived since the last call.
 std::uint64_t take(int signal) noexcept;
 
 } // namespace tenon::core::signal_trap

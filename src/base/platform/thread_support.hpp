@@ -1,11 +1,11 @@
-// What a thread's call stack needs from the system.
+// Provides the memory and the exit hook that each thread's record of running calls needs.
 #pragma once
 
 #include <cstddef>
 
 namespace tenon::core {
 
-// Zeroed address space that costs memory only where it is touched. Never returned.
+// Reserves zeroed address space, which costs memory only where it is touched and is never freed.
 void* reserve_pages(std::size_t bytes);
 
 // Calls a function as threads exit, after their thread_local objects have been destroyed.
@@ -13,7 +13,8 @@ class ThreadExitHook {
 public:
     explicit ThreadExitHook(void (*function)(void*));
 
-    // For the calling thread. The hook may be armed again while the thread exits.
+    // Has the function called with `argument` when the calling thread exits. The hook may be armed
+    // again while the thread is exiting.
     void arm(void* argument) const;
 
 private:

@@ -1,7 +1,7 @@
 #include "dispatch/pool/wait.hpp"
 
 #include "base/platform/futex.hpp"
-#include "dispatch/pool/workers.hpp"
+#include "dispatch/pool/thread_pool.hpp"
 
 namespace tenon::core {
 
@@ -16,7 +16,7 @@ bool wait_while(const std::atomic<std::uint32_t>& word, std::uint32_t value,
     const Clock::time_point soon = Clock::now() + std::chrono::microseconds(100);
     if (wait_until(std::min(soon, deadline))) return true;
     if (deadline <= soon) return false;
-    const workers::Blocked blocked;
+    const thread_pool::Blocked blocked;
     return wait_until(deadline);
 }
 

@@ -1,4 +1,4 @@
-// Waiting for another thread.
+// Blocks a thread until another thread changes a word, without starving the pool of workers.
 #pragma once
 
 #include <atomic>
@@ -8,8 +8,9 @@
 
 namespace tenon::core {
 
-// False if the deadline has passed. The other thread changes the word, and then wakes its futex. If
-// the wait is a long one and this is a worker, the pool lets another take its place.
+// Waits while `word` equals `value`, and returns false if the deadline passes first. The other
+// thread must change the word and then wake its futex. If a worker waits here for more than 0.1 ms,
+// the pool lets another worker take its place.
 bool wait_while(const std::atomic<std::uint32_t>& word, std::uint32_t value,
                 Clock::time_point deadline = never) noexcept;
 

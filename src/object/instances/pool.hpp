@@ -11,7 +11,7 @@
 
 #include "base/grow_array.hpp"
 #include "base/platform/sanitizers.hpp"
-#include "base/spin_lock.hpp"
+#include "base/platform/spin_lock.hpp"
 #include "object/code/thread.hpp"
 #include "object/instances/object.hpp"
 

@@ -1,0 +1,38 @@
+// A future holds the result of work on a queue. It is a group that counts only that work, and
+// stores the value or the error.
+#pragma once
+
+#include "dispatch/group.hpp"
+
+namespace tenon::core {
+
+class Future final : public Group {
+public:
+    static constexpr BuiltIn built_in = BuiltIn::Future;
+    static constexpr const char* noun = "future";
+    static bool accepts(std::uint32_t code) noexcept { return code == TN_DISPATCH_FUTURE; }
+
+    Future() noexcept { enter(); }
+    ~Future() override;
+
+    tn_dispatch_type type_code() const noexcept override { return TN_DISPATCH_FUTURE; }
+    const char* kind_name() const noexcept override { return noun; }
+
+    // Stores the outcome and wakes the waiters. Takes over `error`, which may be null. Call this
+    // only once.
+    void complete(OwnedValue result, tn_error* error) noexcept;
+
+    // Waits for the work, and returns its result or throws its error.
+    OwnedValue get();
+
+    // Keeps the destructor from reporting the error to the runtime's error handler.
+    void disregard() noexcept { is_observed_ = true; }
+
+private:
+    // complete() writes the result and the error before any wait() can return.
+    OwnedValue result_;
+    SharedPtr<tn_error> error_;
+    std::atomic<bool> is_observed_ = false;
+};
+
+} // namespace tenon::core

@@ -1,0 +1,22 @@
+// Tells the threads that are running queues to check whether they must stop. They do not check
+// before every task, because submitters keep writing to the cache lines that they would read.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include <tenon/detail/compiler.h>
+
+namespace tenon::core {
+
+struct alignas(64) InterruptCounter {
+    std::atomic<std::uint64_t> count;
+};
+
+// A thread that runs queues compares this counter with its last value before each work item.
+TN_HIDDEN inline constinit InterruptCounter runner_interrupts{};
+
+// Call this after suspending a queue, changing a target or halting the pool.
+inline void interrupt_runners() noexcept { ++runner_interrupts.count; }
+
+} // namespace tenon::core

@@ -1,0 +1,39 @@
+// Records which queues the calling thread is running work for. That answers is_current(), finds
+// queue-local values and detects a sync() that would deadlock.
+#pragma once
+
+#include <utility>
+
+#include "dispatch/queue.hpp"
+
+namespace tenon::core {
+
+// Marks the thread as running an item of a queue until the end of the scope. Scopes nest.
+class QueueScope {
+public:
+    // If this thread runs code on behalf of a blocked thread, `blocked_caller` is the innermost
+    // scope of the blocked thread.
+    QueueScope(Queue& of, bool exclusive, const QueueScope* blocked_caller = nullptr) noexcept
+        : queue(of), is_exclusive(exclusive), outer(std::exchange(current, this)),
+          caller(blocked_caller) {}
+    QueueScope(const QueueScope&) = delete;
+    QueueScope& operator=(const QueueScope&) = delete;
+    ~QueueScope() { current = outer; }
+
+    // Returns null if the thread is running no queue's work.
+    static const QueueScope* innermost() noexcept { return current; }
+
+    // Returns a scope of `queue` on this thread or on a thread that is blocked waiting for this
+    // thread, and prefers an exclusive scope. Returns null if there is no such scope.
+    static const QueueScope* find(const Queue& queue, const QueueScope* from = current) noexcept;
+
+    Queue& queue;
+    const bool is_exclusive; // True if no other item of the queue can run meanwhile.
+    const QueueScope* const outer;
+    const QueueScope* const caller;
+
+private:
+    static inline constinit thread_local const QueueScope* current = nullptr;
+};
+
+} // namespace tenon::core

@@ -1,0 +1,42 @@
+#include "dispatch/set_target.hpp"
+
+#include "dispatch/pool/interrupts.hpp"
+#include "dispatch/target_chain.hpp"
+#include "dispatch/workers.hpp"
+
+namespace tenon::core {
+
+void set_target(Dispatchable& object, Queue* target) {
+    if (object.is_immortal()) return;
+    // A global queue stands for the pool, so only its priority is stored.
+    const tn_priority priority =
+        target && target->is_global() ? target->priority() : TN_PRIORITY_NORMAL;
+    if (target && target->is_global()) target = nullptr;
+    if (target) {
+        target_chain::prepare(*target);
+        workers::start(); // On a queue with a target, even sync() needs a worker.
+    }
+
+    // Releasing these two references may run finalisers, so they must outlive the locks.
+    ExternalRef<Queue> old;
+    SharedPtr<Dispatchable> removed;
+    const Lock chains(target_chain::mutex);
+    if (target) target_chain::check(object, *target);
+    target_chain::unlink(object);
+    {
+        ObjectLock locked(object.lock);
+        old = ExternalRef<Queue>::adopt(Queue::target_of(object));
+        // Take the object out of its old target, which may never run again.
+        if (object.is_scheduled && old.get() && old->remove_child(object)) {
+            object.is_scheduled = false;
+            removed = SharedPtr<Dispatchable>::adopt(&object);
+        }
+        ExternalRef<Queue>(target).detach();
+        object.store_target(target, priority);
+        interrupt_runners();
+        object.wake(locked);
+    }
+    target_chain::link(object);
+}
+
+} // namespace tenon::core

@@ -1,0 +1,70 @@
+#include "dispatch/sync.hpp"
+
+#include <fmt/format.h>
+
+#include "dispatch/sync_call.hpp"
+#include "object/code/work.hpp"
+
+namespace tenon::core {
+namespace {
+
+// Handles every case in which the caller cannot simply borrow an idle queue.
+TN_SLOW void sync_slow_path(Queue& queue, bool is_exclusive, void (*run)(void*), void* context) {
+    if (queue.is_global()) return run(context);
+    if (QueueScope::innermost()) {
+        const QueueScope* const already = QueueScope::find(queue);
+        const auto is_ours_alone = [](const Queue& each) {
+            const QueueScope* const found = QueueScope::find(each);
+            return found && found->is_exclusive;
+        };
+        // Run a nested call on a concurrent queue at once. If it were queued behind a barrier, it
+        // would deadlock, because the barrier waits for the outer call.
+        if (already && !is_exclusive) {
+            const QueueScope again(queue, false);
+            return run(context);
+        }
+        if (already || queue.any_in_chain(is_ours_alone))
+            fatal(fmt::format("deadlock: a synchronous call on {}, which waits for the caller",
+                              queue.name()));
+    }
+
+    SyncCall waiter(is_exclusive, run, context);
+    if (!queue.wait_for_turn(waiter)) return tn_raise(waiter.error);
+    {
+        const QueueScope here(queue, is_exclusive);
+        run(context);
+    }
+    queue.leave();
+}
+
+TN_INLINE void sync_inline(Queue& queue, bool as_barrier, void (*run)(void*), void* context) {
+    Object& header = queue.header();
+    const Errand errand(innermost_frame() ? running_home() : Home(), *header.gate, &header);
+    const bool is_exclusive = queue.is_serial() || (as_barrier && !queue.is_global());
+    if (TN_LIKELY(is_exclusive && queue.try_borrow())) {
+        const QueueScope here(queue, true);
+        run(context);
+        queue.give_back();
+    } else {
+        sync_slow_path(queue, is_exclusive, run, context);
+    }
+    errand.entry.check();
+}
+
+} // namespace
+
+void run_sync(Queue& queue, bool as_barrier, void (*run)(void*), void* context) {
+    sync_inline(queue, as_barrier, run, context);
+}
+
+} // namespace tenon::core
+
+using namespace tenon::core;
+
+tn_status tn_queue_sync(tn_object* queue, uint32_t flags, void (*run)(void*), void* context,
+                        tn_error** error) noexcept {
+    return guard(error, [&] {
+        sync_inline(from<Queue>(queue), flags & TN_TASK_BARRIER, &require(run, "the function"),
+                    context);
+    });
+}
