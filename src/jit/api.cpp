@@ -29,8 +29,10 @@ template <class Step> tn_status write_to(tn_ir* ir, tn_error** error, Step step)
     tn_error* ignored = nullptr;
     const tn_status status =
         guard(error ? error : &ignored, [&] { step(require(ir, "the block")); });
-    const tenon::Error kept = tenon::Error::adopt(ignored);
-    if (ignored && ir) ir->record_ignored_error(kept);
+    if (TN_UNLIKELY(ignored)) {
+        const tenon::Error owner = tenon::Error::adopt(ignored);
+        if (ir) ir->record_ignored_error(owner);
+    }
     return status;
 }
 

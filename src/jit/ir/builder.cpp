@@ -174,13 +174,14 @@ template <class Step> void Builder::append(std::string_view name, Step step) {
         require_room(emitted_count_, "operations");
         std::vector<Op>& ops = program_.ops;
         if (ops.size() + 2 > ops.capacity()) ops.reserve(2 * ops.size() + 32);
-        step(Op{.is_cold = is_cold_, .position = emitted_count_ + 1});
+        Op op{.is_cold = is_cold_, .position = emitted_count_ + 1};
+        step(op);
     });
     ++emitted_count_;
 }
 
 void Builder::emit(std::uint32_t code, std::span<const tn_operand> operands) {
-    append(code < op_call ? opcodes[code].name : "unknown", [&](Op op) {
+    append(code < op_call ? opcodes[code].name : "unknown", [&](Op& op) {
         if (code >= op_call) fail(TN_INVALID_ARGUMENT, "{} is not a tn_op", code);
         op.code = static_cast<Opcode>(code);
         const OperandReader read(*this, op, operands);
@@ -208,7 +209,7 @@ void Builder::lower_access(Op& op, bool is_pair) const {
 }
 
 // Appends `op` to the program. An operation on an i128 becomes two Ops, one for each half.
-void Builder::lower(Op op, const OperandReader& read) {
+void Builder::lower(Op& op, const OperandReader& read) {
     const tn_scalar type = (is_store(op.code) ? read.inputs[0] : read.destination).type;
     const bool is_pair = type == TN_SCALAR_I128;
     op.is_wide = size_of(type) != 4;
@@ -235,7 +236,7 @@ void Builder::lower(Op op, const OperandReader& read) {
 void Builder::call(tn_helper& helper, std::span<const tn_operand> operands) {
     PinnedHelper code;
     at_position(emitted_count_ + 1, "call", [&] { code = pin(&helper); });
-    append(fmt::format("call {}", code->name), [&](Op op) {
+    append(fmt::format("call {}", code->name), [&](Op& op) {
         Call call;
         call.helper = {tn_helper_retain(&helper), tn_helper_release};
         call.name = code->name;

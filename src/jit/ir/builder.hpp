@@ -51,7 +51,7 @@ private:
     class OperandReader;
 
     template <class Step> void append(std::string_view name, Step step);
-    void lower(Op op, const OperandReader& read);
+    void lower(Op& op, const OperandReader& read);
     void lower_access(Op& op, bool is_pair) const;
     TypedValue value_of(const tn_operand& operand, bool is_destination) const;
     std::uint32_t label_of(const tn_operand& operand) const;
