@@ -5,8 +5,8 @@ pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(libffi REQUIRED IMPORTED_TARGET libffi)
 
 # The libraries are never unmapped, because threads run their code until the process ends.
-function(tenon_export_c_api target)
-  set(version_script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/libtenon.map)
+function(tenon_export_c_api target version_script)
+  cmake_path(ABSOLUTE_PATH version_script)
   target_link_options(${target} PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete
                       LINKER:--version-script=${version_script})
   set_target_properties(${target} PROPERTIES VERSION 1.0 SOVERSION 1 LINK_DEPENDS ${version_script})
@@ -28,6 +28,11 @@ set_target_properties(tenon_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)
+# The sources are small, and reading their headers once for each would take most of the time.
+set_target_properties(tenon_objects PROPERTIES UNITY_BUILD ON)
+if(NOT DEFINED CMAKE_UNITY_BUILD_BATCH_SIZE)
+  set_target_properties(tenon_objects PROPERTIES UNITY_BUILD_BATCH_SIZE 32)
+endif()
 # The watcher uses the public C++ API, whose classes have the same names as the library's own, so
 # a unity build must compile it separately.
 set(watcher ${sources})
@@ -46,7 +51,7 @@ target_include_directories(tenon
          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(tenon PUBLIC cxx_std_20)
 target_link_libraries(tenon PRIVATE $<BUILD_INTERFACE:tenon_objects>)
-tenon_export_c_api(tenon)
+tenon_export_c_api(tenon libtenon.map)
 
 if(TENON_BUILD_JIT)
   add_subdirectory(jit)

@@ -18,7 +18,7 @@ TN_BEGIN_C
 // The version of the ABI. A runtime loads plugins of its own major version, whatever their minor
 // version.
 #define TN_ABI_MAJOR 1
-#define TN_ABI_MINOR 0
+#define TN_ABI_MINOR 1
 
 // A pointer to a function of any type. Cast it to the type that its signature implies before
 // calling it; tn_member in member.h gives the rules.

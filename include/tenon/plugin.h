@@ -76,8 +76,9 @@ TN_API tn_status tn_plugin_types(const tn_plugin* plugin, const tn_type* const**
                                  tn_error** error) TN_NOEXCEPT;
 
 // Replaces the plugin's code with the file at `path` or, if `path` is null, at the path that last
-// loaded. Waits up to `timeout_ns` for running calls and queued work. The hooks run on this thread.
-// On failure, everything continues with the old code. `report` may be null.
+// loaded. Waits up to `timeout_ns` for running calls and queued work: zero means the default of
+// five seconds, and a negative timeout means not to wait. The hooks run on this thread. On failure,
+// everything continues with the old code. `report` may be null.
 //
 // Returns TN_TIMED_OUT if the wait runs out, and TN_WRONG_STATE if the plugin is not loaded, is
 // linked into the program, or is running on this thread.
@@ -90,7 +91,9 @@ typedef struct tn_watch_desc {
     // A function void(u32 code, str text) that receives each reload's report or error. If null,
     // errors go to the runtime's error handler.
     tn_object* handler;
-    int64_t timeout_ns; // The timeout of each reload. Zero means five seconds.
+    // The timeout of each reload. As for tn_plugin_reload, zero means five seconds, and a negative
+    // timeout means not to wait.
+    int64_t timeout_ns;
 } tn_watch_desc;
 
 // Reloads the plugin whenever a new, completely written file appears at its current path. Watching

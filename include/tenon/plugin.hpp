@@ -22,7 +22,7 @@ struct LoadOptions {
 };
 
 struct ReloadOptions {
-    // How long the reload waits for running calls and queued work.
+    // How long the reload waits for running calls and queued work. Zero means not to wait.
     std::chrono::duration<double> timeout = std::chrono::seconds(5);
 };
 
@@ -31,7 +31,7 @@ struct WatchOptions {
     // runtime's error handler.
     Function<void(tn_status code, std::string_view text)> handler{};
     Queue queue{}; // The queue that runs the reloads. If null, a new queue is used.
-    std::chrono::duration<double> timeout = ReloadOptions().timeout;
+    std::chrono::duration<double> timeout = ReloadOptions().timeout; // That of each reload.
 };
 
 // A handle to a plugin, which any thread may use. It does not keep the plugin loaded, and
@@ -72,7 +72,7 @@ public:
     }
     ReloadReport reload(detail::Name path, const ReloadOptions& options = {}) const {
         OwnedReport made;
-        checked(tn_plugin_reload, handle(), path.c_str(), detail::Time(options.timeout).nanoseconds,
+        checked(tn_plugin_reload, handle(), path.c_str(), reload_timeout(options.timeout),
                 &made.report);
         return ReloadReport(made.report);
     }
@@ -81,9 +81,8 @@ public:
     // Watching ends when the returned source, which is already active, is cancelled or destroyed.
     // Throws if the plugin is not loaded, or is linked into the program.
     [[nodiscard]] Source watch(const WatchOptions& options = {}) const {
-        const std::int64_t timeout = detail::Time(options.timeout).nanoseconds;
         const tn_watch_desc desc{sizeof desc, options.queue.handle(), options.handler.handle(),
-                                 timeout != 0 ? timeout : -1};
+                                 reload_timeout(options.timeout)};
         return detail::make<Source>(tn_plugin_watch, handle(), &desc);
     }
 
@@ -116,6 +115,12 @@ public:
     tn_plugin* handle() const noexcept { return plugin_.get(); }
 
 private:
+    // In the C API a timeout of zero means the default, and a negative one means not to wait.
+    static std::int64_t reload_timeout(std::chrono::duration<double> timeout) noexcept {
+        const std::int64_t nanoseconds = detail::Time(timeout).nanoseconds;
+        return nanoseconds != 0 ? nanoseconds : -1;
+    }
+
     template <class> friend class ClassLoader;
     friend class Runtime;
 

@@ -73,8 +73,15 @@ typedef struct tn_connection tn_connection;
 TN_API tn_status tn_object_connect(tn_object* object, const tn_connection_desc* desc,
                                    tn_connection** connection, tn_error** error) TN_NOEXCEPT;
 
-TN_API tn_connection* tn_connection_retain(tn_connection* connection) TN_NOEXCEPT;
+// Tells whether tn_object_connect would accept a handler for a signal, given only the shapes of
+// their calls and the connection's `flags`. Returns TN_MISMATCH if the handler does not fit the
+// signal, and TN_INVALID_ARGUMENT if the signal cannot be queued or a shape is not a call's. Since
+// ABI 1.1.
+TN_API tn_status tn_shape_check_handler(tn_shape signal, tn_shape handler, uint32_t flags,
+                                        tn_error** error) TN_NOEXCEPT;
+
 // Retain and release ignore null.
+TN_API tn_connection* tn_connection_retain(tn_connection* connection) TN_NOEXCEPT;
 TN_API void tn_connection_release(tn_connection* connection) TN_NOEXCEPT;
 
 // Disconnects the handler, without waiting for calls that other threads have already begun. The

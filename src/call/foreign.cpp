@@ -1,15 +1,16 @@
-// The C API of foreign functions.
+// The C API of foreign functions: any C function, called with dynamic values from its signature.
 #include <tenon/foreign.h>
 
 #include <memory>
 
 #include "base/descriptor.hpp"
 #include "call/plain_function.hpp"
-#include "object/values/arguments.hpp"
+#include "convert/arguments.hpp"
 
 using namespace tenon::core;
 
-// Not Counted, whose table of virtual functions would come before the shortcut.
+// Inline code reads the shortcut at the start of this struct. So it does not derive from Counted,
+// whose pointer to virtual functions would come first.
 struct tn_foreign : tn_shortcut {
     using Library = std::unique_ptr<tn_library, decltype(&tn_library_release)>;
 

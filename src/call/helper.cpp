@@ -1,12 +1,7 @@
-// The C API of helpers.
 #include "call/helper.hpp"
 
 #include "base/descriptor.hpp"
-#include "object/code/entry.hpp"
-#include "object/code/module.hpp"
-#include "object/types/class.hpp"
-#include "object/types/runtime.hpp"
-#include "object/values/arguments.hpp"
+#include "lifetime/entry.hpp"
 
 using namespace tenon::core;
 
@@ -14,7 +9,7 @@ struct tn_helper final : Counted {
     tn_helper(tn_runtime& of, HelperTable::Found found) : runtime(&of), helper(std::move(found)) {}
 
     std::unique_ptr<HelperTable::Pinned> pin() const {
-        auto pinned = runtime->helpers().pin(helper);
+        auto pinned = runtime->get<HelperTable>().pin(helper);
         if (!expected.empty() && expected != pinned->signature)
             fail(TN_MISMATCH, "the helper {} is {} there and {} here; rebuild one of the two",
                  pinned->name, pinned->signature, expected);
@@ -23,7 +18,7 @@ struct tn_helper final : Counted {
 
     const SharedPtr<tn_runtime> runtime;
     const HelperTable::Found helper;
-    std::string expected; // Empty if any signature will do.
+    std::string expected; // The signature that the caller needs. It is empty if any will do.
 };
 
 namespace {
@@ -41,35 +36,12 @@ tn_frame* enter_helper(const tn_helper_code& code) {
 tn_helper* tenon::core::find_helper(tn_runtime& runtime, std::optional<std::string_view> plugin,
                                     const char* name, const char* signature) {
     auto made = SharedPtr<tn_helper>::make(
-        runtime, runtime.helpers().find(require_name(name, "the helper's name"), plugin));
+        runtime, runtime.get<HelperTable>().find(require_name(name, "the helper's name"), plugin));
     if (signature) {
         made->expected = Prototype::of_helper(signature).types_text();
         made->pin();
     }
     return made.detach();
-}
-
-void tn_registrar_add_helper(tn_registrar* registrar, const tn_helper_desc* desc) noexcept {
-    if (!registrar || registrar->first_error) return;
-    if (registrar->helpers_seen++ < registrar->helpers_added) return;
-    guard(&registrar->first_error, [&] {
-        Owner& owner = registrar->owner;
-        owner.runtime()->helpers().add(owner, require_descriptor(desc, "a helper's descriptor"));
-        ++registrar->helpers_added;
-    });
-}
-
-tn_status tn_runtime_add_helper(tn_runtime* runtime, tn_module* module, const tn_helper_desc* desc,
-                                tn_error** error) noexcept {
-    return guard(error, [&] {
-        require_descriptor(desc, "the descriptor");
-        if (module)
-            fail(TN_WRONG_STATE, "a plugin's helpers must be in its manifest; export {}",
-                 require_name(desc->name, "a helper's name"));
-        Owner::of(nullptr, desc->call);
-        require(runtime, "the runtime").add_host_types();
-        runtime->helpers().add(*runtime->host(), *desc);
-    });
 }
 
 tn_status tn_runtime_helper(tn_runtime* runtime, const char* name, const char* signature,
@@ -84,7 +56,7 @@ tn_status tn_runtime_helper_of(tn_runtime* runtime, tn_fn function, tn_helper** 
                                tn_error** error) noexcept {
     return guard(error, [&] {
         require(helper, "the helper");
-        HelperTable::Found found = require(runtime, "the runtime").helpers().find(function);
+        HelperTable::Found found = service_of<HelperTable>(runtime).find(function);
         *helper = SharedPtr<tn_helper>::make(*runtime, std::move(found)).detach();
     });
 }
@@ -104,7 +76,8 @@ tn_status tn_helper_call(const tn_helper* helper, const tn_value* arguments, siz
         for (;;) {
             const auto pinned = require(helper, "the helper").pin();
             const Entry entry(enter_helper(*pinned));
-            if (pinned->is_stale()) continue; // It has waited for a reload.
+            if (pinned->is_stale())
+                continue; // A reload has replaced it during the wait at the gate.
             OwnedValue returned = pinned->version->function.call(pinned->name, arguments, count,
                                                                  helper->runtime.get());
             entry.check();

@@ -1,11 +1,13 @@
-// Handles to helpers.
+// Handles to helpers, and the C API for calling them. A handle pins no code, so holding one never
+// keeps a plugin mapped.
 #pragma once
 
 #include "call/helper_table.hpp"
 
 namespace tenon::core {
 
-// Among the helpers of one plugin, or of all. `signature` may be null. The caller gets a reference.
+// Finds a helper among those of one plugin, or of all, and returns a handle that the caller owns.
+// Unless `signature` is null, the helper must have that signature.
 tn_helper* find_helper(tn_runtime& runtime, std::optional<std::string_view> plugin,
                        const char* name, const char* signature);
 

@@ -1,10 +1,13 @@
 #include "call/helper_table.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/descriptor.hpp"
 #include "base/suggest.hpp"
-#include "object/types/runtime.hpp"
+#include "type/discovery.hpp"
 
 namespace tenon::core {
 namespace {
@@ -36,13 +39,13 @@ std::shared_ptr<const HelperVersion> HelperTable::Slot::present() const {
 }
 
 HelperTable::Slot& HelperTable::slot_for(std::string_view plugin, const std::string& name) {
-    Family& family = families_[std::string(plugin)];
-    if (family.slots.empty()) family.plugin = plugin;
-    Slot& slot = family.slots[name];
-    if (slot.family) return slot;
+    PluginHelpers& among = by_plugin_[std::string(plugin)];
+    if (among.slots.empty()) among.plugin = plugin;
+    Slot& slot = among.slots[name];
+    if (slot.among) return slot;
     slot.name = name;
     by_name_.emplace(slot.name, &slot);
-    slot.family = &family;
+    slot.among = &among;
     return slot;
 }
 
@@ -52,8 +55,8 @@ void HelperTable::add(Owner& owner, const tn_helper_desc& desc) {
         explain([&] { return fmt::format("the helper {:.200}", name); },
                 [&] { return std::make_shared<const HelperVersion>(desc, owner); });
     std::list<Slot::Entry> added = {{version, owner.is_host()}};
-    const std::lock_guard lock(mutex_);
-    if (is_closed_ && owner.is_host()) fail(TN_WRONG_STATE, "the runtime is closed");
+    const Lock lock(mutex_);
+    if (is_closed_ && owner.is_host()) fail_runtime_closed();
     Slot& slot = slot_for(owner.plugin(), name);
     for (const Slot::Entry& each : slot.entries)
         if (&each.version->owner == &owner)
@@ -65,9 +68,9 @@ void HelperTable::add(Owner& owner, const tn_helper_desc& desc) {
 
 HelperSignatures HelperTable::signatures_of(const Owner& owner) {
     HelperSignatures signatures;
-    const std::lock_guard lock(mutex_);
-    if (const auto family = families_.find(owner.plugin()); family != families_.end())
-        for (const auto& [name, slot] : family->second.slots)
+    const Lock lock(mutex_);
+    if (const auto among = by_plugin_.find(owner.plugin()); among != by_plugin_.end())
+        for (const auto& [name, slot] : among->second.slots)
             for (const Slot::Entry& each : slot.entries)
                 if (&each.version->owner == &owner)
                     signatures.emplace(name, each.version->function.prototype().text());
@@ -75,13 +78,13 @@ HelperSignatures HelperTable::signatures_of(const Owner& owner) {
 }
 
 void HelperTable::publish(std::string_view plugin, const Owner* incoming) noexcept {
-    const std::lock_guard lock(mutex_);
-    const auto found = families_.find(plugin);
-    if (found == families_.end()) return;
-    Family& family = found->second;
-    family.is_loaded = incoming != nullptr;
-    if (incoming) ++family.generations;
-    for (auto& [name, slot] : family.slots) {
+    const Lock lock(mutex_);
+    const auto found = by_plugin_.find(plugin);
+    if (found == by_plugin_.end()) return;
+    PluginHelpers& among = found->second;
+    among.is_loaded = incoming != nullptr;
+    if (incoming) ++among.generations;
+    for (auto& [name, slot] : among.slots) {
         slot.current = nullptr;
         for (Slot::Entry& each : slot.entries) {
             if (&each.version->owner != incoming) continue;
@@ -92,29 +95,30 @@ void HelperTable::publish(std::string_view plugin, const Owner* incoming) noexce
 }
 
 void HelperTable::offer(const std::string& plugin, const HelperSignatures& helpers) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     for (const auto& [name, signature] : helpers) slot_for(plugin, name);
-    if (const auto family = families_.find(plugin); family != families_.end())
-        for (auto& [name, slot] : family->second.slots)
+    if (const auto among = by_plugin_.find(plugin); among != by_plugin_.end())
+        for (auto& [name, slot] : among->second.slots)
             slot.is_in_catalogue = helpers.contains(name);
 }
 
 void HelperTable::forget(const Owner& owner) noexcept {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     forget_if(owner.plugin(), [&](const HelperVersion& each) { return &each.owner == &owner; });
 }
 
 void HelperTable::close() noexcept {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     is_closed_ = true;
     forget_if({}, [](const HelperVersion&) { return true; });
 }
 
 template <class Match> void HelperTable::forget_if(std::string_view plugin, Match match) noexcept {
-    const auto family = families_.find(plugin);
-    if (family == families_.end()) return;
-    for (auto& [name, slot] : family->second.slots)
+    const auto among = by_plugin_.find(plugin);
+    if (among == by_plugin_.end()) return;
+    for (auto& [name, slot] : among->second.slots)
         slot.entries.remove_if([&, &current = slot.current](const Slot::Entry& each) {
+            mutex_.assume_held();
             if (!match(*each.version)) return false;
             auto known = by_function_.lower_bound(each.version->known_by);
             while (known->second.version != each.version) ++known;
@@ -124,14 +128,14 @@ template <class Match> void HelperTable::forget_if(std::string_view plugin, Matc
         });
 }
 
-// As for types, the catalogue counts only if no such helper is loaded.
+// Returns the loaded helpers of that name or, only if there are none, those in the catalogue.
 std::vector<const HelperTable::Slot*> HelperTable::visible(std::string_view name,
                                                            std::optional<std::string_view> plugin) {
     std::vector<const Slot*> loaded;
     std::vector<const Slot*> offered;
     for (auto [each, end] = by_name_.equal_range(name); each != end; ++each) {
         const Slot* const slot = each->second;
-        if (plugin.value_or(slot->family->plugin) != slot->family->plugin) continue;
+        if (plugin.value_or(slot->among->plugin) != slot->among->plugin) continue;
         if (slot->present()) loaded.push_back(slot);
         if (slot->is_offered() && !is_closed_) offered.push_back(slot);
     }
@@ -142,7 +146,7 @@ void HelperTable::not_found(std::string_view name, std::optional<std::string_vie
     if (is_closed_) fail(TN_WRONG_STATE, "cannot find the helper {}: the runtime is closed", name);
     std::vector<std::string_view> known;
     for (const auto& [other, slot] : by_name_) {
-        const std::string& source = slot->family->plugin;
+        const std::string& source = slot->among->plugin;
         if (plugin.value_or(source) != source) continue;
         if (other == name && !source.empty())
             fail(TN_NOT_FOUND, "{} was a helper of plugin {}, but is not loaded now", name, source);
@@ -156,35 +160,37 @@ void HelperTable::not_found(std::string_view name, std::optional<std::string_vie
 
 HelperTable::Found HelperTable::find(std::string_view name,
                                      std::optional<std::string_view> plugin) {
-    std::unique_lock lock(mutex_);
-    std::vector<const Slot*> slots = visible(name, plugin);
-    if (slots.size() != 1 || !slots.front()->current) {
-        lock.unlock();
-        runtime_.look_around();
-        lock.lock();
-        slots = visible(name, plugin);
+    {
+        const Lock lock(mutex_);
+        const std::vector<const Slot*> slots = visible(name, plugin);
+        if (slots.size() == 1 && slots.front()->current) return {slots.front(), nullptr};
     }
+    runtime.get<Discovery>().find_more();
+    const Lock lock(mutex_);
+    const std::vector<const Slot*> slots = visible(name, plugin);
     if (slots.empty()) not_found(name, plugin);
     if (slots.size() == 1) return {slots.front(), nullptr};
 
     std::vector<std::string> sources;
     sources.reserve(slots.size());
     for (const Slot* each : slots)
-        sources.push_back(each->family->plugin.empty() ? "the host"
-                                                       : "plugin " + each->family->plugin);
+        sources.push_back(each->among->plugin.empty() ? "the host"
+                                                      : "plugin " + each->among->plugin);
     std::ranges::sort(sources);
     fail(TN_AMBIGUOUS, "{} is a helper of {}; ask the plugin that you mean for it", name,
          fmt::to_string(fmt::join(sources, " and of ")));
 }
 
-// The generations of a plugin that is linked into the program share addresses. The newest counts.
+bool HelperTable::knows(tn_fn function) {
+    const Lock lock(mutex_);
+    return by_function_.contains(function);
+}
+
+// A plugin that is linked into the program has the same addresses each time that it is loaded. So
+// one address may have several versions, and the newest is the one meant.
 HelperTable::Found HelperTable::find(tn_fn function) {
-    std::unique_lock lock(mutex_);
-    if (!by_function_.contains(function)) {
-        lock.unlock();
-        runtime_.look_around();
-        lock.lock();
-    }
+    if (!knows(function)) runtime.get<Discovery>().find_more();
+    const Lock lock(mutex_);
     const auto [first, end] = by_function_.equal_range(function);
     if (first == end)
         fail(TN_NOT_FOUND, "that function is not exported as a helper of this runtime");
@@ -196,19 +202,20 @@ HelperTable::Found HelperTable::find(tn_fn function) {
     return newest;
 }
 
+bool HelperTable::must_load(const Slot& slot) {
+    const Lock lock(mutex_);
+    return !slot.present() && slot.is_offered() && !is_closed_;
+}
+
 std::unique_ptr<HelperTable::Pinned> HelperTable::pin(const Found& helper) {
     const Slot& slot = *helper.slot;
-    const std::string& plugin = slot.family->plugin;
-    std::unique_lock lock(mutex_);
-    if (!helper.version && !slot.present() && slot.is_offered() && !is_closed_) {
-        lock.unlock();
-        runtime_.load_on_demand(plugin, slot.name);
-        lock.lock();
-    }
+    const std::string& plugin = slot.among->plugin;
+    if (!helper.version && must_load(slot)) runtime.get<Discovery>().load(plugin, slot.name);
+    const Lock lock(mutex_);
     const std::shared_ptr<const HelperVersion> version =
         helper.version ? helper.version : slot.present();
     if (std::ranges::count(slot.entries, version, &Slot::Entry::version) > 0)
-        return std::make_unique<Pinned>(version, plugin, slot.family->generations);
+        return std::make_unique<Pinned>(version, plugin, slot.among->generations);
     if (helper.version && !is_closed_)
         fail(TN_NOT_FOUND, "that code of the helper {} has been unmapped", slot.name);
     not_found(slot.name, plugin);

@@ -1,47 +1,52 @@
-// A runtime's helpers.
+// A runtime's helpers: the plain functions that plugins and the host export by name.
 #pragma once
 
 #include <list>
 #include <map>
 #include <memory>
-#include <mutex>
+#include <optional>
 #include <unordered_map>
 
 #include <tenon/helper.h>
 
 #include "call/plain_function.hpp"
-#include "object/code/owner.hpp"
+#include "lifetime/owner.hpp"
 
 namespace tenon::core {
 
-// Each helper's signature and flags, by name, as Prototype::text() gives them.
+// Maps each helper's name to its signature and flags, as Prototype::text() spells them.
 using HelperSignatures = std::map<std::string, std::string, std::less<>>;
 
-// One owner's code for a helper.
+// The code that one loaded version of a plugin, or the host, has for a helper.
 struct HelperVersion {
     HelperVersion(const tn_helper_desc& desc, Owner& of);
 
     const std::string name;
     const PlainFunction function;
-    const std::string signature; // Without flags.
-    const tn_fn known_by;
-    Owner& owner; // Only while it is in the table, or pinned.
+    const std::string signature; // It leaves out the flags.
+    const tn_fn known_by;        // The address by which callers may look the helper up.
+    Owner& owner;                // It is valid only while the version is in the table, or pinned.
 };
 
-class HelperTable {
+class HelperTable final : public Service {
 public:
-    // A name within one plugin, or the host. It lasts as long as the table.
+    static constexpr ServiceKey key = ServiceKey::HelperTable;
+    using Service::Service;
+
+    // Stands for one helper's name within one plugin or the host, and lasts as long as the table.
     struct Slot;
 
     struct Found {
         const Slot* slot;
-        std::shared_ptr<const HelperVersion> version; // Null for whichever the slot has.
+        std::shared_ptr<const HelperVersion> version; // If null, it means the current version.
     };
 
+    // One version of a helper, whose code stays mapped as long as this exists.
     struct Pinned : tn_helper_code {
         Pinned(std::shared_ptr<const HelperVersion> pinned, const std::string& plugin_name,
                const std::atomic<std::size_t>& count);
 
+        // Returns whether the plugin has been loaded or reloaded since this was made.
         bool is_stale() const noexcept { return generations.load() != generations_seen; }
 
         const std::shared_ptr<const HelperVersion> version;
@@ -50,47 +55,49 @@ public:
         const std::size_t generations_seen;
     };
 
-    explicit HelperTable(tn_runtime& runtime) noexcept : runtime_(runtime) {}
-
-    // A host's can be found by name at once, and a plugin's once it has been published.
+    // A host's helper can be found by name at once, and a plugin's only after publish().
     void add(Owner& owner, const tn_helper_desc& desc);
     HelperSignatures signatures_of(const Owner& owner);
 
-    // As Registry::publish and Registry::offer.
+    // Makes the plugin's helpers lead to the code of `incoming`, or to none if that is null.
     void publish(std::string_view plugin, const Owner* incoming) noexcept;
+
+    // Records the helpers in a plugin's manifest, so that they are known while it is not loaded.
     void offer(const std::string& plugin, const HelperSignatures& helpers);
 
-    // Call it before the owner goes.
+    // Drops the owner's versions. Call it before the owner is destroyed.
     void forget(const Owner& owner) noexcept;
     void close() noexcept;
 
     Found find(std::string_view name, std::optional<std::string_view> plugin);
     Found find(tn_fn function);
 
-    // May load a plugin from the catalogue.
+    // Loads the helper's plugin if that is only in the catalogue.
     std::unique_ptr<Pinned> pin(const Found& helper);
 
 private:
-    struct Family {
-        std::string plugin; // Empty for the host.
+    struct PluginHelpers {
+        std::string plugin; // It is empty for the host.
         bool is_loaded = false;
-        std::atomic<std::size_t> generations = 0; // Those published so far.
+        std::atomic<std::size_t> generations = 0; // It counts the loads and reloads.
         std::map<std::string, Slot, std::less<>> slots;
     };
 
-    // Call these with the mutex locked.
-    Slot& slot_for(std::string_view plugin, const std::string& name);
-    template <class Match> void forget_if(std::string_view plugin, Match match) noexcept;
-    std::vector<const Slot*> visible(std::string_view name, std::optional<std::string_view> plugin);
-    [[noreturn]] void not_found(std::string_view name,
-                                std::optional<std::string_view> plugin) const;
+    bool knows(tn_fn function);
+    bool must_load(const Slot& slot);
+    Slot& slot_for(std::string_view plugin, const std::string& name) TENON_REQUIRES(mutex_);
+    template <class Match>
+    void forget_if(std::string_view plugin, Match match) noexcept TENON_REQUIRES(mutex_);
+    std::vector<const Slot*> visible(std::string_view name, std::optional<std::string_view> plugin)
+        TENON_REQUIRES(mutex_);
+    [[noreturn]] void not_found(std::string_view name, std::optional<std::string_view> plugin) const
+        TENON_REQUIRES(mutex_);
 
-    tn_runtime& runtime_;
-    std::mutex mutex_;
-    std::map<std::string, Family, std::less<>> families_;
-    std::unordered_multimap<std::string_view, const Slot*> by_name_;
-    std::multimap<tn_fn, Found> by_function_;
-    bool is_closed_ = false;
+    Mutex mutex_; // It also guards every slot, apart from the names, which never change.
+    std::map<std::string, PluginHelpers, std::less<>> by_plugin_ TENON_GUARDED_BY(mutex_);
+    std::unordered_multimap<std::string_view, const Slot*> by_name_ TENON_GUARDED_BY(mutex_);
+    std::multimap<tn_fn, Found> by_function_ TENON_GUARDED_BY(mutex_);
+    bool is_closed_ TENON_GUARDED_BY(mutex_) = false;
 };
 
 struct HelperTable::Slot {
@@ -99,13 +106,14 @@ struct HelperTable::Slot {
         bool was_published = false;
     };
 
-    // What the name leads to on this thread, or null. Code that is being loaded sees its own.
+    // Returns the version that the name means on the calling thread, or null. A plugin's code that
+    // is still being loaded sees its own version, although that has not been published.
     std::shared_ptr<const HelperVersion> present() const;
-    bool is_offered() const noexcept { return is_in_catalogue && !family->is_loaded; }
+    bool is_offered() const noexcept { return is_in_catalogue && !among->is_loaded; }
 
     std::string name;
-    const Family* family = nullptr;
-    std::list<Entry> entries; // One for each owner that has not been closed.
+    const PluginHelpers* among = nullptr;
+    std::list<Entry> entries; // There is one for each owner that has not been closed.
     std::shared_ptr<const HelperVersion> current;
     bool is_in_catalogue = false;
 };

@@ -1,23 +1,23 @@
 #include "call/plain_function.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
 #include "base/failure.hpp"
 #include "base/limits.hpp"
-#include "object/values/convert.hpp"
-#include "object/values/format.hpp"
+#include "convert/convert.hpp"
+#include "convert/format.hpp"
 
 namespace tenon::core {
 namespace {
 
-constexpr tn_sieve stops_all{UINT32_MAX, 0, 0};
-
+// An i128 is described as a struct of two words, but must be aligned to 16 bytes.
 struct AlignedPair : Shape {
     AlignedPair() : Shape(parse(TN_I128_SIGNATURE)) { alignment = 16; }
 };
 
-// What libffi is to pass.
+// Returns the shapes of the result and the arguments as libffi must pass them.
 std::vector<const Shape*> machine_shapes(const Prototype& prototype) {
     std::vector<const Shape*> shapes;
     const auto add = [&](const Prototype::Type& type) {
@@ -33,6 +33,8 @@ std::vector<const Shape*> machine_shapes(const Prototype& prototype) {
     return shapes;
 }
 
+// Returns how many of those arguments come before a "...", counting the dummy for a skipped
+// register.
 std::optional<std::size_t> machine_fixed(const Prototype& prototype) noexcept {
     const std::optional<std::size_t> fixed = prototype.fixed;
     return fixed && prototype.gap > 0 && prototype.gap < *fixed ? *fixed + 1 : fixed;
@@ -42,7 +44,7 @@ bool is_struct(const Prototype::Type& type) noexcept {
     return type.scalar == TN_SCALAR_VOID && type.shape->form == Shape::Form::Struct;
 }
 
-// Whether the function may be given the address of the value's bytes as they are.
+// Returns whether the function may be given the address of the value's bytes, without a conversion.
 bool lends_bytes(tn_value value, const Prototype::Type& type) {
     const Shape& shape =
         type.shape->form == Shape::Form::Optional ? type.shape->part() : *type.shape;
@@ -58,7 +60,8 @@ bool lends_bytes(tn_value value, const Prototype::Type& type) {
     return true;
 }
 
-// A value whose `as` is what the function takes. `owner` keeps what that points to.
+// Returns a value whose `as` field is what the C function takes. If that points to a copy or a
+// conversion, `owner` keeps it alive.
 tn_value lower(tn_value value, const Prototype::Type& type, tn_runtime* runtime,
                OwnedValue& owner) {
     const tn_kind kind = tn_value_kind(value);
@@ -77,7 +80,8 @@ tn_value lower(tn_value value, const Prototype::Type& type, tn_runtime* runtime,
             fail(TN_INVALID_ARGUMENT, "C would end the string at its NUL, at byte {}", at + 1);
         if (!is_owned(value)) value = (owner = OwnedValue::copy(value)).get();
     }
-    // To many functions, such as zlib's, null means something else than empty.
+    // To many functions, such as zlib's, a null pointer means something other than an empty buffer.
+    // So an empty value is passed as a pointer to a dummy.
     const bool is_empty = !value.as.data && tn_value_kind(value) >= TN_KIND_STRING &&
                           !(value.tag & TN_VALUE_WRITABLE);
     static constexpr std::uint64_t nothing = 0;
@@ -91,7 +95,7 @@ PlainFunction::PlainFunction(Prototype prototype, tn_fn code, tn_thunk_maker mak
       ffi_(machine_shapes(prototype_), machine_fixed(prototype_)) {
     for (const Prototype::Type& each : prototype_.arguments) {
         scalars_.push_back(each.scalar);
-        sieves_.push_back(each.shape->plain() ? each.shape->sieve : stops_all);
+        argument_checks_.push_back(each.shape->plain() ? each.shape->quick_check : rejects_all);
     }
     machine_ = {
         sizeof machine_, prototype_.result.scalar,     static_cast<std::uint32_t>(scalars_.size()),
@@ -109,8 +113,9 @@ tn_shortcut PlainFunction::shortcut() const noexcept {
     const bool is_direct = thunk_ && result.form != Shape::Form::Struct &&
                            (result.plain() || result.form == Shape::Form::Void);
 
-    if (!is_direct) return {0, 1, &stops_all, nullptr, nullptr, 0, {}};
-    return {0, sieves_.size(), sieves_.data(), thunk_, address_, 0, {}};
+    // A shortcut of one argument that no value passes sends every call down the slow path.
+    if (!is_direct) return {0, 1, &rejects_all, nullptr, nullptr, 0, {}};
+    return {0, argument_checks_.size(), argument_checks_.data(), thunk_, address_, 0, {}};
 }
 
 OwnedValue PlainFunction::call(std::string_view name, const tn_value* arguments, std::size_t count,
@@ -128,7 +133,7 @@ OwnedValue PlainFunction::call(std::string_view name, const tn_value* arguments,
         lowered[i < gap ? i : i + 1] = explain(
             [&] { return fmt::format("cannot call {}: argument {}", name, i + 1); },
             [&] { return lower(arguments[i], prototype_.arguments[i], runtime, owners[i]); });
-    // A string that is returned may lie in one of the arguments.
+    // A returned string may point into an argument, so it is copied while `owners` still lives.
     return result_of(thunk_ ? thunk_(address_, nullptr, lowered.data())
                             : ffi_(address_, lowered.data()));
 }

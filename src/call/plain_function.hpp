@@ -5,24 +5,26 @@
 #include <tenon/type.h>
 
 #include "call/prototype.hpp"
-#include "object/values/ffi_call.hpp"
-#include "object/values/value.hpp"
+#include "value/ffi_call.hpp"
+#include "value/value.hpp"
 
 namespace tenon::core {
 
 class PlainFunction {
 public:
-    // `make_thunk` may be null.
+    // `make_thunk` generates code that makes the call. If it is null, libffi makes the call.
     PlainFunction(Prototype prototype, tn_fn code, tn_thunk_maker make_thunk);
 
     const Prototype& prototype() const noexcept { return prototype_; }
     tn_fn address() const noexcept { return address_; }
 
-    // These two point into this. The shortcut takes nothing unless there is a thunk.
+    // The results of these two point into the PlainFunction. Without a thunk, the shortcut accepts
+    // no call.
     const tn_prototype& scalars() const noexcept { return machine_; }
     tn_shortcut shortcut() const noexcept;
 
-    // `name` is for errors. The transforms of `runtime` apply, unless it is null.
+    // `name` is for error messages. Unless `runtime` is null, the conversions that users have
+    // registered with it apply to the arguments.
     OwnedValue call(std::string_view name, const tn_value* arguments, std::size_t count,
                     tn_runtime* runtime) const;
 
@@ -34,7 +36,7 @@ private:
     const FfiCall ffi_;
     std::vector<tn_scalar> scalars_;
     tn_prototype machine_{};
-    std::vector<tn_sieve> sieves_;
+    std::vector<tn_sieve> argument_checks_;
     tn_invoker thunk_ = nullptr;
 };
 

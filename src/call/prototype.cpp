@@ -1,17 +1,19 @@
 #include "call/prototype.hpp"
 
+#include <algorithm>
+
 #include <elf.h>
 
 #include <tenon/helper.h>
 
 #include "base/limits.hpp"
 #include "base/platform/linker.hpp"
-#include "object/values/scanner.hpp"
+#include "value/scanner.hpp"
 
 namespace tenon::core {
 namespace {
 
-// By tn_scalar.
+// It is indexed by tn_scalar.
 constexpr std::string_view scalar_names[] = {"void", "i32", "u32",  "i64", "u64", "ptr", "i128",
                                              "f32",  "f64", "bool", "i8",  "u8",  "i16", "u16"};
 
@@ -19,7 +21,7 @@ constexpr std::pair<std::string_view, std::string_view> scalar_aliases[] = {
     {"int", "i32"},      {"cptr", "ptr"},     {"env", "ptr"},
     {"f16_bits", "u32"}, {"f32_bits", "u32"}, {"f64_bits", "u64"}};
 
-// By bit.
+// It is indexed by the number of the flag's bit.
 constexpr std::string_view flag_names[] = {"no_write_globals", "no_read_globals", "no_side_effects",
                                            "no_return"};
 
@@ -53,11 +55,11 @@ public:
             else if (!compiler())
                 flag();
         }
-        const auto settle = [&](Prototype::Type& type) {
+        const auto resolve_guest_word = [&](Prototype::Type& type) {
             if (!type.shape) type = scalar_type(is_guest32 ? TN_SCALAR_U32 : TN_SCALAR_U64);
         };
-        settle(made_.result);
-        std::ranges::for_each(made_.arguments, settle);
+        resolve_guest_word(made_.result);
+        std::ranges::for_each(made_.arguments, resolve_guest_word);
         in_.expect_end();
         return std::move(made_);
     }
@@ -66,7 +68,8 @@ public:
         made_.result = foreign_type(true);
         if (in_.peek() != '(') made_.name = in_.word("a name or '('");
         arguments([&] {
-            if (made_.arguments.empty() && in_.accept("void")) { // As C writes none.
+            if (made_.arguments.empty() &&
+                in_.accept("void")) { // C writes "(void)" for no arguments.
                 if (in_.peek() != ')') in_.expected("')'");
             } else if (made_.fixed || made_.arguments.empty() || !in_.accept("...")) {
                 foreign_argument();
@@ -102,7 +105,8 @@ private:
         return scalar;
     }
 
-    // `tl` has no shape until the flags have been read.
+    // The type `tl` is a word of the guest. It gets its shape only once the flags have said how
+    // wide that is.
     Prototype::Type helper_type(bool is_result) {
         if (in_.accept("tl")) return {nullptr, TN_SCALAR_U64};
         const std::optional<tn_scalar> scalar = next_scalar(is_result);
@@ -112,8 +116,10 @@ private:
         return scalar_type(*scalar);
     }
 
+    // Reads a word that says which Clang built the function, and returns false if none comes next.
     // On x86-64, Clang before 20 departs from the psABI when an i128 does not fit in the registers.
-    // 18 and 19 waste the last one, and earlier versions split the i128 or do not align it.
+    // 18 and 19 leave the last register unused, and earlier versions split the i128 or do not align
+    // it.
     bool compiler() {
         const bool is_older = in_.accept("clang17");
         if (!is_older && !in_.accept("clang19")) return false;

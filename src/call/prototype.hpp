@@ -7,29 +7,32 @@
 
 #include <tenon/scalar.h>
 
-#include "object/values/shape.hpp"
+#include "value/shape.hpp"
 
 namespace tenon::core {
 
 struct Prototype {
     struct Type {
-        const Shape* shape; // Of its dynamic values.
-        tn_scalar scalar;   // Void for a struct.
+        const Shape* shape; // The shape of the dynamic values that stand for it.
+        tn_scalar scalar;   // Its machine type, which is void for a struct.
     };
 
     static Prototype of_helper(std::string_view text);
     static Prototype of_foreign(std::string_view text);
 
-    // These two are of a helper's: "i32(ptr,u64)", and the same with its flags.
+    // These spell out a helper's signature, such as "i32(ptr,u64)". The second adds its flags.
     std::string types_text() const;
     std::string text() const;
 
-    std::string name; // Of a foreign function, if its signature has one.
+    std::string name; // A foreign function's name, if its signature gives one.
     Type result{};
     std::vector<Type> arguments;
     std::optional<std::size_t> fixed; // How many arguments come before "...".
-    std::uint32_t flags = 0;          // With those that they imply.
-    std::size_t gap = 0;              // As in tn_prototype.
+    std::uint32_t flags = 0;          // A helper's flags, and those that they imply.
+
+    // Unless it is zero, this is the index of an i128 argument before which Clang 18 or 19 leaves
+    // an integer register unused.
+    std::size_t gap = 0;
 };
 
 } // namespace tenon::core

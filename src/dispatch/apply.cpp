@@ -72,9 +72,9 @@ private:
             here.emplace(callers_scope_->queue, callers_scope_->is_exclusive, callers_scope_);
         tn_error* raised = nullptr;
         guard(&raised, [&] {
-            const Errand errand(home_, *queue_.header().gate, nullptr);
+            const DelegatedCall call(home_, *queue_.header().gate, nullptr);
             for (std::size_t index = first; index < end; ++index) body_(context_, index);
-            errand.entry.check();
+            call.entry.check();
         });
         if (tn_error* none = nullptr; !error_.compare_exchange_strong(none, raised))
             tn_error_release(raised);

@@ -29,7 +29,7 @@ std::string description_of(const tn_object* object) {
 
 tn_dispatch_type tn_dispatch_type_code(const tn_object* object) noexcept {
     if (const auto* const state = try_from<Dispatchable>(object)) return state->type_code();
-    return static_cast<tn_dispatch_type>(object ? Class::of(*object).dispatch_type : 0);
+    return static_cast<tn_dispatch_type>(object ? dispatch_type_of(*object) : 0);
 }
 
 const char* tn_dispatch_kind(const tn_object* object) noexcept {

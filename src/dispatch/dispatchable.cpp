@@ -5,6 +5,7 @@
 #include "dispatch/pool/interrupts.hpp"
 #include "dispatch/pool/thread_pool.hpp"
 #include "dispatch/pool/waiter.hpp"
+#include "type/allocation.hpp"
 
 namespace tenon::core {
 
@@ -50,13 +51,13 @@ void Dispatchable::dispose() noexcept {
     const std::unique_ptr<Attachments> attachments(attachments_.load(std::memory_order_acquire));
 
     this->~Dispatchable();
-    Class::free_state(object, object.state, of.layout().storage);
+    free_state(object, object.state, of.layout().storage);
     of.free_header(object);
 
-    if (!attachments) return;
-    for (const std::atomic<Attachment*>& slot : *attachments)
-        if (const std::unique_ptr<Attachment> each{slot.load(std::memory_order_acquire)})
-            each->after_disposal(last_target.get(), last_priority);
+    if (attachments)
+        attachments->drain([&](DispatchAttachment& each) {
+            each.after_disposal(last_target.get(), last_priority);
+        });
 }
 
 void Dispatchable::suspend() {
@@ -82,17 +83,12 @@ void Dispatchable::activate() noexcept {
     wake(locked);
 }
 
-// If two threads attach at once, the first attachment stays and the second is deleted.
-Attachment& Dispatchable::attach(Attachment::Slot slot, std::unique_ptr<Attachment> made) {
+// Makes the table on first use. If two threads race, the loser's table is dropped.
+Dispatchable::Attachments& Dispatchable::attachments() {
     Attachments* all = attachments_.load(std::memory_order_acquire);
-    if (!all) {
-        auto empty = std::make_unique<Attachments>();
-        if (attachments_.compare_exchange_strong(all, empty.get())) all = empty.release();
-    }
-    Attachment* found = nullptr;
-    return (*all)[static_cast<std::size_t>(slot)].compare_exchange_strong(found, made.get())
-               ? *made.release()
-               : *found;
+    if (all) return *all;
+    auto made = std::make_unique<Attachments>();
+    return attachments_.compare_exchange_strong(all, made.get()) ? *made.release() : *all;
 }
 
 void ObjectLock::flush() noexcept {

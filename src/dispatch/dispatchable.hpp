@@ -6,17 +6,17 @@
 // queue or is being run.
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <memory>
 #include <string>
 
 #include <tenon/queue.h>
 
+#include "base/lazy_slots.hpp"
 #include "base/platform/scheduler.hpp"
 #include "base/platform/spin_lock.hpp"
 #include "dispatch/pool/work_list.hpp"
-#include "object/types/class.hpp"
+#include "type/class.hpp"
 
 namespace tenon::core {
 
@@ -26,22 +26,16 @@ enum class BuiltIn : std::uint8_t { Queue, Source, Semaphore, Group, Future };
 class Dispatchable;
 
 // Optional state that few dispatch objects need. It is allocated on first use, so that a queue
-// stays small, and lasts as long as the object. Each subclass names its slot in a constant `slot`.
-class Attachment {
+// stays small, and lasts as long as the object. Each subclass names its slot in a constant `key`.
+class DispatchAttachment {
 public:
     // When the object has been freed, its attachments are deleted in this order.
-    enum class Slot : std::uint8_t {
-        QueueLocals,
-        UserContext,
-        MainQueueEvent,
-        ChainHeights,
-        Count
-    };
+    enum class Key : std::uint8_t { QueueLocals, UserContext, MainQueueEvent, ChainHeights, Count };
 
-    Attachment() = default;
-    Attachment(const Attachment&) = delete;
-    Attachment& operator=(const Attachment&) = delete;
-    virtual ~Attachment() = default;
+    DispatchAttachment() = default;
+    DispatchAttachment(const DispatchAttachment&) = delete;
+    DispatchAttachment& operator=(const DispatchAttachment&) = delete;
+    virtual ~DispatchAttachment() = default;
 
     // Runs just before the attachment is deleted, with the freed object's target and priority.
     virtual void after_disposal(Dispatchable* /*target*/, tn_priority) noexcept {}
@@ -160,17 +154,12 @@ public:
     }
 
     // Returns the object's attachment of type T, and creates it if needed. Hold no spin lock.
-    template <class T> T& attachment() {
-        if (T* const found = find_attachment<T>()) return *found;
-        return static_cast<T&>(attach(T::slot, std::make_unique<T>()));
-    }
+    template <class T> T& attachment() { return attachments().get<T>(); }
 
     // Returns null if the object has no attachment of type T.
     template <class T> T* find_attachment() const noexcept {
         const Attachments* const all = attachments_.load(std::memory_order_acquire);
-        if (!all) return nullptr;
-        return static_cast<T*>(
-            (*all)[static_cast<std::size_t>(T::slot)].load(std::memory_order_acquire));
+        return all ? all->find<T>() : nullptr;
     }
 
     // Returns true if the object has work that could start now, disregarding suspension.
@@ -207,13 +196,12 @@ protected:
     bool is_immortal_ = false; // Only a constructor sets this flag.
 
 private:
-    using Attachments =
-        std::array<std::atomic<Attachment*>, static_cast<std::size_t>(Attachment::Slot::Count)>;
+    using Attachments = LazySlots<DispatchAttachment, DispatchAttachment::Key>;
 
     // This bit of `suspensions_` is set until activation. The lower bits count suspend() calls.
     static constexpr std::uint32_t inactive = 1U << 31;
 
-    Attachment& attach(Attachment::Slot slot, std::unique_ptr<Attachment> made);
+    Attachments& attachments();
     void dispose() noexcept;
 
     std::atomic<std::int8_t> priority_;
@@ -224,13 +212,19 @@ private:
     std::atomic<Attachments*> attachments_ = nullptr;
 };
 
+// Returns the object's tn_dispatch_type, which is TN_DISPATCH_NONE for any ordinary object.
+inline std::uint32_t dispatch_type_of(const tn_object& object) noexcept {
+    const Class* const of = Class::find(object.gate);
+    return TN_LIKELY(of) ? of->dispatch_type : 0;
+}
+
 // Fails with the reason why `handle` cannot be used as a `noun`.
 [[noreturn]] TN_COLD void fail_not_a(const tn_object* handle, const char* noun);
 
 // Returns the object's state. Returns null if the object is not a T, or if the process was forked
 // after Tenon had started threads.
 template <class T> T* try_from(const tn_object* handle) noexcept {
-    return handle && T::accepts(Class::of(*handle).dispatch_type) && !scheduler::has_lost_threads()
+    return handle && T::accepts(dispatch_type_of(*handle)) && !scheduler::has_lost_threads()
                ? static_cast<T*>(static_cast<Dispatchable*>(handle->state))
                : nullptr;
 }

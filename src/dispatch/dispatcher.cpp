@@ -2,14 +2,17 @@
 
 #include "dispatch/main_queue.hpp"
 #include "dispatch/pool/thread_pool.hpp"
-#include "object/instances/create.hpp"
+#include "lifetime/references.hpp"
+#include "type/current_class.hpp"
+#include "type/registry.hpp"
 
 namespace tenon::core {
 
 void Dispatcher::open() {
+    Registry& registry = runtime.get<Registry>();
     for (std::size_t i = 0; i < classes_.size(); ++i)
-        classes_[i] = runtime_.search(type_names[i], "").current;
-    queue_type_ = &runtime_.search(TN_TYPE_QUEUE, "");
+        classes_[i] = &Class::of(registry.search(type_names[i], "").current.load());
+    queue_type_ = &registry.search(TN_TYPE_QUEUE, "");
 }
 
 void Dispatcher::close() noexcept {
@@ -20,13 +23,13 @@ void Dispatcher::close() noexcept {
         queues.swap(shared_queues_);
     }
     for (const Queue* each : queues)
-        if (each) each->header().make_mortal();
+        if (each) make_mortal(each->header());
 }
 
 tn_frame* Dispatcher::enter_while_open() const {
     thread_pool::refuse_after_fork();
     tn_frame* const frame = queue_type_ ? try_enter_class(*queue_type_) : nullptr;
-    if (!frame) fail(TN_WRONG_STATE, "the runtime is closed");
+    if (!frame) fail_runtime_closed();
     return frame;
 }
 
@@ -35,11 +38,11 @@ template <class Make> ExternalRef<Queue> Dispatcher::shared_queue(std::size_t in
     thread_pool::refuse_after_fork();
     for (decltype(make()) spare;; spare = make()) {
         const Lock lock(mutex_);
-        if (is_closed_) fail(TN_WRONG_STATE, "the runtime is closed");
+        if (is_closed_) fail_runtime_closed();
         Queue*& kept = shared_queues_[index];
         if (!kept && spare.get()) {
             kept = spare.get();
-            static_cast<Object*>(spare.detach())->make_immortal();
+            make_immortal(Object::from(spare.detach()));
         }
         if (kept) return ExternalRef(kept);
     }

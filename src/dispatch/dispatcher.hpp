@@ -5,18 +5,19 @@
 
 #include "base/mutex.hpp"
 #include "dispatch/queue.hpp"
-#include "object/types/runtime.hpp"
+#include "lifetime/runtime.hpp"
+#include "type/allocation.hpp"
+#include "type/build.hpp"
 
 namespace tenon::core {
 
-class Dispatcher {
+class Dispatcher final : public Service {
 public:
-    explicit Dispatcher(tn_runtime& runtime) noexcept : runtime_(runtime) {}
-    Dispatcher(const Dispatcher&) = delete;
-    Dispatcher& operator=(const Dispatcher&) = delete;
+    static constexpr ServiceKey key = ServiceKey::Dispatcher;
+    using Service::Service;
 
     // Returns the runtime's dispatcher. Fails if `runtime` is null.
-    static Dispatcher& of(tn_runtime* runtime);
+    static Dispatcher& of(const tn_runtime* runtime) { return service_of<Dispatcher>(runtime); }
 
     // Finds the built-in classes by name. Their definitions must have been registered.
     void open();
@@ -51,8 +52,8 @@ private:
         static_assert(std::is_nothrow_constructible_v<T, Args...>);
         Class& of = *classes_[static_cast<std::size_t>(T::built_in)];
         const Entry entry(enter(of, nullptr));
-        of.build();
-        Object& header = of.allocate();
+        build(of);
+        Object& header = allocate_object(of);
         T* const state = new (header.state) T(std::forward<Args>(args)...);
         header.set_phase(Object::Phase::Live);
         return ExternalRef<T>::adopt(state);
@@ -61,7 +62,6 @@ private:
     tn_frame* enter_while_open() const;
     template <class Make> ExternalRef<Queue> shared_queue(std::size_t index, Make make);
 
-    tn_runtime& runtime_;
     // Only open() writes these two fields, before other threads can see the runtime.
     const tn_type* queue_type_ = nullptr;
     std::array<Class*, type_names.size()> classes_{};

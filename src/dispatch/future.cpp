@@ -2,11 +2,12 @@
 
 #include <tenon/future.h>
 
+#include "convert/arguments.hpp"
 #include "dispatch/dispatcher.hpp"
 #include "dispatch/object_queue.hpp"
 #include "dispatch/post.hpp"
 #include "dispatch/task.hpp"
-#include "object/values/arguments.hpp"
+#include "function/error_handler.hpp"
 
 namespace tenon::core {
 
@@ -121,7 +122,7 @@ private:
         const OwnedValue input = earlier_ ? earlier_->get() : OwnedValue();
         const tn_value given = input.get();
         const Arguments converted(shape_, &given, shape_.arity,
-                                  Class::of(*function_.handle()).runtime);
+                                  Arena::of(*function_.handle()).runtime);
         return call_function_later(*function_.handle(), converted.data());
     }
 
@@ -171,7 +172,7 @@ tn_status tn_object_call_async(tn_object* object, const char* method, const tn_v
                                size_t count, tn_object** future, tn_error** error) noexcept {
     return guard(error, [&] {
         require(future, "the future");
-        const ExternalRef<Queue> queue = queue_of(Object::whole(object));
+        const ExternalRef<Queue> queue = queue_of(live_instance(object));
         *future =
             Promise::start(std::make_unique<MethodCall>(
                                *object, &require(method, "the method's name"), arguments, count),

@@ -41,7 +41,7 @@ bool MainQueue::drain(Clock::time_point deadline) {
     if (batch.empty()) fail(TN_WRONG_STATE, "the main queue is being drained already");
 
     {
-        const DrainingScope draining;
+        const QueueWorkerScope working;
         Runner runner(false);
         const QueueScope scope(*this, true);
         // The whole batch runs, since the main queue cannot be suspended or given a target.

@@ -1,5 +1,6 @@
 #include "dispatch/manager.hpp"
 
+#include "lifetime/references.hpp"
 #include <unordered_map>
 
 namespace tenon::core {
@@ -7,7 +8,7 @@ namespace {
 
 struct Manager {
     Manager() {
-        header.make_immortal();
+        make_immortal(header);
         scheduler::start_thread("tenon manager", [this] { serve(); });
     }
 

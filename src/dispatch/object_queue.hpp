@@ -2,10 +2,17 @@
 #pragma once
 
 #include "dispatch/queue.hpp"
+#include "value/value.hpp"
 
 namespace tenon::core {
 
 // Returns the object's target queue, which is a global queue unless another has been set.
 ExternalRef<Queue> queue_of(Object& object);
+
+// Returns the queue that has been set for an ordinary object, or none.
+OwnedValue object_queue(const SideTable& object);
+
+// Releases the target queue of an ordinary object that is being destroyed.
+void clear_object_queue(const Object& object) noexcept;
 
 } // namespace tenon::core

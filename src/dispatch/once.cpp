@@ -5,8 +5,8 @@
 #include "base/platform/futex.hpp"
 #include "base/platform/scheduler.hpp"
 #include "dispatch/pool/wait.hpp"
-#include "object/code/work.hpp"
-#include "object/types/class.hpp"
+#include "function/home.hpp"
+#include "lifetime/owner.hpp"
 
 using namespace tenon::core;
 
@@ -24,10 +24,10 @@ TN_SLOW void run_once(std::atomic<std::uint32_t>& word, void (*run)(void*), void
     tn_error* error = nullptr;
     guard(&error, [&] {
         const tn_frame* const caller = innermost_frame();
-        const Errand errand(running_home(), caller ? *caller->gate : Owner::hosts().tasks(),
-                            nullptr);
+        const DelegatedCall call(running_home(), caller ? *caller->gate : Owner::hosts().tasks(),
+                                 nullptr);
         run(context);
-        errand.entry.check();
+        call.entry.check();
     });
     word = error ? 0 : once_done;
     futex::wake_all(&word);

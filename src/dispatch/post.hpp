@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "dispatch/queue.hpp"
+#include "dispatch/task.hpp"
 #include "dispatch/workers.hpp"
-#include "object/code/work.hpp"
 
 namespace tenon::core {
 

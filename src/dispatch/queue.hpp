@@ -12,8 +12,8 @@ namespace tenon::core {
 
 // The descriptor that is readable while the main queue has work. The main queue is never an item of
 // the pool, so its `is_scheduled` flag says instead that this event has been set.
-struct MainQueueEvent final : Attachment, EventFd {
-    static constexpr Slot slot = Slot::MainQueueEvent;
+struct MainQueueEvent final : DispatchAttachment, EventFd {
+    static constexpr Key key = Key::MainQueueEvent;
 };
 
 class Queue : public Dispatchable {

@@ -20,9 +20,9 @@ struct LocalValue {
     Task::Ptr destructor;
 };
 
-class QueueLocals final : public Attachment {
+class QueueLocals final : public DispatchAttachment {
 public:
-    static constexpr Slot slot = Slot::QueueLocals;
+    static constexpr Key key = Key::QueueLocals;
     using Values = std::map<const void*, LocalValue>;
 
     // `owner` is the queue to which the attachment belongs. Its lock guards the values.

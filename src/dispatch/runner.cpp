@@ -5,14 +5,8 @@
 #include "dispatch/pool/thread_pool.hpp"
 #include "dispatch/sync_call.hpp"
 #include "dispatch/task.hpp"
-#include "object/code/thread.hpp"
 
 namespace tenon::core {
-
-DrainingScope::DrainingScope() noexcept
-    : was_draining_(std::exchange(this_thread->drains_queues, true)) {}
-
-DrainingScope::~DrainingScope() { this_thread->drains_queues = was_draining_; }
 
 const Queue* Runner::current_queue() const noexcept {
     return QueueScope::innermost() != outer_scope_ ? &QueueScope::innermost()->queue : nullptr;

@@ -11,19 +11,6 @@
 
 namespace tenon::core {
 
-// Marks the thread as one that runs queued work, until the end of the scope. A reload that waits
-// for queued work must let such a thread pass, since that work may be next in line on the thread.
-class DrainingScope {
-public:
-    DrainingScope() noexcept;
-    DrainingScope(const DrainingScope&) = delete;
-    DrainingScope& operator=(const DrainingScope&) = delete;
-    ~DrainingScope();
-
-private:
-    const bool was_draining_;
-};
-
 class Runner {
 public:
     // A runner on a worker stops when the pool halts, and gives way to the pool's other work every

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "dispatch/sync_call.hpp"
-#include "object/code/work.hpp"
+#include "function/pending_work.hpp"
 
 namespace tenon::core {
 namespace {
@@ -39,7 +39,7 @@ TN_SLOW void sync_slow_path(Queue& queue, bool is_exclusive, void (*run)(void*),
 
 TN_INLINE void sync_inline(Queue& queue, bool as_barrier, void (*run)(void*), void* context) {
     Object& header = queue.header();
-    const Errand errand(innermost_frame() ? running_home() : Home(), *header.gate, &header);
+    const DelegatedCall call(innermost_frame() ? running_home() : Home(), *header.gate, &header);
     const bool is_exclusive = queue.is_serial() || (as_barrier && !queue.is_global());
     if (TN_LIKELY(is_exclusive && queue.try_borrow())) {
         const QueueScope here(queue, true);
@@ -48,7 +48,7 @@ TN_INLINE void sync_inline(Queue& queue, bool as_barrier, void (*run)(void*), vo
     } else {
         sync_slow_path(queue, is_exclusive, run, context);
     }
-    errand.entry.check();
+    call.entry.check();
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 #include "dispatch/sync_call.hpp"
 
-#include "object/code/work.hpp"
+#include "function/pending_work.hpp"
 
 namespace tenon::core {
 
@@ -8,9 +8,9 @@ void SyncCall::serve() noexcept {
     guard(&error, [&] {
         const QueueScope& drained = *QueueScope::innermost();
         const QueueScope scope(drained.queue, drained.is_exclusive, callers_scope_);
-        const Errand errand(home_, *drained.queue.header().gate, nullptr);
+        const DelegatedCall call(home_, *drained.queue.header().gate, nullptr);
         run_(context_);
-        errand.entry.check();
+        call.entry.check();
     });
     wake(served);
 }

@@ -4,7 +4,7 @@
 
 #include "dispatch/pool/waiter.hpp"
 #include "dispatch/queue_scope.hpp"
-#include "object/values/function.hpp"
+#include "function/function.hpp"
 
 namespace tenon::core {
 

@@ -12,8 +12,8 @@ namespace {
 
 // The height of a queue is the number of queues in the longest chain of targets that ends at it,
 // including the queue itself. Any other dispatch object has height zero.
-struct ChainHeights final : Attachment {
-    static constexpr Slot slot = Slot::ChainHeights;
+struct ChainHeights final : DispatchAttachment {
+    static constexpr Key key = Key::ChainHeights;
 
     // Element h counts the queues of height h that target this queue. Element 0 is never read.
     std::array<std::uint32_t, limits::target_depth + 1> children TENON_GUARDED_BY(mutex) = {};

@@ -2,17 +2,17 @@
 
 #include "base/descriptor.hpp"
 #include "dispatch/queue_scope.hpp"
-#include "object/types/class.hpp"
-#include "object/types/runtime.hpp"
+#include "function/error_handler.hpp"
+#include "lifetime/module.hpp"
 
 namespace tenon::core {
 namespace {
 
-static_assert(sizeof(Task) == task_bytes);
+static_assert(sizeof(Task) == built_in_state_bytes);
 
 TN_SLOW void report_task_error(const Entry& entry) noexcept {
     run_unattended(
-        Class::of(entry.frame().gate).runtime,
+        Arena::of(entry.frame().gate).runtime,
         [] {
             const QueueScope* const here = QueueScope::innermost();
             return here ? "a task on " + here->queue.name() : "a task";
@@ -31,14 +31,12 @@ Task::Task(const tn_task_desc& desc, Home home, Group* group) noexcept
 
 TN_INLINE Task::Ptr Task::make(const tn_task_desc& desc, Owner& owner, Home home, Group* group) {
     const Entry entry(enter(owner.tasks(), nullptr));
-    void* const cell = owner.tasks().take_header().inline_state();
-    TENON_UNPOISON(cell, task_bytes);
-    return Ptr(new (cell) Task(desc, home, group));
+    return Ptr(new (allocate_built_in(owner.tasks()).inline_state()) Task(desc, home, group));
 }
 
 Task::Ptr Task::make(const tn_task_desc* desc, const tn_object& beside) {
     require(require_descriptor(desc, "the task").run, "the task's function");
-    Owner& owner = Owner::of(desc->module, reinterpret_cast<tn_fn>(desc->run));
+    Owner& owner = owner_of_code(desc->module, reinterpret_cast<tn_fn>(desc->run));
     return make(*desc, desc->module ? owner : Class::of(beside).owner(),
                 desc->flags & TN_TASK_DETACHED ? Home() : home_for_work(),
                 desc->group ? &from<Group>(desc->group) : nullptr);
@@ -69,8 +67,8 @@ TN_INLINE void Task::call(const Entry& entry, bool run) noexcept {
 
 void Task::finish_without_leaving_group(bool run) noexcept {
     Object& header = Object::around(this);
-    Class& of = Class::of(header);
-    const Entry entry(enter_regardless(of, nullptr));
+    Arena& tasks = Arena::of(header);
+    const Entry entry(enter_regardless(tasks, nullptr));
     if (Object* const home = pending_.object()) {
         const Entry at_home(enter_regardless(*home->gate, home));
         call(at_home, run && !pending_.is_orphaned());
@@ -78,8 +76,7 @@ void Task::finish_without_leaving_group(bool run) noexcept {
         call(entry, run);
     }
     this->~Task();
-    TENON_POISON(this, task_bytes);
-    of.free_header(header);
+    free_built_in(tasks, header);
 }
 
 void Task::finish(bool run) noexcept {

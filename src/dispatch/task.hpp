@@ -7,9 +7,20 @@
 
 #include "dispatch/group.hpp"
 #include "dispatch/pool/work_list.hpp"
-#include "object/code/work.hpp"
+#include "function/pending_work.hpp"
 
 namespace tenon::core {
+
+// Work that the library itself puts on a queue. It must deal with its own errors.
+class Job {
+public:
+    Job() = default;
+    Job(const Job&) = delete;
+    Job& operator=(const Job&) = delete;
+    virtual ~Job() = default;
+
+    virtual void run() noexcept = 0;
+};
 
 // A task is allocated as an object of the plugin or host that contains its code. That keeps the
 // code mapped while the task exists, and needs no atomic operation.

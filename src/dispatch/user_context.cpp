@@ -8,9 +8,9 @@ namespace tenon::core {
 namespace {
 
 // `owner` is always the object to which the attachment belongs. Its lock guards both fields.
-class UserContext final : public Attachment {
+class UserContext final : public DispatchAttachment {
 public:
-    static constexpr Slot slot = Slot::UserContext;
+    static constexpr Key key = Key::UserContext;
 
     void*& pointer([[maybe_unused]] const Dispatchable& owner) TENON_REQUIRES(owner.lock) {
         return pointer_;

@@ -5,7 +5,7 @@
 #include "base/platform/scheduler.hpp"
 #include "dispatch/pool/thread_pool.hpp"
 #include "dispatch/runner.hpp"
-#include "object/code/thread.hpp"
+#include "gate/gate.hpp"
 
 namespace tenon::core::workers {
 namespace {
@@ -14,7 +14,7 @@ constinit Mutex start_mutex;
 constinit std::atomic<bool> is_started = false; // Changes only under `start_mutex`.
 
 void run_worker(thread_pool::Worker& self) noexcept {
-    const DrainingScope draining;
+    const QueueWorkerScope working;
     while (Work* work = thread_pool::wait_for_work(self)) {
         Runner runner(true);
         do runner.perform(*work);

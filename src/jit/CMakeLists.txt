@@ -9,7 +9,7 @@ add_library(tenon::jit ALIAS tenon_jit)
 target_include_directories(tenon_jit PRIVATE ..)
 target_compile_definitions(tenon_jit PRIVATE TENON_PUBLIC_API_ONLY)
 target_link_libraries(tenon_jit PUBLIC tenon PRIVATE fmt::fmt PkgConfig::libffi)
-tenon_export_c_api(tenon_jit)
+tenon_export_c_api(tenon_jit libtenon-jit.map)
 set_target_properties(tenon_jit PROPERTIES
   OUTPUT_NAME tenon-jit
   EXPORT_NAME jit

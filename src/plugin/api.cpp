@@ -1,8 +1,11 @@
-// The C API of runtimes and their plugins.
+// The C API for loading, finding, examining and unloading plugins.
 #include "base/descriptor.hpp"
 #include "base/list.hpp"
 #include "call/helper.hpp"
-#include "plugin/runtime.hpp"
+#include "plugin/catalogue.hpp"
+#include "plugin/loader.hpp"
+#include "plugin/plugin_table.hpp"
+#include "type/hierarchy.hpp"
 
 using namespace tenon::core;
 
@@ -13,7 +16,7 @@ template <class Change>
 tn_status report_on(const char* verb, tn_plugin* plugin, tn_report** report, tn_error** error,
                     Change change) noexcept {
     return guard(error, [&] {
-        // The change may destroy whatever holds the caller's handle.
+        // The change may drop the caller's handle to the plugin, and with it the runtime.
         const SharedPtr<tn_runtime> keep(&require(plugin, "the plugin").runtime);
         std::unique_ptr<tn_report> made =
             explain([&] { return fmt::format("cannot {} {}", verb, plugin->name); }, change);
@@ -21,38 +24,32 @@ tn_status report_on(const char* verb, tn_plugin* plugin, tn_report** report, tn_
     });
 }
 
-tn_status tell_of_origin(const tn_plugin* plugin, std::string Origin::* field, tn_value* text,
-                         tn_error** error) noexcept {
+tn_status give_origin_field(const tn_plugin* plugin, std::string Origin::* field, tn_value* text,
+                            tn_error** error) noexcept {
     return guard(error, [&] {
         require(text, "the text");
         *text = OwnedValue::string(require(plugin, "the plugin").origin().*field).detach();
     });
 }
 
-} // namespace
-
-tn_status tn_runtime_new(tn_runtime** runtime, tn_error** error) noexcept {
-    return guard(error, [&] {
-        require(runtime, "the runtime");
-        auto made = SharedPtr<Runtime>::make();
-        try {
-            made->open();
-        } catch (...) {
-            made->close();
-            throw;
-        }
-        *runtime = made.detach();
-    });
+tn_plugin& find_plugin(const tn_runtime* runtime, const char* name) {
+    Catalogue& catalogue = service_of<Catalogue>(runtime);
+    require_name(name, "the name");
+    catalogue.update();
+    return runtime->get<PluginTable>().find_available(name);
 }
+
+} // namespace
 
 tn_status tn_runtime_load(tn_runtime* runtime, const char* path, uint32_t flags, tn_plugin** plugin,
                           tn_error** error) noexcept {
     return guard(error, [&] {
-        Runtime& whole = Runtime::of(runtime);
+        require(runtime, "the runtime");
         const auto mapping =
             flags & TN_LOAD_IN_PLACE ? Image::Mapping::InPlace : Image::Mapping::Copy;
-        hand_out(explain_load(path, [&] { return &whole.load(whole.read(path, mapping)); }),
-                 plugin);
+        load_for_caller(path, plugin, [&]() -> tn_plugin& {
+            return load_image(*runtime, read_plugin_file(*runtime, path, mapping));
+        });
     });
 }
 
@@ -60,14 +57,14 @@ tn_status tn_runtime_require(tn_runtime* runtime, const char* name, const char* 
                              tn_plugin** plugin, tn_error** error) noexcept {
     return guard(error, [&] {
         const VersionRange range(versions ? versions : "");
-        tn_plugin& found = Runtime::of(runtime).find_plugin(require_name(name, "the name"));
+        tn_plugin& found = find_plugin(runtime, name);
         explain(
             [&] {
                 return fmt::format("cannot load {}{}{}", name, range.text().empty() ? "" : " ",
                                    range.text());
             },
-            [&] { found.require(range); });
-        hand_out(&found, plugin);
+            [&] { require_plugin(found, range); });
+        if (plugin) *plugin = tn_plugin_retain(&found);
     });
 }
 
@@ -75,7 +72,7 @@ tn_status tn_runtime_scan(tn_runtime* runtime, const char* directory, const tn_p
                           tn_error** error) noexcept {
     return guard(error, [&] {
         const std::vector<const tn_plugin*> found =
-            Runtime::of(runtime).catalogue.scan(require_name(directory, "the directory"));
+            service_of<Catalogue>(runtime).scan(require_name(directory, "the directory"));
         if (list) *list = make_list(found);
     });
 }
@@ -84,7 +81,8 @@ tn_status tn_runtime_plugins(tn_runtime* runtime, const tn_plugin* const** list,
                              tn_error** error) noexcept {
     return guard(error, [&] {
         require(list, "the list");
-        *list = make_list(Runtime::of(runtime).plugins());
+        service_of<Catalogue>(runtime).update();
+        *list = make_list(runtime->get<PluginTable>().available());
     });
 }
 
@@ -92,17 +90,8 @@ tn_status tn_runtime_plugin(tn_runtime* runtime, const char* name, tn_plugin** p
                             tn_error** error) noexcept {
     return guard(error, [&] {
         require(plugin, "the plugin");
-        hand_out(&Runtime::of(runtime).find_plugin(require_name(name, "the name")), plugin);
+        *plugin = tn_plugin_retain(&find_plugin(runtime, name));
     });
-}
-
-tn_plugin* tn_plugin_retain(const tn_plugin* plugin) noexcept {
-    if (plugin) plugin->runtime.retain();
-    return const_cast<tn_plugin*>(plugin);
-}
-
-void tn_plugin_release(tn_plugin* plugin) noexcept {
-    if (plugin) plugin->runtime.release();
 }
 
 const char* tn_plugin_name(const tn_plugin* plugin) noexcept {
@@ -112,11 +101,11 @@ const char* tn_plugin_name(const tn_plugin* plugin) noexcept {
 bool tn_plugin_is_loaded(const tn_plugin* plugin) noexcept { return plugin && plugin->is_loaded(); }
 
 tn_status tn_plugin_version(const tn_plugin* plugin, tn_value* version, tn_error** error) noexcept {
-    return tell_of_origin(plugin, &Origin::version, version, error);
+    return give_origin_field(plugin, &Origin::version, version, error);
 }
 
 tn_status tn_plugin_path(const tn_plugin* plugin, tn_value* path, tn_error** error) noexcept {
-    return tell_of_origin(plugin, &Origin::path, path, error);
+    return give_origin_field(plugin, &Origin::path, path, error);
 }
 
 tn_status tn_plugin_type(const tn_plugin* plugin, const char* name, const tn_type** type,
@@ -124,7 +113,7 @@ tn_status tn_plugin_type(const tn_plugin* plugin, const char* name, const tn_typ
     return guard(error, [&] {
         require(plugin, "the plugin");
         require(type, "the type") =
-            &plugin->runtime.search(&require(name, "the name"), plugin->name);
+            &plugin->runtime.get<Registry>().search(&require(name, "the name"), plugin->name);
     });
 }
 
@@ -132,14 +121,9 @@ tn_status tn_plugin_types(const tn_plugin* plugin, const tn_type* const** list,
                           tn_error** error) noexcept {
     return guard(error, [&] {
         require(list, "the list");
-        *list = make_list(require(plugin, "the plugin").runtime.types_of(plugin->name));
+        const Registry& registry = require(plugin, "the plugin").runtime.get<Registry>();
+        *list = make_list(list_types_of(registry, plugin->name));
     });
-}
-
-tn_status tn_plugin_reload(tn_plugin* plugin, const char* path, int64_t timeout_ns,
-                           tn_report** report, tn_error** error) noexcept {
-    return report_on("reload", plugin, report, error,
-                     [&] { return plugin->reload(path, deadline_after(timeout_ns)); });
 }
 
 tn_status tn_plugin_unload(tn_plugin* plugin, tn_report** report, tn_error** error) noexcept {

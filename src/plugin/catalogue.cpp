@@ -1,20 +1,24 @@
 #include "plugin/catalogue.hpp"
 
-#include <filesystem>
 #include <unordered_map>
 #include <unordered_set>
 
 #include <tenon/library.h>
 
 #include "base/split.hpp"
-#include "plugin/elf_file.hpp"
-#include "plugin/runtime.hpp"
+#include "call/helper_table.hpp"
+#include "function/error_handler.hpp"
+#include "library/elf_file.hpp"
+#include "plugin/linked.hpp"
+#include "plugin/plugin_table.hpp"
+#include "type/registry.hpp"
 
 namespace tenon::core {
 namespace {
 
-// Runs `step`, and keeps its failure. A library that is not a plugin is nothing to complain of.
-// A shortage is no fault of the file's, and ends the search before anything is forgotten.
+// Runs `step`, and adds its failure to `problems`, unless it only says that a library is no plugin.
+// A lack of memory or descriptors is thrown instead. It is no fault of the file's, and going on
+// would drop the file's plugin from the catalogue.
 template <class Step> void attempt(std::vector<Failure>& problems, Step step) {
     try {
         step();
@@ -27,16 +31,16 @@ template <class Step> void attempt(std::vector<Failure>& problems, Step step) {
 } // namespace
 
 bool Catalogue::update() {
-    if (has_searched_ && linked_ == Module::count_linked()) return false;
+    if (has_searched_ && linked_ == count_linked_modules()) return false;
     Problems problems;
     {
-        const Turn turn(turnstile_);
+        const Turn turn(changing_);
         if (!turn) return false;
-        const std::vector<const Module*> modules = Module::linked();
+        const std::vector<const Module*> modules = linked_modules();
         for (; linked_ < modules.size(); ++linked_)
             attempt(problems, [&] {
                 const Image image = Image::read(Origin{{}, {}, {}, modules[linked_]});
-                tn_plugin& plugin = runtime_.plugin_named(image.manifest.name);
+                tn_plugin& plugin = runtime.get<PluginTable>().named(image.manifest.name);
                 if (plugin.offer())
                     fail(TN_ALREADY_EXISTS, "the program has a second plugin {}", plugin.name);
                 offer(plugin, image.origin, image.manifest);
@@ -57,7 +61,8 @@ std::vector<const tn_plugin*> Catalogue::scan(const std::string& directory) {
     Problems problems;
     std::vector<const tn_plugin*> found;
     {
-        const Turn turn(turnstile_); // Its holder runs no code that could ask for it.
+        // This turn is never refused, because no users' code runs during a turn at the catalogue.
+        const Turn turn(changing_);
         found = read_directory(directory, problems);
     }
     report(problems);
@@ -74,7 +79,8 @@ std::vector<const tn_plugin*> Catalogue::read_directory(const std::string& given
     std::vector<const tn_plugin*> found;
     const std::vector<Directory::Entry> entries = directory.entries_ending(TN_LIBRARY_SUFFIX);
     seen.reserve(entries.size());
-    offered.reserve(offered.size() + entries.size()); // So that no offer goes unlisted.
+    // With this room, listing a plugin cannot fail once it has been offered.
+    offered.reserve(offered.size() + entries.size());
 
     const auto read_file = [&](const Directory::Entry& entry) {
         const std::string& name = entry.name;
@@ -82,10 +88,10 @@ std::vector<const tn_plugin*> Catalogue::read_directory(const std::string& given
         const ElfFile elf(file);
         const Manifest manifest =
             Manifest::parse(Manifest::notes_of(elf), name, Manifest::Detail::Outline);
-        tn_plugin& plugin = runtime_.plugin_named(manifest.name);
+        tn_plugin& plugin = runtime.get<PluginTable>().named(manifest.name);
         if (const auto [first, is_first] = seen.try_emplace(&plugin, &name); !is_first) {
             if (stamp_of(directory.path() + *first->second) == file.stamp())
-                return; // A link to it.
+                return; // It is another name for the same file.
             fail(TN_ALREADY_EXISTS, "{} is plugin {} too", *first->second, plugin.name);
         }
         if (earlier.contains(&plugin) || !plugin.offer()) {
@@ -100,31 +106,32 @@ std::vector<const tn_plugin*> Catalogue::read_directory(const std::string& given
                     [&] { read_file(entry); });
         });
 
+    // What is left in `earlier` was in this directory at the last scan, and has gone.
     std::erase_if(offered, [&](tn_plugin* each) {
         if (!earlier.contains(each)) return false;
-        runtime_.offer(each->name, {});
-        runtime_.helpers().offer(each->name, {});
+        runtime.get<Registry>().offer(each->name, {});
+        runtime.get<HelperTable>().offer(each->name, {});
         each->set_offer(std::nullopt);
         return true;
     });
     return found;
 }
 
-// Whoever sees the types must find the plugin's file.
+// The plugin's file is recorded first, so that a thread that finds one of its types can load it.
 void Catalogue::offer(tn_plugin& plugin, Origin origin, const Manifest& manifest) const {
     std::optional<Origin> before = plugin.set_offer(std::move(origin));
     try {
-        runtime_.offer(plugin.name, manifest.types);
-        runtime_.helpers().offer(plugin.name, manifest.helpers);
+        runtime.get<Registry>().offer(plugin.name, manifest.types);
+        runtime.get<HelperTable>().offer(plugin.name, manifest.helpers);
     } catch (...) {
-        if (!before) guard(nullptr, [&] { runtime_.offer(plugin.name, {}); });
+        if (!before) guard(nullptr, [&] { runtime.get<Registry>().offer(plugin.name, {}); });
         plugin.set_offer(std::move(before));
         throw;
     }
 }
 
 void Catalogue::report(const Problems& problems) const noexcept {
-    for (const Failure& each : problems) report_unhandled(&runtime_, "the catalogue", each);
+    for (const Failure& each : problems) report_unhandled(&runtime, "the catalogue", each);
 }
 
 } // namespace tenon::core

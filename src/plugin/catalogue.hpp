@@ -1,5 +1,5 @@
-// Finding plugins without running them. What is found is offered to the runtime's plugins and
-// types.
+// The catalogue finds plugins and reads their manifests without running any of their code. It then
+// "offers" each one: the runtime learns its types and helpers, and loads it when one is first used.
 #pragma once
 
 #include <atomic>
@@ -7,41 +7,39 @@
 #include <string>
 #include <vector>
 
-#include "base/failure.hpp"
 #include "base/platform/environment.hpp"
-#include "base/turn.hpp"
-#include "plugin/image.hpp"
-
-struct tn_plugin;
+#include "plugin/plugin.hpp"
 
 namespace tenon::core {
 
-class Runtime;
-
-class Catalogue {
+class Catalogue final : public Service {
 public:
-    explicit Catalogue(Runtime& runtime) : runtime_(runtime) {}
+    static constexpr ServiceKey key = ServiceKey::Catalogue;
+    using Service::Service;
 
-    // Takes in the plugins that are linked into the program and, once, the search path. False if
-    // there was nothing to do. It is put off until then, so that the host can set an error handler.
+    // Adds the plugins that are linked into the program and, the first time, those on the search
+    // path. Returns false if there was nothing to do. This waits for the first look-up that needs
+    // it, so that the host has had a chance to set an error handler for files that are skipped.
     bool update();
 
+    // Adds the plugins in a directory, drops those that have gone from it, and returns those found.
     std::vector<const tn_plugin*> scan(const std::string& directory);
 
 private:
     using Problems = std::vector<Failure>;
 
-    // These two need the turn.
+    // Call these two during a turn at `changing_`.
     std::vector<const tn_plugin*> read_directory(const std::string& given, Problems& problems);
     void offer(tn_plugin& plugin, Origin origin, const Manifest& manifest) const;
 
     void report(const Problems& problems) const noexcept;
 
-    Runtime& runtime_;
-    Turnstile turnstile_;
-    std::atomic<bool> has_searched_ = false;
-    std::atomic<std::size_t> linked_ = 0; // How many of those it has.
     const std::string search_path_ = environment("TENON_PLUGIN_PATH");
+
+    // The fields below change only during a turn at this.
+    Turnstile changing_;
+    std::atomic<bool> has_searched_ = false;
+    std::atomic<std::size_t> linked_ = 0; // It counts the linked-in plugins that have been added.
     std::map<std::string, std::vector<tn_plugin*>> by_directory_;
 };
 

@@ -1,28 +1,34 @@
-// The C API of class loaders.
+// The C API of class loaders. A class loader has no state: it is a view of a runtime that sees only
+// the types that implement one interface.
+#include <algorithm>
+
 #include <tenon/class_loader.h>
 
 #include "base/descriptor.hpp"
 #include "base/list.hpp"
 #include "base/suggest.hpp"
-#include "object/instances/create.hpp"
-#include "object/types/class.hpp"
-#include "plugin/runtime.hpp"
+#include "plugin/loader.hpp"
+#include "type/build.hpp"
+#include "type/current_class.hpp"
+#include "type/hierarchy.hpp"
+#include "type/unpublished.hpp"
 
 namespace tenon::core {
 namespace {
 
-class Loader {
+class ClassLoader {
 public:
-    explicit Loader(const tn_class_loader* desc)
-        : runtime_(Runtime::of(require_descriptor(desc, "the loader").runtime)),
-          view_(require(desc->view, "the view")), manifest_(desc->manifest ? desc->manifest : "") {}
+    explicit ClassLoader(const tn_class_loader* desc)
+        : runtime_(require(require_descriptor(desc, "the loader").runtime, "the runtime")),
+          registry_(runtime_.get<Registry>()), view_(require(desc->view, "the view")),
+          manifest_(desc->manifest ? desc->manifest : "") {}
 
     tn_plugin& load(const char* path) const {
-        Image image = runtime_.read(path, Image::Mapping::Copy);
+        Image image = read_plugin_file(runtime_, path, Image::Mapping::Copy);
         const auto is_listed = [&](const auto& each) { return lists(*each); };
         if (!manifest_.empty() && std::ranges::none_of(image.manifest.types, is_listed))
             no_such_manifest(image.manifest);
-        tn_plugin& plugin = runtime_.load(std::move(image));
+        tn_plugin& plugin = load_image(runtime_, std::move(image));
         try {
             check_types(plugin);
         } catch (...) {
@@ -33,20 +39,21 @@ public:
     }
 
     std::vector<const tn_type*> types() const {
-        runtime_.look_around();
-        return seen_among(runtime_.types(view_.interface, false));
+        runtime_.get<Discovery>().find_more();
+        return seen_among(list_types(registry_, view_.interface, false));
     }
 
     const tn_type& find(const char* name) const {
-        std::vector<const tn_type*> found = seen_among(runtime_.namesakes(name));
-        if (found.empty() && runtime_.look_around()) found = seen_among(runtime_.namesakes(name));
-        // As in the runtime, the catalogue counts only if no such type is loaded.
-        if (std::ranges::any_of(found, &tn_type::is_usable))
-            std::erase_if(found, [](const tn_type* each) { return !each->is_usable(); });
+        std::vector<const tn_type*> found = seen_among(registry_.namesakes(name));
+        if (found.empty() && runtime_.get<Discovery>().find_more())
+            found = seen_among(registry_.namesakes(name));
+        // A type in the catalogue counts only if no loaded type has its name.
+        const auto is_unloaded = [](const tn_type* each) { return !is_usable(*each); };
+        if (!std::ranges::all_of(found, is_unloaded)) std::erase_if(found, is_unloaded);
         if (found.size() > 1) fail_ambiguous(name, found, "ask the plugin that you mean for it");
         if (!found.empty()) return *found.front();
         std::vector<std::string_view> known;
-        for (const tn_type* each : types()) known.push_back(each->name.name);
+        for (const tn_type* each : types()) known.push_back(each->name);
         fail(TN_NOT_FOUND, "there is no type {} that {}{}", name, wanted(), suggest(name, known));
     }
 
@@ -57,20 +64,22 @@ private:
 
     std::vector<const tn_type*> seen_among(std::vector<const tn_type*> types) const {
         std::erase_if(types, [&](const tn_type* each) {
-            if (!runtime_.is(*each, view_.interface)) return true;
-            const std::shared_ptr<const Definition> type = runtime_.definition_of(*each);
+            if (!type_is(*each, view_.interface)) return true;
+            const std::shared_ptr<const Definition> type = definition_of(*each);
             return type->is_interface() || (type->traits & TN_TRAIT_ABSTRACT) || !lists(*type);
         });
         return types;
     }
 
-    // Matching, unlike binding, leaves a reload free to change the interface.
+    // Fails unless the plugin has types for this loader, and their methods fit its view. This
+    // matches the view without binding it, since a binding would keep a reload from changing the
+    // interface.
     void check_types(const tn_plugin& plugin) const {
-        const std::vector<const tn_type*> seen = seen_among(runtime_.types_of(plugin.name));
+        const std::vector<const tn_type*> seen = seen_among(list_types_of(registry_, plugin.name));
         if (seen.empty()) fail(TN_MISMATCH, "it has no type that {}", wanted());
         for (const tn_type* each : seen) {
             const Entry entry(enter_class(*each));
-            const Layout& layout = Class::of(entry.frame().gate).build();
+            const Layout& layout = build(Class::of(entry));
             view_.match(layout, layout.level());
         }
     }
@@ -87,7 +96,8 @@ private:
         fail(TN_NOT_FOUND, "it has no manifest named {}{}", manifest_, suggest(manifest_, known));
     }
 
-    Runtime& runtime_;
+    tn_runtime& runtime_;
+    Registry& registry_;
     const tn_view& view_;
     std::string_view manifest_;
 };
@@ -100,8 +110,8 @@ using namespace tenon::core;
 tn_status tn_class_loader_load(const tn_class_loader* loader, const char* path, tn_plugin** plugin,
                                tn_error** error) noexcept {
     return guard(error, [&] {
-        const Loader checked(loader);
-        hand_out(explain_load(path, [&] { return &checked.load(path); }), plugin);
+        const ClassLoader checked(loader);
+        load_for_caller(path, plugin, [&]() -> tn_plugin& { return checked.load(path); });
     });
 }
 
@@ -109,13 +119,13 @@ tn_status tn_class_loader_types(const tn_class_loader* loader, const tn_type* co
                                 tn_error** error) noexcept {
     return guard(error, [&] {
         require(list, "the list");
-        *list = make_list(Loader(loader).types());
+        *list = make_list(ClassLoader(loader).types());
     });
 }
 
 tn_status tn_class_loader_type(const tn_class_loader* loader, const char* name,
                                const tn_type** type, tn_error** error) noexcept {
     return guard(error, [&] {
-        require(type, "the type") = &Loader(loader).find(&require(name, "the name"));
+        require(type, "the type") = &ClassLoader(loader).find(&require(name, "the name"));
     });
 }

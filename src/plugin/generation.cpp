@@ -1,10 +1,10 @@
 #include "plugin/generation.hpp"
 
 #include "base/platform/environment.hpp"
-#include "object/instances/create.hpp"
-#include "object/types/class.hpp"
-#include "object/types/runtime.hpp"
-#include "plugin/elf_file.hpp"
+#include "call/helper_table.hpp"
+#include "function/error_handler.hpp"
+#include "library/elf_file.hpp"
+#include "type/unpublished.hpp"
 
 namespace tenon::core {
 namespace {
@@ -15,7 +15,8 @@ bool keeps_everything_mapped() {
     return keeps;
 }
 
-// The generations of a plugin that is linked into the program share its statics.
+// The generations of a plugin that is linked into the program share its statics, so only the last
+// to close runs the shutdown hook. This counts them. Use it only during a turn at its turnstile.
 struct LinkedUsers {
     Turnstile turnstile;
     std::map<const Module*, std::size_t> counts;
@@ -30,30 +31,32 @@ Generation::Generation(tn_runtime& runtime, Image image, Dependencies dependenci
       on_closed_(std::move(on_closed)) {}
 
 void Generation::open() {
-    // Tells the initialisers which runtime and which generation they belong to.
+    // This frame tells the static initialisers which runtime and generation they belong to.
     const Entry entry(enter(functions(), nullptr));
     const Module& module = image_.origin.linked ? *image_.origin.linked : link();
     entry.check();
 
     Definitions definitions;
     const tn_export* last = nullptr;
-    for (const tn_export* each : module.exports_after(last)) {
+    for (const tn_export* each : exports_after(module, last)) {
         tn_registrar registrar{*this, image_.label, definitions, &hooks_};
         run_export(*each, registrar);
     }
-    image_.manifest.verify(definitions, runtime()->helpers().signatures_of(*this));
+    image_.manifest.verify(definitions, runtime()->get<HelperTable>().signatures_of(*this));
     image_.manifest.types.clear();
-    runtime()->stage(*this, image_.manifest.name, definitions);
+    add_classes(*this, definitions);
     initialise();
 }
 
 const Module& Generation::link() {
     const bool keeps =
-        keeps_everything_mapped() || (image_.linkage.loose_end && !image_.manifest.cleans_up);
+        keeps_everything_mapped() || (image_.linkage.untracked_use && !image_.manifest.cleans_up);
     const auto neighbours = image_.linkage.open_neighbours(image_.origin.path, stale_libraries_);
     library_ = linker::open(linker_path_);
     if (linker::path_of(library_) != linker_path_) {
-        image_.file.abandon(); // The linker now knows the other library by this path too.
+        // The linker now knows that other library by this path too. Leaving the descriptor open
+        // keeps any other plugin from getting its number, and so the path.
+        image_.file.abandon();
         fail(TN_LINK_FAILED, "the program has that file open as a library; load a copy of it");
     }
     is_kept_ = keeps;
@@ -76,7 +79,7 @@ void Generation::initialise() {
     }
     if (const PluginHook init = hooks_[TN_HOOK_INIT]) {
         const ClassesByType own = classes_by_type(*this);
-        const Preview preview(own);
+        const UnpublishedScope unpublished(own);
         const Entry entry(enter(functions(), nullptr));
         init();
         try {
@@ -88,7 +91,7 @@ void Generation::initialise() {
     is_initialised_ = true;
 }
 
-void Generation::run_hook(tn_hook which, const Class& gate) noexcept {
+void Generation::run_hook(tn_hook which, const tn_gate& gate) noexcept {
     if (!is_initialised_ || !hooks_[which]) return;
     run_unattended(
         runtime(),
@@ -111,11 +114,12 @@ void Generation::shut_down() {
         turn.emplace(immortal<LinkedUsers>().turnstile);
         if (--immortal<LinkedUsers>().counts.at(image_.origin.linked) > 0) return;
     }
-    run_hook(TN_HOOK_SHUTDOWN, Owner::hosts().functions()); // Its own gates have gone.
+    // The generation's own gates have been destroyed, so the hook runs inside one of the host's.
+    run_hook(TN_HOOK_SHUTDOWN, Owner::hosts().functions());
 }
 
 void Generation::close() noexcept {
-    runtime()->helpers().forget(*this);
+    runtime()->get<HelperTable>().forget(*this);
     guard(nullptr, [&] { shut_down(); });
     if (!is_kept_) library_.reset();
     dependencies_.clear();
@@ -128,7 +132,7 @@ bool Generation::is_mapped() const noexcept {
 
 std::string Generation::obstacle_to_unmapping() const {
     if (is_kept_ && keeps_everything_mapped()) return "TENON_KEEP_MAPPED is set";
-    std::optional<Obstacle> cause = image_.linkage.loose_end;
+    std::optional<Obstacle> cause = image_.linkage.untracked_use;
     if (!is_kept_) {
         const auto found = obstacles_to_unmapping(ElfFile(image_.file));
         cause = found.empty() ? std::nullopt : std::optional(found.front());

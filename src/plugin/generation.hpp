@@ -1,15 +1,15 @@
-// A generation: one load of one file.
+// A generation is one load of one plugin file. It owns the mapped library and all that runs its
+// code.
 #pragma once
 
 #include <functional>
 
-#include "object/code/module.hpp"
-#include "object/code/owner.hpp"
+#include "export/exports.hpp"
 #include "plugin/image.hpp"
 
 namespace tenon::core {
 
-// Each keeps loaded a plugin that another needs.
+// While one of these handles exists, a plugin that the generation needs stays loaded.
 using Dependencies = std::vector<std::shared_ptr<void>>;
 
 class Generation final : public Owner {
@@ -21,30 +21,36 @@ public:
     const Image& image() const noexcept { return image_; }
     std::string_view plugin() const noexcept override { return image_.manifest.name; }
 
-    // Runs the plugin's static initialisers, stages its types and runs its init hook.
+    // Maps the library, which runs its static initialisers. Then it runs the exports, gives the
+    // generation its classes, and runs the init hook. No type leads to the classes yet.
     void open();
 
-    // Runs its stop hook.
+    // Runs the plugin's stop hook.
     void stop() noexcept;
 
-    // The libraries that it runs in an older state than that of their files.
+    // Returns the libraries that it needs whose files have changed since they were mapped, and
+    // whose old code it therefore runs.
     const std::vector<std::string>& stale_libraries() const noexcept { return stale_libraries_; }
 
-    // After closing: asks the dynamic linker whether the library has really gone.
+    // Use these after closing, to find out whether the dynamic linker has really unmapped the
+    // library.
     void recheck() noexcept { on_closed_(*this); }
     bool is_mapped() const noexcept;
-    bool is_kept() const noexcept { return is_kept_; } // Tenon itself has left it mapped.
     std::string obstacle_to_unmapping() const;
+
+    // Returns whether Tenon itself has chosen to leave the library mapped for ever.
+    bool is_kept() const noexcept { return is_kept_; }
 
 private:
     const Module& link();
     void initialise();
     void shut_down();
-    void run_hook(tn_hook which, const Class& gate) noexcept;
+    void run_hook(tn_hook which, const tn_gate& gate) noexcept;
     void close() noexcept override;
 
     // The file stays open for as long as it is mapped. The linker knows a library by its path, and
-    // would hand this one out again to whoever reused the descriptor's number.
+    // the path contains the descriptor's number. So it would give this library to the next plugin
+    // whose file got the same number.
     Image image_;
     Dependencies dependencies_;
     std::string linker_path_;

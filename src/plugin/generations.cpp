@@ -1,31 +1,36 @@
 #include "plugin/generations.hpp"
 
-#include "object/code/own_thread.hpp"
-#include "object/types/runtime.hpp"
-
 #include <algorithm>
+
+#include "function/managed_thread.hpp"
+#include "object/kept.hpp"
 
 namespace tenon::core {
 namespace {
 
-// Those of every runtime, so that one that has gone does not keep its descriptors for ever.
+// Lists the generations that have been closed but are still mapped. The list is shared by all
+// runtimes, so that the generations of a closed runtime are still rechecked and their files closed.
 struct StuckGenerations {
-    std::mutex mutex;
-    std::vector<SharedPtr<Generation>> all;
-    std::vector<SharedPtr<Generation>> kept; // Not worth another try.
+    Mutex mutex;
+    std::vector<SharedPtr<Generation>> all TENON_GUARDED_BY(mutex);
+
+    // Tenon keeps these mapped on purpose, so they are not rechecked.
+    std::vector<SharedPtr<Generation>> kept TENON_GUARDED_BY(mutex);
 };
 
 void retry_stuck() {
     StuckGenerations& stuck = immortal<StuckGenerations>();
-    std::unique_lock lock(stuck.mutex);
-    const std::vector<SharedPtr<Generation>> all = stuck.all;
-    lock.unlock();
+    std::vector<SharedPtr<Generation>> all;
+    {
+        const Lock lock(stuck.mutex);
+        all = stuck.all;
+    }
     for (const SharedPtr<Generation>& each : all) each->recheck();
 }
 
 void note_stuck(Generation& generation, bool is_stuck) {
     StuckGenerations& stuck = immortal<StuckGenerations>();
-    const std::lock_guard lock(stuck.mutex);
+    const Lock lock(stuck.mutex);
     std::erase_if(stuck.all,
                   [&](const SharedPtr<Generation>& each) { return each.get() == &generation; });
     if (is_stuck) (generation.is_kept() ? stuck.kept : stuck.all).emplace_back(&generation);
@@ -40,38 +45,41 @@ SharedPtr<Generation> Generations::open(tn_runtime& runtime, Image image,
         SharedPtr<Generation>::make(runtime, std::move(image), std::move(dependencies),
                                     [this](Generation& closed) { check_unmapped(closed); });
     {
-        const std::lock_guard lock(mutex_);
+        const Lock lock(mutex_);
         mapped_.push_back({generation});
     }
     try {
         generation->open();
     } catch (...) {
-        retire(*generation, Verdict::Rejected);
+        retire(*generation, Reason::Rejected);
         throw;
     }
     return generation;
 }
 
-// A thread of an object that stays on this code goes on with it.
-void Generations::retire(Generation& generation, Verdict verdict) noexcept {
-    const bool is_rejected = verdict == Verdict::Rejected;
-    core::ask_threads_to_stop(generation, is_rejected ? Whose::Anyones : Whose::NoObjects);
+// An object may stay on replaced code, so the threads that objects have started are left running.
+void Generations::retire(Generation& generation, Reason reason) noexcept {
+    const bool is_rejected = reason == Reason::Rejected;
+    core::ask_threads_to_stop(generation, is_rejected ? Owner::StopRequest::AllThreads
+                                                      : Owner::StopRequest::ThreadsWithoutHome);
     generation.stop();
-    generation.runtime()->release_kept(generation.image().manifest.name,
-                                       is_rejected ? &generation : nullptr);
+    generation.runtime()->get<KeptObjects>().release_for(generation.plugin(),
+                                                         is_rejected ? &generation : nullptr);
     generation.withdraw();
     Owner::collect();
 }
 
 void Generations::ask_threads_to_stop() noexcept {
-    const std::lock_guard lock(mutex_);
-    for (const Record& each : mapped_) core::ask_threads_to_stop(*each.generation, Whose::Anyones);
+    const Lock lock(mutex_);
+    for (const Record& each : mapped_)
+        core::ask_threads_to_stop(*each.generation, Owner::StopRequest::AllThreads);
 }
 
-// The caller's reference to `closed` keeps the runtime alive, and this with it.
+// Erasing the record cannot destroy this list: the caller has a reference to `closed`, which keeps
+// the runtime and so its plugins alive.
 void Generations::check_unmapped(Generation& closed) noexcept {
     const bool stuck = closed.is_mapped();
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     const auto record = std::ranges::find_if(
         mapped_, [&](const Record& each) { return each.generation.get() == &closed; });
     if (record == mapped_.end()) return;
@@ -84,12 +92,14 @@ void Generations::check_unmapped(Generation& closed) noexcept {
 }
 
 std::list<Generations::Record> Generations::snapshot() {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     return mapped_;
 }
 
-void Generations::check_parents(const Definitions& incoming) {
-    for (const Record& record : snapshot()) core::check_parents(*record.generation, incoming);
+std::vector<SharedPtr<Generation>> Generations::mapped() {
+    std::vector<SharedPtr<Generation>> all;
+    for (const Record& record : snapshot()) all.push_back(record.generation);
+    return all;
 }
 
 void Generations::describe_retired(tn_report& report) {
@@ -109,10 +119,9 @@ bool Generations::wait_until_none(Clock::time_point deadline) {
     constexpr std::chrono::milliseconds poll(20);
     for (;;) {
         retry_stuck();
-        std::unique_lock lock(mutex_);
-        if (changed_.wait_until(lock, std::min(deadline, Clock::now() + poll),
-                                [&] { return mapped_.empty(); }))
-            return true;
+        const Lock lock(mutex_);
+        if (!mapped_.empty()) changed_.wait(mutex_, std::min(deadline, Clock::now() + poll));
+        if (mapped_.empty()) return true;
         if (Clock::now() >= deadline) return false;
     }
 }

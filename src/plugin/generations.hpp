@@ -1,9 +1,7 @@
 // A plugin's generations, from their opening until the dynamic linker confirms that they are gone.
 #pragma once
 
-#include <condition_variable>
 #include <list>
-#include <mutex>
 
 #include "base/deadline.hpp"
 #include "plugin/generation.hpp"
@@ -13,36 +11,39 @@ namespace tenon::core {
 
 class Generations {
 public:
-    // On failure the generation has been retired.
+    // Makes and opens a generation. If that fails, the generation is retired as rejected.
     SharedPtr<Generation> open(tn_runtime& runtime, Image image, Dependencies dependencies);
 
-    // Stops one that no name leads to, and closes it now or, if something holds it, later.
-    enum class Verdict : std::uint8_t { Served, Rejected };
-    static void retire(Generation& generation, Verdict verdict) noexcept;
+    // A generation is replaced by an unload or a reload, and rejected if it never came into use.
+    enum class Reason : std::uint8_t { Replaced, Rejected };
 
-    // Those of every generation, even if they belong to objects.
+    // Runs the stop hook of a generation that no type leads to. It is closed now or, if something
+    // holds it, when that lets go.
+    static void retire(Generation& generation, Reason reason) noexcept;
+
+    // Asks the threads of every generation to stop, even those that objects have started.
     void ask_threads_to_stop() noexcept;
 
-    // Against every generation that is mapped.
-    void check_parents(const Definitions& incoming);
+    std::vector<SharedPtr<Generation>> mapped();
 
-    // Adds every retired generation that is still mapped.
+    // Adds to the report each retired generation that is still mapped, with what holds it.
     void describe_retired(tn_report& report);
 
+    // Returns false if a generation is still mapped at the deadline.
     bool wait_until_none(Clock::time_point deadline);
 
 private:
     struct Record {
         SharedPtr<Generation> generation;
-        bool stuck = false; // Closed, but the linker has kept it.
+        bool stuck = false; // It has been closed, but the dynamic linker keeps it mapped.
     };
 
     std::list<Record> snapshot();
     void check_unmapped(Generation& closed) noexcept;
 
-    std::mutex mutex_;
-    std::condition_variable changed_;
-    std::list<Record> mapped_;
+    Mutex mutex_;
+    Condition changed_;
+    std::list<Record> mapped_ TENON_GUARDED_BY(mutex_);
 };
 
 } // namespace tenon::core

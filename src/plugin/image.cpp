@@ -1,28 +1,28 @@
 #include "plugin/image.hpp"
 
 #include <filesystem>
-#include <mutex>
 #include <set>
 
 #include "base/failure.hpp"
 #include "base/limits.hpp"
-#include "object/code/module.hpp"
-#include "plugin/elf_file.hpp"
+#include "library/elf_file.hpp"
+#include "plugin/linked.hpp"
 
 namespace tenon::core {
 namespace {
 
-// The linker maps a file once, so a second generation of it must be a copy. Null then.
+// The dynamic linker maps any one file only once, so only one generation may map it in place.
+// Returns a token for that right, or null if another image has it.
 std::shared_ptr<void> claim_file(const FileStamp& stamp) {
     struct Claims {
-        std::mutex mutex;
-        std::set<std::pair<std::uint64_t, std::uint64_t>> files;
+        Mutex mutex;
+        std::set<std::pair<std::uint64_t, std::uint64_t>> files TENON_GUARDED_BY(mutex);
     };
     Claims& claims = immortal<Claims>();
     const std::pair file(stamp.device, stamp.inode);
-    if (const std::lock_guard lock(claims.mutex); !claims.files.insert(file).second) return {};
+    if (const Lock lock(claims.mutex); !claims.files.insert(file).second) return {};
     return {&claims, [file](Claims* all) {
-                const std::lock_guard lock(all->mutex);
+                const Lock lock(all->mutex);
                 all->files.erase(file);
             }};
 }
@@ -38,8 +38,8 @@ Image Image::read(const std::string& path, Mapping mapping) {
     image.label = absolute.filename();
     image.mapping = mapping;
     const FileStamp& stamp = image.origin.stamp;
-    if (mapping == Mapping::InPlace) image.claim = claim_file(stamp);
-    if (!image.claim) {
+    if (mapping == Mapping::InPlace) image.sole_right = claim_file(stamp);
+    if (!image.sole_right) {
         if (stamp.size > limits::plugin_bytes)
             fail(TN_LIMIT, "it is larger than {} GiB; load it in place",
                  limits::plugin_bytes >> 30);
@@ -58,7 +58,7 @@ Image Image::read(const Origin& origin) {
     Image image;
     image.origin = origin;
     image.label = "the program";
-    image.manifest = Manifest::parse(origin.linked->records(), image.label);
+    image.manifest = Manifest::parse(manifest_notes_of(*origin.linked), image.label);
     image.origin.version = image.manifest.version;
     return image;
 }

@@ -1,20 +1,19 @@
-// A plugin's code, validated and ready to be opened. Making one runs none of it.
+// An image is a plugin's file, checked and ready to be opened. Making one runs none of its code.
 #pragma once
 
 #include "base/platform/file.hpp"
+#include "lifetime/module.hpp"
 #include "plugin/linkage.hpp"
 #include "plugin/manifest.hpp"
 
 namespace tenon::core {
 
-struct Module;
-
 // Where a plugin's code comes from: a file, or else the program itself.
 struct Origin {
     std::string version;
-    std::string path; // Made absolute.
-    FileStamp stamp;  // Of the file that was read, so blank in the catalogue.
-    const Module* linked = nullptr;
+    std::string path; // It is absolute.
+    FileStamp stamp;  // It identifies the file's contents. A catalogue entry leaves it blank.
+    const Module* linked = nullptr; // It is set for a plugin that is linked into the program.
 };
 
 struct Image {
@@ -24,10 +23,13 @@ struct Image {
     static Image read(const Origin& origin);
 
     Origin origin;
-    std::string label; // For error messages.
+    std::string label; // It names the file in error messages.
     Mapping mapping = Mapping::Copy;
-    File file;                   // A private copy, unless it has a claim.
-    std::shared_ptr<void> claim; // To be the only one that maps the original.
+
+    // `file` is a private copy, unless the image has the sole right to map the original.
+    File file;
+    std::shared_ptr<void> sole_right;
+
     Linkage linkage;
     Manifest manifest;
 };

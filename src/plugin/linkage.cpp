@@ -1,18 +1,18 @@
 #include "plugin/linkage.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <filesystem>
 #include <map>
-#include <mutex>
 
 #include "base/failure.hpp"
+#include "base/mutex.hpp"
 #include "base/split.hpp"
-#include "plugin/elf_file.hpp"
 
 namespace tenon::core {
 namespace {
 
-// What an import lets a plugin leave behind.
+// Returns what the imported function lets a plugin do that outlasts its unloading, or null.
 const char* risk_of(std::string_view import) noexcept {
     constexpr const char* thread = "start a thread of its own";
     constexpr const char* key = "give threads a destructor";
@@ -35,7 +35,7 @@ const char* risk_of(std::string_view import) noexcept {
     return found != std::end(risks) ? found->second : nullptr;
 }
 
-// False if it does not mention $ORIGIN.
+// Replaces $ORIGIN in the directory. Returns false if the directory does not mention it.
 bool expand_origin(std::string& directory, const std::string& origin) {
     for (const std::string_view token : {"${ORIGIN}", "$ORIGIN"})
         if (const std::size_t at = directory.find(token); at != std::string::npos) {
@@ -45,14 +45,14 @@ bool expand_origin(std::string& directory, const std::string& origin) {
     return false;
 }
 
-// Compares the file with the one that was there when a plugin first needed that soname.
+// Returns whether a mapped library's file differs from the file that was there when it was mapped.
 bool has_changed(const std::string& soname, const FileStamp& stamp, bool is_mapped) {
     struct FirstSeen {
-        std::mutex mutex;
-        std::map<std::string, FileStamp> by_soname;
+        Mutex mutex;
+        std::map<std::string, FileStamp> by_soname TENON_GUARDED_BY(mutex);
     };
     FirstSeen& seen = immortal<FirstSeen>();
-    const std::lock_guard lock(seen.mutex);
+    const Lock lock(seen.mutex);
     FileStamp& first = seen.by_soname.try_emplace(soname, stamp).first->second;
     if (!is_mapped) first = stamp;
     return first != stamp;
@@ -98,10 +98,11 @@ Linkage Linkage::of(const ElfFile& file) {
         for (const std::string_view each : file.dynamic_strings(tag)) linkage.run_path = each;
     file.visit_symbols([&](std::string_view name, const GElf_Sym& symbol) {
         const char* const risk = symbol.st_shndx == SHN_UNDEF ? risk_of(name) : nullptr;
-        if (risk && !linkage.loose_end)
-            linkage.loose_end = {fmt::format("it imports {}, so it may {}", name, risk),
-                                 "use Tenon's threads and sources or, if its shutdown hook undoes "
-                                 "that, say TENON_CLEANS_UP"};
+        if (risk && !linkage.untracked_use)
+            linkage.untracked_use = {
+                fmt::format("it imports {}, so it may {}", name, risk),
+                "use Tenon's threads and sources or, if its shutdown hook undoes "
+                "that, say TENON_CLEANS_UP"};
     });
     return linkage;
 }
@@ -124,7 +125,8 @@ std::vector<linker::Library> Linkage::open_neighbours(const std::string& origina
             break;
         }
     }
-    // One may need another without saying where that is, so each gets a try after every success.
+    // One of these libraries may need another without saying where to find it. So a library that
+    // fails to link is tried again after the others, for as long as any of them succeeds.
     for (std::size_t failures = 0; !unopened.empty(); unopened.pop_front()) {
         try {
             opened.push_back(open_neighbour(unopened.front().first, unopened.front().second));

@@ -1,4 +1,4 @@
-// A plugin's ties to other libraries.
+// What a plugin's file says about other libraries: which it needs, and what could keep it mapped.
 #pragma once
 
 #include <optional>
@@ -6,33 +6,35 @@
 #include <vector>
 
 #include "base/platform/linker.hpp"
+#include "library/elf_file.hpp"
 
 namespace tenon::core {
 
-class ElfFile;
-
+// One reason why a plugin may stay mapped, and what its author can do about it.
 struct Obstacle {
     std::string text;
     const char* remedy;
 };
 
-// What could make the dynamic linker keep a library that has been closed, the most certain first.
+// Returns what could make the dynamic linker keep the library once it is closed, most certain
+// first.
 std::vector<Obstacle> obstacles_to_unmapping(const ElfFile& file);
 
 struct Linkage {
     static Linkage of(const ElfFile& file);
 
-    // The linker takes $ORIGIN from the path that it is given, which is not the original's. So this
-    // opens what lies there first, and the linker then knows those libraries by their sonames. Adds
-    // to `stale` each one on the run path that has changed since it was mapped.
+    // Opens the libraries that the plugin finds through $ORIGIN, beside its `original` path. The
+    // linker would look for them beside the private copy, but once they are open it knows them by
+    // their sonames. Adds to `stale` each needed library that has changed since it was mapped.
     std::vector<linker::Library> open_neighbours(const std::string& original,
                                                  std::vector<std::string>& stale) const;
 
     std::vector<std::string> needed;
     std::string run_path;
 
-    // Why its code may be called after everything that Tenon tracks has gone, if it may.
-    std::optional<Obstacle> loose_end;
+    // It is set if the plugin imports a function, such as pthread_create, through which its code
+    // could still be called after everything that Tenon tracks has gone.
+    std::optional<Obstacle> untracked_use;
 };
 
 } // namespace tenon::core

@@ -7,7 +7,7 @@
 #include <tenon/detail/kinds.h>
 
 #include "base/failure.hpp"
-#include "plugin/elf_file.hpp"
+#include "export/descriptor.hpp"
 
 namespace tenon::core {
 namespace {
@@ -19,7 +19,7 @@ TN_INLINE bool is(const tn_record& record, const char* kind) noexcept {
     return record.kind[0] == kind[0] && std::strcmp(record.kind, kind) == 0;
 }
 
-// Comes first, since another major version may mean anything by the other records.
+// This check comes first, since another major version may mean anything by the other records.
 void check_abi(const std::vector<tn_record>& records) {
     const auto abi =
         std::ranges::find_if(records, [](const tn_record& each) { return is(each, "ABI"); });
@@ -35,7 +35,7 @@ struct MemberKinds {
         for (const Named& each : all) index.insert(each);
     }
 
-    // One that is not known gets the first number past the known ones.
+    // An unknown kind gets the number after the last known kind, which a descriptor ignores.
     std::uint32_t number_of(std::string_view kind) const noexcept {
         const Named* const found = find_named(index, kind);
         return static_cast<std::uint32_t>(found ? found - all.data() : std::ssize(all));
@@ -50,7 +50,7 @@ std::shared_ptr<const Definition> read_type(std::span<const tn_record> records,
     const MemberKinds& kinds = immortal<const MemberKinds>();
     std::vector<tn_member> members;
     members.reserve(8);
-    bool describes_type = true;
+    bool describes_type = true; // A description is the type's until the first method or the like.
     for (const tn_record& record : records.subspan(1)) {
         if (is(record, "TYPE")) break;
         const std::uint32_t kind = kinds.number_of(record.kind);
@@ -62,12 +62,12 @@ std::shared_ptr<const Definition> read_type(std::span<const tn_record> records,
     }
     const tn_type_desc desc{sizeof desc, records.front().name, members.data(), members.size(),
                             sizeof(tn_member)};
-    return Definition::read(desc, origin, Definition::Source::Manifest);
+    return read_descriptor(desc, origin, DescriptorSource::Manifest);
 }
 
 } // namespace
 
-// The shortest manifest has 40 bytes, which spares reading the build id.
+// The shortest manifest has 40 bytes. Saying so spares reading shorter notes, such as the build id.
 Manifest::Notes Manifest::notes_of(const ElfFile& file) { return file.notes("Tenon", 1, 40); }
 
 std::vector<tn_record> Manifest::split(const Notes& notes) {

@@ -1,4 +1,5 @@
-// What a plugin says of itself in its ELF notes. The format is in docs/architecture.md.
+// A manifest is what a plugin says of itself in its ELF notes.
+// The format is in docs/architecture.md.
 #pragma once
 
 #include <span>
@@ -6,13 +7,13 @@
 #include <tenon/manifest.h>
 
 #include "call/helper_table.hpp"
-#include "object/types/definition.hpp"
+#include "library/elf_file.hpp"
 #include "plugin/version.hpp"
+#include "type/definition.hpp"
 
 namespace tenon::core {
 
-class ElfFile;
-
+// Another plugin that a plugin needs, and the versions of it that will do.
 struct Need {
     std::string plugin;
     VersionRange versions;
@@ -23,23 +24,23 @@ struct Manifest {
 
     static Notes notes_of(const ElfFile& file);
 
-    // They point into the notes.
+    // Splits the notes into records, which point into the notes.
     static std::vector<tn_record> split(const Notes& notes);
 
-    // An outline has only what questions about the hierarchy need: no methods, properties, signals
-    // or hooks. `origin` names the file in later error messages.
+    // An outline is quicker to read, and has only what questions about the hierarchy need: no
+    // methods, properties, signals or hooks. `origin` names the file in later error messages.
     enum class Detail : std::uint8_t { Outline, Full };
     static Manifest parse(const Notes& notes, std::string_view origin,
                           Detail detail = Detail::Full);
 
-    // Fails unless the plugin's code has registered just what was promised.
+    // Fails unless the plugin's code has registered exactly what the manifest lists.
     void verify(const Definitions& registered, const HelperSignatures& registered_helpers) const;
 
     std::string name;
     std::string version;
     std::vector<Need> needs;
     bool cleans_up = false;
-    Definitions types; // Without code.
+    Definitions types; // These definitions have no code.
     HelperSignatures helpers;
 };
 

@@ -33,9 +33,11 @@ std::string describe(const Holder& holder) {
 void tn_report::describe_reload(const std::string& plugin, const std::string& from,
                                 const std::string& to,
                                 const std::vector<std::string>& stale_libraries) {
+    std::size_t objects = 0;
+    for (const auto& [type, count] : moved) objects += count;
     text = fmt::format("reloaded {} from {} to {}, moving {} object{} in a pause of {:.0f} us",
-                       plugin, from, to, migrated.objects, migrated.objects == 1 ? "" : "s",
-                       std::chrono::duration<double, std::micro>(migrated.pause).count());
+                       plugin, from, to, objects, objects == 1 ? "" : "s",
+                       std::chrono::duration<double, std::micro>(pause).count());
     for (const std::string& each : stale_libraries)
         text += fmt::format("; {} has changed, but its old code is still in use", each);
 }
@@ -66,12 +68,12 @@ const char* tn_report_text(const tn_report* report) noexcept {
 }
 
 const char* tn_report_moved_by_type(const tn_report* report, size_t index, size_t* count) noexcept {
-    if (!report || index >= report->migrated.by_type.size()) return nullptr;
-    const auto& [type, objects] = report->migrated.by_type[index];
+    if (!report || index >= report->moved.size()) return nullptr;
+    const auto& [type, objects] = report->moved[index];
     if (count) *count = objects;
     return type.c_str();
 }
 
 int64_t tn_report_pause_ns(const tn_report* report) noexcept {
-    return report ? std::chrono::nanoseconds(report->migrated.pause).count() : 0;
+    return report ? std::chrono::nanoseconds(report->pause).count() : 0;
 }

@@ -8,22 +8,29 @@
 #include <tenon/plugin.h>
 
 #include "base/failure.hpp"
-#include "object/instances/migration.hpp"
+#include "lifetime/owner.hpp"
 
 struct tn_report {
     void describe_reload(const std::string& plugin, const std::string& from, const std::string& to,
                          const std::vector<std::string>& stale_libraries);
 
-    // The change has happened, so a shortage of memory may only shorten the report.
+    // Runs `describe`, which fills the report in. The plugin has been changed by then, so a lack of
+    // memory must not fail the call. It only cuts the report short.
     template <class Describe> void write(Describe describe) noexcept {
         if (tenon::core::guard(nullptr, describe) != TN_OK) unmapped = false;
     }
-    // Adds to both the text and the list.
+
+    // Adds what holds one version of the plugin, to both `text` and `holders`.
     void add(const std::string& version, const std::vector<tenon::core::Holder>& found);
 
     std::string text;
     bool unmapped = true;
-    tenon::core::Migrated migrated;
+
+    // For a reload, these are the number of objects moved of each type, sorted by the type's name,
+    // and the time for which the gates were closed.
+    std::vector<std::pair<std::string, std::size_t>> moved;
+    tenon::core::Clock::duration pause{};
+
     std::vector<tn_holder> holders;
-    std::list<std::string> strings; // Those that `holders` point to.
+    std::list<std::string> strings; // These are the strings that `holders` point to.
 };

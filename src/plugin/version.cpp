@@ -10,7 +10,8 @@
 namespace tenon::core {
 namespace {
 
-// "1.2.0-rc1+build7". The build is ignored, and so are trailing zeros.
+// A version such as "1.2.0-rc1+build7". Comparisons ignore the part after the "+", and trailing
+// zeros.
 struct Version {
     static std::optional<Version> parse(std::string_view text) {
         text = text.substr(0, text.find('+'));
@@ -29,7 +30,7 @@ struct Version {
         return version;
     }
 
-    // Negative if this is the earlier.
+    // Returns a negative number if this version is the earlier, and zero if the two are equal.
     int compare(const Version& other) const noexcept {
         if (numbers != other.numbers) return numbers < other.numbers ? -1 : 1;
         if (prerelease.empty() != other.prerelease.empty()) return prerelease.empty() ? 1 : -1;

@@ -9,10 +9,11 @@ namespace tenon::core {
 
 class VersionRange {
 public:
-    // Bounds such as ">=1.2 <2", all of which must hold.
+    // Parses bounds such as ">=1.2 <2", all of which must hold. Empty text accepts any version.
     explicit VersionRange(std::string_view text = {});
 
-    // A version that is not dotted numbers is only in a range without bounds.
+    // A version that is not numbers with dots between them is contained only in a range without
+    // bounds.
     bool contains(std::string_view version) const;
 
     const std::string& text() const noexcept { return text_; }

@@ -6,6 +6,7 @@
 #include "dispatch/dispatcher.hpp"
 #include "dispatch/set_target.hpp"
 #include "dispatch/workers.hpp"
+#include "function/error_handler.hpp"
 
 namespace tenon::core {
 
@@ -44,7 +45,7 @@ ExternalRef<Source> Source::make(Queue& queue, const tn_source_desc& desc) {
         queue, static_cast<tn_source_kind>(desc.kind),
         desc.label && *desc.label ? fmt::format(" {}", desc.label) : " on " + queue.name());
     try {
-        made->extras_ = SharedPtr(&Extras::of(made->header()));
+        made->weak_self_ = SharedPtr(&SideTable::of(made->header()));
         set_target(*made, &queue);
         if (watch) {
             const ManagerLock manager_lock;
@@ -175,7 +176,7 @@ void Source::call(const SharedHandler& handler, std::uint64_t data) const noexce
 // releases the handler. `pending` makes a reload wait until that has happened.
 void Source::emit(const SharedHandler& handler, std::uint64_t data) const noexcept {
     const PendingWork pending = PendingWork::of(handler ? handler->function.handle() : nullptr);
-    const OwnedValue self = extras_->lock();
+    const OwnedValue self = strong_reference(*weak_self_);
     if (!self.handle()) return;
     run_unattended(
         Class::of(header()).runtime, [&] { return "a handler of " + name(); },

@@ -7,8 +7,7 @@
 #include <tenon/source.h>
 
 #include "dispatch/queue.hpp"
-#include "object/code/work.hpp"
-#include "object/instances/extras.hpp"
+#include "function/pending_work.hpp"
 #include "source/watch.hpp"
 
 namespace tenon::core {
@@ -53,8 +52,8 @@ private:
     void emit(const SharedHandler& handler, std::uint64_t data) const noexcept;
 
     const tn_source_kind kind_;
-    const std::string suffix_; // Ends name() with the label, or else the first queue's name.
-    SharedPtr<Extras> extras_; // A weak reference to this source, which only make() sets.
+    const std::string suffix_;       // Ends name() with the label, or else the first queue's name.
+    SharedPtr<SideTable> weak_self_; // A weak reference to this source, which only make() sets.
     // The watch is null for a data source, and after cancellation.
     std::unique_ptr<Watch> watch_ TENON_GUARDED_BY(manager_access);
 

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "base/failure.hpp"
-#include "plugin/changes.hpp"
-#include "plugin/elf_file.hpp"
+#include "library/elf_file.hpp"
 #include "plugin/linkage.hpp"
+#include "reload/changes.hpp"
 
 namespace {
 

@@ -1,4 +1,4 @@
-// The gate protocol of src/object/code/gate.cpp. reload.pml runs it.
+// The gate protocol of src/gate/gate.cpp. reload.pml runs it.
 //
 // Each plugin has one gate and one object. A reloader needs no store buffer, because a mutex drains
 // its stores before it reads any frame, and before it reopens.
@@ -14,11 +14,11 @@
 #include "threads.pml"
 
 bool closed[3];
-bool door_in_use, admits_queues;
-bool asleep[THREADS];  // Door::openings has not changed since the thread read it.
+bool closing_in_force, admits_queue_workers;
+bool asleep[THREADS];  // The closing that the thread waits for has not ended.
 bool marked[THREADS];  // attention::watched
 byte watched[THREADS]; // Thread::watched, as a depth; 0 is null.
-byte pending;          // Class::pending_work
+byte pending;          // Arena::pending_work
 byte current = A;      // tn_type::current
 
 // Ghosts.
@@ -54,7 +54,7 @@ inline leave(gate) { atomic { running[gate]--; pop_frame() }; attend() }
 inline pass_or_wait(gate) {
     d_step {
         drain(me);
-        asleep[me] = closed[gate] && !REENTERS && !(admits_queues && drains_queues);
+        asleep[me] = closed[gate] && !REENTERS && !(admits_queue_workers && drains_queues);
         passed = !asleep[me]
     }
     if
@@ -119,9 +119,9 @@ inline update(gate) {
 inline close(gate) {
     atomic {
 #ifndef NO_DOOR
-        !door_in_use;
+        !closing_in_force;
 #endif
-        door_in_use = true; admits_queues = true; closed[gate] = true
+        closing_in_force = true; admits_queue_workers = true; closed[gate] = true
     }
 #ifndef NO_CLOSE_BARRIER
     membarrier()
@@ -130,7 +130,7 @@ inline close(gate) {
 
 // ClosedGates::reopen
 inline reopen(gate) {
-    atomic { closed[gate] = false; door_in_use = false; asleep[0] = false; asleep[1] = false }
+    atomic { closed[gate] = false; closing_in_force = false; asleep[0] = false; asleep[1] = false }
 }
 
 // watch_calls_inside. The mark may arrive after the call has ended.
@@ -164,7 +164,7 @@ inline close_gates(gate) {
 polling:
         look(gate);
         if
-        :: atomic { admits_queues -> admits_queues = false } // shut_out_queues
+        :: atomic { admits_queue_workers -> admits_queue_workers = false } // shut_out_queue_workers
 #ifdef NO_SECOND_LOOK
             break
 #else

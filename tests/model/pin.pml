@@ -1,4 +1,4 @@
-// The pin protocol of src/object/code/owner.cpp: two threads use a generation with one class while
+// The pin protocol of src/lifetime/pin_count.cpp: two threads use a generation with one class while
 // a third unloads it. Choose a scenario with -D:
 //
 //   HANDING   one thread creates an object, and the other destroys it
@@ -18,7 +18,7 @@
 
 bool published = true;  // tn_type::current
 bool flagged[THREADS];  // attention::collect
-bool locked;            // Owners::mutex, which guards the next three.
+bool locked;            // owners_mutex, which guards the next three.
 byte reported[USERS];
 short pins;
 bool enlisted;
@@ -33,7 +33,7 @@ byte closes;
 inline lock() { d_step { !locked -> locked = true; drain(me) } }
 inline unlock() { drain(me); locked = false }
 
-// Pool::Cache::report. The lock has drained this thread's buffer, so any balance comes from memory.
+// Pool::Cache::take_change. The lock has drained this thread's buffer, so any balance comes from memory.
 inline report(t) {
     pins = pins + (memory[BALANCE(t)] - reported[t] + 384) % 256 - 128;
     reported[t] = memory[BALANCE(t)]
@@ -67,7 +67,7 @@ inline flag_threads_inside() {
     skip
 }
 
-// Owner::collect and take_idle. With one owner, a second turn of the loop would find nothing.
+// PinCount::collect and take_unused. With one owner, a second turn of the loop would find nothing.
 inline collect() {
     lock();
     if
@@ -81,7 +81,7 @@ inline collect() {
         unlock()
     }
     if
-    :: d_step { idle -> idle = false; closes++ } // retire_classes and Owner::close
+    :: d_step { idle -> idle = false; closes++ } // Owner::finish
     :: !idle
     fi
 }
@@ -98,7 +98,7 @@ inline attend() {
 inline enter() { push_frame(CLASS); running++ }
 inline leave() { d_step { running--; pop_frame() }; attend() }
 
-// Pool::take or give_back, and Class::note_change with Owner::settle.
+// Pool::take or give_back, and PinCount::note_change.
 inline change_share(by) {
     d_step {
         holders = holders + by;
@@ -144,7 +144,7 @@ inline create() {
     fi
 }
 
-// release_last and Class::free_header
+// release_last_reference and Arena::free_header
 inline destroy() { enter(); change_share(-1); leave() }
 
 // Pin::attach
@@ -203,7 +203,7 @@ proctype second(byte me) {
     finished++
 }
 
-// tn_plugin::withdraw, Generations::retire and Owner::withdraw
+// tn_plugin::unload_if_unwanted, Generations::retire and Owner::withdraw
 proctype unloader(byte me) {
     VARIABLES;
     published = false;

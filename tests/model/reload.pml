@@ -67,16 +67,16 @@ active proctype second() {
     finished++
 }
 
-// migrate
+// Reload::run
 proctype reloader(byte gate) {
     byte top, found, copy[THREADS];
     bool gave_up_early;
     close_gates(gate);
-    atomic { // Move::copy_properties
+    atomic { // ClassMove::carry_data
         swapping[gate] = true;
         copy[0] = memory[STATE(gate, 0)]; copy[1] = memory[STATE(gate, 1)]
     }
-    d_step { // Move::commit and publish
+    d_step { // ClassMove::swap and tn_plugin::publish
         memory[STATE(gate, 0)] = copy[0]; memory[STATE(gate, 1)] = copy[1];
         copy[0] = 0; copy[1] = 0;
 #ifdef CREATING

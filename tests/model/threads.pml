@@ -90,7 +90,7 @@ inline push_frame(gate) {
 // The store in tn_leave. Without membarrier, tn_leave_slow always follows it with a fence.
 inline pop_frame() { depth--; store(TOP(me), depth); light_barrier() }
 
-// frame_inside. The top and each frame are separate loads, and the thread runs on between them.
+// find_frame. The top and each frame are separate loads, and the thread runs on between them.
 // `found` becomes the depth of the outermost frame that names the gate, or 0.
 inline frame_inside(t, gate) {
     do

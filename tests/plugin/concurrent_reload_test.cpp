@@ -47,6 +47,26 @@ TEST_F(ConcurrentReload, TimesOutOnALongCallAndChangesNothing) {
     EXPECT_EQ(worker->bump(), 3);
 }
 
+TEST_F(ConcurrentReload, ATimeoutOfZeroInCMeansTheDefaultAndANegativeOneDoesNotWait) {
+    const auto worker = create("test.Mover");
+    const auto reload_in_c = [&](std::int64_t timeout_ns) {
+        return tn_plugin_reload(plugin.handle(), plugin_path("worker2").c_str(), timeout_ns,
+                                nullptr, nullptr);
+    };
+    {
+        BlockedCall call(worker);
+        EXPECT_EQ(reload_in_c(-1), TN_TIMED_OUT);
+    }
+    std::future<tn_status> reloading;
+    worker->run([&] {
+        const Attempt attempt;
+        reloading = std::async(std::launch::async, reload_in_c, 0);
+        while (!attempt.has_ended()) std::this_thread::yield();
+    });
+    EXPECT_EQ(reloading.get(), TN_OK);
+    EXPECT_EQ(worker->version(), 2);
+}
+
 TEST_F(ConcurrentReload, ARunningCallMayReenterAndEndsOnTheOldCode) {
     const auto worker = create("test.Mover");
     reload_during(*this, worker, [&](const Attempt& attempt) {

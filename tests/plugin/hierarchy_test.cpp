@@ -139,6 +139,25 @@ TEST_F(Zoo, AnObjectStaysIfALevelWithStateIsNotReloadable) {
                           "type is reloadable in both versions"));
 }
 
+TEST_F(Zoo, AnObjectThatStaysLosesNoProperty) {
+    add("test.HostBase", {sized(TN_MEMBER_STATE, 8)});
+    const tenon::Ref<> tamed = runtime.create("zoo.Tamed", {{"treats", 3}});
+    reload(3);
+    EXPECT_EQ(tamed.get<int>("treats"), 3);
+}
+
+TEST_F(Zoo, ARestoreHookOfAParentInTheHostMayTakeAPropertyThatIsDropped) {
+    const auto restore = [](void*, tn_saved* saved) {
+        tn_value treats{};
+        if (tn_saved_take(saved, "treats", &treats)) note(std::to_string(treats.as.i));
+    };
+    add("test.HostBase", {code(TN_MEMBER_RESTORE, restore)});
+    const tenon::Ref<> tamed = runtime.create("zoo.Tamed", {{"treats", 3}});
+    reload(3);
+    EXPECT_EQ(take_log(), Log{"3"});
+    EXPECT_EQ(tamed.get<int>("rewards"), 0);
+}
+
 TEST_F(Zoo, TwoPluginsMayNotInheritFromEachOther) {
     EXPECT_TRUE(runtime.create("farm.Goat"));
     EXPECT_FAILS(TN_WRONG_STATE, "two plugins would inherit code from each other",

@@ -27,6 +27,10 @@ struct Dog : Animal {
 
 struct Fixed {};
 
+struct Tamed {
+    int treats = 0;
+};
+
 struct Meddler : Speaker {
     std::string speak() const override { return {}; }
     int legs() const override { return 0; }
@@ -58,7 +62,10 @@ TENON_EXPORT(tenon::type<Dog>("zoo.Dog")
                  .reloadable());
 TENON_EXPORT(
     tenon::type<Fixed>("zoo.Drifter").extends(VERSION == 3 ? "zoo.Animal" : TN_TYPE_OBJECT));
-TENON_EXPORT(tenon::type<Fixed>("zoo.Tamed").extends("test.HostBase").reloadable());
+TENON_EXPORT(tenon::type<Tamed>("zoo.Tamed")
+                 .extends("test.HostBase")
+                 .property<&Tamed::treats>(VERSION == 3 ? "rewards" : "treats")
+                 .reloadable());
 TENON_EXPORT(tenon::type<Fixed>("zoo.Mutual").extends("farm.Barn"));
 TENON_EXPORT(tenon::type<Meddler>("zoo.Meddler").method<&Meddler::extend>("extend"));
 

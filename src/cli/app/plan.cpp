@@ -153,19 +153,17 @@ private:
         const MemberInfo* const signal = member(Kind::Signal, entry.from);
         const MemberInfo* const method = member(Kind::Method, entry.to);
         if (!signal || !method) return;
-        const std::vector<tn_shape> given = parts_of(shape_of(signal->signature));
-        const std::vector<tn_shape> taken = parts_of(shape_of(method->signature));
-        const bool has_result = !signal->signature.starts_with("void(");
-        if (taken.size() > given.size() ||
-            !std::equal(taken.begin() + 1, taken.end(), given.begin() + 1) ||
-            (has_result && taken[0] != given[0]))
+        const tn_shape given = shape_of(signal->signature);
+        if (tn_shape_check_handler(given, shape_of(method->signature), 0, nullptr) != TN_OK)
             mistakes_.add(entry.to.member.line,
                           fmt::format("the signal {} is {}, and the method {} is {}", signal->name,
                                       signal->signature, method->name, method->signature));
-        if (has_result && entry.is_queued)
-            mistakes_.add(
-                entry.from.member.line,
-                fmt::format("the signal {} has a result, so it cannot be queued", signal->name));
+        // A handler of the signal's own shape always fits, so this checks only the queuing.
+        if (entry.is_queued)
+            mistakes_.attempt(entry.from.member.line, [&] {
+                explain([&] { return "cannot queue " + signal->name; },
+                        [&] { checked(tn_shape_check_handler, given, given, TN_CONNECT_QUEUED); });
+            });
         if (signal->name == TN_SIGNAL_NOTIFY && entry.detail &&
             !members_of(type_at(entry.from.object)).find(Kind::Link, entry.detail.text))
             member(Kind::Property, {entry.from.object, entry.detail});

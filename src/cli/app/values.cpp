@@ -59,25 +59,14 @@ Value value_of(const toml::node& node, tn_shape shape, const AppFile& app) {
     fail(TN_WRONG_TYPE, "expected {} but got a table", type);
 }
 
-long double number_in(const Value& value) {
-    if (value.kind() == TN_KIND_FLOAT) return value.as<double>();
-    if (value.kind() == TN_KIND_INT) return value.as<std::int64_t>();
-    return value.as<std::uint64_t>();
-}
-
 template <class Read> Value checked_for(const MemberInfo& property, Read read) {
     const auto context = [&] { return "cannot set " + property.name; };
     return explain(context, [&] {
         if (!property.writable) fail(TN_INVALID_ARGUMENT, "it is read-only");
         const tn_shape shape = shape_of(property.signature);
         Value value = converted(read(shape), shape);
-        const auto& [minimum, maximum] = std::tie(property.minimum, property.maximum);
-        if (minimum.kind() != TN_KIND_NONE && !(number_in(value) >= number_in(minimum)))
-            fail(TN_OUT_OF_RANGE, "{} is out of range: the minimum is {}", value.to_string(),
-                 minimum.to_string());
-        if (maximum.kind() != TN_KIND_NONE && !(number_in(value) <= number_in(maximum)))
-            fail(TN_OUT_OF_RANGE, "{} is out of range: the maximum is {}", value.to_string(),
-                 maximum.to_string());
+        checked(tn_value_check_range, value.handle(), shape, property.minimum.handle(),
+                property.maximum.handle());
         return value;
     });
 }

@@ -1,0 +1,15 @@
+// Checking a type's descriptor, which is a list of members, and copying it into a Definition.
+#pragma once
+
+#include "type/definition.hpp"
+
+namespace tenon::core {
+
+// A descriptor that comes from a manifest lists the type's members without their code and sizes.
+enum class DescriptorSource : std::uint8_t { Code, Manifest };
+
+// `origin` says where the type comes from, such as a file's name, in error messages.
+std::shared_ptr<Definition> read_descriptor(const tn_type_desc& desc, std::string_view origin,
+                                            DescriptorSource source = DescriptorSource::Code);
+
+} // namespace tenon::core

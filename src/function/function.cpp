@@ -1,0 +1,81 @@
+#include "function/function.hpp"
+
+#include "lifetime/frame_notes.hpp"
+
+namespace tenon::core {
+namespace {
+
+Function& checked_function(tn_object* handle) {
+    if (Arena::of(require(handle, "the function")).kind != Arena::Kind::Functions)
+        fail(TN_WRONG_TYPE, "a {} is not a function", tn_object_type_name(handle));
+    return Function::of(*handle);
+}
+
+void check_shape(const Function& function, const Shape& call) {
+    if (&function.callable.shape() != &call)
+        fail(TN_WRONG_TYPE, "the function is {}, not {}", function.callable.shape().name,
+             call.name);
+}
+
+} // namespace
+
+const Shape& function_shape(tn_object* function) {
+    return checked_function(function).callable.shape();
+}
+
+OwnedValue share_function(tn_object* function, const Shape& call) {
+    if (function) check_shape(checked_function(function), call);
+    return OwnedValue::share(TN_KIND_FUNCTION, function);
+}
+
+void hold_home_or_fail(const Function& function, const tn_frame& frame) {
+    if (!function.weak_home)
+        fail(TN_WRONG_STATE, "the {} that made this function is gone",
+             tn_object_type_name(function.home.object));
+    OwnedValue home = strong_reference(*function.weak_home);
+    if (!home.handle() || function.revoked)
+        fail(TN_WRONG_STATE, "the object whose start hook made this function is gone");
+    hold_until_end_of(frame, *home.detach().as.object);
+}
+
+std::optional<OwnedValue> try_call_function(tn_object& object, const tn_value* arguments) {
+    const Function& function = Function::of(object);
+    const OwnedValue held =
+        function.weak_home ? strong_reference(*function.weak_home) : OwnedValue();
+    if (function.weak_home && !held.handle()) return std::nullopt;
+    std::optional<Entry> at_home;
+    if (function.home.object) at_home.emplace(*function.home.object);
+    if (function.revoked) return std::nullopt;
+    const Entry entry(object);
+    return call_in_frame(function.callable, function.context, arguments);
+}
+
+OwnedValue hold_home(const tn_object& function) noexcept {
+    const Function& state = Function::of(function);
+    return state.weak_home ? strong_reference(*state.weak_home)
+                           : OwnedValue::adopt(tn_object_retain(state.home.object));
+}
+
+} // namespace tenon::core
+
+using namespace tenon::core;
+
+tn_frame* tn_function_enter(tn_object* function, tn_shape shape, tn_fn* call, void** context,
+                            tn_error** error) noexcept {
+    tn_frame* frame = nullptr;
+    guard(error, [&] {
+        const Function& state = checked_function(function);
+        if (state.callable.shape().id != shape) check_shape(state, Shape::from_id(shape));
+        require(call, "the call") = state.callable.typed();
+        require(context, "the context") = state.context;
+        tn_frame* const entered = enter(*function->gate, function);
+        try {
+            if (TN_UNLIKELY(state.weak_home || state.revoked)) hold_home_or_fail(state, *entered);
+        } catch (...) {
+            tn_leave(entered);
+            throw;
+        }
+        frame = entered;
+    });
+    return frame;
+}

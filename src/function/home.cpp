@@ -1,0 +1,32 @@
+#include "function/home.hpp"
+
+#include <tenon/runtime.h>
+
+namespace tenon::core {
+
+Home running_home() noexcept {
+    if (const HomeScope* const scope = HomeScope::of_innermost_frame()) return scope->home;
+    const tn_frame* const frame = innermost_frame();
+    if (!frame || !frame->object) return {};
+    Object& object = *static_cast<Object*>(frame->object);
+    switch (Arena::of(frame->gate).kind) {
+    case Arena::Kind::Instances: return {&object, object.state};
+    case Arena::Kind::Functions: return static_cast<const HomeBound*>(object.state)->home;
+    default: return {};
+    }
+}
+
+} // namespace tenon::core
+
+using namespace tenon::core;
+
+tn_object* tn_object_self() noexcept {
+    const auto [object, state] = running_home();
+    return object && object->state == state && object->is_live() ? object : nullptr;
+}
+
+tn_runtime* tn_runtime_current() noexcept {
+    if (const Object* object = running_home().object) return Arena::of(*object).runtime;
+    const tn_frame* const frame = innermost_frame();
+    return frame ? Arena::of(frame->gate).runtime : nullptr;
+}

@@ -1,0 +1,187 @@
+#include "function/managed_thread.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include <fmt/format.h>
+#include <tenon/thread.h>
+
+#include "base/platform/scheduler.hpp"
+#include "function/error_handler.hpp"
+#include "function/function.hpp"
+
+using namespace tenon::core;
+
+namespace {
+
+constinit Mutex managed_threads_mutex;
+
+struct ManagedThreads {
+    Condition one_ended;
+    std::list<tn_thread*> unfinished TENON_GUARDED_BY(managed_threads_mutex);
+    bool is_exiting TENON_GUARDED_BY(managed_threads_mutex) = false;
+};
+
+constinit thread_local tn_thread* running_thread = nullptr;
+
+// Returns the owner whose code a thread will run. The functions of a plugin that is linked into the
+// program belong to the host, so for those the owner is the plugin that is making the call.
+Owner& owner_for(const tn_object& body) noexcept {
+    Owner& own = Owner::of(Arena::of(body));
+    const tn_frame* const frame = innermost_frame();
+    if (!own.is_host() || !frame) return own;
+    Owner& caller = Owner::of(Arena::of(frame->gate));
+    return caller.is_host() ? own : caller;
+}
+
+} // namespace
+
+struct tn_thread final : Counted {
+    enum class Phase : std::uint8_t { Waiting, Running, Ended };
+
+    tn_thread(tn_object* body, const char* label)
+        : function(share_function(body, Shape::parse("void()"))),
+          name(label && *label ? fmt::format("thread {}", label) : "an unnamed thread"),
+          owner(owner_for(*body)), runtime(tn_runtime_current()), home(hold_home(*body)),
+          has_home(Function::of(*body).home.object),
+          pin(std::in_place, *body, TN_HOLDER_THREAD, name) {
+        if (&owner != &Owner::of(Arena::of(*body))) pin.emplace(owner, TN_HOLDER_THREAD, name);
+    }
+
+    void ask_to_stop() noexcept TENON_REQUIRES(managed_threads_mutex) {
+        is_asked = true;
+        asked.notify_all();
+    }
+
+    void obey_owners_request() noexcept TENON_REQUIRES(managed_threads_mutex) {
+        if (owner.stop_request == Owner::StopRequest::AllThreads ||
+            (owner.stop_request == Owner::StopRequest::ThreadsWithoutHome && !has_home))
+            ask_to_stop();
+    }
+
+    // Returns true to the first caller only, who must then call run().
+    bool claim() noexcept {
+        const Lock lock(managed_threads_mutex);
+        if (phase != Phase::Waiting) return false;
+        phase = Phase::Running;
+        return true;
+    }
+
+    // Pushing the frame cannot throw: the thread is attached, and far from the limit on calls.
+    void run() noexcept { // NOLINT(*-exception-escape)
+        const Function& body = Function::of(*function.handle());
+        tn_thread* const outer = std::exchange(running_thread, this);
+        if (!body.revoked && (home.handle() || !has_home)) {
+            const DelegatedCall call(body.home, owner.threads(), nullptr);
+            run_unattended(
+                runtime.get(), [&] { return name; },
+                [&] { call_in_frame(body.callable, body.context, nullptr); });
+        }
+        end();
+        running_thread = outer;
+    }
+
+    // The thread lets go of everything first, so that it holds nothing once a join has returned.
+    void end() noexcept {
+        pin.reset();
+        function = {};
+        home = {};
+        ManagedThreads& threads = immortal<ManagedThreads>();
+        const Lock lock(managed_threads_mutex);
+        phase = Phase::Ended;
+        threads.unfinished.erase(position);
+        threads.one_ended.notify_all();
+    }
+
+    OwnedValue function;
+    const std::string name;
+    Owner& owner;
+    const SharedPtr<tn_runtime> runtime;
+    OwnedValue home;
+    const bool has_home;
+    std::optional<Pin> pin;
+
+    std::atomic<bool> is_asked = false; // It is written under the mutex, and may be read without.
+    Condition asked;
+    Phase phase TENON_GUARDED_BY(managed_threads_mutex) = Phase::Waiting;
+    std::list<tn_thread*>::iterator position TENON_GUARDED_BY(managed_threads_mutex);
+};
+
+namespace tenon::core {
+
+void ask_threads_to_stop(Owner& owner, Owner::StopRequest which) noexcept {
+    const Lock lock(managed_threads_mutex);
+    owner.stop_request = std::max(owner.stop_request.load(), which);
+    for (tn_thread* each : immortal<ManagedThreads>().unfinished)
+        if (&each->owner == &owner) each->obey_owners_request();
+}
+
+void stop_all_threads(Clock::time_point deadline) noexcept {
+    if (scheduler::has_lost_threads()) return;
+    ManagedThreads& threads = immortal<ManagedThreads>();
+    const Lock lock(managed_threads_mutex);
+    if (std::exchange(threads.is_exiting, true)) return;
+    for (tn_thread* each : threads.unfinished) each->ask_to_stop();
+    // If a managed thread is the one that called exit(), it cannot wait for itself.
+    while (threads.unfinished.size() > (running_thread ? 1 : 0))
+        if (!threads.one_ended.wait(managed_threads_mutex, deadline)) return;
+}
+
+} // namespace tenon::core
+
+tn_status tn_thread_start(tn_object* body, const char* label, tn_thread** thread,
+                          tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(thread, "the thread");
+        auto made = SharedPtr<tn_thread>::make(&require(body, "the function"), label);
+        {
+            ManagedThreads& threads = immortal<ManagedThreads>();
+            const Lock lock(managed_threads_mutex);
+            made->position = threads.unfinished.insert(threads.unfinished.end(), made.get());
+            made->obey_owners_request();
+        }
+        try {
+            // If a hook starts the thread during a reload, the reload may yet discard the state
+            // that the thread uses. No gate would stop the thread, so it waits for the outcome.
+            start_attached_thread("tenon thread", [made, closing = this_thread_closing] {
+                if (closing != 0) wait_for_reopening(closing);
+                if (made->claim()) made->run();
+            });
+        } catch (...) {
+            made->end();
+            throw;
+        }
+        *thread = made.detach();
+    });
+}
+
+void tn_thread_request_stop(tn_thread* thread) noexcept {
+    if (!thread) return;
+    const Lock lock(managed_threads_mutex);
+    thread->ask_to_stop();
+}
+
+void tn_thread_join(tn_thread* thread) noexcept {
+    if (!thread || thread == running_thread) return;
+    // A thread that has not begun may be waiting for this thread's reload to end. Waiting for it
+    // would deadlock, so its function runs here instead.
+    if (is_closing_thread() && thread->claim()) return thread->run();
+    const Lock lock(managed_threads_mutex);
+    while (thread->phase != tn_thread::Phase::Ended)
+        immortal<ManagedThreads>().one_ended.wait(managed_threads_mutex);
+}
+
+void tn_thread_release(tn_thread* thread) noexcept {
+    if (thread) thread->release();
+}
+
+bool tn_thread_wait_for_stop(int64_t timeout_ns) noexcept {
+    tn_thread* const self = running_thread;
+    if (!self) std::this_thread::sleep_for(duration_of(timeout_ns));
+    if (!self || timeout_ns <= 0) return self && self->is_asked;
+    const Clock::time_point deadline = deadline_after(timeout_ns);
+    const Lock lock(managed_threads_mutex);
+    for (bool in_time = true; in_time && !self->is_asked;)
+        in_time = self->asked.wait(managed_threads_mutex, deadline);
+    return self->is_asked;
+}

@@ -1,0 +1,81 @@
+// Creating and destroying function objects.
+#include "base/descriptor.hpp"
+#include "function/error_handler.hpp"
+#include "function/function.hpp"
+#include "lifetime/module.hpp"
+
+namespace tenon::core {
+namespace {
+
+// A function that owns the context that the user has given it.
+struct UserFunction final : Function {
+    UserFunction(const Shape& shape, const tn_function_desc& desc, Home made_in) noexcept
+        : destroy_context(desc.destroy) {
+        home = made_in;
+        callable = {shape, desc.call, desc.invoke};
+        context = desc.context;
+    }
+
+    void destroy(const Entry& entry) noexcept override;
+
+    void (*destroy_context)(void*);
+};
+
+static_assert(sizeof(UserFunction) <= built_in_state_bytes);
+
+// The context's destructor may use the home's state. So if the home object still lives, this holds
+// it, and keeps the function in its list of closures, until that destructor has returned.
+void UserFunction::destroy(const Entry& entry) noexcept {
+    {
+        const auto weak = SharedPtr<SideTable>::adopt(weak_home);
+        Closures* const list = weak          ? weak->find<Closures>()
+                               : home.object ? find_attachment<Closures>(*home.object)
+                                             : nullptr;
+        const OwnedValue held = weak ? strong_reference(*weak) : OwnedValue::adopt(home.object);
+        if (!held.handle() && list) list->remove(*this);
+        if (!held.handle()) home = {};
+        if (destroy_context) destroy_context(context);
+        if (held.handle()) list->remove(*this);
+        home = {};
+    }
+    report_raised(entry);
+}
+
+Object& make_function(const Owner& owner, const tn_function_desc& desc) {
+    const Shape& shape = Shape::from_id(desc.shape);
+    if (shape.form != Shape::Form::Call || !desc.call)
+        fail(TN_INVALID_ARGUMENT, "a function needs code and the shape of a call");
+    const Home home = desc.flags & TN_FUNCTION_DETACHED ? Home() : running_home();
+    const HomeScope* const scope = HomeScope::of_innermost_frame();
+    const bool is_weak = home.object && scope && scope->purpose == HomeScope::Purpose::Starting;
+
+    const Entry entry(enter(owner.functions(), nullptr));
+    Object& object = allocate_built_in(owner.functions());
+    auto* const function = new (object.state) UserFunction(shape, desc, home);
+    try {
+        if (home.object) attachment<Closures>(*home.object).add(*function);
+    } catch (...) {
+        free_built_in(owner.functions(), object);
+        throw;
+    }
+    if (is_weak)
+        function->weak_home = tn_weak_retain(SideTable::find(*home.object));
+    else
+        tn_object_retain(home.object);
+    object.set_phase(Object::Phase::Live);
+    return object;
+}
+
+} // namespace
+} // namespace tenon::core
+
+using namespace tenon::core;
+
+tn_status tn_function_new(tn_module* module, const tn_function_desc* desc, tn_object** function,
+                          tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(function, "the function");
+        require_descriptor(desc, "the descriptor");
+        *function = &make_function(owner_of_code(module, desc->call), *desc);
+    });
+}

@@ -1,0 +1,40 @@
+// Pushing a frame on the calling thread's stack of calls. This is the first half of entering a
+// gate; it does not look at whether the gate is closed.
+#pragma once
+
+#include <functional>
+
+#include "gate/thread.hpp"
+
+namespace tenon::core {
+
+// Attaches the thread if need be. Fails if calls already nest as deeply as they may.
+TN_SLOW tn_frame* push_frame_slow(const tn_gate* gate, tn_object* object);
+
+// For work that must not fail. It may use the few frames that are reserved beyond the limit on
+// nested calls.
+TN_SLOW tn_frame* push_frame_regardless(const tn_gate* gate, tn_object* object) noexcept;
+
+// Returns whether the thread may push `frame` with push_frame_at(). It may not before its first
+// call, at the limit on nested calls, or where a push needs a real fence.
+TN_INLINE bool can_push_quickly(const tn_frame* frame) noexcept {
+    return TN_LIKELY(std::less<const tn_frame*>()(frame, tn_this_thread.limit));
+}
+
+// `frame` must be the top of the thread's stack.
+TN_INLINE void push_frame_at(tn_frame* frame, const tn_gate* gate, tn_object* object) noexcept {
+    frame->object = object;
+    __atomic_store_n(&frame->gate, gate, __ATOMIC_RELEASE);
+    __atomic_store_n(&tn_this_thread.top, frame + 1, __ATOMIC_RELEASE);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+// A gate is not freed while a frame names it. `object` may be null.
+TN_INLINE tn_frame* push_frame(const tn_gate* gate, tn_object* object) {
+    tn_frame* const frame = tn_this_thread.top;
+    if (TN_UNLIKELY(!can_push_quickly(frame))) return push_frame_slow(gate, object);
+    push_frame_at(frame, gate, object);
+    return frame;
+}
+
+} // namespace tenon::core

@@ -1,0 +1,122 @@
+// Each thread's stack of running calls, and how other threads look at it. A call is one frame,
+// which names the gate that the call has entered.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <functional>
+
+#include <tenon/call.h>
+
+#include "base/limits.hpp"
+#include "base/mutex.hpp"
+
+namespace tenon::core {
+
+// The bits of tn_stack::attention. While any is set, ending a call takes the slow path, which does
+// what the bit asks for.
+namespace attention {
+inline constexpr std::uint32_t notes = 1;    // A FrameNote is set, or a release is postponed.
+inline constexpr std::uint32_t collect = 2;  // Unloaded code waits for this thread to leave it.
+inline constexpr std::uint32_t fenced = 4;   // There is no membarrier, so leaving needs a fence.
+inline constexpr std::uint32_t sweep = 8;    // Freeing something waits for this thread's hazard.
+inline constexpr std::uint32_t watched = 16; // A reload waits for `Thread::watched` to end.
+} // namespace attention
+
+// Each frame has two hazard pointers, which lie a fixed number of frames after it. The distance is
+// not a whole number of pages, because the processor would then mistake a store to the frame for a
+// store to its hazards, and stall.
+using Hazards = std::array<std::atomic<const void*>, 2>;
+inline constexpr std::size_t hazard_distance = limits::call_depth + 128;
+
+inline Hazards& hazards_of(const tn_frame* frame) noexcept {
+    static_assert(sizeof(Hazards) == sizeof(tn_frame));
+    return *reinterpret_cast<Hazards*>(const_cast<tn_frame*>(frame) + hazard_distance);
+}
+
+// What is left to do when a call ends. Most calls leave nothing.
+struct FrameNote {
+    tn_error* raised;  // The error that the call's code has raised, to be given to the caller.
+    tn_object* held;   // A reference to release.
+    bool holds_object; // The frame has a reference to its own object, to be released as well.
+};
+
+// Guards the list of thread records, and which thread has each of them.
+extern TN_HIDDEN constinit Mutex threads_mutex;
+
+// The library's record of one thread. Records are never freed: a new thread takes over the record
+// of a thread that has ended, and with it the allocator caches that belong to its index.
+struct Thread {
+    FrameNote& note(const tn_frame* frame) const noexcept { return notes[frame - frames]; }
+
+    std::size_t index = 0;
+    tn_frame* frames = nullptr; // The bottom of the stack.
+    FrameNote* notes = nullptr; // One for each frame.
+
+    // The call that a reload is waiting for; see watch_calls_inside().
+    std::atomic<const tn_frame*> watched = nullptr;
+
+    // Points to the thread's tn_this_thread. It is null while no thread has the record.
+    tn_stack* stack TENON_GUARDED_BY(threads_mutex) = nullptr;
+};
+
+// The calling thread's record, which is null until the thread's first call, and a copy of the
+// record's index for the allocator's fast path.
+extern TN_HIDDEN constinit thread_local Thread* this_thread;
+extern TN_HIDDEN constinit thread_local std::size_t this_thread_index;
+
+// Each time that a reload closes gates is a "closing", and closings are numbered from 1. This is
+// the number of the closing that the calling thread has made and not yet ended, or zero.
+extern TN_HIDDEN constinit thread_local std::uint64_t this_thread_closing;
+
+// Gives the calling thread a record, unless it has one.
+Thread& attach_thread();
+
+// Starts a thread that has a record from the outset. The record is allocated before the thread
+// starts, because only the caller can report that there is no memory for it.
+void start_attached_thread(const char* name, std::function<void()> body);
+
+inline std::uint32_t attention_bits() noexcept {
+    return __atomic_load_n(&tn_this_thread.attention, __ATOMIC_RELAXED);
+}
+
+// Returns the bits that were set before.
+inline std::uint32_t set_attention(tn_stack& thread, std::uint32_t bits) noexcept {
+    return __atomic_fetch_or(&thread.attention, bits, __ATOMIC_SEQ_CST);
+}
+
+inline void clear_attention(std::uint32_t bits) noexcept {
+    __atomic_fetch_and(&tn_this_thread.attention, ~bits, __ATOMIC_SEQ_CST);
+}
+
+// Returns null if the calling thread is not in a call.
+inline tn_frame* innermost_frame() noexcept {
+    const bool in_call = this_thread && tn_this_thread.top != this_thread->frames;
+    return in_call ? tn_this_thread.top - 1 : nullptr;
+}
+
+// Selects a set of gates. Another thread's frame may name a gate that has been freed, so a filter
+// must only compare addresses.
+using GateFilter = std::function<bool(const tn_gate*)>;
+
+bool is_this_thread_inside(const GateFilter& gates) noexcept;
+
+// Counts the threads that have a frame in one of the gates. It is certain to see a frame only if
+// the frame was pushed before the latest heavy_barrier().
+std::size_t count_threads_inside(const GateFilter& gates) noexcept;
+
+// Sets attention bits on each thread that is inside one of the gates, and returns whether there was
+// any. Each of those threads is certain to see the bits when it leaves.
+bool flag_threads_inside(const GateFilter& gates, std::uint32_t bits) noexcept;
+
+// Like flag_threads_inside(), for the threads that have `address` as a hazard pointer.
+bool flag_threads_holding(const void* address, std::uint32_t bits) noexcept;
+
+// Marks the outermost call that each thread is running inside the gates.
+void watch_calls_inside(const GateFilter& gates) noexcept;
+
+// Returns whether a call that watch_calls_inside() has marked is still running.
+bool is_watched_call_inside(const GateFilter& gates) noexcept;
+
+} // namespace tenon::core

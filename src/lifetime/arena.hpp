@@ -1,0 +1,92 @@
+// An arena holds objects that run the same code: it is their gate and their allocator. Each class
+// is an arena, and each owner of code has one more for its functions, its boxes and its tasks.
+#pragma once
+
+#include <string>
+
+#include <tenon/type.h>
+
+#include "lifetime/pin_count.hpp"
+#include "lifetime/pool.hpp"
+
+namespace tenon::core {
+
+// A table for calls by name in which every look-up misses, as no call has so many arguments.
+inline constexpr tn_shortcut vacant_shortcut{0, SIZE_MAX, nullptr, nullptr, nullptr, 0, {}};
+inline constexpr tn_shortcuts no_shortcuts{&vacant_shortcut, 0};
+
+class Arena : public tn_gate {
+public:
+    // An arena of the kind Threads has no objects. Threads that a plugin starts through Tenon run
+    // inside its gate, which is never closed.
+    enum class Kind : std::uint8_t { Instances, Functions, Boxes, Tasks, Threads };
+
+    // Is called with what seems to be an object's last reference; see release_last_reference().
+    using Deleter = void (*)(Object& object) noexcept;
+
+    Arena(Kind of_kind, std::string named, PinCount& code, tn_runtime* in, Deleter deletes)
+        : tn_gate{}, kind(of_kind), deleter(deletes), name(std::move(named)), runtime(in),
+          code_(&code) {
+        methods = no_shortcuts;
+    }
+    Arena(const Arena&) = delete;
+    Arena& operator=(const Arena&) = delete;
+    virtual ~Arena() = default;
+
+    static Arena& of(const tn_gate* gate) noexcept {
+        return static_cast<Arena&>(*const_cast<tn_gate*>(gate));
+    }
+    static Arena& of(const tn_object& object) noexcept { return of(object.gate); }
+
+    // Returns the count of the code that the objects pin. A reload changes it, so use the count
+    // only inside the gate.
+    PinCount& code() const noexcept { return *code_; }
+    void set_code(PinCount& code) noexcept { code_ = &code; }
+
+    // Returns a header with one reference and no state. Call it inside the gate.
+    Object& take_header();
+
+    // Call it inside the gate, once the object's state and side table have gone.
+    void free_header(Object& object) noexcept;
+
+    const Kind kind;
+    const Deleter deleter;
+    const std::string name;    // A type's name, or a word such as "function".
+    tn_runtime* const runtime; // It is null for the functions and boxes that hosts make.
+
+    // Counts the queued work that may point at these objects' states. A reload waits for it.
+    std::atomic<std::size_t> pending_work = 0;
+    Pool pool;
+
+private:
+    TN_SLOW void free_uncached(Object& object) noexcept;
+
+    PinCount* code_;
+};
+
+// Returns the object behind a handle. Refuses a function, a box, and an object that is being built
+// or destroyed.
+Object& live_instance(tn_object* handle);
+
+TN_INLINE Object& Arena::take_header() {
+    Pool::Cache& cache = pool.cache();
+    Object& object = pool.take(cache);
+    code_->note_change(cache);
+    object.gate = this;
+    object.side_table = nullptr;
+    object.references.store(1, std::memory_order_relaxed);
+    object.set_phase(Object::Phase::Building);
+    return object;
+}
+
+TN_INLINE void Arena::free_header(Object& object) noexcept {
+    object.references.store(0, std::memory_order_relaxed);
+    const tn_status status = guard(nullptr, [&] {
+        Pool::Cache& cache = pool.cache();
+        pool.give_back(cache, object);
+        code_->note_change(cache);
+    });
+    if (TN_UNLIKELY(status != TN_OK)) free_uncached(object);
+}
+
+} // namespace tenon::core

@@ -1,0 +1,77 @@
+#include "lifetime/entry.hpp"
+
+#include "gate/hazard.hpp"
+#include "lifetime/frame_notes.hpp"
+#include "lifetime/pin_count.hpp"
+
+namespace tenon::core {
+namespace {
+
+void release_postponed() noexcept {
+    static constinit thread_local bool is_releasing = false;
+    if (destructor_depth > 0 || std::exchange(is_releasing, true)) return;
+    while (tn_object* const object = take_postponed()) tn_object_release(object);
+    is_releasing = false;
+}
+
+// Releases the references that a call has kept, and returns the error that it has raised. The frame
+// has been popped, and a destructor that runs here may reuse it, so its note is taken first.
+tn_error* act_on_note(const tn_frame* frame) noexcept {
+    const FrameNote note = take_note(frame);
+    if (note.holds_object) tn_object_release(frame->object);
+    tn_object_release(note.held);
+    release_postponed();
+    return note.raised;
+}
+
+} // namespace
+
+bool pass_or_wait(tn_frame* frame) noexcept {
+    const std::uint64_t closing = closing_to_wait_for(frame);
+    if (closing == 0) return true;
+    tn_leave(frame);
+    wait_for_reopening(closing);
+    return false;
+}
+
+void wait_at_gate(tn_frame* frame) noexcept {
+    const tn_frame call = *frame;
+    while (is_closed(*call.gate) && !pass_or_wait(frame))
+        push_frame_regardless(call.gate, call.object);
+}
+
+void throw_raised(const tn_frame* frame) {
+    if (tn_error* raised = take_raised(frame)) throw Failure(raised);
+}
+
+} // namespace tenon::core
+
+using namespace tenon::core;
+
+tn_frame* tn_enter_slow(tn_object* object, tn_frame* pushed, tn_error** error) noexcept {
+    if (pushed) {
+        wait_at_gate(pushed);
+        return pushed;
+    }
+    tn_frame* frame = nullptr;
+    guard(error, [&] { frame = enter(*object->gate, object); });
+    return frame;
+}
+
+tn_error* tn_leave_slow(tn_frame* frame) noexcept {
+    light_barrier();
+    tn_error* raised = nullptr;
+    if (attention_bits() & attention::notes) raised = act_on_note(frame);
+    if ((attention_bits() & attention::watched) &&
+        std::less_equal<>()(frame, this_thread->watched.load()))
+        clear_attention(attention::watched);
+    if (attention_bits() & attention::sweep) {
+        clear_attention(attention::sweep);
+        Retirable::sweep();
+    }
+    if (attention_bits() & attention::collect) {
+        clear_attention(attention::collect);
+        PinCount::collect();
+    }
+    return raised;
+}

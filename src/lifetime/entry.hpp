@@ -1,0 +1,62 @@
+// Entering and leaving a gate from within the library, and the slow paths of tn_enter and tn_leave.
+#pragma once
+
+#include "base/failure.hpp"
+#include "gate/frame.hpp"
+#include "gate/gate.hpp"
+
+namespace tenon::core {
+
+// Call this after pushing `frame` and finding its gate closed. It returns true if the call may go
+// on all the same. Otherwise it pops the frame, waits until the gate has reopened, and returns
+// false.
+TN_SLOW bool pass_or_wait(tn_frame* frame) noexcept;
+
+// Like pass_or_wait(), but always returns with the frame pushed and free to go on.
+TN_SLOW void wait_at_gate(tn_frame* frame) noexcept;
+
+// Pushes a frame, and waits while the gate is closed. `object` may be null.
+TN_INLINE tn_frame* enter(const tn_gate& gate, tn_object* object) {
+    tn_frame* const frame = push_frame(&gate, object);
+    if (is_closed(gate)) wait_at_gate(frame);
+    return frame;
+}
+
+// Like enter(), for work that must not fail, such as cleaning up. It ignores the limit on nested
+// calls, although any call that the work then makes is refused.
+TN_INLINE tn_frame* enter_regardless(const tn_gate& gate, tn_object* object) noexcept {
+    tn_frame* frame = tn_this_thread.top;
+    if (TN_LIKELY(can_push_quickly(frame)))
+        push_frame_at(frame, &gate, object);
+    else
+        frame = push_frame_regardless(&gate, object);
+    if (is_closed(gate)) wait_at_gate(frame);
+    return frame;
+}
+
+// Throws the error that the frame's code has raised, if it has raised one.
+TN_SLOW void throw_raised(const tn_frame* frame);
+
+// Owns a frame, and leaves it at the end of the scope. An error that nobody has checked is dropped.
+class Entry {
+public:
+    explicit Entry(tn_frame* entered) noexcept : frame_(entered) {}
+    explicit Entry(tn_object& object) : Entry(enter(*object.gate, &object)) {}
+    Entry(const Entry&) = delete;
+    Entry& operator=(const Entry&) = delete;
+    TN_INLINE ~Entry() {
+        if (tn_error* unchecked = tn_leave(frame_)) tn_error_release(unchecked);
+    }
+
+    tn_frame& frame() const noexcept { return *frame_; }
+
+    // Throws the error that the code run so far in this frame has raised, if there is one.
+    void check() const {
+        if (TN_UNLIKELY(attention_bits() & attention::notes)) throw_raised(frame_);
+    }
+
+private:
+    tn_frame* frame_;
+};
+
+} // namespace tenon::core

@@ -1,0 +1,40 @@
+// The part of releasing a last reference that is the same for every kind of object.
+#pragma once
+
+#include "lifetime/entry.hpp"
+#include "lifetime/frame_notes.hpp"
+#include "lifetime/references.hpp"
+#include "lifetime/side_table.hpp"
+
+namespace tenon::core {
+
+// Destructors nest this deeply at most. Deeper ones wait until the outermost has returned, so that
+// a long chain of objects that own each other cannot overflow the stack.
+inline constexpr std::size_t deepest_destructor = 32;
+
+// Enters the object's gate, and calls `destroy(entry)` if the caller's reference really is the
+// last. Otherwise it only gives the reference up. Each arena's deleter is built on this.
+template <class Destroy>
+TN_INLINE void release_last_reference(Object& object, Destroy destroy) noexcept {
+    if (TN_UNLIKELY(object.references.load(std::memory_order_relaxed) == 0))
+        fatal("an object was released more often than it was retained");
+    if (TN_UNLIKELY(destructor_depth >= deepest_destructor) && postpone_release(&object)) return;
+    tn_frame* const frame = tn_enter(&object, nullptr);
+    if (TN_UNLIKELY(!frame)) {
+        if (this_thread) postpone_release(&object);
+        return;
+    }
+    const Entry entry(frame);
+    // A reload or a weak reference may have taken another reference since the caller looked.
+    if (object.release_if_shared()) return;
+    if (TN_UNLIKELY(object.is_immortal.load(std::memory_order_relaxed)) &&
+        reset_if_immortal(object))
+        return;
+    if (SideTable* const table = SideTable::find(object); TN_UNLIKELY(table))
+        if (!table->expire(object)) return;
+    ++destructor_depth;
+    destroy(entry);
+    --destructor_depth;
+}
+
+} // namespace tenon::core

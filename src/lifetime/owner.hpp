@@ -1,0 +1,133 @@
+// An owner of code is one loaded version of a plugin, or a host. It owns the arenas whose objects
+// run that code, and knows what keeps the code mapped.
+#pragma once
+
+#include <list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <tenon/report.h>
+
+#include "lifetime/arena.hpp"
+#include "lifetime/runtime.hpp"
+
+namespace tenon::core {
+
+// One line of a report on what keeps a plugin mapped.
+struct Holder {
+    tn_holder_kind kind;
+    std::string what;
+    std::size_t count;
+};
+
+class Owner : public Counted, public PinCount {
+public:
+    using Arenas = std::map<const tn_gate*, std::unique_ptr<Arena>>;
+
+    // Says which of the threads that run this code have been asked to stop. It only ever rises.
+    enum class StopRequest : std::uint8_t { None, ThreadsWithoutHome, AllThreads };
+
+    // `runtime` is null only for the owner that hosts() returns.
+    explicit Owner(tn_runtime* runtime);
+
+    // A reload changes the owner of a class, so use the result only inside the arena's gate.
+    static Owner& of(const Arena& arena) noexcept { return static_cast<Owner&>(arena.code()); }
+
+    // Returns the owner of the functions and boxes that code outside any plugin makes.
+    static Owner& hosts();
+
+    // Returns the plugin's name. It is empty for a host, whose code is never unmapped.
+    virtual std::string_view plugin() const noexcept { return {}; }
+    bool is_host() const noexcept { return plugin().empty(); }
+
+    tn_runtime* runtime() const noexcept { return runtime_.get(); }
+    Arena& functions() const noexcept { return *functions_; }
+    Arena& boxes() const noexcept { return *boxes_; }
+    Arena& tasks() const noexcept { return *tasks_; }
+    Arena& threads() const noexcept { return *threads_; }
+    const Arenas& arenas() const noexcept TENON_REQUIRES(owners_mutex) { return arenas_; }
+
+    Arena& add(std::unique_ptr<Arena> added);
+
+    // Makes another owner's arena this owner's, so that its objects pin this code from now on. The
+    // arena's gate must be closed.
+    void take_over(Arena& moved) noexcept;
+
+    // Returns the class that was added under that name, or null. A class that another owner has
+    // taken over is still found, until forget_name() says that the move is final.
+    Arena* find(std::string_view name) const noexcept;
+    void forget_name(const Arena& moved) noexcept;
+
+    bool is_running_on_this_thread() const noexcept;
+
+    // Lets the code be closed, by the first collect() after its last pin has gone. No type may lead
+    // to its classes any more.
+    void withdraw() noexcept;
+
+    std::vector<Holder> holders() const;
+
+    // Returns the holder of a Pin that was made for that function, if there is one.
+    std::optional<Holder> holder_of(const tn_object& function) const;
+
+    std::atomic<StopRequest> stop_request = StopRequest::None;
+
+protected:
+    // Runs once, under no lock, when nothing can reach the code any more and the arenas have gone.
+    virtual void close() noexcept {}
+
+private:
+    friend class Pin;
+
+    // Describes one Pin. `heir` and `function` are set by the constructors that take them.
+    struct PinRecord {
+        tn_holder_kind kind;
+        std::string_view what;
+        const Owner* heir = nullptr;
+        const tn_object* function = nullptr;
+    };
+
+    Arena& add_built_in(Arena::Kind kind, const char* name);
+    bool is_inherited_by(const Owner& other) const TENON_REQUIRES(owners_mutex);
+    GateFilter gates() const noexcept TENON_REQUIRES(owners_mutex) override;
+    void finish() noexcept override;
+
+    const SharedPtr<tn_runtime> runtime_;
+    Arenas arenas_ TENON_GUARDED_BY(owners_mutex);
+    std::map<std::string_view, Arena*> classes_by_name_ TENON_GUARDED_BY(owners_mutex);
+    std::list<PinRecord> pin_records_ TENON_GUARDED_BY(owners_mutex);
+
+    Arena* const functions_;
+    Arena* const boxes_;
+    Arena* const tasks_;
+    Arena* const threads_;
+};
+
+// Keeps an owner's code mapped on behalf of something that is not an object. Making a pin fails if
+// the owner has been closed. Hold no lock when you destroy it, since that may close the owner.
+class Pin {
+public:
+    // `what` names the holder in reports, and must outlive the pin.
+    Pin(Owner& owner, tn_holder_kind kind, std::string_view what);
+
+    // Pins the owner of a function. Reports then list this holder in place of the bare function.
+    Pin(const tn_object& function, tn_holder_kind kind, std::string_view what);
+
+    // Pins `owner` because the type named `what`, which belongs to `heir`, inherits its code. Does
+    // nothing if the two are the same or `owner` is a host. Fails if they would pin each other.
+    Pin(Owner& owner, const Owner& heir, std::string_view what);
+
+    Pin(const Pin&) = delete;
+    Pin& operator=(const Pin&) = delete;
+    ~Pin();
+
+private:
+    void attach(Owner& owner, const Owner::PinRecord& record);
+
+    Owner* owner_ = nullptr;
+    std::list<Owner::PinRecord>::iterator position_;
+};
+
+} // namespace tenon::core

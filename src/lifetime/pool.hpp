@@ -1,0 +1,131 @@
+// The allocator for one arena's objects. Objects lie in the cells of slabs, so a reload can find
+// them all without a list. Each thread has a cache of free cells, so it can create, count and
+// destroy an object without an atomic operation.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <list>
+#include <vector>
+
+#include "base/grow_array.hpp"
+#include "base/platform/sanitizers.hpp"
+#include "base/platform/spin_lock.hpp"
+#include "gate/thread.hpp"
+#include "lifetime/header.hpp"
+
+namespace tenon::core {
+
+class Pool {
+public:
+    static constexpr std::size_t largest_inline_state = 256;
+
+    // One thread's free cells. Only that thread changes it. The thread changes `drawn` with the
+    // pool locked, and other threads read a cache only with the pool locked.
+    struct alignas(64) Cache {
+        // Returns how many objects the thread has allocated, less how many it has freed.
+        std::int64_t balance() const noexcept {
+            return drawn - size.load(std::memory_order_acquire);
+        }
+
+        // Returns how much the balance has changed since the last call. The caller must keep other
+        // threads from calling it at the same time.
+        std::int64_t take_change() noexcept {
+            const std::int64_t now = balance();
+            return now - std::exchange(last_balance, now);
+        }
+
+        std::int64_t resize(std::int64_t change) noexcept {
+            const std::int64_t next = size.load(std::memory_order_relaxed) + change;
+            size.store(next, std::memory_order_release);
+            return next;
+        }
+
+        Object* first = nullptr;
+        std::atomic<std::int64_t> size = 0;
+        std::int64_t drawn = 0; // Counts the cells taken from the pool, less those returned to it.
+        std::int64_t last_balance = 0;
+    };
+
+    Pool() = default;
+    Pool(const Pool&) = delete;
+    Pool& operator=(const Pool&) = delete;
+    ~Pool();
+
+    // Sets the size of the cells. Call it once, before the first object. If states are small
+    // enough, each cell has room for a state after the header.
+    void fit(std::size_t state_size, std::size_t state_alignment) noexcept;
+    bool has_room_for(std::size_t size, std::size_t alignment) const noexcept {
+        return size <= room_ && alignment <= alignment_;
+    }
+
+    // Tunes the pool for objects that one thread makes and another frees: whole batches of freed
+    // cells are kept ready for the maker, instead of going back to their slabs one by one.
+    void keep_ready_batches() noexcept { most_ready_batches_ = 64; }
+
+    // Returns the calling thread's cache. The thread must be attached.
+    Cache& cache() {
+        const std::size_t index = this_thread_index;
+        if (TN_LIKELY(index < near_caches_.size())) return near_caches_[index];
+        Cache* const cache = by_thread_.get(index);
+        return TN_LIKELY(cache) ? *cache : add_cache();
+    }
+
+    Object& take(Cache& cache) {
+        if (TN_UNLIKELY(!cache.first)) refill(cache);
+        Object& object = *std::exchange(cache.first, cache.first->next_free);
+        cache.resize(-1);
+        TENON_UNPOISON(&object, sizeof(tn_object));
+        return object;
+    }
+
+    void give_back(Cache& cache, Object& object) noexcept {
+        TENON_POISON(&object, sizeof(tn_object));
+        object.next_free = std::exchange(cache.first, &object);
+        if (TN_UNLIKELY(cache.resize(1) > 2 * batch)) drain(cache);
+    }
+
+    // Frees a cell for a thread that has no cache, and no memory to make one.
+    void give_back_uncached(Object& object) noexcept;
+
+    // These two are exact only while no other thread is inside the arena's gate.
+    std::size_t size() const noexcept;
+    std::vector<Object*> live_objects() const;
+
+    // Returns how much the number of objects has changed, leaving out the changes that an earlier
+    // take_change() of the pool or of a cache has returned.
+    std::int64_t take_change() noexcept;
+
+private:
+    struct Slab;
+
+    // Cells pass between a cache and the pool in batches of this many.
+    static constexpr std::int64_t batch = 32;
+
+    TN_SLOW Cache& add_cache();
+    bool refill_from_ready_batch(Cache& cache) noexcept;
+    void refill(Cache& cache);
+    void drain(Cache& cache) noexcept;
+    void return_to_slab(Object& object, std::list<Slab*>& empty) noexcept TENON_REQUIRES(lock_);
+    void add_slab() TENON_REQUIRES(lock_);
+    void free_slab(Slab& slab) const noexcept;
+    Object& cell(Slab& slab, std::size_t index) const noexcept;
+
+    // The first few threads reach their caches without following a pointer.
+    std::array<Cache, 4> near_caches_;
+    GrowArray<Cache> by_thread_;
+    std::size_t alignment_ = 0;
+    std::size_t room_ = 0; // The bytes of each cell that follow the header.
+    std::size_t most_ready_batches_ = 0;
+
+    mutable SpinLock lock_;
+    std::vector<std::array<Object*, batch>> ready_batches_ TENON_GUARDED_BY(lock_);
+    std::list<Cache> far_caches_ TENON_GUARDED_BY(lock_);
+    std::list<Slab*> slabs_ TENON_GUARDED_BY(lock_); // Slabs with free cells come first.
+    std::size_t capacity_ TENON_GUARDED_BY(lock_) = 0;
+    std::int64_t uncached_frees_ TENON_GUARDED_BY(lock_) = 0;
+    std::int64_t last_uncached_frees_ TENON_GUARDED_BY(lock_) = 0;
+};
+
+} // namespace tenon::core

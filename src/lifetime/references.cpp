@@ -1,0 +1,77 @@
+#include "lifetime/references.hpp"
+
+#include "lifetime/arena.hpp"
+#include "lifetime/frame_notes.hpp"
+
+namespace tenon::core {
+namespace {
+
+// An immortal object's count starts here, far from both zero and overflow.
+constexpr std::uint32_t immortal_references = 1U << 30;
+
+// Holds the count that this thread's latest retain left. Reading a count just after an atomic
+// operation on it costs nearly as much as another such operation. So a release starts from this
+// guess, which its compare-and-swap checks. The object may be gone; only its address is compared.
+constinit thread_local struct {
+    const tn_object* object;
+    std::uint32_t count;
+} latest_retain{};
+
+std::uint32_t likely_references(const Object& object) noexcept {
+    if (latest_retain.object != &object) return object.references.load(std::memory_order_acquire);
+    latest_retain.object = nullptr;
+    return latest_retain.count;
+}
+
+void release(Object& object) noexcept {
+    if (!object.release_if_shared(likely_references(object))) Arena::of(object).deleter(object);
+}
+
+// This is out of line so that the common release saves no register on the stack. An atomic
+// operation waits for every earlier store, so those stores would slow it down.
+TN_SLOW void release_in_call(Object& object) noexcept {
+    if (!hand_to_running_call(&object)) release(object);
+}
+
+} // namespace
+
+void make_immortal(Object& object) noexcept {
+    object.is_immortal = true;
+    object.references = immortal_references;
+}
+
+void make_mortal(Object& object) noexcept {
+    for (std::uint32_t count = object.references; count >= immortal_references;) {
+        if (!object.references.compare_exchange_weak(count, count - immortal_references + 1))
+            continue;
+        object.is_immortal = false;
+        return tn_object_release(&object);
+    }
+}
+
+bool reset_if_immortal(Object& object) noexcept {
+    if (object.is_immortal) object.references = immortal_references / 2;
+    return object.is_immortal;
+}
+
+} // namespace tenon::core
+
+using namespace tenon::core;
+
+tn_object* tn_object_retain(tn_object* object) noexcept {
+    if (!object) return nullptr;
+    Object& header = *static_cast<Object*>(object);
+    const std::uint32_t before = header.references.fetch_add(1, std::memory_order_relaxed);
+    if (TN_UNLIKELY(before - 1 >= INT32_MAX) && !reset_if_immortal(header))
+        fatal(before == 0 ? "an object was retained after its last release"
+                          : "an object has too many references");
+    latest_retain = {object, before + 1};
+    return object;
+}
+
+void tn_object_release(tn_object* object) noexcept {
+    if (!object) return;
+    Object& header = *static_cast<Object*>(object);
+    if (innermost_frame()) return release_in_call(header);
+    release(header);
+}

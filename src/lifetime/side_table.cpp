@@ -1,0 +1,54 @@
+#include "lifetime/side_table.hpp"
+
+#include "lifetime/arena.hpp"
+
+using namespace tenon::core;
+
+tn_weak& tn_weak::of(Object& object) {
+    tn_weak* found = find(object);
+    if (found) return *found;
+    auto made = SharedPtr<tn_weak>::make(object);
+    const bool won = __atomic_compare_exchange_n(&object.side_table, &found, made.get(), false,
+                                                 __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+    return won ? *made.detach() : *found;
+}
+
+// The object's count cannot be zero here, because its last reference goes only after expire().
+Object* tn_weak::retain_object() noexcept {
+    const Lock lock(mutex_);
+    tn_object_retain(object_);
+    return object_;
+}
+
+bool tn_weak::is_expired() noexcept {
+    const Lock lock(mutex_);
+    return !object_;
+}
+
+bool tn_weak::expire(Object& object) noexcept {
+    const Lock lock(mutex_);
+    if (object.release_if_shared()) return false;
+    object_ = nullptr;
+    return true;
+}
+
+tn_status tn_weak_new(tn_object* object, tn_weak** weak, tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(weak, "the weak reference");
+        Object& header = Object::from(object);
+        // A live function or box may have weak references too. For an object that is not live,
+        // live_instance() throws the right error.
+        *weak = tn_weak_retain(&SideTable::of(header.is_live() ? header : live_instance(object)));
+    });
+}
+
+tn_weak* tn_weak_retain(tn_weak* weak) noexcept {
+    if (weak) weak->retain();
+    return weak;
+}
+
+void tn_weak_release(tn_weak* weak) noexcept {
+    if (weak) weak->release();
+}
+
+tn_object* tn_weak_lock(tn_weak* weak) noexcept { return weak ? weak->retain_object() : nullptr; }

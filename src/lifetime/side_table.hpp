@@ -1,0 +1,89 @@
+// An object's side table: its weak references, and the data that only some objects need, such as
+// signal handlers. The table is made on demand, and lasts as long as anything refers to it, which
+// may be longer than the object lives.
+#pragma once
+
+#include "base/counted.hpp"
+#include "base/lazy_slots.hpp"
+#include "base/mutex.hpp"
+#include "lifetime/header.hpp"
+
+namespace tenon::core {
+
+using SideTable = tn_weak;
+
+// Each kind of attachment has one place in a side table.
+enum class AttachmentKey : std::uint8_t {
+    Handlers,
+    Closures,
+    Node,
+    StartState,
+    TargetQueue,
+    ConnectedMethods,
+    FrozenNotifications,
+    Count
+};
+
+// The base of data that a module attaches to an object. A subclass has a constant `key` of type
+// AttachmentKey. The side table owns its attachments, so a SharedPtr to one keeps the whole table.
+class Attachment {
+public:
+    explicit Attachment(SideTable& of) noexcept : table(of) {}
+    Attachment(const Attachment&) = delete;
+    Attachment& operator=(const Attachment&) = delete;
+    virtual ~Attachment() = default;
+
+    void retain() noexcept { tn_weak_retain(&table); }
+    void release() noexcept { tn_weak_release(&table); }
+
+    SideTable& table;
+};
+
+} // namespace tenon::core
+
+// A weak reference of the C API is a counted pointer to the object's side table.
+struct tn_weak final : tenon::core::Counted {
+    using Object = tenon::core::Object;
+
+    explicit tn_weak(Object& object) noexcept : object_(&object) {}
+
+    // Returns null if the object has no side table.
+    static tn_weak* find(const tn_object& object) noexcept {
+        return __atomic_load_n(&static_cast<const Object&>(object).side_table, __ATOMIC_ACQUIRE);
+    }
+
+    // Makes the table if the object has none.
+    static tn_weak& of(Object& object);
+
+    // Returns a new reference to the object, or null if the object is gone or being destroyed.
+    Object* retain_object() noexcept;
+    bool is_expired() noexcept;
+
+    // If the caller has the object's last reference, makes the weak references expire and returns
+    // true. Otherwise it gives up the caller's reference and returns false.
+    bool expire(Object& object) noexcept;
+
+    // Returns null if nothing of that class has been attached.
+    template <class T> T* find() const noexcept { return attachments_.find<T>(); }
+
+    // Attaches a new T if there is none.
+    template <class T> T& get() { return attachments_.get<T>(*this); }
+
+private:
+    tenon::core::LazySlots<tenon::core::Attachment, tenon::core::AttachmentKey> attachments_;
+    tenon::core::Mutex mutex_;
+    Object* object_ TENON_GUARDED_BY(mutex_); // It is null once the weak references have expired.
+};
+
+namespace tenon::core {
+
+// Returns the object's attachment of class T, or null if it has none.
+template <class T> T* find_attachment(const tn_object& object) noexcept {
+    const SideTable* const table = SideTable::find(object);
+    return table ? table->find<T>() : nullptr;
+}
+
+// Returns the object's attachment of class T, which is made if need be.
+template <class T> T& attachment(Object& object) { return SideTable::of(object).get<T>(); }
+
+} // namespace tenon::core

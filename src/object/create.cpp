@@ -1,0 +1,155 @@
+#include "object/create.hpp"
+
+#include <span>
+
+#include <tenon/cast.h>
+#include <tenon/tree.h>
+
+#include "object/destroy.hpp"
+#include "object/property.hpp"
+#include "object/start_stop.hpp"
+#include "object/state.hpp"
+#include "signal/handlers.hpp"
+#include "tree/tree.hpp"
+#include "type/allocation.hpp"
+#include "type/build.hpp"
+#include "type/current_class.hpp"
+
+namespace tenon::core {
+namespace {
+
+// This is the fast path of enter_class(). The first check that the class is still current makes it
+// safe to read. The second notices a reload that has ended in between, and so reopened the gate.
+TN_INLINE std::pair<tn_frame*, Class*> enter_class_quickly(const tn_type& type) {
+    const Arena* const current = type.current.load(std::memory_order_acquire);
+    tn_frame* frame = tn_this_thread.top;
+    if (TN_LIKELY(current) && TN_LIKELY(can_push_quickly(frame))) {
+        const tn_gate& gate = *current;
+        push_frame_at(frame, &gate, nullptr);
+        const auto is_current = [&] {
+            return TN_LIKELY(type.current.load(std::memory_order_acquire) == current);
+        };
+        if (is_current() && !is_closed(gate) && is_current()) return {frame, &Class::of(&gate)};
+        tn_leave(frame);
+    }
+    frame = enter_class(type);
+    return {frame, &Class::of(frame->gate)};
+}
+
+// Runs `construct` on a newly allocated object and makes it live, or frees it if that fails.
+template <class Construct>
+TN_INLINE Object& bring_to_life(const Entry& entry, const Class& of, Object& object,
+                                Construct construct) {
+    entry.frame().object = &object;
+    try {
+        explain([&] { return "cannot create " + of.name; }, construct);
+    } catch (...) {
+        discard_unbuilt(object);
+        throw;
+    }
+    object.set_phase(Object::Phase::Live);
+    return object;
+}
+
+// Releases a constructed object whose creation has failed. Its hooks may have put it in the tree,
+// or connected functions that hold it. Nobody else could undo that, and it would never be freed.
+void abandon(Object& object) noexcept {
+    tn_object_unparent(&object);
+    remove_all_members(object);
+    if (Handlers* const handlers = find_attachment<Handlers>(object))
+        handlers->disconnect_closures_of(object);
+    tn_object_release(&object);
+}
+
+void check_instantiable(const Layout& layout) {
+    const auto refuse_if = [&](bool wrong, const char* reason) {
+        if (wrong) fail(TN_WRONG_TYPE, "cannot create {}: it is {}", layout.name(), reason);
+    };
+    refuse_if(layout.definition().is_interface(), "an interface");
+    refuse_if(!(layout.traits & TN_TRAIT_INSTANTIABLE), "not instantiable");
+    refuse_if(layout.traits & TN_TRAIT_ABSTRACT, "abstract");
+}
+
+void refuse_singleton(const Class& of) {
+    if (of.definition().is_singleton)
+        fail(TN_WRONG_TYPE, "cannot create {}: it is a singleton; ask its type for the one object",
+             of.name);
+}
+
+// If `view` is not null, this binds it before anything is created, and stores its slots in `bound`.
+TN_SLOW Object& create_in_full(const Entry& entry, Class& of, const tn_view* view,
+                               std::span<const tn_setting> settings, const tn_slot*& bound,
+                               bool stays_stopped = false) {
+    const Layout& layout = build(of);
+    check_instantiable(layout);
+    if (view) bound = of.bindings.bind(*view, layout, layout.level());
+    Object& object = allocate_object(of);
+    bring_to_life(entry, of, object, [&] { construct_state(entry, layout, object.state); });
+    try {
+        for (const Level& level : layout.storage.levels) {
+            if (!level.definition->post_init) continue;
+            level.definition->post_init(level.data(object.state));
+            explain([&] { return "cannot create " + of.name; }, [&] { entry.check(); });
+        }
+        for (const tn_setting& setting : settings) set_property(entry, setting.name, setting.value);
+        if (stays_stopped) set_stopped_by_host(object, true);
+        if (layout.hooks.start_or_stop) {
+            list_for_hooks(object);
+            run_due_hooks(object);
+        }
+    } catch (...) {
+        abandon(object);
+        throw;
+    }
+    return object;
+}
+
+} // namespace
+
+tn_object* create_object(const Entry& entry) {
+    const tn_slot* none = nullptr;
+    return &create_in_full(entry, Class::of(entry), nullptr, {}, none);
+}
+
+} // namespace tenon::core
+
+using namespace tenon::core;
+
+tn_status tn_type_create(const tn_type* type, const tn_view* view, const tn_setting* settings,
+                         size_t count, tn_object** object, const tn_slot** slots,
+                         tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(object, "the object");
+        const auto [frame, entered] = enter_class_quickly(require(type, "the type"));
+        const Entry entry(frame);
+        Class& of = *entered;
+        const tn_object stand_in{&of,
+                                 nullptr}; // Looking in the cache of bindings needs only a gate.
+        const tn_slot* bound = view ? tn_object_bound(&stand_in, view) : nullptr;
+        if (TN_LIKELY(count == 0 && (bound || !view) &&
+                      of.simple.applies.load(std::memory_order_acquire))) {
+            Object& made = allocate_simple_object(of);
+            *object = &bring_to_life(entry, of, made, [&] {
+                if (of.simple.construct)
+                    of.simple.construct(static_cast<char*>(made.inline_state()) + of.simple.offset);
+                entry.check();
+            });
+        } else {
+            if (count > 0) require(settings, "the array of settings");
+            refuse_singleton(of);
+            *object = &create_in_full(entry, of, view, {settings, count}, bound);
+        }
+        if (slots) *slots = bound;
+    });
+}
+
+tn_status tn_type_create_stopped(const tn_type* type, tn_object** object,
+                                 tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(object, "the object");
+        const Entry entry(enter_class(require(type, "the type")));
+        refuse_singleton(Class::of(entry));
+        const tn_slot* none = nullptr;
+        *object = &create_in_full(entry, Class::of(entry), nullptr, {}, none, true);
+    });
+}

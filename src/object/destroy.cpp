@@ -1,0 +1,89 @@
+#include "object/destroy.hpp"
+
+#include "dispatch/object_queue.hpp"
+#include "function/closures.hpp"
+#include "function/error_handler.hpp"
+#include "lifetime/last_reference.hpp"
+#include "object/start_stop.hpp"
+#include "object/state.hpp"
+#include "signal/emission.hpp"
+#include "signal/handlers.hpp"
+#include "tree/tree.hpp"
+#include "type/allocation.hpp"
+
+namespace tenon::core {
+namespace {
+
+// Takes the steps that come between the last release and the destructors. An object without a side
+// table needs none of them.
+void dismantle(const Entry& entry, Object& object) noexcept {
+    stop_for_good(entry);
+    emit_destroyed(entry);
+    remove_all_members(object);
+    if (Handlers* const handlers = find_attachment<Handlers>(object)) handlers->clear();
+    clear_object_queue(object);
+
+    // The object cannot be brought back to life. A function that it has made also holds a
+    // reference, but that is harmless, since the function is about to be revoked.
+    const std::uint32_t expected = this_thread->note(&entry.frame()).holds_object ? 2 : 1;
+    if (object.references.load() > expected && !find_attachment<Closures>(object))
+        fatal(
+            "an object was retained after its last release, by a handler of its signal destroyed");
+}
+
+void free_header(Class& of, Object& object) noexcept {
+    const auto side_table = SharedPtr<SideTable>::adopt(SideTable::find(object));
+    const StateHook retire = of.layout().definition().retire;
+    if (!retire) return of.free_header(object);
+    object.references = 0;
+    retire(object.state);
+}
+
+// Frees the memory of a state that is not constructed, and gives up the caller's reference.
+// Functions and work that the object's code has made may keep the header for longer.
+TN_SLOW void free_object(Class& of, Object& object) noexcept {
+    Closures::revoke(object, object.state);
+    if (!of.layout().definition().retire) free_state(object, object.state, of.layout().storage);
+    if (!object.release_if_shared()) free_header(of, object);
+}
+
+TN_SLOW void destroy_in_full(const Entry& entry, Class& of, Object& object) noexcept {
+    // If the object is dead already, this was the reference of a function that outlived it.
+    if (!object.is_live()) return free_header(of, object);
+    object.set_phase(Object::Phase::Dead);
+    if (SideTable::find(object)) dismantle(entry, object);
+    destroy_state(entry, of.layout(), object.state);
+    free_object(of, object);
+}
+
+// Most objects need only one destructor, and have a state that lies in their cell.
+TN_INLINE void destroy(const Entry& entry, Object& object) noexcept {
+    Class& of = Class::of(object);
+    const Class::SimpleState& simple = of.simple;
+    char* const cell = static_cast<char*>(object.inline_state());
+    if (TN_UNLIKELY(!simple.applies.load(std::memory_order_relaxed) || !object.is_live() ||
+                    object.state != cell + simple.prefix || SideTable::find(object)))
+        return destroy_in_full(entry, of, object);
+    object.set_phase(Object::Phase::Dead);
+    if (simple.destroy) {
+        simple.destroy(cell + simple.offset);
+        report_raised(entry);
+        // The destructor may have made a function, which gives the object a side table.
+        if (TN_UNLIKELY(SideTable::find(object))) return free_object(of, object);
+    }
+    TENON_POISON(cell, simple.size);
+    of.free_header(object);
+}
+
+} // namespace
+
+void delete_instance(Object& object) noexcept {
+    release_last_reference(object, [&](const Entry& entry) { destroy(entry, object); });
+}
+
+void discard_unbuilt(Object& object) noexcept {
+    object.set_phase(Object::Phase::Dead);
+    free_object(Class::of(object), object);
+}
+
+} // namespace tenon::core

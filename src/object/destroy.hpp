@@ -1,0 +1,15 @@
+// Destroying an instance of a type, when its last reference goes or its construction fails.
+#pragma once
+
+#include "type/class.hpp"
+
+namespace tenon::core {
+
+// This is the deleter of every class.
+void delete_instance(Object& object) noexcept;
+
+// Frees an object whose constructor has failed, and gives up the creator's reference. Call it
+// inside the object's gate.
+void discard_unbuilt(Object& object) noexcept;
+
+} // namespace tenon::core

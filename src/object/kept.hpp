@@ -1,0 +1,50 @@
+// The objects that the runtime keeps alive on behalf of their types: singletons, and objects that
+// have been handed to their type to be deleted automatically.
+#pragma once
+
+#include <list>
+#include <map>
+
+#include "type/class.hpp"
+
+namespace tenon::core {
+
+class KeptObjects final : public Service {
+public:
+    static constexpr ServiceKey key = ServiceKey::KeptObjects;
+    using Service::Service;
+
+    // Returns the type's one object, which it creates if there is none.
+    OwnedValue singleton(const tn_type& type);
+
+    // Takes a reference to the object. Returns false instead if its type is not loaded.
+    bool keep(const tn_type& type, tn_object& object, bool as_singleton);
+
+    // Returns whether the object is kept, other than as a singleton.
+    bool is_auto_deleted(const tn_type& type, const tn_object& object);
+
+    void release(const tn_object& object) noexcept;
+
+    // Releases, newest first, the plugin's objects whose types are no longer loaded, and those that
+    // run the code of `rejected`. Call it only while changing the plugin. For the host, whose name
+    // is empty, it releases all objects.
+    void release_for(std::string_view plugin, const Owner* rejected = nullptr) noexcept;
+
+private:
+    using Objects = std::list<OwnedValue>;
+
+    struct Singleton {
+        Turnstile making;
+        tn_object* object = nullptr; // It is one of the kept objects, and is guarded by the mutex.
+    };
+
+    Singleton& singleton_of(const tn_type& type, OwnedValue& object);
+    void give_up(const tn_object& object, Objects& into) noexcept TENON_REQUIRES(mutex_);
+
+    Mutex mutex_;
+    std::map<std::string, Objects, std::less<>> by_plugin_ TENON_GUARDED_BY(mutex_);
+    std::map<const tn_object*, Objects::iterator> positions_ TENON_GUARDED_BY(mutex_);
+    std::map<const tn_type*, Singleton> singletons_ TENON_GUARDED_BY(mutex_);
+};
+
+} // namespace tenon::core

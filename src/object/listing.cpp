@@ -1,0 +1,133 @@
+// Listing the members of a class or an object.
+#include <algorithm>
+#include <deque>
+#include <tuple>
+
+#include <tenon/listing.h>
+
+#include "base/list.hpp"
+#include "tree/node.hpp"
+#include "type/build.hpp"
+#include "type/current_class.hpp"
+
+namespace tenon::core {
+namespace {
+
+// Collects the descriptions of members. It copies all their text, so that the list keeps no plugin
+// mapped.
+class Listing {
+public:
+    void add_class(const Layout& layout) {
+        const auto declarer = [&](std::size_t level) {
+            return layout.storage.levels[level].definition->name;
+        };
+        for (const auto& [name, entry] : layout.members.own_methods().entries)
+            add(TN_MEMBER_METHOD, name, entry.callable.shape().name, declarer(entry.level),
+                entry.description);
+        for (const tn_table* table : layout.members.tables())
+            for (const auto& [name, entry] : table->entries)
+                if (entry.callable.typed() || layout.definition().is_interface())
+                    add(TN_MEMBER_METHOD, name, entry.callable.shape().name,
+                        text_of(table->interface), entry.description);
+        for (const Members::BoundProperty& each : layout.members.properties())
+            add_property(*each.property, declarer(each.level));
+        for (const Members::BoundSignal& each : layout.members.signals())
+            add(TN_MEMBER_SIGNAL, each.name(), each.signal->shape->name, declarer(each.level),
+                each.signal->description);
+    }
+
+    void add_own(const Node& node) {
+        const Lock lock(tree_mutex);
+        for (const auto& [name, member] : node.members) {
+            if (member.is_declared) continue;
+            if (member.kind == TN_MEMBER_CHILD) {
+                const std::string signature =
+                    fmt::format("ref<{}>", tn_object_type_name(member.value.handle()));
+                add(member.kind, name, signature, "", "").access = TN_ACCESS_READ;
+                continue;
+            }
+            const bool is_plain = member.kind != TN_MEMBER_PROPERTY ||
+                                  (!member.getter.handle() && !member.setter.handle());
+            add(member.kind, name, member.shape->name, "", member.description).access =
+                access(is_plain || member.getter.handle(), is_plain || member.setter.handle());
+        }
+    }
+
+    std::vector<const tn_member_info*> sorted() const {
+        std::vector<const tn_member_info*> all;
+        all.reserve(members_.size());
+        for (const tn_member_info& each : members_) all.push_back(&each);
+        std::ranges::sort(all, {}, [](const tn_member_info* each) {
+            return std::tuple(each->kind, std::string_view(each->name),
+                              std::string_view(each->origin));
+        });
+        return all;
+    }
+
+private:
+    static std::uint32_t access(bool readable, bool writable) noexcept {
+        return (readable ? TN_ACCESS_READ : 0) | (writable ? TN_ACCESS_WRITE : 0);
+    }
+
+    void add_property(const Property& property, std::string_view origin) {
+        tn_member_info& added = add(property.kind, text_of(property.name), property.shape->name,
+                                    origin, property.description);
+        added.access = access(property.is_readable(), property.is_writable()) |
+                       (property.stored ? TN_ACCESS_STORED : 0);
+        if (property.default_value)
+            added.default_value =
+                values_.emplace_back(OwnedValue::copy(property.default_value->get())).get();
+        added.minimum = property.minimum.get();
+        added.maximum = property.maximum.get();
+    }
+
+    tn_member_info& add(tn_member_kind kind, std::string_view name, std::string_view signature,
+                        std::string_view origin, std::string_view description) {
+        const auto keep = [&](std::string_view text) { return texts_.emplace_back(text).c_str(); };
+        return members_.emplace_back(tn_member_info{sizeof(tn_member_info),
+                                                    kind,
+                                                    0,
+                                                    keep(name),
+                                                    keep(signature),
+                                                    keep(origin),
+                                                    keep(description),
+                                                    {},
+                                                    {},
+                                                    {}});
+    }
+
+    std::deque<tn_member_info> members_;
+    std::deque<std::string> texts_;
+    std::vector<OwnedValue> values_;
+};
+
+const tn_member_info* const* list_members(const Layout& layout, const Node* node) {
+    const auto listing = std::make_shared<Listing>();
+    listing->add_class(layout);
+    if (node) listing->add_own(*node);
+    return make_list(listing->sorted(), listing);
+}
+
+} // namespace
+} // namespace tenon::core
+
+using namespace tenon::core;
+
+tn_status tn_type_members(const tn_type* type, const tn_member_info* const** list,
+                          tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(list, "the list");
+        const Entry entry(enter_class(require(type, "the type")));
+        *list = list_members(build(Class::of(entry)), nullptr);
+    });
+}
+
+tn_status tn_object_members(tn_object* object, const tn_member_info* const** list,
+                            tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(list, "the list");
+        Object& listed = Object::from(object);
+        const Entry entry(listed);
+        *list = list_members(layout_or_empty(entry), find_attachment<Node>(listed));
+    });
+}

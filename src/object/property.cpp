@@ -1,0 +1,228 @@
+#include "object/property.hpp"
+
+#include <tenon/property.h>
+
+#include "base/suggest.hpp"
+#include "convert/convert.hpp"
+#include "convert/parse.hpp"
+#include "convert/range.hpp"
+#include "function/function.hpp"
+#include "object/state.hpp"
+#include "signal/notify.hpp"
+#include "tree/path.hpp"
+#include "type/class.hpp"
+
+namespace tenon::core {
+namespace {
+
+// Reads or writes what one name means on one object. That is either a property or link that its
+// type declares, or a member that has been added to the object itself.
+class Access {
+public:
+    Access(const Entry& entry, const char* name)
+        : entry_(entry), object_(*static_cast<Object*>(entry.frame().object)),
+          layout_(layout_or_empty(entry)), runtime_(Arena::of(object_).runtime),
+          name_(&require(name, "the property's name")),
+          declared_(layout_.members.property(find_quark(name_))) {
+        if (declared_) return;
+        Node* const node = find_attachment<Node>(object_);
+        const Lock lock(tree_mutex);
+        const Node::Member* const member = node ? node->find(name_) : nullptr;
+        if (!member) no_property(node);
+        own_ = member->clone();
+    }
+
+    OwnedValue get() const {
+        return explain([&] { return fmt::format("cannot get {}.{}", layout_.name(), name_); },
+                       [&] {
+                           if (is_link()) return link_path();
+                           if (declared_ ? !property().is_readable()
+                                         : own_.setter.handle() && !own_.getter.handle())
+                               fail(TN_INVALID_ARGUMENT, "it is write-only");
+                           if (declared_)
+                               return read_property(property(), declared_->data(object_.state));
+                           if (own_.getter.handle())
+                               return call_function(*own_.getter.handle(), nullptr);
+                           return OwnedValue::copy(own_.value.get());
+                       });
+    }
+
+    void set(tn_value value) const {
+        changing([&] { store(value); });
+    }
+
+    void set_text(std::string_view text) const {
+        changing(
+            [&] { store((is_link() ? OwnedValue::string(text) : parse(text, shape())).get()); });
+    }
+
+private:
+    const Property& property() const noexcept { return *declared_->property; }
+    tn_member_kind kind() const noexcept { return declared_ ? property().kind : own_.kind; }
+    bool is_link() const noexcept {
+        return kind() == TN_MEMBER_LINK || kind() == TN_MEMBER_WEAK_LINK;
+    }
+    const Shape& shape() const noexcept { return declared_ ? *property().shape : *own_.shape; }
+
+    template <class Change> void changing(Change change) const {
+        explain([&] { return fmt::format("cannot set {}.{}", layout_.name(), name_); },
+                [&] {
+                    if (kind() == TN_MEMBER_CHILD) fail(TN_INVALID_ARGUMENT, "it is a child");
+                    if (declared_ ? !property().is_writable()
+                                  : own_.getter.handle() && !own_.setter.handle())
+                        fail(TN_INVALID_ARGUMENT, "it is read-only");
+                    change();
+                });
+        notify(entry_, name_);
+    }
+
+    void store(tn_value value) const {
+        if (is_link()) return set_link(value);
+        OwnedValue converted;
+        if (!conforms(value, shape()))
+            value = (converted = convert(value, shape(), runtime_)).get();
+        if (declared_) check_range(property(), value);
+        if (declared_)
+            write_property(property(), declared_->data(object_.state), value);
+        else if (own_.setter.handle())
+            call_function(*own_.setter.handle(), &value);
+        else
+            replace(OwnedValue::copy(value), {});
+    }
+
+    OwnedValue link_path() const {
+        Node* const node = find_attachment<Node>(object_);
+        const Lock lock(tree_mutex);
+        const Node::Member* const member = node ? node->find(name_) : nullptr;
+        return OwnedValue::string(member && member->target ? canonical_path(*member->target) : "");
+    }
+
+    void set_link(tn_value value) const {
+        live_instance(&object_);
+        OwnedValue target;
+        if (tn_value_kind(value) != TN_KIND_STRING)
+            target = convert(value, shape());
+        else if (tn_value_size(value) > 0)
+            target = resolve(*runtime_, text_of(value), shape().subject);
+
+        if (target.handle() && Class::of(*target.handle()).runtime != runtime_)
+            fail(TN_INVALID_ARGUMENT, "the {} belongs to another runtime",
+                 Class::of(*target.handle()).name);
+
+        const tn_value argument = target.get();
+        if (declared_ && property().setter)
+            call_in_frame(property().setter, declared_->data(object_.state), &argument);
+        else if (!declared_ && own_.setter.handle())
+            call_function(*own_.setter.handle(), &argument);
+
+        SharedPtr<Node> node(target.handle() ? &attachment<Node>(live_instance(target.handle()))
+                                             : nullptr);
+        replace(kind() == TN_MEMBER_LINK ? std::move(target) : OwnedValue(), std::move(node));
+    }
+
+    // Stores a value or a link's target in the object's node. The old contents are swapped into the
+    // parameters, so that they are released after the lock.
+    void replace(OwnedValue value, SharedPtr<Node> target) const {
+        Node& node = attachment<Node>(object_);
+        const Lock lock(tree_mutex);
+        Node::Member* member = node.find(name_);
+        if (!member && declared_) {
+            member = &node.members[std::string(name_)];
+            member->kind = kind();
+            member->shape = &shape();
+            member->is_declared = true;
+        }
+        // A getter, a check or another thread may have removed or replaced the member meanwhile.
+        if (!member || (declared_ ? !member->is_declared
+                                  : member->kind != kind() || member->shape != &shape()))
+            fail(TN_WRONG_STATE, "the object has put something else under that name");
+        std::swap(member->value, value);
+        std::swap(member->target, target);
+    }
+
+    [[noreturn]] void no_property(const Node* node) const TENON_REQUIRES(tree_mutex) {
+        std::vector<std::string_view> names;
+        for (const Members::BoundProperty& each : layout_.members.properties())
+            names.emplace_back(each.name());
+        if (node)
+            for (const auto& [name, member] : node->members)
+                if (!member.is_declared) names.emplace_back(name);
+        fail(TN_NOT_FOUND, "{} has no property {}{}", layout_.name(), name_, suggest(name_, names));
+    }
+
+    const Entry& entry_;
+    Object& object_;
+    const Layout& layout_;
+    tn_runtime* const runtime_;
+    const std::string_view name_;
+    const Members::BoundProperty* const declared_;
+    Node::Member own_; // A copy of the object's own member. It is unused if `declared_` is set.
+};
+
+TN_SLOW tn_status get_in_full(tn_object* object, const char* property, tn_value* value,
+                              tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(value, "the value");
+        hand_over(Access(Entry(Object::from(object)), property).get(), value);
+    });
+}
+
+// Adds the names of the type and the property to a getter's error. The getter may have released the
+// object and so freed its class, which is why this takes the type's name as a quark.
+TN_SLOW tn_status blame_getter(tn_quark type, const char* property, tn_error** error) noexcept {
+    return guard(error, [&] {
+        explain([&] { return fmt::format("cannot get {}.{}", text_of(type), property); },
+                [&] { throw Failure(*error); });
+    });
+}
+
+} // namespace
+
+void set_property(const Entry& entry, const char* name, tn_value value) {
+    Access(entry, name).set(value);
+}
+
+} // namespace tenon::core
+
+using namespace tenon::core;
+
+tn_status tn_object_get(tn_object* object, const char* property, tn_value* value,
+                        tn_error** error) noexcept {
+    const tn_quark name = property && value ? find_quark(property) : 0;
+    if (tn_frame* const frame = TN_LIKELY(object) ? tn_enter(object, nullptr) : nullptr;
+        TN_LIKELY(frame)) {
+        const Class* const of = Class::find(object->gate);
+        if (const tn_shortcut* const found =
+                TN_LIKELY(of) ? tn_shortcut_find(&of->getters, name, nullptr, 0) : nullptr;
+            TN_LIKELY(found)) {
+            const tn_quark type = of->type.quark;
+            const tn_status status =
+                tn_shortcut_call(frame, found, object->state, nullptr, value, error);
+            return TN_LIKELY(status == TN_OK) || !error ? status
+                                                        : blame_getter(type, property, error);
+        }
+        tn_leave(frame);
+    }
+    return get_in_full(object, property, value, error);
+}
+
+tn_status tn_object_set(tn_object* object, const char* property, tn_value value,
+                        tn_error** error) noexcept {
+    return guard(error, [&] { set_property(Entry(Object::from(object)), property, value); });
+}
+
+tn_status tn_object_set_text(tn_object* object, const char* property, const char* text,
+                             tn_error** error) noexcept {
+    return guard(error, [&] {
+        const Entry entry(Object::from(object));
+        Access(entry, property).set_text(&require(text, "the text"));
+    });
+}
+
+tn_status tn_object_notify(tn_object* object, const char* property, tn_error** error) noexcept {
+    return guard(error, [&] {
+        const Entry entry(Object::from(object));
+        const Access exists(entry, property);
+        notify(entry, property);
+    });
+}

@@ -1,0 +1,29 @@
+// The manifest of a file that has been read for inspection, without being loaded.
+#pragma once
+
+#include "base/list.hpp"
+#include "plugin/linkage.hpp"
+#include "plugin/manifest.hpp"
+
+struct tn_manifest final : tenon::core::Counted {
+    tenon::core::Manifest parsed;
+    std::vector<std::string> notes; // These are the raw records.
+    std::vector<tenon::core::Obstacle> hazards;
+};
+
+namespace tenon::core {
+
+// Returns a list for the C API of the items that `describe(sources)` returns. The list keeps the
+// sources, so the items may point into them.
+template <class Item, class Source, class Describe>
+const Item* const* make_described_list(std::vector<Source> sources, Describe describe) {
+    const auto kept = std::make_shared<std::pair<std::vector<Source>, std::vector<Item>>>();
+    kept->first = std::move(sources);
+    kept->second = describe(kept->first);
+    std::vector<const Item*> pointers;
+    pointers.reserve(kept->second.size());
+    for (const Item& each : kept->second) pointers.push_back(&each);
+    return make_list(pointers, kept);
+}
+
+} // namespace tenon::core

@@ -1,0 +1,39 @@
+// Loading a plugin, from a file or from the catalogue, after the plugins that it needs.
+#pragma once
+
+#include "plugin/plugin.hpp"
+#include "type/discovery.hpp"
+
+namespace tenon::core {
+
+// Reads and checks the file that a user has asked to load. This runs none of its code.
+Image read_plugin_file(const tn_runtime& runtime, const char* path, Image::Mapping mapping);
+
+// Loads the image, or counts one more load if the plugin is already loaded from the same file.
+tn_plugin& load_image(const tn_runtime& runtime, Image image);
+
+// Loads the plugin from the catalogue, or counts one more load. Its version must be in the range.
+void require_plugin(tn_plugin& plugin, const VersionRange& versions);
+
+// Loads the plugins that new code of `plugin` needs. They stay loaded while the result exists.
+Dependencies load_dependencies(tn_plugin& plugin, const Manifest& manifest);
+
+// Loads plugins when their types or helpers are first used.
+class OnDemandLoader final : public Discovery {
+public:
+    using Discovery::Discovery;
+
+    bool find_more() override;
+    void load(const std::string& plugin, std::string_view wanted) override;
+};
+
+// Runs `load`, which returns a plugin, and names the path in its errors. Unless `result` is null,
+// it gets a handle to the plugin.
+template <class Load> void load_for_caller(const char* path, tn_plugin** result, Load load) {
+    require(path, "the path");
+    tn_plugin& loaded =
+        explain([&] { return fmt::format("cannot load {}", *path ? path : "\"\""); }, load);
+    if (result) *result = tn_plugin_retain(&loaded);
+}
+
+} // namespace tenon::core

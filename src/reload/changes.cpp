@@ -1,0 +1,189 @@
+#include "reload/changes.hpp"
+
+#include <map>
+
+#include <tenon/type.h>
+
+#include "plugin/inspect.hpp"
+#include "reload/plan.hpp"
+
+namespace tenon::core {
+namespace {
+
+// Lists a type's members together with those that it inherits within its plugin, so that a member
+// that only moves between those levels does not count as a change.
+struct Outline {
+    struct Member {
+        std::string form; // Its signature, and for a link whether it is weak.
+        const Property* property = nullptr;
+    };
+
+    explicit Outline(const Lineage& lineage) {
+        const Definition& type = *lineage.front();
+        has_objects = !type.is_interface() && !(type.traits & TN_TRAIT_ABSTRACT);
+        for (const Definition* level : lineage) {
+            add(*level);
+            ancestors += (ancestors.empty() ? "" : ", ") + level->parent;
+        }
+        for (const tn_quark each : type.manifests) members["place in manifest " + text_of(each)];
+    }
+
+    void add(const Definition& level) {
+        const auto note = [&](const char* kind, tn_quark name, std::string form,
+                              const Property* property = nullptr) {
+            members.try_emplace(fmt::format("{} {}", kind, text_of(name)),
+                                Member{std::move(form), property});
+        };
+        for (const Implementation& each : level.implementations) {
+            note("interface", each.interface, "");
+            for (const auto* methods : {&each.methods, &each.fallbacks})
+                for (const Method& method : *methods)
+                    members.try_emplace(fmt::format("method {} of {}", text_of(method.name),
+                                                    text_of(each.interface)),
+                                        Member{method.callable.shape().name});
+        }
+        for (const Method& each : level.own_methods)
+            note("method", each.name, each.callable.shape().name);
+        for (const Signal& each : level.signals) note("signal", each.name, each.shape->name);
+        for (const Property& each : level.properties)
+            note(each.is_link() ? "link" : "property", each.name,
+                 (each.kind == TN_MEMBER_WEAK_LINK ? "weak " : "") + each.shape->name, &each);
+    }
+
+    bool has_objects = false;
+    std::string ancestors;
+    std::map<std::string, Member> members;
+};
+
+class Comparison {
+public:
+    void compare_plugins(const Manifest& old, const Manifest& next) {
+        if (old.name != next.name)
+            add(TN_EFFECT_BREAKS, "it is another plugin: {}, not {}", next.name, old.name);
+        const auto needs_of = [](const Manifest& manifest) {
+            std::map<std::string, std::string> needs;
+            for (const Need& each : manifest.needs) needs[each.plugin] += each.versions.text();
+            return needs;
+        };
+        walk(needs_of(old), needs_of(next), [&](const auto& name, const auto* was, const auto* is) {
+            if (!is)
+                add(TN_EFFECT_NONE, "it no longer needs {}", name);
+            else if (!was || *was != *is)
+                add(TN_EFFECT_NONE, "it now needs {}{}{}", name, is->empty() ? "" : " ", *is);
+        });
+
+        compare_helpers(old.helpers, next.helpers);
+        const DefinitionsByName before = index_by_name(old.types);
+        const DefinitionsByName after = index_by_name(next.types);
+        walk(before, after, [&](std::string_view name, const auto* was, const auto* is) {
+            type_ = name;
+            if (!was) return add(TN_EFFECT_NONE, "the type is new");
+            if (!is)
+                return add(TN_EFFECT_STAYS,
+                           "the type is gone, and its objects stay on the old code");
+            if ((*was)->is_singleton != (*is)->is_singleton)
+                add(TN_EFFECT_BREAKS, "it is {} a singleton",
+                    (*is)->is_singleton ? "now" : "no longer");
+            compare_types(lineage_within(**was, before), lineage_within(**is, after));
+        });
+    }
+
+    std::vector<Change> changes;
+
+private:
+    // Calls `visit` for each key of either map, in order, with a pointer to its value in each map.
+    // A pointer is null if that map lacks the key.
+    template <class Map, class Visit>
+    static void walk(const Map& old, const Map& next, Visit visit) {
+        using Pointer = const typename Map::mapped_type*;
+        std::map<typename Map::key_type, std::pair<Pointer, Pointer>> both;
+        for (const auto& [key, value] : old) both[key].first = &value;
+        for (const auto& [key, value] : next) both[key].second = &value;
+        for (const auto& [key, pair] : both) visit(key, pair.first, pair.second);
+    }
+
+    void compare_helpers(const HelperSignatures& old, const HelperSignatures& next) {
+        const auto types_in = [](std::string_view text) { return text.substr(0, text.find(' ')); };
+        walk(old, next, [&](const std::string& name, const auto* was, const auto* is) {
+            if (!was)
+                add(TN_EFFECT_NONE, "helper {} is new", name);
+            else if (!is)
+                add(TN_EFFECT_BREAKS, "helper {} is gone", name);
+            else if (*was != *is)
+                add(types_in(*was) == types_in(*is) ? TN_EFFECT_NONE : TN_EFFECT_BREAKS,
+                    "helper {} changes from {} to {}", name, *was, *is);
+        });
+    }
+
+    void compare_types(const Lineage& old_lineage, const Lineage& next_lineage) {
+        const TypePlan plan(old_lineage, next_lineage);
+        const Outline old(old_lineage);
+        const Outline next(next_lineage);
+        const bool moves = old.has_objects && plan.moves;
+        if (old.ancestors != next.ancestors)
+            add(TN_EFFECT_BREAKS, "its ancestors change from {} to {}", old.ancestors,
+                next.ancestors);
+        if (old.has_objects && !next.has_objects) add(TN_EFFECT_BREAKS, "it is now abstract");
+        if (old.has_objects && !moves)
+            add(TN_EFFECT_STAYS, "it is not reloadable, so its objects stay on the old code");
+        if (moves && plan.saves && !plan.restores)
+            add(TN_EFFECT_BREAKS, "it has a save hook, and the new code has no restore hook");
+        walk(old.members, next.members,
+             [&](const std::string& what, const auto* was, const auto* is) {
+                 if (!was) return add(TN_EFFECT_NONE, "{} is new", what);
+                 const std::string difference = describe(*was, is);
+                 if (difference.empty()) return;
+                 if (was->property && was->property->stored && plan.restores)
+                     add(TN_EFFECT_NONE, "{} {}; a restore hook must take it", what, difference);
+                 else
+                     add(TN_EFFECT_BREAKS, "{} {}", what, difference);
+             });
+    }
+
+    // Returns how a member has changed, or nothing if it has not. `is` is null if the member is
+    // gone.
+    static std::string describe(const Outline::Member& was, const Outline::Member* is) {
+        if (!is) return "is gone";
+        if (was.form != is->form) return fmt::format("changes from {} to {}", was.form, is->form);
+        if (!was.property) return {};
+        if (was.property->is_writable() && !is->property->is_writable()) return "becomes read-only";
+        return was.property->is_readable() && !is->property->is_readable() ? "becomes write-only"
+                                                                           : "";
+    }
+
+    template <class... Args>
+    void add(tn_effect effect, fmt::format_string<Args...> format, Args&&... args) {
+        changes.push_back({effect, type_, fmt::format(format, std::forward<Args>(args)...)});
+    }
+
+    std::string type_;
+};
+
+} // namespace
+
+std::vector<Change> find_changes(const Manifest& old, const Manifest& next) {
+    Comparison comparison;
+    comparison.compare_plugins(old, next);
+    return std::move(comparison.changes);
+}
+
+} // namespace tenon::core
+
+tn_status tn_manifest_changes_from(const tn_manifest* next, const tn_manifest* old,
+                                   const tn_change* const** list, tn_error** error) noexcept {
+    using namespace tenon::core;
+    const auto describe = [](const std::vector<Change>& changes) {
+        std::vector<tn_change> items;
+        items.reserve(changes.size());
+        for (const Change& each : changes)
+            items.push_back({sizeof(tn_change), each.effect, each.type.c_str(), each.text.c_str()});
+        return items;
+    };
+    return guard(error, [&] {
+        require(list, "the list");
+        *list =
+            make_described_list<tn_change>(find_changes(require(old, "the old manifest").parsed,
+                                                        require(next, "the new manifest").parsed),
+                                           describe);
+    });
+}

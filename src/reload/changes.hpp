@@ -1,0 +1,17 @@
+// Lists what differs between two manifests, and what that would mean for a reload. This is what
+// `tenon diff` prints.
+#pragma once
+
+#include "plugin/manifest.hpp"
+
+namespace tenon::core {
+
+struct Change {
+    tn_effect effect;
+    std::string type; // It is empty for a change to the plugin as a whole.
+    std::string text;
+};
+
+std::vector<Change> find_changes(const Manifest& old, const Manifest& next);
+
+} // namespace tenon::core

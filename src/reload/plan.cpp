@@ -1,0 +1,81 @@
+#include "reload/plan.hpp"
+
+#include <algorithm>
+
+#include "base/limits.hpp"
+
+namespace tenon::core {
+namespace {
+
+// The type itself must say that it is reloadable, and so must each ancestor with data of its own.
+// An ancestor that is a C++ base class need not, because its data is part of the derived class's.
+bool is_reloadable(const Lineage& lineage) noexcept {
+    for (std::size_t i = 0; i < lineage.size(); ++i) {
+        const bool must_agree =
+            i == 0 || (lineage[i]->has_storage && !lineage[i - 1]->embedded_parent);
+        if (must_agree && !lineage[i]->reloadable) return false;
+    }
+    return true;
+}
+
+} // namespace
+
+DefinitionsByName index_by_name(const Definitions& definitions) {
+    DefinitionsByName index;
+    for (const auto& definition : definitions) index.emplace(definition->name, definition.get());
+    return index;
+}
+
+// The limit on depth also ends a cycle of parents, which a manifest may contain.
+Lineage lineage_within(const Definition& type, const DefinitionsByName& definitions) {
+    Lineage lineage = {&type};
+    while (lineage.size() <= limits::depth) {
+        const auto parent = definitions.find(lineage.back()->parent);
+        if (parent == definitions.end()) break;
+        lineage.push_back(parent->second);
+    }
+    return lineage;
+}
+
+Lineage lineage_of(const Layout& layout) {
+    Lineage lineage;
+    for (const Layout* each = &layout; each; each = each->parent)
+        lineage.push_back(&each->definition());
+    return lineage;
+}
+
+bool TypePlan::StoredProperty::is_copied() const noexcept {
+    return to && !to->is_link() && to->is_writable() && to->shape == from->shape;
+}
+
+TypePlan::TypePlan(const Lineage& old, const Lineage& next)
+    : type(old.front()->name), moves(is_reloadable(old) && is_reloadable(next)),
+      saves(std::ranges::any_of(old, &Definition::saves)),
+      restores(std::ranges::any_of(next, &Definition::restores)) {
+    // Properties match by name alone, so one may move between a type and its ancestors.
+    std::unordered_map<tn_quark, const Property*> offered;
+    for (const Definition* level : next)
+        for (const Property& each : level->properties) offered.emplace(each.name, &each);
+    for (std::size_t i = old.size(); i-- > 0;)
+        for (const Property& each : old[i]->properties)
+            if (each.stored) stored.push_back({&each, offered[each.name]});
+}
+
+// A restore hook may take any value, so only running it shows whether one is lost.
+void TypePlan::check_nothing_is_lost() const {
+    if (!moves || restores) return;
+    constexpr const char* remedy = "take it in a restore hook";
+    for (const StoredProperty& each : stored) {
+        if (each.is_copied()) continue;
+        const std::string& name = text_of(each.from->name);
+        const bool is_there = each.to && !each.to->is_link();
+        if (is_there && each.to->is_writable())
+            fail(TN_MISMATCH, "stored property {}.{} is {} now and {} in the new code; {}", type,
+                 name, each.from->shape->name, each.to->shape->name, remedy);
+        fail(TN_MISMATCH,
+             "stored property {}.{} is {} the new code, so its value would be lost; {}", type, name,
+             is_there ? "read-only in" : "missing from", remedy);
+    }
+}
+
+} // namespace tenon::core

@@ -1,0 +1,153 @@
+#include "reload/refusals.hpp"
+
+#include "reload/plan.hpp"
+#include "signal/handlers.hpp"
+#include "tree/node.hpp"
+
+namespace tenon::core {
+namespace {
+
+// Returns those of the owner's definitions that its live objects have as one of their levels.
+Definitions definitions_in_use(const Owner& owner) {
+    Definitions used;
+    const Lock lock(owners_mutex);
+    for (const auto& [gate, arena] : owner.arenas())
+        if (const Class* const each = Class::find(gate); each && each->pool.size() > 0)
+            for (const Layout* level = each->peek(); level && &level->owner() == &owner;
+                 level = level->parent)
+                used.push_back(level->shared_definition());
+    return used;
+}
+
+// A type has one handle in all generations, so its parent must not change while any has objects.
+void check_parents(const Owner& earlier, const DefinitionsByName& incoming) {
+    for (const auto& used : definitions_in_use(earlier))
+        if (const auto next = incoming.find(used->name);
+            next != incoming.end() && next->second->parent != used->parent)
+            fail(TN_MISMATCH, "while objects use it, the parent of {} cannot change from {} to {}",
+                 used->name, used->parent, next->second->parent);
+}
+
+// The manifest has only the plugin's own types. The ancestors in other binaries stay as they are,
+// so they are taken from the live class.
+void check_stored_properties(const Layout& live, const DefinitionsByName& incoming) {
+    const auto found = incoming.find(live.name());
+    if (found == incoming.end()) return;
+    Lineage next = lineage_within(*found->second, incoming);
+    const Layout* foreign = &live;
+    while (foreign && &foreign->owner() == &live.owner()) foreign = foreign->parent;
+    // If an ancestor has left the plugin, only building the new class can tell what it now is.
+    if (next.back()->parent != (foreign ? foreign->name() : "")) return;
+    for (; foreign; foreign = foreign->parent) next.push_back(&foreign->definition());
+    TypePlan(lineage_of(live), next).check_nothing_is_lost();
+}
+
+// Returns words for a function, such as "a handler of the signal tick".
+std::string describe_function(const Function& function) {
+    const Object& object = Object::around(&function);
+    if (const std::optional<Holder> holder = Owner::of(Arena::of(object)).holder_of(object))
+        return holder->kind == TN_HOLDER_THREAD ? holder->what : "a handler of " + holder->what;
+    return function.signal != 0 ? "a handler of the signal " + text_of(function.signal)
+                                : "a function " + function.callable.shape().name;
+}
+
+// Returns null if the name means no method, or several.
+const Shape* shape_of_method(const Layout& layout, tn_quark name) {
+    try {
+        return &layout.require_method(text_of(name)).callable.shape();
+    } catch (const Failure&) {
+        return nullptr;
+    }
+}
+
+void check_connections(const Object& object, const Layout& next) {
+    const auto compare = [&](const char* kind, const char* use, NameAndShape now,
+                             const Shape* then) {
+        if (now.second != then)
+            fail(TN_MISMATCH, "{} {}.{} {}, and is {} now and {} in the new code", kind,
+                 next.name(), text_of(now.first), use, now.second->name,
+                 then ? then->name : "missing");
+    };
+    if (Handlers* const handlers = find_attachment<Handlers>(object))
+        for (const NameAndShape& each : handlers->connected_signals()) {
+            const Members::BoundSignal* const signal = next.members.signal(each.first);
+            compare("signal", "has handlers", each, signal ? signal->signal->shape : nullptr);
+        }
+    if (ConnectedMethods* const methods = find_attachment<ConnectedMethods>(object))
+        for (const NameAndShape& each : methods->list())
+            compare("method", "is connected to a signal", each, shape_of_method(next, each.first));
+}
+
+void check_members(Node& node, const Layout& next) {
+    const Lock lock(tree_mutex);
+    // A declared link that is not set has nothing to keep. Its entry is made again when it is set.
+    std::erase_if(node.members, [](const auto& each) {
+        const Node::Member& member = each.second;
+        return member.is_declared && (!member.target || member.target->table.is_expired());
+    });
+    for (const auto& [name, member] : node.members) {
+        const Members::BoundProperty* const declared = next.members.property(find_quark(name));
+        if (!member.is_declared && declared)
+            fail(TN_MISMATCH,
+                 "a {} has a child, link or property {} of its own, and the new code takes that "
+                 "name",
+                 next.name(), name);
+        if (member.is_declared && (!declared || declared->property->kind != member.kind ||
+                                   declared->property->shape != member.shape))
+            fail(TN_MISMATCH, "link {}.{} is set, and the new code {} it; unset it first",
+                 next.name(), name, declared ? "changes" : "drops");
+    }
+}
+
+} // namespace
+
+void check_manifest(tn_plugin& plugin, const Manifest& next) {
+    const DefinitionsByName incoming = index_by_name(next.types);
+    for (const SharedPtr<Generation>& each : plugin.generations.mapped())
+        check_parents(*each, incoming);
+    const SharedPtr<Generation> old = plugin.current();
+    check_not_extended(*old);
+    for (const Class* each : classes_of(*old))
+        if (each->peek() && each->pool.size() > 0)
+            check_stored_properties(each->layout(), incoming);
+}
+
+// Another binary's classes would go on running the old code, on states that the new code lays out.
+void check_not_extended(const Owner& old) {
+    for (const Holder& holder : old.holders())
+        if (holder.kind == TN_HOLDER_TYPE)
+            fail(TN_WRONG_STATE, "{}, of another binary, inherits its code", holder.what);
+    for (const Class* each : classes_of(old))
+        if (const Layout* const built = each->peek(); built && built->is_extended_by_host)
+            fail(TN_WRONG_STATE, "the host has added an interface to {}", each->name);
+}
+
+std::vector<Bindings::Replacement> check_bindings(Class& of, const Layout& next) {
+    if (of.ancestry().types != next.ancestry->types)
+        fail(TN_MISMATCH, "{} has objects, and the new code gives it other ancestors", of.name);
+    return explain(
+        [&] {
+            return fmt::format("while {} has objects, it must keep the interfaces that they have "
+                               "been used through",
+                               of.name);
+        },
+        [&] { return of.bindings.match(next); });
+}
+
+void check_no_closures(const Object& object) {
+    const Closures* const closures = find_attachment<Closures>(object);
+    if (!closures) return;
+    closures->visit_one(object.state, [&](const Closure& survivor) {
+        fail(TN_WRONG_STATE,
+             "{} that a {} made is still alive, and may point at its old state; "
+             "release it first, or in a stop hook",
+             describe_function(static_cast<const Function&>(survivor)), Class::of(object).name);
+    });
+}
+
+void check_object_fits(const Object& object, const Layout& next) {
+    check_connections(object, next);
+    if (Node* const node = find_attachment<Node>(object)) check_members(*node, next);
+}
+
+} // namespace tenon::core

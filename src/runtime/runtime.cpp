@@ -1,0 +1,75 @@
+// Creating a runtime out of its services, and closing them in the right order.
+#include "call/helper_table.hpp"
+#include "convert/transforms.hpp"
+#include "dispatch/dispatcher.hpp"
+#include "export/host.hpp"
+#include "function/error_handler.hpp"
+#include "object/kept.hpp"
+#include "plugin/catalogue.hpp"
+#include "plugin/loader.hpp"
+#include "plugin/plugin_table.hpp"
+#include "runtime/built_in_types.hpp"
+#include "tree/root.hpp"
+#include "type/registry.hpp"
+
+using namespace tenon::core;
+
+namespace {
+
+SharedPtr<tn_runtime> make_runtime() {
+    auto made = SharedPtr<tn_runtime>::make();
+    made->add<ErrorHandler>();
+    made->add<Registry>();
+    made->add<OnDemandLoader>();
+    made->add<Transforms>();
+    made->add<HelperTable>();
+    made->add<Dispatcher>();
+    made->add<Root>();
+    made->add<KeptObjects>();
+    made->add<Host>();
+    made->add<PluginTable>();
+    made->add<Catalogue>();
+    return made;
+}
+
+void open_runtime(const tn_runtime& runtime) {
+    Host& host = runtime.get<Host>();
+    host.open();
+    host.add_types(built_in_definitions());
+    runtime.get<Dispatcher>().open();
+    host.run_new_exports();
+}
+
+} // namespace
+
+tn_status tn_runtime_new(tn_runtime** runtime, tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(runtime, "the runtime");
+        SharedPtr<tn_runtime> made = make_runtime();
+        try {
+            open_runtime(*made);
+        } catch (...) {
+            tn_runtime_close(made.get());
+            throw;
+        }
+        *runtime = made.detach();
+    });
+}
+
+// Each step may run users' code, which must still find what the later steps close.
+void tn_runtime_close(tn_runtime* runtime) noexcept {
+    if (!runtime) return;
+    // The tree and the host's singletons go while the plugins that they use are loaded.
+    runtime->get<Root>().close();
+    runtime->get<KeptObjects>().release_for({});
+    runtime->get<PluginTable>().close();
+    runtime->get<HelperTable>().close();
+
+    // A plugin's stop hook may have asked for one of those singletons again.
+    runtime->get<KeptObjects>().release_for({});
+    runtime->get<Dispatcher>().close();
+    runtime->get<Registry>().close();
+    runtime->get<Transforms>().close();
+    runtime->get<ErrorHandler>().close();
+    runtime->get<Host>().close();
+}

@@ -1,0 +1,105 @@
+// Making a connection, after checking that the handler fits the signal.
+#include <algorithm>
+
+#include "base/descriptor.hpp"
+#include "dispatch/post.hpp"
+#include "signal/handlers.hpp"
+#include "type/class.hpp"
+
+using namespace tenon::core;
+
+namespace {
+
+// A handler may leave out the signal's last arguments. It may have any result if the signal has
+// none.
+void check_handler(const Shape& signal, const Shape& handler, bool is_queued) {
+    const bool has_result = signal.part().form != Shape::Form::Void;
+    const bool takes_prefix =
+        handler.arity <= signal.arity &&
+        std::equal(handler.parts.begin() + 1, handler.parts.end(), signal.parts.begin() + 1);
+    if (!takes_prefix || (has_result && &handler.part() != &signal.part()))
+        fail(TN_MISMATCH, "the signal is {}, and the handler {}", signal.name, handler.name);
+    if (is_queued &&
+        (has_result || std::ranges::count(signal.parts, Shape::Form::Buffer, &Shape::form) > 0))
+        fail(TN_INVALID_ARGUMENT,
+             "the signal is {}, and a handler on a queue can give no result and fill no buffer",
+             signal.name);
+}
+
+// These two give the connection its handler, and return the handler's shape.
+const Shape& use_function(tn_connection& connection, const tn_connection_desc& desc) {
+    const Shape& shape = function_shape(desc.handler);
+    connection.function = share_function(desc.handler, shape);
+    Function& function = Function::of(*desc.handler);
+    connection.home = function.home.object;
+    connection.is_weak = function.weak_home != nullptr;
+    function.signal = find_quark(desc.signal);
+    return shape;
+}
+
+const Shape& use_method(tn_connection& connection, const tn_connection_desc& desc) {
+    Object& target = live_instance(desc.handler);
+    const Entry entry(target);
+    const Shape& shape = layout_of(entry).require_method(desc.method).callable.shape();
+    connection.target = SharedPtr(&attachment<ConnectedMethods>(target));
+    connection.method = intern(desc.method);
+    connection.target->add({connection.method, &shape});
+    connection.method_shape = &shape;
+    return shape;
+}
+
+// Returns what an emission needs to invoke the handler directly, or a blank if it may not.
+tn_shortcut direct_call(const Callable& handler, const Members::BoundSignal& signal) noexcept {
+    if (signal.is_built_in || handler.shape().part().form != Shape::Form::Void) return {};
+    const Shape& shape = *signal.signal->shape;
+    return {0, shape.arity, shape.argument_checks.data(), handler.invoker(), handler.typed(),
+            0, {}};
+}
+
+} // namespace
+
+tn_status tn_shape_check_handler(tn_shape signal, tn_shape handler, uint32_t flags,
+                                 tn_error** error) noexcept {
+    return guard(error, [&] {
+        const auto call = [](tn_shape id) -> const Shape& {
+            return Shape::parse_call(Shape::from_id(id).name.c_str());
+        };
+        check_handler(call(signal), call(handler), flags & TN_CONNECT_QUEUED);
+    });
+}
+
+tn_status tn_object_connect(tn_object* object, const tn_connection_desc* desc,
+                            tn_connection** connection, tn_error** error) noexcept {
+    return guard(error, [&] {
+        Object& emitter = live_instance(object);
+        const char* const name =
+            require_name(require_descriptor(desc, "the descriptor").signal, "the signal's name");
+        const Entry entry(emitter);
+        const Layout& layout = layout_of(entry);
+        const Members::BoundSignal* const signal = layout.members.signal(find_quark(name));
+        if (!signal) layout.members.no_signal(name);
+
+        auto made = SharedPtr<tn_connection>::make();
+        made->queued = desc->queue || (desc->flags & TN_CONNECT_QUEUED);
+        explain([&] { return fmt::format("cannot connect to {}.{}", layout.name(), name); },
+                [&] {
+                    const Shape& handler =
+                        desc->method ? use_method(*made, *desc) : use_function(*made, *desc);
+                    check_handler(*signal->signal->shape, handler, made->queued);
+                    if (desc->queue) require_queue(desc->queue);
+                });
+        made->queue = OwnedValue::share(TN_KIND_OBJECT, desc->queue);
+        made->signal = signal->quark();
+        made->detail = desc->detail && *desc->detail ? intern(desc->detail) : 0;
+        made->after = (desc->flags & TN_CONNECT_AFTER) != 0;
+        made->signal_shape = signal->signal->shape;
+        if (made->after || made->detail != 0 || made->target || made->queued || made->is_weak)
+            made->state = tn_connection::special;
+        else
+            made->direct = direct_call(Function::of(*desc->handler).callable, *signal);
+        Handlers& handlers = attachment<Handlers>(emitter);
+        made->emitter = SharedPtr(&handlers.table);
+        handlers.connect(*made);
+        if (connection) *connection = made.detach();
+    });
+}

@@ -1,0 +1,63 @@
+#include "signal/connection.hpp"
+
+using namespace tenon::core;
+
+void ConnectedMethods::add(NameAndShape method) {
+    const Lock lock(mutex_);
+    ++counts_[method];
+}
+
+void ConnectedMethods::remove(NameAndShape method) noexcept {
+    const Lock lock(mutex_);
+    --counts_.find(method)->second;
+}
+
+std::vector<NameAndShape> ConnectedMethods::list() {
+    std::vector<NameAndShape> methods;
+    const Lock lock(mutex_);
+    for (const auto& [method, count] : counts_)
+        if (count > 0) methods.push_back(method);
+    return methods;
+}
+
+void tn_connection::release_handler() noexcept {
+    function = {};
+    releasing = {};
+    queue = {};
+    if (const Shape* const counted = std::exchange(method_shape, nullptr))
+        target->remove({method, counted});
+}
+
+void tn_connection::dispose() noexcept {
+    release_handler();
+    release();
+}
+
+tn_connection* tn_connection_retain(tn_connection* connection) noexcept {
+    if (connection) connection->retain();
+    return connection;
+}
+
+void tn_connection_release(tn_connection* connection) noexcept {
+    if (connection) connection->release();
+}
+
+bool tn_connection_is_connected(const tn_connection* connection) noexcept {
+    return connection && connection->is_connected() && !connection->has_lost_target();
+}
+
+void tn_connection_block(tn_connection* connection) noexcept {
+    if (connection) ++connection->state;
+}
+
+tn_status tn_connection_unblock(tn_connection* connection, tn_error** error) noexcept {
+    return guard(error, [&] {
+        std::atomic<std::uint64_t>& state = require(connection, "the connection").state;
+        for (std::uint64_t seen = state.load();;) {
+            if (seen % tn_connection::special == 0)
+                fail(TN_WRONG_STATE, "the connection to {} is not blocked",
+                     text_of(connection->signal));
+            if (state.compare_exchange_weak(seen, seen - 1)) return;
+        }
+    });
+}

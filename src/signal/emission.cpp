@@ -1,0 +1,356 @@
+#include "signal/emission.hpp"
+
+#include "base/descriptor.hpp"
+#include "call/method.hpp"
+#include "convert/arguments.hpp"
+#include "convert/convert.hpp"
+#include "function/error_handler.hpp"
+#include "signal/delivery.hpp"
+#include "signal/handlers.hpp"
+
+namespace tenon::core {
+namespace {
+
+using Connections = std::span<const SharedPtr<tn_connection>>;
+
+class Emission;
+constinit thread_local Emission* innermost_emission = nullptr;
+
+// Counts the emissions that are running on this thread. That includes one on the fastest path,
+// emit_to_sole(), which makes no Emission object.
+constinit thread_local std::size_t emission_depth = 0;
+
+// One run through a signal's handlers, on the stack of the thread that emits.
+class Emission {
+public:
+    // The arguments must already have the right shapes.
+    Emission(const tn_frame& frame, const Members::BoundSignal& signal, tn_quark detail,
+             const tn_value* arguments)
+        : frame_(frame), signal_(signal), arguments_(arguments), detail_(detail),
+          outer_(innermost_emission) {
+        if (TN_UNLIKELY(emission_depth >= limits::emission_depth)) refuse_deeper(signal);
+        ++emission_depth;
+        innermost_emission = this;
+    }
+    Emission(const Emission&) = delete;
+    Emission& operator=(const Emission&) = delete;
+    ~Emission() {
+        innermost_emission = outer_;
+        --emission_depth;
+    }
+
+    // Returns null if the innermost emission is one of emit_to_sole(). Fails if there is none.
+    static Emission* innermost() {
+        if (emission_depth == 0) fail(TN_WRONG_STATE, "no signal is being emitted on this thread");
+        return innermost_emission;
+    }
+
+    OwnedValue run() {
+        const Hazard on_array(frame_, 0);
+        Handlers* const handlers = find_attachment<Handlers>(*frame_.object);
+        const Connections connections =
+            handlers ? handlers->read<Barrier::Light>(signal_.quark(), on_array) : Connections();
+        OwnedValue total;
+        if (signal_.first) run_class_handler(*signal_.first, total);
+        run_stage(connections, false, total);
+        if (signal_.last) run_class_handler(*signal_.last, total);
+        run_stage(connections, true, total);
+        return total;
+    }
+
+    // This is a faster run() for a signal that has no result and no class handlers. At the first
+    // connection that is not simply a function to call, it leaves the rest to run_rest().
+    TN_INLINE void run_plain(const tn_frame& frame, Connections connections,
+                             const tn_value* arguments) {
+        const Hazard on_connection(frame, 1);
+        const SharedPtr<tn_connection>* const end = connections.data() + connections.size();
+        for (const SharedPtr<tn_connection>* at = connections.data();
+             at != end && TN_LIKELY(!stopped_); ++at) {
+            const tn_connection& each = **at;
+            on_connection.set<Barrier::CompilerOnly>(static_cast<const Retirable*>(&each));
+            if (TN_UNLIKELY(each.state.load(std::memory_order_acquire) != 0))
+                return run_rest({at, end});
+            call_function(*each.function.handle(), arguments);
+        }
+    }
+
+    void stop() {
+        if (signal_.quark() == immortal<const BuiltInSignals>().destroyed.name)
+            fail(TN_WRONG_STATE, "the signal {} cannot be stopped", signal_.name());
+        stopped_ = true;
+    }
+
+    // Calls the inherited class handler that the running one overrides.
+    OwnedValue chain() {
+        if (!running_) fail(TN_WRONG_STATE, "no class handler of {} is running", signal_.name());
+        return running_->replaced ? call(*running_->replaced) : OwnedValue();
+    }
+
+private:
+    // The limit keeps a handler that causes its own signal from using up the stack. The signal
+    // "destroyed" is exempt, since a destruction cannot be refused.
+    TN_SLOW static void refuse_deeper(const Members::BoundSignal& signal) {
+        if (signal.quark() != immortal<const BuiltInSignals>().destroyed.name)
+            fail(TN_LIMIT, "emissions nest {} deep at most, and one of {} would go deeper",
+                 limits::emission_depth, signal.name());
+    }
+
+    TN_SLOW void run_rest(Connections rest) {
+        OwnedValue none;
+        run_stage(rest, false, none);
+        run_stage(rest, true, none);
+    }
+
+    void run_stage(Connections connections, bool after, OwnedValue& total) {
+        const Hazard on_connection(frame_, 1);
+        for (const SharedPtr<tn_connection>& each : connections) {
+            if (stopped_ || each->after != after || (each->detail != 0 && each->detail != detail_))
+                continue;
+            on_connection.set(static_cast<const Retirable*>(each.get()));
+            if ((each->state.load(std::memory_order_acquire) & ~tn_connection::special) == 0)
+                run_connection(*each, total);
+        }
+    }
+
+    void run_connection(tn_connection& connection, OwnedValue& total) {
+        attempt([&] {
+            if (connection.queued)
+                return deliver_later(connection, Class::of(frame_.gate), arguments_);
+            if (connection.is_weak) {
+                auto result = try_call_function(*connection.function.handle(), arguments_);
+                return result ? take(*std::move(result), total)
+                              : tn_connection_disconnect(&connection);
+            }
+            if (connection.function.handle())
+                return take(call_function(*connection.function.handle(), arguments_), total);
+            const OwnedValue target = strong_reference(connection.target->table);
+            if (!target.handle()) return tn_connection_disconnect(&connection);
+            const OwnedValue result = call_method(*target.handle(), connection.method, arguments_,
+                                                  connection.method_shape->arity);
+            // A reload may have changed the method's result, so it is converted.
+            if (signal_.has_result)
+                take(convert(result.get(), signal_.signal->shape->part()), total);
+        });
+    }
+
+    void run_class_handler(const Members::ClassHandler& handler, OwnedValue& total) {
+        if (!stopped_) attempt([&] { take(call(handler), total); });
+    }
+
+    OwnedValue call(const Members::ClassHandler& handler) {
+        struct Restore {
+            ~Restore() { running = before; }
+            const Members::ClassHandler*& running;
+            const Members::ClassHandler* before;
+        } const restore{running_, std::exchange(running_, &handler)};
+        const Entry entry(push_frame(frame_.gate, frame_.object));
+        const Level& level = layout_of(entry).storage.levels[handler.level];
+        return call_in_frame(handler.callable, level.data(frame_.object->state), arguments_);
+    }
+
+    // Runs one handler. If the signal is built in, an error goes to the error handler and not to
+    // the caller, whose property has been set or whose object released all the same.
+    template <class Step> void attempt(Step step) {
+        try {
+            step();
+        } catch (...) {
+            if (!signal_.is_built_in) throw;
+            const Class& of = Class::of(frame_.gate);
+            run_unattended(
+                of.runtime,
+                [&] { return fmt::format("a handler of {}.{}", of.name, signal_.name()); },
+                [] { throw; });
+        }
+    }
+
+    // Makes a handler's result the signal's, or gives it to the signal's accumulator if it has one.
+    void take(OwnedValue result, OwnedValue& total) {
+        if (!signal_.has_result) return;
+        if (!signal_.signal->accumulator) {
+            total = std::move(result);
+            return;
+        }
+        const Entry entry(push_frame(frame_.gate, frame_.object));
+        tn_value sum = total.detach();
+        stopped_ |= !signal_.signal->accumulator(&sum, result.get());
+        total = OwnedValue(sum);
+        entry.check();
+        total = convert(sum, signal_.signal->shape->part());
+    }
+
+    const tn_frame& frame_;
+    const Members::BoundSignal& signal_;
+    const tn_value* const arguments_;
+    const tn_quark detail_;
+
+    bool stopped_ = false;
+    Emission* const outer_;
+    const Members::ClassHandler* running_ = nullptr;
+};
+
+// This is the slowest path, which handles every case and converts the arguments.
+TN_SLOW tn_status emit_in_full(tn_object* object, tn_quark name, tn_quark detail,
+                               const tn_value* arguments, std::size_t count, tn_value* result,
+                               tn_error** error) noexcept {
+    return guard(error, [&] {
+        const Entry entry(Object::from(object));
+        const Arena& of = Arena::of(*object);
+        const Members& members = layout_or_empty(entry).members;
+        const Members::BoundSignal* const signal = members.signal(name);
+        if (!signal) members.no_signal(text_of(name));
+        const Shape& shape = *signal->signal->shape;
+        if (!signal->is_built_in && conform(shape, arguments, count))
+            return hand_over(emit(entry.frame(), *signal, detail, arguments), result);
+        const Arguments converted =
+            explain([&] { return fmt::format("cannot emit {}.{}", of.name, signal->name()); },
+                    [&] {
+                        if (signal->is_built_in)
+                            fail(TN_INVALID_ARGUMENT, "only the runtime emits it");
+                        return Arguments(shape, arguments, count, of.runtime);
+                    });
+        hand_over(emit(entry.frame(), *signal, detail, converted.data()), result);
+    });
+}
+
+// This is the middle path, for a signal in the class's table of shortcuts whose arguments need no
+// conversion.
+TN_SLOW tn_status emit_by_shortcut(tn_object* object, tn_quark signal, tn_quark detail,
+                                   const tn_value* arguments, size_t count, tn_value* result,
+                                   tn_error** error) noexcept {
+    // A thread can push quickly only if the process has membarrier, so its hazards need no fence.
+    tn_frame* const frame = tn_this_thread.top;
+    if (TN_UNLIKELY(!object) || TN_UNLIKELY(!Class::find(object->gate)) ||
+        TN_UNLIKELY(!can_push_quickly(frame)))
+        return emit_in_full(object, signal, detail, arguments, count, result, error);
+    const Class& of = Class::of(*object);
+    push_frame_at(frame, &of, object);
+    const tn_shortcut* const found =
+        is_closed(of) ? nullptr : tn_shortcut_find(&of.signals, signal, arguments, count);
+    if (TN_UNLIKELY(!found)) {
+        tn_leave(frame);
+        return emit_in_full(object, signal, detail, arguments, count, result, error);
+    }
+    return guard(error, [&] {
+        const Entry entry(frame);
+        hand_over({}, result);
+        Handlers* const handlers = find_attachment<Handlers>(*object);
+        if (TN_UNLIKELY(!handlers)) return;
+        const Hazard on_array(*frame, 0);
+        const Connections connections = handlers->read<Barrier::CompilerOnly>(signal, on_array);
+        Emission(*frame, *static_cast<const Members::BoundSignal*>(found->reserved[0]), detail,
+                 arguments)
+            .run_plain(*frame, connections, arguments);
+    });
+}
+
+// Pops the one or two frames that emit_to_sole() has pushed, and starts again on the middle path.
+TN_SLOW tn_status back_out(tn_object* object, tn_quark signal, const tn_value* arguments,
+                           size_t count, tn_error** error) noexcept {
+    if (innermost_frame()->object != object) tn_leave(innermost_frame());
+    hazards_of(innermost_frame())[1].store(nullptr, std::memory_order_release);
+    tn_leave(innermost_frame());
+    return emit_by_shortcut(object, signal, 0, arguments, count, nullptr, error);
+}
+
+// Ends the two frames of emit_to_sole() when the thread needs attention, such as for an error that
+// the handler has raised.
+TN_SLOW tn_status leave_sole_slow(tn_frame* frame, tn_error** error) noexcept {
+    return guard(error, [&] {
+        const Entry entry(frame);
+        const Hazard on_connection(*frame, 1);
+        Entry(frame + 1).check();
+    });
+}
+
+// This is the fastest path, for an emission that is not nested and has one handler, as most are. It
+// pushes the same frames and sets the same hazard as the other paths. It makes no call but the
+// handler's, and so has few registers to save.
+TN_INLINE tn_status emit_to_sole(tn_object* object, tn_quark signal, const tn_value* arguments,
+                                 size_t count, tn_error** error) noexcept {
+    tn_frame* const frame = tn_this_thread.top;
+    const Handlers* const handlers = find_attachment<Handlers>(*object);
+    if (TN_UNLIKELY(!handlers) || TN_UNLIKELY(!handlers->has_sole()) ||
+        TN_UNLIKELY(emission_depth != 0) ||
+        TN_UNLIKELY(reinterpret_cast<std::uintptr_t>(frame) + sizeof *frame >=
+                    reinterpret_cast<std::uintptr_t>(tn_this_thread.limit)))
+        return emit_by_shortcut(object, signal, 0, arguments, count, nullptr, error);
+
+    const Class& of = Class::of(*object);
+    push_frame_at(frame, &of, object);
+    const tn_connection* const sole = handlers->read_sole(hazards_of(frame)[1]);
+    if (is_closed(of) || TN_UNLIKELY(of.has_class_handlers) || TN_UNLIKELY(!sole) ||
+        TN_UNLIKELY(sole->signal != signal) || !tn_shortcut_takes(&sole->direct, arguments, count))
+        return back_out(object, signal, arguments, count, error);
+
+    Object& handler = *static_cast<Object*>(sole->function.handle());
+    const tn_gate& gate = *handler.gate;
+    const Function& function = *static_cast<const Function*>(handler.inline_state());
+    push_frame_at(frame + 1, &gate, &handler);
+    if (is_closed(gate) || TN_UNLIKELY(function.revoked.load(std::memory_order_relaxed)))
+        return back_out(object, signal, arguments, count, error);
+
+    emission_depth = 1;
+    sole->direct.invoke(sole->direct.call, function.context, arguments);
+    emission_depth = 0;
+    if (TN_UNLIKELY(attention_bits())) return leave_sole_slow(frame, error);
+    // The handler's frame has left nothing to do, so leaving the emitter's frame ends both.
+    hazards_of(frame)[1].store(nullptr, std::memory_order_release);
+    tn_leave(frame);
+    return TN_OK;
+}
+
+} // namespace
+
+OwnedValue emit(const tn_frame& frame, const Members::BoundSignal& signal, tn_quark detail,
+                const tn_value* arguments) {
+    return Emission(frame, signal, detail, arguments).run();
+}
+
+void emit_destroyed(const Entry& entry) noexcept {
+    guard(nullptr, [&] {
+        const tn_quark name = immortal<const BuiltInSignals>().destroyed.name;
+        emit(entry.frame(), *layout_of(entry).members.signal(name), 0, nullptr);
+    });
+}
+
+} // namespace tenon::core
+
+using namespace tenon::core;
+
+tn_status tn_object_emit(tn_object* object, const char* signal, const char* detail,
+                         const tn_value* arguments, size_t count, tn_value* result,
+                         tn_error** error) noexcept {
+    // Every connection's detail has been interned, so a detail that has no quark matches none.
+    const tn_quark quark = tn_quark_find(signal);
+    if (quark != 0)
+        return tn_object_emit_quark(object, quark, tn_quark_find(detail), arguments, count, result,
+                                    error);
+    return guard(error, [&] {
+        const Entry entry(Object::from(object));
+        layout_or_empty(entry).members.no_signal(require_name(signal, "the signal"));
+    });
+}
+
+tn_status tn_object_emit_quark(tn_object* object, tn_quark signal, tn_quark detail,
+                               const tn_value* arguments, size_t count, tn_value* result,
+                               tn_error** error) noexcept {
+    if (TN_UNLIKELY(!object) || TN_UNLIKELY(detail != 0) || TN_UNLIKELY(result))
+        return emit_by_shortcut(object, signal, detail, arguments, count, result, error);
+    // With a constant count, the compiler makes a copy without a loop over the arguments.
+    if (TN_LIKELY(count == 1)) return emit_to_sole(object, signal, arguments, 1, error);
+    return emit_to_sole(object, signal, arguments, count, error);
+}
+
+tn_status tn_emission_stop(tn_error** error) noexcept {
+    return guard(error, [] {
+        if (Emission* const emission = Emission::innermost()) emission->stop();
+    });
+}
+
+tn_status tn_emission_chain_up(tn_value* result, tn_error** error) noexcept {
+    return guard(error, [&] {
+        Emission* const emission = Emission::innermost();
+        if (!emission) fail(TN_WRONG_STATE, "no class handler is running");
+        hand_over(emission->chain(), result);
+    });
+}

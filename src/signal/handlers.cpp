@@ -1,0 +1,160 @@
+#include "signal/handlers.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+namespace tenon::core {
+
+void Handlers::add_this_thread_as_reader() noexcept {
+    const Lock lock(mutex_);
+    reader_ = reader_.load() ? static_cast<const void*>(this) : this_thread;
+}
+
+bool Handlers::has_other_readers() const noexcept {
+    return reader_.load() && reader_.load() != this_thread;
+}
+
+// Gives the list a new array of the connections that are still connected, with room for as many
+// again, and returns the old array. Connections to an object that has gone are added to `orphans`.
+Handlers::Array* Handlers::compact(List& list, Connections& orphans) {
+    Array* const old = list.array;
+    const std::size_t size = old ? old->size.load() : 0;
+    auto next = std::make_unique<Array>(2 * (size - list.disconnected) + 1);
+    for (std::size_t i = 0; i < size; ++i) {
+        const SharedPtr<tn_connection>& each = old->items[i];
+        if (!each->is_connected()) continue;
+        next->items[next->size++] = each;
+        if (each->has_lost_target()) orphans.push_back(each);
+    }
+    list.disconnected = 0;
+    list.array = next.release();
+    return old;
+}
+
+Handlers::List& Handlers::list_for(tn_quark signal) {
+    if (first_signal_ == 0) first_signal_ = signal;
+    if (first_signal_ == signal) return first_list_;
+    if (List* const known = find_keyed(index_, signal)) return *known;
+    List& added = other_lists_.emplace_back();
+    added.hash = signal;
+    index_.insert(added);
+    return added;
+}
+
+// At most half of an array is disconnected, so an array with one connection left is short.
+void Handlers::find_sole() noexcept {
+    const Array* const array = first_list_.array;
+    const tn_connection* found = nullptr;
+    if (array && array->size - first_list_.disconnected == 1)
+        for (const SharedPtr<tn_connection>& each : std::span(array->items).first(array->size))
+            if (each->is_connected() && each->direct.invoke) found = each.get();
+    sole_ = found;
+}
+
+void Handlers::connect(tn_connection& connection) {
+    Connections orphans;
+    Array* old = nullptr;
+    bool seen_by_others = false;
+    {
+        const Lock lock(mutex_);
+        List& list = list_for(connection.signal);
+        const Array* const current = list.array;
+        if (!current || current->size == current->items.size()) old = compact(list, orphans);
+        Array& array = *list.array;
+        array.items[array.size] = SharedPtr(&connection);
+        ++array.size;
+        find_sole();
+        seen_by_others = has_other_readers();
+    }
+    if (old) old->retire(seen_by_others);
+    for (const SharedPtr<tn_connection>& each : orphans) disconnect(*each);
+}
+
+void Handlers::disconnect(tn_connection& connection) noexcept {
+    Connections orphans; // They are left for the next emission or connection to disconnect.
+    Array* old = nullptr;
+    bool seen_by_others = false;
+    {
+        const Lock lock(mutex_);
+        if (connection.state.fetch_or(tn_connection::disconnected | tn_connection::revoked) &
+            tn_connection::disconnected)
+            return;
+        connection.retain(); // Its dispose() releases this reference.
+        List& list = connection.signal == first_signal_ ? first_list_
+                                                        : *find_keyed(index_, connection.signal);
+        try {
+            if (2 * ++list.disconnected > list.array.load()->size) old = compact(list, orphans);
+        } catch (const std::bad_alloc&) {
+            old = nullptr; // The array still works, and is compacted at a later change.
+        }
+        find_sole();
+        seen_by_others = has_other_readers();
+    }
+    if (connection.home) connection.releasing = PendingWork::of(connection.function.handle());
+    if (seen_by_others) heavy_barrier();
+    if (old) old->retire(false);
+    connection.retire(false);
+}
+
+std::vector<NameAndShape> Handlers::connected_signals() {
+    std::vector<NameAndShape> signals;
+    const auto add = [&](const List& list) {
+        if (const Array* const array = list.array)
+            for (const SharedPtr<tn_connection>& each : std::span(array->items).first(array->size))
+                if (tn_connection_is_connected(each.get()))
+                    signals.emplace_back(each->signal, each->signal_shape);
+    };
+    const Lock lock(mutex_);
+    add(first_list_);
+    std::ranges::for_each(other_lists_, add);
+    return signals;
+}
+
+void Handlers::disconnect_closures_of(const Object& object) noexcept {
+    const Lock lock(mutex_);
+    disconnect_closures_in(first_list_, object);
+    for (const List& list : other_lists_) disconnect_closures_in(list, object);
+}
+
+// This must not allocate, since the object may have been abandoned for want of memory.
+// Disconnecting may replace the array, so this goes round and round until it has passed every item
+// with no match.
+void Handlers::disconnect_closures_in(const List& list, const Object& object) noexcept {
+    for (std::size_t at = 0, misses = 0;; ++at) {
+        const Array* const array = list.array;
+        if (!array || misses++ >= array->size) return;
+        tn_connection& each = *array->items[at % array->size];
+        if (each.home != &object || !each.is_connected()) continue;
+        misses = 0;
+        each.retain();
+        const Unlock unlock(mutex_);
+        disconnect(each);
+        each.release();
+    }
+}
+
+void Handlers::clear() noexcept {
+    const Lock lock(mutex_);
+    clear(first_list_);
+    for (List& list : other_lists_) clear(list);
+}
+
+void Handlers::clear(List& list) noexcept {
+    std::unique_ptr<Array> array(list.array.exchange(nullptr));
+    sole_ = nullptr;
+    if (!array) return;
+    // If a connection is disconnected already, the thread that did that releases its handler.
+    for (SharedPtr<tn_connection>& each : std::span(array->items).first(array->size))
+        if (each->state.fetch_or(tn_connection::disconnected) & tn_connection::disconnected)
+            each = {};
+    const Unlock unlock(mutex_); // Releasing a handler runs users' code.
+    for (const SharedPtr<tn_connection>& each : array->items)
+        if (each) each->release_handler();
+    array.reset();
+}
+
+} // namespace tenon::core
+
+void tn_connection_disconnect(tn_connection* connection) noexcept {
+    if (connection) connection->emitter->find<tenon::core::Handlers>()->disconnect(*connection);
+}

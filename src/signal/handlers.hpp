@@ -1,0 +1,110 @@
+// The connections to one object's signals. Emissions read them without a lock.
+#pragma once
+
+#include <atomic>
+#include <list>
+#include <span>
+#include <vector>
+
+#include "signal/connection.hpp"
+
+namespace tenon::core {
+
+class Handlers final : public Attachment {
+public:
+    static constexpr AttachmentKey key = AttachmentKey::Handlers;
+    using Attachment::Attachment;
+
+    // Holds one signal's connections, oldest first. An array only ever grows, in place. When it is
+    // full, or half of it is disconnected, a new array takes its place and it is retired.
+    struct Array final : Retirable {
+        explicit Array(std::size_t capacity) : items(capacity) {}
+
+        std::atomic<std::size_t> size = 0;
+        std::vector<SharedPtr<tn_connection>> items;
+
+    private:
+        void dispose() noexcept override { delete this; }
+    };
+
+    // Returns the signal's present connections. They stay valid while `hazard` is left alone.
+    template <Barrier barrier>
+    TN_INLINE std::span<const SharedPtr<tn_connection>> read(tn_quark signal,
+                                                             const Hazard& hazard) noexcept {
+        const List* list = &first_list_;
+        if (TN_UNLIKELY(first_signal_.load(std::memory_order_acquire) != signal))
+            list = find_keyed(index_, signal);
+        if (TN_UNLIKELY(!list)) return {};
+        const void* const reader = reader_.load(std::memory_order_acquire);
+        if (TN_UNLIKELY(reader != this_thread && reader != this)) add_this_thread_as_reader();
+        const Array* array = nullptr;
+        do {
+            array = list->array.load(std::memory_order_acquire);
+            hazard.set<barrier>(static_cast<const Retirable*>(array));
+        } while (TN_UNLIKELY(list->array.load(std::memory_order_acquire) != array));
+        if (TN_UNLIKELY(!array)) return {};
+        return {array->items.data(), array->size.load(std::memory_order_acquire)};
+    }
+
+    // If the first signal to have been connected has exactly one connection, which can be invoked
+    // directly and is not blocked, protects it with `hazard` and returns it. Otherwise returns
+    // null. Either way the caller must clear the hazard. This issues no fence, so the caller must
+    // have pushed its frame on the fast path, which proves that the process has membarrier.
+    TN_INLINE const tn_connection* read_sole(std::atomic<const void*>& hazard) const noexcept {
+        const tn_connection* const sole = sole_.load(std::memory_order_acquire);
+        const void* const reader = reader_.load(std::memory_order_acquire);
+        if (TN_UNLIKELY(!sole) || (TN_UNLIKELY(reader != this_thread) && reader != this))
+            return nullptr;
+        hazard.store(static_cast<const Retirable*>(sole), std::memory_order_release);
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+        const bool is_callable = TN_LIKELY(sole_.load(std::memory_order_acquire) == sole) &&
+                                 TN_LIKELY(sole->state.load(std::memory_order_acquire) == 0);
+        return is_callable ? sole : nullptr;
+    }
+
+    bool has_sole() const noexcept { return sole_.load(std::memory_order_relaxed); }
+
+    void connect(tn_connection& connection);
+    void disconnect(tn_connection& connection) noexcept;
+
+    // Returns the signals that have handlers. A reload must not drop or change those.
+    std::vector<NameAndShape> connected_signals();
+
+    // Disconnects the functions that the object's own code has made, which keep the object alive.
+    void disconnect_closures_of(const Object& object) noexcept;
+
+    // Ends every connection, for an object that is being destroyed. No emission may be running.
+    void clear() noexcept;
+
+private:
+    struct List : Keyed {
+        std::atomic<Array*> array = nullptr;
+        std::size_t disconnected = 0; // It counts those in the array, and is guarded by the mutex.
+    };
+    using Connections = std::vector<SharedPtr<tn_connection>>;
+
+    TN_SLOW void add_this_thread_as_reader() noexcept;
+    bool has_other_readers() const noexcept TENON_REQUIRES(mutex_);
+    Array* compact(List& list, Connections& orphans) TENON_REQUIRES(mutex_);
+    List& list_for(tn_quark signal) TENON_REQUIRES(mutex_);
+    void find_sole() noexcept TENON_REQUIRES(mutex_);
+    void disconnect_closures_in(const List& list, const Object& object) noexcept
+        TENON_REQUIRES(mutex_);
+    void clear(List& list) noexcept TENON_REQUIRES(mutex_);
+
+    // The fields down to the mutex are written under it, and read without it. Most objects have
+    // handlers for one signal only, so the first signal's list is reached without the index.
+    std::atomic<tn_quark> first_signal_ = 0;
+    std::atomic<const tn_connection*> sole_ = nullptr;
+    List first_list_;
+    HashIndex<List> index_;
+
+    // It points to the record of the only thread that has emitted, or to this object once several
+    // have. As long as one thread does all the work, disconnecting needs no barrier.
+    std::atomic<const void*> reader_ = nullptr;
+
+    Mutex mutex_;
+    std::list<List> other_lists_ TENON_GUARDED_BY(mutex_);
+};
+
+} // namespace tenon::core

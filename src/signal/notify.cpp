@@ -1,0 +1,88 @@
+#include "signal/notify.hpp"
+
+#include <list>
+#include <set>
+
+#include <tenon/property.h>
+
+#include "signal/emission.hpp"
+#include "signal/handlers.hpp"
+
+namespace tenon::core {
+namespace {
+
+// Freezes nest. This remembers, once each, the properties that are set before the last thaw.
+class FrozenNotifications final : public Attachment {
+public:
+    static constexpr AttachmentKey key = AttachmentKey::FrozenNotifications;
+    using Attachment::Attachment;
+
+    void freeze() noexcept {
+        const Lock lock(mutex_);
+        ++freezes_;
+    }
+
+    // Returns false if the notification must be sent now.
+    bool defer(std::string_view property) {
+        if (freezes_.load(std::memory_order_relaxed) == 0) return false;
+        const Lock lock(mutex_);
+        if (freezes_ == 0) return false;
+        if (names_.contains(property)) return true;
+        try {
+            std::list<std::string> added = {std::string(property)};
+            names_.insert(added.front());
+            deferred_.splice(deferred_.end(), added);
+            return true;
+        } catch (const std::bad_alloc&) {
+            return false; // The property has changed, so it is better to notify early than never.
+        }
+    }
+
+    // Returns the properties to notify now. It must not allocate, because a C++ guard's destructor
+    // calls it, and cannot try again.
+    std::list<std::string> thaw() {
+        const Lock lock(mutex_);
+        if (freezes_ == 0) fail(TN_WRONG_STATE, "its notifications are not frozen");
+        if (--freezes_ > 0) return {};
+        names_.clear();
+        return std::exchange(deferred_, {});
+    }
+
+private:
+    std::atomic<std::size_t> freezes_ = 0; // It is written under the mutex, and read without it.
+    Mutex mutex_;
+    std::list<std::string> deferred_ TENON_GUARDED_BY(mutex_);
+    std::set<std::string_view> names_ TENON_GUARDED_BY(mutex_); // They point into `deferred_`.
+};
+
+} // namespace
+
+void notify(const Entry& entry, std::string_view property) {
+    const tn_object& object = *entry.frame().object;
+    if (auto* const frozen = find_attachment<FrozenNotifications>(object))
+        if (frozen->defer(property)) return;
+    const Members::BoundSignal& signal =
+        *layout_of(entry).members.signal(immortal<const BuiltInSignals>().notify.name);
+    if (!signal.first && !signal.last && !find_attachment<Handlers>(object)) return;
+    const tn_value argument = tn_value_string(property.data(), property.size());
+    emit(entry.frame(), signal, find_quark(property), &argument);
+}
+
+} // namespace tenon::core
+
+using namespace tenon::core;
+
+tn_status tn_object_freeze_notify(tn_object* object, tn_error** error) noexcept {
+    return guard(error, [&] { attachment<FrozenNotifications>(live_instance(object)).freeze(); });
+}
+
+tn_status tn_object_thaw_notify(tn_object* object, tn_error** error) noexcept {
+    return guard(error, [&] {
+        Object& frozen = live_instance(object);
+        const Entry entry(frozen);
+        const auto thaw = [&] { return attachment<FrozenNotifications>(frozen).thaw(); };
+        for (const std::string& each :
+             explain([&] { return "cannot thaw " + Class::of(frozen).name; }, thaw))
+            notify(entry, each);
+    });
+}

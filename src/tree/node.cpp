@@ -1,0 +1,72 @@
+#include "tree/node.hpp"
+
+#include <charconv>
+
+namespace tenon::core {
+
+constinit Mutex tree_mutex;
+
+Node::Member Node::Member::clone() const {
+    Member copy;
+    copy.kind = kind;
+    copy.shape = shape;
+    copy.description = description;
+    copy.value = OwnedValue::copy(value.get());
+    copy.target = target;
+    copy.getter = OwnedValue::copy(getter.get());
+    copy.setter = OwnedValue::copy(setter.get());
+    copy.is_declared = is_declared;
+    return copy;
+}
+
+Node::Member* Node::find(std::string_view wanted) noexcept {
+    const auto found = members.find(wanted);
+    return found != members.end() ? &found->second : nullptr;
+}
+
+bool Node::is_taken(std::string_view wanted, const Layout& layout) const noexcept {
+    return members.contains(wanted) || layout.members.property(find_quark(wanted));
+}
+
+std::string Node::lowest_free(std::string_view stem, const Layout& layout) {
+    Indices& indices = indices_[std::string(stem)];
+    for (;;) {
+        const std::size_t index = indices.freed.empty() ? indices.next : *indices.freed.begin();
+        std::string candidate = fmt::format("{}[{}]", stem, index);
+        if (!is_taken(candidate, layout)) return candidate;
+        if (indices.freed.erase(index) == 0) ++indices.next;
+    }
+}
+
+const std::string& Node::add(std::string_view wanted, Member& member, const Layout& layout) {
+    if (wanted.empty() || wanted == "." || wanted == ".." ||
+        wanted.find('/') != std::string_view::npos)
+        fail(TN_INVALID_ARGUMENT, R"(a name may not be empty, "." or "..", or hold a slash)");
+    constexpr std::string_view any_index = "[*]";
+    std::string chosen =
+        wanted.ends_with(any_index)
+            ? lowest_free(wanted.substr(0, wanted.size() - any_index.size()), layout)
+            : std::string(wanted);
+    if (is_taken(chosen, layout))
+        fail(TN_ALREADY_EXISTS, "it has a property, link or child of that name");
+    member.order = ++additions_;
+    return members.try_emplace(std::move(chosen), std::move(member)).first->first;
+}
+
+Node::Member Node::remove(std::string_view wanted) noexcept {
+    auto removed = members.extract(members.find(wanted));
+    const std::string_view text = removed.key();
+    if (const std::size_t open = text.rfind('['); open != std::string_view::npos) {
+        const auto indices = indices_.find(text.substr(0, open));
+        std::size_t index = SIZE_MAX;
+        std::from_chars(text.data() + open + 1, text.data() + text.size(), index);
+        // Without memory to remember the index, forget them all. The next search finds them again.
+        if (indices != indices_.end() && index < indices->second.next)
+            if (guard(nullptr, [&] { indices->second.freed.insert(index); }) != TN_OK)
+                indices_.erase(indices);
+    }
+    if (removed.mapped().kind == TN_MEMBER_CHILD) removed.mapped().target->parent = nullptr;
+    return std::move(removed.mapped());
+}
+
+} // namespace tenon::core

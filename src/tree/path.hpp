@@ -1,0 +1,36 @@
+// Finding an object by its path in the tree, and the path of an object.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tree/node.hpp"
+
+namespace tenon::core {
+
+// Visits a node, its children, their children and so on, without recursion. Keep the tree locked
+// from the first step to the last.
+class TreeWalk {
+public:
+    explicit TreeWalk(const Node& top) noexcept : top_(&top) {}
+
+    // Returns null once every node has been visited.
+    const Node* next() TENON_REQUIRES(tree_mutex);
+
+private:
+    using Position = Node::Members::const_iterator;
+
+    const Node* top_;
+    std::vector<std::pair<Position, Position>> unvisited_; // There is one range for each depth.
+};
+
+// Returns the path from the root through children only. It is empty if the node is not under a
+// root.
+std::string canonical_path(const Node& node) TENON_REQUIRES(tree_mutex);
+
+// Follows an absolute path, or finds the one object that a partial path matches anywhere in the
+// tree. Unless `type` is empty, the object must be of that type.
+OwnedValue resolve(const tn_runtime& runtime, std::string_view path, std::string_view type);
+
+} // namespace tenon::core

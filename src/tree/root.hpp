@@ -1,0 +1,27 @@
+// The root of a runtime's tree of objects. It is made when it is first asked for.
+#pragma once
+
+#include "lifetime/runtime.hpp"
+#include "value/value.hpp"
+
+namespace tenon::core {
+
+class Root final : public Service {
+public:
+    static constexpr ServiceKey key = ServiceKey::Root;
+    using Service::Service;
+
+    // Returns a reference to the root. Fails once close() has been called.
+    OwnedValue object();
+
+    void close() noexcept;
+
+private:
+    OwnedValue keep(OwnedValue& made);
+
+    Mutex mutex_;
+    OwnedValue object_ TENON_GUARDED_BY(mutex_);
+    bool is_closed_ TENON_GUARDED_BY(mutex_) = false;
+};
+
+} // namespace tenon::core

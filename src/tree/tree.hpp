@@ -1,0 +1,12 @@
+// Adding children, links and properties to an object, and taking them away.
+#pragma once
+
+#include "lifetime/header.hpp"
+
+namespace tenon::core {
+
+// Unparents the object's children, the last added first, and then drops its links and its own
+// properties.
+void remove_all_members(Object& object) noexcept;
+
+} // namespace tenon::core

@@ -1,0 +1,177 @@
+#include "type/build.hpp"
+
+#include <algorithm>
+
+#include "base/limits.hpp"
+#include "type/current_class.hpp"
+#include "type/inheritance.hpp"
+#include "type/interfaces.hpp"
+#include "type/registry.hpp"
+
+namespace tenon::core {
+namespace {
+
+// Building a class builds its bases first. This counts how deeply that has recursed on this thread,
+// and refuses a chain of bases that is too long.
+class BuildDepth {
+public:
+    BuildDepth() {
+        if (depth > limits::depth) fail(TN_LIMIT, "a type has {} ancestors at most", limits::depth);
+        ++depth;
+    }
+    BuildDepth(const BuildDepth&) = delete;
+    BuildDepth& operator=(const BuildDepth&) = delete;
+    ~BuildDepth() { --depth; }
+
+    static inline constinit thread_local std::size_t depth = 0;
+};
+
+// Builds the parent or the interface that `base` has entered. `heir` keeps its layout, and keeps
+// its plugin mapped if it has any code to run.
+Layout& use_base(Layout& heir, const Entry& base) {
+    Layout& used = build(Class::of(base));
+    Layout::Setup& setup = heir.setups.back();
+    const bool runs_its_code = used.definition().has_code || !used.definition().is_interface();
+    if (runs_its_code) setup.pins.emplace_back(used.owner(), heir.owner(), heir.name());
+    return *setup.bases.emplace_back(&used);
+}
+
+Layout* use_parent(const Class& of, Layout& layout) {
+    const std::string& name = layout.definition().parent;
+    if (name.empty()) return nullptr;
+    if (tn_frame* const frame = enter_base(of, name)) return &use_base(layout, Entry(frame));
+    return explain([] { return "its parent"; },
+                   [&]() -> Layout* {
+                       const Lock lock(types_mutex);
+                       of.runtime->get<Registry>().not_found(name, std::nullopt);
+                   });
+}
+
+// Gathers an interface's prerequisites, and theirs.
+void collect_prerequisites(const Class& of, Layout& layout) {
+    InterfaceDeclaration& own = layout.declaration;
+    own.definition = &layout.definition();
+    const auto add = [&](tn_quark prerequisite) {
+        if (std::ranges::count(own.prerequisites, prerequisite) == 0)
+            own.prerequisites.push_back(prerequisite);
+    };
+    for (const tn_quark prerequisite : layout.definition().prerequisites) {
+        add(prerequisite);
+        tn_frame* const frame = enter_base(of, text_of(prerequisite));
+        if (!frame) continue; // It is an interface that no type declares.
+        const Entry entry(frame);
+        Class& base = Class::of(entry);
+        if (base.definition().is_interface()) {
+            const InterfaceDeclaration& required = build(base).declaration;
+            std::ranges::for_each(required.prerequisites, add);
+            if (!own.required_class) own.required_class = required.required_class;
+        } else if (const tn_quark other = std::exchange(own.required_class, prerequisite)) {
+            fail(TN_INVALID_ARGUMENT, "it cannot require the type {} as well as {}", base.name,
+                 text_of(other));
+        }
+    }
+}
+
+// Gives the layout a table for an interface that it implements. The table starts as a copy of the
+// parent's, or else of the interface's default table. If no type declares the interface it is
+// empty.
+tn_table& start_table(const Class& of, Layout& layout, tn_quark interface) {
+    if (layout.parent)
+        if (const tn_table* const inherited = layout.parent->members.table(interface))
+            return copy_table(of, layout, interface, inherited);
+    if (tn_frame* const frame = enter_base(of, text_of(interface), true)) {
+        const Entry entry(frame);
+        if (!Class::of(entry).definition().is_interface())
+            fail(TN_WRONG_TYPE, "{} is not an interface", text_of(interface));
+        return copy_table(of, layout, interface, use_base(layout, entry).members.table(interface));
+    }
+    auto& implementers = of.runtime->get<Registry>().undeclared_implementers(interface);
+    ++*layout.setups.back().undeclared_counts.emplace_back(&implementers);
+    return copy_table(of, layout, interface, nullptr);
+}
+
+// If a step fails, the layout's destructor finalises what the earlier steps have initialised.
+SharedPtr<Layout> make_layout(const Class& of) {
+    auto made = SharedPtr<Layout>::make(&of.owner(), of.shared_definition());
+    Layout& layout = *made;
+    const Definition& definition = layout.definition();
+    inherit(layout, of.type, use_parent(of, layout));
+    if (definition.is_interface()) {
+        collect_prerequisites(of, layout);
+        make_default_table(of, layout);
+        return made;
+    }
+    if (layout.traits & TN_TRAIT_CLASSED) make_class_struct(layout, of.type);
+
+    const std::vector<Implementation>& listed = definition.implementations;
+    std::vector<tn_table*> tables; // The first of these go with `listed`, one for one.
+    for (const Implementation& each : listed) {
+        tables.push_back(&start_table(of, layout, each.interface));
+        check_prerequisites(layout, *tables.back(), listed);
+    }
+    apply_overrides(of, layout, tables);
+
+    // The initialisers run in the order that docs/c-api.md promises.
+    for (const Level& level : layout.storage.levels)
+        run_initialiser(of, layout, level.definition->base_hooks, layout.klass.get());
+    for (std::size_t i = 0; i < listed.size(); ++i) run_base_initialiser(of, layout, *tables[i]);
+    run_initialiser(of, layout, definition.class_hooks, layout.klass.get());
+    for (std::size_t i = 0; i < listed.size(); ++i) fill_table(of, layout, *tables[i], listed[i]);
+
+    join_hierarchy(layout, tables);
+    return made;
+}
+
+} // namespace
+
+Layout& build_once(Class& of) {
+    const Turn turn(of.building);
+    if (!turn)
+        fail(TN_WRONG_STATE,
+             "{} is needed to build itself: its parents, prerequisites or class "
+             "initialisers form a cycle",
+             of.name);
+    if (of.peek()) return of.layout();
+
+    // An error names the first few classes of a chain, so that a long chain keeps it readable.
+    constexpr std::size_t deepest_named = 8;
+    const BuildDepth nested;
+    const auto make = [&] { return make_layout(of); };
+    const SharedPtr<Layout> built =
+        BuildDepth::depth > deepest_named
+            ? make()
+            : explain([&] { return "cannot build the class of " + of.definition().label; }, make);
+    Registry::note_built(of.type, *built);
+    of.set_first_layout(*built);
+    return *built;
+}
+
+void add_interface(Class& of, std::shared_ptr<const Definition> added, const Owner& author) {
+    const Implementation& implementation = added->implementations.front();
+    std::list<tn_quark> noted = {implementation.interface};
+    Layout& layout = build(of);
+    const bool is_own = &author == &layout.owner();
+    if (!(layout.traits & TN_TRAIT_INSTANTIABLE)) fail(TN_WRONG_TYPE, "it is not instantiable");
+    if (!author.is_host() && !is_own)
+        fail(TN_WRONG_STATE, "a plugin may add interfaces only to its own types; it could never be "
+                             "unmapped otherwise");
+    const Turn turn(layout.adding_interface);
+    if (!turn) fail(TN_WRONG_STATE, "an initialiser of one of its tables is running");
+
+    check_can_add(layout, implementation.interface);
+    layout.setups.emplace_back().addition = std::move(added);
+    try {
+        tn_table& table = start_table(of, layout, implementation.interface);
+        check_prerequisites(layout, table, {});
+        run_base_initialiser(of, layout, table);
+        fill_table(of, layout, table, implementation);
+        add_to_descendants(layout, table);
+    } catch (...) {
+        layout.setups.pop_back();
+        throw;
+    }
+    if (!is_own) layout.is_extended_by_host = true;
+    Registry::note_added(of.type, of.definition(), noted);
+}
+
+} // namespace tenon::core

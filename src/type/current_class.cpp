@@ -1,0 +1,65 @@
+#include "type/current_class.hpp"
+
+#include "type/discovery.hpp"
+#include "type/registry.hpp"
+#include "type/unpublished.hpp"
+
+namespace tenon::core {
+namespace {
+
+// Loads the type's plugin if the catalogue offers it. Returns false if the type cannot be had.
+bool make_available(const tn_type& type) {
+    {
+        const Lock lock(types_mutex);
+        if (type.current.load()) return true;
+        if (!type.is_offered()) return false;
+    }
+    type.runtime.get<Discovery>().load(type.plugin, type.name);
+    return true;
+}
+
+const tn_type* find_foreign_base(const Class& heir, std::string_view name, bool any_will_do) {
+    const Lock lock(types_mutex);
+    return heir.runtime->get<Registry>().foreign_base(name, heir.type, any_will_do);
+}
+
+} // namespace
+
+tn_frame* try_enter_class(const tn_type& type) {
+    if (const Class* const unpublished = UnpublishedScope::find(type))
+        return enter(*unpublished, nullptr);
+    do {
+        // The class may be read only if it was still current after the frame had been pushed.
+        while (const Arena* const current = type.current.load()) {
+            tn_frame* const frame = push_frame(current, nullptr);
+            if (type.current.load() == current && is_closed(*current) && !pass_or_wait(frame))
+                continue;
+            if (type.current.load() == current) return frame;
+            tn_leave(frame);
+        }
+    } while (make_available(type));
+    return nullptr;
+}
+
+tn_frame* enter_class(const tn_type& type) {
+    tn_frame* const frame = try_enter_class(type);
+    if (!frame) fail(TN_NOT_FOUND, "{} is not loaded any more", type.name);
+    return frame;
+}
+
+tn_frame* enter_base(const Class& heir, std::string_view name, bool any_will_do) {
+    for (bool is_last_try = false;;) {
+        // There is no need to wait at this gate. A reload closes all of an owner's gates together,
+        // and this thread is already inside the heir's.
+        if (const Arena* const sibling = heir.owner().find(name))
+            return push_frame(sibling, nullptr);
+        if (const tn_type* const foreign = find_foreign_base(heir, name, any_will_do)) {
+            if (tn_frame* const frame = try_enter_class(*foreign)) return frame;
+        } else if (std::exchange(is_last_try, true) ||
+                   !heir.runtime->get<Discovery>().find_more()) {
+            return nullptr;
+        }
+    }
+}
+
+} // namespace tenon::core

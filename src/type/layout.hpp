@@ -1,0 +1,138 @@
+// A layout is a definition joined with all that it inherits: where its data lies, its members and
+// its class struct. build.cpp makes it when the type is first used, and its finalisers run when the
+// last reference to it goes.
+#pragma once
+
+#include <atomic>
+#include <cstdlib>
+#include <list>
+#include <memory>
+
+#include <tenon/class.h>
+
+#include "gate/turn.hpp"
+#include "lifetime/owner.hpp"
+#include "type/members.hpp"
+#include "type/storage.hpp"
+
+namespace tenon::core {
+
+// A type and its ancestors. A reload never changes the ancestry of a class that has objects.
+struct Ancestry {
+    struct Ancestor : Keyed {
+        const tn_type* type;
+        std::size_t level;
+    };
+
+    // Returns null if no ancestor has that name. If two do, it returns the more derived one.
+    const Ancestor* find(tn_quark name) const noexcept { return find_keyed(index, name); }
+
+    std::vector<const tn_type*> types; // The root comes first.
+    std::vector<Ancestor> nodes;
+    HashIndex<const Ancestor> index;
+};
+
+// Guards every layout's list of children, and is held while an interface is added to a layout and
+// its descendants.
+extern TN_HIDDEN constinit Mutex hierarchy_mutex;
+
+// Once built, a layout changes only by gaining interfaces. Readers need no lock even for that.
+class Layout final : public Counted {
+public:
+    // Holds what building the class, or adding one interface to it later, has set up. Destroying it
+    // runs the finalisers in reverse order.
+    struct Setup {
+        struct Finaliser {
+            HookPair::Hook hook;
+            void* target;
+        };
+
+        ~Setup();
+
+        // These pin the other plugins whose code the class runs. They come first in the struct so
+        // that they are destroyed last.
+        std::list<Pin> pins;
+        std::vector<SharedPtr<Layout>> bases;       // The parent, and interfaces' declarations.
+        std::shared_ptr<const Definition> addition; // It describes an interface that was added.
+        std::list<tn_table> tables;
+        std::vector<Finaliser> finalisers;
+
+        // Each counts the implementers of an interface that no type declares, and includes this
+        // class until the setup is destroyed.
+        std::vector<std::atomic<std::size_t>*> undeclared_counts;
+    };
+
+    struct FreeClassStruct {
+        void operator()(tn_class* memory) const noexcept { std::free(memory); }
+    };
+
+    Layout(Owner* owner, std::shared_ptr<const Definition> definition);
+    ~Layout() override;
+
+    static Layout& of(const tn_class& klass) noexcept {
+        return *static_cast<Layout*>(klass.reserved);
+    }
+
+    const Definition& definition() const noexcept { return *definition_; }
+    const std::shared_ptr<const Definition>& shared_definition() const noexcept {
+        return definition_;
+    }
+    const std::string& name() const noexcept { return definition_->name; }
+    Owner& owner() const noexcept { return *owner_; }
+
+    // Returns the number of its ancestors, which is the index of its own level.
+    std::size_t level() const noexcept { return storage.levels.size() - 1; }
+    const Layout& ancestor(std::size_t at_level) const noexcept;
+
+    // Returns whether it or an ancestor has that name, or it implements an interface of that name.
+    bool is(tn_quark base) const noexcept { return ancestry->find(base) || members.table(base); }
+
+    // The name may be qualified by an interface or an ancestor, as in "demo.Counter.add". Fails if
+    // it means no method or several.
+    Members::BoundMethod require_method(std::string_view wanted) const;
+
+    // These count a reference that a user holds, which also keeps the plugin mapped. Call the first
+    // inside the class's gate.
+    void retain_and_pin();
+    void release_and_unpin() noexcept;
+
+    Storage storage;
+    Members members{storage};
+    std::shared_ptr<const Ancestry> ancestry;
+    Layout* parent = nullptr;
+    std::uint32_t traits = 0;
+    ValueTable values;
+
+    // If one level's constructor and destructor are all that a state needs, this is that level.
+    const Level* sole_level = nullptr;
+
+    // These say whether any level has the hook.
+    struct {
+        bool post_init = false;
+        bool start_or_stop = false;
+        bool save = false;
+        bool restore = false;
+    } hooks;
+
+    std::unique_ptr<tn_class, FreeClassStruct> klass; // It is null unless the type is classed.
+    std::size_t class_size = sizeof(tn_class);
+    InterfaceDeclaration declaration; // It is filled in only for an interface.
+
+    // The first setup is from building the class. Adding an interface, which takes a turn at
+    // `adding_interface`, appends another.
+    std::list<Setup> setups{1};
+    Turnstile adding_interface;
+    std::atomic<bool> is_extended_by_host = false;
+
+    std::list<Layout*> children TENON_GUARDED_BY(hierarchy_mutex);
+    std::optional<std::list<Layout*>::iterator> among_siblings TENON_GUARDED_BY(hierarchy_mutex);
+
+private:
+    SharedPtr<Owner> owner_;
+    std::shared_ptr<const Definition> definition_;
+
+    Mutex user_pins_mutex_;
+    std::list<Pin> user_pins_ TENON_GUARDED_BY(user_pins_mutex_);
+};
+
+} // namespace tenon::core

@@ -1,0 +1,186 @@
+#include "type/members.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <tenon/signals.h>
+
+#include "base/failure.hpp"
+#include "base/suggest.hpp"
+
+namespace tenon::core {
+
+BuiltInSignals::BuiltInSignals()
+    : notify{intern(TN_SIGNAL_NOTIFY), &Shape::parse("void(str)"), nullptr,
+             "A property has been set."},
+      destroyed{intern(TN_SIGNAL_DESTROYED), &Shape::parse("void()"), nullptr,
+                "The last reference has gone."} {}
+
+void Members::inherit(const Members* parent, bool is_instantiable) {
+    inherit_methods(parent);
+    inherit_properties();
+    inherit_signals(parent, is_instantiable);
+}
+
+void Members::inherit_methods(const Members* parent) {
+    if (definition().is_interface()) return; // An interface's methods go into its default table.
+    if (parent) own_methods_ = parent->own_methods_;
+    own_methods_.level = level();
+    for (const Method& method : definition().own_methods) {
+        if (own_methods_.find(text_of(method.name)))
+            fail(TN_ALREADY_EXISTS, "it inherits a method {}; list it as an override",
+                 text_of(method.name));
+        own_methods_.set(method);
+    }
+    for (const Method& method : definition().overrides)
+        if (own_methods_.find(text_of(method.name))) own_methods_.set(method);
+}
+
+void Members::inherit_properties() {
+    for (std::size_t level = 0; level < storage_.levels.size(); ++level) {
+        for (const Property& each : storage_.levels[level].definition->properties) {
+            if (const BoundProperty* const inherited = property(each.name))
+                fail(TN_ALREADY_EXISTS, "it inherits a property {} from {}", text_of(each.name),
+                     storage_.levels[inherited->level].definition->name);
+            property_index_.insert(properties_.emplace_back(
+                BoundProperty{{each.name}, &each, level, offset_of(level)}));
+        }
+    }
+}
+
+void Members::inherit_signals(const Members* parent, bool is_instantiable) {
+    const auto add = [&](const BoundSignal& added) {
+        if (signal(added.quark())) fail(TN_ALREADY_EXISTS, "it inherits a signal {}", added.name());
+        signal_index_.insert(signals_.emplace_back(added));
+    };
+    if (parent) {
+        for (const BoundSignal& inherited : parent->signals_) add(inherited);
+    } else if (is_instantiable) {
+        const auto& [notify, destroyed] = immortal<const BuiltInSignals>();
+        for (const Signal* each : {&notify, &destroyed}) add({{each->name}, each, 0, true});
+    }
+    for (const Signal& each : definition().signals) add({{each.name}, &each, level(), false});
+    add_handlers(definition().first_handlers, &BoundSignal::first);
+    add_handlers(definition().last_handlers, &BoundSignal::last);
+}
+
+void Members::add_handlers(const std::vector<Method>& handlers,
+                           const ClassHandler* BoundSignal::* stage) {
+    for (const Method& handler : handlers) {
+        BoundSignal* const handled = find_keyed(signal_index_, handler.name);
+        if (!handled) no_signal(text_of(handler.name));
+        if (handler.name == immortal<const BuiltInSignals>().destroyed.name)
+            fail(TN_INVALID_ARGUMENT, "{} takes no class handler; use a destructor",
+                 handled->name());
+        if (&handler.callable.shape() != handled->signal->shape)
+            fail(TN_MISMATCH, "signal {} is {}, and its handler {}", handled->name(),
+                 handled->signal->shape->name, handler.callable.shape().name);
+        handled->*stage =
+            &handlers_.emplace_back(ClassHandler{handler.callable, level(), handled->*stage});
+    }
+}
+
+std::ptrdiff_t Members::offset_of(std::size_t level) const noexcept {
+    return level == tn_table::no_level ? 0 : storage_.levels[level].offset;
+}
+
+Members::BoundMethod& Members::index_method(std::string_view name, const tn_table::Entry& entry) {
+    BoundMethod& added =
+        methods_.emplace_back(BoundMethod{{intern(name)}, entry.callable, offset_of(entry.level)});
+    method_index_.insert(added);
+    return added;
+}
+
+void Members::link_table(const tn_table& table) {
+    const BoundTable& added =
+        tables_.emplace_back(BoundTable{{table.interface}, &table, last_table_});
+    table_index_.insert(added);
+    last_table_ = &added;
+}
+
+// An unqualified name means the class's own method of that name. If it has none, the name means the
+// interface method that the most derived level implements.
+void Members::index_methods(const std::vector<const tn_table*>& tables) {
+    for (const auto& [name, entry] : own_methods_.entries) index_method(name, entry);
+    // The most derived level comes first. The key is the level plus one, which wraps no_level round
+    // to zero and so puts an interface's default methods last.
+    std::multimap<std::size_t, std::pair<std::string_view, const tn_table::Entry*>, std::greater<>>
+        candidates;
+    for (const tn_table* each : tables) {
+        link_table(*each);
+        for (const auto& [name, entry] : each->entries)
+            if (entry.callable.typed() && !own_methods_.find(name))
+                candidates.emplace(entry.level + 1, std::pair(name, &entry));
+    }
+    for (const auto& [level, candidate] : candidates) {
+        const auto& [name, entry] = candidate;
+        BoundMethod* const known = find_keyed(method_index_, find_quark(name));
+        if (!known) {
+            index_method(name, *entry);
+        } else if (&known->callable.shape() != &entry->callable.shape()) {
+            known->ambiguous = true;
+        }
+    }
+    index_shortcuts();
+}
+
+void Members::index_shortcuts() {
+    const auto shortcut = [](const auto& member, const Shape& call, const Callable& code,
+                             std::ptrdiff_t offset) {
+        return tn_shortcut{member.quark(), call.arity,   call.argument_checks.data(),
+                           code.invoker(), code.typed(), offset,
+                           {&member}};
+    };
+    auto& [methods, getters, signals] = shortcut_entries_;
+    for (const BoundMethod& each : methods_)
+        if (each.callable.invoker() && !each.ambiguous)
+            methods.push_back(shortcut(each, each.callable.shape(), each.callable, each.offset));
+    for (const BoundProperty& each : properties_)
+        if (const Callable& getter = each.property->getter; getter.invoker())
+            getters.push_back(shortcut(each, getter.shape(), getter, each.offset));
+    for (const BoundSignal& each : signals_)
+        if (!each.is_built_in && !each.has_result && !each.first && !each.last)
+            signals.push_back(shortcut(each, *each.signal->shape, {}, 0));
+    shortcuts_ = {make_shortcuts(methods), make_shortcuts(getters), make_shortcuts(signals)};
+}
+
+// A method whose name the class already has gets no unqualified name, since callers may be using
+// it.
+Members::Addition Members::prepare_table(const tn_table& added) {
+    Addition addition;
+    if (table(added.interface)) return addition;
+    for (const auto& [name, entry] : added.entries)
+        if (entry.callable.typed() && !method(find_quark(name)))
+            addition.methods.push_back({{intern(name)}, entry.callable, offset_of(entry.level)});
+    addition.table.push_back({{added.interface}, &added, last_table_});
+    method_index_.make_room_for(addition.methods.size());
+    table_index_.make_room_for(1);
+    return addition;
+}
+
+void Members::add_table(Addition addition) noexcept {
+    for (BoundMethod& each : addition.methods) method_index_.insert(each);
+    for (const BoundTable& each : addition.table) {
+        table_index_.insert(each);
+        last_table_ = &each;
+    }
+    methods_.splice(methods_.end(), addition.methods);
+    tables_.splice(tables_.end(), addition.table);
+}
+
+std::vector<const tn_table*> Members::tables() const {
+    std::vector<const tn_table*> all;
+    for (const BoundTable* each = last_table_; each; each = each->earlier)
+        all.push_back(each->table);
+    std::ranges::reverse(all);
+    return all;
+}
+
+void Members::no_signal(std::string_view wanted) const {
+    std::vector<std::string_view> names;
+    names.reserve(signals_.size());
+    for (const BoundSignal& each : signals_) names.emplace_back(each.name());
+    fail(TN_NOT_FOUND, "{} has no signal {}{}", definition().name, wanted, suggest(wanted, names));
+}
+
+} // namespace tenon::core

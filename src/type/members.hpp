@@ -1,0 +1,139 @@
+// Finds a class's methods, properties and signals by name, including those that it inherits.
+#pragma once
+
+#include <list>
+#include <vector>
+
+#include "type/shortcuts.hpp"
+#include "type/storage.hpp"
+#include "type/table.hpp"
+
+namespace tenon::core {
+
+class Members {
+public:
+    // Here and for a property, `offset` leads from an object's state to the pointer that the
+    // member's code is given.
+    struct BoundMethod : Keyed {
+        Callable callable;
+        std::ptrdiff_t offset;
+        bool ambiguous = false; // Another interface gives the name another signature.
+    };
+
+    struct BoundProperty : Keyed {
+        void* data(void* state) const noexcept { return static_cast<char*>(state) + offset; }
+
+        const Property* property;
+        std::size_t level;
+        std::ptrdiff_t offset;
+    };
+
+    // A handler that the type itself gives for a signal. `replaced` is the inherited handler that
+    // it overrides, or null.
+    struct ClassHandler {
+        Callable callable;
+        std::size_t level;
+        const ClassHandler* replaced;
+    };
+
+    struct BoundSignal : Keyed {
+        const Signal* signal;
+        std::size_t level;
+        bool is_built_in;
+        bool has_result = signal->shape->part().form != Shape::Form::Void;
+        const ClassHandler* first = nullptr;
+        const ClassHandler* last = nullptr;
+    };
+
+    explicit Members(const Storage& storage) noexcept : storage_(storage) {}
+
+    // Collects the properties, the signals and the methods outside any interface, from the parent
+    // and from the storage's last level. `parent` may be null.
+    void inherit(const Members* parent, bool is_instantiable);
+
+    // Completes the members, once the initialisers have filled the tables of the interfaces.
+    void index_methods(const std::vector<const tn_table*>& tables);
+
+    // These add an interface to a finished class, in two steps so that the second cannot fail. They
+    // do nothing if the class has the interface. The caller must keep other writers out of both.
+    struct Addition;
+    Addition prepare_table(const tn_table& added);
+    void add_table(Addition addition) noexcept;
+
+    // These four return null if there is no such member. They need no lock.
+    const tn_table* table(tn_quark interface) const noexcept {
+        const BoundTable* const found = find_keyed(table_index_, interface);
+        return found ? found->table : nullptr;
+    }
+    const BoundMethod* method(tn_quark name) const noexcept {
+        return find_keyed(method_index_, name);
+    }
+    const BoundProperty* property(tn_quark name) const noexcept {
+        return find_keyed(property_index_, name);
+    }
+    const BoundSignal* signal(tn_quark name) const noexcept {
+        return find_keyed(signal_index_, name);
+    }
+
+    // Fails, and suggests the signals whose names are closest.
+    [[noreturn]] void no_signal(std::string_view wanted) const;
+
+    std::ptrdiff_t offset_of(std::size_t level) const noexcept;
+
+    // Returns the tables of the interfaces, in the order in which they were added.
+    std::vector<const tn_table*> tables() const;
+    const tn_table& own_methods() const noexcept { return own_methods_; }
+    const std::list<BoundProperty>& properties() const noexcept { return properties_; }
+    const std::list<BoundSignal>& signals() const noexcept { return signals_; }
+    const ClassShortcuts& shortcuts() const noexcept { return shortcuts_; }
+
+private:
+    // These form a linked list, newest first, which readers walk without a lock.
+    struct BoundTable : Keyed {
+        const tn_table* table = nullptr;
+        const BoundTable* earlier = nullptr;
+    };
+
+    const Definition& definition() const noexcept { return *storage_.levels.back().definition; }
+    std::size_t level() const noexcept { return storage_.levels.size() - 1; }
+
+    void inherit_methods(const Members* parent);
+    void inherit_properties();
+    void inherit_signals(const Members* parent, bool is_instantiable);
+    void add_handlers(const std::vector<Method>& handlers,
+                      const ClassHandler* BoundSignal::* stage);
+    void index_shortcuts();
+    void link_table(const tn_table& table);
+    BoundMethod& index_method(std::string_view name, const tn_table::Entry& entry);
+
+    const Storage& storage_;
+    HashIndex<BoundMethod> method_index_;
+    HashIndex<const BoundProperty> property_index_;
+    HashIndex<BoundSignal> signal_index_;
+    HashIndex<const BoundTable> table_index_;
+    std::atomic<const BoundTable*> last_table_ = nullptr;
+
+    tn_table own_methods_;
+    std::list<BoundTable> tables_;
+    std::list<BoundMethod> methods_;
+    std::list<BoundProperty> properties_;
+    std::list<BoundSignal> signals_;
+    std::list<ClassHandler> handlers_;
+    ClassShortcuts shortcuts_;
+    std::vector<tn_shortcut> shortcut_entries_[3];
+};
+
+struct Members::Addition {
+    std::list<BoundTable> table;
+    std::list<BoundMethod> methods;
+};
+
+// These are the two signals that every object has.
+struct BuiltInSignals {
+    BuiltInSignals();
+
+    Signal notify;
+    Signal destroyed;
+};
+
+} // namespace tenon::core

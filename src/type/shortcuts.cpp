@@ -1,0 +1,24 @@
+#include "type/shortcuts.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace tenon::core {
+
+// The table doubles until no names collide, or until seven eighths of it would be empty.
+tn_shortcuts make_shortcuts(std::vector<tn_shortcut>& entries) {
+    if (entries.empty()) return no_shortcuts;
+    constexpr std::size_t sparsest = 8;
+    std::vector<tn_shortcut> spread;
+    for (std::size_t size = std::bit_ceil(entries.size()); size <= sparsest * entries.size();
+         size *= 2) {
+        spread.assign(size, vacant_shortcut);
+        for (const tn_shortcut& each : entries) spread[each.name & (size - 1)] = each;
+        const auto vacant = std::ranges::count(spread, vacant_shortcut.name, &tn_shortcut::name);
+        if (static_cast<std::size_t>(vacant) + entries.size() == size) break;
+    }
+    entries = std::move(spread);
+    return {entries.data(), static_cast<std::uint32_t>(entries.size() - 1)};
+}
+
+} // namespace tenon::core

@@ -1,0 +1,57 @@
+#include "value/callable.hpp"
+
+#include <array>
+#include <deque>
+
+#include "base/counted.hpp"
+#include "base/limits.hpp"
+#include "lifetime/entry.hpp"
+#include "value/ffi_call.hpp"
+
+namespace tenon::core {
+namespace {
+
+// Returns the libffi call for a shape, with a pointer to the state added as the first argument.
+// Like shapes, these calls are made once and never freed.
+const FfiCall& with_state_first(const Shape& call) {
+    struct Calls {
+        Mutex mutex;
+        std::deque<FfiCall> all TENON_GUARDED_BY(mutex);
+        GrowArray<const FfiCall> by_shape; // It is written under the mutex, and read without it.
+    };
+    Calls& calls = immortal<Calls>();
+    if (const FfiCall* known = calls.by_shape.get(call.id)) return *known;
+
+    std::vector<const Shape*> parts = call.parts;
+    parts.insert(parts.begin() + 1, &Shape::parse("u64"));
+    const Lock lock(calls.mutex);
+    if (!calls.by_shape.get(call.id))
+        calls.by_shape.set(call.id, &calls.all.emplace_back(std::move(parts)));
+    return *calls.by_shape.get(call.id);
+}
+
+} // namespace
+
+tn_value Callable::call_through_ffi(void* state, const tn_value* arguments) const {
+    std::array<tn_value, limits::arguments + 1> all{tn_value_view(TN_KIND_UINT, state, 0)};
+    std::copy_n(arguments, shape_->arity, all.begin() + 1);
+    return with_state_first(*shape_)(call_, all.data());
+}
+
+tn_value check_and_own(tn_value result) {
+    OwnedValue kept(result);
+    throw_raised(innermost_frame());
+    return is_borrowed(result) ? OwnedValue::copy(result).detach() : kept.detach();
+}
+
+} // namespace tenon::core
+
+tn_error* tn_leave_with(tn_frame* frame, tn_value* result) noexcept {
+    if (tenon::core::is_borrowed(*result)) {
+        tn_error* error = nullptr;
+        if (tn_value_copy(*result, result, &error) != TN_OK) tn_raise(error);
+    }
+    tn_error* const raised = tn_leave(frame);
+    if (raised) tn_value_clear(result);
+    return raised;
+}

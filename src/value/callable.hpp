@@ -1,0 +1,52 @@
+// Calling a typed function, such as a method or a getter, with dynamic values.
+#pragma once
+
+#include <tenon/member.h>
+
+#include "gate/thread.hpp"
+#include "value/value.hpp"
+
+namespace tenon::core {
+
+class Callable {
+public:
+    Callable() = default;
+
+    // `invoke` unpacks dynamic values for `call`; if it is null, libffi does. If both are null, the
+    // Callable only gives a signature, and must not be called.
+    Callable(const Shape& shape, tn_fn call, tn_invoker invoke) noexcept
+        : shape_(&shape), call_(call), invoke_(invoke) {}
+
+    explicit operator bool() const noexcept { return shape_ != nullptr; }
+    const Shape& shape() const noexcept { return *shape_; }
+    tn_invoker invoker() const noexcept { return invoke_; }
+    tn_fn typed() const noexcept { return call_; }
+
+    // The arguments must already have the right shapes. The result may be borrowed.
+    tn_value operator()(void* state, const tn_value* arguments) const {
+        return TN_LIKELY(invoke_) ? invoke_(call_, state, arguments)
+                                  : call_through_ffi(state, arguments);
+    }
+
+private:
+    tn_value call_through_ffi(void* state, const tn_value* arguments) const;
+
+    const Shape* shape_ = nullptr;
+    tn_fn call_ = nullptr;
+    tn_invoker invoke_ = nullptr;
+};
+
+// Throws the error that the innermost call has raised. Otherwise returns its result as an owned
+// value, which it must be before the frame ends and the code that it borrows from can be replaced.
+tn_value check_and_own(tn_value result);
+
+// Calls it in the frame that the caller has pushed, and throws the error that it raises.
+TN_INLINE OwnedValue call_in_frame(const Callable& callable, void* state,
+                                   const tn_value* arguments) {
+    tn_value result = callable(state, arguments);
+    if (TN_UNLIKELY((attention_bits() & attention::notes) || is_borrowed(result)))
+        result = check_and_own(result);
+    return OwnedValue(result);
+}
+
+} // namespace tenon::core

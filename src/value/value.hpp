@@ -1,0 +1,104 @@
+// Owning a dynamic value, and reading and writing values in the form that C code stores them in.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <tenon/value.h>
+
+#include "lifetime/side_table.hpp"
+#include "value/shape.hpp"
+
+namespace tenon::core {
+
+inline bool is_owned(tn_value value) noexcept { return (value.tag & TN_VALUE_OWNED) != 0; }
+
+// Returns whether the value points at memory or at an object that it does not keep alive.
+inline bool is_borrowed(tn_value value) noexcept {
+    return TN_UNLIKELY(tn_value_kind(value) >= TN_KIND_STRING) && !is_owned(value);
+}
+
+inline std::string_view text_of(tn_value string) noexcept {
+    return {static_cast<const char*>(string.as.data), tn_value_size(string)};
+}
+
+inline std::span<const tn_value> items_of(tn_value list) noexcept {
+    return {static_cast<const tn_value*>(list.as.data), tn_value_size(list)};
+}
+
+inline const Shape& shape_of(tn_value structure) {
+    return Shape::from_id(static_cast<tn_shape>(tn_value_size(structure)));
+}
+
+// Owns a value, and frees or releases what the value points at when it is destroyed.
+class OwnedValue {
+public:
+    OwnedValue() = default;
+    explicit OwnedValue(tn_value adopted) noexcept : value_(adopted) {}
+    OwnedValue(OwnedValue&& other) noexcept : value_(other.detach()) {}
+    OwnedValue& operator=(OwnedValue&& other) noexcept {
+        std::swap(value_, other.value_);
+        return *this;
+    }
+    TN_INLINE ~OwnedValue() {
+        if (TN_UNLIKELY(is_owned(value_))) release(value_);
+    }
+
+    static OwnedValue copy(tn_value value);
+    static OwnedValue string(std::string_view text) {
+        return copy(tn_value_string(text.data(), text.size()));
+    }
+
+    // Takes over a reference to an object. A null pointer gives the value none.
+    static OwnedValue adopt(tn_object* object) noexcept {
+        return OwnedValue(object ? tn_value_view(TN_KIND_OBJECT | TN_VALUE_OWNED, object, 0)
+                                 : tn_value_none());
+    }
+
+    // Takes a new reference to an object, a function or a box.
+    static OwnedValue share(tn_kind kind, tn_object* handle) {
+        return copy(tn_value_handle(kind, handle));
+    }
+
+    // Returns the object, function or box that the value holds, or null if the value is none.
+    tn_object* handle() const noexcept { return value_.as.object; }
+    tn_value get() const noexcept { return value_; }
+    tn_value detach() noexcept { return std::exchange(value_, tn_value{}); }
+
+private:
+    // It takes a copy, not a pointer, so that the compiler can keep an OwnedValue in registers.
+    static void release(tn_value value) noexcept;
+
+    tn_value value_{};
+};
+
+// Returns a reference to a side table's object, or none if the object is gone or being destroyed.
+inline OwnedValue strong_reference(SideTable& table) noexcept {
+    return OwnedValue::adopt(table.retain_object());
+}
+
+// Stores a value in a C caller's `result`. If that is null, the value is dropped.
+TN_INLINE void hand_over(OwnedValue value, tn_value* result) noexcept {
+    if (!result) return;
+    // The two words were just stored separately, and one load of both would stall the processor.
+    const tn_value given = value.detach();
+    result->tag = given.tag;
+    result->as.u = given.as.u;
+}
+
+// These read and write a C number, which need not be aligned. A value that is stored must fit.
+tn_value load_number(tn_number number, const void* from) noexcept;
+void store_number(tn_number number, tn_value value, void* to) noexcept;
+
+// Reads a C value of a plain shape. If it is a struct, the result borrows from `from`.
+tn_value load_plain(const Shape& shape, const void* from) noexcept;
+
+// Writes a C value of a plain shape. The value must already have that shape.
+void store_plain(const Shape& shape, tn_value value, void* to) noexcept;
+
+// Returns an element of an array or a list, which it borrows.
+tn_value element_of(tn_value sequence, std::size_t index) noexcept;
+
+} // namespace tenon::core
