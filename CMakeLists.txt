@@ -2,12 +2,15 @@ cmake_minimum_required(VERSION 3.25)
 project(tenon VERSION 1.0.0 LANGUAGES C CXX
         DESCRIPTION "A runtime for programs made of plugins that can be replaced live")
 
-include(CMakeDependentOption)
+if((CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+   OR (CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16))
+  message(FATAL_ERROR "Tenon needs GCC 12 or Clang 16 or later, but ${CMAKE_CXX_COMPILER} is "
+                      "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}. Set CXX to a newer compiler.")
+endif()
+
 option(TENON_BUILD_COMMAND "Build the command (needs CLI11, toml++, nlohmann-json and libedit)"
        ${PROJECT_IS_TOP_LEVEL})
 option(TENON_BUILD_JIT "Build libtenon-jit" ${PROJECT_IS_TOP_LEVEL})
-cmake_dependent_option(TENON_NATIVE_CODE "Give it the x86-64 back end (needs asmjit)" ON
-                       "CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64" OFF)
 option(TENON_BUILD_TESTS "Build the tests (needs GoogleTest, RapidCheck and zlib)" OFF)
 option(TENON_BUILD_EXAMPLES "Build the examples (needs zlib)" OFF)
 option(TENON_BUILD_BENCH "Build the benchmarks" OFF)

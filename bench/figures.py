@@ -6,10 +6,20 @@ import json
 import math
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypedDict
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 LEFT, RIGHT, TOP, STEP = 130, 700, 52, 20
 LOWEST, HIGHEST = 1 / 32, 4
+
+
+class Result(TypedDict):
+    """What one run of the benchmark reports for one row."""
+
+    tenon: float
+    peer: float
+    peer_name: str
+    ratio: float
 
 
 @dataclass
@@ -28,7 +38,7 @@ def nanoseconds(time: float) -> str:
     return f"{time:.1f}" if time < 100 else f"{float(f'{time:.3g}'):,.0f}"
 
 
-def rewrite(line: str, results: list[dict]) -> tuple[str, Row]:
+def rewrite(line: str, results: list[Result]) -> tuple[str, Row]:
     """The work and the targets stay; the run with the median ratio gives the rest."""
     name, work, *_, must, aim = (cell.strip() for cell in line.strip("|").split("|"))
     results = sorted(results, key=lambda each: each["ratio"])
@@ -48,8 +58,8 @@ def x_of(ratio: float) -> int:
 def chart(rows: list[Row]) -> str:
     bottom = TOP + STEP * len(rows)
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{RIGHT + 20}" height="{bottom + 28}" '
-        'font-family="sans-serif" font-size="12" fill="#222">',
+        (f'<svg xmlns="http://www.w3.org/2000/svg" width="{RIGHT + 20}" height="{bottom + 28}" '
+         'font-family="sans-serif" font-size="12" fill="#222">'),
         '<rect width="100%" height="100%" fill="white"/>',
         '<text x="10" y="20" font-size="14" font-weight="bold">Time, as a multiple of the fastest peer’s</text>',
         '<text x="10" y="38">Bars to the left are faster. A black mark is the row’s must, and a ring its aim.</text>',
@@ -70,7 +80,7 @@ def chart(rows: list[Row]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", nargs="+", type=Path, help="an odd number of runs, with every peer installed")
-    results: dict[str, list[dict]] = {}
+    results: dict[str, list[Result]] = {}
     for run in parser.parse_args().runs:
         for each in json.loads(run.read_text()):
             if each["ratio"] is None:

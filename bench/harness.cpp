@@ -12,12 +12,13 @@ constexpr int batch_rounds = 7;
 constexpr double sample_ns = 1e6; // Short enough that most samples escape preemption.
 
 std::optional<std::chrono::nanoseconds> counted;
+bool is_one_sample = false;
 
 class Sampler {
 public:
     Sampler(const Loop& loop, std::int64_t batch)
         : loop_(&loop), count_(std::max<std::int64_t>(batch, 1)) {
-        if (batch > 0) loop(batch); // Starts threads, and warms the allocator.
+        if (batch > 0 && !is_one_sample) loop(batch); // Starts threads, and warms the allocator.
         while (batch == 0 && std::min({elapsed_ns(), elapsed_ns(), elapsed_ns()}) < sample_ns)
             count_ *= 2;
     }
@@ -52,7 +53,8 @@ Result measure(const Row& row) {
         if (peer.loop) peers.emplace_back(peer.name, Sampler(peer.loop, row.batch));
 
     // Taking turns gives every side the same share of the machine's moods.
-    for (int round = 0; round < (row.batch > 0 ? batch_rounds : rounds); ++round) {
+    const int full_rounds = row.batch > 0 ? batch_rounds : rounds;
+    for (int round = 0; round < (is_one_sample ? 1 : full_rounds); ++round) {
         tenon.sample();
         for (auto& [name, sampler] : peers) sampler.sample();
     }
@@ -63,6 +65,8 @@ Result measure(const Row& row) {
             result = {result.tenon, sampler.median(), name};
     return result;
 }
+
+void take_one_sample() { is_one_sample = true; }
 
 void count_only(std::chrono::nanoseconds time) { counted = time; }
 

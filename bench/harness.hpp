@@ -37,6 +37,10 @@ struct Result {
 
 Result measure(const Row& row);
 
+// From now on, measure() takes a single sample of each loop. That checks the work, but gives
+// unreliable times.
+void take_one_sample();
+
 // For a loop with work that is not to be timed. Its last call counts.
 void count_only(std::chrono::nanoseconds time);
 

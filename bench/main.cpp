@@ -1,4 +1,4 @@
-// Usage: bench [--json] [ROW...]
+// Usage: bench [--json] [--once] [ROW...]
 #include <algorithm>
 #include <cstdio>
 #include <iostream>
@@ -70,11 +70,13 @@ void print(const bench::Row& row, const bench::Result& result) {
 int main(int argc, char** argv) try {
     std::vector<std::string_view> wanted(argv + 1, argv + argc);
     const bool json = std::erase(wanted, "--json") > 0;
+    if (std::erase(wanted, "--once") > 0) bench::take_one_sample();
     for (const std::string_view name : wanted) {
         const auto has_it = [&](const auto& each) { return each.first == name; };
         if (std::ranges::any_of(all_rows, has_it) || std::ranges::any_of(all_extras, has_it))
             continue;
-        std::cerr << "bench: there is no row " << name << "\nusage: bench [--json] [ROW...]\n";
+        std::cerr << "bench: there is no row " << name
+                  << "\nusage: bench [--json] [--once] [ROW...]\n";
         return 2;
     }
     // glibc and libstdc++ skip their atomic operations until a second thread exists.

@@ -1,7 +1,7 @@
 // What one of a thing costs among ten times as many.
 #include <map>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "copies.hpp"
 #include "plugins/adder.hpp"

@@ -9,34 +9,45 @@ add_compile_definitions(PLUGIN_DIRECTORY="${CMAKE_CURRENT_BINARY_DIR}/plugins")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_subdirectory(plugins)
 
+# Compiling GoogleTest's macros takes far longer than running them, so a test program is compiled in
+# large units, with little optimisation. Clang's -Og is as slow as -O1, so Clang does not optimise.
+function(compile_quickly target)
+  target_compile_options(${target} PRIVATE $<IF:$<CXX_COMPILER_ID:GNU>,-Og,-O0>)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 24)
+  if(DEFINED CMAKE_UNITY_BUILD_BATCH_SIZE)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE ${CMAKE_UNITY_BUILD_BATCH_SIZE})
+  endif()
+endfunction()
+
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp object/*.cpp call/*.cpp dispatch/*.cpp plugin/*.cpp
      reload/*.cpp jit/*.cpp)
 add_executable(tenon_tests ${sources})
-target_link_libraries(tenon_tests 
+target_link_libraries(tenon_tests
   PRIVATE tenon::jit journal GTest::gmock_main rapidcheck Threads::Threads)
-target_compile_definitions(tenon_tests PRIVATE NATIVE_CODE=$<BOOL:${TENON_NATIVE_CODE}>)
-# Optimising test macros takes far longer than running them.
-target_compile_options(tenon_tests PRIVATE -Og)
-# So does reading the headers for each file.
-set_target_properties(tenon_tests PROPERTIES UNITY_BUILD ON)
+compile_quickly(tenon_tests)
 add_dependencies(tenon_tests test_plugins)
 gtest_discover_tests(tenon_tests DISCOVERY_MODE PRE_TEST)
 
 file(GLOB sources CONFIGURE_DEPENDS internal/*.cpp)
 add_executable(internal_tests ${sources})
 target_link_libraries(internal_tests PRIVATE tenon_objects GTest::gmock_main)
-target_compile_options(internal_tests PRIVATE -Og)
-set_target_properties(internal_tests PROPERTIES UNITY_BUILD ON)
+compile_quickly(internal_tests)
 gtest_discover_tests(internal_tests DISCOVERY_MODE PRE_TEST)
 
-# add_program_test(<test name> <source>...)
+# add_program_test(<test name> <source>... [PRINTS <regular expression>])
 function(add_program_test name source)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" PRINTS "")
   cmake_path(GET source STEM target)
-  list(TRANSFORM ARGN PREPEND programs/ OUTPUT_VARIABLE others)
+  list(TRANSFORM arg_UNPARSED_ARGUMENTS PREPEND programs/ OUTPUT_VARIABLE others)
   add_executable(${target} programs/${source} ${others})
   target_link_libraries(${target} PRIVATE tenon::tenon)
   add_dependencies(${target} test_plugins)
-  add_test(${name} ${target})
+  if(DEFINED arg_PRINTS)
+    add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs/expect_output "${arg_PRINTS}"
+                                  $<TARGET_FILE:${target}>)
+  else()
+    add_test(${name} ${target})
+  endif()
 endfunction()
 
 add_program_test(Program.GlobalRuntimeExitsCleanly global_runtime.cpp)
@@ -52,23 +63,25 @@ add_test(Program.PoolFitsOneCore pool_size pinned)
 add_program_test(Program.ForkedChildIsRefusedAndParentGoesOn forked.cpp)
 add_program_test(Program.PluginsLinkedIntoAHost linked.c)
 target_link_libraries(linked PRIVATE linked_base linked_middle linked_shapes journal)
-add_program_test(Program.KeepsPluginsMappedOnRequest debuggee.c)
-set_tests_properties(Program.KeepsPluginsMappedOnRequest PROPERTIES
-  ENVIRONMENT TENON_KEEP_MAPPED=1 PASS_REGULAR_EXPRESSION "TENON_KEEP_MAPPED is set")
+add_program_test(Program.KeepsPluginsMappedOnRequest debuggee.c PRINTS "TENON_KEEP_MAPPED is set")
+set_tests_properties(Program.KeepsPluginsMappedOnRequest PROPERTIES ENVIRONMENT TENON_KEEP_MAPPED=1)
 add_test(NAME Program.GdbShowsSourceLinesAfterAReload
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs/gdb_test $<TARGET_FILE:debuggee>
                  ${CMAKE_CURRENT_SOURCE_DIR}/plugins/with_neighbour.c)
 set_tests_properties(Program.GdbShowsSourceLinesAfterAReload PROPERTIES SKIP_RETURN_CODE 77)
-add_program_test(Program.InitialisersRunByPhaseAndOnce phases.cpp phases_in_c.c)
 set(each_runtime "early between late1[+] late2[+] 1 ")
-set_tests_properties(Program.InitialisersRunByPhaseAndOnce PROPERTIES
-  PASS_REGULAR_EXPRESSION "^main ${each_runtime}${each_runtime}end\n$")
+add_program_test(Program.InitialisersRunByPhaseAndOnce phases.cpp phases_in_c.c
+                 PRINTS "^main ${each_runtime}${each_runtime}end$")
 add_test(NAME Program.DemoAgreesWithWcAndGzip
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs/digest_test $<TARGET_FILE:digest>)
 
 add_test(NAME Program.FollowFiltersAGrowingLog
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs/follow_test $<TARGET_FILE:follow>
                  $<TARGET_FILE:follow_match> $<TARGET_FILE:follow_numbered>)
+add_test(NAME Dev.RefusesWhatIsTooOld
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/programs/dev_test ${PROJECT_SOURCE_DIR}/dev)
+set_tests_properties(Dev.RefusesWhatIsTooOld PROPERTIES LABELS package)
+
 add_subdirectory(abi)
 add_subdirectory(compile_errors)
 add_subdirectory(cli)

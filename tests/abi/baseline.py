@@ -1,7 +1,8 @@
 """Compares the ABI with that of a release, or records it as one. See docs/compatibility.md.
 
-Usage: baseline.py check LIBRARY_DIRECTORY RELEASE_DIRECTORY
-       baseline.py freeze LIBRARY_DIRECTORY
+Usage: baseline.py check LIBRARY_DIRECTORY RELEASE    compares symbols and types with its baseline
+       baseline.py constants RELEASE                  compares constants with those in its headers
+       baseline.py record LIBRARY_DIRECTORY           records the current commit as a release
 
 abidw needs debugging information, which would take a second build of the libraries. It reads
 stand-ins instead, which export the same versioned symbols, with the types that the headers give
@@ -18,15 +19,12 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 HERE = Path(__file__).resolve().parent
-INCLUDE = HERE.parents[1] / "include"
+ROOT = HERE.parents[1]
+INCLUDE = ROOT / "include"
 HEADERS = {"libtenon": "tenon/tenon.h", "libtenon-jit": "tenon/jit.h"}
 
 # These may grow although they have no `size`: the descriptor of their array gives it.
 ELEMENTS = {"tn_member", "tn_view_method"}
-
-# What a release keeps of the tests, since they will come to use what it lacks.
-PROGRAMS = ["conformance/*.[ch]", "conformance/*.[ch]pp", "abi/descriptors.c",
-            "programs/c_dispatch.c", "programs/c_jit.c"]
 
 
 def run(*command: object, text: str = "") -> str:
@@ -40,7 +38,7 @@ def gcc(include: Path, header: str, *flags: str) -> str:
 
 def constants(include: Path) -> dict[str, str]:
     macros = gcc(include, "tenon/jit.h", "-E", "-dM")
-    return dict(re.findall(r'^#define (TN_(?!DETAIL_)\w+) ([-("\dI].*)', macros, re.M))
+    return dict(re.findall(r'^#define (TN_(?!DETAIL_)\w+) ([-("\dI].*)', macros, re.MULTILINE))
 
 
 def functions(header: str) -> dict[str, str]:
@@ -115,52 +113,76 @@ def fields(abi: ElementTree.ElementTree) -> set[str]:
             for field in struct.iterfind("*/var-decl") if struct.attrib["name"].startswith("tn_")}
 
 
-def check(release: Path) -> list[str]:
-    then, now = constants(release / "include"), constants(INCLUDE)
-    is_later = then.pop("TN_ABI_MINOR") != now["TN_ABI_MINOR"]
-    mistakes = [f"{name} was {value}, and is {now.get(name, 'gone')}"
-                for name, value in then.items() if now.get(name) != value]
+def current_version() -> str:
+    return "{TN_ABI_MAJOR}.{TN_ABI_MINOR}".format_map(constants(INCLUDE))
+
+
+def check_constants(release: str) -> list[str]:
+    if status := subprocess.run([HERE / "extract", release, "source"], check=False).returncode:
+        sys.exit(status)
+    then, now = constants(Path("source/include")), constants(INCLUDE)
+    if (found := "{TN_ABI_MAJOR}.{TN_ABI_MINOR}".format_map(then)) != release:
+        return [f"tests/abi/{release}/commit names a commit of version {found}"]
+    if int(then["TN_ABI_MINOR"]) < int(now["TN_ABI_MINOR"]):
+        del then["TN_ABI_MINOR"]
+    return [f"{name} was {value}, and is {now.get(name, 'gone')}"
+            for name, value in then.items() if now.get(name) != value]
+
+
+def check_baseline(release: str) -> list[str]:
+    is_later = current_version() != release
+    mistakes = []
     for library in HEADERS:
-        baseline = release / f"{library}.abi"
+        baseline = HERE / release / f"{library}.abi"
         old, new = ElementTree.parse(baseline), ElementTree.parse(f"{library}.abi")
         released = {version for _, version in symbol_versions(old)}
-        mistakes += [f"{name} is new, so src/libtenon.map must give it a version after {version}"
-                     for name, version in sorted(symbol_versions(new) - symbol_versions(old))
-                     if is_later and version in released]
+        for name, version in sorted(symbol_versions(new) - symbol_versions(old)):
+            if version in released:
+                mistakes.append(f"{name} is new, so src/libtenon.map must give it a version after {version}")
+            elif not is_later:
+                mistakes.append(f"{name} is not in release {release}, so TN_ABI_MINOR must go up")
         mistakes += [f"{name} has gone" for name in sorted(fields(old) - fields(new))]
         drop_growth(old, new)
         # abidiff knows its format by the first bytes, and reads no XML declaration.
         new.write("trimmed.abi", xml_declaration=False)
         if subprocess.run(["abidiff", "--no-default-suppression", "--no-added-syms",
-                           baseline, "trimmed.abi"]).returncode:
-            mistakes.append(f"{library} is not compatible with {release.name}")
+                           baseline, "trimmed.abi"], check=False).returncode:
+            mistakes.append(f"{library} is not compatible with {release}")
     return mistakes
 
 
-def copy_sources(release: Path) -> None:
-    shutil.rmtree(release, ignore_errors=True)
-    shutil.copytree(INCLUDE, release / "include")
-    for source in (each for pattern in PROGRAMS for each in HERE.parent.glob(pattern)):
-        shutil.copy(source, release)
-
-
-def freeze() -> None:
-    release = HERE / "{TN_ABI_MAJOR}.{TN_ABI_MINOR}".format_map(constants(INCLUDE))
-    copy_sources(release)
+def record() -> list[str]:
+    release = HERE / current_version()
+    if release.exists():
+        return [f"{release.name} is already recorded; raise TN_ABI_MINOR for a new release"]
+    if run("git", "-C", ROOT, "status", "--porcelain"):
+        return ["a release is a commit, so commit your changes first"]
+    release.mkdir()
+    (release / "commit").write_text(run("git", "-C", ROOT, "rev-parse", "HEAD"))
     for library in HEADERS:
         shutil.copy(f"{library}.abi", release)
     print(f"Recorded {release}")
+    return []
 
 
-def main(verb: str, *paths: str) -> None:
-    libraries, *release = (Path(each).resolve() for each in paths)
+def main(arguments: list[str]) -> None:
+    start = Path.cwd()
     os.environ["LC_ALL"] = "C"
     with tempfile.TemporaryDirectory() as work:
         os.chdir(work)
-        describe(libraries)
-        mistakes = freeze() if verb == "freeze" else check(*release)
+        match arguments:
+            case ["check", libraries, release]:
+                describe(start / libraries)
+                mistakes = check_baseline(release)
+            case ["constants", release]:
+                mistakes = check_constants(release)
+            case ["record", libraries]:
+                describe(start / libraries)
+                mistakes = record()
+            case _:
+                sys.exit(__doc__)
     sys.exit("\n".join(mistakes) if mistakes else 0)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(sys.argv[1:])

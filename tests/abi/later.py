@@ -1,4 +1,4 @@
-"""Makes what a later minor version might be, in the layout of a release. Usage: later.py DIRECTORY
+"""Writes the headers that a later minor version might have. Usage: later.py DIRECTORY
 
 Each struct that can grow gets trailing fields that are not zero, and each type unknown members.
 """
@@ -8,7 +8,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from baseline import ELEMENTS, HERE, copy_sources
+from baseline import ELEMENTS, HERE, ROOT
 
 PREAMBLE = """
 #define LATER_FLAG 0x40000000U
@@ -31,8 +31,8 @@ EDITS = [
 
 
 def main(directory: Path) -> None:
-    copy_sources(directory)
-    shutil.copy(HERE / "later.c", directory)
+    for folder in ("include", "cmake"):
+        shutil.copytree(ROOT / folder, directory / folder)
     headers = directory / "include/tenon"
     for name, pattern, replacement in EDITS:
         text, count = re.subn(pattern, replacement, (headers / name).read_text())

@@ -9,7 +9,7 @@ from support import PATIENCE, CommandTest, read_until
 class NewProject(CommandTest):
     def build(self):
         return subprocess.run(["cmake", "--build", "build", "--target", "plugin"], cwd=self.project,
-                              stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).returncode
+                              stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False).returncode
 
     def greeting(self, process):
         word, count = re.fullmatch(r"(\w+), world \((\d+)\)\n", read_until(process.stdout.fileno(), "\n")).groups()

@@ -48,7 +48,7 @@ class CommandTest(unittest.TestCase):
     def tenon(self, *arguments, status=0, input="", cwd=None, env=()):
         done = subprocess.run([TENON, *arguments], input=input.encode(), capture_output=True,
                               cwd=cwd or self.directory, timeout=PATIENCE,
-                              env={**os.environ, **dict(env)})
+                              env={**os.environ, **dict(env)}, check=False)
         self.out, self.err = done.stdout.decode(), done.stderr.decode()
         self.assertEqual(done.returncode, status, self.out + self.err)
         return self.out
@@ -58,7 +58,7 @@ class CommandTest(unittest.TestCase):
         self.assertIn(message, self.err)
 
     def start(self, *arguments, **options):
-        pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         process = subprocess.Popen([TENON, *arguments], **{"cwd": self.directory, **pipes, **options})
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)

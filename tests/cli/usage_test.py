@@ -29,6 +29,7 @@ class Usage(CommandTest):
 
     def test_a_result_that_cannot_be_written_is_a_failure(self):
         with open("/dev/full", "w") as full:
-            done = subprocess.run([TENON, "inspect", plugin("tally1")], stdout=full, stderr=subprocess.PIPE)
+            done = subprocess.run([TENON, "inspect", plugin("tally1")], stdout=full, stderr=subprocess.PIPE,
+                                  check=False)
         self.assertEqual(done.returncode, 1)
         self.assertIn(b"No space left", done.stderr)

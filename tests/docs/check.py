@@ -14,8 +14,9 @@ PAGES = [*MANUAL, *sorted(ROOT.glob("examples/*/README.md"))]
 UNTESTED_LANGUAGES = {"sh", "text"}
 
 BLOCK = re.compile(r"^(?:<!-- file: (?P<file>\S+) -->\n(?=```))?"
-                   r"[ >]*(?P<fence>```|~~~)(?P<language>[^\n]*)\n(?P<code>.*?)^[ >]*(?P=fence)$", re.M | re.S)
-HIDDEN_BLOCK = re.compile(r"^<!-- file: (?P<file>\S+)\n(?P<code>.*?)^-->$", re.M | re.S)
+                   r"[ >]*(?P<fence>```|~~~)(?P<language>[^\n]*)\n(?P<code>.*?)^[ >]*(?P=fence)$",
+                   re.MULTILINE | re.DOTALL)
+HIDDEN_BLOCK = re.compile(r"^<!-- file: (?P<file>\S+)\n(?P<code>.*?)^-->$", re.MULTILINE | re.DOTALL)
 
 
 def words_in(*patterns):
@@ -25,7 +26,8 @@ def words_in(*patterns):
 
 
 API = words_in("include/**/*")
-SETTINGS = {word for word in words_in("CMakeLists.txt", "cmake/*", "dev", ".ci/run", "src/*.map", "src/**/*.cpp")
+SETTINGS = {word for word in words_in("CMakeLists.txt", "cmake/*", "dev", ".ci/run",
+                                      "src/*/CMakeLists.txt", "src/*.map", "src/**/*.cpp")
             if word.upper().startswith("TENON_")}
 
 
@@ -39,7 +41,7 @@ def prose_of(text):
 def anchors_of(page):
     """As GitHub makes them."""
     anchors = []
-    for heading in re.findall(r"^#+ (.*)", prose_of(page.read_text()), re.M):
+    for heading in re.findall(r"^#+ (.*)", prose_of(page.read_text()), re.MULTILINE):
         anchors.append(re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-"))
     return {f"{anchor}-{n}" if (n := anchors[:i].count(anchor)) else anchor for i, anchor in enumerate(anchors)}
 
@@ -84,8 +86,8 @@ def unknown_names(text):
                 yield span.start(), f"the headers have no {name}"
 
     # and for all the code in a table's second column, if that is headed "Tenon's C++".
-    for table in re.finditer(r"^\|[^|]*\| Tenon's C\+\+ \|.*\n(\|.*\n)+", prose, re.M):
-        for cell in re.finditer(r"^\|[^|]*\|([^|]*)", table[0], re.M):
+    for table in re.finditer(r"^\|[^|]*\| Tenon's C\+\+ \|.*\n(\|.*\n)+", prose, re.MULTILINE):
+        for cell in re.finditer(r"^\|[^|]*\|([^|]*)", table[0], re.MULTILINE):
             for name in re.findall(r"[A-Za-z_]\w*", " ".join(re.findall(r"`([^`]+)`", cell[1]))):
                 if name not in API:
                     yield table.start() + cell.start(), f"the headers have no {name}"

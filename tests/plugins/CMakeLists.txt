@@ -4,6 +4,13 @@ add_custom_target(test_plugins)
 add_library(journal SHARED journal.c)
 target_include_directories(journal PRIVATE ${PROJECT_SOURCE_DIR}/include)
 
+# Reading tenon.hpp is most of the work of compiling a small plugin, so they share one precompiled
+# copy. This target has the same flags as they have, and exists only to make that copy.
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+tenon_add_plugin(precompiled_header ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+target_precompile_headers(precompiled_header PRIVATE <tenon/tenon.hpp>)
+set_target_properties(precompiled_header PROPERTIES EXPORT_COMPILE_COMMANDS OFF DEFINE_SYMBOL "")
+
 # add_test_plugin(<target> [STATIC] <source> <definition>...)
 function(add_test_plugin target)
   cmake_parse_arguments(PARSE_ARGV 1 arg STATIC "" "")
@@ -12,6 +19,9 @@ function(add_test_plugin target)
     tenon_add_plugin(${target} STATIC ${source})
   else()
     tenon_add_plugin(${target} ${source})
+    if(source MATCHES "[.]cpp$" AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+      target_precompile_headers(${target} REUSE_FROM precompiled_header)
+    endif()
   endif()
   target_compile_definitions(${target} PRIVATE ${arg_UNPARSED_ARGUMENTS})
   target_link_libraries(${target} PRIVATE journal)
@@ -76,7 +86,11 @@ endforeach()
 find_program(TENON_GCC NAMES g++)
 find_program(TENON_CLANG NAMES clang++-19 clang++-20 clang++-18)
 foreach(compiler GCC CLANG)
-  if(TENON_${compiler})
+  # A compiler may be installed without a standard library that it can use.
+  execute_process(COMMAND ${TENON_${compiler}} -std=c++20 -fPIC -shared -include cstdint -xc++ /dev/null
+                          -o ${CMAKE_CURRENT_BINARY_DIR}/compiler_probe
+                  RESULT_VARIABLE status ERROR_QUIET)
+  if(status EQUAL 0)
     set(library libsignatures_${compiler}.so)
     add_custom_command(OUTPUT ${library} DEPENDS signatures.cpp signatures.hpp
       COMMAND ${TENON_${compiler}} -std=c++20 -O1 -fPIC -shared -o ${library}
@@ -118,6 +132,8 @@ add_test_plugin(signal_handler loose_end.c)
 add_test_plugin(tidy_handler loose_end.c CLEANS_UP)
 add_test_plugin(std_thread std_loose_end.cpp IS_THREAD=true)
 add_test_plugin(global_locale std_loose_end.cpp IS_THREAD=false)
+# These show that tenon/export.hpp is enough for a plugin.
+set_target_properties(std_thread global_locale PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
 set(root PARENT="tenon.Object")
 set(base1 node.c NAME="base" VERSION="1.2.0" ${root})

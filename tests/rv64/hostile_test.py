@@ -39,7 +39,8 @@ class Hostile(MachineTest):
         for _ in range(30):
             damaged = bytearray(whole)
             damaged[chance.choice([chance.randrange(16, 240), -chance.randrange(1, 400)])] = chance.choice([0, 0x7f, 0xff])
-            script = subprocess.run(command(self.saved(damaged), "--shell"), input=b"", capture_output=True, timeout=PATIENCE)
+            script = subprocess.run(command(self.saved(damaged), "--shell"), input=b"", capture_output=True,
+                                    timeout=PATIENCE, check=False)
             self.assertRegex(script.stderr.decode(), "^$|^tenon: .*cannot load .*\n$")
             self.assertGreaterEqual(script.returncode, 0)
 

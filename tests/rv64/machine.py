@@ -33,7 +33,7 @@ class MachineTest(unittest.TestCase):
         return self.directory / "guest.elf"
 
     def output_of(self, arguments, status=0, input=b""):
-        done = subprocess.run(arguments, input=input, capture_output=True, timeout=PATIENCE)
+        done = subprocess.run(arguments, input=input, capture_output=True, timeout=PATIENCE, check=False)
         self.err = done.stderr.decode()
         self.assertEqual(done.returncode, status, done.stdout[-500:].decode(errors="replace") + self.err)
         return done.stdout.decode()

@@ -177,7 +177,7 @@ class Program(random.Random):
 class RandomPrograms(MachineTest):
     def test_end_as_on_qemu(self):
         used = collections.Counter()
-        for seed in range(int(os.environ.get("RV64_SEEDS", 6))):
+        for seed in range(int(os.environ.get("RV64_SEEDS", "6"))):
             program = Program(seed)
             image = self.build(program.text(cases=60, length=40), ".S")
             used += program.used

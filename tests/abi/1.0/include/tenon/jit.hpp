@@ -1,8 +1,0 @@
-// The whole C++ API, with that of libtenon-jit.
-#pragma once
-
-#include <tenon/code_cache.hpp>
-#include <tenon/ir.hpp>
-#include <tenon/operand.hpp>
-#include <tenon/tenon.hpp>
-#include <tenon/thunk.h>
