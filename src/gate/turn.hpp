@@ -2,6 +2,8 @@
 // building a class or loading a plugin, because that code may ask for any other such work.
 #pragma once
 
+#include <tenon/detail/compiler.h>
+
 #include "base/deadline.hpp"
 #include "base/mutex.hpp"
 

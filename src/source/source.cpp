@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <tenon/signals.h>
+
 #include "base/descriptor.hpp"
 #include "dispatch/dispatcher.hpp"
 #include "dispatch/set_target.hpp"

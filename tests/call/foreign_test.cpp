@@ -52,6 +52,13 @@ TEST_P(ForeignCall, CallsLibm) {
     EXPECT_EQ(exponent, 6);
 }
 
+TEST_P(ForeignCall, ACopyOutlivesTheOriginal) {
+    auto original = std::make_unique<tenon::Foreign>(libc("i32 abs(i32)"));
+    const tenon::Foreign copy = *original;
+    original.reset();
+    EXPECT_EQ(copy(-7).as<int>(), 7);
+}
+
 TEST_P(ForeignCall, CallsZlib) {
     const tenon::Foreign crc32 = from("libz.so.1", "u64 crc32(u64, list<u8>, u32)");
     EXPECT_EQ(crc32(0, "123456789", 9).as<std::uint32_t>(), 0xcbf43926);

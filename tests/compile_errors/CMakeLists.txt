@@ -9,3 +9,11 @@ foreach(block IN LISTS blocks)
   set_tests_properties(CompileError.${CMAKE_MATCH_1} PROPERTIES LABELS package
     PASS_REGULAR_EXPRESSION "error: static.assert[^\n]*tenon: [^\n]*${CMAKE_MATCH_2}")
 endforeach()
+
+find_program(TENON_CLANG NAMES clang++-19 clang++-20 clang++-18)
+if(TENON_CLANG)
+  add_test(NAME CompileError.ClangWarnsOfDanglingViews
+           COMMAND ${TENON_CLANG} -std=c++20 -fsyntax-only -Xclang -verify
+                   -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/dangling.cpp)
+  set_tests_properties(CompileError.ClangWarnsOfDanglingViews PROPERTIES LABELS package)
+endif()

@@ -1,6 +1,9 @@
 add_test(NAME Headers.IncludesFollowTheLayers
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/layers.py)
-set_tests_properties(Headers.IncludesFollowTheLayers PROPERTIES LABELS package)
+add_test(NAME Headers.TheCheckOfLayersFindsMistakes COMMAND Python3::Interpreter -B -m unittest layers_test
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(Headers.IncludesFollowTheLayers Headers.TheCheckOfLayersFindsMistakes
+                     PROPERTIES LABELS package)
 
 function(add_header_test name)
   add_test(NAME Headers.CompileAlone.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/alone ${ARGN})

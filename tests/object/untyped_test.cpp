@@ -25,7 +25,7 @@ TEST_P(Untyped, HasNoTypeAndNoClass) {
     EXPECT_EQ(tn_object_class(object.handle()), nullptr);
     EXPECT_EQ(tn_object_cast(object.handle(), runtime.type(TN_TYPE_OBJECT).handle()), nullptr);
     EXPECT_EQ(tn_object_cast_named(object.handle(), TN_TYPE_OBJECT), nullptr);
-    EXPECT_EQ(tn_dispatch_type_of(object.handle()), TN_DISPATCH_NONE);
+    EXPECT_EQ(tn_dispatch_type_code(object.handle()), TN_DISPATCH_NONE);
     EXPECT_EQ(tn_object_parent(object.handle()), nullptr);
 }
 

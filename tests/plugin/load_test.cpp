@@ -19,6 +19,13 @@ TEST_F(Load, ReadsTheManifest) {
     EXPECT_EQ(tally.version(), "1.0.0");
 }
 
+TEST_F(Load, ACopyOfAManifestOutlivesTheOriginal) {
+    auto original = std::make_unique<tenon::Manifest>(path);
+    const tenon::Manifest copy = *original;
+    original.reset();
+    EXPECT_EQ(copy.name(), "tally");
+}
+
 TEST_F(Load, OverwritingOrRemovingTheFileChangesNothing) {
     runtime.load(path);
     const auto counter = runtime.create<Counter>("demo.Tally");

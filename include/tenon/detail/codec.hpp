@@ -138,8 +138,16 @@ template <class T> struct SignatureWriter {
     constexpr void write(Writer& out) const { CodecOf<T>::write(out); }
 };
 
+inline constexpr std::size_t max_arguments = 12;
+
+// Is always true, but does not compile if a call has too many arguments.
+template <std::size_t count> constexpr bool check_argument_count() {
+    static_assert(count <= max_arguments, "tenon: a call takes 12 arguments at most");
+    return true;
+}
+
 template <class R, class... A> struct SignatureWriter<R(A...)> {
-    static_assert(sizeof...(A) <= 12, "tenon: a call takes 12 arguments at most");
+    static_assert(check_argument_count<sizeof...(A)>());
     static_assert((... &&
                    (!std::is_lvalue_reference_v<A> || std::is_const_v<std::remove_reference_t<A>>)),
                   "tenon: a mutable reference cannot cross between binaries; return the value, or "

@@ -36,7 +36,7 @@ template <class T> constexpr tn_scalar scalar_of() {
 template <class Signature> struct HelperSignatureWriter;
 
 template <class R, class... A> struct HelperSignatureWriter<R(A...)> {
-    static_assert(sizeof...(A) <= 12, "tenon: a call takes 12 arguments at most");
+    static_assert(check_argument_count<sizeof...(A)>());
     static_assert(!std::is_reference_v<R>, "tenon: a helper cannot return a reference; return a "
                                            "pointer");
 
