@@ -11,7 +11,7 @@ class Inspect(CommandTest):
     def test_shows_a_plugin(self):
         self.copy("tally1")
         self.assertEqual(self.tenon("inspect", "libtally1.so"), """\
-plugin tally 1.0.0 [libtally1.so, ABI 1.0]
+plugin tally 1.0.0 [libtally1.so, ABI 1.1]
   type demo.Tally [reloadable]
     implements demo.Counter/1
       method add: i64(i64)
@@ -31,7 +31,7 @@ plugin tally 1.0.0 [libtally1.so, ABI 1.0]
 
     def test_json(self):
         [house] = json.loads(self.tenon("inspect", "--json", plugin("house")))
-        self.assertEqual((house["name"], house["version"], house["abi"]), ("house", "2.1", "1.0"))
+        self.assertEqual((house["name"], house["version"], house["abi"]), ("house", "2.1", "1.1"))
         [part] = [each for each in house["types"] if each["name"] == "house.Part"]
         self.assertEqual(part["description"], "A part of the house.")
         self.assertIn({"name": "watts", "signature": "f64", "description": "What it draws.", "readable": True,
