@@ -27,10 +27,10 @@ typedef enum tn_member_kind {
     // name. Puts the type in a named set, to which a tn_class_loader can be limited.
     TN_MEMBER_MANIFEST = 8,
 
-    // A fundamental type is the root of a hierarchy. All its descendants share whichever of the
-    // next four traits it lists.
+    // A fundamental type is the root of a hierarchy. It may list CLASSED, INSTANTIABLE, DERIVABLE
+    // and DEEP_DERIVABLE, and those that it lists apply to all its descendants.
     TN_MEMBER_FUNDAMENTAL = 9,
-    TN_MEMBER_CLASSED = 10,
+    TN_MEMBER_CLASSED = 10,        // Each of the types has a class struct.
     TN_MEMBER_INSTANTIABLE = 11,   // The types can have objects. Requires CLASSED.
     TN_MEMBER_DERIVABLE = 12,      // The fundamental type may have children.
     TN_MEMBER_DEEP_DERIVABLE = 13, // Its children may have children too.

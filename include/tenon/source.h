@@ -62,7 +62,8 @@ TN_API tn_status tn_source_on_cancel(tn_object* source, tn_object* function,
                                      tn_error** error) TN_NOEXCEPT;
 
 // Cancels the source, without waiting. From now on only the cancel handler starts; it runs once,
-// after any running handler has returned. An inactive source is activated.
+// after any running handler has returned. If the source was never activated, this function
+// activates it so that the cancel handler can run.
 TN_API tn_status tn_source_cancel(tn_object* source, tn_error** error) TN_NOEXCEPT;
 TN_API bool tn_source_is_cancelled(const tn_object* source) TN_NOEXCEPT;
 

@@ -1,6 +1,6 @@
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
-pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus>=3.3)
+find_package(tomlplusplus 3.3 REQUIRED)
 pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
 
 # Each templates/LANGUAGE/FILE.in becomes an entry of the table in new.cpp.
@@ -22,7 +22,7 @@ target_include_directories(tenon_command PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(tenon_command
   PRIVATE TENON_PUBLIC_API_ONLY TENON_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tenon_command PRIVATE tenon fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json
-                      PkgConfig::tomlplusplus PkgConfig::libedit)
+                      tomlplusplus::tomlplusplus PkgConfig::libedit)
 
 # The command has no hot code, so optimise less to compile its libraries' large headers sooner.
 target_compile_options(tenon_command PRIVATE $<$<CONFIG:Release>:-O1>)

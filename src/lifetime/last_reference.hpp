@@ -16,8 +16,6 @@ inline constexpr std::size_t deepest_destructor = 32;
 // last. Otherwise it only gives the reference up. Each arena's deleter is built on this.
 template <class Destroy>
 TN_INLINE void release_last_reference(Object& object, Destroy destroy) noexcept {
-    if (TN_UNLIKELY(object.references.load(std::memory_order_relaxed) == 0))
-        fatal("an object was released more often than it was retained");
     if (TN_UNLIKELY(destructor_depth >= deepest_destructor) && postpone_release(&object)) return;
     tn_frame* const frame = tn_enter(&object, nullptr);
     if (TN_UNLIKELY(!frame)) {

@@ -24,7 +24,10 @@ std::uint32_t likely_references(const Object& object) noexcept {
 }
 
 void release(Object& object) noexcept {
-    if (!object.release_if_shared(likely_references(object))) Arena::of(object).deleter(object);
+    if (object.release_if_shared(likely_references(object))) return;
+    if (TN_UNLIKELY(object.references.load(std::memory_order_relaxed) == 0))
+        fatal("an object was released more often than it was retained");
+    Arena::of(object).deleter(object);
 }
 
 // This is out of line so that the common release saves no register on the stack. An atomic

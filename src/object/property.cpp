@@ -105,9 +105,9 @@ private:
         else if (tn_value_size(value) > 0)
             target = resolve(*runtime_, text_of(value), shape().subject);
 
-        if (target.handle() && Class::of(*target.handle()).runtime != runtime_)
+        if (target.handle() && Arena::of(*target.handle()).runtime != runtime_)
             fail(TN_INVALID_ARGUMENT, "the {} belongs to another runtime",
-                 Class::of(*target.handle()).name);
+                 Arena::of(*target.handle()).name);
 
         const tn_value argument = target.get();
         if (declared_ && property().setter)

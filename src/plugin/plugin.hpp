@@ -71,7 +71,8 @@ struct tn_plugin {
     // since their stop hooks may use it.
     void close() noexcept;
 
-    // Call the next four only during a Change.
+    // The caller must hold a Change on this plugin while it calls expect_version(),
+    // forget_expected_version(), publish() or make_current().
 
     // Says that a reload to this version has begun, so that no new claim may exclude the version.
     // Fails if a plugin that needs this one does not accept it.

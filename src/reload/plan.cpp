@@ -61,7 +61,8 @@ TypePlan::TypePlan(const Lineage& old, const Lineage& next)
             if (each.stored) stored.push_back({&each, offered[each.name]});
 }
 
-// A restore hook may take any value, so only running it shows whether one is lost.
+// The check is skipped if the new code has a restore hook. The hook may take any property's value,
+// and only running it shows which values it leaves.
 void TypePlan::check_nothing_is_lost() const {
     if (!moves || restores) return;
     constexpr const char* remedy = "take it in a restore hook";

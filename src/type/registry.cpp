@@ -180,9 +180,10 @@ void Registry::publish(std::string_view plugin, const Owner* outgoing,
         for (const auto& [gate, arena] : incoming->arenas()) {
             Class* const each = Class::find(gate);
             if (!each) continue;
-            // After a reload, `incoming` may have two classes for a type: its own, and the old one,
-            // which it has taken over with the objects. The old one stays current. Its own then
-            // never gets objects, so that repeated reloads do not pile up classes.
+            // After a reload, `incoming` may own two classes for one type: the class that it built,
+            // and the class that it took over with the existing objects. The class that it took
+            // over stays current. The newly built class then gets no objects, so repeated reloads
+            // do not pile up classes.
             const Arena* const current = each->type.current.load();
             const bool has_moved = current && &Owner::of(*current) == incoming;
             set_current(each->type, has_moved ? &Class::of(current) : each);

@@ -7,3 +7,8 @@ endforeach()
 
 # Billions of instructions take too long on an interpreter that is not optimised.
 set_tests_properties(Rv64.guest PROPERTIES LABELS package COST 30)
+
+# Under AddressSanitizer nothing else is optimised, but these tests would then take minutes.
+if(CMAKE_CXX_FLAGS MATCHES sanitize=address)
+  target_compile_options(tenon_jit PRIVATE -O1)
+endif()

@@ -25,6 +25,9 @@ struct GlobalStates {
     GlobalSet dirty;  // These globals are loaded, and their fields may be out of date.
 };
 
+// A fetch loads a global from its field in the environment, and a flush stores it there. A helper
+// may change those fields, so a path that calls a helper must fetch the globals again.
+//
 // Places fetches and flushes by forward data-flow analysis. A global counts as loaded at the start
 // of a basic block if any predecessor has loaded it, and the other predecessors then fetch it. As a
 // result a loop's globals are fetched before the loop, and a slow path that calls a helper fetches
