@@ -13,6 +13,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,11 +52,11 @@ STANDARD_C = {
 }
 
 COMMENT_OR_STRING = re.compile(r'//.*|"(?:\\.|[^"\\\n])*"')
-INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)', re.M)
+INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)', re.MULTILINE)
 CLASS_KEY = r"(?:class|struct) (?:\w+\(.*?\)+ |TN_\w+ )*"
 CLASS_DEFINITION = re.compile(CLASS_KEY + r"(?:\w+::)*(\w+)(?: final)?(?:\s+:[^;{]*)? \{")
 CLASS_DECLARATION = re.compile(CLASS_KEY + r"(\w+);")
-FUNCTION_DEFINITION = re.compile(r"^\w[\w *]*?\b(tn_\w+)\([^;{]*\{", re.M)
+FUNCTION_DEFINITION = re.compile(r"^\w[\w *]*?\b(tn_\w+)\([^;{]*\{", re.MULTILINE)
 
 
 class Dependency(NamedTuple):
@@ -77,7 +78,7 @@ def part_of(path: Path) -> str:
 def read_rules() -> dict[str, set[str]]:
     """Returns what each part may depend on. A folder of libtenon may use lower layers only."""
     page = Path("docs/architecture.md").read_text("utf-8")
-    rows = re.findall(r"^\| (\d+) \| `(\w+)/` \|", page, re.M)
+    rows = re.findall(r"^\| (\d+) \| `(\w+)/` \|", page, re.MULTILINE)
     layers = {f"src/{folder}": int(number) for number, folder in rows}
     return OUTSIDE_LIBTENON | {
         folder: C_API | {other for other in layers if layers[other] < layer}
@@ -122,7 +123,7 @@ def find_cycle(dependencies: list[Dependency], unit_of: Callable[[Path], Path]) 
         TopologicalSorter(graph).prepare()
     except CycleError as error:
         units = error.args[1][::-1]
-        return [graph[unit][following] for unit, following in zip(units, units[1:])]
+        return [graph[unit][following] for unit, following in pairwise(units)]
     return []
 
 

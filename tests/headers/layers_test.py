@@ -21,7 +21,7 @@ class Layers(unittest.TestCase):
                 with Path(copy, name).open("a") as file:
                     print(line, file=file)
             done = subprocess.run(
-                [sys.executable, HERE / "layers.py", copy], capture_output=True, text=True
+                [sys.executable, HERE / "layers.py", copy], capture_output=True, text=True, check=False
             )
         self.assertEqual(done.returncode, 1)
         for message in messages:
