@@ -40,7 +40,8 @@ const Shape& use_function(tn_connection& connection, const tn_connection_desc& d
 const Shape& use_method(tn_connection& connection, const tn_connection_desc& desc) {
     Object& target = live_instance(desc.handler);
     const Entry entry(target);
-    const Shape& shape = layout_of(entry).require_method(desc.method).callable.shape();
+    const Members::BoundMethod method = layout_of(entry).require_method(desc.method);
+    const Shape& shape = method.callable.shape();
     connection.target = SharedPtr(&attachment<ConnectedMethods>(target));
     connection.method = intern(desc.method);
     connection.target->add({connection.method, &shape});

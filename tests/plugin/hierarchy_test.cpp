@@ -8,7 +8,7 @@ namespace {
 using testing::HasSubstr;
 
 struct Zoo : WithRuntime {
-    ~Zoo() override {
+    ~Zoo() override { // NOLINT(*-exception-escape)
         runtime = {};
         EXPECT_EQ(mapped_copies("zoo") + mapped_copies("farm"), 0U);
     }

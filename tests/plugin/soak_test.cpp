@@ -13,6 +13,7 @@ using namespace std::string_view_literals;
 
 // An object, and what it has been asked to count. Queued work holds it too.
 struct Account {
+    // NOLINTNEXTLINE(*-exception-escape)
     ~Account() {
         EXPECT_EQ(ledger.call("total").as<std::int64_t>(), expected);
     } // NOLINT(*-exception-escape)
@@ -111,7 +112,7 @@ private:
 
 TEST_F(Soak, LosesNoUpdateAndEndsWithNothingMapped) {
     const char* const given = std::getenv("TENON_SOAK_RELOADS"); // NOLINT(concurrency-mt-unsafe)
-    const long wanted = given ? std::atol(given) : 600;
+    const long wanted = given ? std::stol(given) : 600;
     {
         std::array<std::jthread, 8> threads;
         auto seed = static_cast<std::uint32_t>(20261226 + 100 * GTEST_FLAG_GET(random_seed));

@@ -59,7 +59,7 @@ WithJournal::WithJournal() {
         [this](tn_status, std::string_view text) { errors.post(std::string(text)); });
 }
 
-WithJournal::~WithJournal() {
+WithJournal::~WithJournal() { // NOLINT(*-exception-escape)
     journal.forget_actions();
     runtime = {};
     while (!errors.empty()) ADD_FAILURE() << errors.take();

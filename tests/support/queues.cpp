@@ -17,6 +17,7 @@ WithQueues::WithQueues() {
         [this](tn_status, std::string_view message) { errors.post(std::string(message)); });
 }
 
+// NOLINTNEXTLINE(*-exception-escape)
 WithQueues::~WithQueues() { EXPECT_TRUE(errors.empty()) << errors.take(); }
 
 void WithQueues::let_time_pass(std::chrono::milliseconds time) const {

@@ -20,7 +20,7 @@ TENON_EXPORT(tenon::type<HostProbe>("test.Probe").implements<Probe>());
 
 WithWorkers::WithWorkers() : plugin(runtime.load(plugin_path("worker1"))) { fixture = this; }
 
-WithWorkers::~WithWorkers() {
+WithWorkers::~WithWorkers() { // NOLINT(*-exception-escape)
     listener = nullptr;
     runtime = {};
     EXPECT_TRUE(plugin.wait_unmapped(std::chrono::seconds(0)));
