@@ -9,8 +9,9 @@
 
 using namespace tenon::core;
 
-// Inline code reads the shortcut at the start of this struct. So it does not derive from Counted,
-// whose pointer to virtual functions would come first.
+// Inline code in the public headers reads a tn_foreign* as a tn_shortcut*, so that base must come
+// first. The struct therefore counts its own references: deriving from Counted would put a vtable
+// pointer at its start.
 struct tn_foreign : tn_shortcut {
     using Library = std::unique_ptr<tn_library, decltype(&tn_library_release)>;
 

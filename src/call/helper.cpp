@@ -76,8 +76,8 @@ tn_status tn_helper_call(const tn_helper* helper, const tn_value* arguments, siz
         for (;;) {
             const auto pinned = require(helper, "the helper").pin();
             const Entry entry(enter_helper(*pinned));
-            if (pinned->is_stale())
-                continue; // A reload has replaced it during the wait at the gate.
+            // If a reload replaced the helper during the wait at the gate, pin the new version.
+            if (pinned->is_stale()) continue;
             OwnedValue returned = pinned->version->function.call(pinned->name, arguments, count,
                                                                  helper->runtime.get());
             entry.check();

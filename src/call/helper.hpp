@@ -6,8 +6,9 @@
 
 namespace tenon::core {
 
-// Finds a helper among those of one plugin, or of all, and returns a handle that the caller owns.
-// Unless `signature` is null, the helper must have that signature.
+// Finds the helper `name` in `plugin`, or in the host and every plugin if `plugin` is nullopt.
+// Returns a handle that the caller owns. Unless `signature` is null, the helper must have that
+// signature.
 tn_helper* find_helper(tn_runtime& runtime, std::optional<std::string_view> plugin,
                        const char* name, const char* signature);
 

@@ -128,7 +128,8 @@ template <class Match> void HelperTable::forget_if(std::string_view plugin, Matc
         });
 }
 
-// Returns the loaded helpers of that name or, only if there are none, those in the catalogue.
+// Returns the loaded helpers called `name` or, if there are none, those that a plugin in the
+// catalogue would provide once loaded. If `plugin` is given, only its helpers count.
 std::vector<const HelperTable::Slot*> HelperTable::visible(std::string_view name,
                                                            std::optional<std::string_view> plugin) {
     std::vector<const Slot*> loaded;

@@ -23,9 +23,11 @@ struct HelperVersion {
 
     const std::string name;
     const PlainFunction function;
-    const std::string signature; // It leaves out the flags.
+    const std::string signature; // The result and argument types, without the flags.
     const tn_fn known_by;        // The address by which callers may look the helper up.
-    Owner& owner;                // It is valid only while the version is in the table, or pinned.
+    // The plugin version or host that has this code. The reference is valid only while this
+    // HelperVersion is in the HelperTable, or is pinned.
+    Owner& owner;
 };
 
 class HelperTable final : public Service {
@@ -38,7 +40,8 @@ public:
 
     struct Found {
         const Slot* slot;
-        std::shared_ptr<const HelperVersion> version; // If null, it means the current version.
+        // Null means whichever version is current when the helper is pinned.
+        std::shared_ptr<const HelperVersion> version;
     };
 
     // One version of a helper, whose code stays mapped as long as this exists.
@@ -46,7 +49,8 @@ public:
         Pinned(std::shared_ptr<const HelperVersion> pinned, const std::string& plugin_name,
                const std::atomic<std::size_t>& count);
 
-        // Returns whether the plugin has been loaded or reloaded since this was made.
+        // Returns whether the helper's plugin has been loaded or reloaded since this version was
+        // pinned.
         bool is_stale() const noexcept { return generations.load() != generations_seen; }
 
         const std::shared_ptr<const HelperVersion> version;
@@ -55,31 +59,34 @@ public:
         const std::size_t generations_seen;
     };
 
-    // A host's helper can be found by name at once, and a plugin's only after publish().
+    // Registers a helper whose code belongs to `owner`. A helper of the host can be found by name
+    // at once, but a plugin's helper only after publish().
     void add(Owner& owner, const tn_helper_desc& desc);
     HelperSignatures signatures_of(const Owner& owner);
 
-    // Makes the plugin's helpers lead to the code of `incoming`, or to none if that is null.
+    // Makes the names of the plugin's helpers resolve to the code in `incoming`, the version of the
+    // plugin that takes over. A null `incoming` means that the plugin is being unloaded.
     void publish(std::string_view plugin, const Owner* incoming) noexcept;
 
     // Records the helpers in a plugin's manifest, so that they are known while it is not loaded.
     void offer(const std::string& plugin, const HelperSignatures& helpers);
 
-    // Drops the owner's versions. Call it before the owner is destroyed.
+    // Removes all the helper code that `owner` has added. Call this before `owner` is destroyed.
     void forget(const Owner& owner) noexcept;
     void close() noexcept;
 
     Found find(std::string_view name, std::optional<std::string_view> plugin);
     Found find(tn_fn function);
 
-    // Loads the helper's plugin if that is only in the catalogue.
+    // Returns the helper's code, and keeps that code mapped while the result exists. First loads
+    // the helper's plugin if it is in the catalogue but not loaded.
     std::unique_ptr<Pinned> pin(const Found& helper);
 
 private:
     struct PluginHelpers {
         std::string plugin; // It is empty for the host.
         bool is_loaded = false;
-        std::atomic<std::size_t> generations = 0; // It counts the loads and reloads.
+        std::atomic<std::size_t> generations = 0; // Counts the plugin's loads and reloads.
         std::map<std::string, Slot, std::less<>> slots;
     };
 
@@ -93,7 +100,9 @@ private:
     [[noreturn]] void not_found(std::string_view name, std::optional<std::string_view> plugin) const
         TENON_REQUIRES(mutex_);
 
-    Mutex mutex_; // It also guards every slot, apart from the names, which never change.
+    // Guards the fields below and the contents of every Slot, apart from the names of helpers and
+    // plugins, which never change.
+    Mutex mutex_;
     std::map<std::string, PluginHelpers, std::less<>> by_plugin_ TENON_GUARDED_BY(mutex_);
     std::unordered_multimap<std::string_view, const Slot*> by_name_ TENON_GUARDED_BY(mutex_);
     std::multimap<tn_fn, Found> by_function_ TENON_GUARDED_BY(mutex_);
@@ -106,14 +115,16 @@ struct HelperTable::Slot {
         bool was_published = false;
     };
 
-    // Returns the version that the name means on the calling thread, or null. A plugin's code that
-    // is still being loaded sees its own version, although that has not been published.
+    // Returns the version of this helper that the calling thread should use, or null. That is
+    // `current`, except that a plugin's code that is still being loaded sees its own unpublished
+    // version.
     std::shared_ptr<const HelperVersion> present() const;
     bool is_offered() const noexcept { return is_in_catalogue && !among->is_loaded; }
 
     std::string name;
     const PluginHelpers* among = nullptr;
-    std::list<Entry> entries; // There is one for each owner that has not been closed.
+    // Has an entry for each version of the plugin, or the host, that still provides this helper.
+    std::list<Entry> entries;
     std::shared_ptr<const HelperVersion> current;
     bool is_in_catalogue = false;
 };

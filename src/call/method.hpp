@@ -8,7 +8,8 @@
 
 namespace tenon::core {
 
-// Does what tn_object_call_quark does, but throws the error.
+// Calls the method of `target` whose interned name is `method`, and returns its result. This is
+// tn_object_call_quark(), except that it throws on failure.
 OwnedValue call_method(tn_object& target, tn_quark method, const tn_value* arguments,
                        std::size_t count);
 

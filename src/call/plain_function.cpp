@@ -33,8 +33,8 @@ std::vector<const Shape*> machine_shapes(const Prototype& prototype) {
     return shapes;
 }
 
-// Returns how many of those arguments come before a "...", counting the dummy for a skipped
-// register.
+// Returns how many arguments come before "...", or nullopt if the function is not variadic. The
+// count includes the dummy argument that machine_shapes() inserts to skip a register.
 std::optional<std::size_t> machine_fixed(const Prototype& prototype) noexcept {
     const std::optional<std::size_t> fixed = prototype.fixed;
     return fixed && prototype.gap > 0 && prototype.gap < *fixed ? *fixed + 1 : fixed;
@@ -44,7 +44,8 @@ bool is_struct(const Prototype::Type& type) noexcept {
     return type.scalar == TN_SCALAR_VOID && type.shape->form == Shape::Form::Struct;
 }
 
-// Returns whether the function may be given the address of the value's bytes, without a conversion.
+// Returns whether `value` can be passed for a C parameter of `type` as a pointer to its own bytes,
+// without a conversion. A string that is passed for a list<u8> is an example.
 bool lends_bytes(tn_value value, const Prototype::Type& type) {
     const Shape& shape =
         type.shape->form == Shape::Form::Optional ? type.shape->part() : *type.shape;
@@ -60,8 +61,8 @@ bool lends_bytes(tn_value value, const Prototype::Type& type) {
     return true;
 }
 
-// Returns a value whose `as` field is what the C function takes. If that points to a copy or a
-// conversion, `owner` keeps it alive.
+// Converts `value` for a C parameter of `type`, and returns a value whose `as` field is what the C
+// function takes. If that field points to newly made data, `owner` is set to keep the data alive.
 tn_value lower(tn_value value, const Prototype::Type& type, tn_runtime* runtime,
                OwnedValue& owner) {
     const tn_kind kind = tn_value_kind(value);
@@ -113,7 +114,8 @@ tn_shortcut PlainFunction::shortcut() const noexcept {
     const bool is_direct = thunk_ && result.form != Shape::Form::Struct &&
                            (result.plain() || result.form == Shape::Form::Void);
 
-    // A shortcut of one argument that no value passes sends every call down the slow path.
+    // If the function cannot be called directly, return a shortcut that matches no call: it wants
+    // one argument, and its check rejects every value. Callers then take the slow path.
     if (!is_direct) return {0, 1, &rejects_all, nullptr, nullptr, 0, {}};
     return {0, argument_checks_.size(), argument_checks_.data(), thunk_, address_, 0, {}};
 }

@@ -18,13 +18,15 @@ public:
     const Prototype& prototype() const noexcept { return prototype_; }
     tn_fn address() const noexcept { return address_; }
 
-    // The results of these two point into the PlainFunction. Without a thunk, the shortcut accepts
-    // no call.
+    // Returns the machine types of the result and the arguments. It points into this object.
     const tn_prototype& scalars() const noexcept { return machine_; }
+
+    // Returns what inline code needs to call the function without converting its arguments. It
+    // points into this object, and matches no call unless `make_thunk` has generated code.
     tn_shortcut shortcut() const noexcept;
 
-    // `name` is for error messages. Unless `runtime` is null, the conversions that users have
-    // registered with it apply to the arguments.
+    // Converts the arguments and calls the function. `name` names the function in error messages.
+    // Unless `runtime` is null, the conversions that users have registered with it apply too.
     OwnedValue call(std::string_view name, const tn_value* arguments, std::size_t count,
                     tn_runtime* runtime) const;
 

@@ -13,7 +13,7 @@
 namespace tenon::core {
 namespace {
 
-// It is indexed by tn_scalar.
+// The names of the scalar types in signatures, indexed by tn_scalar.
 constexpr std::string_view scalar_names[] = {"void", "i32", "u32",  "i64", "u64", "ptr", "i128",
                                              "f32",  "f64", "bool", "i8",  "u8",  "i16", "u16"};
 
@@ -21,7 +21,7 @@ constexpr std::pair<std::string_view, std::string_view> scalar_aliases[] = {
     {"int", "i32"},      {"cptr", "ptr"},     {"env", "ptr"},
     {"f16_bits", "u32"}, {"f32_bits", "u32"}, {"f64_bits", "u64"}};
 
-// It is indexed by the number of the flag's bit.
+// The names of a helper's flags in signatures. Element i names the flag 1 << i.
 constexpr std::string_view flag_names[] = {"no_write_globals", "no_read_globals", "no_side_effects",
                                            "no_return"};
 
@@ -105,8 +105,9 @@ private:
         return scalar;
     }
 
-    // The type `tl` is a word of the guest. It gets its shape only once the flags have said how
-    // wide that is.
+    // Reads the type of a helper's result or argument. The type `tl` is a word of the emulated
+    // (guest) machine. Its shape is left null here, because the later flag `guest32` decides its
+    // width.
     Prototype::Type helper_type(bool is_result) {
         if (in_.accept("tl")) return {nullptr, TN_SCALAR_U64};
         const std::optional<tn_scalar> scalar = next_scalar(is_result);
@@ -116,10 +117,10 @@ private:
         return scalar_type(*scalar);
     }
 
-    // Reads a word that says which Clang built the function, and returns false if none comes next.
-    // On x86-64, Clang before 20 departs from the psABI when an i128 does not fit in the registers.
-    // 18 and 19 leave the last register unused, and earlier versions split the i128 or do not align
-    // it.
+    // Reads an optional "clang17" or "clang19", which says which Clang built the function, and
+    // returns false if neither comes next. On x86-64, Clang before 20 departs from the psABI when
+    // an i128 does not fit in the registers: Clang 18 and 19 leave the last register unused, and
+    // earlier versions split the i128 or do not align it.
     bool compiler() {
         const bool is_older = in_.accept("clang17");
         if (!is_older && !in_.accept("clang19")) return false;

@@ -13,14 +13,14 @@ namespace tenon::core {
 
 struct Prototype {
     struct Type {
-        const Shape* shape; // The shape of the dynamic values that stand for it.
-        tn_scalar scalar;   // Its machine type, which is void for a struct.
+        const Shape* shape; // The shape of the dynamic values for this argument or result.
+        tn_scalar scalar;   // The type that C sees. It is TN_SCALAR_VOID for a struct.
     };
 
     static Prototype of_helper(std::string_view text);
     static Prototype of_foreign(std::string_view text);
 
-    // These spell out a helper's signature, such as "i32(ptr,u64)". The second adds its flags.
+    // Both format a helper's signature, such as "i32(ptr,u64)". text() also appends the flags.
     std::string types_text() const;
     std::string text() const;
 
@@ -28,7 +28,7 @@ struct Prototype {
     Type result{};
     std::vector<Type> arguments;
     std::optional<std::size_t> fixed; // How many arguments come before "...".
-    std::uint32_t flags = 0;          // A helper's flags, and those that they imply.
+    std::uint32_t flags = 0;          // A helper's TN_HELPER_* flags, including implied flags.
 
     // Unless it is zero, this is the index of an i128 argument before which Clang 18 or 19 leaves
     // an integer register unused.

@@ -5,8 +5,8 @@
 
 namespace tenon::core {
 
-// Creates an object of the class that `entry` has entered, even if the type is a singleton. The
-// caller gets its one reference.
+// Creates an object of the class whose gate `entry` is inside, even if the type is a singleton. The
+// caller owns the object's only reference.
 tn_object* create_object(const Entry& entry);
 
 } // namespace tenon::core

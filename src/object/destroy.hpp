@@ -5,7 +5,7 @@
 
 namespace tenon::core {
 
-// This is the deleter of every class.
+// Destroys an object whose last reference has gone. Every Class has this function as its deleter.
 void delete_instance(Object& object) noexcept;
 
 // Frees an object whose constructor has failed, and gives up the creator's reference. Call it

@@ -6,7 +6,8 @@
 
 namespace tenon::core {
 
-// Returns the type's entry, and stores a reference to its object, or none, in `object`.
+// Returns the type's entry in `singletons_`, adding it if necessary. Sets `object` to a reference
+// to the singleton, or to an empty value if that has not been created.
 KeptObjects::Singleton& KeptObjects::singleton_of(const tn_type& type, OwnedValue& object) {
     const Lock lock(mutex_);
     Singleton& entry = singletons_[&type];
@@ -19,8 +20,9 @@ OwnedValue KeptObjects::singleton(const tn_type& type) {
     Turnstile& making = singleton_of(type, object).making;
     if (object.handle()) return object;
 
-    // The gate comes before the turn. Otherwise a thread could wait at a closed gate with the turn
-    // in hand, while the reload that closed the gate waits for that turn.
+    // Enter the class's gate before locking `making` with a Turn. Otherwise this thread could hold
+    // `making` while it waits at a gate that a reload has closed, and the reload could be waiting
+    // for `making`.
     const Entry entry(enter_class(type));
     if (!Class::of(entry).definition().is_singleton)
         fail(TN_WRONG_TYPE, "{} is not a singleton; create one instead", type.name);
@@ -34,10 +36,11 @@ OwnedValue KeptObjects::singleton(const tn_type& type) {
     return made;
 }
 
-// An unload first withdraws the type, and then calls release_for(). So either this sees that the
-// type is not loaded, or that call sees the object.
+// An unload first marks the type as not loaded, and then calls release_for(). So in a race, either
+// keep() sees that the type is not loaded, or release_for() sees the object and releases it.
 bool KeptObjects::keep(const tn_type& type, tn_object& object, bool as_singleton) {
-    Objects node; // If the reference is not needed, it is released after the lock.
+    // Declared before the lock, so that an unused reference is released after unlocking.
+    Objects node;
     node.push_back(OwnedValue::share(TN_KIND_OBJECT, &object));
     const Lock lock(mutex_);
     if (!is_usable(type)) return false;
@@ -54,7 +57,8 @@ bool KeptObjects::is_auto_deleted(const tn_type& type, const tn_object& object) 
            (singleton == singletons_.end() || singleton->second.object != &object);
 }
 
-// Moves the reference to `into`, so that the caller can release it after unlocking.
+// Stops keeping `object`, and moves its reference to `into`, so that the caller can release it
+// after unlocking.
 void KeptObjects::give_up(const tn_object& object, Objects& into) noexcept {
     const tn_type& type = Class::of(object).type;
     if (const auto position = positions_.extract(&object))

@@ -17,17 +17,20 @@ public:
     // Returns the type's one object, which it creates if there is none.
     OwnedValue singleton(const tn_type& type);
 
-    // Takes a reference to the object. Returns false instead if its type is not loaded.
+    // Keeps `object` alive with a new reference, and records it as the singleton of `type` if
+    // `as_singleton` is true. Returns false, and keeps nothing, if `type` is not loaded.
     bool keep(const tn_type& type, tn_object& object, bool as_singleton);
 
-    // Returns whether the object is kept, other than as a singleton.
+    // Returns whether `object` has been handed to its type with tn_type_auto_delete(), and is still
+    // kept.
     bool is_auto_deleted(const tn_type& type, const tn_object& object);
 
     void release(const tn_object& object) noexcept;
 
-    // Releases, newest first, the plugin's objects whose types are no longer loaded, and those that
-    // run the code of `rejected`. Call it only while changing the plugin. For the host, whose name
-    // is empty, it releases all objects.
+    // Releases, newest first, the kept objects of `plugin` whose types are no longer loaded, and
+    // those that run the code of `rejected`, a version of the plugin that failed to load or reload.
+    // Only the thread that is changing the plugin may call this. An empty `plugin` means the host,
+    // all of whose objects are released.
     void release_for(std::string_view plugin, const Owner* rejected = nullptr) noexcept;
 
 private:
@@ -35,7 +38,7 @@ private:
 
     struct Singleton {
         Turnstile making;
-        tn_object* object = nullptr; // It is one of the kept objects, and is guarded by the mutex.
+        tn_object* object = nullptr; // Points to a kept object, or is null. `mutex_` guards it.
     };
 
     Singleton& singleton_of(const tn_type& type, OwnedValue& object);

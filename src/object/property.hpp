@@ -5,7 +5,7 @@
 
 namespace tenon::core {
 
-// Sets a property of the object that `entry` has entered, and emits "notify".
+// Sets the property `name` of the object that `entry` is a call on, and emits the signal "notify".
 void set_property(const Entry& entry, const char* name, tn_value value);
 
 } // namespace tenon::core

@@ -11,7 +11,8 @@ void* field_of(const Property& property, void* data) noexcept {
     return static_cast<char*>(data) + property.field.value_or(0);
 }
 
-// Destroys the first `built` levels, and then clears every field that holds a tn_value.
+// Runs the destructors of the first `built` levels, last first. A level is the part of `state` that
+// belongs to the type or to one ancestor. Then clears every property field that holds a tn_value.
 void destroy_levels(const Entry& entry, const Layout& layout, void* state,
                     std::size_t built) noexcept {
     const std::vector<Level>& levels = layout.storage.levels;
@@ -42,7 +43,8 @@ void construct_state(const Entry& entry, const Layout& layout, void* state) {
     std::size_t built = 0;
     try {
         while (built < levels.size()) {
-            // One C++ constructor builds a level together with its base classes' levels.
+            // A C++ constructor also builds its base classes, so the constructor of level `last`
+            // builds all the levels from `first` to `last`.
             const std::size_t first = built;
             const std::size_t last = levels[first].built_by;
             if (const StateHook construct = levels[last].definition->construct)

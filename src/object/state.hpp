@@ -1,5 +1,6 @@
-// Running every level's code on one state of an object. `entry` is the frame in which that code
-// runs and raises its errors.
+// Constructs and destroys an object's state, and reads and writes its properties. A state has one
+// level for the object's type and one for each ancestor. `entry` is the call in which the levels'
+// code runs and raises its errors.
 #pragma once
 
 #include "lifetime/entry.hpp"
@@ -7,18 +8,21 @@
 
 namespace tenon::core {
 
-// Runs the constructors and sets the properties' defaults, from the root down. If that fails, the
-// levels that were built are destroyed again.
+// Runs the constructors and sets the properties' defaults, beginning with the root ancestor's. If
+// that fails, the levels that were built are destroyed again.
 void construct_state(const Entry& entry, const Layout& layout, void* state);
 
 // Runs the destructors, from the most derived level up. Their errors go to the error handler.
 void destroy_state(const Entry& entry, const Layout& layout, void* state) noexcept;
 
-// `data` is the pointer that the code of the property's level is given. The property must be
+// Returns the property's value, from its field or its getter. `data` points to the part of the
+// object's state that belongs to the type that declares the property. The property must be
 // readable.
 OwnedValue read_property(const Property& property, void* data);
 
-// The property must be writable, and the value must have its shape. Its range is not checked.
+// Stores `value` in the property's field, or passes it to the setter. `data` is as for
+// read_property(). The property must be writable, and `value` must already have the property's
+// shape. Its range is not checked.
 void write_property(const Property& property, void* data, tn_value value);
 
 } // namespace tenon::core

@@ -11,7 +11,8 @@
 namespace tenon::core {
 namespace {
 
-// Freezes nest. This remembers, once each, the properties that are set before the last thaw.
+// Holds back an object's "notify" signals between freeze() and thaw(), which may nest. It remembers
+// each property that is set meanwhile, once, and the outermost thaw() returns them.
 class FrozenNotifications final : public Attachment {
 public:
     static constexpr AttachmentKey key = AttachmentKey::FrozenNotifications;
@@ -22,7 +23,8 @@ public:
         ++freezes_;
     }
 
-    // Returns false if the notification must be sent now.
+    // If notifications are frozen, remembers `property` for thaw() and returns true. Returns false
+    // if the caller must send the notification now.
     bool defer(std::string_view property) {
         if (freezes_.load(std::memory_order_relaxed) == 0) return false;
         const Lock lock(mutex_);
@@ -38,8 +40,8 @@ public:
         }
     }
 
-    // Returns the properties to notify now. It must not allocate, because a C++ guard's destructor
-    // calls it, and cannot try again.
+    // Undoes one freeze(). If that was the last, returns the properties to notify now. This must
+    // not allocate, because the destructor of FrozenNotify calls it, and cannot try again.
     std::list<std::string> thaw() {
         const Lock lock(mutex_);
         if (freezes_ == 0) fail(TN_WRONG_STATE, "its notifications are not frozen");
@@ -52,7 +54,8 @@ private:
     std::atomic<std::size_t> freezes_ = 0; // It is written under the mutex, and read without it.
     Mutex mutex_;
     std::list<std::string> deferred_ TENON_GUARDED_BY(mutex_);
-    std::set<std::string_view> names_ TENON_GUARDED_BY(mutex_); // They point into `deferred_`.
+    // Indexes the strings in `deferred_`, to find duplicates.
+    std::set<std::string_view> names_ TENON_GUARDED_BY(mutex_);
 };
 
 } // namespace

@@ -7,8 +7,8 @@
 
 namespace tenon::core {
 
-// Emits the signal on the object that `entry` has entered. While the object's notifications are
-// frozen, it only remembers the property.
+// Emits "notify" for `property` on the object that `entry` is a call on. While the object's
+// notifications are frozen, only remembers the property, to notify it when they are thawed.
 void notify(const Entry& entry, std::string_view property);
 
 } // namespace tenon::core

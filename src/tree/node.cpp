@@ -60,7 +60,8 @@ Node::Member Node::remove(std::string_view wanted) noexcept {
         const auto indices = indices_.find(text.substr(0, open));
         std::size_t index = SIZE_MAX;
         std::from_chars(text.data() + open + 1, text.data() + text.size(), index);
-        // Without memory to remember the index, forget them all. The next search finds them again.
+        // Record that the index in "name[index]" is free again. If memory runs out, drop all that
+        // is known about this name's indices; lowest_free() then searches again from 0.
         if (indices != indices_.end() && index < indices->second.next)
             if (guard(nullptr, [&] { indices->second.freed.insert(index); }) != TN_OK)
                 indices_.erase(indices);

@@ -12,8 +12,8 @@
 
 namespace tenon::core {
 
-// Guards every node in the process, since a path can lead from any object to any other. Releasing
-// or entering an object may run users' code, so do neither while holding it.
+// Guards every Node in the process, since a path can lead from any object to any other. Releasing
+// an object or entering its gate may run users' code, so do neither while holding this mutex.
 extern TN_HIDDEN constinit Mutex tree_mutex;
 
 class Node final : public Attachment {
@@ -36,7 +36,7 @@ public:
         OwnedValue getter;
         OwnedValue setter; // For a link, this is the function that may veto a new target.
 
-        // The object's type declares this link, and the member only stores its target.
+        // True for a link that the object's type declares. The Member then only stores its target.
         bool is_declared = false;
         std::uint64_t order = 0; // Members that were added later have higher numbers.
     };
@@ -46,19 +46,23 @@ public:
     // Returns null if the node has no member of that name.
     Member* find(std::string_view wanted) noexcept TENON_REQUIRES(tree_mutex);
 
-    // Returns the name that the member gets: a name that ends in "[*]" takes the lowest free index.
-    // `layout` is that of the node's object. On failure, `member` is left as it was.
+    // Moves `member` into the node under the name `wanted`, and returns the name that it got: a
+    // final "[*]" becomes the lowest free index, such as "[0]". `layout` is that of the node's
+    // object, whose property names are taken too. On failure, `member` is left as it was.
     const std::string& add(std::string_view wanted, Member& member, const Layout& layout)
         TENON_REQUIRES(tree_mutex);
 
-    // The member must exist. Destroy the result only after unlocking the tree.
+    // Removes and returns the member named `wanted`, which must exist. Destroying the result may
+    // run users' code, so do that only after unlocking `tree_mutex`.
     Member remove(std::string_view wanted) noexcept TENON_REQUIRES(tree_mutex);
 
     Members members TENON_GUARDED_BY(tree_mutex);
     Node* parent TENON_GUARDED_BY(tree_mutex) = nullptr;
-    std::string_view name TENON_GUARDED_BY(tree_mutex); // The name under which the parent has it.
+    // This object's name among its parent's members.
+    std::string_view name TENON_GUARDED_BY(tree_mutex);
     bool is_root TENON_GUARDED_BY(tree_mutex) = false;
-    bool is_leaving TENON_GUARDED_BY(tree_mutex) = false; // Its unparent hooks are running.
+    // True while the object's unparent hooks are running.
+    bool is_leaving TENON_GUARDED_BY(tree_mutex) = false;
 
 private:
     // Tracks the indices of one "name[*]". Every index below `next` is in use, or is in `freed`.

@@ -24,7 +24,8 @@ Steps split_path(std::string_view path) {
     return steps;
 }
 
-// Returns null if the step leads nowhere.
+// Returns the node that one component of a path leads to from `from`: its parent for "..", and
+// otherwise a child or a link's target. Returns null if there is no such node.
 Node* take_step(const Node& from, std::string_view step) noexcept TENON_REQUIRES(tree_mutex) {
     if (step == "..") return from.parent;
     const auto member = from.members.find(step);
@@ -53,8 +54,8 @@ OwnedValue follow(Object& start, std::string_view path) {
     return found;
 }
 
-// Follows the path from every node of the tree, and returns each object that it leads to. An
-// element is none if that object is being destroyed.
+// Follows `path` from every node under `root`, and returns each distinct object that it leads to.
+// An object that is being destroyed is returned as an empty value.
 std::vector<OwnedValue> match_anywhere(Object& root, std::string_view path) {
     const Steps steps = split_path(path);
     std::vector<OwnedValue> matches;

@@ -15,18 +15,19 @@ class TreeWalk {
 public:
     explicit TreeWalk(const Node& top) noexcept : top_(&top) {}
 
-    // Returns null once every node has been visited.
+    // Returns the next node, or null once every node has been visited.
     const Node* next() TENON_REQUIRES(tree_mutex);
 
 private:
     using Position = Node::Members::const_iterator;
 
     const Node* top_;
-    std::vector<std::pair<Position, Position>> unvisited_; // There is one range for each depth.
+    // For each depth of the walk, holds the range of members that are still to be visited.
+    std::vector<std::pair<Position, Position>> unvisited_;
 };
 
-// Returns the path from the root through children only. It is empty if the node is not under a
-// root.
+// Returns the absolute path of `node`, such as "/a/b", which goes through children and never
+// through links. Returns an empty string if the node is not under a root.
 std::string canonical_path(const Node& node) TENON_REQUIRES(tree_mutex);
 
 // Follows an absolute path, or finds the one object that a partial path matches anywhere in the

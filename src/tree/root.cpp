@@ -26,8 +26,8 @@ OwnedValue make_root(Registry& registry) {
 
 } // namespace
 
-// Making an object may wait, so it is done without the lock. If two threads both make a root, the
-// first to come back wins.
+// Creating the root may block, so it is done without the lock. If two threads both create a root,
+// the first to call keep() wins, and the other's object is released.
 OwnedValue Root::object() {
     OwnedValue made;
     if (OwnedValue found = keep(made); found.handle()) return found;
@@ -44,7 +44,9 @@ OwnedValue Root::keep(OwnedValue& made) {
 }
 
 void Root::close() noexcept {
-    OwnedValue released; // Releasing the tree runs users' code, so it comes after the lock.
+    // Declared before the lock, because releasing the tree runs users' code, which must happen
+    // after unlocking.
+    OwnedValue released;
     const Lock lock(mutex_);
     is_closed_ = true;
     std::swap(object_, released);

@@ -16,8 +16,9 @@ using namespace tenon::core;
 
 namespace {
 
-// Walks up from one node and down from the other in step, and stops when either walk ends. So it
-// takes only as long as the shorter of the two.
+// Returns whether `descendant` is `ancestor` or lies below it. The walk up from `descendant` cannot
+// need more steps than `ancestor` has nodes below it, so a walk down runs in step with it, and the
+// search stops when either walk ends.
 bool is_within(const Node& descendant, const Node& ancestor) TENON_REQUIRES(tree_mutex) {
     TreeWalk below(ancestor);
     for (const Node* above = &descendant; above && below.next(); above = above->parent)
@@ -35,7 +36,8 @@ void check_can_adopt(const Node& parent, const Node::Member& member) TENON_REQUI
         fail(TN_INVALID_ARGUMENT, "the {} would be its own ancestor", type);
 }
 
-// Unless `chosen` is null, it gets the name that the member has been given.
+// Adds `member` to `node` under `name`. Unless `chosen` is null, it receives the name that the
+// member got, which differs from `name` if that ends in "[*]".
 void insert(Node& node, const char* name, Node::Member& member, const Layout& layout,
             tn_value* chosen) {
     Node* const child = member.kind == TN_MEMBER_CHILD ? member.target.get() : nullptr;
@@ -54,7 +56,9 @@ void insert(Node& node, const char* name, Node::Member& member, const Layout& la
     }
 }
 
-// `prepare` fills the new member in, inside the object's gate but before the tree is locked.
+// Adds a child, a link or a property called `name` to `object`. `prepare` fills in the new
+// Node::Member, and runs inside the object's gate but before the tree is locked. Unless `chosen` is
+// null, it receives the name that the member got.
 template <class Prepare>
 void add_member(tn_object* object, const char* name, tn_value* chosen, Prepare prepare) {
     Object& holder = live_instance(object);
@@ -95,7 +99,8 @@ void run_unparent_hooks(Object& child) {
 void tenon::core::remove_all_members(Object& object) noexcept {
     Node* const node = find_attachment<Node>(object);
     if (!node) return;
-    // If there is no memory for this list, the children are released below without their hooks.
+    // List the children and unparent them, the last added first. If there is no memory for the
+    // list, the code below still releases the children, but their unparent hooks do not run.
     guard(nullptr, [&] {
         std::vector<std::pair<std::uint64_t, OwnedValue>> children;
         {
@@ -109,7 +114,9 @@ void tenon::core::remove_all_members(Object& object) noexcept {
         for (; !children.empty(); children.pop_back())
             tn_object_unparent(children.back().second.handle());
     });
-    Node::Members rest; // Releasing these runs users' code, so it comes after the lock.
+    // Declared before the lock, because releasing the members runs users' code, which must happen
+    // after unlocking.
+    Node::Members rest;
     const Lock lock(tree_mutex);
     for (const auto& [name, member] : node->members)
         if (member.kind == TN_MEMBER_CHILD) member.target->parent = nullptr;
@@ -124,7 +131,8 @@ tn_status tn_object_add_child(tn_object* parent, const char* name, tn_object* ch
 void tn_object_unparent(tn_object* child) noexcept {
     Node* const node = child ? find_attachment<Node>(*child) : nullptr;
     if (!node) return;
-    // Releasing any of these three may run users' code, so it comes after the locks.
+    // Releasing any of these three may run users' code. They are declared before the locks, so that
+    // they are released after unlocking.
     Node::Member removed;
     OwnedValue kept;
     SharedPtr<Node> parent;
@@ -179,7 +187,8 @@ tn_status tn_object_remove(tn_object* object, const char* name, tn_error** error
     return guard(error, [&] {
         Node* const node = find_attachment<Node>(live_instance(object));
         require(name, "the name");
-        // Releasing either of these may run users' code, so it comes after the lock.
+        // Releasing either of these may run users' code. They are declared before the lock, so that
+        // they are released after unlocking.
         Node::Member removed;
         OwnedValue child;
         {
