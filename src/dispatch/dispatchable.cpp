@@ -83,7 +83,8 @@ void Dispatchable::activate() noexcept {
     wake(locked);
 }
 
-// Makes the table on first use. If two threads race, the loser's table is dropped.
+// Returns the object's table of attachments, which it creates on first use. If two threads race to
+// create the table, the loser's is dropped.
 Dispatchable::Attachments& Dispatchable::attachments() {
     Attachments* all = attachments_.load(std::memory_order_acquire);
     if (all) return *all;

@@ -29,7 +29,7 @@ public:
     void disregard() noexcept { is_observed_ = true; }
 
 private:
-    // complete() writes the result and the error before any wait() can return.
+    // These two need no lock: complete() writes them before any wait() can return.
     OwnedValue result_;
     SharedPtr<tn_error> error_;
     std::atomic<bool> is_observed_ = false;

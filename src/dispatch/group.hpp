@@ -28,8 +28,9 @@ public:
     // Waits until the count reaches zero. Returns false if the deadline passes first.
     bool wait(Clock::time_point deadline) noexcept;
 
-    // Submits a task to `queue`, or to the pool if `queue` is null, once the count is zero. Call
-    // prepare_queue_or_pool() first. `make_task` runs when nothing else can fail.
+    // Submits the task that `make_task` returns to `queue`, or to the pool if `queue` is null, once
+    // the group's count is zero. Call prepare_queue_or_pool() first. `make_task` is called after
+    // everything else that can fail, so a task that has been made is never dropped.
     template <class MakeTask> void notify(Queue* queue, MakeTask make_task) {
         Notifications added(1);
         added.front() = {ExternalRef(queue), make_task().release()};

@@ -17,7 +17,8 @@ public:
         return OwnedValue::copy(queue_.get());
     }
 
-    // The old queue is swapped into the parameter, so that it is released after the lock.
+    // Replaces the queue. The old queue is swapped into the parameter, so that it is released only
+    // after the mutex is unlocked.
     void set(OwnedValue queue) noexcept {
         const Lock lock(mutex_);
         std::swap(queue_, queue);

@@ -9,7 +9,8 @@ namespace tenon::core {
 // Returns the object's target queue, which is a global queue unless another has been set.
 ExternalRef<Queue> queue_of(Object& object);
 
-// Returns the queue that has been set for an ordinary object, or none.
+// Returns the target queue of an object that is not a dispatch object, given the object's side
+// table. Returns an empty value if no queue has been set.
 OwnedValue object_queue(const SideTable& object);
 
 // Releases the target queue of an ordinary object that is being destroyed.

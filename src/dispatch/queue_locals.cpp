@@ -25,7 +25,8 @@ public:
     static constexpr Key key = Key::QueueLocals;
     using Values = std::map<const void*, LocalValue>;
 
-    // `owner` is the queue to which the attachment belongs. Its lock guards the values.
+    // Returns the stored values. `owner` is the queue that has this attachment, and is passed only
+    // so that Clang can check that its lock is held.
     Values& values([[maybe_unused]] const Queue& owner) TENON_REQUIRES(owner.lock) {
         return values_;
     }
@@ -43,13 +44,14 @@ void set_local(Queue& queue, const void* key, void* value, tn_module* module,
         LocalValue& made = added.try_emplace(key, value).first->second;
         made.destructor = Task::make_cleanup(module, destroy, value, queue.header());
     }
-    QueueLocals::Values::node_type replaced; // The old value's destructor runs after unlocking.
+    // Declared before the lock, so that the old value's destructor runs after unlocking.
+    QueueLocals::Values::node_type replaced;
     {
         const ObjectLock locked(queue.lock);
         replaced = locals.values(queue).extract(key);
         locals.values(queue).merge(added);
     }
-    // A value that has been stored again is still in use, so do not destroy it.
+    // If the caller has stored the same pointer again, it is still in use, so do not destroy it.
     if (replaced && replaced.mapped().value == value) replaced.mapped().destructor.reset();
 }
 

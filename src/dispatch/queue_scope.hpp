@@ -11,8 +11,9 @@ namespace tenon::core {
 // Marks the thread as running an item of a queue until the end of the scope. Scopes nest.
 class QueueScope {
 public:
-    // If this thread runs code on behalf of a blocked thread, `blocked_caller` is the innermost
-    // scope of the blocked thread.
+    // `of` is the queue, and `exclusive` says that no other item of it can run meanwhile. If this
+    // thread runs code for a thread that is blocked, as in sync(), `blocked_caller` is the
+    // innermost scope of the blocked thread.
     QueueScope(Queue& of, bool exclusive, const QueueScope* blocked_caller = nullptr) noexcept
         : queue(of), is_exclusive(exclusive), outer(std::exchange(current, this)),
           caller(blocked_caller) {}
@@ -20,7 +21,7 @@ public:
     QueueScope& operator=(const QueueScope&) = delete;
     ~QueueScope() { current = outer; }
 
-    // Returns null if the thread is running no queue's work.
+    // Returns the calling thread's innermost scope, or null if it is running no queue's work.
     static const QueueScope* innermost() noexcept { return current; }
 
     // Returns a scope of `queue` on this thread or on a thread that is blocked waiting for this

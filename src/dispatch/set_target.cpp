@@ -8,7 +8,8 @@ namespace tenon::core {
 
 void set_target(Dispatchable& object, Queue* target) {
     if (object.is_immortal()) return;
-    // A global queue stands for the pool, so only its priority is stored.
+    // A global queue stands for the thread pool, so the object stores only that queue's priority,
+    // and a null target.
     const tn_priority priority =
         target && target->is_global() ? target->priority() : TN_PRIORITY_NORMAL;
     if (target && target->is_global()) target = nullptr;

@@ -27,8 +27,8 @@ std::size_t height_of(const Dispatchable& object) noexcept TENON_REQUIRES(mutex)
     return tallest + 1;
 }
 
-// Tells the object's target that a child's height has changed from `before` to `after`, and passes
-// any resulting change of the target's own height along the chain.
+// Records in the target of `object` that the height of `object` has changed from `before` to
+// `after`. If that changes the target's own height, updates the target's target too, and so on.
 void change_height(const Dispatchable& object, std::size_t before, std::size_t after) noexcept
     TENON_REQUIRES(mutex) {
     for (const Dispatchable* each = object.target(); each && before != after;

@@ -10,7 +10,8 @@ namespace tenon::core::target_chain {
 // Every change of a target happens under this mutex, so its holder may follow any chain.
 extern constinit Mutex mutex;
 
-// Allocates what link() needs for `target`. Call this before the queue becomes a target.
+// Allocates the record of chain lengths in `target`, so that link() cannot fail. Call this before
+// making the queue `target` the target of any object.
 void prepare(Dispatchable& target);
 
 // Fails if giving `object` this target would make a cycle, or a chain that is too long.

@@ -10,12 +10,14 @@ namespace tenon::core {
 
 class Timeout {
 public:
-    // Allocates all that scheduling needs, so that it cannot fail. Do not hold a ManagerLock.
+    // Allocates all that schedule() needs, so that schedule() cannot fail. The caller must not hold
+    // a ManagerLock.
     Timeout();
     Timeout(const Timeout&) = delete;
     Timeout& operator=(const Timeout&) = delete;
 
-    // Sets or changes the time. Timeouts with equal times expire in the order of these calls.
+    // Sets or changes the time at which expire() is called. Timeouts with equal times expire in the
+    // order in which they were scheduled.
     void schedule(Clock::time_point time) noexcept TENON_REQUIRES(manager_access);
     void unschedule() noexcept TENON_REQUIRES(manager_access);
 
@@ -29,7 +31,8 @@ private:
     friend class TimeoutTable;
     using Table = std::multimap<Clock::time_point, Timeout*>;
 
-    // Keeps the table's entry for this timeout while it is unscheduled, and is empty otherwise.
+    // Holds this timeout's preallocated map node while the timeout is not scheduled. It is empty
+    // while the node is in the table of scheduled timeouts, at `position_`.
     Table::node_type node_ TENON_GUARDED_BY(manager_access);
     Table::iterator position_ TENON_GUARDED_BY(manager_access);
 };

@@ -7,7 +7,8 @@
 namespace tenon::core {
 namespace {
 
-// `owner` is always the object to which the attachment belongs. Its lock guards both fields.
+// Holds a dispatch object's context pointer and finaliser. Each accessor takes that object as
+// `owner`, only so that Clang can check that its lock is held.
 class UserContext final : public DispatchAttachment {
 public:
     static constexpr Key key = Key::UserContext;

@@ -16,7 +16,9 @@ public:
         resume();
     }
 
-    // Polls again, because other code may have read or written while the event was queued.
+    // Returns the bytes that can be read (1 if that is unknown, or for a write source), or nullopt
+    // if the descriptor is no longer ready. It polls again because other code may have read or
+    // written while the event was queued.
     std::optional<std::uint64_t> collect(std::uint64_t) noexcept override {
         if (!wait_until_ready(file_.descriptor(), direction_, {})) return std::nullopt;
         return direction_ == Direction::Read ? bytes_to_read(file_.descriptor()).value_or(1) : 1;

@@ -26,7 +26,8 @@ class FileWatches final : public Notifier, Listener {
 public:
     FileWatches() : Listener(descriptor(), Direction::Read) {}
 
-    // Keeps a view of the entry's name instead of a copy, so that remove() need not allocate.
+    // Subscribes `watcher` to the notices for `interest`. It keeps a string_view of the name in
+    // `interest`, which must outlive the subscription, so that remove() need not allocate.
     void add(const Interest& interest, FileWatch& watcher) TENON_REQUIRES(manager_access) {
         watchers_[interest.first].emplace(interest.second, &watcher);
     }
@@ -93,8 +94,9 @@ private:
         tell({0, Notifier::What::Lost, {}});
     }
 
-    // Walks the path until the set of watches stops changing. A directory may appear during a walk,
-    // and inotify reports that only if the parent was being watched already.
+    // Sets up inotify watches along the path, and repeats that until they stop changing. A
+    // directory may be created meanwhile, and inotify reports that only if its parent was already
+    // watched.
     void follow_path() TENON_REQUIRES(manager_access) {
         constexpr int most_tries = 8;
         for (int tries = 0; tries < most_tries; ++tries) {

@@ -1,5 +1,6 @@
-// Tells the threads that are running queues to check whether they must stop. They do not check
-// before every task, because submitters keep writing to the cache lines that they would read.
+// Tells the threads that are draining queues to check whether they must stop, as when a queue has
+// been suspended. They watch one global counter instead of reading each queue's state before every
+// task, because submitting threads keep writing to the cache lines that hold that state.
 #pragma once
 
 #include <atomic>
