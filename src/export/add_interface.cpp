@@ -16,7 +16,8 @@ tn_status tn_type_add_interface(const tn_type* type, tn_module* module, const tn
         const Owner& author = owner_of_code(module, nullptr);
         for (std::size_t i = 0; i < named.member_count; ++i) {
             const tn_member& member = element(named.members, named.member_size, i);
-            owner_of_code(module, member.call); // For a host, this keeps the code's library mapped.
+            // If `module` is null, this call keeps the library that holds the member's code mapped.
+            owner_of_code(module, member.call);
             if (member.kind != 0 && member.kind < TN_MEMBER_DESCRIPTION &&
                 (member.kind < TN_MEMBER_INTERFACE || member.kind > TN_MEMBER_TABLE_FINI))
                 fail(TN_INVALID_ARGUMENT, "member {} does not belong to an interface", i);

@@ -125,7 +125,8 @@ private:
             out_.implementations.emplace_back().interface = unique("interface");
             description_ = &discarded_;
         } else if (member_.kind == TN_MEMBER_OWN_METHOD) {
-            // An interface may declare a method without code, so check_type() checks for that.
+            // An interface's own methods may lack code. Whether this type is an interface is known
+            // only at the end, so check_type() looks for missing code then.
             add_method(out_.own_methods);
         } else if (member_.kind == TN_MEMBER_OVERRIDE) {
             add_method(out_.overrides);
@@ -143,7 +144,8 @@ private:
         const auto kind = static_cast<tn_member_kind>(member_.kind);
         if (kind == TN_MEMBER_CHILD) fail(TN_INVALID_ARGUMENT, "only an object can have children");
         if (kind == TN_MEMBER_PROPERTY || kind == TN_MEMBER_LINK || kind == TN_MEMBER_WEAK_LINK) {
-            member_.kind = TN_MEMBER_PROPERTY; // A link may not have the name of a property.
+            // Links and properties share one set of names, so unique() must see both as one kind.
+            member_.kind = TN_MEMBER_PROPERTY;
             Property& added = out_.properties.emplace_back();
             added.name = unique("property");
             added.kind = kind;
@@ -211,7 +213,9 @@ private:
         description_ = &methods.back().description;
     }
 
-    // Returns the member's name. Fails if `scope` already has a member of its kind and name.
+    // Returns the interned name of the member being read. Fails if `scope`, which is an interface's
+    // name or 0 for the type itself, already has a member of that kind and name. `what` names the
+    // kind in error messages.
     tn_quark unique(const char* what, tn_quark scope = 0) {
         if (!member_.name || !*member_.name)
             fail(TN_INVALID_ARGUMENT, "the {}'s name is empty", what);
@@ -221,7 +225,8 @@ private:
         return name;
     }
 
-    // Fails if `scope`, such as a property, already has a member of this kind.
+    // Fails if a member of the current kind has been read before for `scope`. That is the name of a
+    // property, a signal or an interface, or 0 for the type itself.
     void once(tn_quark scope = 0) {
         if (!seen_.emplace(member_.kind, scope, 0).second)
             fail(TN_ALREADY_EXISTS, "it is listed twice");
@@ -300,9 +305,10 @@ private:
     tn_member member_{};
     bool fundamental_ = false;
     std::string discarded_;
-    // The next description that is read goes here.
+    // Points to where the text of the next TN_MEMBER_DESCRIPTION is stored: the description of the
+    // type, or of the member that was read last.
     std::string* description_ = &out_.description;
-    // It holds the kind, the scope and the name of each member that has been read.
+    // Holds the kind, the scope and the name of each member read so far, to detect duplicates.
     std::set<std::tuple<std::uint32_t, tn_quark, tn_quark>> seen_;
 };
 

@@ -20,11 +20,12 @@ Module& host_module() noexcept;
 // in which they must run. It then sets `last` to the module's latest export.
 std::vector<const tn_export*> exports_after(const Module& module, const tn_export*& last);
 
-// Runs the export inside its owner's gate. Fails with the first error that it has caused.
+// Runs the export `entry` inside the gate of `registrar.owner`, and collects what it registers in
+// `registrar`. Throws the first error that the export has caused.
 void run_export(const tn_export& entry, tn_registrar& registrar);
 
-// Gives the owner a class for each definition. No type leads to the classes until they are
-// published.
+// Creates a class in `owner` for each definition, and returns the classes. They do not serve their
+// types until Registry::publish() has been called.
 std::vector<Class*> add_classes(Owner& owner, const Definitions& definitions);
 
 } // namespace tenon::core
@@ -36,9 +37,9 @@ struct tn_registrar {
     tenon::core::Definitions& definitions; // The export's types are appended to it.
     tenon::core::PluginHooks* hooks;       // It is null for the host, which has no hooks.
 
-    // If an export of the host runs out of memory, it is run again later. The helpers that it has
-    // added already are then skipped: `helpers_added` counts over all runs, `helpers_seen` over
-    // this.
+    // If an export of the host runs out of memory, it is run again later, and must skip the helpers
+    // that it has added already. `helpers_added` counts the helpers added by all runs so far, and
+    // `helpers_seen` counts those that the current run has asked to add.
     std::size_t helpers_added = 0;
     std::size_t helpers_seen = 0;
     tn_error* first_error = nullptr;

@@ -40,8 +40,9 @@ std::vector<Class*> Host::add_types(const Definitions& definitions) {
     return classes;
 }
 
-// If an export looks a type up, this is called again on the same thread and returns at once. The
-// export then sees the types of the exports that have run before it.
+// Runs the host's exports that have not run yet, and returns whether it ran any. If an export looks
+// a type up, this function is re-entered on the same thread and returns false at once. The export
+// then sees only the types of the exports that ran before it.
 bool Host::run_new_exports() {
     const Turn turn(exporting_);
     if (!turn) return false;
@@ -53,7 +54,7 @@ bool Host::run_new_exports() {
     if (pending_.empty()) return false;
 
     Owner* host = nullptr;
-    std::optional<Pin> pin; // It keeps the owner open even if another thread closes the runtime.
+    std::optional<Pin> pin; // Keeps `*host` usable even if another thread closes the runtime.
     {
         const Lock lock(mutex_);
         if (!owner_) return false;
@@ -71,7 +72,8 @@ bool Host::run_new_exports() {
             add_types(definitions);
         });
         next.front().helpers_added = registrar.helpers_added;
-        // An export that is wrong is dropped. One that only ran out of memory is tried again.
+        // An export that ran out of memory is put back to be tried again. After any other error it
+        // is dropped.
         if (error && error->is_shortage) pending_.splice(pending_.begin(), next);
         if (error) throw Failure(error);
     }

@@ -11,12 +11,14 @@ using namespace tenon::core;
 
 namespace {
 
-// Runs `change`, and hands its report over if the caller wants it.
+// Calls `change`, which acts on `plugin` and returns a report, and stores the report in `*report`
+// unless `report` is null. An error's message begins "cannot <verb> <plugin's name>".
 template <class Change>
 tn_status report_on(const char* verb, tn_plugin* plugin, tn_report** report, tn_error** error,
                     Change change) noexcept {
     return guard(error, [&] {
-        // The change may drop the caller's handle to the plugin, and with it the runtime.
+        // `change` may run code that releases the caller's handle to the plugin, which may be all
+        // that keeps the runtime alive.
         const SharedPtr<tn_runtime> keep(&require(plugin, "the plugin").runtime);
         std::unique_ptr<tn_report> made =
             explain([&] { return fmt::format("cannot {} {}", verb, plugin->name); }, change);

@@ -16,9 +16,9 @@
 namespace tenon::core {
 namespace {
 
-// Runs `step`, and adds its failure to `problems`, unless it only says that a library is no plugin.
-// A lack of memory or descriptors is thrown instead. It is no fault of the file's, and going on
-// would drop the file's plugin from the catalogue.
+// Runs `step`, which reads a plugin or a directory, and adds any failure to `problems`. A library
+// that is not a plugin is skipped silently. A lack of memory or descriptors is thrown instead,
+// because the file is not at fault, and going on would drop its plugin from the catalogue.
 template <class Step> void attempt(std::vector<Failure>& problems, Step step) {
     try {
         step();
@@ -61,7 +61,8 @@ std::vector<const tn_plugin*> Catalogue::scan(const std::string& directory) {
     Problems problems;
     std::vector<const tn_plugin*> found;
     {
-        // This turn is never refused, because no users' code runs during a turn at the catalogue.
+        // A Turn fails only if waiting would deadlock. That cannot happen here, because no users'
+        // code runs while `changing_` is held.
         const Turn turn(changing_);
         found = read_directory(directory, problems);
     }
@@ -79,7 +80,7 @@ std::vector<const tn_plugin*> Catalogue::read_directory(const std::string& given
     std::vector<const tn_plugin*> found;
     const std::vector<Directory::Entry> entries = directory.entries_ending(TN_LIBRARY_SUFFIX);
     seen.reserve(entries.size());
-    // With this room, listing a plugin cannot fail once it has been offered.
+    // Reserve now, so that push_back() cannot fail after offer() has registered a plugin.
     offered.reserve(offered.size() + entries.size());
 
     const auto read_file = [&](const Directory::Entry& entry) {
@@ -106,7 +107,8 @@ std::vector<const tn_plugin*> Catalogue::read_directory(const std::string& given
                     [&] { read_file(entry); });
         });
 
-    // What is left in `earlier` was in this directory at the last scan, and has gone.
+    // The plugins that are left in `earlier` were in this directory at the last scan but are not
+    // now, so take them out of the catalogue.
     std::erase_if(offered, [&](tn_plugin* each) {
         if (!earlier.contains(each)) return false;
         runtime.get<Registry>().offer(each->name, {});
@@ -117,7 +119,8 @@ std::vector<const tn_plugin*> Catalogue::read_directory(const std::string& given
     return found;
 }
 
-// The plugin's file is recorded first, so that a thread that finds one of its types can load it.
+// Tells the runtime that `plugin` can be loaded from `origin`, and which types and helpers it has.
+// The origin is recorded first, so that a thread that finds one of the types can load the plugin.
 void Catalogue::offer(tn_plugin& plugin, Origin origin, const Manifest& manifest) const {
     std::optional<Origin> before = plugin.set_offer(std::move(origin));
     try {

@@ -18,8 +18,8 @@ public:
     using Service::Service;
 
     // Adds the plugins that are linked into the program and, the first time, those on the search
-    // path. Returns false if there was nothing to do. This waits for the first look-up that needs
-    // it, so that the host has had a chance to set an error handler for files that are skipped.
+    // path. Returns false if there was nothing to do. It is first called by a look-up, not when the
+    // runtime is created, so that the host can set an error handler to hear of skipped files.
     bool update();
 
     // Adds the plugins in a directory, drops those that have gone from it, and returns those found.
@@ -28,7 +28,7 @@ public:
 private:
     using Problems = std::vector<Failure>;
 
-    // Call these two during a turn at `changing_`.
+    // Hold a Turn on `changing_` while calling either of these two functions.
     std::vector<const tn_plugin*> read_directory(const std::string& given, Problems& problems);
     void offer(tn_plugin& plugin, Origin origin, const Manifest& manifest) const;
 
@@ -36,7 +36,7 @@ private:
 
     const std::string search_path_ = environment("TENON_PLUGIN_PATH");
 
-    // The fields below change only during a turn at this.
+    // Only a thread that holds a Turn on this turnstile may change the fields below.
     Turnstile changing_;
     std::atomic<bool> has_searched_ = false;
     std::atomic<std::size_t> linked_ = 0; // It counts the linked-in plugins that have been added.

@@ -47,7 +47,7 @@ public:
         std::vector<const tn_type*> found = seen_among(registry_.namesakes(name));
         if (found.empty() && runtime_.get<Discovery>().find_more())
             found = seen_among(registry_.namesakes(name));
-        // A type in the catalogue counts only if no loaded type has its name.
+        // If any of the matching types is loaded, ignore those that are only in the catalogue.
         const auto is_unloaded = [](const tn_type* each) { return !is_usable(*each); };
         if (!std::ranges::all_of(found, is_unloaded)) std::erase_if(found, is_unloaded);
         if (found.size() > 1) fail_ambiguous(name, found, "ask the plugin that you mean for it");
@@ -71,9 +71,9 @@ private:
         return types;
     }
 
-    // Fails unless the plugin has types for this loader, and their methods fit its view. This
-    // matches the view without binding it, since a binding would keep a reload from changing the
-    // interface.
+    // Fails unless the plugin has types that this loader accepts, and their methods match the
+    // caller's declaration of the interface, `view_`. No binding is created, since a binding would
+    // keep a reload from changing the interface.
     void check_types(const tn_plugin& plugin) const {
         const std::vector<const tn_type*> seen = seen_among(list_types_of(registry_, plugin.name));
         if (seen.empty()) fail(TN_MISMATCH, "it has no type that {}", wanted());

@@ -1,6 +1,7 @@
-// Destroying a plugin's statics. A plugin hands its exit functions to Tenon instead of to the C
-// library, which at exit would run them before destroying host globals that still hold its objects.
-// They run when the dynamic linker finalises the plugin, which is at its unloading or after those.
+// Destroys plugins' statics. A plugin registers its exit functions with Tenon, because at exit the
+// C library would run them before destroying the host's globals, which may still hold the plugin's
+// objects. Tenon runs them when the dynamic linker finalises the plugin: when it is unloaded, or at
+// exit after the host's globals have been destroyed.
 #include <memory>
 #include <new>
 
@@ -15,7 +16,7 @@ namespace {
 // This is the head of the list of modules that have exit functions.
 constinit Module* latest_module TENON_GUARDED_BY(modules_mutex) = nullptr;
 
-// Returns null if the module has no exit function left.
+// Removes and returns the exit function that `module` registered last, or null if none is left.
 std::unique_ptr<Module::ExitFunction> take_latest_function(Module& module) noexcept {
     const Lock lock(modules_mutex);
     Module::ExitFunction*& latest = module.exit_functions;
@@ -32,7 +33,8 @@ void run_exit_functions(Module& module) noexcept {
     while (const auto latest = take_latest_function(module)) latest->function(latest->argument);
 }
 
-// One plugin's statics may hold another's objects, so a plugin that nothing holds goes first.
+// Returns the module whose exit functions should run next, or null if none is left. One plugin's
+// statics may hold another plugin's objects, so a plugin that nothing holds goes first.
 Module* next_to_finish_at_exit() {
     const Lock lock(modules_mutex);
     for (Module* each = latest_module; each; each = each->earlier)
@@ -61,8 +63,9 @@ int tn_module_defer(tn_module* module, void (*function)(void*), void* argument) 
 
 void tn_module_finish(tn_module* module) noexcept {
     if (!module) return;
-    // If Tenon has not closed this plugin, the linker is finalising it because the process is
-    // exiting. The linker's order knows nothing of objects, so Tenon finishes all plugins now.
+    // If Tenon has not closed this plugin, the dynamic linker is finalising it because the process
+    // is exiting. The linker's order ignores which plugin holds which objects, so run the exit
+    // functions of all plugins now, in Tenon's order.
     const Owner* const owner = Module::from(*module).owner;
     if (owner && !owner->is_closed()) guard(nullptr, finish_all_plugins);
     run_exit_functions(Module::from(*module));

@@ -11,8 +11,9 @@
 namespace tenon::core {
 namespace {
 
-// The dynamic linker maps any one file only once, so only one generation may map it in place.
-// Returns a token for that right, or null if another image has it.
+// Claims the right to map the file `stamp` directly, without a copy, and returns a token that holds
+// the claim. Returns null if the file is claimed already: the dynamic linker maps a file only once,
+// so a second load of it needs a copy.
 std::shared_ptr<void> claim_file(const FileStamp& stamp) {
     struct Claims {
         Mutex mutex;
@@ -32,7 +33,7 @@ std::shared_ptr<void> claim_file(const FileStamp& stamp) {
 Image Image::read(const std::string& path, Mapping mapping) {
     Image image;
     std::tie(image.file, image.origin.stamp) = File::open(path);
-    // Links stay unresolved, so that a reload follows one that has been pointed elsewhere.
+    // Symbolic links stay unresolved, so that a reload follows a link that has since been changed.
     const std::filesystem::path absolute = std::filesystem::absolute(path);
     image.origin.path = absolute;
     image.label = absolute.filename();

@@ -26,7 +26,8 @@ struct Image {
     std::string label; // It names the file in error messages.
     Mapping mapping = Mapping::Copy;
 
-    // `file` is a private copy, unless the image has the sole right to map the original.
+    // `file` is a private copy of the plugin's file, unless `sole_right` is set. That token says
+    // that this image is the only one that maps the original file directly.
     File file;
     std::shared_ptr<void> sole_right;
 

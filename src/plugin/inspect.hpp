@@ -7,14 +7,14 @@
 
 struct tn_manifest final : tenon::core::Counted {
     tenon::core::Manifest parsed;
-    std::vector<std::string> notes; // These are the raw records.
+    std::vector<std::string> notes; // The raw bytes of the manifest's ELF notes.
     std::vector<tenon::core::Obstacle> hazards;
 };
 
 namespace tenon::core {
 
-// Returns a list for the C API of the items that `describe(sources)` returns. The list keeps the
-// sources, so the items may point into them.
+// Calls `describe(sources)`, which returns a vector of Item, and returns the items as a
+// null-terminated list for the C API. The list owns `sources`, so the items may point into them.
 template <class Item, class Source, class Describe>
 const Item* const* make_described_list(std::vector<Source> sources, Describe describe) {
     const auto kept = std::make_shared<std::pair<std::vector<Source>, std::vector<Item>>>();

@@ -12,7 +12,8 @@
 namespace tenon::core {
 namespace {
 
-// Returns what the imported function lets a plugin do that outlasts its unloading, or null.
+// If a plugin that imports the function named `import` could leave something behind that outlasts
+// its unloading, returns a phrase such as "install a signal handler". Otherwise returns null.
 const char* risk_of(std::string_view import) noexcept {
     constexpr const char* thread = "start a thread of its own";
     constexpr const char* key = "give threads a destructor";
@@ -35,7 +36,7 @@ const char* risk_of(std::string_view import) noexcept {
     return found != std::end(risks) ? found->second : nullptr;
 }
 
-// Replaces $ORIGIN in the directory. Returns false if the directory does not mention it.
+// Replaces $ORIGIN in `directory` with `origin`. Returns false if `directory` has no $ORIGIN.
 bool expand_origin(std::string& directory, const std::string& origin) {
     for (const std::string_view token : {"${ORIGIN}", "$ORIGIN"})
         if (const std::size_t at = directory.find(token); at != std::string::npos) {
@@ -45,7 +46,8 @@ bool expand_origin(std::string& directory, const std::string& origin) {
     return false;
 }
 
-// Returns whether a mapped library's file differs from the file that was there when it was mapped.
+// Returns whether the library `soname` is mapped and its file, which now has `stamp`, has changed
+// since. If the library is not mapped yet, records `stamp` for later calls to compare with.
 bool has_changed(const std::string& soname, const FileStamp& stamp, bool is_mapped) {
     struct FirstSeen {
         Mutex mutex;
@@ -94,7 +96,7 @@ Linkage Linkage::of(const ElfFile& file) {
     Linkage linkage;
     for (const std::string_view each : file.dynamic_strings(DT_NEEDED))
         linkage.needed.emplace_back(each);
-    for (const GElf_Sxword tag : {DT_RPATH, DT_RUNPATH}) // The second overrides the first.
+    for (const GElf_Sxword tag : {DT_RPATH, DT_RUNPATH}) // DT_RUNPATH overrides DT_RPATH.
         for (const std::string_view each : file.dynamic_strings(tag)) linkage.run_path = each;
     file.visit_symbols([&](std::string_view name, const GElf_Sym& symbol) {
         const char* const risk = symbol.st_shndx == SHN_UNDEF ? risk_of(name) : nullptr;

@@ -16,16 +16,17 @@ struct Obstacle {
     const char* remedy;
 };
 
-// Returns what could make the dynamic linker keep the library once it is closed, most certain
-// first.
+// Returns the reasons why the dynamic linker might keep `file` mapped after dlclose(), the most
+// certain first.
 std::vector<Obstacle> obstacles_to_unmapping(const ElfFile& file);
 
 struct Linkage {
     static Linkage of(const ElfFile& file);
 
-    // Opens the libraries that the plugin finds through $ORIGIN, beside its `original` path. The
-    // linker would look for them beside the private copy, but once they are open it knows them by
-    // their sonames. Adds to `stale` each needed library that has changed since it was mapped.
+    // Opens the libraries that the plugin finds through $ORIGIN, relative to its `original` path.
+    // The plugin is loaded from a private copy, for which $ORIGIN is wrong, but the dynamic linker
+    // finds libraries that are already open by their sonames. Adds to `stale` each needed library
+    // whose file has changed since it was mapped.
     std::vector<linker::Library> open_neighbours(const std::string& original,
                                                  std::vector<std::string>& stale) const;
 

@@ -30,8 +30,9 @@ std::vector<std::string_view> manifest_notes_of(const Module& linked) {
 
 } // namespace tenon::core
 
-// A static initialiser has nobody to report a failure to. If records are lost for want of memory,
-// the plugin is refused when it is loaded, because its code and its manifest disagree.
+// A linked-in plugin's static initialisers call this to hand over its manifest's records, and have
+// nobody to report a failure to. If records are lost for want of memory, the plugin is refused when
+// it is loaded, because its code and its manifest disagree.
 void tn_module_describe(tn_module* module, const char* records, size_t size) noexcept {
     using namespace tenon::core;
     guard(nullptr, [&] {

@@ -9,10 +9,11 @@
 
 namespace tenon::core {
 
-// Returns their modules, in the order in which they appeared. The list only ever grows.
+// Returns the module of each plugin that is linked into the program, in the order in which they
+// registered. The list only ever grows.
 std::vector<const Module*> linked_modules();
 
-// Returns the length of that list, without taking a lock.
+// Returns linked_modules().size(), without taking a lock.
 std::size_t count_linked_modules() noexcept;
 
 std::vector<std::string_view> manifest_notes_of(const Module& linked);

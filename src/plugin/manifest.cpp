@@ -19,7 +19,8 @@ TN_INLINE bool is(const tn_record& record, const char* kind) noexcept {
     return record.kind[0] == kind[0] && std::strcmp(record.kind, kind) == 0;
 }
 
-// This check comes first, since another major version may mean anything by the other records.
+// Fails unless the manifest is for this major version of Tenon's ABI. Call this before reading any
+// other record, since another major version may give the records other meanings.
 void check_abi(const std::vector<tn_record>& records) {
     const auto abi =
         std::ranges::find_if(records, [](const tn_record& each) { return is(each, "ABI"); });
@@ -35,7 +36,8 @@ struct MemberKinds {
         for (const Named& each : all) index.insert(each);
     }
 
-    // An unknown kind gets the number after the last known kind, which a descriptor ignores.
+    // Returns the tn_member_kind that a record's `kind` names. An unknown kind gets the number
+    // after the last known kind, which read_descriptor() ignores.
     std::uint32_t number_of(std::string_view kind) const noexcept {
         const Named* const found = find_named(index, kind);
         return static_cast<std::uint32_t>(found ? found - all.data() : std::ssize(all));
@@ -50,7 +52,9 @@ std::shared_ptr<const Definition> read_type(std::span<const tn_record> records,
     const MemberKinds& kinds = immortal<const MemberKinds>();
     std::vector<tn_member> members;
     members.reserve(8);
-    bool describes_type = true; // A description is the type's until the first method or the like.
+    // A DESCRIPTION record describes the type itself only until the first interface, method,
+    // property or signal has been read.
+    bool describes_type = true;
     for (const tn_record& record : records.subspan(1)) {
         if (is(record, "TYPE")) break;
         const std::uint32_t kind = kinds.number_of(record.kind);
@@ -67,7 +71,8 @@ std::shared_ptr<const Definition> read_type(std::span<const tn_record> records,
 
 } // namespace
 
-// The shortest manifest has 40 bytes. Saying so spares reading shorter notes, such as the build id.
+// Returns the file's ELF notes of owner "Tenon" and type 1. No manifest is shorter than 40 bytes,
+// and passing that minimum avoids reading shorter sections, such as the build id's.
 Manifest::Notes Manifest::notes_of(const ElfFile& file) { return file.notes("Tenon", 1, 40); }
 
 std::vector<tn_record> Manifest::split(const Notes& notes) {

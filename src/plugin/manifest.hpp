@@ -27,9 +27,11 @@ struct Manifest {
     // Splits the notes into records, which point into the notes.
     static std::vector<tn_record> split(const Notes& notes);
 
-    // An outline is quicker to read, and has only what questions about the hierarchy need: no
-    // methods, properties, signals or hooks. `origin` names the file in later error messages.
+    // Says how much of each type parse() reads. An outline is quicker, and has only what questions
+    // about the type hierarchy need: no methods, properties, signals or hooks.
     enum class Detail : std::uint8_t { Outline, Full };
+
+    // Parses the manifest in `notes`. `origin` names the file in later error messages.
     static Manifest parse(const Notes& notes, std::string_view origin,
                           Detail detail = Detail::Full);
 

@@ -30,7 +30,8 @@ struct Version {
         return version;
     }
 
-    // Returns a negative number if this version is the earlier, and zero if the two are equal.
+    // Returns a negative number, zero or a positive number if this version is earlier than, equal
+    // to or later than `other`.
     int compare(const Version& other) const noexcept {
         if (numbers != other.numbers) return numbers < other.numbers ? -1 : 1;
         if (prerelease.empty() != other.prerelease.empty()) return prerelease.empty() ? 1 : -1;

@@ -12,8 +12,8 @@ public:
     // Parses bounds such as ">=1.2 <2", all of which must hold. Empty text accepts any version.
     explicit VersionRange(std::string_view text = {});
 
-    // A version that is not numbers with dots between them is contained only in a range without
-    // bounds.
+    // Returns whether `version` meets every bound. A version that cannot be parsed as numbers with
+    // dots between them is accepted only by a range that has no bounds.
     bool contains(std::string_view version) const;
 
     const std::string& text() const noexcept { return text_; }
