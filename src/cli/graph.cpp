@@ -113,8 +113,8 @@ void draw_app(Graph& graph, const AppFile& app) {
     }
     graph.end_cluster();
 
-    // Every path in the app file has been validated, so a path without a node can only name the
-    // built-in object "tenon".
+    // Returns the node of the object at `path`. The app file's paths have been validated, so a path
+    // that has no node yet can only name the built-in object "tenon", which is then drawn.
     const auto node_of = [&](const std::string& path) {
         if (!nodes.contains(path))
             nodes[path] = graph.node({app_object, app_type}, ", style=dashed");

@@ -9,9 +9,9 @@ namespace tenon::cli {
 
 using Json = nlohmann::ordered_json;
 
-// Holds the JSON for each path that is a plugin, and for the plugins in each path that is a
-// directory. A file that cannot be read is reported on standard error and left out, and
-// `are_complete` becomes false.
+// Reads the manifests of the plugins at `paths` into the JSON array `plugins`. A path may name a
+// plugin or a directory of plugins. A file that cannot be read is reported on standard error and
+// left out, and `are_complete` becomes false.
 struct Outlines {
     explicit Outlines(const Words& paths);
 

@@ -37,8 +37,9 @@ std::optional<Outcome> inside_gates(std::span<const std::shared_ptr<const Callee
 
 } // namespace
 
-// Locks the cache for a change, and begins a new epoch. The blocks and providers that are no longer
-// needed are destroyed after the mutex is unlocked, because `lock_` is declared after them.
+// Locks the cache for a change, and begins a new Epoch. The blocks and providers that are no longer
+// needed are destroyed after the mutex is unlocked, because `lock_` is declared after the members
+// that hold them.
 class TENON_LOCKING(scoped_lockable) Cache::Change {
 public:
     explicit Change(Cache& cache) TENON_ACQUIRE(cache.mutex_)
@@ -67,8 +68,9 @@ private:
 // object exists.
 class Cache::ActiveRun {
 public:
-    // Looks up the block for `key`. If the previous entry ended for lack of a link to that block,
-    // pass its outcome as `missed` to add the link. The previous ActiveRun must then still exist.
+    // Looks up the block for `key`. If generated code has just returned because it had no direct
+    // jump to that block, pass its outcome as `missed`, and the jump is added. The ActiveRun that
+    // produced `missed` must then still exist.
     ActiveRun(Cache& cache, std::uint64_t key, const std::optional<Outcome>& missed)
         : cache_(cache) {
         begin(key, missed);
@@ -80,7 +82,8 @@ public:
     bool has_block() const noexcept { return block_ != nullptr; }
     Outcome execute(void* env) const { return engine_->run(*block_, env); }
 
-    // An epoch's gates never change once a run has begun in it, so reading them needs no lock.
+    // Returns one helper of each plugin or host whose gate this run must enter. The list never
+    // changes once a run has begun in the epoch, so reading it needs no lock.
     const Callees& gates() const noexcept { return epoch_->gates; }
 
 private:
@@ -208,8 +211,8 @@ void Cache::add(Blocks& made, Change& change) {
     }
 }
 
-// Unlinks a block and hands it to the epoch that is ending, to be freed later. The caller must
-// remove the block from `by_key_`.
+// Unlinks the block at `position` and moves it to `change.removed()`, where it stays until no run
+// can be executing it. The caller must remove the block from `by_key_`.
 void Cache::retire(Blocks::iterator position, Change& change) noexcept {
     Block& block = **position;
     block.is_removed = true;
@@ -245,8 +248,9 @@ std::size_t Cache::size() const noexcept {
 // Adds the link or the jump table entry whose absence made generated code return `missed`, so that
 // the code jumps straight to `block` next time.
 void Cache::connect(const Outcome& missed, Block& block) {
-    // A run enters only the gates of the providers that were known when it began. Add no shortcut
-    // while an older run could follow it to helpers whose gates that run has not entered.
+    // A run enters only the gates of the plugins that the cache called when the run began. Add no
+    // jump to `block` while an older run could follow it and call a plugin whose gate that run has
+    // not entered.
     if (epochs_.front().providers_added < block.newest_provider) return;
     if (missed.reason == Outcome::NotCached)
         return engine_->table.entry(block.key).store(&block, std::memory_order_release);
@@ -275,8 +279,8 @@ Cache::Epoch& Cache::epoch_for_new_run() {
     epoch.gates.reserve(providers_.size());
     for (const auto& [owner, provider] : providers_)
         epoch.gates.push_back(provider.callees.begin()->second);
-    // A new thread belongs to the plugin whose gate was entered last. Enter the host's gate last,
-    // so that a thread started by a helper of the host belongs to no plugin.
+    // A thread that a helper starts belongs to the plugin whose gate was entered last. Put the
+    // host's gate last, so that a thread started by a helper of the host belongs to no plugin.
     std::ranges::partition(epoch.gates,
                            [](const auto& each) { return *each->code->plugin != '\0'; });
     epoch.has_gates = true;

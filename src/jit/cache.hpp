@@ -39,7 +39,8 @@ private:
     // of a plugin.
     struct Provider {
         std::map<std::string_view, std::shared_ptr<const Callee>> callees; // Keyed by helper name.
-        std::size_t users = 0;  // Counts the entries of every Block::callees that it supplies.
+        // Counts the entries in all blocks' `callees` that are this provider's helpers.
+        std::size_t users = 0;
         std::size_t number = 0; // Providers are numbered from 1, in the order they were added.
     };
     using Providers = std::map<const void*, Provider>;

@@ -5,7 +5,8 @@
 
 namespace tenon::cli {
 
-// Returns 1 if it finds a hazard, and otherwise 0. The timeout applies to each step of the trial.
+// Checks the plugin file `plugin`. Returns 1 if there is a hazard, and otherwise 0. Each step, such
+// as loading the plugin or creating one object, may take `timeout_seconds`.
 int check(const std::string& plugin, double timeout_seconds);
 
 } // namespace tenon::cli

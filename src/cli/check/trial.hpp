@@ -12,12 +12,12 @@ namespace tenon::cli {
 // The child sends messages to its parent through a pipe. A message consists of one of these
 // letters, a text, a NUL, a second text and another NUL.
 enum class Message : char {
-    // The child begins the step that the text names. The second text names the type being tested,
-    // if any.
+    // The child begins a step, such as "loading", which the first text names. The second text names
+    // the type being tested, if any.
     Step = 's',
-    // The text describes a hazard, and the second text gives its remedy.
+    // The child has found a hazard. The first text describes it, and the second gives its remedy.
     Finding = 'f',
-    // The text is a note for the user, and not a hazard.
+    // The first text is a note for the user, and not a hazard.
     Remark = 'r',
     // The trial has reached its end.
     Done = 'd'
@@ -26,7 +26,8 @@ enum class Message : char {
 // Returns advice for a plugin that failed to load with `code`.
 const char* remedy_for_load(tn_status code);
 
-// Runs the trial, and writes its messages to `descriptor`.
+// Tries the plugin at `path`, and writes each Message to `descriptor`. Creates no object of the
+// types in `skipped_types`. `timeout_seconds` is the time that the parent allows for each step.
 void try_plugin(const std::string& path, const std::set<std::string>& skipped_types,
                 double timeout_seconds, int descriptor);
 

@@ -87,7 +87,8 @@ std::string history_path() {
     const std::filesystem::path directory =
         state && *state ? std::filesystem::path(state) / "tenon"
                         : std::filesystem::path(home) / ".local/state/tenon";
-    std::error_code ignored; // The shell works without a history.
+    // If the directory cannot be made, the shell runs without a saved history.
+    std::error_code ignored;
     std::filesystem::create_directories(directory, ignored);
     return directory / "history";
 }

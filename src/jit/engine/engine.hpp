@@ -48,18 +48,19 @@ struct Block : EntryPoint {
     // Once the block is in a cache, the mutex of that cache guards the following fields.
     std::list<Link*> incoming;
     bool is_removed = false;
-    // The cache numbers the plugins and hosts whose helpers it calls, in the order of first use.
-    // This field holds the highest number among this block's callees.
+    // The cache numbers each plugin version or host whose helpers it calls, in the order of first
+    // use. This is the highest such number among the helpers that this block calls.
     std::size_t newest_provider = 0;
 };
 
 // Says why generated code stopped. The struct has two words, so that it is returned in registers.
 struct Outcome {
-    // Any other value of `reason` is the address of an unconnected Link, and `value` is then its
-    // key.
+    // `reason` is one of these values, or else the address of a Link that the code reached before
+    // it was connected. In that case `value` is the link's key.
     enum Reason : std::uintptr_t {
         Exited, // An exit operation ran, and `value` is its operand.
-        // A helper raised an error, or returned despite its flags. `value` points to its name.
+        // A helper raised an error, or returned although it is declared no_return. `value` points
+        // to the helper's name.
         Raised,
         NotCached // The jump table has no block for the key in `value`.
     };

@@ -159,7 +159,8 @@ private:
         const auto& callee = static_cast<const FfiCallee&>(*called.callee);
         const tn_prototype& prototype = *callee.code->prototype;
         std::uint64_t words[2 * core::limits::arguments]; // An i128 takes two words.
-        // One extra pointer fills the register that `prototype.gap` leaves unused.
+        // The extra element is for a dummy argument, which skips a register where Clang 18 or 19
+        // leaves one unused before an i128 (see `prototype.gap`).
         void* pointers[core::limits::arguments + 1];
         void** pointer = pointers;
         for (std::size_t i = 0; i < called.inputs.size(); ++i) words[i] = value(called.inputs[i]);

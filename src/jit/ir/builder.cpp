@@ -194,8 +194,9 @@ void Builder::emit(std::uint32_t code, std::span<const tn_operand> operands) {
     });
 }
 
-// Chooses the sized opcode for a load or a store, and moves its offset operand to `op.offset`. Also
-// checks an access to the environment at a constant offset.
+// Chooses the sized opcode for a load or a store, and moves its offset operand to `op.offset`. An
+// access to the environment at a constant offset must lie inside it and overlap no global.
+// `is_pair` is true if the value is an i128.
 void Builder::lower_access(Op& op, bool is_pair) const {
     if (!op.is_wide && op.code == TN_OP_LOAD) op.code = TN_OP_LOAD_U32;
     if (!op.is_wide && op.code == TN_OP_STORE) op.code = TN_OP_STORE_32;

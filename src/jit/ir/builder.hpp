@@ -27,8 +27,8 @@ public:
     void emit(std::uint32_t code, std::span<const tn_operand> operands);
     void call(tn_helper& helper, std::span<const tn_operand> operands);
 
-    // Remembers an error that the user did not ask to receive. bind() throws the first of these
-    // errors.
+    // Remembers the error of a tn_ir_* call to which the user passed a null `error`. bind() throws
+    // the first such error.
     void record_ignored_error(const Error& error) noexcept;
 
     const Program& program() const noexcept { return program_; }

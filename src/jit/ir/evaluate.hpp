@@ -78,7 +78,8 @@ template <class U> TN_INLINE U compute_as(Opcode code, U a, U b) noexcept {
     }
 }
 
-// Returns the result of an operation on `a` and `b`. `code` must be at most TN_OP_EXTEND_U32.
+// Returns the result of the operation `code` on `a` and `b`, in 64 bits if `is_wide` and otherwise
+// in 32. `code` must be a move, arithmetic or an extension: at most TN_OP_EXTEND_U32.
 TN_INLINE std::uint64_t compute(Opcode code, bool is_wide, std::uint64_t a,
                                 std::uint64_t b) noexcept {
     return is_wide ? compute_as(code, a, b)

@@ -91,8 +91,8 @@ struct Program {
             if (each != no_slot) visit(each);
     }
 
-    // Returns the globals that `op` reads implicitly, or null unless `op` is a call, an exit or a
-    // chain.
+    // Returns the globals whose values must be up to date when `op` runs, although they are not
+    // among its inputs. Returns null unless `op` is a call, an exit or a chain.
     const GlobalSet* observed_by(const Op& op) const noexcept {
         return op.code == op_call ? &calls[op.target].observed
                : leaves_block(op) ? &observed_at_exit

@@ -81,8 +81,9 @@ void prepare(Program& program) {
     simplify(program);
     remove_unreachable(program);
 
-    // The flushes are not placed yet, so assume that every exit, and every call that reads globals
-    // or may raise an error, needs all the globals.
+    // place_globals() has not yet inserted the stores of globals to the environment. So that
+    // remove_dead() keeps writes to globals, assume that all of them are read by every exit, and by
+    // every call that reads globals or may raise an error.
     for (Slot slot = 0; slot < program.environment->globals.size(); ++slot)
         program.observed_at_exit.add(slot);
     for (Call& call : program.calls)

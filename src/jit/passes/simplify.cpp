@@ -87,8 +87,9 @@ private:
         std::optional<Input> copy_of;
     };
 
-    // Drops a jump to `label` that comes directly before it. Returns true if control falls into
-    // `label`.
+    // Handles `label` in the forward walk, and drops a jump to it that comes directly before it.
+    // `is_reached` says whether control falls into the label. Returns the same, or true if a jump
+    // was dropped.
     bool reach_label(const Op& label, bool is_reached) {
         if (const Op* const last = kept_ > 0 ? &program_.ops[kept_ - 1] : nullptr;
             last && Program::jumps_to_label(*last) && last->target == label.target) {

@@ -202,7 +202,7 @@ private:
     const Allocation allocation_;
     Selector selector_;
     const std::int32_t extra_frame_bytes_;
-    std::vector<asmjit::Label> labels_; // By basic_block.
+    std::vector<asmjit::Label> labels_; // Holds the label of each basic block, by its index.
     std::vector<RaiseCheck> checks_;
 };
 

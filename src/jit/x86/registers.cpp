@@ -35,8 +35,9 @@ std::vector<Range> find_ranges(const Program& program, std::span<const BasicBloc
     for (std::size_t index = basic_blocks.size(); index-- > 0;) {
         const BasicBlock& basic_block = basic_blocks[index];
         liveness.at_end(basic_block, live_at_end);
-        // Stop leaving gaps in live ranges once there are very many ranges. Thousands of variables
-        // with a gap at each of thousands of exits would gain nothing from the gaps.
+        // End the ranges of the variables that are dead after this basic block, which leaves a gap
+        // in which their registers are free. Skip that once there are very many ranges: thousands
+        // of variables with a gap at each of thousands of exits would gain nothing from the gaps.
         if (ranges.size() < 16 * program.ops.size())
             live.each_not_in(live_at_end, [&](Slot slot) { close(slot, 2 * basic_block.end); });
         live_at_end.each_not_in(live, [&](Slot slot) { open(slot, 2 * basic_block.end); });
@@ -165,8 +166,8 @@ private:
 
     void count_uses(std::uint32_t index, float frequency) {
         const Op& op = program_.ops[index];
-        // Count fetches and flushes against a register, because a global that stays in the
-        // environment needs neither.
+        // A fetch or a flush lowers the gain from giving a global a register, because a global that
+        // stays in the environment needs neither operation.
         const float gain = op.code == op_fetch || op.code == op_flush ? -frequency : frequency;
         const auto count = [&](Slot slot) { uses_[slot].gain += gain; };
         program_.each_input(op, count);
@@ -183,7 +184,8 @@ private:
     }
 
     Candidate make_candidate(std::span<const Range> ranges) const {
-        // Starting above zero keeps very short ranges from getting too high a priority.
+        // The priority is the gain divided by `length`. Starting above zero keeps a variable with
+        // very short ranges from getting too high a priority.
         float length = 16;
         float calls = 0;
         for (const Range& each : ranges) {

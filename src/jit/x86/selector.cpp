@@ -223,8 +223,8 @@ void Selector::divide(const Op& op) {
     assign(op.out, op.code >= TN_OP_REM ? remainder : quotient, op.is_wide);
 }
 
-// Extends `source` into the operation's output. The values 0 to 6 of `variant` read `source` as i8,
-// u8, i16, u16, i32, u32 and a full 64 bits.
+// Sign- or zero-extends `source` into the operation's output. `variant` gives the type of `source`:
+// 0 to 6 mean i8, u8, i16, u16, i32, u32 and a full 64 bits.
 void Selector::extend(const Op& op, const asmjit::Operand& source, int variant) {
     const std::size_t bytes = std::size_t{1} << variant / 2;
     const bool is_signed = variant % 2 == 0 && bytes < bytes_of(op.is_wide);
