@@ -1,7 +1,7 @@
 // The struct layouts that Tenon's inline functions read. They are compiled into every host and
 // plugin, so they never change within a major version of the ABI. Tenon's other structs are frozen
-// too, except those that start with their own size and array elements whose size a descriptor
-// gives.
+// too, with two exceptions that may gain fields: a struct whose first field is its own size, and an
+// array element whose size is passed along with the array, such as tn_member.
 //
 // Users need only tn_fn, tn_value, tn_invoker, tn_slot and the `state` of a tn_object. Everything
 // else here is for the runtime.
@@ -51,8 +51,8 @@ typedef struct tn_sieve {
     uint64_t span;
 } tn_sieve;
 
-// What inline code needs to call a method dynamically without converting the arguments. It applies
-// only if each argument passes the check at the same index of `sieves`.
+// A cache entry that lets inline code call one method by name without converting the arguments. It
+// may be used only if each argument passes the quick check at the same index of `sieves`.
 typedef struct tn_shortcut {
     uint32_t name; // The method's name, as an interned string (a tn_quark).
     size_t arity;
@@ -70,9 +70,9 @@ typedef struct tn_shortcuts {
     uint32_t mask;
 } tn_shortcuts;
 
-// One method of an interface, resolved for one class. Pass `call` the object's state plus `offset`.
-// A reload rewrites slots, so read them only between tn_enter and tn_leave. `call` is null for an
-// optional method that the object lacks.
+// One method of an interface, resolved for one class. To call the method, pass `call` the address
+// `object->state + offset` as its first argument. A reload rewrites slots, so read them only
+// between tn_enter and tn_leave. `call` is null for an optional method that the object lacks.
 typedef struct tn_slot {
     tn_fn call;
     ptrdiff_t offset;
@@ -80,7 +80,8 @@ typedef struct tn_slot {
 
 #define TN_CAST_CACHE_SIZE 16
 
-// The first field of every tn_type and tn_view: its index in the cast caches of a tn_gate.
+// Every tn_type and tn_view starts with this struct. `index` is the position at which a cast looks
+// for that type or view in the cache arrays of a tn_gate.
 typedef struct tn_cast_key {
     uint32_t index;
 } tn_cast_key;
@@ -88,8 +89,9 @@ typedef struct tn_cast_key {
 // The part of a class that inline code reads. Every call checks `closed`, which a reload sets to
 // hold callers back. The struct stays at one address while any object of the class lives.
 //
-// The arrays cache casts that succeeded. Each entry is written once, and `slots[i]` is written
-// before `views[i]`.
+// The arrays cache casts: `types` holds types that the class is or descends from, and `slots[i]`
+// holds the class's methods for the interface `views[i]`. Each entry is written once, and
+// `slots[i]` is written before `views[i]`.
 typedef struct tn_gate {
     uint32_t closed;
     tn_shortcuts methods; // A reload replaces this cache.

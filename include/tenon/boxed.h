@@ -9,11 +9,13 @@
 TN_BEGIN_C
 
 typedef struct tn_boxed_desc {
-    size_t size;     // sizeof(tn_boxed_desc)
-    uint64_t layout; // Any number that changes when the payload's layout changes.
+    size_t size; // sizeof(tn_boxed_desc)
+    // A fingerprint of the payload's memory layout. tn_boxed_open must be given the same number.
+    uint64_t layout;
 
-    // A type that has TN_MEMBER_VALUE_COPY and TN_MEMBER_VALUE_FREE. The box is also accepted
-    // wherever a box of one of that type's ancestors is wanted.
+    // The payload's registered type, or null. It must have TN_MEMBER_VALUE_COPY and
+    // TN_MEMBER_VALUE_FREE. The box is also accepted wherever a box of one of that type's ancestors
+    // is wanted.
     const tn_type* type;
 
     // If `type` is null, these three fields name the payload's type, copy it and free it.
@@ -24,7 +26,7 @@ typedef struct tn_boxed_desc {
 
 // Tells tn_boxed_new how to get the payload from its argument `data`.
 typedef enum tn_boxing {
-    TN_BOX_INIT = 0,   // The type's TN_MEMBER_VALUE_INIT makes it; `data` is not used.
+    TN_BOX_INIT = 0,   // The type's TN_MEMBER_VALUE_INIT creates the payload; `data` is ignored.
     TN_BOX_COPY = 1,   // The box owns a copy of `data`.
     TN_BOX_TAKE = 2,   // The box takes ownership of `data`, on success only.
     TN_BOX_STATIC = 3, // The box borrows `data`, which must last as long as `module`.

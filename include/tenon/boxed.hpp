@@ -26,8 +26,8 @@
 namespace tenon {
 
 // A shared handle to a T. Any binary may hold, clone and pass on a box, because the binary that
-// created the T also copies and frees it, and stays mapped until then. Copies of the handle share
-// one T, without a lock.
+// created the T also copies and frees it, and stays mapped until the T is freed. Copies of the
+// handle share one T, without a lock.
 template <class T> class Boxed {
 public:
     Boxed() = default;
@@ -42,8 +42,8 @@ public:
         }
     }
 
-    // Boxes `value` without copying it or ever freeing it. It must last as long as this binary
-    // does.
+    // Boxes `value` without copying it or ever freeing it. `value` must stay alive as long as the
+    // calling binary is loaded.
     TN_HIDDEN static Boxed of_static(T& value) {
         Boxed box;
         box.wrap(TN_BOX_STATIC, &value);

@@ -32,9 +32,10 @@ typedef struct tn_view tn_view;
 TN_API tn_status tn_view_intern(const tn_view_desc* desc, const tn_view** view,
                                 tn_error** error) TN_NOEXCEPT;
 
-// Finds the object's code for each method of `view`, by name and signature. `slots` lists the
-// methods in the view's order, and lives as long as the object. Returns TN_WRONG_TYPE if the object
-// lacks the interface, and TN_MISMATCH if the view and the object disagree about a method.
+// Finds the object's code for each method of `view`, by name and signature. `slots` receives an
+// array that lists the methods in the view's order, and lives as long as the object. Returns
+// TN_WRONG_TYPE if the object lacks the interface, and TN_MISMATCH if the view and the object
+// disagree about a method.
 //
 // If `ancestor` names a type, the slots hold that type's methods even where they are overridden. An
 // override uses this to call the method that it replaces.

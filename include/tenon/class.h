@@ -17,8 +17,9 @@ typedef struct tn_class {
     void* reserved;
 } tn_class;
 
-// Gets the type's class, building it if necessary. The class and its code stay until
-// tn_class_release. Returns TN_WRONG_TYPE if the type lacks TN_TRAIT_CLASSED.
+// Gets the type's class, building it if necessary. The class stays valid, and its code stays
+// mapped, until you call tn_class_release. Returns TN_WRONG_TYPE if the type lacks
+// TN_TRAIT_CLASSED.
 TN_API tn_status tn_type_retain_class(const tn_type* type, const tn_class** klass,
                                       tn_error** error) TN_NOEXCEPT;
 TN_API void tn_class_release(const tn_class* klass) TN_NOEXCEPT; // Ignores null.
@@ -38,8 +39,9 @@ TN_API const tn_class* tn_class_self(void) TN_NOEXCEPT;
 // Returns the parent type's class, which lives as long as `klass`, or null for a root type.
 TN_API const tn_class* tn_class_parent(const tn_class* klass) TN_NOEXCEPT;
 
-// Returns the offset from an object's state to the TN_MEMBER_PRIVATE data of the class's own type.
-// The offset is the same in the objects of every descendant.
+// Returns the offset in bytes from an object's state pointer to the private data
+// (TN_MEMBER_PRIVATE) of the type that `klass` belongs to. The offset is the same in the objects of
+// every descendant.
 TN_API ptrdiff_t tn_class_private_offset(const tn_class* klass) TN_NOEXCEPT;
 
 // Returns `klass` if its type is the named type, descends from it or implements it, and otherwise

@@ -7,8 +7,8 @@
 TN_BEGIN_C
 
 // A filter on a runtime's types. It selects those that implement the interface of `view` and are
-// not abstract, whether they are loaded or only known from a scan. Fill it in yourself: it has no
-// other state, and borrows all its pointers.
+// not abstract, whether their plugins are loaded or have only been found by scanning a directory.
+// Fill it in yourself: it has no other state, and borrows all its pointers.
 typedef struct tn_class_loader {
     size_t size; // sizeof(tn_class_loader)
     tn_runtime* runtime;
@@ -18,9 +18,9 @@ typedef struct tn_class_loader {
 } tn_class_loader;
 
 // Loads a plugin as tn_runtime_load does, and checks that it suits the loader. Returns TN_NOT_FOUND
-// if the plugin lacks the loader's `manifest`. Returns TN_MISMATCH if the loader selects none of
-// its types, or if a selected type's methods do not match the view. The methods are checked after
-// loading, so the plugin's hooks may have run.
+// if `loader->manifest` names a set of types that the plugin does not have. Returns TN_MISMATCH if
+// the loader selects none of its types, or if a selected type's methods do not match the view. The
+// methods are checked after loading, so the plugin's hooks may have run.
 TN_API tn_status tn_class_loader_load(const tn_class_loader* loader, const char* path,
                                       tn_plugin** plugin, tn_error** error) TN_NOEXCEPT;
 

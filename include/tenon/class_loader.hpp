@@ -6,8 +6,9 @@
 
 namespace tenon {
 
-// Selects the runtime's types that implement I and are not abstract, whether they are loaded or
-// only known from a scan. Any thread may use a loader, and destroying it unloads nothing.
+// Selects the runtime's types that implement I and are not abstract, whether their plugins are
+// loaded or have only been found by scanning a directory. Any thread may use a loader, and
+// destroying it unloads nothing.
 template <class I> class ClassLoader {
 public:
     // Unless `manifest` is empty, selects only the types that were described with
@@ -16,9 +17,9 @@ public:
         : runtime_(detail::RuntimeHandle::share(runtime.handle())), manifest_(std::move(manifest)) {
     }
 
-    // Loads a plugin as Runtime::load does. Also throws if the plugin lacks the loader's named
-    // manifest, has no type that the loader selects, or was built against a version of I that does
-    // not match.
+    // Loads a plugin as Runtime::load does. Also throws if the plugin lacks the `manifest` that was
+    // given to the constructor, has no type that the loader selects, or was built against a version
+    // of I that does not match.
     Plugin load(detail::Name path) const {
         const tn_class_loader loader = describe();
         tn_plugin* loaded = nullptr;

@@ -7,7 +7,8 @@
 
 TN_BEGIN_C
 
-// Interprets the blocks, as always happens on a processor for which Tenon has no code generator.
+// Flags for tn_code_cache_new. TN_CODE_INTERPRETED runs the blocks in an interpreter instead of as
+// machine code, as always happens on a processor for which Tenon has no code generator.
 #define TN_CODE_INTERPRETED 1u
 #define TN_CODE_UNOPTIMISED 2u
 
@@ -24,15 +25,17 @@ TN_API void tn_code_cache_free(tn_code_cache* cache) TN_NOEXCEPT;
 #define TN_GLOBAL_HOT 1u
 
 // Declares a global: a variable that every block can use, stored at `offset` in the environment. It
-// may have any type but i128. The field is up to date between runs, and during the call of a helper
-// that may read globals. Copies `name`. Fails once a tn_ir has been made for the cache.
+// may have any type but i128. That field of the environment is sure to hold the global's current
+// value only between runs, and during the call of a helper that may read globals. Copies `name`.
+// Fails once a tn_ir has been made for the cache.
 TN_API tn_status tn_code_cache_add_global(tn_code_cache* cache, const char* name, tn_scalar type,
                                           size_t offset, uint32_t flags, tn_operand* global,
                                           tn_error** error) TN_NOEXCEPT;
 
-// Checks and compiles the block, replacing any block with the same key. The block calls the current
-// code of its helpers, and keeps that code mapped; the helpers should all belong to one runtime. If
-// the cache is stale (see TN_EXIT_STALE), all its other blocks are dropped.
+// Checks and compiles the block `ir`, and stores it under `key`, replacing any block with that key.
+// The block calls the current code of its helpers, and keeps that code mapped; the helpers should
+// all belong to one runtime. If the cache is stale (see TN_EXIT_STALE), all its other blocks are
+// dropped.
 TN_API tn_status tn_code_cache_compile(tn_code_cache* cache, uint64_t key, const tn_ir* ir,
                                        tn_error** error) TN_NOEXCEPT;
 
@@ -48,7 +51,8 @@ TN_API size_t tn_code_cache_size(const tn_code_cache* cache) TN_NOEXCEPT;
 typedef enum tn_exit_reason {
     TN_EXIT_DONE = 0,    // The code reached TN_OP_EXIT, and `value` is its operand.
     TN_EXIT_MISSING = 1, // The next block is not in the cache; `value` is its key.
-    // A plugin whose helper the cache calls has been reloaded. `value` is the next block's key.
+    // The run stopped because a plugin whose helper the cache calls has been reloaded. `value` is
+    // the key of the block that would have run next.
     TN_EXIT_STALE = 2,
     TN_EXIT_MAX = 0x7fffffff
 } tn_exit_reason;
@@ -58,8 +62,9 @@ typedef struct tn_exit {
     uint64_t value;
 } tn_exit;
 
-// Runs the block with `key`, and the blocks that it chains to. A reload of any of their helpers'
-// plugins waits for the run. If a helper raises an error, the globals are written to `env` and this
+// Runs the block with `key`, and the blocks that it continues into through TN_OP_CHAIN. `exit`
+// receives the reason why the run ended. Reloading a plugin whose helpers these blocks call waits
+// for the run to end. If a helper raises an error, the globals are written to `env` and this
 // function returns that error. `env` is not locked, so give each thread its own.
 TN_API tn_status tn_code_cache_run(tn_code_cache* cache, uint64_t key, void* env, tn_exit* exit,
                                    tn_error** error) TN_NOEXCEPT;

@@ -15,8 +15,8 @@ class Ir;
 
 struct CodeCacheOptions {
     std::size_t env_size = 0; // The size of the environment: the struct that you pass to run().
-    // Interprets the blocks, as always happens on a processor for which Tenon has no code
-    // generator.
+    // If true, the blocks run in an interpreter instead of as machine code, as always happens on a
+    // processor for which Tenon has no code generator.
     bool interpreted = false;
     bool optimised = true;
 };
@@ -29,7 +29,8 @@ enum class Use : std::uint8_t {
 };
 
 // A move-only set of compiled blocks. Any thread may use it, even while its code is running, and so
-// may a helper that the code calls. It keeps the plugins whose helpers its blocks call mapped.
+// may a helper that the code calls. A plugin stays mapped while a block in the cache calls one of
+// its helpers.
 class CodeCache {
 public:
     explicit CodeCache(const Runtime& runtime, const CodeCacheOptions& options = {})
@@ -49,8 +50,9 @@ public:
     ~CodeCache() { tn_code_cache_free(cache_); }
 
     // Declares a global: a variable that every block can use, stored at `offset` in the
-    // environment. The field is up to date between runs, and during the call of a helper that may
-    // read globals. Throws once an Ir has been made for this cache.
+    // environment. That field of the environment is sure to hold the global's current value only
+    // between runs, and during the call of a helper that may read globals. Throws once an Ir has
+    // been made for this cache.
     template <class V>
     V add_global(detail::Name name, std::size_t offset, Use use = Use::Plain) const {
         V made;
@@ -59,9 +61,9 @@ public:
         return made;
     }
 
-    // Checks and compiles the block, replacing any block with the same key. The block calls the
-    // current code of its helpers. If a plugin whose helper the cache calls has been reloaded, all
-    // other blocks are dropped.
+    // Checks and compiles the block `ir`, and stores it under `key`, replacing any block with that
+    // key. The block calls the current code of its helpers. If a plugin whose helper the cache
+    // calls has been reloaded, all other blocks are dropped.
     void compile(std::uint64_t key, const Ir& ir) const;
 
     // These remove one block or all blocks. A removed block becomes unreachable at once, and is
@@ -72,9 +74,10 @@ public:
     // Returns the number of blocks. The cache never evicts a block to make room.
     std::size_t size() const noexcept { return tn_code_cache_size(cache_); }
 
-    // Runs the block with `key`, and the blocks that it chains to. A reload of any of their
-    // helpers' plugins waits for the run. If a helper throws, the globals are written to `env` and
-    // run() throws that error. `env` is not locked, so give each thread its own.
+    // Runs the block with `key`, and the blocks that it continues into through Ir::chain. Reloading
+    // a plugin whose helpers these blocks call waits for the run to end. If a helper throws, the
+    // globals are written to `env` and run() throws that error. `env` is not locked, so give each
+    // thread its own.
     tn_exit run(std::uint64_t key, void* env = nullptr) const {
         tn_exit exit{};
         checked(tn_code_cache_run, cache_, key, env, &exit);

@@ -29,8 +29,8 @@
     TN_DETAIL_NOTE(TN_DETAIL_JOIN(tn_needs_, __COUNTER__), "NEEDS\0" plugin "\0" versions)
 
 // Promises that the plugin leaves no thread, signal handler or similar behind once its shutdown
-// hook has run. Without this promise, a plugin that imports a function for creating such things is
-// never unmapped.
+// hook has run. Without this promise, a plugin that imports a function for creating such things,
+// such as pthread_create, is never unmapped.
 #define TN_CLEANS_UP() TN_DETAIL_NOTE(tn_cleans_up_note, "CLEANS_UP\0\0")
 
 // These register the plugin's hooks, each a `void function(void)`. tn_hook says when they run.
@@ -47,8 +47,9 @@
 #define TN_HELPER(name, signature, function) \
     TN_DETAIL_HELPER(TN_DETAIL_JOIN(tn_export_, __COUNTER__), name, signature, function)
 
-// Makes each runtime call `void function(tn_registrar*)` once, as it runs this binary's exports.
-// Lower phases run first, and types are exported in phase 0.
+// Registers an initialiser, `void function(tn_registrar*)`, which each runtime calls once when it
+// registers this binary's types. `phase` is a number that orders initialisers: lower phases run
+// first, and the types themselves are registered in phase 0.
 #define TN_INITIALISER(phase, function) TN_DETAIL_QUEUE(TN_DETAIL_JOIN(tn_export_, __COUNTER__), phase, function)
 
 // Expands to a `const tn_type_desc*` that is valid until the end of the enclosing block. Its

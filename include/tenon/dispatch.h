@@ -2,8 +2,8 @@
 // tn_object, so use tn_object_retain and tn_object_release on it. Any thread that holds a reference
 // may call these functions.
 //
-// Tenon's threads do not survive fork. If they had started before the fork, the child process gets
-// TN_WRONG_STATE.
+// Tenon's threads do not survive fork. If they had started before the fork, the child process
+// cannot use dispatch objects, and its calls on them fail with TN_WRONG_STATE.
 #pragma once
 
 #include <tenon/runtime.h>
@@ -16,8 +16,9 @@ TN_BEGIN_C
 #define TN_TYPE_GROUP "tenon.Group"
 #define TN_TYPE_FUTURE "tenon.Future"
 
-// A type that makes queues, for callers that can only work by name. Create an object of it, set the
-// properties `concurrent`, `inactive` and `priority`, and call its method `create(label)`.
+// The name of a factory type for queues, for callers that can only use types, properties and
+// methods by name. Create an object of it, set the properties `concurrent`, `inactive` and
+// `priority`, and call its method `create(label)`.
 #define TN_TYPE_QUEUE_ATTRIBUTES "tenon.QueueAttributes"
 
 // A timeout that never expires. Timeouts and delays are nanoseconds from now, on the monotonic
@@ -77,11 +78,11 @@ TN_API tn_status tn_dispatch_set_finaliser(tn_object* object, tn_module* module,
                                            void (*finaliser)(void* context),
                                            tn_error** error) TN_NOEXCEPT;
 
-// These set and get an object's target queue, which the object retains. The work of a queue or a
-// source runs on the target, as do any object's asynchronous calls and queued signal handlers. A
-// null queue selects the default, a global queue. Setting fails if it would make a cycle or a chain
-// of more than 64 queues; the global queues and the main queue ignore it. The getter gives a new
-// reference.
+// These set and get an object's target queue, which the object retains. If the object is a queue or
+// a source, its work runs on the target queue. For any object, so do its asynchronous calls and
+// queued signal handlers. A null queue selects the default, a global queue. Setting fails if it
+// would make a cycle or a chain of more than 64 queues; the global queues and the main queue ignore
+// it. The getter gives a new reference.
 TN_API tn_status tn_object_set_queue(tn_object* object, tn_object* queue,
                                      tn_error** error) TN_NOEXCEPT;
 TN_API tn_status tn_object_queue(tn_object* object, tn_object** queue,

@@ -78,8 +78,8 @@ class Suspendable : public DispatchObject {
 public:
     using DispatchObject::DispatchObject;
 
-    // Stops new work from starting while the result lives, without waiting for running work.
-    // Suspensions nest. The global queues and the main queue ignore them.
+    // Stops new work from starting until the returned guard is destroyed, without waiting for
+    // running work. Suspensions nest. The global queues and the main queue ignore them.
     Suspension suspend() const { return Suspension(handle()); }
 
     // Lets an object that was created inactive begin its work. If the last handle is destroyed

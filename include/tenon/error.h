@@ -8,7 +8,8 @@ TN_BEGIN_C
 typedef enum tn_status {
     TN_OK = 0,
     TN_FAILED = 1, // A method, constructor or accessor reported a failure of its own.
-    // For example a null handle, a malformed descriptor or a wrong number of arguments.
+    // An argument is invalid, such as a null handle or a malformed descriptor, or the number of
+    // arguments is wrong.
     TN_INVALID_ARGUMENT = 2,
     TN_NOT_FOUND = 3,      // There is no such file, type, method or property.
     TN_AMBIGUOUS = 4,      // The name matches more than one thing.
@@ -42,9 +43,9 @@ TN_API tn_error* tn_error_new(tn_status code, const char* message) TN_NOEXCEPT;
 TN_API tn_error* tn_error_retain(tn_error* error) TN_NOEXCEPT;
 TN_API void tn_error_release(tn_error* error) TN_NOEXCEPT; // Ignores null.
 
-// These return the error's code and its message, or TN_OK and "" if `error` is null.
+// Returns the error's code, or TN_OK if `error` is null.
 TN_API tn_status tn_error_code(const tn_error* error) TN_NOEXCEPT;
-// The message lives as long as `error`.
+// Returns the error's message, which lives as long as `error`, or "" if `error` is null.
 TN_API const char* tn_error_message(const tn_error* error) TN_NOEXCEPT;
 
 TN_END_C

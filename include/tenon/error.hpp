@@ -30,7 +30,8 @@ public:
         return tn_error_message(error_);
     }
 
-    // adopt() takes ownership of an error from the C API, and handle() lends the error to it.
+    // adopt() takes ownership of an error from the C API. handle() returns the pointer for the C
+    // API, without passing on ownership.
     static Error adopt(tn_error* error) noexcept { return Error(error); }
     tn_error* handle() const noexcept TN_DETAIL_LIFETIMEBOUND { return error_; }
 
@@ -44,8 +45,9 @@ namespace detail {
 
 [[noreturn]] TN_COLD TN_SLOW inline void throw_error(tn_error* error) { throw Error::adopt(error); }
 
-// Passes the exception that is being handled to tn_raise; call this only inside a catch block. It
-// is hidden so that each binary catches with the same C++ runtime library that threw.
+// Passes the exception that is being handled to tn_raise; call this only inside a catch block. The
+// function has hidden visibility, so each binary uses its own copy, and catches the exception with
+// the same C++ runtime library that threw it.
 TN_HIDDEN TN_COLD inline void raise_current_exception() noexcept {
     try {
         throw;

@@ -5,11 +5,13 @@
 
 TN_BEGIN_C
 
-// The handle through which a tn_export adds types. It is valid only while that export runs.
+// The handle that an export function (tn_export::run) receives, and through which it adds types. It
+// is valid only while that function runs.
 typedef struct tn_registrar tn_registrar;
 
-// Adds a type, copying `desc`. An invalid descriptor fails the plugin's load. In a host, it fails
-// the call that runs the export: tn_runtime_new, or else the next load or unsuccessful look-up.
+// Adds a type, copying `desc`. An invalid descriptor fails the plugin's load. In a host, the error
+// is returned by whichever call ran the export. That is tn_runtime_new or, for an export that was
+// queued later, the next plugin load or the next look-up of an unknown name.
 TN_API void tn_registrar_add(tn_registrar* registrar, const tn_type_desc* desc) TN_NOEXCEPT;
 
 // The hooks of a plugin as a whole. Each runs once for every loaded copy of the plugin's code. In a
@@ -18,7 +20,8 @@ TN_API void tn_registrar_add(tn_registrar* registrar, const tn_type_desc* desc) 
 typedef enum tn_hook {
     // Runs while the plugin's types are visible only to the plugin. An error fails the load.
     TN_HOOK_INIT = 0,
-    // Runs once the plugin's types can no longer be found. Release what statics hold here.
+    // Runs once the plugin's types can no longer be found. Use it to release any objects that the
+    // plugin's static variables hold.
     TN_HOOK_STOP = 1,
     // Runs on any thread, once nothing keeps the code mapped. The plugin can no longer create
     // objects, functions or tasks of its own.
@@ -30,7 +33,8 @@ typedef enum tn_hook {
 TN_API void tn_registrar_add_hook(tn_registrar* registrar, tn_hook hook,
                                   void (*function)(void)) TN_NOEXCEPT;
 
-// The phase in which the export macros add types. Any other number is a valid phase too.
+// The value of tn_export::phase with which the export macros add types. An export of your own may
+// use any lower or higher number to run before or after them.
 #define TN_PHASE_TYPES 0
 
 // A function that a binary asks each runtime to call once; give this struct static storage. Lower
@@ -57,7 +61,8 @@ extern TN_HIDDEN __attribute__((weak)) tn_module tn_this_module;
 __attribute__((visibility("default"))) tn_module* tn_plugin_entry(void);
 
 // Queues an export without running it, so a static initialiser may call this. The runtime keeps the
-// pointer `entry`. A host's shared library that exports a type is never unmapped.
+// pointer `entry`. If a shared library of the host, rather than a plugin, exports a type, that
+// library is never unmapped.
 TN_API void tn_export_queue(tn_module* module, tn_export* entry) TN_NOEXCEPT;
 
 TN_END_C

@@ -8,7 +8,7 @@
 #include <tenon/type_builder.hpp>
 
 // Makes this binary a plugin. Write it in exactly one source file, outside any namespace. `name`
-// identifies the plugin, so a reload needs a file with the same name in this macro.
+// identifies the plugin, so the new file in a reload must declare the same `name`.
 #define TENON_PLUGIN(name, version)                                             \
     TN_DETAIL_DEFINE_MODULE                                                     \
     static_assert(::tenon::detail::is_valid_name(name), TENON_DETAIL_BAD_NAME); \
@@ -33,8 +33,8 @@
     TENON_DETAIL_HOOK(tenon_shutdown_hook, TN_HOOK_SHUTDOWN, __VA_ARGS__)
 
 // Promises that the plugin leaves no thread, signal handler or similar behind once its shutdown
-// hook has run. Without this promise, a plugin that imports a function for creating such things is
-// never unmapped.
+// hook has run. Without this promise, a plugin that imports a function for creating such things,
+// such as pthread_create, is never unmapped.
 #define TENON_CLEANS_UP() \
     TENON_DETAIL_NOTE(tenon_cleans_up_note, ::tenon::detail::OneRecord{"CLEANS_UP"})
 
@@ -47,10 +47,11 @@
 #define TENON_EXPORT(...) \
     TENON_DETAIL_EXPORT(TN_DETAIL_JOIN(tenon_export_, __COUNTER__), __VA_ARGS__)
 
-// Makes each runtime call a function that takes a `const tenon::Runtime&`, as it runs this binary's
-// exports. Lower phases run first, and types are exported in phase 0. Functions of one phase run in
-// the order in which they were queued. An exception fails the plugin's load or, in a host, the call
-// that was running the exports.
+// Registers an initialiser: a function that takes a `const tenon::Runtime&`, and that each runtime
+// calls when it registers this binary's types. `phase` is a number that orders initialisers: lower
+// phases run first, and the types themselves are registered in phase 0. Initialisers of one phase
+// run in the order in which they were queued. An exception fails the plugin's load or, in a host,
+// the call that was registering the types.
 #define TENON_INITIALISER(phase, ...)                                                      \
     static ::tenon::detail::Export TN_DETAIL_JOIN(tenon_initialiser_, __COUNTER__)(        \
         TN_DETAIL_EXPORTING_MODULE, phase, [](tn_registrar*) {                             \

@@ -12,16 +12,18 @@ TN_BEGIN_C
 // library loaded. Its first field is a tn_shortcut, which tn_foreign_call reads inline.
 typedef struct tn_foreign tn_foreign;
 
-// Generates a thunk that calls functions of the given prototype, or sets `thunk` to null to leave
-// the calls to libffi. The thunk must last as long as the process. It reads each argument from
-// `tn_value::as`: integers and pointers from `u`, both float types from `f`, and the address of an
-// i128 from `data`. It returns a bool, a number or none; an i128 fills both words of the result.
+// A function that generates a thunk: code that unpacks tn_value arguments and calls a C function of
+// the given prototype. It may set `thunk` to null to leave the calls to libffi. The thunk must last
+// as long as the process. It reads each argument from `tn_value::as`: integers and pointers from
+// `u`, both float types from `f`, and the address of an i128 from `data`. It returns a bool, a
+// number or none; an i128 fills both words of the result.
 typedef tn_status (*tn_thunk_maker)(const tn_prototype* prototype, tn_invoker* thunk,
                                     tn_error** error);
 
 typedef struct tn_foreign_desc {
     size_t size; // sizeof(tn_foreign_desc)
-    // For example "f64 pow(f64, f64)". The name is optional if `address` is set.
+    // The C function's signature, such as "f64 pow(f64, f64)". The function's name is optional if
+    // `address` is set.
     const char* signature;
     tn_library* library;       // May be null if `address` is set.
     tn_fn address;             // If null, the function is looked up by name in `library`.

@@ -7,15 +7,16 @@
 
 TN_BEGIN_C
 
-// Declares that the context points into no object's state, so the function need not keep the object
-// that created it alive.
+// A flag for tn_function_desc. It promises that `context` does not point into any object's state,
+// so the function need not keep the object that created it alive.
 #define TN_FUNCTION_DETACHED 1u
 
 typedef struct tn_function_desc {
     size_t size; // sizeof(tn_function_desc)
     tn_shape shape;
     uint32_t flags;
-    // A C function that takes `context` first, and otherwise follows the rules of tn_member.
+    // The C function to call. It takes `context` first, and then passes arguments, results and
+    // errors as a method does; see tn_member in member.h.
     tn_fn call;
     tn_invoker invoke; // Speeds up dynamic calls. May be null.
     void* context;
@@ -32,7 +33,7 @@ TN_API tn_status tn_function_new(tn_module* module, const tn_function_desc* desc
 
 // Begins a call of the function, as tn_enter does for an object. `call` and `context` are valid
 // until tn_leave. Returns null and sets `error` if the function's signature is not `shape`, or if
-// the object state that it was created for has been destroyed.
+// an object's code created the function and that object's state has since been destroyed.
 TN_API tn_frame* tn_function_enter(tn_object* function, tn_shape shape, tn_fn* call, void** context,
                                    tn_error** error) TN_NOEXCEPT;
 

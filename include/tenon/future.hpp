@@ -17,8 +17,9 @@ template <class R> struct Flattened {
 };
 template <class R> struct Flattened<Future<R>> : Flattened<R> {};
 
-// Wraps `code` in a Function, passes it to the C function `function`, and returns the future. The C
-// function takes `args`, then the Function's handle, the future and the error.
+// Wraps the callable `code` in a Function, calls the C function
+// `function(args..., wrapped, &future, &error)`, and returns the future. A... are the types of the
+// arguments that `code` takes.
 template <class... A, class F, class Start, class... Args>
 TN_HIDDEN auto start_future(F& code, Start function, Args... args) {
     using Result = std::remove_cvref_t<std::invoke_result_t<F&, A...>>;

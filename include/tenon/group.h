@@ -8,8 +8,9 @@ TN_BEGIN_C
 
 TN_API tn_status tn_group_new(tn_runtime* runtime, tn_object** group, tn_error** error) TN_NOEXCEPT;
 
-// These raise and lower the count. Leaving more often than entering ends the process. A task enters
-// and leaves by itself if its tn_task_desc names the group.
+// tn_group_enter adds one to the group's count of unfinished work, and tn_group_leave subtracts
+// one. Leaving more often than entering ends the process. A task enters and leaves by itself if its
+// tn_task_desc names the group.
 TN_API tn_status tn_group_enter(tn_object* group, tn_error** error) TN_NOEXCEPT;
 TN_API tn_status tn_group_leave(tn_object* group, tn_error** error) TN_NOEXCEPT;
 

@@ -1,4 +1,4 @@
-// Group, which waits for many tasks, and Awaitable, which it shares with Future.
+// Group, which waits for many tasks, and Awaitable, the base class of Group and Future.
 #pragma once
 
 #include <tenon/group.h>
@@ -54,8 +54,8 @@ public:
 
     static constexpr const char* tenon_type() noexcept { return TN_TYPE_GROUP; }
 
-    // Submits `task` to `queue`, and counts it until it has run and been destroyed. An exception
-    // from the task goes to the runtime's error handler.
+    // Submits `task` to `queue`, and counts it as unfinished work of this group until it has run
+    // and been destroyed. An exception from the task goes to the runtime's error handler.
     template <class F> TN_HIDDEN void async(const Queue& queue, F task) const {
         detail::TaskOf<F>::submit(task, 0, require(), tn_queue_async, queue.handle());
     }

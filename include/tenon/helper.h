@@ -9,9 +9,9 @@
 
 TN_BEGIN_C
 
-// Promises that a helper can make to generated code. Write them after the signature, in lower case
-// and without the prefix: "u64(env, u64) no_read_globals". "Globals" are the variables declared
-// with tn_code_cache_add_global.
+// These flags are promises about what a helper does, which let generated code do less work around a
+// call. Write them after the signature, in lower case and without the prefix: "u64(env, u64)
+// no_read_globals". "Globals" are the variables declared with tn_code_cache_add_global.
 #define TN_HELPER_NO_WRITE_GLOBALS 1u
 #define TN_HELPER_NO_READ_GLOBALS 2u // Implies NO_WRITE_GLOBALS.
 // The helper changes nothing and never raises an error. Implies NO_WRITE_GLOBALS.
@@ -25,12 +25,13 @@ typedef struct tn_helper_desc {
     const char* signature;
     // The code to call. It must not throw; to fail, it calls tn_raise and returns any value.
     tn_fn call;
-    // The address by which tn_runtime_helper_of finds the helper. If null, `call` is used.
+    // The address under which tn_runtime_helper_of finds the helper, such as that of the function
+    // that `call` wraps. If null, `call` is used.
     tn_fn function;
 } tn_helper_desc;
 
-// These add a helper, copying `desc`: from a running export, or as a helper of the host in one
-// runtime only.
+// These add a helper, copying `desc`. Call tn_registrar_add_helper from an export function
+// (tn_export::run). tn_runtime_add_helper adds a helper of the host to one runtime only.
 TN_API void tn_registrar_add_helper(tn_registrar* registrar,
                                     const tn_helper_desc* desc) TN_NOEXCEPT;
 TN_API tn_status tn_runtime_add_helper(tn_runtime* runtime, tn_module* module,
@@ -44,8 +45,8 @@ typedef struct tn_helper tn_helper;
 // first use of the helper loads its plugin, and the handle follows reloads. They return
 // TN_NOT_FOUND, or TN_AMBIGUOUS if two plugins use the name.
 //
-// Unless `signature` is null, a helper with other types gives TN_MISMATCH, now and after each
-// reload. Checking the signature counts as a use.
+// Unless `signature` is null, the helper must have those argument and result types, now and after
+// each reload, or the result is TN_MISMATCH. Checking the signature loads the helper's plugin.
 TN_API tn_status tn_runtime_helper(tn_runtime* runtime, const char* name, const char* signature,
                                    tn_helper** helper, tn_error** error) TN_NOEXCEPT;
 TN_API tn_status tn_plugin_helper(const tn_plugin* plugin, const char* name, const char* signature,
@@ -71,9 +72,11 @@ typedef struct tn_helper_code {
     const char* plugin;    // The plugin's name; empty for a helper of the host.
     const char* signature; // In canonical form, without type aliases or flags.
     const tn_prototype* prototype;
-    uint32_t flags;    // TN_HELPER_ flags, including the implied flags.
-    tn_fn call;        // Call it only between tn_helper_enter and tn_leave.
-    const void* owner; // One tn_helper_enter covers all helpers with the same owner.
+    uint32_t flags; // TN_HELPER_ flags, including the implied flags.
+    tn_fn call;     // Call it only between tn_helper_enter and tn_leave.
+    // Identifies the loaded code that contains the helper. After one tn_helper_enter, you may call
+    // every helper that has the same `owner`.
+    const void* owner;
 } tn_helper_code;
 
 // Gets the helper's current code, and keeps it mapped. `code` and all that it points to stay valid
@@ -85,8 +88,8 @@ TN_API void tn_helper_unpin(const tn_helper_code* code) TN_NOEXCEPT; // Ignores 
 // Begins a call of the helper, as tn_enter does for an object. End the call with tn_leave.
 TN_API tn_frame* tn_helper_enter(const tn_helper_code* code, tn_error** error) TN_NOEXCEPT;
 
-// Returns true if the helper's plugin has got new code since tn_helper_pin. No reload can change
-// the answer between tn_helper_enter and tn_leave.
+// Returns true if the helper's plugin has been given new code, as by a reload, since tn_helper_pin
+// returned `code`. No reload can change the answer between tn_helper_enter and tn_leave.
 TN_API bool tn_helper_is_stale(const tn_helper_code* code) TN_NOEXCEPT;
 
 TN_END_C

@@ -20,8 +20,9 @@
 // the caller, or throws if the method is pure virtual. Ref::has tells whether the method is there.
 #define TENON_OPTIONAL(method) (method)
 
-// Defines the struct that lists an interface's methods. It is a specialisation of a template
-// because `Interface` may be a qualified name, which cannot be pasted into an identifier.
+// Defines `Holder<Interface>`, the struct that lists an interface's methods. It is a template
+// specialisation, rather than a struct named after the interface, because `Interface` may be a
+// qualified name, which cannot be pasted into an identifier.
 #define TENON_DETAIL_INTERFACE(Holder, Interface, name, ...)                                       \
     template <class> struct Holder;                                                                \
     template <> struct Holder<Interface> {                                                         \

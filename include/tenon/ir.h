@@ -43,9 +43,10 @@ typedef enum tn_condition {
     TN_CONDITION_MAX = 0x7fffffff
 } tn_condition;
 
-// The IR's operations. A comment lists the operands of its operation and of the similar operations
-// below it. `d` is the destination, a temporary or a global. Unless stated otherwise, d, a and b
-// are all i32 or all i64. No result is undefined, and overflow wraps around.
+// The IR's operations. A list such as "d, a, b" at the start of a comment gives the operation's
+// operands, in order. An operation without such a list takes the same operands as the one above it.
+// `d` is the destination, a temporary or a global. Unless stated otherwise, d, a and b are all i32
+// or all i64. No result is undefined, and overflow wraps around.
 typedef enum tn_op {
     TN_OP_MOVE = 0, // d, a. Both have the same type, which may be any type.
 
@@ -54,9 +55,10 @@ typedef enum tn_op {
     TN_OP_MUL = 3,
     TN_OP_MUL_HIGH = 4, // Gives the upper half of the double-width product.
     TN_OP_MUL_HIGH_U = 5,
-    TN_OP_DIV = 6, // Rounds towards zero. a / 0 has all bits set, and MIN / -1 is MIN.
+    // Rounds towards zero. a / 0 gives all bits set, and the lowest integer / -1 gives itself.
+    TN_OP_DIV = 6,
     TN_OP_DIV_U = 7,
-    TN_OP_REM = 8, // The result has the sign of a. a % 0 is a, and MIN % -1 is 0.
+    TN_OP_REM = 8, // The remainder has the sign of a. a % 0 is a, and the lowest integer % -1 is 0.
     TN_OP_REM_U = 9,
     TN_OP_AND = 10,
     TN_OP_OR = 11,
@@ -70,7 +72,8 @@ typedef enum tn_op {
     TN_OP_NEG = 18, // d, a
     TN_OP_NOT = 19,
 
-    // d, a, each i32 or i64. Extends the low bits of a, read as the named type.
+    // d, a, each i32 or i64. Sets d to the low 8, 16 or 32 bits of a, sign-extended by the _I
+    // operations and zero-extended by the _U operations.
     TN_OP_EXTEND_I8 = 20,
     TN_OP_EXTEND_U8 = 21,
     TN_OP_EXTEND_I16 = 22,
@@ -79,9 +82,9 @@ typedef enum tn_op {
     TN_OP_EXTEND_U32 = 25,
 
     TN_OP_BITCAST = 26, // d, a. Their types may differ, but must have the same size.
-    TN_OP_ADVANCE = 27, // d: ptr, a: ptr, bytes: i64
-    TN_OP_PAIR = 28,    // d: i128, low: i64, high: i64
-    TN_OP_LOW = 29,     // d: i64, a: i128
+    TN_OP_ADVANCE = 27, // d: ptr, a: ptr, bytes: i64. Sets d to a + bytes.
+    TN_OP_PAIR = 28,    // d: i128, low: i64, high: i64. Joins two halves into d.
+    TN_OP_LOW = 29,     // d: i64, a: i128. LOW and HIGH set d to that half of a.
     TN_OP_HIGH = 30,
 
     TN_OP_COMPARE = 31, // d, condition, a, b. Sets d, which is i32 or i64, to 1 or 0.
@@ -103,7 +106,7 @@ typedef enum tn_op {
 
     TN_OP_LABEL = 44,  // label. Places the label at this point of the block.
     TN_OP_JUMP = 45,   // label
-    TN_OP_BRANCH = 46, // condition, a, b, label
+    TN_OP_BRANCH = 46, // condition, a, b, label. Jumps if the condition holds for a and b.
     TN_OP_EXIT = 47,   // value: i64. Ends the run.
     TN_OP_CHAIN = 48,  // key: i64. Continues in the cache's block with that key.
 
@@ -138,7 +141,8 @@ TN_API void tn_ir_free(tn_ir* ir) TN_NOEXCEPT; // Ignores null.
 TN_API void tn_ir_clear(tn_ir* ir) TN_NOEXCEPT;
 
 // If `error` is null, tn_ir_temp, tn_ir_label, tn_ir_emit and tn_ir_call record a failure in `ir`,
-// and tn_code_cache_compile returns it later. It is then enough to check that one call.
+// and tn_code_cache_compile returns it later. You then need to check only the result of
+// tn_code_cache_compile.
 
 // Creates a temporary: a variable that is zero when the block starts, and keeps its value across
 // calls of helpers.

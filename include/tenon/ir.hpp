@@ -8,10 +8,11 @@
 
 namespace tenon::jit {
 
-// A block under construction. Each operation's method appends it, and takes the destination first;
-// tn_op in ir.h defines the results. An operand of the wrong type does not compile, and any other
-// mistake throws an Error that gives the operation's position. Only one thread at a time may use an
-// Ir. It is move-only, keeps no plugin mapped, and may outlive its cache.
+// A block under construction. Methods such as add() append one operation to the block, and take the
+// destination first; tn_op in ir.h defines the results. An operand of the wrong type does not
+// compile, and any other mistake throws an Error that gives the operation's position. Only one
+// thread at a time may use an Ir. It is move-only, keeps no plugin mapped, and may outlive its
+// cache.
 class Ir {
 public:
     explicit Ir(const CodeCache& cache) : runtime_(cache.runtime_) {
@@ -132,8 +133,8 @@ public:
     void chain(Operand<I64> key) const { emit(TN_OP_CHAIN, key); }
 
     // Appends a call of a helper. The operands are the destination, unless the result is void,
-    // followed by the arguments. For a Helper<> without a signature, they must be Variables or
-    // Operands, and a mismatch throws instead of failing to compile.
+    // followed by the arguments. For a Helper<> without a signature, the operands must be Variables
+    // or Operands, and a mismatch throws instead of failing to compile.
     template <class Signature, class... O>
     void call(const Helper<Signature>& helper, const O&... operands) const {
         call_as(static_cast<Signature*>(nullptr), helper.handle(), operands...);
@@ -168,8 +169,8 @@ private:
         return type == TN_SCALAR_I128 ? 16 : type == TN_SCALAR_I32 || type == TN_SCALAR_F32 ? 4 : 8;
     }
 
-    // Returns the variant of an operation for the type Narrow. `first` is the variant for i8, which
-    // tn_op follows with those for u8, i16, u16, i32 and u32.
+    // Returns the variant of an operation for the integer type Narrow. `first` is the operation's
+    // i8 variant. In tn_op, the variants for u8, i16, u16, i32 and u32 come directly after it.
     template <class Narrow> static constexpr tn_op op_for_width(tn_op first) {
         static_assert(std::is_integral_v<Narrow> && sizeof(Narrow) <= 4,
                       "tenon: name an integer type of 8, 16 or 32 bits, or none for all of it");

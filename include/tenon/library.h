@@ -22,8 +22,8 @@ TN_API tn_status tn_library_load(const char* path, uint32_t flags, tn_library** 
 TN_API tn_library* tn_library_retain(tn_library* library) TN_NOEXCEPT;
 TN_API void tn_library_release(tn_library* library) TN_NOEXCEPT; // Retain and release ignore null.
 
-// Returns the path as it was given to tn_library_load, or "" if `library` is null. The text lives
-// as long as the reference.
+// Returns the path as it was given to tn_library_load, or "" if `library` is null. The text stays
+// valid while you hold a reference to `library`.
 TN_API const char* tn_library_path(const tn_library* library) TN_NOEXCEPT;
 
 // Returns true if the library, or a library that it depends on, has the symbol. Returns false if
@@ -32,7 +32,7 @@ TN_API bool tn_library_has_symbol(const tn_library* library, const char* name) T
 
 typedef struct tn_symbol {
     void* address;
-    tn_library* library; // A new reference. The address is valid until you release it.
+    tn_library* library; // A new reference, which keeps `address` valid until you release it.
 } tn_symbol;
 
 // Finds a symbol in the library or in those that it depends on, or returns TN_NOT_FOUND.

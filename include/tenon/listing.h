@@ -20,7 +20,8 @@ typedef struct tn_member_info {
     // The interface or type that declares the member; empty if it was added to a single object.
     const char* origin;
     const char* description;
-    tn_value default_value; // The default and the bounds are none where not given.
+    // A property's default, minimum and maximum. Each is TN_KIND_NONE if it was not declared.
+    tn_value default_value;
     tn_value minimum;
     tn_value maximum;
 } tn_member_info;
@@ -31,8 +32,9 @@ typedef struct tn_member_info {
 TN_API tn_status tn_type_members(const tn_type* type, const tn_member_info* const** list,
                                  tn_error** error) TN_NOEXCEPT;
 
-// Lists the members of the version of its type that the object runs, together with the properties,
-// links and children that were added to this object.
+// Lists the members of the object's type, together with the properties, links and children that
+// were added to this object. If a reload has left the object on old code, the list describes that
+// old version of the type.
 TN_API tn_status tn_object_members(tn_object* object, const tn_member_info* const** list,
                                    tn_error** error) TN_NOEXCEPT;
 

@@ -19,7 +19,8 @@ struct MemberInfo {
     bool readable;
     bool writable;
     bool stored;
-    Value default_value; // The default and the bounds are none where not given.
+    // A property's default, minimum and maximum. Each is an empty Value if it was not declared.
+    Value default_value;
     Value minimum;
     Value maximum;
 };

@@ -11,118 +11,140 @@ TN_BEGIN_C
 #define TN_TYPE_INTERFACE "tenon.Interface" // Each child of this type declares an interface.
 #define TN_TYPE_BOXED "tenon.Boxed"         // Its descendants describe boxed values.
 
-// The kinds of member. A comment starts with the fields of tn_member that the kind uses, if any.
+// The kinds of member that a type descriptor can list. The comments say which fields of tn_member
+// each kind uses.
 typedef enum tn_member_kind {
     // These kinds place the type in the hierarchy. Names are resolved at the type's first use.
-    TN_MEMBER_PARENT = 1, // name: the type that this type extends
-    // name, offset. A parent that is a C++ base class in the same binary. The parent's private data
-    // lies inside this type's private data, and this type constructs and destroys it.
+    TN_MEMBER_PARENT = 1, // This type extends the type called `name`.
+    // This type extends `name`, which is a C++ base class in the same binary. The parent's private
+    // data lies at `offset` inside this type's private data, and this type constructs and destroys
+    // it.
     TN_MEMBER_EMBEDDED_PARENT = 2,
     TN_MEMBER_ABSTRACT = 3,   // Only the type's descendants can have objects.
     TN_MEMBER_FINAL = 4,      // No type can extend this type.
     TN_MEMBER_RELOADABLE = 5, // A reload can move the type's objects to the new code.
-    // name. For an interface: a type or interface that every implementer must also have.
+    // Only for an interface: every type that implements it must also be, descend from or implement
+    // the type or interface called `name`.
     TN_MEMBER_PREREQUISITE = 6,
     TN_MEMBER_SINGLETON = 7, // The type has one object, which tn_type_singleton gives.
-    // name. Puts the type in a named set, to which a tn_class_loader can be limited.
+    // Puts the type in the set called `name`, to which a tn_class_loader can be limited.
     TN_MEMBER_MANIFEST = 8,
 
     // A fundamental type is the root of a hierarchy. It may list CLASSED, INSTANTIABLE, DERIVABLE
     // and DEEP_DERIVABLE, and those that it lists apply to all its descendants.
     TN_MEMBER_FUNDAMENTAL = 9,
-    TN_MEMBER_CLASSED = 10,        // Each of the types has a class struct.
-    TN_MEMBER_INSTANTIABLE = 11,   // The types can have objects. Requires CLASSED.
+    TN_MEMBER_CLASSED = 10,        // Each type in the hierarchy has a class struct.
+    TN_MEMBER_INSTANTIABLE = 11,   // Types in the hierarchy can have objects. Requires CLASSED.
     TN_MEMBER_DERIVABLE = 12,      // The fundamental type may have children.
-    TN_MEMBER_DEEP_DERIVABLE = 13, // Its children may have children too.
+    TN_MEMBER_DEEP_DERIVABLE = 13, // The fundamental type's children may have children too.
 
-    // These kinds reserve zeroed storage. A type's functions receive the object's state, unless the
-    // type lists only PRIVATE; then they receive the private data.
+    // These kinds reserve zeroed storage. A type's methods and hooks receive a pointer to the
+    // object's state. If the type lists PRIVATE but not STATE, they receive a pointer to its
+    // private data instead.
 
-    // size, alignment. The state, which starts with the parent's state. Size zero inherits.
+    // Gives the `size` and `alignment` of the object's state struct, which must start with the
+    // parent's state struct. A size of zero keeps the parent's size.
     TN_MEMBER_STATE = 14,
-    TN_MEMBER_PRIVATE = 15, // size, alignment. Data that belongs to this type alone.
-    // size. The class struct, which starts with the parent's or a tn_class. Size zero inherits.
+    // Gives the `size` and `alignment` of per-object data that only this type uses.
+    TN_MEMBER_PRIVATE = 15,
+    // Gives the `size` of the class struct, which must start with the parent's class struct or with
+    // a tn_class. A size of zero keeps the parent's size.
     TN_MEMBER_CLASS = 16,
 
-    // An object's hooks, in the order in which they run. call: void(void* state).
+    // An object's hooks, in the order in which they run. Each `call` is `void(void* state)`.
     //
     // CONSTRUCTOR, POST_INIT and START run root type first, and may raise an error; the others run
     // most derived type first. A reload runs neither POST_INIT nor UNPARENT. A hook runs on the
     // thread that triggers it. An error that has no caller goes to the runtime's error handler.
     TN_MEMBER_CONSTRUCTOR = 17,
-    TN_MEMBER_POST_INIT = 18, // The object is constructed, and tn_object_self returns it.
-    TN_MEMBER_START = 19,     // The object's settings have been applied, or a reload is ending.
-    TN_MEMBER_UNPARENT = 20,  // The object is about to leave its parent in the tree.
-    // The object is about to be destroyed or moved to new code. An error refuses the reload.
+    // Runs once the object is constructed; tn_object_self works from here on.
+    TN_MEMBER_POST_INIT = 18,
+    // Runs once a new object's initial properties are set, and at the end of a reload.
+    TN_MEMBER_START = 19,
+    TN_MEMBER_UNPARENT = 20, // Runs just before the object leaves its parent in the tree.
+    // Runs before the object is destroyed, or moved to new code by a reload. In a reload, an error
+    // from this hook makes the reload fail.
     TN_MEMBER_STOP = 21,
     TN_MEMBER_DESTRUCTOR = 22,
 
     // A reload calls SAVE on the old state, and RESTORE on the new state once the stored properties
-    // have been copied. Both run root type first, and may raise an error.
-    // call: void(void* state, tn_saved*)
+    // have been copied. Both run root type first, and may raise an error. Each `call` is
+    // `void(void* state, tn_saved*)`.
     TN_MEMBER_SAVE = 23,
     TN_MEMBER_RESTORE = 24,
 
-    // A class's hooks. call: void(void* target, void* data), data. The target is a class struct or,
-    // for an interface, a tn_table. Initialisers may raise an error. Finalisers run in the reverse
-    // order of the initialisers.
+    // A class's hooks. Each `call` is `void(void* target, void* data)`, and receives the member's
+    // `data`. The target is a class struct or, for an interface, a tn_table. Initialisers may raise
+    // an error. Finalisers run in the reverse order of the initialisers.
 
-    // Runs on this class and each descendant's or, for an interface, on each of its tables.
+    // Initialises the class struct of this type and of each descendant. For an interface, it
+    // initialises the table of default methods and each implementer's table.
     TN_MEMBER_BASE_INIT = 25,
-    // Runs on this class alone or, for an interface, on its table of default methods.
+    // Initialises the class struct of this type alone. For an interface, it initialises the table
+    // of default methods.
     TN_MEMBER_CLASS_INIT = 26,
     TN_MEMBER_CLASS_FINI = 27,
     TN_MEMBER_BASE_FINI = 28,
 
     // The "value table": the functions that create, copy and free the payload of a box. A type that
     // lists none of the three inherits its parent's.
-    TN_MEMBER_VALUE_INIT = 29, // call: void*(void). Optional. May raise an error.
-    TN_MEMBER_VALUE_COPY = 30, // call: void*(const void* data). May raise an error.
-    TN_MEMBER_VALUE_FREE = 31, // call: void(void* data)
+    TN_MEMBER_VALUE_INIT = 29, // `call` is `void*(void)`. It is optional, and may raise an error.
+    TN_MEMBER_VALUE_COPY = 30, // `call` is `void*(const void* data)`, and may raise an error.
+    TN_MEMBER_VALUE_FREE = 31, // `call` is `void(void* data)`.
 
-    // These kinds describe methods, with the fields name, text (the signature), call and invoke.
+    // These kinds describe methods. A method uses the fields `name`, `text` (its signature), `call`
+    // and `invoke`.
 
-    // name only. The type implements this interface. METHOD, FALLBACK, TABLE_INIT and TABLE_FINI
+    // The type implements the interface called `name`. METHOD, FALLBACK, TABLE_INIT and TABLE_FINI
     // belong to the INTERFACE that precedes them.
     TN_MEMBER_INTERFACE = 32,
-    TN_MEMBER_METHOD = 33,     // Replaces the parent's method or the interface's default.
-    TN_MEMBER_FALLBACK = 34,   // Is used only if there is no inherited or default method.
-    TN_MEMBER_TABLE_INIT = 35, // call: void(tn_table*, void* data), data. Runs after CLASS_INIT.
-    TN_MEMBER_TABLE_FINI = 36, // call: void(tn_table*, void* data), data. Finalises the table.
+    // Implements a method of the interface, replacing any inherited or default code.
+    TN_MEMBER_METHOD = 33,
+    TN_MEMBER_FALLBACK = 34, // Like METHOD, but used only if there is no inherited or default code.
+    // These initialise and finalise the type's table of methods for the interface. Each `call` is
+    // `void(tn_table*, void* data)`, and receives the member's `data`. TABLE_INIT runs after
+    // CLASS_INIT.
+    TN_MEMBER_TABLE_INIT = 35,
+    TN_MEMBER_TABLE_FINI = 36,
     // A method outside any interface, for dynamic calls. The type that declares an interface also
     // lists its methods with this kind, with default code or a null `call`.
     TN_MEMBER_OWN_METHOD = 37,
-    TN_MEMBER_OVERRIDE = 38, // Replaces every inherited method with that name.
+    TN_MEMBER_OVERRIDE = 38, // Replaces every inherited method called `name`.
 
     // These kinds describe properties. GETTER to MAXIMUM belong to the PROPERTY that precedes them.
-    TN_MEMBER_PROPERTY = 39, // name, text: the value's signature
-    TN_MEMBER_GETTER = 40,   // call: T(void* state), or invoke
-    TN_MEMBER_SETTER = 41,   // call: void(void* state, T), or invoke
-    // offset, size. A field that the runtime accesses directly, instead of a getter and a setter.
-    // If the field is a tn_value, the runtime clears it after the destructor.
+    TN_MEMBER_PROPERTY = 39, // Declares the property `name`; `text` is its type's signature.
+    TN_MEMBER_GETTER = 40,   // Reads the property through `call`, a `T(void* state)`, or `invoke`.
+    // Sets the property through `call`, a `void(void* state, T)`, or `invoke`.
+    TN_MEMBER_SETTER = 41,
+    // The property is a struct field of `size` bytes at `offset`, which the runtime accesses
+    // directly instead of through a getter and a setter. If the field is a tn_value, the runtime
+    // clears it after the destructor.
     TN_MEMBER_FIELD = 42,
-    TN_MEMBER_STORED = 43,  // A reload copies the property to the new state.
-    TN_MEMBER_DEFAULT = 44, // text, as for tn_value_parse. Is set after the constructor.
-    TN_MEMBER_MINIMUM = 45, // text: the lowest value allowed
-    TN_MEMBER_MAXIMUM = 46, // text: the highest value allowed
+    TN_MEMBER_STORED = 43, // A reload copies the property to the new state.
+    // `text` is the property's default, as for tn_value_parse. It is set after the constructor.
+    TN_MEMBER_DEFAULT = 44,
+    TN_MEMBER_MINIMUM = 45, // `text` is the lowest value that the property accepts.
+    TN_MEMBER_MAXIMUM = 46, // `text` is the highest value that the property accepts.
 
-    // Links are named references to other objects. They use name, and text: the type or interface
-    // that a target must have, or "" for any object.
+    // These declare a link called `name`, which is a reference to another object. `text` is the
+    // type or interface that a target must have, or "" for any object.
     TN_MEMBER_LINK = 47,
     TN_MEMBER_WEAK_LINK = 48,
-    // call: void(void* state, ref), or invoke. Raises an error to reject a link's new target.
+    // Checks each new target of the preceding link, and raises an error to reject it. Give either
+    // `call`, a `void(void* state, ref)`, or `invoke`.
     TN_MEMBER_LINK_CHECK = 49,
     TN_MEMBER_CHILD = 50, // Appears only in listings, never in descriptors.
 
-    // These kinds describe signals. FIRST_HANDLER and LAST_HANDLER are methods of the type, named
-    // after the signal, and replace the inherited handler of the same kind.
-    TN_MEMBER_SIGNAL = 51,        // name, text: the signature
-    TN_MEMBER_ACCUMULATOR = 52,   // call: a tn_accumulator for the preceding SIGNAL
+    // These kinds describe signals. FIRST_HANDLER and LAST_HANDLER give the type's own handler for
+    // a signal. They use the same fields as a method, with the signal's name as `name` and its
+    // signature as `text`. Each replaces the inherited handler of the same kind.
+    TN_MEMBER_SIGNAL = 51,        // Declares the signal `name`; `text` is its signature.
+    TN_MEMBER_ACCUMULATOR = 52,   // `call` is a tn_accumulator for the preceding SIGNAL.
     TN_MEMBER_FIRST_HANDLER = 53, // Runs before the connected handlers.
     // Runs after the connected handlers, but before those with TN_CONNECT_AFTER.
     TN_MEMBER_LAST_HANDLER = 54,
 
-    // text. Describes the preceding method, property, link or signal, or else the type itself.
+    // `text` describes the preceding method, property, link or signal, or else the type itself.
     TN_MEMBER_DESCRIPTION = 55,
     TN_MEMBER_MAX = 0x7fffffff
 } tn_member_kind;

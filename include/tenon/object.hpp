@@ -174,8 +174,9 @@ public:
     // Signals. Handlers run on the emitting thread, unless they were connected with a queue. An
     // exception from a handler on that thread ends the emission, and emit() throws it as an Error.
 
-    // Emits the signal S. Returns the accumulator's total, or else the last handler's result, or a
-    // default-constructed result if no handler ran.
+    // Emits the signal S. Returns the handlers' combined result if the signal has an accumulator,
+    // and otherwise the last handler's result. If no handler ran, the result is
+    // default-constructed.
     template <class S, class... A> TN_INLINE typename S::Result emit(const A&... arguments) const {
         return S::emit(object_, {}, arguments...);
     }
@@ -196,9 +197,9 @@ public:
             arguments...);
     }
 
-    // Connects a callable, which is kept as a Function until it is disconnected. It may omit the
-    // signal's trailing arguments. Throws if the object has no such signal, or the handler does not
-    // fit it.
+    // Connects a callable, which is kept as a Function until it is disconnected. The callable may
+    // omit the signal's trailing arguments. Throws if the object has no such signal, or the handler
+    // does not fit it.
     template <class S, class F>
     Connection connect(F handler, const ConnectOptions& options = {}) const {
         using Whole = Function<typename S::Signature>;
@@ -213,8 +214,8 @@ public:
         return connect_handler(signal, function.handle(), nullptr, options);
     }
 
-    // Connects a method of `target`. The connection does not keep the target alive, and survives
-    // the target's reloads.
+    // Connects the signal to the method of `target` that is called `method`. The connection does
+    // not keep the target alive, and survives the target's reloads.
     Connection connect(detail::Name signal, const Object& target, detail::Name method,
                        const ConnectOptions& options = {}) const {
         if (!method.c_str()) throw Error(TN_INVALID_ARGUMENT, "the method's name is null");

@@ -31,9 +31,9 @@ TN_API tn_status tn_object_set_text(tn_object* object, const char* property, con
 TN_API tn_status tn_object_notify(tn_object* object, const char* property,
                                   tn_error** error) TN_NOEXCEPT;
 
-// Freezing holds back the object's TN_SIGNAL_NOTIFY on all threads, and freezes nest. The last thaw
-// emits the signal once for each changed property, in the order of their first changes. Thawing an
-// object that is not frozen returns TN_WRONG_STATE.
+// Freezing an object holds back its TN_SIGNAL_NOTIFY on all threads. Each freeze needs its own
+// thaw. The last thaw emits the signal once for each changed property, in the order of their first
+// changes. Thawing an object that is not frozen returns TN_WRONG_STATE.
 TN_API tn_status tn_object_freeze_notify(tn_object* object, tn_error** error) TN_NOEXCEPT;
 TN_API tn_status tn_object_thaw_notify(tn_object* object, tn_error** error) TN_NOEXCEPT;
 

@@ -15,7 +15,8 @@ typedef enum tn_priority {
     TN_PRIORITY_MAX = 0x7fffffff
 } tn_priority;
 
-// The queue's tasks may overlap. Without this flag they run one at a time, in order.
+// A flag for tn_queue_desc: the queue's tasks may overlap. Without it they run one at a time, in
+// order.
 #define TN_QUEUE_CONCURRENT 1u
 #define TN_QUEUE_INACTIVE 2u // The queue runs nothing before tn_dispatch_activate.
 
@@ -23,7 +24,8 @@ typedef struct tn_queue_desc {
     size_t size;       // sizeof(tn_queue_desc)
     const char* label; // A name for the queue, which is copied. May be null.
     uint32_t flags;
-    // A tn_priority. The queue starts by targeting the global queue of this priority.
+    // A tn_priority. The new queue runs its work on the global queue of this priority, until
+    // tn_object_set_queue gives it another target.
     int32_t priority;
 } tn_queue_desc;
 
@@ -47,13 +49,13 @@ TN_API const char* tn_queue_label(const tn_object* queue) TN_NOEXCEPT;
 // false for a global queue.
 TN_API bool tn_queue_is_current(const tn_object* queue) TN_NOEXCEPT;
 
-// The task waits for earlier tasks, runs alone, and delays later tasks. Global queues ignore this
-// flag.
+// A flag for a task: it waits for the queue's earlier tasks, runs alone, and delays later tasks.
+// Global queues ignore this flag.
 #define TN_TASK_BARRIER 1u
 
-// The task's context points into no object's state. Without this flag, a task submitted by an
-// object's code keeps that object alive, counts as the object's code, and must finish before a
-// reload can move the object to new code.
+// A flag for a task: it promises that the task's context does not point into any object's state.
+// Without this flag, a task submitted by an object's code keeps that object alive, counts as the
+// object's code, and must finish before a reload can move the object to new code.
 #define TN_TASK_DETACHED 2u
 
 // The size in bytes of the storage inside a task, which is aligned to 8; see tn_task_desc::move.
@@ -67,12 +69,13 @@ typedef struct tn_task_desc {
     tn_module* module;
     uint32_t flags;
     void (*run)(void* context);
-    // Is called after `run`, or instead of it if the task is dropped. May be null.
+    // Frees the context. It is called after `run`, or instead of `run` if the task is dropped. May
+    // be null.
     void (*destroy)(void* context);
     void* context;
-    // If not null, is called during submission to build a context in `room`, the TN_TASK_ROOM bytes
-    // inside the task. `run` and `destroy` then receive `room`, which they must not free, and the
-    // caller keeps ownership of `context`.
+    // Lets a small context live inside the task. If not null, it is called during submission to
+    // move `context` into `room`, the TN_TASK_ROOM bytes inside the task. `run` and `destroy` then
+    // receive `room`, which they must not free, and the caller keeps ownership of `context`.
     void (*move)(void* room, void* context);
     // If not null, a group that counts the task from submission until the task is destroyed.
     tn_object* group;
@@ -88,9 +91,9 @@ TN_API tn_status tn_queue_after(tn_object* queue, int64_t delay_ns, const tn_tas
                                 tn_error** error) TN_NOEXCEPT;
 
 // Runs `run` on the queue, waits for it, and returns any error that it raised. `flags` may be
-// TN_TASK_BARRIER. If the queue's target is a global queue, `run` runs on this thread. Waiting for
-// a queue that this thread occupies exclusively, or for a queue that targets such a queue, would
-// deadlock, and ends the process.
+// TN_TASK_BARRIER. If the queue's target is a global queue, `run` runs on this thread. If this
+// thread is already running a task that has the queue or one of its targets to itself, as any task
+// of a serial queue does, the call would deadlock, so it ends the process.
 TN_API tn_status tn_queue_sync(tn_object* queue, uint32_t flags, void (*run)(void* context),
                                void* context, tn_error** error) TN_NOEXCEPT;
 
@@ -114,8 +117,8 @@ TN_API tn_status tn_queue_set_local(tn_object* queue, const void* key, void* val
 TN_API void* tn_queue_local(tn_object* queue, const void* key) TN_NOEXCEPT;
 
 // Waits up to the timeout for work on the main queue, and runs the pending work on this thread.
-// Unless `found` is null, it says whether there was any work. Returns TN_WRONG_STATE if another
-// thread is draining the queue, or if the caller is one of the queue's tasks.
+// Unless `found` is null, `*found` says whether there was any work. Returns TN_WRONG_STATE if
+// another thread is draining the queue, or if the caller is one of the queue's tasks.
 TN_API tn_status tn_queue_drain(tn_object* queue, int64_t timeout_ns, bool* found,
                                 tn_error** error) TN_NOEXCEPT;
 

@@ -100,7 +100,7 @@ public:
         : Base(owner.handle(), owner.slots_) {}
 
 #if !defined(__clang__) && __GNUC__ == 12 && defined(__OPTIMIZE__)
-    // Makes GCC 12 believe that the handle may point at the temporary Ref, so that
+    // This overload makes GCC 12 believe that the Borrowed may point at the temporary Ref, so that
     // -Wdangling-pointer reports a use after the Ref is destroyed. The branch is never taken.
     template <class Other>
         requires(std::is_void_v<I> || std::is_same_v<I, Other>)

@@ -23,9 +23,9 @@ TN_API void tn_runtime_release(tn_runtime* runtime) TN_NOEXCEPT; // Retain and r
 // retaining it. Returns null if no such code is running.
 TN_API tn_runtime* tn_runtime_current(void) TN_NOEXCEPT;
 
-// Adds a type of the host to this runtime only, copying `desc`. `type` may be null. Fails in a
-// plugin, whose types must all be in its manifest. Returns TN_ALREADY_EXISTS if the host already
-// has a type with that name.
+// Adds a type of the host to this runtime only, copying `desc`. Unless `type` is null, it receives
+// the new type. Fails in a plugin, whose types must all be in its manifest. Returns
+// TN_ALREADY_EXISTS if the host already has a type with that name.
 TN_API tn_status tn_runtime_add_type(tn_runtime* runtime, tn_module* module,
                                      const tn_type_desc* desc, const tn_type** type,
                                      tn_error** error) TN_NOEXCEPT;
@@ -58,10 +58,10 @@ TN_API tn_status tn_runtime_set_transform(tn_runtime* runtime, const char* signa
 TN_API tn_status tn_runtime_convert(tn_runtime* runtime, tn_value value, tn_shape shape,
                                     tn_value* converted, tn_error** error) TN_NOEXCEPT;
 
-// Sets the function that receives errors which have no caller, such as a destructor's. It is
-// `void(u32 code, str message)`, and is retained; null removes it. Without a handler, such errors
-// go to standard error. The handler runs on the thread where the error occurs, so calls may
-// overlap.
+// Sets the function that receives errors which have no caller, such as a destructor's. `function`
+// has the signature `void(u32 code, str message)`, and is retained; null removes the handler.
+// Without a handler, such errors go to standard error. The handler runs on the thread where the
+// error occurs, so calls may overlap.
 TN_API tn_status tn_runtime_set_error_handler(tn_runtime* runtime, tn_object* function,
                                               tn_error** error) TN_NOEXCEPT;
 

@@ -8,8 +8,8 @@
 TN_BEGIN_C
 
 // A set of named values. Besides what the save hooks put in, it holds each stored property that the
-// new code drops or gives another type. The reload fails if any value is left after the restore
-// hooks.
+// new code drops or gives another type. The reload fails unless the restore hooks take every value
+// out.
 typedef struct tn_saved tn_saved;
 
 // Adds a copy of `value` under `name`. Fails if the name is taken.

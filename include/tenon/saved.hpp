@@ -11,7 +11,7 @@ namespace tenon {
 
 // A set of named values, valid only inside the save or restore hook that receives it. Besides what
 // the save hooks put in, it holds each stored property that the new code drops or gives another
-// type. The reload fails if any value is left after the restore hooks.
+// type. The reload fails unless the restore hooks take every value out.
 class Saved {
 public:
     // Wraps a pointer from the C API, without taking ownership.

@@ -32,8 +32,9 @@ typedef struct tn_prototype {
     const tn_scalar* arguments;
     // For a variadic function, the number of arguments before the `...`; otherwise zero.
     size_t fixed;
-    // If not zero, the index of the argument before which one integer register is skipped. Clang 18
-    // and 19 skip a register when an i128 does not fit in the registers that are left.
+    // Usually zero. Otherwise the caller must leave one integer register unused before the argument
+    // with this index. Functions built by Clang 18 and 19 expect that when an i128 argument does
+    // not fit in the one register that is left.
     size_t gap;
 } tn_prototype;
 

@@ -18,8 +18,9 @@ inline Type self_type() noexcept {
     return Type(klass ? klass->type : nullptr);
 }
 
-// Returns the running object with the methods that `ancestor` has for I. An override uses this to
-// call the method of an ancestor that is not a C++ base class:
+// Returns a Ref to the object whose code is running. Calls through that Ref reach the
+// implementation of I that the type `ancestor` has, even where it is overridden. An override uses
+// this to call the method of an ancestor that is not a C++ base class:
 //
 //     tenon::inherited<Speaker>("zoo.Animal")->speak()
 template <class I> Ref<I> inherited(detail::Name ancestor) {

@@ -6,7 +6,7 @@
 TN_BEGIN_C
 
 // Creates a semaphore with `units` units, from zero to 2^62. Releasing the last reference while the
-// semaphore has fewer units than that ends the process.
+// semaphore has fewer units than it started with ends the process.
 TN_API tn_status tn_semaphore_new(tn_runtime* runtime, int64_t units, tn_object** semaphore,
                                   tn_error** error) TN_NOEXCEPT;
 
@@ -15,7 +15,8 @@ TN_API tn_status tn_semaphore_new(tn_runtime* runtime, int64_t units, tn_object*
 TN_API tn_status tn_semaphore_wait(tn_object* semaphore, int64_t timeout_ns, bool* taken,
                                    tn_error** error) TN_NOEXCEPT;
 
-// Gives back a unit. Unless `woke` is null, it says whether a waiting thread received the unit.
+// Gives back a unit. Unless `woke` is null, `*woke` says whether a waiting thread received the
+// unit.
 TN_API tn_status tn_semaphore_signal(tn_object* semaphore, bool* woke,
                                      tn_error** error) TN_NOEXCEPT;
 

@@ -11,18 +11,18 @@
 
 TN_BEGIN_C
 
-// Every object has the signals "notify" and "destroyed", which only the runtime emits. If one of
-// their handlers fails, the error goes to the runtime's error handler and the emission continues.
-// void(str property): a property has changed. The signal's detail is the property's name.
+// Emitted when a property has changed, with the signature `void(str property)`. The property's name
+// is also the emission's detail, so a handler can be connected for that property alone.
 #define TN_SIGNAL_NOTIFY "notify"
-// void(): the object is being destroyed. Weak references are already null, but the state is intact.
+// Emitted as the object is being destroyed, with the signature `void()`. Weak references are
+// already null, but the state is intact.
 #define TN_SIGNAL_DESTROYED "destroyed"
 
-// Emits a signal, converting the arguments as tn_runtime_convert does. `detail`, which may be null,
-// also selects the handlers that were connected for that detail. Unless `result` is null, it
-// receives the accumulator's total, or else the last handler's result, or none if no handler ran. A
-// handler's error ends the emission and is returned. Returns TN_NOT_FOUND if there is no such
-// signal.
+// Emits a signal, converting the arguments as tn_runtime_convert does. `detail` is an optional
+// string: a handler that was connected with a detail runs only if that detail is given here. Unless
+// `result` is null, it receives the handlers' combined result if the signal has an accumulator, or
+// else the last handler's result, or none if no handler ran. A handler's error ends the emission
+// and is returned. Returns TN_NOT_FOUND if there is no such signal.
 TN_API tn_status tn_object_emit(tn_object* object, const char* signal, const char* detail,
                                 const tn_value* arguments, size_t count, tn_value* result,
                                 tn_error** error) TN_NOEXCEPT;
@@ -43,10 +43,11 @@ TN_API tn_status tn_emission_chain_up(tn_value* result, tn_error** error) TN_NOE
 
 #define TN_CONNECT_AFTER 1u
 
-// The handler runs later, with a copy of the arguments: on the connection's `queue`, or else on the
-// target object's queue, or else on the default queue. The signal must have no result and take no
-// buffer. Disconnecting drops the deliveries that have not begun, but destroying the emitter does
-// not. The handler's errors go to the runtime's error handler.
+// A flag for tn_connection_desc. The handler runs later, with a copy of the arguments: on the
+// connection's `queue`, or else on the target object's queue, or else on the default queue. The
+// signal must have no result and take no buffer. Disconnecting drops the deliveries that have not
+// begun, but destroying the emitter does not. The handler's errors go to the runtime's error
+// handler.
 #define TN_CONNECT_QUEUED 2u
 
 // Describes a connection. The handler is either a function or a method of a target object. It takes
@@ -68,15 +69,16 @@ typedef struct tn_connection_desc {
 // does not disconnect the handler.
 typedef struct tn_connection tn_connection;
 
-// Connects a handler to a signal of `object`. `connection` may be null. Returns TN_NOT_FOUND if
-// there is no such signal or method, and TN_MISMATCH if the handler does not fit the signal.
+// Connects a handler to a signal of `object`. Unless `connection` is null, it receives a handle to
+// the new connection. Returns TN_NOT_FOUND if there is no such signal or method, and TN_MISMATCH if
+// the handler does not fit the signal.
 TN_API tn_status tn_object_connect(tn_object* object, const tn_connection_desc* desc,
                                    tn_connection** connection, tn_error** error) TN_NOEXCEPT;
 
-// Tells whether tn_object_connect would accept a handler for a signal, given only the shapes of
-// their calls and the connection's `flags`. Returns TN_MISMATCH if the handler does not fit the
-// signal, and TN_INVALID_ARGUMENT if the signal cannot be queued or a shape is not a call's. Since
-// ABI 1.1.
+// Tells whether tn_object_connect would accept a handler for a signal, given only their parsed
+// signatures, `handler` and `signal`, and the connection's `flags`. Returns TN_MISMATCH if the
+// handler does not fit the signal, and TN_INVALID_ARGUMENT if the signal cannot be queued or a
+// shape is not a call's. Since ABI 1.1.
 TN_API tn_status tn_shape_check_handler(tn_shape signal, tn_shape handler, uint32_t flags,
                                         tn_error** error) TN_NOEXCEPT;
 

@@ -23,8 +23,9 @@ struct AnyQueue : Handle {
     AnyQueue(const Queue& queue) noexcept;
 };
 
-// The type in which an argument of type Given is passed to a parameter of type Declared. A number
-// keeps its own type, so that the runtime can reject a value that does not fit.
+// The type to which an argument of type Given is converted for a parameter of type Declared. This
+// is normally Declared. If both are numbers it is Given, so that the runtime can reject a value
+// that does not fit.
 template <class Declared, class Given>
 using PassedAs = std::conditional_t<Number<std::remove_cvref_t<Declared>> && Number<Given>, Given,
                                     std::remove_cvref_t<Declared>>;
@@ -71,8 +72,9 @@ private:
 };
 
 // Every object has the signals Notify and Destroyed, which only the runtime emits. Notify reports a
-// changed property, and has the property's name as its detail. During Destroyed, weak references
-// are already null but the object's state is still intact.
+// changed property, and has the property's name as its detail, so ConnectOptions::detail can select
+// one property. During Destroyed, weak references are already null but the object's state is still
+// intact.
 using Notify = Signal<TN_SIGNAL_NOTIFY, void(std::string_view property)>;
 using Destroyed = Signal<TN_SIGNAL_DESTROYED, void()>;
 
@@ -130,8 +132,8 @@ public:
     Block block() const noexcept { return Block(connection_); }
     bool is_connected() const noexcept { return tn_connection_is_connected(handle()); }
 
-    // adopt() takes ownership of a connection from the C API, and handle() lends the connection to
-    // it.
+    // adopt() takes ownership of a connection from the C API. handle() returns the pointer for the
+    // C API, without passing on ownership.
     static Connection adopt(tn_connection* connection) noexcept {
         Connection made;
         made.connection_ = Handle(connection);

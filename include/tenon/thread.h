@@ -1,8 +1,8 @@
 // Threads that are safe to use in a plugin. Any thread that holds a reference may call these
 // functions.
 //
-// A thread started here keeps its plugin mapped, but does not make a reload wait. The plugin's last
-// unload asks it to stop. If its body is a function that may point into an object (see
+// A thread started here keeps its plugin mapped, but does not make a reload wait. It is asked to
+// stop when the plugin is unloaded. If its body is a function that may point into an object (see
 // tn_function_new), the thread keeps that object alive, and must end before a reload can move the
 // object to new code. If the body is tied to no object, a reload asks the thread to stop.
 #pragma once

@@ -8,8 +8,8 @@
 namespace tenon {
 
 // A thread that, like std::jthread, is asked to stop and joined when its handle is destroyed. It
-// keeps its plugin mapped, but does not make a reload wait. The plugin's last unload asks it to
-// stop.
+// keeps its plugin mapped, but does not make a reload wait. It is also asked to stop when the
+// plugin is unloaded.
 //
 // A body that captures anything keeps the object that created it alive, and must end before a
 // reload can move that object to new code. Join such a thread in the object's stop hook.

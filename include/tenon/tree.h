@@ -26,8 +26,9 @@ TN_API void tn_object_unparent(tn_object* child) TN_NOEXCEPT;
 TN_API tn_object* tn_object_parent(tn_object* object) TN_NOEXCEPT;
 
 typedef struct tn_link_desc {
-    size_t size;        // sizeof(tn_link_desc)
-    const char* name;   // Has no slash. A trailing "[*]" gets the lowest free index.
+    size_t size; // sizeof(tn_link_desc)
+    // The link's name, without slashes. A trailing "[*]" gets the lowest free index.
+    const char* name;
     const char* target; // The type or interface that a target must have; null for any.
     // A weak link does not retain its target, and is unset when the target is destroyed.
     bool weak;

@@ -15,9 +15,10 @@ typedef struct tn_setting {
     tn_value value;
 } tn_setting;
 
-// Creates an object with one reference, applies the settings in order, and runs the start hooks.
-// Loads the type's plugin if that has only been scanned. Returns TN_WRONG_TYPE for an abstract type
-// or a singleton, and TN_NOT_FOUND if the plugin is neither loaded nor known from a scan.
+// Creates an object with one reference, sets the `count` properties in `settings` in order, and
+// runs the start hooks. Loads the type's plugin if that has only been scanned. Returns
+// TN_WRONG_TYPE for an abstract type or a singleton, and TN_NOT_FOUND if the plugin is neither
+// loaded nor known from a scan.
 //
 // Unless `view` is null, `slots` receives that interface's methods, as from tn_object_bind, and
 // lives as long as the object. The view is checked first, so a mismatch constructs nothing.
@@ -37,9 +38,9 @@ TN_API tn_status tn_type_singleton(const tn_type* type, tn_object** object,
                                    tn_error** error) TN_NOEXCEPT;
 
 // tn_type_auto_delete makes the type retain one of its objects until tn_type_destroy, or until the
-// type's plugin is unloaded. Calling it again changes nothing, and it fails for a singleton.
-// tn_type_destroy drops only the type's reference, and returns TN_WRONG_STATE if the type holds
-// none.
+// type's plugin is unloaded. Calling it twice for one object changes nothing, and it fails for a
+// singleton. tn_type_destroy drops only the type's reference, and returns TN_WRONG_STATE if the
+// type holds none.
 TN_API tn_status tn_type_auto_delete(const tn_type* type, tn_object* object,
                                      tn_error** error) TN_NOEXCEPT;
 TN_API bool tn_type_is_auto_deleted(const tn_type* type, const tn_object* object) TN_NOEXCEPT;

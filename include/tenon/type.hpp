@@ -127,7 +127,7 @@ public:
     explicit operator bool() const noexcept { return type_ != nullptr; }
     bool operator==(const Type& other) const noexcept { return type_ == other.type_; }
 
-    // The constructor wraps a type from the C API, and handle() lends the type to it.
+    // The constructor wraps a type from the C API, and handle() returns the pointer for the C API.
     explicit Type(const tn_type* type) noexcept
         : runtime_(detail::RuntimeHandle::share(tn_type_runtime(type))), type_(type) {}
     const tn_type* handle() const noexcept { return type_; }

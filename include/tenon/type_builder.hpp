@@ -19,7 +19,7 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
     // The type's place in the hierarchy.
 
     // Extends a parent in any binary, which is looked up by name at the type's first use. The
-    // parent's state is separate from T.
+    // parent's data is stored separately, and is no part of T.
     constexpr auto extends(const char* parent) const {
         return add(detail::Member{TN_MEMBER_PARENT, parent});
     }
@@ -89,9 +89,10 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
         return add_hook<Hook>(TN_MEMBER_POST_INIT);
     }
 
-    // These add the hooks in which an object creates and cancels its timers, threads and
-    // connections of functions. The start hook runs once the settings are applied, and the stop
-    // hook before the object is destroyed. A reload stops the old state and starts the new state.
+    // These add the hooks in which an object creates and cancels its timers and threads, and
+    // connects and disconnects its lambdas or other function handlers. The start hook runs once the
+    // settings are applied, and the stop hook before the object is destroyed. A reload stops the
+    // old state and starts the new state.
     //
     // A Function created in the start hook does not keep the object alive. Both hooks run on the
     // thread that creates, releases, reloads, starts or stops the object. If the start hook throws,
@@ -99,8 +100,8 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
     template <auto Hook> constexpr auto on_start() const { return add_hook<Hook>(TN_MEMBER_START); }
     template <auto Hook> constexpr auto on_stop() const { return add_hook<Hook>(TN_MEMBER_STOP); }
 
-    // These add methods that take a tenon::Saved&, and carry data other than stored properties
-    // through a reload. If either hook throws, the reload fails.
+    // These add the hooks that carry data other than stored properties through a reload. Each Hook
+    // is a method that takes a tenon::Saved&. If either hook throws, the reload fails.
     template <auto Hook> constexpr auto on_save() const {
         return add_saved_hook<Hook>(TN_MEMBER_SAVE);
     }
@@ -115,8 +116,9 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
 
     // Properties.
 
-    // Adds a property for a data member, which a reload carries over, or a read-only property for a
-    // const data member or a getter. It is accessed on the caller's thread, without a lock.
+    // Adds a property. If Source is a data member, the property is writable and a reload carries
+    // its value over. If Source is a const data member or a getter, the property is read-only. It
+    // is accessed on the caller's thread, without a lock.
     template <auto Source> constexpr auto property(const char* property_name) const {
         using Given = typename detail::GetterType<decltype(Source)>::Type;
         if constexpr (detail::MethodPointer<decltype(Source)> || std::is_const_v<Given>) {
@@ -327,8 +329,9 @@ template <class T> constexpr auto abstract_type(const char* name) {
     return detail::BuilderFactory::type<T>(name, detail::Member{TN_MEMBER_ABSTRACT});
 }
 
-// Declares the interface I to the runtime, which then lists it and checks its implementers. Only an
-// interface with prerequisites needs this.
+// Starts the description of a type that declares the interface I. The runtime then lists the
+// interface among its types, and checks the types that implement it. Only an interface with
+// prerequisites needs this.
 template <class I> constexpr auto interface_type() {
     return detail::BuilderFactory::interface_type(detail::MethodsOf<I>());
 }

@@ -157,9 +157,10 @@ TN_API tn_status tn_value_to_string(tn_value value, tn_value* text, tn_error** e
 TN_API tn_status tn_value_parse(const char* text, tn_shape shape, tn_value* value,
                                 tn_error** error) TN_NOEXCEPT;
 
-// Tells whether a property of that shape and range would accept the value, without needing an
-// object. A bound that is none is not checked. Returns TN_OUT_OF_RANGE if the value lies outside
-// the range, and fails as tn_value_convert does if it cannot be given the shape. Since ABI 1.1.
+// Tells whether a property of the type `shape`, with the bounds `minimum` and `maximum`, would
+// accept `value`, without needing an object. A bound that is none is not checked. Returns
+// TN_OUT_OF_RANGE if the value lies outside the bounds, and fails as tn_value_convert does if it
+// does not convert to `shape`. Since ABI 1.1.
 TN_API tn_status tn_value_check_range(tn_value value, tn_shape shape, tn_value minimum,
                                       tn_value maximum, tn_error** error) TN_NOEXCEPT;
 

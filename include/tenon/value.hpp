@@ -59,7 +59,8 @@ public:
     // Formats the value for people to read.
     std::string to_string() const;
 
-    // adopt() takes ownership of a value from the C API, and handle() lends the value to it.
+    // adopt() takes ownership of a value from the C API. handle() returns the tn_value for the C
+    // API, without passing on ownership.
     static Value adopt(tn_value owned) noexcept {
         Value value;
         value.value_ = owned;

@@ -33,8 +33,9 @@ struct CallSite {
                  (target && *target ? target : "null type"));
 }
 
-// Binds through the runtime after a miss in the class's cache, and throws on failure. `site.file`
-// is null for an implicit cast, whose error has no location.
+// Asks the runtime for the object's methods for the interface `view`, after the inline cache has
+// missed. Throws on failure. `site.file` is null for an implicit cast, whose error then has no
+// source location.
 TN_SLOW inline const tn_slot* bind_slow(tn_object* object, const tn_view* view, CallSite site) {
     const tn_slot* slots = nullptr;
     tn_error* error = nullptr;

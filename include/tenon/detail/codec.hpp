@@ -140,7 +140,8 @@ template <class T> struct SignatureWriter {
 
 inline constexpr std::size_t max_arguments = 12;
 
-// Is always true, but does not compile if a call has too many arguments.
+// Fails to compile if `count` is more arguments than a call may have. Otherwise returns true, so
+// that it can be used in a static_assert.
 template <std::size_t count> constexpr bool check_argument_count() {
     static_assert(count <= max_arguments, "tenon: a call takes 12 arguments at most");
     return true;

@@ -30,8 +30,9 @@ template <class T> TN_INLINE std::remove_cvref_t<T> from_wire(Wire<T> wire) {
         return CodecOf<T>::read(wire);
 }
 
-// Calls `call`, ends `frame`, and throws if the callee failed. Nothing may throw between the start
-// of the frame and this function, or the frame would never end.
+// Calls the function `call` with `state` and the converted arguments `wires`, ends the call with
+// tn_leave(frame), and throws if the callee failed. Nothing may throw between the creation of
+// `frame` and this function, or the frame would never end.
 template <class R, class... W>
 TENON_DETAIL_NO_SANITIZE_FUNCTION TN_INLINE R call_and_leave(tn_frame* frame, tn_fn call,
                                                              void* state, W... wires) {

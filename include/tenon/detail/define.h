@@ -59,8 +59,9 @@
         tn_registrar_add(registrar, TN_DESCRIBE(name, members)); \
     } \
     TN_DETAIL_QUEUE(id, TN_PHASE_TYPES, id)
-// A suffix for a helper's signature. Clang before 20 departs from the x86-64 ABI when an i128
-// argument does not fit in registers, so the runtime must know which version built the helper.
+// TN_DETAIL_COMPILER is appended to a helper's signature to tell the runtime that an old Clang
+// built the helper. Clang before 20 departs from the x86-64 ABI when an i128 argument does not fit
+// in registers, and the runtime must pass it the way that version expects.
 #if !defined(__clang__) || __clang_major__ >= 20
 #define TN_DETAIL_COMPILER
 #elif __clang_major__ >= 18

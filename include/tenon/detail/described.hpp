@@ -23,8 +23,9 @@ template <class Write> struct Description {
     bool is_complete;
 };
 
-// Converts to any type. If a struct can be initialised from its listed fields plus an AnyField, the
-// struct has a field that was not listed.
+// A placeholder that converts to any type, used to detect a field missing from TENON_STRUCT. If a
+// struct can be initialised from its listed fields plus an AnyField, it has a field that was not
+// listed.
 struct AnyField {
     template <class T> operator T() const;
 };

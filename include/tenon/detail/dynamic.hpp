@@ -31,8 +31,8 @@ template <class T> TN_INLINE tn_value lend_argument(const T& argument, Scratch& 
 
 template <std::size_t Count> using ArgumentArray = tn_value[Count > 0 ? Count : 1];
 
-// Makes a dynamic call through `call`, which takes the array of arguments, their count, the result
-// and the error.
+// Converts the C++ `arguments` to tn_values and calls `call(values, count, &result, &error)`.
+// Returns the result, or throws the error.
 template <class Call, class... A> TN_INLINE Value call_dynamic(Call call, const A&... arguments) {
     [[maybe_unused]] Scratch scratch;
     const ArgumentArray<sizeof...(A)> lent = {lend_argument(arguments, scratch)...};

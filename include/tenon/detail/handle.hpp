@@ -9,7 +9,8 @@
 
 namespace tenon::detail {
 
-// A smart pointer that owns one reference to something that the C API counts.
+// A smart pointer that owns one reference to a reference-counted T of the C API. Retain and Release
+// are the C functions that add and drop a reference.
 template <class T, auto Retain, auto Release> class Counted {
 public:
     Counted() = default;
@@ -41,8 +42,8 @@ public:
     template <class String>
         requires requires(const String& text) { text.c_str(); }
     Name(const String& text) noexcept : text_(text.c_str()) {}
-    // A string_view is not NUL-terminated, so it is copied into the default argument, which lasts
-    // until the end of the caller's statement.
+    // A string_view is not NUL-terminated, so it is copied into `copy`. That default argument is a
+    // temporary, which lasts until the end of the caller's statement.
     Name(std::string_view text, std::string&& copy = {}) : text_((copy = text).c_str()) {}
 
     const char* c_str() const noexcept { return text_; }

@@ -61,7 +61,8 @@ constexpr void write_helper_signature(const HelperDescription<Function>& helper,
 
 template <auto Function, class Use>
 TN_HIDDEN void with_descriptor(const HelperDescription<Function>& helper, Use use) {
-    char signature[160] = {}; // The longest signature, 12 i128 and all flags, has 128 bytes.
+    // The longest signature, with 12 i128 arguments and every flag, has 128 bytes.
+    char signature[160] = {};
     Writer out{signature};
     write_helper_signature(helper, out);
     use(tn_helper_desc{

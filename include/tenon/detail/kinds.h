@@ -15,6 +15,6 @@
     each(ACCUMULATOR) each(FIRST_HANDLER) each(LAST_HANDLER) each(DESCRIPTION)
 // clang-format on
 
-// Expands to the initialisers of an array of those names, indexed by tn_member_kind.
+// Expands to the initialisers of an array of strings that gives each tn_member_kind's name.
 #define TN_DETAIL_KIND_NAMES "", TN_DETAIL_KINDS(TN_DETAIL_KIND_NAME)
 #define TN_DETAIL_KIND_NAME(kind) #kind,

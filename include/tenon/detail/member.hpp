@@ -14,8 +14,9 @@ namespace tenon::detail {
 struct Member {
     using NumberText = char[32];
 
-    // Returns a member for a property's default or bound, which descriptors and manifests store as
-    // text.
+    // Returns a Member that holds `value` as a property's default, minimum or maximum, as `kind`
+    // says. A number is kept as bits until write_text() turns it into the text that descriptors and
+    // manifests store.
     template <class T> static constexpr Member literal(tn_member_kind kind, T value) {
         Member member{kind};
         if constexpr (std::is_convertible_v<T, const char*>) {

@@ -60,9 +60,9 @@ template <class T, auto Pointer> struct CallMember {
     }
 };
 
-// Calls T's implementation of one method of the interface I. The call skips virtual dispatch where
-// T's override can be named directly, which is safe because each C++ subclass of T has its own
-// thunks.
+// Calls T's implementation of one method of the interface I. If T itself declares the override, the
+// call skips virtual dispatch. That is safe because each exported C++ subclass of T gets its own
+// wrapper functions.
 template <class T, class I, class Method> struct CallOverride {
     using Declared = TraitsOf<Method, I>;
     static constexpr bool inherits_interface_body = requires {
@@ -118,8 +118,9 @@ TN_HIDDEN void call_saved_hook(void* state, tn_saved* values) noexcept {
     }
 }
 
-// get_property and set_property are the tn_invokers of a property. Accessors are only called
-// dynamically, so they need no typed thunk.
+// get_property and set_property read and write a property of a T, and have the signature of a
+// tn_invoker. Properties are only ever accessed through tn_values, so unlike methods they need no
+// wrapper with typed arguments.
 template <class T, auto Getter>
 TN_HIDDEN tn_value get_property(tn_fn, void* state, const tn_value*) noexcept {
     try {

@@ -18,8 +18,9 @@ TN_END_C
     tn_module TN_STATIC_PLUGIN; \
     TN_END_C
 
-// Follows the definition of a manifest note, and registers the note's records with this plugin. The
-// notes in the host's file do not say which linked plugin they belong to.
+// Write this macro directly after the definition of the manifest note `note`. It tells the runtime
+// at start-up that the note's records belong to this plugin. Several plugins may be linked into one
+// host, and the notes in the host's file do not say whose they are.
 #define TN_DETAIL_ANNOUNCE(note)                                                     \
     ;                                                                                \
     __attribute__((constructor)) static void TN_DETAIL_JOIN(note, _announce)(void) { \

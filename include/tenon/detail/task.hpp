@@ -38,8 +38,9 @@ template <class F> struct TN_HIDDEN TaskOf {
             delete static_cast<F*>(context);
     }
 
-    // Submits `task` through the C function `function`, which takes `args`, then the task's
-    // descriptor and the error.
+    // Builds a tn_task_desc for `task`, and submits it by calling
+    // `function(args..., &desc, &error)`. Throws if that fails. `group` is null, or a group that
+    // counts the task.
     template <class Function, class... Args>
     TN_INLINE static void submit(F& task, std::uint32_t flags, tn_object* group, Function function,
                                  Args... args) {
@@ -63,14 +64,15 @@ template <class F> struct TN_HIDDEN TaskOf {
     }
 };
 
-// Wraps a callable that the caller waits for. Control returns to the same binary, so the callable's
-// result may have any type, and its first exception is rethrown unchanged.
+// Adapts a callable for a C function that runs it and waits, such as tn_queue_sync. The callable
+// and the waiting caller are in the same binary, so the callable's result may have any type, and
+// the first exception that the callable throws is rethrown to the caller unchanged.
 template <class F, class... A> class TN_HIDDEN BlockingCall {
 public:
     explicit BlockingCall(F& code) noexcept : code_(code) {}
 
-    // Runs the callable through the C function `function`, which takes `args`, then a callback, its
-    // context and the error.
+    // Runs the callable by calling `function(args..., callback, context, &error)`, and throws if
+    // that fails.
     template <class Function, class... Args>
     TN_INLINE void pass_to(Function function, Args... args) {
         tn_error* error; // NOLINT(*-init-variables): set on failure.

@@ -61,8 +61,8 @@ template <std::size_t Size> struct Literal {
     char chars[Size] = {};
 };
 
-// A hidden copy of a Literal. Pointing at the template argument itself would create a symbol that
-// other binaries can see.
+// A copy of the string `Text` with hidden visibility. Pointing at the template argument itself
+// would create a symbol that other binaries can see.
 template <Literal Text> TN_HIDDEN inline constexpr auto text_of_literal = Text;
 
 template <class Source> constexpr std::size_t text_size(const Source& source) {
