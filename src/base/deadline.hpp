@@ -12,7 +12,8 @@ using Clock = std::chrono::steady_clock;
 
 inline constexpr Clock::time_point never = Clock::time_point::max();
 
-// Treats a negative value as zero, and caps a huge value so that adding it cannot overflow.
+// Converts a timeout to a duration. A negative timeout becomes zero, and a huge timeout is capped
+// so that adding it to the current time cannot overflow.
 inline Clock::duration duration_of(std::int64_t nanoseconds) noexcept {
     return std::chrono::nanoseconds(std::clamp<std::int64_t>(nanoseconds, 0, INT64_MAX / 4));
 }

@@ -8,7 +8,8 @@
 
 namespace tenon::core {
 
-// Fails if `desc` is null or too small. Fields that newer headers have added are ignored.
+// Returns `*desc`. Fails if `desc` is null or its `size` field is less than sizeof(Desc); `what`
+// names it in the error. A larger size is accepted, since newer headers may have added fields.
 template <class Desc> const Desc& require_descriptor(const Desc* desc, const char* what) {
     if (require(desc, what).size < sizeof(Desc))
         fail(TN_INVALID_ARGUMENT, "{} gives its size as {}, not {}", what, desc->size,

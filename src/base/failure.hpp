@@ -1,8 +1,9 @@
 // Throws and catches errors. Inside Tenon an error is an exception, and guard() turns the exception
 // into a status code at the boundary of the C API.
 //
-// The JIT and the command compile this module too, with TENON_PUBLIC_API_ONLY defined. They cannot
-// see inside a tn_error, and throw the public tenon::Error, as tenon::checked() does.
+// The JIT library and the `tenon` command compile this module too, with TENON_PUBLIC_API_ONLY
+// defined. They cannot see inside a tn_error, and throw the public tenon::Error, as
+// tenon::checked() does.
 #pragma once
 
 #include <string>

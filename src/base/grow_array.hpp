@@ -9,8 +9,9 @@
 
 namespace tenon::core {
 
-// An array of atomic pointers, initially null, in one allocation with its size. A block owns the
-// block that it replaced, which a reader may still be using. Sizes double, so all the old blocks
+// An array of atomic pointers, initially null, in one allocation with its size. To grow, a
+// container replaces its block with a bigger block. The new block owns the `previous` block and
+// keeps it allocated, because a reader may still be using it. Sizes double, so all the old blocks
 // together are smaller than the newest.
 template <class T> struct PointerBlock {
     struct Delete {
@@ -35,7 +36,8 @@ template <class T> struct PointerBlock {
     std::unique_ptr<PointerBlock, Delete> previous;
 };
 
-// Callers of set() must exclude each other with a lock. The array does not own what it points to.
+// A growing array of pointers. get() needs no lock, but callers of set() must exclude each other
+// with a lock. The array does not own what it points to.
 template <class T> class GrowArray {
     using Block = PointerBlock<T>;
 

@@ -10,8 +10,8 @@
 
 namespace tenon::core {
 
-// Writers must exclude each other with a lock. The table does not own its nodes, which must have a
-// member named `hash`.
+// A hash table of pointers to nodes. find() needs no lock, but writers must exclude each other with
+// a lock. The table does not own its nodes, which must have a member named `hash`.
 template <class Node> class HashIndex {
     using Block = PointerBlock<Node>;
 

@@ -7,8 +7,9 @@
 
 namespace tenon::core {
 
-// Each part's class derives from `Base`, and names its slot in a constant `key` of the enumeration
-// `Key`, whose last value is Count. Any thread may use the slots without a lock.
+// Holds at most one object, called a part, for each value of the enumeration `Key`, whose last
+// value must be Count. Each part's class derives from `Base`, and has a constant `key` that selects
+// its slot. Any thread may use the slots without a lock.
 template <class Base, class Key> class LazySlots {
 public:
     LazySlots() = default;
@@ -18,13 +19,13 @@ public:
         drain([](Base&) {});
     }
 
-    // Returns null if no part of that class has been made.
+    // Returns the part of class T, or null if it has not been made.
     template <class T> T* find() const noexcept {
         return static_cast<T*>(slots_[index<T>].load(std::memory_order_acquire));
     }
 
-    // Makes the part from `args` if there is none. If two threads race, the loser's part is
-    // dropped.
+    // Returns the part of class T, and constructs it from `args` if there is none yet. If two
+    // threads race to construct it, the loser's part is deleted.
     template <class T, class... Args> T& get(Args&... args) {
         if (T* const found = find<T>()) return *found;
         auto made = std::make_unique<T>(args...);

@@ -7,14 +7,16 @@
 namespace tenon::core::limits {
 
 inline constexpr std::size_t depth = 255; // A type has at most this many ancestors.
-// This limit applies to each of a type's state, private data and class struct.
+// A type's state, its private data and its class struct each have at most this many bytes.
 inline constexpr std::size_t storage_bytes = std::size_t{1} << 40;
 inline constexpr std::size_t interfaces = 256; // A type implements at most this many interfaces.
 inline constexpr std::size_t arguments = 12;   // A call takes at most this many arguments.
 inline constexpr std::size_t nesting = 64;     // Values and signatures nest at most this deep.
-inline constexpr std::size_t emission_depth = 256; // A thread nests at most this many emissions.
-inline constexpr std::size_t call_depth = 65536;   // A thread nests at most this many calls.
-inline constexpr std::size_t target_depth = 64; // A chain of targets has at most this many queues.
+// A thread nests at most this many emissions of signals.
+inline constexpr std::size_t emission_depth = 256;
+inline constexpr std::size_t call_depth = 65536; // A thread nests at most this many calls.
+// A chain of queues, each of which runs its work on the next, has at most this many queues.
+inline constexpr std::size_t target_depth = 64;
 // The thread pool has at most one worker for each core, and this many more.
 inline constexpr std::size_t extra_workers = 256;
 // A chain of dependencies has at most this many plugins.
@@ -26,7 +28,7 @@ inline constexpr std::size_t plugin_bytes = std::size_t{2} << 30;
 inline constexpr std::size_t jit_globals = 256;
 // A block of the JIT has at most this many operations, and as many temporaries and labels.
 inline constexpr std::size_t jit_block_items = 16384;
-// The struct that generated code runs on has at most this many bytes.
+// The environment, the user's struct that the JIT's code works on, has at most this many bytes.
 inline constexpr std::size_t jit_env_bytes = INT32_MAX;
 
 } // namespace tenon::core::limits

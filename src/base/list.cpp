@@ -8,7 +8,8 @@
 namespace tenon::core {
 namespace {
 
-using ListHeader = std::shared_ptr<const void>; // The header is stored just before the array.
+// Each list has a hidden header just before its array. The header keeps the items' owner alive.
+using ListHeader = std::shared_ptr<const void>;
 
 } // namespace
 

@@ -10,8 +10,9 @@
 
 namespace tenon::core {
 
-// Calls `visit` once for each word of a name of `size` bytes, with a function that loads that word
-// from a given name. The words may overlap. They cover every byte and read nothing past the end.
+// Splits a name of `size` bytes into machine words, and calls `visit(word)` for each. `word(name)`
+// loads that word from any name of this size. The words may overlap. They cover every byte and read
+// nothing past the end.
 template <class Visit> TN_INLINE void for_each_word(std::size_t size, Visit visit) noexcept {
     const auto load = [](auto word, const char* from) -> std::uint64_t {
         std::memcpy(&word, from, sizeof word);

@@ -11,7 +11,7 @@ constinit Immortal<HashIndex<const Interned>> interned_by_text;
 
 namespace {
 
-// Adding to either table needs this mutex. Reading needs no lock.
+// Adding to interned_by_text or interned_by_quark needs this mutex. Reading them needs no lock.
 constinit Mutex quarks_mutex;
 constinit Immortal<GrowArray<const Interned>> interned_by_quark;
 constinit tn_quark last_quark TENON_GUARDED_BY(quarks_mutex) = 0;

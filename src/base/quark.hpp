@@ -20,7 +20,7 @@ struct Interned : Named {
 // This table is initialised at compile time, so a look-up need not check that it exists.
 extern TN_HIDDEN constinit Immortal<HashIndex<const Interned>> interned_by_text;
 
-// Returns zero if `text` has never been interned.
+// Returns the quark for `text`, or zero if the text has never been interned.
 TN_INLINE tn_quark find_quark(std::string_view text) noexcept {
     const Interned* const found = find_named(interned_by_text.value, text);
     return found ? found->quark : 0;
@@ -32,8 +32,8 @@ tn_quark intern(std::string_view text);
 // unknown.
 const std::string& text_of(tn_quark quark) noexcept;
 
-// The base class of nodes that are found by quark. Quarks are consecutive numbers, so a quark
-// serves as its own hash.
+// The base class of HashIndex nodes that are found by quark, the number of an interned name. Quarks
+// are consecutive numbers, so a quark serves as its own hash.
 struct Keyed {
     const std::string& name() const noexcept { return text_of(quark()); }
     tn_quark quark() const noexcept { return static_cast<tn_quark>(hash); }

@@ -1,8 +1,10 @@
 // Hazard pointers: reading shared memory that another thread may retire, without a lock or an
 // atomic read-modify-write.
 //
-// A reader publishes an address and then checks that it is still current. A writer makes it stale
-// and then looks for readers. Each has a barrier in between, so at least one sees the other.
+// A reader publishes the address that it is about to use, and then checks that the shared pointer
+// still holds that address. A writer changes the shared pointer, and then looks for readers that
+// have published the old address. Each has a barrier between its two steps, so at least one sees
+// the other.
 #pragma once
 
 #include "base/platform/barrier.hpp"
@@ -10,11 +12,14 @@
 
 namespace tenon::core {
 
-// Says which barrier a reader needs after publishing an address. A thread that has pushed its frame
-// on the fast path knows that the process has membarrier, so it need only restrain the compiler.
+// Selects the barrier that Hazard::set uses after publishing an address. Light is always safe.
+// CompilerOnly is enough if the process has membarrier(2), which a thread knows when it has entered
+// its call on the fast path.
 enum class Barrier : std::uint8_t { Light, CompilerOnly };
 
-// Uses one of a frame's two hazard pointers. Destroy it before the frame ends.
+// A guard for one hazard pointer: the address given to set() is not freed until it is cleared. Each
+// running call (frame) has two hazard pointers, and `which` is 0 or 1. Destroy the guard before the
+// frame ends.
 class Hazard {
 public:
     Hazard(const tn_frame& frame, std::size_t which) noexcept : slot_(hazards_of(&frame)[which]) {}
@@ -35,15 +40,18 @@ private:
     std::atomic<const void*>& slot_;
 };
 
-// Guards the list of retired things that are still in use. It is held while their readers are
-// flagged, so a thread that sees its flag and sweeps finds the thing in the list.
+// Guards the list of Retirable objects that have been retired but that some thread still has as a
+// hazard. retire() holds it both while it flags those threads and while it adds the object to the
+// list. So a thread that sees its flag and calls sweep() is sure to find the object there.
 extern TN_HIDDEN constinit Mutex retired_mutex;
 
-// The base of things that hazard pointers protect. A reader must publish the address of this base.
+// The base class of objects that hazard pointers protect. Pass Hazard::set a pointer to this base,
+// not to the derived object, since the two addresses may differ.
 class Retirable {
 public:
-    // Calls dispose() now or, if a thread has this as a hazard, when that thread lets go. Pass
-    // false to skip the costly barrier when no other thread can have read it. Hold no lock.
+    // Calls dispose() now or, if a thread's hazard pointer points at this object, once no such
+    // pointer is left. Pass false for `seen_by_others` to skip a costly barrier when no other
+    // thread can have read the object's address. The caller must hold no lock.
     void retire(bool seen_by_others) noexcept;
 
     // Disposes of everything that has been retired and that no thread has as a hazard any more.

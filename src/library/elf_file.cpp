@@ -85,7 +85,8 @@ void ElfFile::check_segments() const {
     }
 }
 
-// Linkers put the section headers last, so a file whose end is still zeros has blank ones.
+// Reads and checks the section headers. Linkers put them at the end of the file, so in a file that
+// is only partly written they are missing or all zeros.
 void ElfFile::read_sections(const Elf64_Ehdr& header) {
     sections_.reserve(header.e_shnum);
     for (Elf_Scn* handle = nullptr; (handle = elf_nextscn(elf_.get(), handle));)

@@ -16,18 +16,20 @@ namespace tenon::core {
 class ElfFile {
 public:
     // Fails unless the file is a whole shared library for this processor. The dynamic linker trusts
-    // its input, and crashes on one that is cut short or ends in zeros. `file` must outlive this.
+    // its input, and crashes on a file that is cut short or ends in zeros. `file` must outlive the
+    // ElfFile.
     explicit ElfFile(const File& file);
 
-    // Checks the segments and the dynamic section too. Merely listing a plugin skips this, since it
-    // reads more of the file.
+    // Checks what loading needs beyond the constructor's checks: the segments and the dynamic
+    // section. Code that only lists plugins skips this, since it reads more of the file.
     void check_linkable() const;
 
-    // Makes all the checks on the file at `path`. Returns its soname, which may be empty.
+    // Opens the file at `path`, and makes the checks of both the constructor and check_linkable().
+    // Returns the library's soname, which may be empty.
     static std::string check(const std::string& path);
 
-    // Returns the contents of the notes with this owner and type, which live as long as the
-    // ElfFile. A section of less than `least_bytes` is not read.
+    // Returns the contents of the ELF notes that have this owner name and type. They live as long
+    // as the ElfFile. Note sections smaller than `least_bytes` are skipped without being read.
     std::vector<std::string_view> notes(std::string_view owner, std::uint32_t type,
                                         std::size_t least_bytes) const;
 
@@ -55,8 +57,8 @@ private:
     const File& file_;
     std::unique_ptr<Elf, int (*)(Elf*)> elf_;
 
-    // The file is known to be this long, because so much has been read. An extent that lies within
-    // it can be checked without a system call.
+    // A lower bound on the file's size: the end of the section headers, which have been read.
+    // check_extent() needs no system call for a range of bytes that ends within it.
     std::size_t least_size_ = 0;
     std::vector<Section> sections_;
 };

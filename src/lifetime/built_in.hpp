@@ -1,6 +1,6 @@
-// Functions, boxes and tasks are objects too, so that they pin the code that made them as cheaply
-// as an instance does. They have no type. Their state is one of the library's own classes, and lies
-// directly after the header.
+// Functions, boxes and tasks have the same header as instances of users' types, so they keep their
+// plugin mapped in the same cheap way. They have no tn_type. Their state is one of libtenon's own
+// C++ classes, and lies directly after the header.
 #pragma once
 
 #include "lifetime/arena.hpp"
@@ -8,21 +8,24 @@
 
 namespace tenon::core {
 
-// The room that each of those objects has for its state.
+// The number of bytes that a function, a box or a task has for its state, after its header.
 inline constexpr std::size_t built_in_state_bytes = 96;
 
-// The base of the states of functions and boxes. A task has no references, and frees itself.
+// The base class of the states of functions and boxes. Tasks do not use it, because a task is not
+// reference-counted and frees itself.
 class BuiltInState {
 public:
-    // Runs the user's clean-up code and then the state's own destructor, inside the object's gate.
+    // Runs the user's clean-up code and then the state's own destructor. `entry` is the call on the
+    // object within which this runs.
     virtual void destroy(const Entry& entry) noexcept = 0;
 
 protected:
     ~BuiltInState() = default;
 };
 
-// Returns an object with one reference. The caller must construct its state, and make it live or
-// give it to free_built_in(). Call both inside the arena's gate.
+// Allocates a function, a box or a task, with one reference. The caller must construct its state,
+// and then either set its phase to Live or pass it to free_built_in(). Both functions must be
+// called inside the arena's gate, that is, during a call that has entered `arena`.
 TN_INLINE Object& allocate_built_in(Arena& arena) {
     Object& object = arena.take_header();
     object.state = object.inline_state();
@@ -36,7 +39,8 @@ TN_INLINE void free_built_in(Arena& arena, Object& object) noexcept {
     arena.free_header(object);
 }
 
-// This is the deleter of the arenas of functions and boxes.
+// Destroys and frees a function or a box when its last reference is released. It is the `deleter`
+// of their arenas.
 void delete_built_in(Object& object) noexcept;
 
 } // namespace tenon::core

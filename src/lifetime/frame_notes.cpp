@@ -12,10 +12,13 @@ constinit thread_local std::size_t destructor_depth = 0;
 
 namespace {
 
-// Counts all that this thread has noted. Its attention bit is set while the count is not zero.
+// Counts the things that this thread must deal with as its calls end: raised errors, held
+// references and postponed releases. While the count is not zero, the flag attention::notes makes
+// tn_leave take its slow path.
 constinit thread_local std::size_t open_notes = 0;
 
-// The vector exists only while it has elements, so that a thread's exit has nothing to free.
+// The references whose release postpone_release() has put off. The vector exists only while it has
+// elements, so that a thread's exit has nothing to free.
 constinit thread_local std::vector<tn_object*>* postponed = nullptr;
 
 void open_note() noexcept {
@@ -38,7 +41,8 @@ bool hand_to_running_call(const tn_object* object) noexcept {
     const Thread& thread = *this_thread;
     for (const tn_frame* frame = tn_this_thread.top; frame != thread.frames;) {
         if ((--frame)->object != object) continue;
-        // If the call already has a reference, that keeps the object alive.
+        // If this call already holds a reference to the object, that reference keeps the object
+        // alive, and the caller can release its own.
         if (std::exchange(thread.note(frame).holds_object, true)) return false;
         open_note();
         return true;

@@ -11,11 +11,14 @@
 
 namespace tenon::core {
 
-// An object is built and destroyed only inside its gate. So a reload, which closes the gate, never
-// meets an object that is half built or half destroyed.
+// An object is constructed and destroyed only within a call that has entered its class's gate. A
+// reload closes that gate and waits for such calls, so it never meets an object that is half built
+// or half destroyed.
 struct Object : tn_object {
     enum class Phase : std::uint8_t {
-        Dead, // The header is free, or functions that the object made still refer to it.
+        // The header is unused, or its object is gone but functions that it created still point
+        // here.
+        Dead,
         Building,
         Live
     };
@@ -27,18 +30,21 @@ struct Object : tn_object {
     bool is_live() const noexcept { return phase.load(std::memory_order_relaxed) == Phase::Live; }
     void set_phase(Phase next) noexcept { phase.store(next, std::memory_order_relaxed); }
 
-    // A small state lies directly after its header. These two lead from each to the other.
+    // A small state is stored directly after its header. inline_state() returns that address, and
+    // around() returns the header for such an address.
     void* inline_state() noexcept { return this + 1; }
     static Object& around(const void* inline_state) noexcept {
         return static_cast<Object*>(const_cast<void*>(inline_state))[-1];
     }
 
-    // Gives up one reference and returns true, unless that is the only reference.
+    // Drops one reference and returns true if other references remain. If the caller's reference is
+    // the only one, leaves the count alone and returns false.
     bool release_if_shared() noexcept {
         return release_if_shared(references.load(std::memory_order_acquire));
     }
 
-    // Does the same, starting from a guess at the count. A guess above one may be wrong.
+    // Like release_if_shared(), but starts from `count` instead of loading the reference count. A
+    // `count` above one may be a wrong guess, which the compare-and-swap corrects.
     bool release_if_shared(std::uint32_t count) noexcept {
         while (count > 1)
             if (references.compare_exchange_weak(count, count - 1, std::memory_order_acq_rel))
@@ -47,12 +53,17 @@ struct Object : tn_object {
     }
 
     std::atomic<std::uint32_t> references = 0;
-    std::uint16_t slab_offset = 0; // The distance from the start of its slab, in 8-byte words.
+    // The header's distance from the start of the slab (block of memory) that contains it, in
+    // 8-byte words.
+    std::uint16_t slab_offset = 0;
     std::atomic<Phase> phase = Phase::Dead;
-    std::atomic<bool> is_immortal = false; // Its retains and releases need not balance.
+    // If true, no release destroys the object, so retains and releases need not balance.
+    std::atomic<bool> is_immortal = false;
     union {
-        tn_weak* side_table = nullptr; // It is made on demand, and set once, atomically.
-        Object* next_free;             // Links the header into a free list while it is unused.
+        // Holds the object's weak references and attachments. It is created on demand, and this
+        // pointer is set once, atomically.
+        tn_weak* side_table = nullptr;
+        Object* next_free; // Links the header into a free list while it is unused.
     };
 };
 

@@ -8,8 +8,8 @@
 
 namespace tenon::core {
 
-// Guards the lists in every module. It is constant-initialised, because a host's static
-// initialisers may run before this library's.
+// Guards the lists of exports and exit functions in every Module. It is constant-initialised,
+// because a host's static initialisers may run before this library's.
 extern TN_HIDDEN constinit Mutex modules_mutex;
 
 // This is how the library uses the reserved words of a tn_module.
@@ -23,22 +23,25 @@ struct __attribute__((may_alias)) Module {
 
     static Module& from(tn_module& module) noexcept { return reinterpret_cast<Module&>(module); }
 
-    // It is null until the loader has opened the plugin, and for a plugin linked into the program.
+    // The loaded plugin that this module belongs to. It is null until the loader has opened the
+    // plugin, and always for a plugin that is linked into the program.
     Owner* owner;
 
     // Static initialisers queue the binary's exports in this list.
     tn_export* first_export TENON_GUARDED_BY(modules_mutex);
     tn_export* last_export TENON_GUARDED_BY(modules_mutex);
 
-    // The latest exit function comes first. `earlier` links the modules that have exit functions.
+    // `exit_functions` lists this module's exit functions, newest first. The modules that have any
+    // form a list of their own, in which `earlier` points to the next module.
     ExitFunction* exit_functions TENON_GUARDED_BY(modules_mutex);
     Module* earlier TENON_GUARDED_BY(modules_mutex);
 };
 
 static_assert(sizeof(Module) <= sizeof(tn_module));
 
-// Returns the owner of `code`, which lies in `module`. Fails if that owner has been closed. If
-// `module` is null, the library that contains `code` is kept mapped for ever.
+// Returns the Owner, a loaded plugin or the host, of the function `code` in the binary `module`.
+// Fails if that plugin's code has been closed. A null `module` means the host, and the library that
+// contains `code` is then kept mapped for ever.
 Owner& owner_of_code(tn_module* module, tn_fn code);
 
 } // namespace tenon::core

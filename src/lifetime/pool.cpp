@@ -15,12 +15,13 @@ constexpr std::size_t largest_slab = std::size_t{64} << 10;
 
 } // namespace
 
-// The start of a slab. The slab's cells follow it in the same allocation.
+// The header of a slab: one allocation that holds many cells, each with room for one object. The
+// cells follow this header.
 struct alignas(16) Pool::Slab {
     std::list<Slab*>::iterator position;
     Object* first_free = nullptr;
     std::size_t cells = 0;
-    std::int64_t taken = 0; // Counts the cells that hold objects or lie in threads' caches.
+    std::int64_t taken = 0; // The number of cells that hold objects or are in threads' caches.
 };
 
 void Pool::fit(std::size_t state_size, std::size_t state_alignment) noexcept {
@@ -51,8 +52,9 @@ void Pool::add_slab() {
     const std::size_t cells =
         std::clamp(capacity_, fewest_cells, (largest_slab - sizeof(Slab) - 1) / stride);
     std::list<Slab*> node(1);
-    // One more byte keeps the end of the last cell from being the start of another allocation,
-    // which might be a state that would then be mistaken for that cell's inline state.
+    // Allocate one spare byte. If cells have no room for a state, the last cell's inline_state() is
+    // the end of the slab. Without the spare byte, a separately allocated state could start at that
+    // address, and be mistaken for an inline state.
     void* const memory = ::operator new(sizeof(Slab) + cells * stride + 1);
     Slab& slab = *new (memory) Slab{.position = node.begin(), .cells = cells};
     node.front() = &slab;
@@ -72,8 +74,9 @@ void Pool::free_slab(Slab& slab) const noexcept {
     ::operator delete(&slab);
 }
 
-// Another thread freed these cells, so they are in another processor's cache. A batch is an array,
-// not a linked list, so that all of its cells can be prefetched at once.
+// Refills `cache` with a batch of free cells that drain() has set aside, or returns false if there
+// is none. Another thread has usually freed those cells, so they are in another processor's cache.
+// A batch is an array, not a linked list, so that all its cells can be prefetched at once.
 bool Pool::refill_from_ready_batch(Cache& cache) noexcept {
     std::array<Object*, batch> cells; // NOLINT(*-member-init)
     {

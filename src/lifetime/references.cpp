@@ -9,9 +9,10 @@ namespace {
 // An immortal object's count starts here, far from both zero and overflow.
 constexpr std::uint32_t immortal_references = 1U << 30;
 
-// Holds the count that this thread's latest retain left. Reading a count just after an atomic
-// operation on it costs nearly as much as another such operation. So a release starts from this
-// guess, which its compare-and-swap checks. The object may be gone; only its address is compared.
+// Remembers the object that this thread last retained, and the reference count that resulted.
+// Reading a count just after an atomic operation on it costs nearly as much as another such
+// operation. So releasing that object starts from the remembered count, which its compare-and-swap
+// checks. The object may be gone; only its address is compared.
 constinit thread_local struct {
     const tn_object* object;
     std::uint32_t count;
@@ -30,8 +31,9 @@ void release(Object& object) noexcept {
     Arena::of(object).deleter(object);
 }
 
-// This is out of line so that the common release saves no register on the stack. An atomic
-// operation waits for every earlier store, so those stores would slow it down.
+// Releases a reference while this thread is inside a call. It is out of line so that the common
+// path of tn_object_release saves no register on the stack: an atomic operation waits for every
+// earlier store, so those stores would slow it down.
 TN_SLOW void release_in_call(Object& object) noexcept {
     if (!hand_to_running_call(&object)) release(object);
 }

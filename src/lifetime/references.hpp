@@ -14,8 +14,8 @@ void make_immortal(Object& object) noexcept;
 // often than it was retained meanwhile, it stays immortal.
 void make_mortal(Object& object) noexcept;
 
-// Call this when an object's count has reached either end of its range. If the object is immortal,
-// it puts the count back in the middle and returns true.
+// Call this when an object's reference count is about to reach zero or to overflow. If the object
+// is immortal, resets the count to a value far from both and returns true. Otherwise returns false.
 bool reset_if_immortal(Object& object) noexcept;
 
 } // namespace tenon::core

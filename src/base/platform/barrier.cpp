@@ -14,8 +14,8 @@ bool membarrier(int command) noexcept { return syscall(SYS_membarrier, command, 
 
 } // namespace
 
-// Register at start-up: that is quick while the process has one thread, and takes milliseconds
-// afterwards.
+// The process registers for membarrier(2) at start-up. Registering is quick while the process has
+// one thread, and takes milliseconds afterwards.
 const bool have_membarrier = !TENON_TSAN && membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
 
 void heavy_barrier() noexcept {

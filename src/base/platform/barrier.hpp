@@ -1,5 +1,6 @@
-// An asymmetric pair of memory fences. If each of two threads stores, calls one of the pair and
-// then loads, at least one thread sees the other's store. The light fence costs almost nothing.
+// An asymmetric pair of memory fences. Suppose that one thread stores, calls light_barrier() and
+// loads, while another stores, calls heavy_barrier() and loads. Then at least one of them sees the
+// other's store. The light fence costs almost nothing.
 #pragma once
 
 #include <atomic>
@@ -8,8 +9,8 @@
 
 namespace tenon::core {
 
-// This flag is false if the kernel lacks membarrier(2), and under ThreadSanitizer. Both barriers
-// are then full fences.
+// This flag is false if the kernel lacks membarrier(2), and under ThreadSanitizer. light_barrier()
+// and heavy_barrier() are then both ordinary full fences.
 extern TN_HIDDEN const bool have_membarrier;
 
 inline void light_barrier() noexcept {

@@ -39,13 +39,14 @@ private:
     File file_;
 };
 
-// Waits for many descriptors. A ready descriptor is reported once for each time that it is armed,
-// under a key that the caller chooses.
+// Waits for many descriptors, through epoll. Each is reported under a `key` that the caller
+// chooses. Once a descriptor has been reported as ready, it is not reported again until arm() is
+// called for it.
 class Poller {
 public:
     Poller();
 
-    // Adds and arms the descriptor. Returns false, and adds nothing, if the descriptor is always
+    // Starts to watch the descriptor. Returns false, and adds nothing, if the descriptor is always
     // ready, as a regular file is.
     bool add(int descriptor, Direction direction, std::uint64_t key) const;
     void arm(int descriptor, Direction direction, std::uint64_t key) const noexcept;
@@ -61,8 +62,8 @@ private:
 // Returns a duplicate of the descriptor. Fails unless the descriptor is open in `direction`.
 File duplicate(int descriptor, Direction direction);
 
-// Returns true once the descriptor is ready, is at the end of its file or has an error. May return
-// false before the deadline.
+// Waits until the descriptor is ready, is at the end of its file or has an error, and then returns
+// true. Returns false at the deadline, or earlier if the wait is interrupted.
 bool wait_until_ready(int descriptor, Direction direction, Clock::time_point deadline) noexcept;
 
 // Returns how many bytes can be read now, or nothing if the descriptor cannot tell.

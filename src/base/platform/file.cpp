@@ -26,7 +26,8 @@ struct stat status_of(int descriptor) {
 }
 
 FileStamp stamp_from(const struct stat& status) noexcept {
-    // The product wraps around for dates centuries away, which does no harm to a comparison.
+    // The time in nanoseconds wraps around for dates centuries away. That does no harm, because
+    // stamps are only compared for equality.
     const std::uint64_t modified = static_cast<std::uint64_t>(status.st_mtim.tv_sec) * 1000000000 +
                                    static_cast<std::uint64_t>(status.st_mtim.tv_nsec);
     return {status.st_dev, status.st_ino, static_cast<std::size_t>(status.st_size),
@@ -84,8 +85,9 @@ File File::sealed_copy(const FileStamp& expected, const std::string& label) cons
 }
 
 std::string File::path() const {
-    // Find the process's number by reading the link. A debugger would take /proc/self to mean
-    // itself, and getpid() may belong to another PID namespace than the mounted /proc.
+    // Get the process id from the link /proc/self. The path cannot contain /proc/self, which a
+    // debugger would take to mean the debugger's own process. getpid() will not do either, since
+    // the mounted /proc may belong to another PID namespace.
     std::array<char, 32> process{};
     if (readlink("/proc/self", process.data(), process.size() - 1) < 0)
         fail_errno("cannot read /proc/self, which loading a private copy needs");
@@ -97,8 +99,9 @@ std::optional<FileStamp> stamp_of(const std::string& path) noexcept {
     return stat(path.c_str(), &status) == 0 ? std::optional(stamp_from(status)) : std::nullopt;
 }
 
-// The kernel refuses a read lease while the file has a writer. A writer that arrives during the
-// lease causes a signal, so ask for SIGURG, which is ignored by default.
+// This asks for a read lease (F_SETLEASE), which the kernel refuses while any process has the file
+// open for writing. If a writer opens the file during the lease, the kernel sends this process a
+// signal, so F_SETSIG selects SIGURG, which is ignored by default.
 bool is_being_written(const std::string& path) noexcept {
     const File file(open(path.c_str(), for_reading));
     return fcntl(file.descriptor(), F_SETSIG, SIGURG) == 0 &&

@@ -32,8 +32,8 @@ public:
     }
     ~File();
 
-    // Adopts the descriptor that a system call has returned. If the call failed, fails with `doing`
-    // followed by the message for errno.
+    // Takes ownership of the descriptor that a system call has returned. If it is negative, throws
+    // an error whose message is `doing`, such as "cannot open it", followed by the text for errno.
     static File checked(int descriptor, const char* doing);
 
     // Opens a regular file for reading. Fails for any other kind of file, and never blocks on a
@@ -57,10 +57,11 @@ private:
     int descriptor_ = -1;
 };
 
-// Returns nothing if the path does not lead to a file.
+// Returns the stamp of the file at `path`, or nothing if the path does not lead to a file.
 std::optional<FileStamp> stamp_of(const std::string& path) noexcept;
 
-// Returns true if any process has the file open for writing, and false if the system will not say.
+// Returns true if any process has the file open for writing, and false if none has or the system
+// cannot tell.
 bool is_being_written(const std::string& path) noexcept;
 
 class Directory {
@@ -75,7 +76,8 @@ public:
 
     struct Entry {
         std::string name;
-        // True if the listing says that this is a regular file and no link, which saves an fstat.
+        // True if readdir reported a regular file, rather than a symbolic link or anything else.
+        // Opening the entry then needs no fstat to check its kind.
         bool is_regular;
     };
 

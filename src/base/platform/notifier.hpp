@@ -22,7 +22,8 @@ public:
     struct Notice {
         int watch;
         What what;
-        // Names the entry of a watched directory, or is empty for the watched file itself.
+        // The name of the file that has changed within a watched directory. It is empty if the
+        // change is to the watched file or directory itself.
         std::string entry;
     };
 
@@ -30,9 +31,9 @@ public:
 
     int descriptor() const noexcept { return file_.descriptor(); }
 
-    // Starts to watch a file, following symbolic links, and returns a number that is equal for all
-    // paths to that file. Returns nothing if the file is missing or may not be read. Asks for
-    // What::Written only if `contents` is true.
+    // Starts to watch a file, following symbolic links, and returns the watch's id, which is the
+    // same for all paths to that file. Returns nothing if the file is missing or may not be read.
+    // Asks for What::Written only if `contents` is true.
     std::optional<int> watch(const std::string& path, bool contents) const;
     void forget(int watch) const noexcept;
 

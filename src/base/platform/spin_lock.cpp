@@ -6,8 +6,8 @@
 
 namespace tenon::core {
 
-// Spins, then yields, then sleeps. The holder may have been preempted, and if its priority is
-// lower, only sleeping lets it run.
+// Waits for the lock by spinning, then yielding, then sleeping. The lock's holder may have been
+// preempted, and if its priority is lower than this thread's, only sleeping lets it run.
 void SpinLock::contend() noexcept {
     constexpr unsigned spins = 64;
     constexpr unsigned yields = 4096;

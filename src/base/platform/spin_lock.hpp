@@ -17,7 +17,8 @@ public:
     }
     void unlock() noexcept TENON_RELEASE() { locked_.store(false, std::memory_order_release); }
 
-    // Tells Clang that the lock is held, in a lambda whose caller it cannot see. Checks nothing.
+    // Tells Clang's thread-safety analysis that the lock is held. Use it in a lambda, where the
+    // analysis cannot see that the caller holds the lock. It checks nothing at run time.
     void assume_held() const noexcept TENON_LOCKING(assert_capability()) {}
 
 private:

@@ -13,8 +13,8 @@ class ThreadExitHook {
 public:
     explicit ThreadExitHook(void (*function)(void*));
 
-    // Has the function called with `argument` when the calling thread exits. The hook may be armed
-    // again while the thread is exiting.
+    // Arranges for the constructor's `function` to be called with `argument` when the calling
+    // thread exits. The hook may be armed again while the thread is exiting.
     void arm(void* argument) const;
 
 private:
