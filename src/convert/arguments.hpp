@@ -11,13 +11,16 @@
 
 namespace tenon::core {
 
-// Returns whether the arguments have the call's number and shapes, and so need no conversion.
+// Returns whether the arguments already match the signature `call` in number and in type, and so
+// need no conversion.
 bool conform(const Shape& call, const tn_value* arguments, std::size_t count);
 
-// Holds arguments that have been converted to a call's shapes. They may borrow from the originals.
+// Holds the arguments of a dynamic call, converted to the types that the callee's signature asks
+// for. They may borrow from the original arguments.
 class Arguments {
 public:
-    // Unless `runtime` is null, the conversions that users have registered with it apply too.
+    // Converts the `count` arguments in `given` to fit the signature `call`, or fails. Unless
+    // `runtime` is null, the conversions that users have registered with that runtime apply too.
     Arguments(const Shape& call, const tn_value* given, std::size_t count, tn_runtime* runtime);
 
     const tn_value* data() const noexcept { return values_.data(); }

@@ -19,11 +19,12 @@ struct Unpin {
 // Says what a box holds, and how to copy and free it.
 struct ContentType {
     std::string name;
-    std::uint64_t
-        layout; // The maker's fingerprint of the data's layout, which an opener must match.
+    // A fingerprint of the data's memory layout. tn_boxed_open must be given the same number.
+    std::uint64_t layout;
     ValueTable table;
 
-    // The registered type that `table` comes from. It is null if the maker gave the functions.
+    // The registered type whose copy and free functions are in `table`. It is null if the box's
+    // creator supplied those functions directly.
     std::unique_ptr<Layout, Unpin> registered{};
 };
 

@@ -37,8 +37,9 @@ std::optional<tn_value> read_bool(std::string_view word) {
 
 enum class Wanted : std::uint8_t { Integer, Float, Either };
 
-// Returns nothing if the word is not a number. A leading zero does not mean octal. Where an integer
-// is wanted, text such as "1e3" is accepted only if reading it as a double cannot have rounded it.
+// Parses `word` as a decimal or hexadecimal number, or returns nothing if it is not a number. A
+// leading zero does not mean octal. Where an integer is wanted, text such as "1e3" is accepted only
+// if reading it as a double cannot have rounded it.
 std::optional<tn_value> read_number(std::string_view word, Wanted wanted) {
     std::string_view digits = word;
     const bool negative = digits.starts_with('-');
@@ -84,7 +85,8 @@ OwnedValue read_word(std::string_view word, const Shape& shape) {
     return convert(read.value_or(as_string(word)), shape);
 }
 
-// Reads lists and structs. It recurses only as deeply as the shape nests, and shapes have a limit.
+// Parses lists and structs from text. Its recursion follows the expected type (the Shape), whose
+// nesting is limited, so no input can overflow the stack.
 class TextReader {
 public:
     explicit TextReader(std::string_view text) : rest_(text) {}

@@ -7,7 +7,7 @@
 
 namespace tenon::core {
 
-// Returns an owned value of that shape, or fails with the reason why the text is not one.
+// Parses `text` into an owned value of the type `shape`, or fails with the reason why it cannot.
 OwnedValue parse(std::string_view text, const Shape& shape);
 
 } // namespace tenon::core

@@ -6,8 +6,8 @@
 namespace tenon::core {
 namespace {
 
-// Compares two numbers as a variable of that shape would hold them. The value none stands for a
-// missing bound, which every number is within. NaN is within no bound.
+// Returns whether a <= b, for two numbers of the type `shape`. Returns true if either is none,
+// which stands for a missing bound. Otherwise returns false if either is NaN.
 bool is_at_most(const Shape& shape, tn_value a, tn_value b) noexcept {
     if (tn_value_kind(a) == TN_KIND_NONE || tn_value_kind(b) == TN_KIND_NONE) return true;
     if (shape.number == TN_F32) return static_cast<float>(a.as.f) <= static_cast<float>(b.as.f);
@@ -46,7 +46,9 @@ tn_status tn_value_check_range(tn_value value, tn_shape shape, tn_value minimum,
             if (tn_value_kind(given) == TN_KIND_NONE) return given;
             if (held_as.form != Shape::Form::Number)
                 fail(TN_INVALID_ARGUMENT, "only a number can have a range, not {}", held_as.name);
-            return convert(given, held_as).get(); // A number owns nothing.
+            // A number holds no memory, so it stays valid after the temporary OwnedValue is
+            // destroyed.
+            return convert(given, held_as).get();
         };
         check_bounds(held_as, convert(value, held_as).get(), bound(minimum), bound(maximum));
     });

@@ -5,7 +5,9 @@
 
 namespace tenon::core {
 
-// For both of these, the value must already have the property's shape.
+// These check `value` against the property's minimum and maximum. If it is outside them,
+// is_in_range() returns false and check_range() throws. The value must already have the property's
+// type.
 bool is_in_range(const Property& property, tn_value value) noexcept;
 void check_range(const Property& property, tn_value value);
 

@@ -20,7 +20,9 @@ std::vector<OwnedValue> Transforms::giving(const Shape& result) {
 }
 
 void Transforms::close() noexcept {
-    ByShape released; // Releasing a function runs users' code, so it comes after the lock.
+    // Releasing a function runs users' code, which must not run under the lock. `released` is
+    // declared first so that it is destroyed after the unlock.
+    ByShape released;
     const Lock lock(mutex_);
     is_closed_ = true;
     released.swap(functions_);

@@ -14,10 +14,11 @@ public:
     static constexpr ServiceKey key = ServiceKey::Transforms;
     using Service::Service;
 
-    // Replaces the transform that has the shape `call`. If `function` is none, it removes it.
+    // Registers `function` as the conversion with the signature `call`, which is `To(From)`,
+    // replacing any earlier conversion. If `function` is none, the conversion is removed.
     void set(const Shape& call, OwnedValue function);
 
-    // Returns the functions whose result has that shape.
+    // Returns the registered conversion functions that produce a value of the type `result`.
     std::vector<OwnedValue> giving(const Shape& result);
 
     void close() noexcept;

@@ -7,7 +7,7 @@ void Closures::add(Closure& function) {
     function.position = functions_.insert(functions_.end(), &function);
 }
 
-// Revoking a function has already taken it out of the list.
+// A revoked function is not erased here, because revoke() has already taken it out of the list.
 void Closures::remove(Closure& function) noexcept {
     const Lock lock(mutex_);
     if (!function.revoked) functions_.erase(function.position);

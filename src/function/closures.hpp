@@ -1,5 +1,6 @@
-// Each object lists the functions that its code has made, since those may point into its state.
-// When a state goes, the functions that were made for it are revoked.
+// Each object keeps a list of the function objects that its code has created, since they may point
+// into its state. That object is called the functions' home. When a state is destroyed, the
+// functions that were created for it are revoked, which makes any later call of them fail.
 #pragma once
 
 #include <list>
@@ -9,10 +10,12 @@
 
 namespace tenon::core {
 
-// The part of a function's state that its home's list needs.
+// A function's entry in the Closures list of its home, the object whose code created it.
 struct Closure : HomeBound {
-    std::list<Closure*>::iterator position{}; // It is guarded by the mutex of the home's list.
-    std::atomic<bool> revoked = false;        // The home's state has gone, so calls must fail.
+    // The function's place in the Closures list, guarded by that list's mutex.
+    std::list<Closure*>::iterator position{};
+    // True once the object state that the function may point into is destroyed. Calls then fail.
+    std::atomic<bool> revoked = false;
 
 protected:
     ~Closure() = default;
@@ -26,11 +29,12 @@ public:
     void add(Closure& function);
     void remove(Closure& function) noexcept;
 
-    // Revokes the functions that were made for that state of the object, if it has any.
+    // Marks as revoked, so that calls of them fail, all functions that `object` created while it
+    // had the state `state`.
     static void revoke(const Object& object, const void* state) noexcept;
 
-    // Calls `visit` with one function that was made for the state and has not been revoked, if
-    // there is any. The function cannot be destroyed meanwhile.
+    // Calls `visit` with the first listed function that was created for the object state `state`,
+    // if there is any. The list stays locked, so the function cannot be destroyed meanwhile.
     template <class Visit> void visit_one(const void* state, Visit visit) const {
         const Lock lock(mutex_);
         for (const Closure* each : functions_)

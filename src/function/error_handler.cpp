@@ -21,7 +21,9 @@ void ErrorHandler::set(OwnedValue function) {
 }
 
 void ErrorHandler::close() noexcept {
-    OwnedValue released; // Releasing a function runs users' code, so it comes after the lock.
+    // Releasing a function runs users' code, which must not run under the lock. `released` is
+    // declared first so that it is destroyed after the unlock.
+    OwnedValue released;
     const Lock lock(mutex_);
     is_closed_ = true;
     std::swap(function_, released);

@@ -9,13 +9,13 @@
 
 namespace tenon::core {
 
-// Holds the function that the host has set to receive those errors.
+// Holds a runtime's error handler: the host's function that receives errors which have no caller.
 class ErrorHandler final : public Service {
 public:
     static constexpr ServiceKey key = ServiceKey::ErrorHandler;
     using Service::Service;
 
-    // Returns none if no handler is set.
+    // Returns a new reference to the handler, or none if no handler is set.
     OwnedValue function();
     void set(OwnedValue function);
     void close() noexcept;
@@ -26,12 +26,13 @@ private:
     bool is_closed_ TENON_GUARDED_BY(mutex_) = false;
 };
 
-// Gives "subject: message" to the runtime's error handler. It goes to standard error instead if
-// `runtime` is null, or has no handler, or the handler itself fails.
+// Passes the text "<subject>: <message of failure>" to the runtime's error handler. Prints the text
+// to standard error instead if `runtime` is null or has no handler, or if the handler itself fails.
 void report_unhandled(tn_runtime* runtime, std::string_view subject,
                       const Failure& failure) noexcept;
 
-// Runs `body`. If that fails, the error is reported as above, with `subject()` as its subject.
+// Runs `body`, and passes any exception from it to report_unhandled(). `subject()` returns the text
+// that names the failed work in the report.
 template <class Subject, class Body>
 void run_unattended(tn_runtime* runtime, Subject subject, Body body) noexcept {
     tn_error* error = nullptr;
@@ -43,7 +44,8 @@ void run_unattended(tn_runtime* runtime, Subject subject, Body body) noexcept {
 
 TN_SLOW void report_raised_slow(const tn_frame& frame) noexcept;
 
-// Reports the error that the code run so far in this frame has raised, if there is one.
+// If the user's code has called tn_raise during the call `entry`, takes that error and passes it to
+// the runtime's error handler.
 inline void report_raised(const Entry& entry) noexcept {
     if (TN_UNLIKELY(attention_bits() & attention::notes)) report_raised_slow(entry.frame());
 }

@@ -1,7 +1,8 @@
 // Function objects: a C function and its context, which any binary can hold and call.
 //
-// A function keeps its home object alive. The exception is a "weak" function, which is one that a
-// start hook has made. Otherwise an object that starts a timer could never be destroyed.
+// A function's "home" is the object whose code created it, and the function keeps that object
+// alive. The exception is a "weak" function, which is one that a start hook has created. Otherwise
+// an object that starts a timer could never be destroyed.
 #pragma once
 
 #include <optional>
@@ -15,17 +16,20 @@ namespace tenon::core {
 
 // The state of a function object.
 struct Function : Closure {
-    // The object must be a function.
+    // Returns the state of `object`, which must be a function object.
     static Function& of(const tn_object& object) noexcept {
         return *static_cast<Function*>(object.state);
     }
 
-    // Error messages name the function by the last signal that it was connected to.
+    // The name of the last signal that the function was connected to, or zero. Error messages use
+    // it to identify the function.
     std::atomic<tn_quark> signal = 0;
 
     Callable callable;
     void* context = nullptr;
-    SideTable* weak_home = nullptr; // It is set, and retained, only for a weak function.
+    // If a start hook created the function, this is a weak reference to that hook's object, and the
+    // function must release it. Otherwise it is null.
+    SideTable* weak_home = nullptr;
 
 protected:
     ~Function() = default;
@@ -34,14 +38,17 @@ protected:
 // Returns the shape of a call of the function. Fails if the object is not a function.
 const Shape& function_shape(tn_object* function);
 
-// Takes a reference, or returns none for null. Fails unless the object is a function of that shape.
+// Returns a new reference to `function`, or none if it is null. Fails unless it is a function
+// object with the signature `call`.
 OwnedValue share_function(tn_object* function, const Shape& call);
 
-// Call this in the frame of a function that is weak or revoked. It keeps the function's home alive
-// until the frame ends, or fails if the home's state has gone.
+// Keeps the function's home, the object whose code created it, alive until the call `frame` ends.
+// Fails if that object, or the state that the function was created for, has been destroyed. Call
+// this only for a function that has `weak_home` or `revoked` set.
 TN_SLOW void hold_home_or_fail(const Function& function, const tn_frame& frame);
 
-// The arguments must already have the right shapes.
+// Calls the function `object` and returns its result, or throws its error. The arguments must
+// already have the types that the function takes.
 TN_INLINE OwnedValue call_function(tn_object& object, const tn_value* arguments) {
     const Entry entry(object);
     const Function& function = Function::of(object);
@@ -50,17 +57,19 @@ TN_INLINE OwnedValue call_function(tn_object& object, const tn_value* arguments)
     return call_in_frame(function.callable, function.context, arguments);
 }
 
-// Like call_function(), but returns nothing instead of failing if the home's state has gone. It
-// also waits for a reload of the home, which may have made the function for a state that is not in
-// use yet.
+// Like call_function(), but returns nullopt instead of failing if the object state that the
+// function was created for has been destroyed. If that object is being reloaded, this waits first,
+// since the function may belong to a new state that is not in use yet.
 std::optional<OwnedValue> try_call_function(tn_object& object, const tn_value* arguments);
 
-// For a function that is called from a queue. Returns none if the home's state has gone meanwhile.
+// Calls a function from queued work. If the object state that the function was created for has been
+// destroyed since the work was queued, skips the call and returns none.
 inline OwnedValue call_function_later(tn_object& object, const tn_value* arguments) {
     return try_call_function(object, arguments).value_or(OwnedValue());
 }
 
-// Returns a reference to the function's home object, or none if it has none or that has gone.
+// Returns a new reference to the object whose code created the function. Returns none if there is
+// no such object, or if the function refers to it weakly and it has been destroyed.
 OwnedValue hold_home(const tn_object& function) noexcept;
 
 } // namespace tenon::core

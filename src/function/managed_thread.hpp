@@ -1,5 +1,5 @@
-// The threads that users start through Tenon. Each pins the code that it runs, and is asked to stop
-// when that code is unloaded.
+// The threads that users start through Tenon. Each keeps the code that it runs mapped, and is asked
+// to stop when that code is unloaded.
 #pragma once
 
 #include "base/deadline.hpp"
@@ -7,7 +7,9 @@
 
 namespace tenon::core {
 
-// Applies to the threads that run the owner's code now, and to any that it starts later.
+// Asks the threads that run the code of `owner`, a plugin or the host, to stop, without waiting for
+// them. `which` selects all of them, or only those that are tied to no object. The request also
+// applies to threads that this code starts later.
 void ask_threads_to_stop(Owner& owner, Owner::StopRequest which) noexcept;
 
 // Asks every thread to stop because the process is exiting, and waits for them until the deadline.

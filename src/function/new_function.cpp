@@ -23,8 +23,9 @@ struct UserFunction final : Function {
 
 static_assert(sizeof(UserFunction) <= built_in_state_bytes);
 
-// The context's destructor may use the home's state. So if the home object still lives, this holds
-// it, and keeps the function in its list of closures, until that destructor has returned.
+// The user's `destroy_context` may use the state of the object that created this function (its
+// home). So if that object still lives, this keeps it alive, and keeps the function in the object's
+// Closures list, until `destroy_context` has returned.
 void UserFunction::destroy(const Entry& entry) noexcept {
     {
         const auto weak = SharedPtr<SideTable>::adopt(weak_home);

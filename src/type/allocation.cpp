@@ -28,7 +28,8 @@ void* allocate_state(Object& object, const Storage& storage) {
     if (is_vacant && of.pool.has_room_for(storage.size, storage.alignment)) {
         TENON_UNPOISON(block, align_up(storage.size, 8));
     } else {
-        // One more byte keeps the address of an empty state inside the block, and so unique.
+        // Allocate one spare byte. A state of size zero would otherwise point just past the block,
+        // and could have the same address as another state.
         const std::size_t alignment = std::max(storage.alignment, alignof(std::max_align_t));
         if (posix_memalign(&block, alignment, storage.size + 1) != 0) throw std::bad_alloc();
     }

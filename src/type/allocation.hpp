@@ -1,5 +1,6 @@
-// Finding memory for an object and its state. A state lies in the object's own cell, directly after
-// the header, if it fits there, and otherwise on the heap. Call all of these inside the gate.
+// Allocates memory for an object and its state. Each object has a fixed-size cell in its class's
+// pool. The state lies in that cell, directly after the header, if it fits, and otherwise on the
+// heap. Call these functions only within a call that has entered the class's gate.
 #pragma once
 
 #include <cstring>
@@ -11,7 +12,7 @@ namespace tenon::core {
 // Returns an object with one reference and a zeroed state, which has not been constructed.
 Object& allocate_object(Class& of);
 
-// Does the same more quickly, for a class whose `simple.applies` is true.
+// A faster allocate_object(), for a class whose `simple.applies` is true.
 TN_INLINE Object& allocate_simple_object(Class& of) {
     Object& object = of.take_header();
     char* const cell = static_cast<char*>(object.inline_state());
@@ -27,8 +28,9 @@ TN_INLINE Object& allocate_simple_object(Class& of) {
     return object;
 }
 
-// Returns zeroed memory for a state. It uses the object's cell only if the object's present state
-// is not there, since a reload needs both states at once.
+// Returns zeroed memory for a state of `object`. It uses the space after the object's header if the
+// state fits and the object's present state is not already there, since a reload needs both states
+// at once. Otherwise it uses the heap.
 void* allocate_state(Object& object, const Storage& storage);
 
 void free_state(Object& object, void* state, const Storage& storage) noexcept;

@@ -1,4 +1,5 @@
-// Casts and bindings that the caches in a gate do not answer inline.
+// The slow path of casting an object and of looking up its methods for an interface, taken when the
+// inline caches in its tn_gate miss.
 #pragma once
 
 #include <tenon/quark.h>
@@ -7,8 +8,8 @@
 
 namespace tenon::core {
 
-// Returns whether the object's type or an ancestor has that name, or it implements an interface of
-// that name. It is false for a function or a box.
+// Returns whether the object is of the type called `name`, descends from it or implements it.
+// Returns false for a function or a box.
 bool is_a(Object& object, tn_quark name);
 
 } // namespace tenon::core

@@ -1,5 +1,6 @@
-// A class is a type's definition in use. It is the arena of the type's objects, and ties them to
-// the layout that they now have and to their callers' bindings.
+// A Class is the run-time form of a loaded type. It allocates the type's objects (it is their
+// Arena). It also holds their current Layout, which is the type joined with all that it inherits,
+// and the arrays of methods that callers have looked up (Bindings).
 #pragma once
 
 #include <memory>
@@ -11,30 +12,36 @@
 
 namespace tenon::core {
 
-// A reload gives a class another owner, definition and layout, so read those only inside its gate.
+// A reload replaces a class's owner, definition and layout. Read those only within a call that has
+// entered the class's gate, since a reload waits for such calls.
 class Class final : public Arena {
 public:
     // Most objects have a state that fits in their cell, one constructor and one destructor, and no
-    // hooks. Creating and destroying such an object reads only this.
+    // hooks. This struct holds all that the fast paths need to create and destroy such an object.
+    // `applies` is true if the class is of that kind.
     struct SimpleState {
         std::atomic<bool> applies = false;
         StateHook construct = nullptr;
         StateHook destroy = nullptr;
-        std::size_t prefix = 0;    // The bytes of private data that lie before the state.
-        std::size_t size = 0;      // The bytes of all the data, rounded up to whole words.
-        std::ptrdiff_t offset = 0; // It leads from the data's start to what the two functions get.
+        std::size_t prefix = 0; // The bytes of private data that lie before the state.
+        std::size_t size = 0;   // The bytes of all the data, rounded up to whole words.
+        // The offset from the start of all the data to the pointer that `construct` and `destroy`
+        // take.
+        std::ptrdiff_t offset = 0;
     };
 
     Class(Owner& owner, std::shared_ptr<const Definition> definition, tn_type& of_type,
           Deleter deletes);
     ~Class() override;
 
-    // For these three, the object or the frame must not be that of a function, a box or a task.
+    // These return the class of a gate, of an object or of a running call. The argument must not
+    // belong to a function, a box or a task, since those have no class.
     static Class& of(const tn_gate* gate) noexcept { return static_cast<Class&>(Arena::of(gate)); }
     static Class& of(const tn_object& object) noexcept { return of(object.gate); }
     static Class& of(const Entry& entry) noexcept { return of(entry.frame().gate); }
 
-    // Returns null for the arena of functions, boxes or tasks.
+    // Returns the class that `gate` belongs to, or null if the gate is for functions, boxes or
+    // tasks.
     static Class* find(const tn_gate* gate) noexcept {
         return TN_LIKELY(Arena::of(gate).kind == Kind::Instances) ? &of(gate) : nullptr;
     }
@@ -45,18 +52,20 @@ public:
         return definition_;
     }
 
-    // Returns null until the class has been built; see build.hpp.
+    // Returns the class's layout, or null until the class has been built; see build.hpp.
     Layout* peek() const noexcept { return layout_.load(std::memory_order_acquire); }
 
-    // These two need a built class, which any class with objects is. The ancestry never changes, so
-    // it may be read outside the gate.
+    // layout() and ancestry() require that the class has been built, which is true of any class
+    // that has objects. A reload never changes the ancestry, so it may be read without entering the
+    // gate.
     Layout& layout() const noexcept { return *layout_.load(std::memory_order_relaxed); }
     const Ancestry& ancestry() const noexcept { return *ancestry_; }
 
     void set_first_layout(Layout& built) noexcept;
 
-    // Gives the class the owner, the definition and the layout of new code. Returns the old layout,
-    // with which a second call undoes the first. The gate must be closed.
+    // Switches the class to a reload's new code: the layout `next`, with its owner and its
+    // definition. Returns the old layout; passing that to a second call undoes the switch. The
+    // class's gate must be closed.
     SharedPtr<Layout> replace_layout(Layout& next) noexcept;
 
     // These are copied from the layout, so that the fastest paths need not follow a pointer to it.
@@ -66,14 +75,15 @@ public:
     SimpleState simple;
 
     tn_type& type;
-    const std::uint32_t dispatch_type; // It is zero except for queues, sources and their kin.
+    // The tn_dispatch_type of a built-in type such as a queue or a source; zero for other types.
+    const std::uint32_t dispatch_type;
     Bindings bindings{*this};
     Turnstile building;
 
 private:
     void take_layout(Layout& next) noexcept;
 
-    std::atomic<Layout*> layout_ = nullptr; // The class holds a reference to it.
+    std::atomic<Layout*> layout_ = nullptr; // The class owns one reference to this layout.
     std::shared_ptr<const Definition> definition_;
     std::shared_ptr<const Ancestry> ancestry_;
 };
@@ -81,10 +91,12 @@ private:
 // Returns the layout of the object that a call has entered, which must be an instance of a type.
 inline const Layout& layout_of(const Entry& entry) noexcept { return Class::of(entry).layout(); }
 
-// Accepts a function or a box too, and gives it a layout that has no members and no ancestors.
+// Like layout_of(), but also accepts a call on a function or a box, for which it returns a layout
+// with no members and no ancestors.
 const Layout& layout_or_empty(const Entry& entry);
 
-// Returns the owner's classes. They stay valid while the owner is not withdrawn.
+// Returns the classes of `owner`, a loaded plugin or the host. They stay valid until that owner is
+// unloaded or replaced.
 std::vector<Class*> classes_of(const Owner& owner);
 
 } // namespace tenon::core

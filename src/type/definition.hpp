@@ -50,8 +50,8 @@ struct Method {
     std::string description;
 };
 
-// What a type gives for one interface. A fallback is used only if the type neither has nor inherits
-// a method of that name.
+// A type's implementation of one interface. A method in `fallbacks` is used only if there is no
+// other code for it: not in `methods`, not inherited, and no default in the interface.
 struct Implementation {
     tn_quark interface = 0;
     std::vector<Method> methods;
@@ -59,8 +59,8 @@ struct Implementation {
     HookPair hooks;
 };
 
-// This also describes a link to another object. For a link, `shape` says what the target must be,
-// and `setter` is the function that may veto a new target.
+// Describes a property, or a link to another object. For a link, `shape` says what type the target
+// must have, and `setter` is the function that may reject a new target.
 struct Property {
     bool is_link() const noexcept { return kind != TN_MEMBER_PROPERTY; }
     bool is_readable() const noexcept { return getter || field || is_link(); }
@@ -71,8 +71,9 @@ struct Property {
     const Shape* shape = nullptr;
     Callable getter;
     Callable setter;
-    std::optional<std::size_t> field; // The offset of the C field that holds it, if one does.
-    bool stored = false;              // A reload copies it to the object's new state.
+    // The offset of the C field that holds the value, if the property is a plain field.
+    std::optional<std::size_t> field;
+    bool stored = false; // If true, a reload copies the value to the object's new state.
     std::optional<OwnedValue> default_value;
     OwnedValue minimum;
     OwnedValue maximum;
@@ -90,14 +91,15 @@ struct Definition {
     bool is_interface() const noexcept { return parent == TN_TYPE_INTERFACE; }
 
     std::string name;
-    std::string label; // It names the type in errors, as in "demo.Tally (libtally.so)".
+    std::string label; // The type's name for errors, such as "demo.Tally (libtally.so)".
     std::string description;
 
-    // A hash of the members' kinds, names and texts, by which code is checked against its manifest.
+    // A hash of the members' kinds, names and texts. Comparing it shows whether the type that a
+    // plugin's code registers is the type that its manifest describes.
     std::size_t digest = 0;
     bool has_code = false;
 
-    std::string parent; // It is empty for a fundamental type.
+    std::string parent; // The parent type's name, or empty for a fundamental (root) type.
 
     // If the parent is a C++ base class, this is its offset within this type's private data.
     std::optional<std::size_t> embedded_parent;
@@ -107,7 +109,8 @@ struct Definition {
     std::vector<tn_quark> manifests;
     std::vector<tn_quark> prerequisites;
 
-    // A manifest tells whether a type has data of its own, but not how much.
+    // True if the type declares a state or private data. This is known even for a definition read
+    // from a manifest, which does not record the sizes.
     bool has_storage = false;
     Extent state;
     Extent private_data;
@@ -122,15 +125,17 @@ struct Definition {
     CarryHook save = nullptr;
     CarryHook restore = nullptr;
 
-    // These say whether the type has those two hooks, even if it was read without its code.
+    // True if the type has a save hook, or a restore hook. These are set even for a definition read
+    // from a manifest, where the pointers `save` and `restore` are null.
     bool saves = false;
     bool restores = false;
 
     // Queues and sources may outlive their last reference, to finish their work. For those types
-    // the last release calls this instead of `destroy`, and this frees the state and the header
-    // later.
+    // the last release calls `retire` instead of `destroy`, and the object frees its own state and
+    // header later.
     StateHook retire = nullptr;
-    std::uint32_t dispatch_type = 0; // It is zero except for queues, sources and their kin.
+    // The tn_dispatch_type of a built-in type such as a queue or a source; zero for other types.
+    std::uint32_t dispatch_type = 0;
 
     HookPair base_hooks;
     HookPair class_hooks;

@@ -15,11 +15,13 @@ public:
     static constexpr ServiceKey key = ServiceKey::Discovery;
     using Service::Service;
 
-    // Registers the exports that the host has queued since the last call, and adds to the catalogue
-    // any plugins that it has not looked for yet. Returns false if there was nothing to do.
+    // Looks for more types and helpers. It runs the exports that the host has queued since the last
+    // call, and adds any plugins that have not been looked for yet to the catalogue of loadable
+    // plugins. Returns false if there was nothing to do.
     virtual bool find_more() = 0;
 
-    // Loads a plugin from the catalogue. Errors name `wanted`, the type or helper that needs it.
+    // Loads the plugin called `plugin`, which a scan has found. `wanted` is the type or helper that
+    // the plugin is needed for, and appears in error messages.
     virtual void load(const std::string& plugin, std::string_view wanted) = 0;
 };
 

@@ -17,7 +17,8 @@ const Definition& described(const tn_type& type) TENON_REQUIRES(types_mutex) {
     return *type.definition;
 }
 
-// Returns the parent that building the type's class has chosen, or would choose.
+// Returns the type's parent, or null for a root type. If the type's class has not been built yet,
+// this resolves the parent's name as building would, preferring a type of the same plugin.
 const tn_type* parent_of(const tn_type& type) TENON_REQUIRES(types_mutex) {
     const std::string& name = described(type).parent;
     if (type.parent || name.empty()) return type.parent;
@@ -55,7 +56,8 @@ std::vector<tn_quark> interfaces_of(const Types& lineage) TENON_REQUIRES(types_m
     return all;
 }
 
-// For this and the next function, the answer is no if the type's ancestors cannot be resolved.
+// Returns whether the type is called `base`, descends from it or implements it. Returns false if
+// the type's ancestors cannot be resolved.
 bool descends_from(const tn_type& type, tn_quark base) TENON_REQUIRES(types_mutex) {
     try {
         const Types lineage = lineage_of(type);
@@ -66,6 +68,7 @@ bool descends_from(const tn_type& type, tn_quark base) TENON_REQUIRES(types_mute
     }
 }
 
+// Returns whether `parent` is the type's direct parent, and false if that cannot be resolved.
 bool is_child_of(const tn_type& type, const tn_type& parent) TENON_REQUIRES(types_mutex) {
     try {
         return type.definition->parent == parent.name && parent_of(type) == &parent;
@@ -92,8 +95,8 @@ Types sorted(Types types) {
     return types;
 }
 
-// Returns the type that a C caller has passed, after registering any types that have appeared since
-// the last question.
+// Returns the type that a C caller has passed, after registering any host exports and scanned
+// plugins that its runtime does not know yet. Fails if `type` is null.
 const tn_type& up_to_date(const tn_type* type) {
     require(type, "the type").runtime.get<Discovery>().find_more();
     return *type;
@@ -162,7 +165,8 @@ bool tn_type_is(const tn_type* type, const char* name) noexcept {
     bool is = false;
     if (type && name)
         guard(nullptr, [&] {
-            up_to_date(type); // This may intern the name, so it comes first.
+            // Registering new types may intern `name`, so this must come before find_quark().
+            up_to_date(type);
             is = type_is(*type, find_quark(name));
         });
     return is;

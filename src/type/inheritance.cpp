@@ -17,8 +17,8 @@ std::shared_ptr<const Ancestry> ancestry_of(const tn_type& type, const Layout* p
         const tn_type* const each = made->types[level];
         made->nodes.push_back({{each->quark}, each, level});
     }
-    // Of two ancestors with one name, the index finds the one that was inserted first. Growing the
-    // index could reorder them, so it gets its full size beforehand.
+    // If two ancestors have the same name, the index must find the more derived, which is inserted
+    // first. Growing the index could reorder them, so it gets its full size beforehand.
     made->index.reserve(made->nodes.size());
     for (const Ancestry::Ancestor& node : made->nodes) made->index.insert(node);
     return made;
@@ -39,7 +39,8 @@ void check_derivable(const Layout& layout, const Layout& parent) {
         fail(TN_LIMIT, "a type has {} ancestors at most", limits::depth);
 }
 
-// Refuses members that the traits of the type's fundamental do not allow.
+// Fails if the type has members that its root type's traits do not allow, such as a class struct
+// without TN_TRAIT_CLASSED, or if its class struct is smaller than its parent's.
 void check_contents(const Layout& layout) {
     const Definition& own = layout.definition();
     const auto is_hooked = [](const HookPair& hooks) { return hooks.init.call || hooks.fini.call; };
@@ -60,12 +61,15 @@ void check_contents(const Layout& layout) {
              layout.class_size);
 }
 
-// Tenon itself must set a property's default, and must clear a field that holds a tn_value.
+// Returns whether the property needs work beyond the type's constructor and destructor: Tenon must
+// set its default, or must clear its field because that holds a tn_value.
 bool needs_tenon_to_build_or_clear(const Property& property) noexcept {
     return property.default_value || (property.field && !property.shape->plain());
 }
 
-// Returns null if building or destroying a state takes more than one level's two functions.
+// Returns the one level (the type itself or an ancestor) whose constructor and destructor are all
+// that it takes to build and destroy an object, or the last level if none has any. Returns null if
+// several levels have such functions, or if a property needs extra work.
 const Level* find_sole_level(const Storage& storage) noexcept {
     const Level* found = nullptr;
     for (const Level& each : storage.levels) {

@@ -104,8 +104,9 @@ void fill_table(const Class& of, Layout& layout, tn_table& table,
             });
 }
 
-// Another thread may be adding an interface to an ancestor. Because of the lock, either that
-// interface is among the parent's tables here, or that thread finds this layout among the children.
+// Another thread may be adding an interface to an ancestor. Both threads take hierarchy_mutex, so
+// this layout gets the interface either way: it is already among the parent's tables here, or the
+// other thread finds this layout among the parent's children.
 void join_hierarchy(Layout& layout, const std::vector<tn_table*>& own) {
     std::vector<const tn_table*> all(own.begin(), own.end());
     const Lock lock(hierarchy_mutex);

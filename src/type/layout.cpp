@@ -9,15 +9,18 @@ constinit Mutex hierarchy_mutex;
 namespace {
 
 struct Found {
-    const tn_table* interface; // It is null for a method outside any interface.
+    // The table of the method's interface, or null for a method outside any interface.
+    const tn_table* interface;
     const tn_table::Entry* entry;
 };
 
-// Prefers the class's own method, and then the interface method of the most derived level.
+// Finds the method called `name`. A method outside any interface is preferred. Among interfaces'
+// methods, the one that the most derived type implements wins.
 Found find_method(const Members& members, std::string_view name) {
     Found best{nullptr, members.own_methods().find(name)};
     if (best.entry) return best;
-    // Adding one wraps no_level round to zero, so that a default method loses to any other.
+    // A higher level is a more derived type. An interface's default method has the level SIZE_MAX
+    // (no_level), which adding one wraps round to zero, so a default loses to any other method.
     for (const tn_table* each : members.tables())
         if (const auto* entry = each->find(name);
             entry && (!best.entry || entry->level + 1 > best.entry->level + 1))
@@ -87,7 +90,7 @@ void Layout::retain_and_pin() {
 }
 
 void Layout::release_and_unpin() noexcept {
-    std::list<Pin> pin; // It keeps the code mapped while release() runs the finalisers.
+    std::list<Pin> pin; // This pin keeps the code mapped while release() runs the finalisers.
     {
         const Lock lock(user_pins_mutex_);
         if (user_pins_.empty()) fatal("a class was released more often than it was retained");

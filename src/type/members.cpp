@@ -98,12 +98,14 @@ void Members::link_table(const tn_table& table) {
     last_table_ = &added;
 }
 
-// An unqualified name means the class's own method of that name. If it has none, the name means the
-// interface method that the most derived level implements.
+// Indexes the methods by their unqualified names. Such a name means the class's method outside any
+// interface, if it has one of that name. Otherwise it means the interface method that the most
+// derived type implements.
 void Members::index_methods(const std::vector<const tn_table*>& tables) {
     for (const auto& [name, entry] : own_methods_.entries) index_method(name, entry);
-    // The most derived level comes first. The key is the level plus one, which wraps no_level round
-    // to zero and so puts an interface's default methods last.
+    // Sort the interfaces' methods so that those of the most derived type come first. The key is
+    // the implementing type's level plus one. That wraps no_level (SIZE_MAX) round to zero, and so
+    // puts an interface's default methods last.
     std::multimap<std::size_t, std::pair<std::string_view, const tn_table::Entry*>, std::greater<>>
         candidates;
     for (const tn_table* each : tables) {
@@ -144,8 +146,9 @@ void Members::index_shortcuts() {
     shortcuts_ = {make_shortcuts(methods), make_shortcuts(getters), make_shortcuts(signals)};
 }
 
-// A method whose name the class already has gets no unqualified name, since callers may be using
-// it.
+// If the class already has a method with the same name as one in `added`, the name keeps its
+// meaning, since callers may be using it. A call by name then reaches the new method only as
+// "interface.method".
 Members::Addition Members::prepare_table(const tn_table& added) {
     Addition addition;
     if (table(added.interface)) return addition;

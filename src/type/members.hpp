@@ -12,12 +12,13 @@ namespace tenon::core {
 
 class Members {
 public:
-    // Here and for a property, `offset` leads from an object's state to the pointer that the
-    // member's code is given.
+    // A method as one class has it. In BoundMethod and BoundProperty, `offset` is added to an
+    // object's state pointer to give the pointer that the member's code takes.
     struct BoundMethod : Keyed {
         Callable callable;
         std::ptrdiff_t offset;
-        bool ambiguous = false; // Another interface gives the name another signature.
+        // True if two interfaces have methods of this name with different signatures.
+        bool ambiguous = false;
     };
 
     struct BoundProperty : Keyed {
@@ -47,20 +48,25 @@ public:
 
     explicit Members(const Storage& storage) noexcept : storage_(storage) {}
 
-    // Collects the properties, the signals and the methods outside any interface, from the parent
-    // and from the storage's last level. `parent` may be null.
+    // Collects the properties, the signals and the methods outside any interface, both those
+    // inherited from `parent` and those that the type itself defines. `parent` is null for a root
+    // type.
     void inherit(const Members* parent, bool is_instantiable);
 
-    // Completes the members, once the initialisers have filled the tables of the interfaces.
+    // Indexes all methods by name. `tables` has the class's table of methods for each interface.
+    // Call this last, once the class's initialisers have filled those tables.
     void index_methods(const std::vector<const tn_table*>& tables);
 
-    // These add an interface to a finished class, in two steps so that the second cannot fail. They
-    // do nothing if the class has the interface. The caller must keep other writers out of both.
+    // These add an interface to a finished class in two steps: prepare_table() allocates all that
+    // is needed, so that add_table() cannot fail. They do nothing if the class already has the
+    // interface. The caller must hold other writers off from the first call until the second
+    // returns.
     struct Addition;
     Addition prepare_table(const tn_table& added);
     void add_table(Addition addition) noexcept;
 
-    // These four return null if there is no such member. They need no lock.
+    // table(), method(), property() and signal() look a name up, and return null if the class has
+    // no such member. They need no lock.
     const tn_table* table(tn_quark interface) const noexcept {
         const BoundTable* const found = find_keyed(table_index_, interface);
         return found ? found->table : nullptr;
@@ -75,7 +81,7 @@ public:
         return find_keyed(signal_index_, name);
     }
 
-    // Fails, and suggests the signals whose names are closest.
+    // Throws the error for the unknown signal `wanted`, suggesting signals with similar names.
     [[noreturn]] void no_signal(std::string_view wanted) const;
 
     std::ptrdiff_t offset_of(std::size_t level) const noexcept;
@@ -88,7 +94,8 @@ public:
     const ClassShortcuts& shortcuts() const noexcept { return shortcuts_; }
 
 private:
-    // These form a linked list, newest first, which readers walk without a lock.
+    // One interface's table of methods. BoundTables form a linked list, newest first, which readers
+    // walk without a lock.
     struct BoundTable : Keyed {
         const tn_table* table = nullptr;
         const BoundTable* earlier = nullptr;

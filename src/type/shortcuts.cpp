@@ -5,7 +5,8 @@
 
 namespace tenon::core {
 
-// The table doubles until no names collide, or until seven eighths of it would be empty.
+// The table's size doubles until no two names share an index, but never exceeds eight times the
+// number of entries.
 tn_shortcuts make_shortcuts(std::vector<tn_shortcut>& entries) {
     if (entries.empty()) return no_shortcuts;
     constexpr std::size_t sparsest = 8;

@@ -12,11 +12,13 @@ namespace tenon::core {
 struct ClassShortcuts {
     tn_shortcuts methods = no_shortcuts;
     tn_shortcuts getters = no_shortcuts;
-    tn_shortcuts signals = no_shortcuts; // It has only signals without a result or class handlers.
+    // Lists only signals that have no result, and no first or last handler in the class.
+    tn_shortcuts signals = no_shortcuts;
 };
 
-// Rearranges `entries` into a table, and returns a view of it. Where two names collide, one of them
-// is left out, and is found by the slower look-up instead.
+// Rearranges `entries` in place into a table indexed by `name & mask`, and returns a tn_shortcuts
+// that points into it. If two names have the same index, one of them is left out, and is found by
+// the slower hash look-up instead.
 tn_shortcuts make_shortcuts(std::vector<tn_shortcut>& entries);
 
 } // namespace tenon::core

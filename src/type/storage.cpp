@@ -48,8 +48,9 @@ void Storage::extend(const Definition& definition) {
     size = prefix + state_size_;
 }
 
-// The parent is a C++ base class, so its data lies inside the new level's. This shifts the offsets
-// of the parent, and of the parent's own base classes, to match.
+// Handles a type whose parent is its C++ base class, so that the parent's data lies inside the
+// type's own private data. `offset` is where that private data starts, relative to the state
+// pointer. This shifts the offsets of the parent, and of the parent's own base classes, to match.
 void Storage::embed_parent(const Definition& definition, std::ptrdiff_t offset) {
     const Level parent = levels.back();
     const std::size_t at = definition.embedded_parent.value_or(0);

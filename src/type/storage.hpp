@@ -1,4 +1,4 @@
-// Where each level of a type keeps its data in an object.
+// Where a type and each of its ancestors keep their data in an object.
 //
 //     [ leaf's private data | ... | root's private data ][ state, root's fields first ]
 //                                                         ^ tn_object::state
@@ -12,24 +12,26 @@
 
 namespace tenon::core {
 
-// An object has one level for its own type, and one for each ancestor.
+// Says where one type's data lies in an object. An object has one Level for its own type, and one
+// for each ancestor.
 struct Level {
     void* data(void* state) const noexcept { return static_cast<char*>(state) + offset; }
 
     const Definition* definition;
 
-    // These lead from the object's state to the pointer that the level's functions are given, and
-    // to the level's private data.
+    // Both are offsets from the object's state pointer. `offset` gives the pointer that this type's
+    // methods and hooks take, and `private_offset` gives its private data.
     std::ptrdiff_t offset = 0;
     std::ptrdiff_t private_offset = 0;
 
-    // This is the index of the level whose constructor builds this level's data. That is a derived
-    // level if this level is its C++ base class, and otherwise this level itself.
+    // The index in Storage::levels of the level whose constructor builds this level's data. That is
+    // normally this level itself, but a C++ base class is built by the class that derives from it.
     std::size_t built_by = 0;
 };
 
 struct Storage {
-    // Adds a level. Fails if its sizes do not fit its parent's.
+    // Adds a level for `definition`, which derives from the last level's type. Fails if its data is
+    // inconsistent, as when its state is smaller than its parent's.
     void extend(const Definition& definition);
 
     std::vector<Level> levels; // The root comes first.
@@ -42,7 +44,8 @@ private:
 
     std::size_t state_size_ = 0;
     std::size_t private_size_ = 0;
-    std::size_t inherited_private_size_ = 0; // The bytes of private data without the last level's.
+    // The bytes of private data that the last level inherits, apart from its C++ base classes'.
+    std::size_t inherited_private_size_ = 0;
 };
 
 } // namespace tenon::core

@@ -13,8 +13,8 @@
 
 namespace tenon::core {
 
-// Guards the registries of all runtimes, and what each type is known to be. Creating an object and
-// finding a loaded type by name do not take it.
+// Guards the registries of all runtimes, and the fields of tn_type that describe a type. Creating
+// an object and finding a loaded type by name do not take this mutex.
 extern TN_HIDDEN constinit Mutex types_mutex;
 
 } // namespace tenon::core
@@ -26,7 +26,8 @@ struct tn_type : tn_cast_key {
         : tn_cast_key{}, runtime(of), quark(named), name(tenon::core::text_of(named)),
           plugin(from) {}
 
-    // Returns whether the type is in the catalogue, so that its first use would load its plugin.
+    // Returns whether a scan has found the type in a plugin that is not loaded, so that the type's
+    // first use would load that plugin.
     bool is_offered() const noexcept TENON_REQUIRES(tenon::core::types_mutex) {
         return offered && !is_plugin_loaded;
     }
@@ -38,20 +39,20 @@ struct tn_type : tn_cast_key {
     tn_runtime& runtime;
     const tn_quark quark;
     const std::string& name;
-    const std::string plugin; // It is empty for the host's types.
+    const std::string plugin; // The name of the type's plugin, or empty for a type of the host.
     std::uint32_t id = 0;
     std::atomic<bool> is_interface = false;
 
-    // The rest lets questions about the type be answered without building or even loading it.
+    // The remaining fields describe the type without its class being built or its plugin loaded.
 
-    // This is the definition that was last loaded or offered.
+    // The type's latest definition, from its loaded code or from a scanned plugin's manifest.
     std::shared_ptr<const Definition> definition TENON_GUARDED_BY(tenon::core::types_mutex);
 
-    // This is the definition in the catalogue, or null.
+    // The definition that a scan has read from the plugin's manifest, or null.
     std::shared_ptr<const Definition> offered TENON_GUARDED_BY(tenon::core::types_mutex);
     bool is_plugin_loaded TENON_GUARDED_BY(tenon::core::types_mutex) = false;
 
-    // It is null until building the class has chosen the parent.
+    // The parent type. It is null until the class is built, which resolves the parent's name.
     const tn_type* parent TENON_GUARDED_BY(tenon::core::types_mutex) = nullptr;
     std::list<tn_quark> added_interfaces TENON_GUARDED_BY(tenon::core::types_mutex);
 

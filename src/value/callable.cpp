@@ -11,13 +11,14 @@
 namespace tenon::core {
 namespace {
 
-// Returns the libffi call for a shape, with a pointer to the state added as the first argument.
-// Like shapes, these calls are made once and never freed.
+// Returns the prepared libffi call for the signature `call`, with a pointer to the object's state
+// added as the first argument. One is made for each signature, and is never freed.
 const FfiCall& with_state_first(const Shape& call) {
     struct Calls {
         Mutex mutex;
         std::deque<FfiCall> all TENON_GUARDED_BY(mutex);
-        GrowArray<const FfiCall> by_shape; // It is written under the mutex, and read without it.
+        // Indexed by Shape::id. It is written under the mutex, and read without it.
+        GrowArray<const FfiCall> by_shape;
     };
     Calls& calls = immortal<Calls>();
     if (const FfiCall* known = calls.by_shape.get(call.id)) return *known;

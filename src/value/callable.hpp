@@ -12,7 +12,8 @@ class Callable {
 public:
     Callable() = default;
 
-    // `invoke` unpacks dynamic values for `call`; if it is null, libffi does. If both are null, the
+    // `call` is a C function with the signature `shape`. `invoke` is an adapter that unpacks
+    // tn_values and calls it; if `invoke` is null, libffi makes the call. If both are null, the
     // Callable only gives a signature, and must not be called.
     Callable(const Shape& shape, tn_fn call, tn_invoker invoke) noexcept
         : shape_(&shape), call_(call), invoke_(invoke) {}
@@ -22,7 +23,8 @@ public:
     tn_invoker invoker() const noexcept { return invoke_; }
     tn_fn typed() const noexcept { return call_; }
 
-    // The arguments must already have the right shapes. The result may be borrowed.
+    // Calls the function with `state` and `arguments`, which must already have the types that
+    // shape() asks for. The result may be borrowed.
     tn_value operator()(void* state, const tn_value* arguments) const {
         return TN_LIKELY(invoke_) ? invoke_(call_, state, arguments)
                                   : call_through_ffi(state, arguments);
@@ -36,11 +38,13 @@ private:
     tn_invoker invoke_ = nullptr;
 };
 
-// Throws the error that the innermost call has raised. Otherwise returns its result as an owned
-// value, which it must be before the frame ends and the code that it borrows from can be replaced.
+// Throws if this thread's innermost call has raised an error. Otherwise returns `result`, which
+// that call gave, as an owned value. A borrowed result must be copied before the call ends, because
+// a reload may then free what it points to.
 tn_value check_and_own(tn_value result);
 
-// Calls it in the frame that the caller has pushed, and throws the error that it raises.
+// Calls `callable` and returns its result as an owned value, or throws the error that it raises.
+// The caller must already have begun a call (pushed a frame) for it to run in.
 TN_INLINE OwnedValue call_in_frame(const Callable& callable, void* state,
                                    const tn_value* arguments) {
     tn_value result = callable(state, arguments);

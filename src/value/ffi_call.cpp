@@ -14,8 +14,9 @@ namespace tenon::core {
 
 namespace {
 
-// Marks the 8-byte words of a small value that hold an integer. On x86-64 each of those words needs
-// an integer register, and each other word a float register.
+// Sets `words[i]` if the i-th 8-byte word of an argument holds an integer. `shape` is the type of
+// the argument, which has at most 16 bytes, or of its field at `offset`. On x86-64 each marked word
+// is passed in an integer register, and each other word in a float register.
 void mark_integers(const Shape& shape, std::size_t offset, std::array<bool, 2>& words) {
     if (shape.form != Shape::Form::Struct) {
         words.at(offset / 8) |= number_info[shape.number].kind != TN_KIND_FLOAT;
@@ -27,7 +28,8 @@ void mark_integers(const Shape& shape, std::size_t offset, std::array<bool, 2>& 
 
 // Works around a fault of libffi 3.4.4 on x86-64. When a struct of an integer word and a float word
 // gets the last integer register, libffi copies both words there, which overwrites the first float
-// argument. Returns the index of such a struct, which must be passed as two arguments, or zero.
+// argument. `parts` holds the types of the result and the arguments. Returns the index in `parts`
+// of such a struct, which must be passed as two arguments, or zero if there is none.
 std::size_t find_overflowing_struct(const std::vector<const Shape*>& parts) {
     if (linker::machine() != EM_X86_64) return 0;
     std::size_t integers =
@@ -83,8 +85,8 @@ ffi_type* FfiCall::translate(const Shape& shape) {
     fields.reserve(shape.parts.size() + 1);
     for (const Shape* field : shape.parts) fields.push_back(translate(*field));
     ffi_type* const made = aggregate(std::move(fields));
-    // libffi does not recompute a size and alignment that are set. An i128 needs that, since it is
-    // described as two halves but is more aligned than they are.
+    // libffi does not recompute a size and alignment that are set. They are set here for the sake
+    // of i128, which is described as two 64-bit fields but needs more alignment than they do.
     made->size = shape.size;
     made->alignment = static_cast<unsigned short>(shape.alignment);
     return made;
@@ -99,7 +101,8 @@ ffi_type* FfiCall::aggregate(std::vector<ffi_type*> fields) {
 }
 
 tn_value FfiCall::operator()(tn_fn call, const tn_value* arguments) const {
-    std::array<std::uint64_t, limits::arguments + 1> scalars{}; // One more is for a method's state.
+    // The extra element is for the state pointer that a method takes first.
+    std::array<std::uint64_t, limits::arguments + 1> scalars{};
     std::array<const void*, limits::arguments + 2> pointers{};
     const void** next = pointers.data();
     for (std::size_t i = 0; i + 1 < parts_.size(); ++i) {

@@ -11,18 +11,19 @@
 
 namespace tenon::core {
 
-// A prepared call. Values of plain shapes are passed as C scalars or structs, and all others as a
-// tn_value.
+// A libffi call prepared for one signature. Bools, numbers, enums and structs are passed as C
+// values, and everything else as a tn_value.
 class FfiCall {
 public:
-    // `parts` are the result, then the arguments. For a variadic function, `fixed` is the number of
-    // arguments before the "...".
+    // `parts` holds the type of the result, and then those of the arguments. For a variadic
+    // function, `fixed` is the number of arguments before the "...".
     explicit FfiCall(std::vector<const Shape*> parts, std::optional<std::size_t> fixed = {});
     FfiCall(const FfiCall&) = delete;
     FfiCall& operator=(const FfiCall&) = delete;
     ~FfiCall() = default;
 
-    // The arguments must already have the right shapes. A result that is a struct is owned.
+    // Calls the function `call`. The arguments must already have the types given to the
+    // constructor. A struct result is an owned value, which the caller must clear.
     tn_value operator()(tn_fn call, const tn_value* arguments) const;
 
 private:
@@ -36,9 +37,11 @@ private:
 
     std::vector<const Shape*> parts_;
     std::vector<ffi_type*> types_;
-    std::size_t split_ = 0; // The index of a struct that is passed as two arguments, or zero.
+    // The index in `parts_` of a struct that is passed as two arguments to avoid a fault in libffi,
+    // or zero if there is none.
+    std::size_t split_ = 0;
     std::deque<Aggregate> aggregates_;
-    mutable ffi_cif cif_{}; // ffi_call() takes it as mutable, but only reads it.
+    mutable ffi_cif cif_{}; // ffi_call() takes a non-const pointer to this, but only reads it.
 };
 
 } // namespace tenon::core

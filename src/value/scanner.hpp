@@ -75,7 +75,8 @@ private:
     std::string taken_;
 };
 
-// Runs `parse`, and says in its errors which signature they are about.
+// Calls `parse` with a Scanner for the signature `text`, and returns its result. If `parse` fails,
+// the signature is quoted in front of the error's message.
 template <class Parse> decltype(auto) scan_signature(std::string_view text, Parse parse) {
     Scanner in(text);
     return explain([&] { return fmt::format("bad signature \"{:.200}\"", text); },

@@ -18,7 +18,7 @@ struct Shapes {
     Mutex mutex;
     std::list<Shape> all TENON_GUARDED_BY(mutex);
 
-    // These are written under the mutex, and read without it.
+    // These two indexes of `all` are written under the mutex, and read without it.
     HashIndex<const Shape> by_text;
     GrowArray<const Shape> by_id;
 };
@@ -86,7 +86,8 @@ public:
     }
 
 private:
-    // If the unknown word is a type's name in C, the error says what Tenon calls that type.
+    // Returns what to say was expected in place of the unknown type `keyword`. For a C name such as
+    // "int", the text also gives Tenon's name for that type.
     static std::string expected_for(std::string_view keyword) {
         constexpr std::pair<std::string_view, std::string_view> spellings[] = {
             {"int", "i32"},   {"unsigned", "u32"}, {"long", "i64"},  {"size_t", "u64"},

@@ -14,10 +14,10 @@
 
 namespace tenon::core {
 
-// `name` is the signature without spaces. Shapes are interned and never freed, so two shapes are
-// equal only if they have the same address.
+// A parsed signature. The inherited `name` is its text without spaces. Shapes are interned and
+// never freed, so they can be compared by address.
 struct Shape : Named {
-    // The comments say what `parts` holds for each form.
+    // The kind of type that a shape describes.
     enum class Form : std::uint8_t {
         Void,
         Bool,
@@ -25,14 +25,14 @@ struct Shape : Named {
         Enum,
         String,
         Any,
-        List,     // The element.
-        Buffer,   // The element.
-        Optional, // The element.
-        Struct,   // The fields.
+        List,     // `parts` holds the element's type.
+        Buffer,   // `parts` holds the element's type.
+        Optional, // `parts` holds the element's type.
+        Struct,   // `parts` holds the fields' types.
         Ref,
         Box,
-        Function, // The shape of its call.
-        Call      // The result, and then the arguments.
+        Function, // `parts` holds the function's signature, a Call.
+        Call      // `parts` holds the result's type, and then the arguments' types.
     };
 
     // Names a struct's field and gives its offset, or names an enumerator and gives its value.
@@ -43,13 +43,15 @@ struct Shape : Named {
 
     Shape() : Named({}) {}
 
-    // Returns whether a typed call passes it as a C scalar or struct. Others pass as a tn_value.
+    // Returns whether this is a bool, a number, an enum or a struct. A typed call passes those as C
+    // values, and everything else as a tn_value.
     bool plain() const noexcept { return size > 0; }
     const Shape& part(std::size_t index = 0) const noexcept { return *parts[index]; }
 
     static const Shape& parse(std::string_view text);
 
-    // These two also fail unless the signature is that of a call, or of a value.
+    // Like parse(), but parse_call() fails unless `text` is the signature of a call, and
+    // parse_value() fails unless it is the type of a value.
     static const Shape& parse_call(const char* text);
     static const Shape& parse_value(const char* text);
 
@@ -60,21 +62,23 @@ struct Shape : Named {
     // Reads the type of one value from within a longer signature.
     static const Shape& read(Scanner& in);
 
-    // For an unknown id, the first fails and the second returns null.
+    // These return the shape with the given id. For an unknown id, from_id() fails and find()
+    // returns null.
     static const Shape& from_id(tn_shape id);
     static const Shape* find(tn_shape id) noexcept;
 
     tn_shape id = 0;
     Form form = Form::Void;
     tn_number number = TN_I8; // The machine type of a number or an enum.
-    std::size_t size = 0;     // It is zero unless the shape is plain.
+    std::size_t size = 0;     // The size of the C value in bytes, or zero unless plain() is true.
     std::size_t alignment = 1;
-    std::string subject; // The name of the interface, box, struct or enum.
+    std::string subject; // The name in the angle brackets of a ref, a box, a struct or an enum.
     std::vector<const Shape*> parts;
     std::vector<Label> labels;
 
-    // This inline test accepts most valid values of the simplest shapes, and never an invalid
-    // value. A value that it rejects needs the full check.
+    // The kind and the range for a fast test of whether a value has this shape; see tn_sieve. It
+    // accepts only valid bools, strings and numbers other than f32. A value that it rejects needs
+    // the full check.
     tn_sieve quick_check{};
 
     // For a call, these are the number of its arguments and the quick check of each.
@@ -89,11 +93,11 @@ struct NumberInfo {
     std::string_view name;
     std::size_t size;
     tn_kind kind;
-    std::int64_t min; // The range is for integers only.
+    std::int64_t min; // `min` and `max` apply only to integer types.
     std::uint64_t max;
 };
 
-// It is indexed by tn_number.
+// Describes each type of number. The array is indexed by tn_number.
 inline constexpr NumberInfo number_info[] = {
     {"i8", 1, TN_KIND_INT, INT8_MIN, INT8_MAX},
     {"i16", 2, TN_KIND_INT, INT16_MIN, INT16_MAX},

@@ -17,7 +17,8 @@ namespace {
 // value share the data.
 struct alignas(16) Block {
     std::atomic<std::size_t> references = 1;
-    std::size_t nesting = 0; // The depth of lists within lists. Its limit bounds all recursion.
+    // How deeply lists nest in this value. It is limited, so recursing into a value is safe.
+    std::size_t nesting = 0;
 };
 
 Block& block_of(tn_value value) noexcept {
@@ -26,7 +27,8 @@ Block& block_of(tn_value value) noexcept {
 
 bool is_handle(tn_value value) noexcept { return tn_value_kind(value) >= TN_KIND_OBJECT; }
 
-// Returns a value of the same kind and size that owns `bytes` of new memory, followed by a NUL.
+// Returns an owned value with the kind and size of `value`, whose data is `bytes` of new,
+// uninitialised memory followed by a NUL.
 OwnedValue allocate_like(tn_value value, std::size_t bytes) {
     if (bytes > 0 && !value.as.data) fail(TN_INVALID_ARGUMENT, "the value's data is null");
     auto* block = new (::operator new(sizeof(Block) + bytes + 1)) Block;

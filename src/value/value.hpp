@@ -68,13 +68,15 @@ public:
     tn_value detach() noexcept { return std::exchange(value_, tn_value{}); }
 
 private:
-    // It takes a copy, not a pointer, so that the compiler can keep an OwnedValue in registers.
+    // Clears `value`. It takes the value by copy, not by pointer, so that the compiler can keep an
+    // OwnedValue in registers.
     static void release(tn_value value) noexcept;
 
     tn_value value_{};
 };
 
-// Returns a reference to a side table's object, or none if the object is gone or being destroyed.
+// Turns a weak reference into a strong reference. `table` is the side table that an object's weak
+// references point to. Returns none if the object is gone or being destroyed.
 inline OwnedValue strong_reference(SideTable& table) noexcept {
     return OwnedValue::adopt(table.retain_object());
 }
@@ -82,23 +84,27 @@ inline OwnedValue strong_reference(SideTable& table) noexcept {
 // Stores a value in a C caller's `result`. If that is null, the value is dropped.
 TN_INLINE void hand_over(OwnedValue value, tn_value* result) noexcept {
     if (!result) return;
-    // The two words were just stored separately, and one load of both would stall the processor.
+    // Copy the value's two words one at a time. They were just stored separately, and one wide load
+    // of both would stall the processor.
     const tn_value given = value.detach();
     result->tag = given.tag;
     result->as.u = given.as.u;
 }
 
-// These read and write a C number, which need not be aligned. A value that is stored must fit.
+// These read and write a C number of the type `number`, at an address that need not be aligned. The
+// value given to store_number() must fit that type.
 tn_value load_number(tn_number number, const void* from) noexcept;
 void store_number(tn_number number, tn_value value, void* to) noexcept;
 
-// Reads a C value of a plain shape. If it is a struct, the result borrows from `from`.
+// Reads the C value at `from`, whose type `shape` is a bool, a number, an enum or a struct. For a
+// struct, the result borrows from `from`.
 tn_value load_plain(const Shape& shape, const void* from) noexcept;
 
-// Writes a C value of a plain shape. The value must already have that shape.
+// Writes `value` to `to` as a C bool, number, enum or struct. The value must already have the type
+// `shape`.
 void store_plain(const Shape& shape, tn_value value, void* to) noexcept;
 
-// Returns an element of an array or a list, which it borrows.
+// Returns element `index` of an array or a list. The result borrows from `sequence`.
 tn_value element_of(tn_value sequence, std::size_t index) noexcept;
 
 } // namespace tenon::core
