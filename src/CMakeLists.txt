@@ -38,6 +38,11 @@ endif()
 set(watcher ${sources})
 list(FILTER watcher INCLUDE REGEX "/watcher[.]cpp$")
 set_source_files_properties(${watcher} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# clang-tidy's search for escaping exceptions explores this file afresh from each caller that it can
+# see, which would take many minutes.
+if(CMAKE_EXPORT_COMPILE_COMMANDS)
+  set_source_files_properties(convert/format.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 # Calls within the library are direct.
 target_compile_options(tenon_objects
   PRIVATE -fno-semantic-interposition -fno-plt -ftls-model=initial-exec)

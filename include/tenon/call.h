@@ -7,15 +7,13 @@
 
 TN_BEGIN_C
 
-// Begins a call on `object`, first waiting if its plugin is being reloaded. Pass the returned frame
-// to tn_leave on the same thread. `object` must not be null, and is not retained. Returns null and
-// sets `error` if calls nest too deeply, or if the thread's first call runs out of memory.
-TN_INLINE tn_frame* tn_enter(tn_object* object, tn_error** error) TN_NOEXCEPT {
+// Does what tn_enter does, but leaves it to the caller to call tn_detail_note_code.
+TN_INLINE tn_frame* tn_detail_enter(tn_object* object, tn_error** error) TN_NOEXCEPT {
     tn_frame* const frame = tn_this_thread.top;
     if (TN_UNLIKELY((uintptr_t)frame >= (uintptr_t)tn_this_thread.limit))
         return tn_enter_slow(object, NULL, error);
     const tn_gate* const gate = object->gate;
-    frame->object = object;
+    __atomic_store_n(&frame->object, object, __ATOMIC_RELAXED);
     __atomic_store_n(&frame->gate, gate, __ATOMIC_RELEASE);
     __atomic_store_n(&tn_this_thread.top, frame + 1, __ATOMIC_RELEASE);
     // The store above must precede the load below. This fence binds only the compiler; a thread
@@ -23,6 +21,16 @@ TN_INLINE tn_frame* tn_enter(tn_object* object, tn_error** error) TN_NOEXCEPT {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     if (TN_UNLIKELY(__atomic_load_n(&gate->closed, __ATOMIC_ACQUIRE)))
         return tn_enter_slow(object, frame, error);
+    return frame;
+}
+
+// Begins a call on `object`, first waiting if its plugin is being reloaded. Pass the returned frame
+// to tn_leave on the same thread. `object` must not be null, and is not retained. Returns null and
+// sets `error` if calls nest too deeply, if the thread's first call runs out of memory, or if a
+// hook of the reload has not returned within the reload's timeout.
+TN_INLINE tn_frame* tn_enter(tn_object* object, tn_error** error) TN_NOEXCEPT {
+    tn_frame* const frame = tn_detail_enter(object, error);
+    if (TN_LIKELY(frame)) tn_detail_note_code(frame, NULL);
     return frame;
 }
 

@@ -61,6 +61,20 @@ public:
             tn_manifest_changes_from, handle(), old.handle());
     }
 
+    // Lists what would change in the plugin at `index`, if each plugin in `next` replaced the one
+    // at the same index in `old` in one joint reload.
+    static std::vector<Change> joint_changes(const std::vector<Manifest>& next,
+                                             const std::vector<Manifest>& old, std::size_t index) {
+        if (next.size() != old.size())
+            throw Error(TN_INVALID_ARGUMENT, "each old plugin needs one new plugin");
+        std::vector<const tn_manifest*> all;
+        for (const auto* side : {&next, &old})
+            for (const Manifest& each : *side) all.push_back(each.handle());
+        return detail::collect<Change, tn_change>(
+            [](const tn_change* each) { return Change{each->effect, each->type, each->text}; },
+            tn_manifest_joint_changes, all.data(), all.data() + next.size(), next.size(), index);
+    }
+
     // Returns true if no change from `old` has the effect TN_EFFECT_BREAKS.
     bool can_replace(const Manifest& old) const {
         for (const Change& each : changes_from(old))

@@ -48,7 +48,7 @@ TN_API tn_status tn_object_call(tn_object* object, const char* method, const tn_
 TN_INLINE tn_status tn_object_call_quark(tn_object* object, tn_quark method,
                                          const tn_value* arguments, size_t count, tn_value* result,
                                          tn_error** error) TN_NOEXCEPT {
-    tn_frame* const frame = TN_LIKELY(object) ? tn_enter(object, NULL) : NULL;
+    tn_frame* const frame = TN_LIKELY(object) ? tn_detail_enter(object, NULL) : NULL;
     if (TN_LIKELY(frame)) {
         const tn_shortcut* const found =
             tn_shortcut_find(&object->gate->methods, method, arguments, count);

@@ -76,20 +76,51 @@ TN_API tn_status tn_plugin_types(const tn_plugin* plugin, const tn_type* const**
                                  tn_error** error) TN_NOEXCEPT;
 
 // Replaces the plugin's code with the file at `path` or, if `path` is null, at the path that last
-// loaded. Waits up to `timeout_ns` for running calls and queued work: zero means the default of
-// five seconds, and a negative timeout means not to wait. The hooks run on this thread. On failure,
-// everything continues with the old code. `report` may be null.
+// loaded. Waits up to `timeout_ns` for running calls, queued work and holds: zero means the default
+// of five seconds, and a negative timeout means not to wait. The hooks run on this thread, or on
+// the main queue's thread if an object has that queue. On failure, everything continues with the
+// old code. `report` may be null.
 //
 // Returns TN_TIMED_OUT if the wait runs out, and TN_WRONG_STATE if the plugin is not loaded, is
 // linked into the program, or is running on this thread.
 TN_API tn_status tn_plugin_reload(tn_plugin* plugin, const char* path, int64_t timeout_ns,
                                   tn_report** report, tn_error** error) TN_NOEXCEPT;
 
+// One plugin of a joint reload. `path` may be null, as for tn_plugin_reload.
+typedef struct tn_replacement {
+    tn_plugin* plugin;
+    const char* path;
+} tn_replacement;
+
+// Does what tn_plugin_reload does for several plugins of the runtime at once: either all are
+// replaced or none. Their order does not matter. Since ABI 1.1.
+TN_API tn_status tn_runtime_reload(tn_runtime* runtime, const tn_replacement* replacements,
+                                   size_t count, int64_t timeout_ns, tn_report** report,
+                                   tn_error** error) TN_NOEXCEPT;
+
+// While a hold exists, no reload of its plugin lands. It may be moved, but not copied.
+typedef struct tn_hold {
+    tn_plugin* plugin; // It is null if nothing is held.
+    uint64_t reserved[3];
+} tn_hold;
+
+// Takes a hold, first waiting if a reload is landing. Holds may nest. Returns TN_TIMED_OUT if a
+// hook of that reload has not returned within the reload's timeout. Since ABI 1.1.
+TN_API tn_status tn_plugin_hold(tn_plugin* plugin, tn_hold* hold, tn_error** error) TN_NOEXCEPT;
+
+// Takes a hold, or returns false where tn_plugin_hold would wait. Neither this nor tn_hold_release
+// blocks, locks or allocates. Since ABI 1.1.
+TN_API bool tn_plugin_try_hold(tn_plugin* plugin, tn_hold* hold) TN_NOEXCEPT;
+
+// Ends the hold, if there is one. Any thread may call this. Since ABI 1.1.
+TN_API void tn_hold_release(tn_hold* hold) TN_NOEXCEPT;
+
 typedef struct tn_watch_desc {
     size_t size;      // sizeof(tn_watch_desc)
-    tn_object* queue; // The queue that runs the reloads. If null, a new queue is used.
+    tn_object* queue; // The queue that runs the hooks and the handler. If null, any thread does.
     // A function void(u32 code, str text) that receives each reload's report or error. If null,
-    // errors go to the runtime's error handler.
+    // the runtime's error handler gets the errors, and the reports of reloads that left objects on
+    // the old code.
     tn_object* handler;
     // The timeout of each reload. As for tn_plugin_reload, zero means five seconds, and a negative
     // timeout means not to wait.
@@ -97,8 +128,9 @@ typedef struct tn_watch_desc {
 } tn_watch_desc;
 
 // Reloads the plugin whenever a new, completely written file appears at its current path. Watching
-// ends when `source`, which is already active, is cancelled or released. The handler runs on the
-// queue that reloads. Returns TN_WRONG_STATE if the plugin is not loaded, or is linked into the
+// ends when `source`, which is already active, is cancelled or released. Watched plugins whose
+// files change at about the same time are reloaded together, and a reload that something was in the
+// way of is tried again. Returns TN_WRONG_STATE if the plugin is not loaded, or is linked into the
 // program.
 TN_API tn_status tn_plugin_watch(tn_plugin* plugin, const tn_watch_desc* desc, tn_object** source,
                                  tn_error** error) TN_NOEXCEPT;

@@ -3,7 +3,9 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include <tenon/detail/time.hpp>
 #include <tenon/helper.hpp>
@@ -22,16 +24,35 @@ struct LoadOptions {
 };
 
 struct ReloadOptions {
-    // How long the reload waits for running calls and queued work. Zero means not to wait.
+    // How long the reload waits for running calls, queued work and holds. Zero means not to wait.
     std::chrono::duration<double> timeout = std::chrono::seconds(5);
 };
 
 struct WatchOptions {
-    // Receives each reload's report or error, on `queue`. Without a handler, errors go to the
-    // runtime's error handler.
+    // Receives each reload's report or error, on `queue`. Without a handler, the runtime's error
+    // handler gets the errors, and the reports of reloads that left objects on the old code.
     Function<void(tn_status code, std::string_view text)> handler{};
-    Queue queue{}; // The queue that runs the reloads. If null, a new queue is used.
+    Queue queue{}; // The queue that runs the hooks and the handler. If null, any thread does.
     std::chrono::duration<double> timeout = ReloadOptions().timeout; // That of each reload.
+};
+
+// While this guard exists, no reload of its plugin lands. Any thread may destroy it.
+class [[nodiscard]] Hold {
+public:
+    Hold() = default;
+    Hold(Hold&& other) noexcept : hold_(std::exchange(other.hold_, {})) {}
+    Hold& operator=(Hold other) noexcept {
+        std::swap(hold_, other.hold_);
+        return *this;
+    }
+    ~Hold() { tn_hold_release(&hold_); }
+
+    explicit operator bool() const noexcept { return hold_.plugin != nullptr; }
+
+private:
+    friend class Plugin;
+
+    tn_hold hold_{};
 };
 
 // A handle to a plugin, which any thread may use. It does not keep the plugin loaded, and
@@ -64,9 +85,10 @@ public:
     }
 
     // Replaces the plugin's code, and moves the objects of reloadable types to the new code.
-    // Without a path, it uses the path that last loaded. The hooks run on this thread. On failure
-    // it throws, and everything continues with the old code. It fails if the time runs out, or if
-    // the plugin is not loaded, is linked into the program, or is running on this thread.
+    // Without a path, it uses the path that last loaded. The hooks run on this thread, or on the
+    // main queue's thread if an object has that queue. On failure it throws, and everything
+    // continues with the old code. It fails if the time runs out, or if the plugin is not loaded,
+    // is linked into the program, or is running on this thread.
     ReloadReport reload(const ReloadOptions& options = {}) const {
         return reload(nullptr, options);
     }
@@ -75,6 +97,20 @@ public:
         checked(tn_plugin_reload, handle(), path.c_str(), reload_timeout(options.timeout),
                 &made.report);
         return ReloadReport(made.report);
+    }
+
+    // Keeps reloads from landing while the guard lives, so that a frame or a request sees one
+    // version of the code. If a reload is landing, hold() waits for it. try_hold() returns an empty
+    // guard instead, and never blocks, locks or allocates.
+    Hold hold() const {
+        Hold made;
+        checked(tn_plugin_hold, handle(), &made.hold_);
+        return made;
+    }
+    Hold try_hold() const noexcept {
+        Hold made;
+        tn_plugin_try_hold(handle(), &made.hold_);
+        return made;
     }
 
     // Reloads the plugin whenever a new, completely written file appears at its current path.
@@ -146,6 +182,17 @@ private:
     }
 
     detail::Counted<tn_plugin, tn_plugin_retain, tn_plugin_release> plugin_;
+};
+
+// One plugin of a joint reload. Without a path, it uses the path that last loaded.
+struct Replacement {
+    Replacement(Plugin replaced) noexcept : plugin(std::move(replaced)) {}
+    Replacement(Plugin replaced, detail::Name file) : plugin(std::move(replaced)) {
+        if (file.c_str()) path = file.c_str();
+    }
+
+    Plugin plugin;
+    std::optional<std::string> path;
 };
 
 } // namespace tenon

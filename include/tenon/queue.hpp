@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include <tenon/detail/named_method.hpp>
 #include <tenon/dispatch.hpp>
 
 namespace tenon {
@@ -42,6 +43,14 @@ public:
     }
     template <class F> TN_HIDDEN void after(detail::Time delay, F task) const {
         detail::TaskOf<F>::submit(task, 0, nullptr, tn_queue_after, handle(), delay.nanoseconds);
+    }
+
+    // Calls a method of the running object after the delay, as in after<&Job::retry>(5s). The type
+    // must export the method. No reload waits for the call, which runs the code that the object has
+    // by then. It does nothing if the object has gone.
+    template <auto Method> TN_HIDDEN void after(detail::Time delay) const {
+        const detail::NamedMethod<Method> method(nullptr);
+        checked(tn_queue_call_after, handle(), delay.nanoseconds, &method.desc);
     }
 
     // Submits a task, and returns a Future of its result. The result must have a type that can be

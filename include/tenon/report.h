@@ -25,6 +25,8 @@ typedef enum tn_holder_kind {
     TN_HOLDER_PLUGIN = 12, // The plugin `what` depends on this plugin.
     // Generated code that calls the helper `what`, or a tn_helper_pin of that helper.
     TN_HOLDER_HELPER = 13,
+    // The shutdown hook, which would undo the set-up of newer code, and waits until that has gone.
+    TN_HOLDER_SHUTDOWN = 14,
     TN_HOLDER_MAX = 0x7fffffff
 } tn_holder_kind;
 
@@ -55,7 +57,12 @@ TN_API const tn_holder* tn_report_holder(const tn_report* report, size_t index) 
 TN_API const char* tn_report_moved_by_type(const tn_report* report, size_t index,
                                            size_t* count) TN_NOEXCEPT;
 
-// Returns the total time for which the reload made callers wait.
+// Returns the total time for which the reload's gates were closed.
 TN_API int64_t tn_report_pause_ns(const tn_report* report) TN_NOEXCEPT;
+
+// These return how long the reload waited for its turn, and the longest that it held any one caller
+// back. Since ABI 1.1.
+TN_API int64_t tn_report_waited_ns(const tn_report* report) TN_NOEXCEPT;
+TN_API int64_t tn_report_longest_hold_ns(const tn_report* report) TN_NOEXCEPT;
 
 TN_END_C

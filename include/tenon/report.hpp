@@ -88,14 +88,19 @@ public:
     const std::vector<Moved>& moved_by_type() const& noexcept { return by_type_; }
     std::vector<Moved> moved_by_type() const&& { return by_type_; }
 
-    // Returns the total time for which the reload made callers wait.
+    // These return the total time for which the gates were closed, how long the reload waited for
+    // its turn, and the longest that it held any one caller back.
     std::chrono::nanoseconds pause() const noexcept { return pause_; }
+    std::chrono::nanoseconds waited() const noexcept { return waited_; }
+    std::chrono::nanoseconds longest_hold() const noexcept { return longest_hold_; }
 
 private:
     friend class Plugin;
+    friend class Runtime;
 
     explicit ReloadReport(const tn_report* report)
-        : Report(report), pause_(tn_report_pause_ns(report)) {
+        : Report(report), pause_(tn_report_pause_ns(report)), waited_(tn_report_waited_ns(report)),
+          longest_hold_(tn_report_longest_hold_ns(report)) {
         std::size_t count = 0;
         for (std::size_t i = 0; tn_report_moved_by_type(report, i, &count); ++i) moved_ += count;
         ignore_bad_alloc([&] {
@@ -107,6 +112,8 @@ private:
     std::size_t moved_ = 0;
     std::vector<Moved> by_type_;
     std::chrono::nanoseconds pause_;
+    std::chrono::nanoseconds waited_;
+    std::chrono::nanoseconds longest_hold_;
 };
 
 } // namespace tenon

@@ -60,6 +60,20 @@ public:
         return Plugin(loaded);
     }
 
+    // Replaces several plugins at once, as in reload({{a, "liba.so"}, {b, "libb.so"}}): either all
+    // or none. An interface that only they use may change. Otherwise it is like Plugin::reload().
+    ReloadReport reload(const std::vector<Replacement>& replacements,
+                        const ReloadOptions& options = {}) const {
+        std::vector<tn_replacement> all;
+        all.reserve(replacements.size());
+        for (const Replacement& each : replacements)
+            all.push_back({each.plugin.handle(), each.path ? each.path->c_str() : nullptr});
+        Plugin::OwnedReport made;
+        checked(tn_runtime_reload, handle(), all.data(), all.size(),
+                Plugin::reload_timeout(options.timeout), &made.report);
+        return ReloadReport(made.report);
+    }
+
     // Reads the manifests of the directory's *.so files without loading them, and returns their
     // plugins. The first use of one of their types then loads its plugin. A broken file is reported
     // to the error handler and skipped; a library that is not a plugin is skipped silently. Throws

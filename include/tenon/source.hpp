@@ -69,17 +69,28 @@ public:
         return make(queue, {0, static_cast<std::uint32_t>(how), label.c_str(), 0, nullptr, 0, 0});
     }
 
-    // These set the event handler, which may take the data, and the cancel handler. Both are kept
-    // as Functions until the source is cancelled; setting them after that throws. Their exceptions
-    // go to the runtime's error handler.
+    // These set the event handler, void() or void(std::uint64_t data), and the cancel handler. Each
+    // function that creates a source says what its `data` means. Both handlers are kept until the
+    // source is cancelled; setting them after that throws. Their exceptions go to the runtime's
+    // error handler.
     //
-    // An object should set its handlers in its start hook. A capturing handler that it creates
-    // anywhere else keeps the object alive, and makes its reload fail.
+    // An object should set its handlers in its start hook, where they hold it only weakly. A
+    // capturing handler that it creates anywhere else keeps the object alive, and makes its reload
+    // fail.
     template <class F> TN_HIDDEN void on_event(F handler) const {
         using Handler = std::conditional_t<std::is_invocable_v<F&>, Function<void()>,
                                            Function<void(std::uint64_t)>>;
         checked(tn_source_on_event, handle(), Handler(std::move(handler)).handle());
     }
+
+    // Makes a method of the running object the event handler, as in on_event<&Sensor::tick>(). The
+    // type must export the method. The source does not keep the object alive, follows its reloads,
+    // and keeps events back while the object is being created or is stopped.
+    template <auto Method> TN_HIDDEN void on_event() const {
+        const detail::NamedMethod<Method> method(nullptr);
+        checked(tn_source_on_event_call, handle(), &method.desc);
+    }
+
     void on_cancel(const Function<void()>& handler) const {
         checked(tn_source_on_cancel, handle(), handler.handle());
     }

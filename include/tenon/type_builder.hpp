@@ -95,8 +95,9 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
     // old state and starts the new state.
     //
     // A Function created in the start hook does not keep the object alive. Both hooks run on the
-    // thread that creates, releases, reloads, starts or stops the object. If the start hook throws,
-    // that operation throws too.
+    // thread that creates, releases, reloads, starts or stops the object. A reload runs them on
+    // the main queue's thread if an object has that queue. If the start hook throws, that operation
+    // throws too.
     template <auto Hook> constexpr auto on_start() const { return add_hook<Hook>(TN_MEMBER_START); }
     template <auto Hook> constexpr auto on_stop() const { return add_hook<Hook>(TN_MEMBER_STOP); }
 

@@ -2,10 +2,12 @@
 // guards it. The order in which mutexes may be taken is in docs/architecture.md.
 #pragma once
 
-#include <condition_variable>
+#include <atomic>
 #include <mutex>
 
 #include "base/deadline.hpp"
+#include "base/fork.hpp"
+#include "base/futex.hpp"
 
 #ifdef __clang__
 #define TENON_LOCKING(attribute) __attribute__((attribute))
@@ -28,19 +30,26 @@
 
 namespace tenon::core {
 
-class TENON_LOCKING(capability("mutex")) Mutex {
+// A lock that no other thread holds when the process forks, so that the child can take it.
+template <class Lockable> class TENON_LOCKING(capability("mutex")) ForkSafe {
 public:
-    void lock() TENON_ACQUIRE() TENON_UNCHECKED_LOCKING { mutex_.lock(); }
-    void unlock() TENON_RELEASE() TENON_UNCHECKED_LOCKING { mutex_.unlock(); }
+    void lock() TENON_ACQUIRE() TENON_UNCHECKED_LOCKING {
+        forks::before_locking();
+        lock_.lock();
+    }
+    void unlock() TENON_RELEASE() TENON_UNCHECKED_LOCKING {
+        lock_.unlock();
+        forks::after_unlocking();
+    }
 
     // Tells Clang that the lock is held, in a lambda whose caller it cannot see. Checks nothing.
     void assume_held() const noexcept TENON_LOCKING(assert_capability()) {}
 
 private:
-    friend class Condition;
-
-    std::mutex mutex_;
+    Lockable lock_;
 };
+
+using Mutex = ForkSafe<std::mutex>;
 
 // Holds a Mutex or a SpinLock until the end of the scope.
 template <class Lockable> class TENON_LOCKING(scoped_lockable) Lock {
@@ -67,22 +76,33 @@ private:
 };
 
 // A condition variable. Waiting may end for no reason, so wait in a loop that tests the condition.
+// Unlike glibc's, it still works in a child that was forked while other threads waited.
 class Condition {
 public:
     // Releases the mutex while it sleeps. Returns false if the deadline has passed.
-    bool wait(Mutex& mutex, Clock::time_point deadline = never) TENON_REQUIRES(mutex)
-        TENON_UNCHECKED_LOCKING {
-        std::unique_lock lock(mutex.mutex_, std::adopt_lock);
-        const bool in_time = condition_.wait_until(lock, deadline) == std::cv_status::no_timeout;
-        lock.release();
+    bool wait(Mutex& mutex, Clock::time_point deadline = never) TENON_REQUIRES(mutex) {
+        const std::uint32_t seen = notifications_;
+        ++waiters_;
+        bool in_time = false;
+        {
+            const Unlock unlock(mutex);
+            in_time = futex::wait(&notifications_, seen, deadline);
+        }
+        --waiters_;
         return in_time;
     }
 
-    void notify_one() noexcept { condition_.notify_one(); }
-    void notify_all() noexcept { condition_.notify_all(); }
+    // Call these after changing the condition under the mutex.
+    void notify_one() noexcept {
+        if (waiters_ > 0) ++notifications_, futex::wake_one(&notifications_);
+    }
+    void notify_all() noexcept {
+        if (waiters_ > 0) ++notifications_, futex::wake_all(&notifications_);
+    }
 
 private:
-    std::condition_variable condition_;
+    std::atomic<std::uint32_t> notifications_ = 0;
+    std::atomic<std::uint32_t> waiters_ = 0;
 };
 
 } // namespace tenon::core

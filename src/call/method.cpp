@@ -18,6 +18,7 @@ void call_in_full(tn_object* object, tn_quark name, Spell spell, const tn_value*
     const Members::BoundMethod* const known = layout.members.method(name);
     const Members::BoundMethod method =
         known && !known->ambiguous ? *known : layout.require_method(spell());
+    const CodeNote note(entry.frame(), reinterpret_cast<const void*>(method.callable.typed()));
     const auto call = [&](const tn_value* given) {
         hand_over(call_in_frame(method.callable, static_cast<char*>(object->state) + method.offset,
                                 given),

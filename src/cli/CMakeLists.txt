@@ -13,10 +13,11 @@ foreach(template IN LISTS templates)
 endforeach()
 file(CONFIGURE OUTPUT templates.inc CONTENT "@table@" @ONLY)
 
-# The command compiles its own copy of two small modules of base/, and reaches libtenon only
+# The command compiles its own copy of a few small modules of base/, and reaches libtenon only
 # through the public API.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_executable(tenon_command ${sources} ../base/failure.cpp ../base/suggest.cpp)
+add_executable(tenon_command ${sources} ../base/failure.cpp ../base/fork.cpp ../base/futex.cpp
+               ../base/suggest.cpp)
 add_executable(tenon::command ALIAS tenon_command)
 target_include_directories(tenon_command PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(tenon_command

@@ -98,18 +98,30 @@ int inspect(const Words& paths, bool as_json) {
     return outlines.are_complete ? 0 : 1;
 }
 
-int diff(const std::string& old_path, const std::string& new_path) {
-    const Manifest old(old_path);
-    const Manifest next(new_path);
-    for (const auto& [effect, type, text] : next.changes_from(old))
-        print_line(printable(fmt::format("{:8}{}{}{}",
-                                         effect == TN_EFFECT_BREAKS  ? "breaks"
-                                         : effect == TN_EFFECT_STAYS ? "stays"
-                                                                     : "ok",
-                                         type, type.empty() ? "" : ": ", text)));
-    const bool can = next.can_replace(old);
-    print_line(heading(fmt::format("{} {} {} replace {} {} live", next.name(), next.version(),
-                                   can ? "can" : "cannot", old.name(), old.version())));
+int diff(const Words& paths) {
+    if (paths.size() % 2 != 0)
+        fail(TN_INVALID_ARGUMENT, "each OLD needs its NEW, and {} has none", paths.back());
+    std::vector<Manifest> old;
+    std::vector<Manifest> next;
+    for (std::size_t i = 0; i < paths.size(); ++i) (i % 2 == 0 ? old : next).emplace_back(paths[i]);
+
+    bool can = true;
+    std::string olds;
+    std::string news;
+    for (std::size_t i = 0; i < old.size(); ++i) {
+        if (old.size() > 1) print_line(heading(old[i].name()));
+        for (const auto& [effect, type, text] : Manifest::joint_changes(next, old, i)) {
+            can &= effect != TN_EFFECT_BREAKS;
+            print_line(printable(fmt::format("{:8}{}{}{}",
+                                             effect == TN_EFFECT_BREAKS  ? "breaks"
+                                             : effect == TN_EFFECT_STAYS ? "stays"
+                                                                         : "ok",
+                                             type, type.empty() ? "" : ": ", text)));
+        }
+        olds += fmt::format("{}{} {}", i > 0 ? " and " : "", old[i].name(), old[i].version());
+        news += fmt::format("{}{} {}", i > 0 ? " and " : "", next[i].name(), next[i].version());
+    }
+    print_line(heading(fmt::format("{} {} replace {} live", news, can ? "can" : "cannot", olds)));
     return can ? 0 : 1;
 }
 

@@ -10,6 +10,7 @@ namespace tenon::cli {
 int inspect(const Words& paths, bool as_json);
 
 // Prints the changes. Returns 0 if the new plugin can replace the old one live, and otherwise 1.
-int diff(const std::string& old_path, const std::string& new_path);
+// `paths` has an old and a new file for each plugin of a reload.
+int diff(const Words& paths);
 
 } // namespace tenon::cli

@@ -135,10 +135,14 @@ private:
             });
 
         command("diff", "Show what has changed, and whether NEW can replace OLD live",
-                "  tenon diff /usr/lib/libhello.so build/libhello.so",
-                [this] { return diff(first_, second_); });
+                "  tenon diff /usr/lib/libhello.so build/libhello.so", [this] {
+                    rest_.insert(rest_.begin(), {first_, second_});
+                    return diff(rest_);
+                });
         argument("OLD", first_, "The plugin that is running")->required();
         argument("NEW", second_, "Its successor")->required();
+        argument("MORE", rest_,
+                 "Further pairs of OLD and NEW, which are reloaded together with it");
 
         command("graph",
                 "Draw plugins' types and interfaces, or an app's objects, in Graphviz's DOT",

@@ -13,6 +13,7 @@ struct Delayed final : Job, Timeout {
 
     void expire() noexcept override { queue->push(*carrier); }
     void run() noexcept override { task.release()->finish(true); }
+    const Object* home() const noexcept override { return task->home(); }
 
     ExternalRef<Queue> queue;
     Task::Ptr task;
@@ -34,6 +35,8 @@ tn_status tn_queue_after(tn_object* queue, int64_t delay_ns, const tn_task_desc*
         Delayed& delayed = *made;
         Task::Ptr carrier = Task::make(std::move(made));
         delayed.task = Task::make(task, *queue);
+        // A reload that has stopped the object would wait for the task with callers held back.
+        if (duration_of(delay_ns) > std::chrono::milliseconds(20)) delayed.task->break_chain();
         carrier->is_barrier = delayed.task->is_barrier;
         delayed.carrier = carrier.release();
         const ManagerLock manager_lock;

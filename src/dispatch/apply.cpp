@@ -1,7 +1,7 @@
 // Implements apply(), a loop whose iterations run in parallel on the caller and on workers.
 #include <optional>
 
-#include "base/platform/futex.hpp"
+#include "base/futex.hpp"
 #include "dispatch/pool/thread_pool.hpp"
 #include "dispatch/pool/wait.hpp"
 #include "dispatch/queue_scope.hpp"

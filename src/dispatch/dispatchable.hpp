@@ -173,6 +173,9 @@ public:
     // meanwhile. A queue does not use this function, since the Runner takes its items directly.
     virtual void run_work(ObjectLock&) noexcept TENON_REQUIRES(lock) {}
 
+    // Returns the object that a reload must not move before this object's work has run, or null.
+    virtual const Object* pending_home() const noexcept { return nullptr; }
+
     // Hold this lock through an ObjectLock. Take it before the lock of the object's target.
     mutable SpinLock lock;
 

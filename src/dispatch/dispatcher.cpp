@@ -59,6 +59,11 @@ ExternalRef<Queue> Dispatcher::main_queue() {
     return shared_queue(main_queue_index, [&] { return make<MainQueue>(); });
 }
 
+ExternalRef<Queue> Dispatcher::existing_main_queue() noexcept {
+    const Lock lock(mutex_);
+    return ExternalRef(scheduler::has_lost_threads() ? nullptr : shared_queues_[main_queue_index]);
+}
+
 tn_priority checked_priority(std::int32_t priority) {
     if (priority < TN_PRIORITY_LOW || priority > TN_PRIORITY_HIGH)
         fail(TN_OUT_OF_RANGE, "a priority is -1, 0 or 1, not {}", priority);

@@ -30,6 +30,9 @@ public:
     ExternalRef<Queue> global_queue(tn_priority priority);
     ExternalRef<Queue> main_queue();
 
+    // Returns null unless the main queue has been created and can be used.
+    ExternalRef<Queue> existing_main_queue() noexcept;
+
     // Creates a dispatch object whose state is a T. Fails once the runtime is closed.
     template <class T, class... Args> ExternalRef<T> make(Args&&... args) {
         const Entry open(enter_while_open());

@@ -117,8 +117,11 @@ public:
                  earlier ? "one argument at most" : "no arguments");
     }
 
+    const Object* home() const noexcept override { return pending_.object(); }
+
 private:
     OwnedValue compute() override {
+        const WorkScope working(pending_.object());
         const OwnedValue input = earlier_ ? earlier_->get() : OwnedValue();
         const tn_value given = input.get();
         const Arguments converted(shape_, &given, shape_.arity,

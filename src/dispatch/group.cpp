@@ -1,6 +1,6 @@
 #include "dispatch/group.hpp"
 
-#include "base/platform/futex.hpp"
+#include "base/futex.hpp"
 #include "dispatch/pool/wait.hpp"
 
 namespace tenon::core {

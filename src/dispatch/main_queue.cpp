@@ -5,6 +5,52 @@
 
 namespace tenon::core {
 
+namespace {
+
+// Lets a reload that runs as a task of the main queue find the tasks that are behind it.
+struct RunningBatch {
+    RunningBatch(const Queue& of, WorkList& items) noexcept
+        : queue(of), rest(items), outer(std::exchange(innermost, this)) {}
+    RunningBatch(const RunningBatch&) = delete;
+    RunningBatch& operator=(const RunningBatch&) = delete;
+    ~RunningBatch() { innermost = outer; }
+
+    static inline constinit thread_local const RunningBatch* innermost = nullptr;
+
+    const Queue& queue;
+    WorkList& rest;
+    const RunningBatch* const outer;
+};
+
+} // namespace
+
+WorkList* MainQueue::rest_of_batch() const noexcept {
+    for (const RunningBatch* each = RunningBatch::innermost; each; each = each->outer)
+        if (&each->queue == this) return &each->rest;
+    return nullptr;
+}
+
+bool MainQueue::try_occupy() noexcept {
+    const ObjectLock locked(lock);
+    if (running_ != 0) return false;
+    mark_running(*this);
+    return true;
+}
+
+bool MainQueue::run_next() noexcept {
+    WorkList* const batch = rest_of_batch();
+    if (!batch && !try_occupy()) return false;
+    Work* const work =
+        batch && !batch->empty() ? &batch->pop() : take_first([](const Work&) { return true; });
+    if (work) {
+        Runner runner(false);
+        const QueueScope scope(*this, true);
+        runner.perform(*work);
+    }
+    if (!batch) leave();
+    return work != nullptr;
+}
+
 MainQueue& MainQueue::of(const tn_object* handle) {
     Queue& queue = from<Queue>(handle);
     if (!queue.is_main())
@@ -23,6 +69,7 @@ int MainQueue::descriptor() {
 bool MainQueue::drain(Clock::time_point deadline) {
     Object& object = header();
     const Entry keeps_queue(enter(*object.gate, &object));
+    Class::of(object).runtime->get<MainThread>().id = std::this_thread::get_id();
     WorkList batch;
     for (;;) {
         {
@@ -41,9 +88,9 @@ bool MainQueue::drain(Clock::time_point deadline) {
     if (batch.empty()) fail(TN_WRONG_STATE, "the main queue is being drained already");
 
     {
-        const QueueWorkerScope working;
         Runner runner(false);
         const QueueScope scope(*this, true);
+        const RunningBatch running(*this, batch);
         // The whole batch runs, since the main queue cannot be suspended or given a target.
         runner.perform_all(batch);
     }

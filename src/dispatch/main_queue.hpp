@@ -1,10 +1,24 @@
 // The main queue, whose tasks run on whichever thread of the program calls drain().
 #pragma once
 
+#include <thread>
+
 #include "base/deadline.hpp"
 #include "dispatch/queue.hpp"
 
 namespace tenon::core {
+
+// Records the main queue's thread. That is the thread that drained the queue last, or else the
+// thread that created the runtime.
+class MainThread final : public Service {
+public:
+    static constexpr ServiceKey key = ServiceKey::MainThread;
+    using Service::Service;
+
+    bool is_this_thread() const noexcept { return id == std::this_thread::get_id(); }
+
+    std::atomic<std::thread::id> id = std::this_thread::get_id();
+};
 
 class MainQueue final : public Queue {
 public:
@@ -22,6 +36,17 @@ public:
 
     // Returns a descriptor that is readable while the queue has work.
     int descriptor();
+
+    // If the calling thread is draining the queue, returns the items that it has taken but not yet
+    // run. Otherwise returns null.
+    WorkList* rest_of_batch() const noexcept;
+
+    // Runs the next item, even if the calling thread is in a task of the queue. Returns false if
+    // there is none, or if another thread is draining the queue.
+    bool run_next() noexcept;
+
+    // Keeps any thread from draining the queue until leave(). Returns false if one is draining it.
+    bool try_occupy() noexcept;
 
 private:
     void on_released() noexcept override;

@@ -1,7 +1,9 @@
 #include "dispatch/manager.hpp"
 
-#include "lifetime/references.hpp"
 #include <unordered_map>
+
+#include "dispatch/pool/thread_pool.hpp"
+#include "lifetime/references.hpp"
 
 namespace tenon::core {
 namespace {
@@ -13,6 +15,7 @@ struct Manager {
     }
 
     [[noreturn]] void serve() {
+        thread_pool::is_event_thread = true;
         for (std::array<std::uint64_t, 64> keys{};;) {
             const std::span<const std::uint64_t> ready = poller.wait(keys);
             const ManagerLock manager_lock;

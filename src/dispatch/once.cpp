@@ -2,7 +2,7 @@
 // thread's id while a thread runs the function, and `once_done` after the function has succeeded.
 #include <tenon/dispatch.h>
 
-#include "base/platform/futex.hpp"
+#include "base/futex.hpp"
 #include "base/platform/scheduler.hpp"
 #include "dispatch/pool/wait.hpp"
 #include "function/home.hpp"

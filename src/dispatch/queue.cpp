@@ -39,7 +39,7 @@ TN_INLINE void Queue::append(Work& work, ObjectLock& locked) noexcept {
     const bool was_empty = items_.empty();
     is_mixed_ = (is_mixed_ && !was_empty) || work.kind != Kind::Task;
     items_.push(work);
-    if (was_empty) wake(locked);
+    if (was_empty || work.kind == Kind::Waiter) wake(locked);
 }
 
 void Queue::push(Work& work) noexcept {
@@ -72,7 +72,22 @@ void Queue::wake(ObjectLock& locked) noexcept {
         mark_running(items_.front());
         locked.defer(items_.pop());
     }
+    if (TN_UNLIKELY(is_mixed_) && admit_helper(locked)) return;
     schedule_if_ready(*this, locked);
+}
+
+// The queue may be scheduled as well. The worker that comes to it then finds nothing to do. Queues
+// and sources are left to the pool, since a change of their target must find them in the queue.
+bool Queue::admit_helper(ObjectLock& locked) noexcept {
+    if (role_ != Role::Serial || !is_root() || is_suspended() || !can_run()) return false;
+    Work* const first = items_.find([](const Work& each) { return each.kind != Kind::Task; });
+    if (!first || first->kind != Kind::Waiter) return false;
+    auto& waiter = static_cast<Waiter&>(*first);
+    if (!waiter.can_help) return false;
+    while (&items_.front() != first) waiter.ahead.push(items_.pop());
+    mark_running(waiter);
+    locked.defer(items_.pop());
+    return true;
 }
 
 void Queue::lock_and_wake() noexcept {
@@ -81,8 +96,22 @@ void Queue::lock_and_wake() noexcept {
 }
 
 bool Queue::wait_for_turn(Waiter& waiter) noexcept {
+    waiter.line = this;
     push(waiter);
     return waiter.wait() == Waiter::admitted;
+}
+
+void Queue::put_back(Waiter& waiter) noexcept {
+    ObjectLock locked(lock);
+    waiter.ahead.push(waiter);
+    end_batch(std::exchange(waiter.ahead, {}));
+    is_mixed_ = true;
+    wake(locked);
+}
+
+bool Queue::is_idle() noexcept {
+    const ObjectLock locked(lock);
+    return running_ == 0 && !check_borrowed();
 }
 
 void Queue::leave() noexcept {

@@ -85,6 +85,25 @@ public:
     // code and then call leave(), or false if another thread has run the code for the caller.
     bool wait_for_turn(Waiter& waiter) noexcept;
 
+    // Undoes the admission of a waiter that has been unable to run all the items ahead of it.
+    void put_back(Waiter& waiter) noexcept;
+
+    // Returns true if none of the queue's items is running.
+    bool is_idle() noexcept;
+
+    // Removes and returns the first waiting item that `match` accepts, or null. `match` runs under
+    // the queue's lock.
+    template <class Match> Work* take_first(Match match) noexcept {
+        const ObjectLock locked(lock);
+        Work* const found = items_.find(match);
+        if (found) items_.remove(*found);
+        return found;
+    }
+    template <class Match> bool has_any(Match match) noexcept {
+        const ObjectLock locked(lock);
+        return items_.find(match) != nullptr;
+    }
+
     // Records that a running item has ended, and lets the next item start.
     void leave() noexcept;
 
@@ -147,6 +166,7 @@ private:
     }
 
     void append(Work& work, ObjectLock& locked) noexcept TENON_REQUIRES(lock);
+    bool admit_helper(ObjectLock& locked) noexcept TENON_REQUIRES(lock);
     void set_event_if_ready() noexcept TENON_REQUIRES(lock);
     TN_SLOW void lock_and_wake() noexcept;
 

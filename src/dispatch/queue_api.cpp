@@ -29,7 +29,7 @@ const char* tn_queue_label(const tn_object* queue) noexcept {
 
 bool tn_queue_is_current(const tn_object* queue) noexcept {
     const Queue* const state = try_from<Queue>(queue);
-    return state && QueueScope::find(*state);
+    return state && QueueScope::is_work_of(*state);
 }
 
 tn_status tn_queue_async(tn_object* queue, const tn_task_desc* task, tn_error** error) noexcept {

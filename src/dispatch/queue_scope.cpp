@@ -11,4 +11,11 @@ const QueueScope* QueueScope::find(const Queue& queue, const QueueScope* from) n
     return found;
 }
 
+bool QueueScope::is_work_of(const Queue& queue, const QueueScope* from) noexcept {
+    for (const QueueScope* each = from; each; each = each->hides_outer ? nullptr : each->outer)
+        if (&each->queue == &queue || (each->caller && is_work_of(queue, each->caller)))
+            return true;
+    return false;
+}
+
 } // namespace tenon::core

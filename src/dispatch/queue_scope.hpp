@@ -28,8 +28,13 @@ public:
     // thread, and prefers an exclusive scope. Returns null if there is no such scope.
     static const QueueScope* find(const Queue& queue, const QueueScope* from = current) noexcept;
 
+    // Returns true if the running code is work of `queue`. Unlike find(), this does not look beyond
+    // a scope that has `hides_outer` set.
+    static bool is_work_of(const Queue& queue, const QueueScope* from = current) noexcept;
+
     Queue& queue;
-    const bool is_exclusive; // True if no other item of the queue can run meanwhile.
+    bool hides_outer = false; // The thread runs these items only because it is waiting behind them.
+    const bool is_exclusive;  // True if no other item of the queue can run meanwhile.
     const QueueScope* const outer;
     const QueueScope* const caller;
 

@@ -94,6 +94,11 @@ bool Runner::perform_all(WorkList& batch) noexcept {
     return false;
 }
 
+bool Runner::perform_ahead(WorkList& tasks) noexcept {
+    while (!tasks.empty() && may_continue()) perform(tasks.pop());
+    return tasks.empty() && may_continue();
+}
+
 void Runner::flush_group() noexcept {
     const std::int64_t finished = std::exchange(finished_tasks_, 0);
     if (group_) std::exchange(group_, nullptr)->leave(finished);

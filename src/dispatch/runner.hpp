@@ -25,6 +25,10 @@ public:
     // Runs the items in order. Returns false if it had to stop, and leaves the rest in `batch`.
     bool perform_all(WorkList& batch) noexcept;
 
+    // Does the same for a sync() caller, which gives way to nobody. It does not stop while the
+    // process exits, since its caller could then never go on.
+    bool perform_ahead(WorkList& tasks) noexcept;
+
 private:
     // Returns the innermost queue that this runner is draining, or null if it is draining none.
     const Queue* current_queue() const noexcept;

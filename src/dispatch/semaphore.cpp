@@ -2,7 +2,7 @@
 
 #include <tenon/semaphore.h>
 
-#include "base/platform/futex.hpp"
+#include "base/futex.hpp"
 #include "dispatch/dispatcher.hpp"
 #include "dispatch/pool/wait.hpp"
 

@@ -2,15 +2,42 @@
 
 #include <fmt/format.h>
 
+#include "dispatch/held_queues.hpp"
+#include "dispatch/runner.hpp"
 #include "dispatch/sync_call.hpp"
 #include "function/pending_work.hpp"
 
 namespace tenon::core {
 namespace {
 
+// Runs the tasks that the waiter has been admitted with. Returns false if it had to stop, because
+// the queue was suspended or given a target.
+bool run_items_ahead(Queue& queue, Waiter& waiter) noexcept {
+    const WorkScope for_nobody(nullptr);
+    Runner runner(false);
+    QueueScope here(queue, true);
+    here.hides_outer = true;
+    return runner.perform_ahead(waiter.ahead);
+}
+
+// Returns true if the caller now has its turn, and false if another thread has run its code.
+bool wait_and_help(Queue& queue, Waiter& waiter) noexcept {
+    if (!queue.wait_for_turn(waiter)) return false;
+    while (!waiter.ahead.empty() && !run_items_ahead(queue, waiter)) {
+        queue.put_back(waiter);
+        if (waiter.wait() != Waiter::admitted) return false;
+    }
+    return true;
+}
+
 // Handles every case in which the caller cannot simply borrow an idle queue.
 TN_SLOW void sync_slow_path(Queue& queue, bool is_exclusive, void (*run)(void*), void* context) {
     if (queue.is_global()) return run(context);
+    if (HeldQueues* const held = HeldQueues::covering(queue)) {
+        held->run_own_work();
+        const QueueScope here(queue, is_exclusive);
+        return run(context);
+    }
     if (QueueScope::innermost()) {
         const QueueScope* const already = QueueScope::find(queue);
         const auto is_ours_alone = [](const Queue& each) {
@@ -29,7 +56,12 @@ TN_SLOW void sync_slow_path(Queue& queue, bool is_exclusive, void (*run)(void*),
     }
 
     SyncCall waiter(is_exclusive, run, context);
-    if (!queue.wait_for_turn(waiter)) return tn_raise(waiter.error);
+    if (!wait_and_help(queue, waiter)) {
+        if (!waiter.lent_by) return tn_raise(waiter.error);
+        static_cast<HeldQueues*>(waiter.lent_by)->run_own_work(queue);
+        const QueueScope here(queue, is_exclusive);
+        return run(context);
+    }
     {
         const QueueScope here(queue, is_exclusive);
         run(context);

@@ -2,6 +2,8 @@
 // the queue runs that code if the queue is the main queue or has a target.
 #pragma once
 
+#include "base/platform/scheduler.hpp"
+#include "dispatch/pool/thread_pool.hpp"
 #include "dispatch/pool/waiter.hpp"
 #include "dispatch/queue_scope.hpp"
 #include "function/function.hpp"
@@ -10,13 +12,21 @@ namespace tenon::core {
 
 class SyncCall final : public Waiter {
 public:
+    // A thread that runs a reload's hooks must not run other tasks, which would pass the gates.
     SyncCall(bool as_barrier, void (*run)(void*), void* context) noexcept
-        : Waiter(as_barrier), run_(run), context_(context) {}
+        : Waiter(as_barrier, thread_pool::is_worker() && !is_closing_thread()), run_(run),
+          context_(context) {}
 
     // Runs the caller's code on this thread and wakes the caller, which then destroys this object.
     void serve() noexcept;
 
     tn_error* error = nullptr; // Holds the error that the code raised during serve(), if any.
+
+    const std::uintptr_t thread = scheduler::thread_handle();
+
+    // If this is set when the caller is woken, its code has not run. The caller runs it now, in
+    // place of the thread that holds the queue; see HeldQueues.
+    void* lent_by = nullptr;
 
 private:
     void (*const run_)(void*);

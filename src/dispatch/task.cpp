@@ -10,6 +10,8 @@ namespace {
 
 static_assert(sizeof(Task) == built_in_state_bytes);
 
+void run_job(void* context) { static_cast<Job*>(context)->run(); }
+
 TN_SLOW void report_task_error(const Entry& entry) noexcept {
     run_unattended(
         Arena::of(entry.frame().gate).runtime,
@@ -27,6 +29,24 @@ Task::Task(const tn_task_desc& desc, Home home, Group* group) noexcept
       destroy_(desc.destroy), pending_(home), group_(group), context_(desc.context) {
     if (is_in_room_) desc.move(room_, desc.context);
     if (group_) group_->enter();
+    if (home.object) continue_chain();
+}
+
+void Task::continue_chain() noexcept {
+    const WorkScope* const running = WorkScope::innermost();
+    if (!running || !running->object) return;
+    depth_ = std::min<std::uint8_t>(running->depth + 1, WorkScope::repeating_depth);
+    if (depth_ == WorkScope::repeating_depth) ++Arena::of(*pending_.object()).repeating_work;
+}
+
+void Task::break_chain() noexcept {
+    if (depth_ == WorkScope::repeating_depth) --Arena::of(*pending_.object()).repeating_work;
+    if (!is_stray()) depth_ = 0;
+}
+
+const Object* Task::home() const noexcept {
+    if (is_stray()) return &Object::around(this);
+    return run_ == run_job ? static_cast<const Job*>(context_)->home() : pending_.object();
 }
 
 TN_INLINE Task::Ptr Task::make(const tn_task_desc& desc, Owner& owner, Home home, Group* group) {
@@ -37,14 +57,21 @@ TN_INLINE Task::Ptr Task::make(const tn_task_desc& desc, Owner& owner, Home home
 Task::Ptr Task::make(const tn_task_desc* desc, const tn_object& beside) {
     require(require_descriptor(desc, "the task").run, "the task's function");
     Owner& owner = owner_of_code(desc->module, reinterpret_cast<tn_fn>(desc->run));
-    return make(*desc, desc->module ? owner : Class::of(beside).owner(),
-                desc->flags & TN_TASK_DETACHED ? Home() : home_for_work(),
-                desc->group ? &from<Group>(desc->group) : nullptr);
+    const bool captures = !(desc->flags & TN_TASK_DETACHED);
+    const Home home = captures ? home_for_work() : Home();
+    Ptr made = make(*desc, desc->module ? owner : Class::of(beside).owner(), home,
+                    desc->group ? &from<Group>(desc->group) : nullptr);
+    if (TN_UNLIKELY(!owner.is_host()) && desc->module && captures && !home.object &&
+        makes_strays(owner)) {
+        made->depth_ = WorkScope::stray_depth;
+        ++owner.tasks().pending_work;
+    }
+    return made;
 }
 
 Task::Ptr Task::make(std::unique_ptr<Job> job) {
     tn_task_desc desc{};
-    desc.run = [](void* context) { static_cast<Job*>(context)->run(); };
+    desc.run = run_job;
     desc.destroy = [](void* context) { delete static_cast<Job*>(context); };
     Ptr made = make(desc, Owner::hosts(), {}, nullptr);
     made->context_ = job.release();
@@ -65,18 +92,26 @@ TN_INLINE void Task::call(const Entry& entry, bool run) noexcept {
     if (TN_UNLIKELY(attention_bits() & attention::notes)) report_task_error(entry);
 }
 
-void Task::finish_without_leaving_group(bool run) noexcept {
+TN_INLINE void Task::run_and_free(bool run) noexcept {
     Object& header = Object::around(this);
     Arena& tasks = Arena::of(header);
     const Entry entry(enter_regardless(tasks, nullptr));
     if (Object* const home = pending_.object()) {
         const Entry at_home(enter_regardless(*home->gate, home));
         call(at_home, run && !pending_.is_orphaned());
+        break_chain();
     } else {
         call(entry, run);
+        if (TN_UNLIKELY(is_stray())) ++tasks.finished_work, --tasks.pending_work;
     }
     this->~Task();
     free_built_in(tasks, header);
+}
+
+void Task::finish_without_leaving_group(bool run) noexcept {
+    if (!pending_.object() && !is_stray()) return run_and_free(run);
+    const WorkScope working(pending_.object(), depth_);
+    run_and_free(run);
 }
 
 void Task::finish(bool run) noexcept {

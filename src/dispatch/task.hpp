@@ -20,6 +20,9 @@ public:
     virtual ~Job() = default;
 
     virtual void run() noexcept = 0;
+
+    // Returns the object that a reload must not move before the job has run, or null.
+    virtual const Object* home() const noexcept { return nullptr; }
 };
 
 // A task is allocated as an object of the plugin or host that contains its code. That keeps the
@@ -44,6 +47,13 @@ public:
     void set_context(void* context) noexcept { context_ = context; }
     Group* group() const noexcept { return group_; }
 
+    // Returns the object that a reload must not move before the task has run, or null. For a
+    // stray task, which has no home, it returns the task's own header.
+    const Object* home() const noexcept;
+
+    // Keeps the task from counting as repeating work, which a reload need not wait for.
+    void break_chain() noexcept;
+
     // Calls the function if `run` is true. Then destroys the context, frees the task and leaves the
     // task's group.
     void finish(bool run) noexcept;
@@ -56,9 +66,13 @@ private:
     ~Task() = default;
 
     static Ptr make(const tn_task_desc& desc, Owner& owner, Home home, Group* group);
+    bool is_stray() const noexcept { return depth_ == WorkScope::stray_depth; }
+    void continue_chain() noexcept;
+    void run_and_free(bool run) noexcept;
     void call(const Entry& entry, bool run) noexcept;
 
-    bool is_in_room_; // True if the context has been moved into `room_`.
+    bool is_in_room_;        // True if the context has been moved into `room_`.
+    std::uint8_t depth_ = 0; // See WorkScope::depth.
     void (*run_)(void*);
     void (*destroy_)(void*);
     PendingWork pending_;

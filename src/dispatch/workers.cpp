@@ -5,7 +5,6 @@
 #include "base/platform/scheduler.hpp"
 #include "dispatch/pool/thread_pool.hpp"
 #include "dispatch/runner.hpp"
-#include "gate/gate.hpp"
 
 namespace tenon::core::workers {
 namespace {
@@ -14,7 +13,6 @@ constinit Mutex start_mutex;
 constinit std::atomic<bool> is_started = false; // Changes only under `start_mutex`.
 
 void run_worker(thread_pool::Worker& self) noexcept {
-    const QueueWorkerScope working;
     while (Work* work = thread_pool::wait_for_work(self)) {
         Runner runner(true);
         do runner.perform(*work);

@@ -27,6 +27,10 @@ public:
     // none.
     bool run_new_exports();
 
+    // A reload takes a turn at this while it replaces classes of the host that inherit from a
+    // plugin.
+    Turnstile changing;
+
 private:
     struct PendingExport {
         const tn_export* entry;

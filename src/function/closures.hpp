@@ -16,6 +16,7 @@ struct Closure : HomeBound {
     std::list<Closure*>::iterator position{};
     // True once the object state that the function may point into is destroyed. Calls then fail.
     std::atomic<bool> revoked = false;
+    bool is_stray = false; // See makes_strays().
 
 protected:
     ~Closure() = default;

@@ -55,10 +55,25 @@ public:
         return nullptr;
     }
 
+    // Returns true if this thread is building or destroying a spare state of the object.
+    static bool is_building_for(const tn_object* object) noexcept {
+        for (const HomeScope* each = innermost_; each; each = each->outer_)
+            if (each->purpose >= Purpose::NewState && each->home.object == object) return true;
+        return false;
+    }
+
+    static const HomeScope* outermost() noexcept {
+        const HomeScope* found = innermost_;
+        while (found && found->outer_) found = found->outer_;
+        return found;
+    }
+
     const tn_frame& frame;
     const Home home;
     const tn_class* const klass;
     const Purpose purpose;
+    mutable std::uint64_t number =
+        0; // Code that must tell scopes apart sets it when it first asks.
 
 private:
     TN_HIDDEN static inline constinit thread_local const HomeScope* innermost_ = nullptr;

@@ -1,6 +1,8 @@
 #include "function/managed_thread.hpp"
 
 #include <algorithm>
+
+#include <algorithm>
 #include <thread>
 
 #include <fmt/format.h>
@@ -43,7 +45,7 @@ struct tn_thread final : Counted {
         : function(share_function(body, Shape::parse("void()"))),
           name(label && *label ? fmt::format("thread {}", label) : "an unnamed thread"),
           owner(owner_for(*body)), runtime(tn_runtime_current()), home(hold_home(*body)),
-          has_home(Function::of(*body).home.object),
+          home_address(Function::of(*body).home.object),
           pin(std::in_place, *body, TN_HOLDER_THREAD, name) {
         if (&owner != &Owner::of(Arena::of(*body))) pin.emplace(owner, TN_HOLDER_THREAD, name);
     }
@@ -55,7 +57,7 @@ struct tn_thread final : Counted {
 
     void obey_owners_request() noexcept TENON_REQUIRES(managed_threads_mutex) {
         if (owner.stop_request == Owner::StopRequest::AllThreads ||
-            (owner.stop_request == Owner::StopRequest::ThreadsWithoutHome && !has_home))
+            (owner.stop_request == Owner::StopRequest::ThreadsWithoutHome && !home_address))
             ask_to_stop();
     }
 
@@ -64,6 +66,7 @@ struct tn_thread final : Counted {
         const Lock lock(managed_threads_mutex);
         if (phase != Phase::Waiting) return false;
         phase = Phase::Running;
+        handle = scheduler::thread_handle();
         return true;
     }
 
@@ -71,21 +74,31 @@ struct tn_thread final : Counted {
     void run() noexcept { // NOLINT(*-exception-escape)
         const Function& body = Function::of(*function.handle());
         tn_thread* const outer = std::exchange(running_thread, this);
-        if (!body.revoked && (home.handle() || !has_home)) {
-            const DelegatedCall call(body.home, owner.threads(), nullptr);
-            run_unattended(
-                runtime.get(), [&] { return name; },
-                [&] { call_in_frame(body.callable, body.context, nullptr); });
+        {
+            // Destroying the function enters its gate, where a reload knows the thread by this
+            // frame.
+            const Entry inside(push_frame(&owner.threads(), nullptr));
+            if (!body.revoked && (home.handle() || !home_address)) {
+                const HomeScope scope(inside.frame(), body.home, HomeScope::Purpose::Delegated);
+                run_unattended(
+                    runtime.get(), [&] { return name; },
+                    [&] { call_in_frame(body.callable, body.context, nullptr); });
+            }
+            release_everything();
         }
         end();
         running_thread = outer;
     }
 
-    // The thread lets go of everything first, so that it holds nothing once a join has returned.
-    void end() noexcept {
+    void release_everything() noexcept {
         pin.reset();
         function = {};
         home = {};
+    }
+
+    // The thread lets go of everything first, so that it holds nothing once a join has returned.
+    void end() noexcept {
+        release_everything();
         ManagedThreads& threads = immortal<ManagedThreads>();
         const Lock lock(managed_threads_mutex);
         phase = Phase::Ended;
@@ -98,22 +111,36 @@ struct tn_thread final : Counted {
     Owner& owner;
     const SharedPtr<tn_runtime> runtime;
     OwnedValue home;
-    const bool has_home;
+    const tn_object* const home_address; // It is null if the thread has no home.
+    const std::uint32_t fork_depth = forks::depth();
     std::optional<Pin> pin;
 
     std::atomic<bool> is_asked = false; // It is written under the mutex, and may be read without.
     Condition asked;
     Phase phase TENON_GUARDED_BY(managed_threads_mutex) = Phase::Waiting;
+    std::uintptr_t handle TENON_GUARDED_BY(managed_threads_mutex) = 0; // It is set once it runs.
     std::list<tn_thread*>::iterator position TENON_GUARDED_BY(managed_threads_mutex);
 };
 
 namespace tenon::core {
+
+constinit std::atomic<std::uintptr_t> thread_joined_by_reload = 0;
 
 void ask_threads_to_stop(Owner& owner, Owner::StopRequest which) noexcept {
     const Lock lock(managed_threads_mutex);
     owner.stop_request = std::max(owner.stop_request.load(), which);
     for (tn_thread* each : immortal<ManagedThreads>().unfinished)
         if (&each->owner == &owner) each->obey_owners_request();
+}
+
+void wait_for_asked_threads(const Owner& owner, Clock::time_point deadline) noexcept {
+    const auto is_awaited = [&](const tn_thread* each) {
+        return &each->owner == &owner && each->is_asked && each->fork_depth == forks::depth();
+    };
+    ManagedThreads& threads = immortal<ManagedThreads>();
+    const Lock lock(managed_threads_mutex);
+    while (std::ranges::any_of(threads.unfinished, is_awaited))
+        if (!threads.one_ended.wait(managed_threads_mutex, deadline)) return;
 }
 
 void stop_all_threads(Clock::time_point deadline) noexcept {
@@ -142,10 +169,12 @@ tn_status tn_thread_start(tn_object* body, const char* label, tn_thread** thread
         }
         try {
             // If a hook starts the thread during a reload, the reload may yet discard the state
-            // that the thread uses. No gate would stop the thread, so it waits for the outcome.
+            // that the thread uses. No gate would stop the thread, so it waits as if at one.
             start_attached_thread("tenon thread", [made, closing = this_thread_closing] {
-                if (closing != 0) wait_for_reopening(closing);
+                this_thread->home = made->home.handle();
+                if (closing != 0) wait_for_closing(closing, Arrival::Kind::NewThread);
                 if (made->claim()) made->run();
+                this_thread->home = nullptr;
             });
         } catch (...) {
             made->end();
@@ -162,13 +191,15 @@ void tn_thread_request_stop(tn_thread* thread) noexcept {
 }
 
 void tn_thread_join(tn_thread* thread) noexcept {
-    if (!thread || thread == running_thread) return;
+    if (!thread || thread == running_thread || thread->fork_depth != forks::depth()) return;
     // A thread that has not begun may be waiting for this thread's reload to end. Waiting for it
     // would deadlock, so its function runs here instead.
     if (is_closing_thread() && thread->claim()) return thread->run();
     const Lock lock(managed_threads_mutex);
+    if (is_closing_thread()) thread_joined_by_reload = thread->handle;
     while (thread->phase != tn_thread::Phase::Ended)
         immortal<ManagedThreads>().one_ended.wait(managed_threads_mutex);
+    if (is_closing_thread()) thread_joined_by_reload = 0;
 }
 
 void tn_thread_release(tn_thread* thread) noexcept {

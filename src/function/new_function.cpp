@@ -1,7 +1,7 @@
 // Creating and destroying function objects.
 #include "base/descriptor.hpp"
 #include "function/error_handler.hpp"
-#include "function/function.hpp"
+#include "function/pending_work.hpp"
 #include "lifetime/module.hpp"
 
 namespace tenon::core {
@@ -39,6 +39,8 @@ void UserFunction::destroy(const Entry& entry) noexcept {
         if (held.handle()) list->remove(*this);
         home = {};
     }
+    if (Arena& arena = Arena::of(entry.frame().gate); is_stray)
+        ++arena.finished_work, --arena.repeating_work, --arena.pending_work;
     report_raised(entry);
 }
 
@@ -50,6 +52,9 @@ Object& make_function(const Owner& owner, const tn_function_desc& desc) {
     const HomeScope* const scope = HomeScope::of_innermost_frame();
     const bool is_weak = home.object && scope && scope->purpose == HomeScope::Purpose::Starting;
 
+    const bool is_stray =
+        !(desc.flags & TN_FUNCTION_DETACHED) && !home.object && makes_strays(owner);
+
     const Entry entry(enter(owner.functions(), nullptr));
     Object& object = allocate_built_in(owner.functions());
     auto* const function = new (object.state) UserFunction(shape, desc, home);
@@ -59,6 +64,9 @@ Object& make_function(const Owner& owner, const tn_function_desc& desc) {
         free_built_in(owner.functions(), object);
         throw;
     }
+    // Like repeating work, a stray function may last until a stop hook ends it.
+    function->is_stray = is_stray;
+    if (is_stray) ++owner.functions().pending_work, ++owner.functions().repeating_work;
     if (is_weak)
         function->weak_home = tn_weak_retain(SideTable::find(*home.object));
     else

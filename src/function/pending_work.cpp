@@ -13,8 +13,21 @@ void PendingWork::begin() const noexcept {
 }
 
 void PendingWork::end() const noexcept {
+    Arena::of(*home_.object).finished_work.fetch_add(1, std::memory_order_relaxed);
     Arena::of(*home_.object).pending_work.fetch_sub(1, std::memory_order_release);
     tn_object_release(home_.object);
+}
+
+bool makes_strays(const Owner& owner) noexcept {
+    return !owner.is_host() && (!innermost_frame() || WorkScope::is_stray());
+}
+
+const tn_object* object_worked_for() noexcept {
+    if (const WorkScope* const work = WorkScope::innermost()) return work->object;
+    if (const tn_object* const home = this_thread ? this_thread->home.load() : nullptr) return home;
+    const HomeScope* const delegated = HomeScope::outermost();
+    const bool serves_caller = delegated && delegated->purpose == HomeScope::Purpose::Delegated;
+    return serves_caller ? delegated->home.object : nullptr;
 }
 
 } // namespace tenon::core

@@ -43,6 +43,43 @@ private:
     Home home_;
 };
 
+// Says, for the length of a scope, that the calling thread runs queued work of an object, or of
+// none. A reload lets that work through its gates while it stops the object.
+class WorkScope {
+public:
+    // Work counts as repeating once this many tasks have each submitted the next.
+    static constexpr std::uint8_t repeating_depth = 8;
+
+    // This depth marks stray work; see makes_strays().
+    static constexpr std::uint8_t stray_depth = UINT8_MAX;
+    static bool is_stray() noexcept { return innermost_ && innermost_->depth == stray_depth; }
+
+    explicit WorkScope(const Object* of, std::uint8_t in_chain = 0) noexcept
+        : object(of), depth(in_chain), outer_(std::exchange(innermost_, this)) {}
+    WorkScope(const WorkScope&) = delete;
+    WorkScope& operator=(const WorkScope&) = delete;
+    ~WorkScope() { innermost_ = outer_; }
+
+    static const WorkScope* innermost() noexcept { return innermost_; }
+
+    const Object* const object;
+    const std::uint8_t depth; // It counts the tasks that led to this one, up to `repeating_depth`.
+
+private:
+    TN_HIDDEN static inline constinit thread_local const WorkScope* innermost_ = nullptr;
+
+    const WorkScope* const outer_;
+};
+
+// Returns the object whose queued work or thread the caller is, or null.
+const tn_object* object_worked_for() noexcept;
+
+// A plugin's code may run on a thread that Tenon knows nothing of, such as a std::thread. A task or
+// a function that it makes there has no home, although it may capture any object's state. It is
+// called "stray", and counts as pending work of its own arena. This returns true on such a thread,
+// and in a stray task.
+bool makes_strays(const Owner& owner) noexcept;
+
 // Returns the home for work that the running code submits. Work that a destructor submits gets no
 // home, since it outlives the state and so must not point into it.
 TN_INLINE Home home_for_work() noexcept {

@@ -23,7 +23,7 @@ TN_INLINE bool can_push_quickly(const tn_frame* frame) noexcept {
 
 // `frame` must be the top of the thread's stack.
 TN_INLINE void push_frame_at(tn_frame* frame, const tn_gate* gate, tn_object* object) noexcept {
-    frame->object = object;
+    __atomic_store_n(&frame->object, object, __ATOMIC_RELAXED);
     __atomic_store_n(&frame->gate, gate, __ATOMIC_RELEASE);
     __atomic_store_n(&tn_this_thread.top, frame + 1, __ATOMIC_RELEASE);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -6,7 +6,6 @@
 
 #include "base/counted.hpp"
 #include "base/platform/barrier.hpp"
-#include "base/platform/scheduler.hpp"
 #include "base/platform/thread_support.hpp"
 
 __thread tn_stack tn_this_thread;
@@ -61,8 +60,21 @@ Thread& take_record() {
     return record;
 }
 
-void attach(Thread& record) noexcept {
+// The other threads' calls will never end in the child. Their records are not used again, since
+// those threads may have been in the middle of changing them.
+void forget_other_threads() noexcept TENON_UNCHECKED_LOCKING { // The child has one thread.
+    for (Thread& thread : immortal<Threads>().all)
+        if (&thread != this_thread) thread.stack = nullptr;
+    if (this_thread) this_thread->id = scheduler::thread_id();
+}
+
+[[maybe_unused]] const bool forgets_other_threads =
+    (immortal<Threads>(), forks::in_child(forget_other_threads));
+
+void attach(Thread& record, const scheduler::OutermostCalls& origin) noexcept {
     const Lock lock(threads_mutex);
+    record.id = scheduler::thread_id();
+    record.origin = origin;
     record.stack = &tn_this_thread;
     tn_this_thread.top = record.frames;
     // Without membarrier the limit stays null, which sends every call down the slow path, where it
@@ -128,7 +140,7 @@ Thread& attach_thread() {
         give_back(record);
         throw;
     }
-    attach(record);
+    attach(record, scheduler::outermost_calls());
     return record;
 }
 
@@ -136,7 +148,7 @@ void start_attached_thread(const char* name, std::function<void()> body) {
     Thread& record = take_record();
     try {
         scheduler::start_thread(name, [&record, body = std::move(body)]() mutable {
-            attach(record);
+            attach(record, {});
             std::exchange(body, {})();
             detach(&record);
         });
@@ -147,7 +159,9 @@ void start_attached_thread(const char* name, std::function<void()> body) {
 }
 
 bool is_this_thread_inside(const GateFilter& gates) noexcept {
-    return this_thread && find_frame(*this_thread, tn_this_thread, is_in(gates));
+    return this_thread && find_frame(*this_thread, tn_this_thread, [&](const tn_frame* frame) {
+               return gates(frame->gate) && noted_code(frame) != &for_emission;
+           });
 }
 
 std::size_t count_threads_inside(const GateFilter& gates) noexcept {
@@ -167,24 +181,16 @@ bool flag_threads_holding(const void* address, std::uint32_t bits) noexcept {
     });
 }
 
-// If a call ends just before it is marked, the mark falls on the thread's next call. That does no
-// harm: the reload merely waits for that call too.
-void watch_calls_inside(const GateFilter& gates) noexcept {
-    count_threads([&](Thread& thread, tn_stack& stack) {
-        const tn_frame* const frame = find_frame(thread, stack, is_in(gates));
-        if (!frame) return false;
-        thread.watched = frame;
-        set_attention(stack, attention::watched);
-        return true;
-    });
+const tn_frame* find_call(const Thread& thread, const tn_stack& stack,
+                          const FrameFilter& filter) noexcept {
+    return find_frame(thread, stack,
+                      [&](const tn_frame* frame) { return filter(thread, copy_of(frame), frame); });
 }
 
-bool is_watched_call_inside(const GateFilter& gates) noexcept {
-    const auto is_watched = [&](const Thread& thread, const tn_stack& stack) {
-        return (__atomic_load_n(&stack.attention, __ATOMIC_RELAXED) & attention::watched) &&
-               find_frame(thread, stack, is_in(gates));
-    };
-    return count_threads(is_watched) > 0;
+void visit_other_threads(const std::function<void(Thread&, tn_stack&)>& visit) {
+    const Lock lock(threads_mutex);
+    for (Thread& thread : immortal<Threads>().all)
+        if (thread.stack && &thread != this_thread) visit(thread, *thread.stack);
 }
 
 } // namespace tenon::core

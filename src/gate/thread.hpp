@@ -11,6 +11,7 @@
 
 #include "base/limits.hpp"
 #include "base/mutex.hpp"
+#include "base/platform/scheduler.hpp"
 
 namespace tenon::core {
 
@@ -28,12 +29,36 @@ inline constexpr std::uint32_t watched = 16; // A reload waits for `Thread::watc
 // not a whole number of pages, because the processor would then mistake a store to the frame for a
 // store to its hazards, and stall.
 using Hazards = std::array<std::atomic<const void*>, 2>;
-inline constexpr std::size_t hazard_distance = limits::call_depth + 128;
+inline constexpr std::size_t hazard_distance = TN_DETAIL_NOTE_DISTANCE;
+static_assert(hazard_distance == limits::call_depth + 128);
 
 inline Hazards& hazards_of(const tn_frame* frame) noexcept {
     static_assert(sizeof(Hazards) == sizeof(tn_frame));
     return *reinterpret_cast<Hazards*>(const_cast<tn_frame*>(frame) + hazard_distance);
 }
+
+// A frame that is not that of an emission has no use for its hazard pointers. The first then holds
+// the address of the method that the call runs, or of one of these two markers. Not every call
+// writes it, so it may be left from an earlier call.
+inline const void* noted_code(const tn_frame* frame) noexcept {
+    return hazards_of(frame)[0].load(std::memory_order_relaxed);
+}
+inline constexpr char for_emission = 'e'; // An emission may come to a handler behind this gate.
+inline constexpr char for_creation = 'c'; // The call may create an object of this class.
+
+// Sets what noted_code() returns, for the length of a scope.
+class CodeNote {
+public:
+    CodeNote(const tn_frame& frame, const void* code) noexcept : note_(hazards_of(&frame)[0]) {
+        note_.store(code, std::memory_order_relaxed);
+    }
+    CodeNote(const CodeNote&) = delete;
+    CodeNote& operator=(const CodeNote&) = delete;
+    ~CodeNote() { note_.store(nullptr, std::memory_order_relaxed); }
+
+private:
+    std::atomic<const void*>& note_;
+};
 
 // What is left to do when a call ends. Most calls leave nothing.
 struct FrameNote {
@@ -54,8 +79,16 @@ struct Thread {
     tn_frame* frames = nullptr; // The bottom of the stack.
     FrameNote* notes = nullptr; // One for each frame.
 
-    // The call that a reload is waiting for; see watch_calls_inside().
+    // The innermost of the calls that reloads are waiting for; see call_watch.hpp.
     std::atomic<const tn_frame*> watched = nullptr;
+
+    // For a thread that an object has started through Tenon, this is that object.
+    std::atomic<const tn_object*> home = nullptr;
+
+    // These two are written before `stack`, when a thread takes the record. `origin` is blank for
+    // the threads that Tenon starts.
+    int id = 0;
+    scheduler::OutermostCalls origin{};
 
     // Points to the thread's tn_this_thread. It is null while no thread has the record.
     tn_stack* stack TENON_GUARDED_BY(threads_mutex) = nullptr;
@@ -100,6 +133,7 @@ inline tn_frame* innermost_frame() noexcept {
 // must only compare addresses.
 using GateFilter = std::function<bool(const tn_gate*)>;
 
+// A frame that an emission has only pushed as a precaution does not count.
 bool is_this_thread_inside(const GateFilter& gates) noexcept;
 
 // Counts the threads that have a frame in one of the gates. It is certain to see a frame only if
@@ -113,10 +147,20 @@ bool flag_threads_inside(const GateFilter& gates, std::uint32_t bits) noexcept;
 // Like flag_threads_inside(), for the threads that have `address` as a hazard pointer.
 bool flag_threads_holding(const void* address, std::uint32_t bits) noexcept;
 
-// Marks the outermost call that each thread is running inside the gates.
-void watch_calls_inside(const GateFilter& gates) noexcept;
+// Selects frames of any thread. It is given a copy of the frame, since the thread runs on
+// meanwhile, and the frame's address. The same caution applies as for a GateFilter.
+using FrameFilter = std::function<bool(const Thread&, tn_frame copy, const tn_frame* address)>;
 
-// Returns whether a call that watch_calls_inside() has marked is still running.
-bool is_watched_call_inside(const GateFilter& gates) noexcept;
+// Returns the thread's outermost frame that the filter selects, or null.
+const tn_frame* find_call(const Thread& thread, const tn_stack& stack,
+                          const FrameFilter& filter) noexcept;
+
+// Calls `visit` for each running thread other than the caller, while holding `threads_mutex`.
+void visit_other_threads(const std::function<void(Thread&, tn_stack&)>& visit);
+
+inline tn_frame copy_of(const tn_frame* frame) noexcept {
+    return {__atomic_load_n(&frame->gate, __ATOMIC_ACQUIRE),
+            __atomic_load_n(&frame->object, __ATOMIC_RELAXED)};
+}
 
 } // namespace tenon::core

@@ -2,6 +2,8 @@
 // building a class or loading a plugin, because that code may ask for any other such work.
 #pragma once
 
+#include <optional>
+
 #include <tenon/detail/compiler.h>
 
 #include "base/deadline.hpp"
@@ -24,7 +26,11 @@ public:
 private:
     friend class Turn;
 
+    // Returns null if nobody holds the turnstile, or if its holder was lost in a fork.
+    const Waiter* holder() const noexcept TENON_REQUIRES(turns_mutex);
+
     const Waiter* holder_ TENON_GUARDED_BY(turns_mutex) = nullptr;
+    std::uint32_t fork_depth_ TENON_GUARDED_BY(turns_mutex) = 0;
 };
 
 // Waits for a turnstile, and holds it until the end of the scope. The turn converts to false if the
@@ -42,8 +48,24 @@ public:
     bool would_deadlock() const noexcept { return would_deadlock_; }
 
 private:
+    std::optional<forks::Delay> delay_;
     Turnstile* held_ = nullptr;
     bool would_deadlock_ = false;
+};
+
+// Returns the record that stands for the calling thread when it takes turns.
+Turnstile::Waiter& this_waiter() noexcept;
+
+// For the length of a scope, the calling thread takes turns as `other`, which waits for it.
+class ActingFor {
+public:
+    explicit ActingFor(Turnstile::Waiter& other) noexcept;
+    ActingFor(const ActingFor&) = delete;
+    ActingFor& operator=(const ActingFor&) = delete;
+    ~ActingFor();
+
+private:
+    Turnstile::Waiter* outer_;
 };
 
 // Records, for the length of a scope, that the calling thread waits at gates that a reload has

@@ -1,10 +1,11 @@
 set(TENON_NATIVE_CODE AUTO CACHE STRING
     "Give the JIT its x86-64 back end: ON, OFF, or AUTO if a suitable asmjit is installed")
 
-# The JIT compiles its own copy of base/failure.cpp, and reaches libtenon only through the public
+# The JIT compiles its own copy of errors and locks, and reaches libtenon only through the public
 # API.
 file(GLOB sources CONFIGURE_DEPENDS engine/*.cpp ir/*.cpp passes/*.cpp)
-add_library(tenon_jit SHARED api.cpp cache.cpp ${sources} ../base/failure.cpp)
+add_library(tenon_jit SHARED api.cpp cache.cpp ${sources} ../base/failure.cpp
+            ../base/fork.cpp ../base/futex.cpp)
 add_library(tenon::jit ALIAS tenon_jit)
 target_include_directories(tenon_jit PRIVATE ..)
 target_compile_definitions(tenon_jit PRIVATE TENON_PUBLIC_API_ONLY)

@@ -56,6 +56,13 @@ public:
 
     // Counts the queued work that may point at these objects' states. A reload waits for it.
     std::atomic<std::size_t> pending_work = 0;
+    std::atomic<std::size_t> repeating_work = 0; // The part of it that keeps submitting itself.
+    std::atomic<std::size_t> finished_work = 0;
+
+    // True from the first hook of a reload that moves these objects until the states that they no
+    // longer need have been destroyed, which is after the gate has reopened.
+    std::atomic<bool> is_moving = false;
+
     Pool pool;
 
 private:

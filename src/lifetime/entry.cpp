@@ -1,5 +1,6 @@
 #include "lifetime/entry.hpp"
 
+#include "gate/call_watch.hpp"
 #include "gate/hazard.hpp"
 #include "lifetime/frame_notes.hpp"
 #include "lifetime/pin_count.hpp"
@@ -26,17 +27,24 @@ tn_error* act_on_note(const tn_frame* frame) noexcept {
 
 } // namespace
 
-bool pass_or_wait(tn_frame* frame) noexcept {
-    const std::uint64_t closing = closing_to_wait_for(frame);
-    if (closing == 0) return true;
+bool pass_or_wait(tn_frame* frame, Arrival::Kind kind, Clock::time_point since) {
+    std::optional<Ticket> ticket;
+    try {
+        ticket = ask_to_pass({frame, kind});
+    } catch (...) {
+        tn_leave(frame);
+        throw;
+    }
+    if (!ticket) return true;
     tn_leave(frame);
-    wait_for_reopening(closing);
+    sleep_at_gate(*ticket, since);
     return false;
 }
 
-void wait_at_gate(tn_frame* frame) noexcept {
+void wait_at_gate(tn_frame* frame, Arrival::Kind kind) {
     const tn_frame call = *frame;
-    while (is_closed(*call.gate) && !pass_or_wait(frame))
+    const Clock::time_point since = Clock::now();
+    while (is_closed(*call.gate) && !pass_or_wait(frame, kind, since))
         push_frame_regardless(call.gate, call.object);
 }
 
@@ -49,12 +57,11 @@ void throw_raised(const tn_frame* frame) {
 using namespace tenon::core;
 
 tn_frame* tn_enter_slow(tn_object* object, tn_frame* pushed, tn_error** error) noexcept {
-    if (pushed) {
-        wait_at_gate(pushed);
-        return pushed;
-    }
     tn_frame* frame = nullptr;
-    guard(error, [&] { frame = enter(*object->gate, object); });
+    guard(error, [&] {
+        if (pushed) wait_at_gate(pushed, Arrival::Kind::Call);
+        frame = pushed ? pushed : enter(*object->gate, object);
+    });
     return frame;
 }
 
@@ -62,9 +69,6 @@ tn_error* tn_leave_slow(tn_frame* frame) noexcept {
     light_barrier();
     tn_error* raised = nullptr;
     if (attention_bits() & attention::notes) raised = act_on_note(frame);
-    if ((attention_bits() & attention::watched) &&
-        std::less_equal<>()(frame, this_thread->watched.load()))
-        clear_attention(attention::watched);
     if (attention_bits() & attention::sweep) {
         clear_attention(attention::sweep);
         Retirable::sweep();
@@ -73,5 +77,8 @@ tn_error* tn_leave_slow(tn_frame* frame) noexcept {
         clear_attention(attention::collect);
         PinCount::collect();
     }
+    if ((attention_bits() & attention::watched) &&
+        std::less_equal<>()(frame, this_thread->watched.load()))
+        CallWatch::call_has_ended(frame);
     return raised;
 }

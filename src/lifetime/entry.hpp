@@ -8,29 +8,34 @@
 namespace tenon::core {
 
 // Call this after pushing `frame` and finding its gate closed. It returns true if the call may go
-// on all the same. Otherwise it pops the frame, waits until the gate has reopened, and returns
-// false.
-TN_SLOW bool pass_or_wait(tn_frame* frame) noexcept;
+// on all the same. Otherwise it pops the frame, waits for a while, and returns false; push the
+// frame and ask again. If it throws, it has popped the frame. `since` is when the call first
+// arrived.
+TN_SLOW bool pass_or_wait(tn_frame* frame, Arrival::Kind kind, Clock::time_point since);
 
-// Like pass_or_wait(), but always returns with the frame pushed and free to go on.
-TN_SLOW void wait_at_gate(tn_frame* frame) noexcept;
+// Like pass_or_wait(), but returns only with the frame pushed and free to go on.
+TN_SLOW void wait_at_gate(tn_frame* frame, Arrival::Kind kind);
 
-// Pushes a frame, and waits while the gate is closed. `object` may be null.
+// Pushes a frame, and waits while the gate is closed. Pass the object if the call may run its code,
+// so that a reload starts the object first, and otherwise null.
 TN_INLINE tn_frame* enter(const tn_gate& gate, tn_object* object) {
     tn_frame* const frame = push_frame(&gate, object);
-    if (is_closed(gate)) wait_at_gate(frame);
+    if (object) tn_detail_note_code(frame, nullptr);
+    if (is_closed(gate)) wait_at_gate(frame, Arrival::Kind::Call);
     return frame;
 }
 
 // Like enter(), for work that must not fail, such as cleaning up. It ignores the limit on nested
 // calls, although any call that the work then makes is refused.
+// NOLINTNEXTLINE(*-exception-escape): waiting throws only for a call that can fail.
 TN_INLINE tn_frame* enter_regardless(const tn_gate& gate, tn_object* object) noexcept {
     tn_frame* frame = tn_this_thread.top;
     if (TN_LIKELY(can_push_quickly(frame)))
         push_frame_at(frame, &gate, object);
     else
         frame = push_frame_regardless(&gate, object);
-    if (is_closed(gate)) wait_at_gate(frame);
+    if (object) tn_detail_note_code(frame, nullptr);
+    if (is_closed(gate)) wait_at_gate(frame, Arrival::Kind::CleanUp);
     return frame;
 }
 

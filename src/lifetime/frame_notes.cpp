@@ -68,7 +68,7 @@ bool postpone_release(tn_object* object) noexcept {
         if (postponed)
             postponed->push_back(object);
         else
-            postponed = new std::vector{object};
+            postponed = std::make_unique<std::vector<tn_object*>>(1, object).release();
         open_note();
     });
     return status == TN_OK;

@@ -14,14 +14,17 @@ inline constexpr std::size_t deepest_destructor = 32;
 
 // Enters the object's gate, and calls `destroy(entry)` if the caller's reference really is the
 // last. Otherwise it only gives the reference up. Each arena's deleter is built on this.
-template <class Destroy>
+template <class Destroy> // NOLINTNEXTLINE(*-exception-escape): cleaning up never fails at a gate.
 TN_INLINE void release_last_reference(Object& object, Destroy destroy) noexcept {
     if (TN_UNLIKELY(destructor_depth >= deepest_destructor) && postpone_release(&object)) return;
-    tn_frame* const frame = tn_enter(&object, nullptr);
-    if (TN_UNLIKELY(!frame)) {
+    tn_frame* frame = tn_this_thread.top;
+    if (TN_LIKELY(can_push_quickly(frame))) {
+        push_frame_at(frame, object.gate, &object);
+    } else if (guard(nullptr, [&] { frame = push_frame_slow(object.gate, &object); }) != TN_OK) {
         if (this_thread) postpone_release(&object);
         return;
     }
+    if (is_closed(*object.gate)) wait_at_gate(frame, Arrival::Kind::CleanUp);
     const Entry entry(frame);
     // A reload or a weak reference may have taken another reference since the caller looked.
     if (object.release_if_shared()) return;

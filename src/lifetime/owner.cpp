@@ -66,6 +66,35 @@ void Owner::forget_name(const Arena& moved) noexcept {
         classes_by_name_.erase(found);
 }
 
+void Owner::prefer(Arena& successor) noexcept {
+    const Lock lock(owners_mutex);
+    auto entry = classes_by_name_.extract(successor.name);
+    entry.key() = successor.name;
+    entry.mapped() = &successor;
+    classes_by_name_.insert(std::move(entry));
+}
+
+void Owner::remove_if_unused(const Arena& unreachable) noexcept {
+    Arenas::node_type removed; // Destroying a class runs its finalisers, after the lock.
+    const Lock lock(owners_mutex);
+    const auto named = classes_by_name_.find(unreachable.name);
+    if (named != classes_by_name_.end() && named->second == &unreachable) return;
+    const auto is_it = [&](const tn_gate* gate) { return gate == &unreachable; };
+    if (count_threads_inside(is_it) == 0 && unreachable.pool.size() == 0 &&
+        count_threads_inside(is_it) == 0)
+        removed = arenas_.extract(&unreachable);
+}
+
+std::vector<SharedPtr<Owner>> Owner::heirs() const {
+    std::vector<SharedPtr<Owner>> found;
+    std::set<const Owner*> seen;
+    const Lock lock(owners_mutex);
+    for (const PinRecord& pin : pin_records_)
+        if (pin.heir && seen.insert(pin.heir).second)
+            found.emplace_back(const_cast<Owner*>(pin.heir));
+    return found;
+}
+
 GateFilter Owner::gates() const noexcept {
     return [this](const tn_gate* gate) {
         owners_mutex.assume_held();

@@ -61,6 +61,16 @@ public:
     Arena* find(std::string_view name) const noexcept;
     void forget_name(const Arena& moved) noexcept;
 
+    // Makes find() return this class, which must be the owner's, in place of its namesake.
+    void prefer(Arena& successor) noexcept;
+
+    // Destroys a class that nothing leads to any more, unless it has objects, a thread is inside,
+    // or find() returns it. Call it after a heavy_barrier().
+    void remove_if_unused(const Arena& unreachable) noexcept;
+
+    // Returns the other owners that have a type which inherits this owner's code directly.
+    std::vector<SharedPtr<Owner>> heirs() const;
+
     bool is_running_on_this_thread() const noexcept;
 
     // Lets the code be closed, by the first collect() after its last pin has gone. No type may lead

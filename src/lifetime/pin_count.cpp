@@ -63,6 +63,7 @@ void PinCount::collect() noexcept {
     // Closing code may wait for the dynamic linker, which a thread must not do while it holds
     // callers back at closed gates. The reload collects once it has reopened them.
     if (is_closing_thread() || std::exchange(is_collecting, true)) return;
+    const forks::Delay delay;
     while (PinCount* unused = take_unused()) unused->finish();
     is_collecting = false;
 }

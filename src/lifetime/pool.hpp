@@ -119,7 +119,7 @@ private:
     std::size_t room_ = 0; // The bytes of each cell that follow the header.
     std::size_t most_ready_batches_ = 0;
 
-    mutable SpinLock lock_;
+    mutable ForkSafe<SpinLock> lock_;
     std::vector<std::array<Object*, batch>> ready_batches_ TENON_GUARDED_BY(lock_);
     std::list<Cache> far_caches_ TENON_GUARDED_BY(lock_);
     std::list<Slab*> slabs_ TENON_GUARDED_BY(lock_); // Slabs with free cells come first.

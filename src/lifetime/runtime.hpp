@@ -19,12 +19,14 @@ enum class ServiceKey : std::uint8_t {
     Discovery,
     Transforms,
     HelperTable,
+    MainThread,
     Dispatcher,
     Root,
     KeptObjects,
     Host,
     PluginTable,
     Catalogue,
+    Watchers,
     Count
 };
 

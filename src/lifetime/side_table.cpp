@@ -32,6 +32,11 @@ bool tn_weak::expire(Object& object) noexcept {
     return true;
 }
 
+void tn_weak::abandon() noexcept {
+    const Lock lock(mutex_);
+    object_ = nullptr;
+}
+
 tn_status tn_weak_new(tn_object* object, tn_weak** weak, tn_error** error) noexcept {
     return guard(error, [&] {
         require(weak, "the weak reference");

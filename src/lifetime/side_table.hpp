@@ -21,6 +21,7 @@ enum class AttachmentKey : std::uint8_t {
     TargetQueue,
     ConnectedMethods,
     FrozenNotifications,
+    MethodSources,
     Count
 };
 
@@ -63,11 +64,20 @@ struct tn_weak final : tenon::core::Counted {
     // true. Otherwise it gives up the caller's reference and returns false.
     bool expire(Object& object) noexcept;
 
+    // Makes the weak references expire, for an object whose construction has failed.
+    void abandon() noexcept;
+
     // Returns null if nothing of that class has been attached.
     template <class T> T* find() const noexcept { return attachments_.find<T>(); }
 
     // Attaches a new T if there is none.
     template <class T> T& get() { return attachments_.get<T>(*this); }
+
+    // True once the object's type has had start or stop hooks.
+    std::atomic<bool> has_hooks = false;
+
+    // True while the object is being created or is stopped. Sources then keep its events back.
+    std::atomic<bool> is_dormant = false;
 
 private:
     tenon::core::LazySlots<tenon::core::Attachment, tenon::core::AttachmentKey> attachments_;

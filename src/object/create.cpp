@@ -40,7 +40,7 @@ TN_INLINE std::pair<tn_frame*, Class*> enter_class_quickly(const tn_type& type) 
 template <class Construct>
 TN_INLINE Object& bring_to_life(const Entry& entry, const Class& of, Object& object,
                                 Construct construct) {
-    entry.frame().object = &object;
+    __atomic_store_n(&entry.frame().object, &object, __ATOMIC_RELAXED);
     try {
         explain([&] { return "cannot create " + of.name; }, construct);
     } catch (...) {
@@ -49,6 +49,12 @@ TN_INLINE Object& bring_to_life(const Entry& entry, const Class& of, Object& obj
     }
     object.set_phase(Object::Phase::Live);
     return object;
+}
+
+// The constructor may have made a source that calls one of the object's methods.
+TN_INLINE void end_dormancy(const Object& object) noexcept {
+    if (SideTable* const table = SideTable::find(object); TN_UNLIKELY(table))
+        table->is_dormant = false;
 }
 
 // Releases a constructed object whose creation has failed. Its hooks may have put it in the tree,
@@ -86,17 +92,19 @@ TN_SLOW Object& create_in_full(const Entry& entry, Class& of, const tn_view* vie
     Object& object = allocate_object(of);
     bring_to_life(entry, of, object, [&] { construct_state(entry, layout, object.state); });
     try {
+        if (layout.hooks.start_or_stop) expect_hooks(object);
         for (const Level& level : layout.storage.levels) {
             if (!level.definition->post_init) continue;
             level.definition->post_init(level.data(object.state));
             explain([&] { return "cannot create " + of.name; }, [&] { entry.check(); });
         }
         for (const tn_setting& setting : settings) set_property(entry, setting.name, setting.value);
-        if (stays_stopped) set_stopped_by_host(object, true);
-        if (layout.hooks.start_or_stop) {
-            list_for_hooks(object);
+        if (stays_stopped)
+            set_stopped_by_host(object, true);
+        else if (layout.hooks.start_or_stop)
             run_due_hooks(object);
-        }
+        else
+            end_dormancy(object);
     } catch (...) {
         abandon(object);
         throw;
@@ -134,6 +142,7 @@ tn_status tn_type_create(const tn_type* type, const tn_view* view, const tn_sett
                     of.simple.construct(static_cast<char*>(made.inline_state()) + of.simple.offset);
                 entry.check();
             });
+            end_dormancy(made);
         } else {
             if (count > 0) require(settings, "the array of settings");
             refuse_singleton(of);

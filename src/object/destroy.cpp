@@ -83,6 +83,10 @@ void delete_instance(Object& object) noexcept {
 
 void discard_unbuilt(Object& object) noexcept {
     object.set_phase(Object::Phase::Dead);
+    if (SideTable* const table = SideTable::find(object)) {
+        table->abandon();
+        table->is_dormant = false;
+    }
     free_object(Class::of(object), object);
 }
 

@@ -127,7 +127,7 @@ tn_status tn_object_members(tn_object* object, const tn_member_info* const** lis
     return guard(error, [&] {
         require(list, "the list");
         Object& listed = Object::from(object);
-        const Entry entry(listed);
+        const Entry entry(enter(*listed.gate, nullptr));
         *list = list_members(layout_or_empty(entry), find_attachment<Node>(listed));
     });
 }

@@ -189,7 +189,7 @@ using namespace tenon::core;
 tn_status tn_object_get(tn_object* object, const char* property, tn_value* value,
                         tn_error** error) noexcept {
     const tn_quark name = property && value ? find_quark(property) : 0;
-    if (tn_frame* const frame = TN_LIKELY(object) ? tn_enter(object, nullptr) : nullptr;
+    if (tn_frame* const frame = TN_LIKELY(object) ? tn_detail_enter(object, nullptr) : nullptr;
         TN_LIKELY(frame)) {
         const Class* const of = Class::find(object->gate);
         if (const tn_shortcut* const found =

@@ -1,25 +1,37 @@
-// Running objects' start and stop hooks.
-//
-// A reload stops objects while their gate is still open, and so cannot look for them in their
-// class's slabs. Objects that have these hooks are therefore also kept in a list for each class.
+// Running objects' start and stop hooks. Call these functions inside the object's gate.
 #pragma once
 
 #include "type/class.hpp"
 
 namespace tenon::core {
 
-// Lists an object whose type has start or stop hooks, unless it is listed. Call this and the next
-// two inside the object's gate.
-void list_for_hooks(Object& object);
+// Records that the object's type has start or stop hooks, and that the object has not started. Call
+// it before the functions below.
+void expect_hooks(Object& object);
 
-// Runs whichever hooks a listed object is due. It is due to be started, unless the host has stopped
-// it or its class is paused, in which case it is due to be stopped.
+// Returns a number that is higher for an object that was created later.
+std::uint64_t creation_number(const Object& object) noexcept;
+
+// Runs whichever hooks the object is due. It is due to be started, unless the host has stopped it
+// or a reload has paused it, in which case it is due to be stopped.
 void run_due_hooks(Object& object);
 
 // Says whether the host wants the object to stay stopped, and runs the hooks that are then due.
 void set_stopped_by_host(Object& object, bool is_stopped);
 
-// Takes an object that is being destroyed off its list, and runs its stop hooks.
+// Says that a reload wants the object to be stopped. It runs no hook.
+void pause_object(const Object& object) noexcept;
+
+// Returns true if the object has hooks, and a reload has stopped it or is starting or stopping it.
+// Returns false on the thread that is running one of those hooks.
+bool is_paused_for_others(const Object& object) noexcept;
+
+// Ends a reload's pause, and starts the object. If another thread is in one of the object's hooks,
+// this first waits for that thread until the deadline.
+enum class IfStartFails : std::uint8_t { StayPaused, EndPause };
+void resume_object(Object& object, Clock::time_point deadline, IfStartFails otherwise);
+
+// Runs the stop hooks of an object that is being destroyed.
 void stop_for_good(const Entry& entry) noexcept;
 
 // Returns how many of the object's levels have been started, and records that none is. The caller
@@ -29,15 +41,5 @@ std::size_t take_started_levels(const Object& object) noexcept;
 // Runs the stop hooks of the first `started` levels, last first. Errors go to the error handler.
 void stop_state(const Entry& entry, const Layout& layout, void* state,
                 std::size_t started) noexcept;
-
-// Stops the class's objects, newest first, and keeps any that are created from starting. One of the
-// next two functions must follow, even if this fails.
-void pause_class(const Class& of);
-
-// Ends the pause and starts the class's objects, oldest first. Fails at the first error.
-void resume_class(const Class& of);
-
-// Does the same, but gives errors to the error handler and goes on.
-void resume_class_regardless(const Class& of) noexcept;
 
 } // namespace tenon::core

@@ -5,6 +5,7 @@
 #include "function/error_handler.hpp"
 #include "library/elf_file.hpp"
 #include "type/unpublished.hpp"
+#include "type/view.hpp"
 
 namespace tenon::core {
 namespace {
@@ -45,7 +46,6 @@ void Generation::open() {
     image_.manifest.verify(definitions, runtime()->get<HelperTable>().signatures_of(*this));
     image_.manifest.types.clear();
     add_classes(*this, definitions);
-    initialise();
 }
 
 const Module& Generation::link() {
@@ -60,6 +60,9 @@ const Module& Generation::link() {
         fail(TN_LINK_FAILED, "the program has that file open as a library; load a copy of it");
     }
     is_kept_ = keeps;
+    const linker::Extent code = linker::extent_of(library_);
+    name_user_of_views(code, image_.label);
+    extent_ = code;
     const auto find_module =
         reinterpret_cast<decltype(&tn_plugin_entry)>(linker::symbol(library_, "tn_plugin_entry"));
     if (!find_module) fail(TN_LINK_FAILED, "it does not export tn_plugin_entry");
@@ -88,11 +91,12 @@ void Generation::initialise() {
             fail(TN_INIT_FAILED, "its init hook failed: {}", failure.what());
         }
     }
-    is_initialised_ = true;
+    needs_stop_ = true;
+    needs_shutdown_ = true;
 }
 
 void Generation::run_hook(tn_hook which, const tn_gate& gate) noexcept {
-    if (!is_initialised_ || !hooks_[which]) return;
+    if (!hooks_[which]) return;
     run_unattended(
         runtime(),
         [&] {
@@ -106,24 +110,33 @@ void Generation::run_hook(tn_hook which, const tn_gate& gate) noexcept {
         });
 }
 
-void Generation::stop() noexcept { run_hook(TN_HOOK_STOP, functions()); }
+void Generation::stop() noexcept {
+    if (std::exchange(needs_stop_, false)) run_hook(TN_HOOK_STOP, functions());
+}
 
-void Generation::shut_down() {
-    std::optional<Turn> turn;
-    if (shares_statics_) {
-        turn.emplace(immortal<LinkedUsers>().turnstile);
-        if (--immortal<LinkedUsers>().counts.at(image_.origin.linked) > 0) return;
-    }
-    // The generation's own gates have been destroyed, so the hook runs inside one of the host's.
-    run_hook(TN_HOOK_SHUTDOWN, Owner::hosts().functions());
+void Generation::shut_down() noexcept {
+    const bool was_set_up = needs_shutdown_.exchange(false);
+    guard(nullptr, [&] {
+        std::optional<Turn> turn;
+        if (std::exchange(shares_statics_, false)) {
+            turn.emplace(immortal<LinkedUsers>().turnstile);
+            if (--immortal<LinkedUsers>().counts.at(image_.origin.linked) > 0) return;
+        }
+        // The generation's own gates may have been destroyed, so this uses one of the host's.
+        if (was_set_up) run_hook(TN_HOOK_SHUTDOWN, Owner::hosts().functions());
+    });
 }
 
 void Generation::close() noexcept {
     runtime()->get<HelperTable>().forget(*this);
-    guard(nullptr, [&] { shut_down(); });
+    if (extent_.end != 0) forget_user_of_views(extent_);
+    on_closed_(*this);
+}
+
+void Generation::close_library() noexcept {
+    if (is_library_closed_.exchange(true)) return;
     if (!is_kept_) library_.reset();
     dependencies_.clear();
-    on_closed_(*this);
 }
 
 bool Generation::is_mapped() const noexcept {

@@ -14,19 +14,30 @@ using Dependencies = std::vector<std::shared_ptr<void>>;
 
 class Generation final : public Owner {
 public:
-    // `on_closed` runs under no lock, once the library has been closed, and on each recheck().
+    // `on_closed` runs under no lock, once nothing can reach the code, and on each recheck().
     Generation(tn_runtime& runtime, Image image, Dependencies dependencies,
                std::function<void(Generation&)> on_closed);
 
     const Image& image() const noexcept { return image_; }
     std::string_view plugin() const noexcept override { return image_.manifest.name; }
 
-    // Maps the library, which runs its static initialisers. Then it runs the exports, gives the
-    // generation its classes, and runs the init hook. No type leads to the classes yet.
+    // Maps the library, which runs its static initialisers. Then it runs the exports, and gives the
+    // generation its classes. No type leads to the classes yet.
     void open();
 
-    // Runs the plugin's stop hook.
+    linker::Extent extent() const noexcept { return extent_; }
+    bool has_hook(tn_hook which) const noexcept { return hooks_[which] != nullptr; }
+
+    // These run the plugin's three hooks. The last two do nothing unless the init hook has
+    // succeeded since they last ran. Generations decides when the first and the last may run.
+    void initialise();
     void stop() noexcept;
+    void shut_down() noexcept;
+    bool is_set_up() const noexcept { return needs_shutdown_; }
+
+    // Closes the library of a generation that is closed and has been shut down. Only the first call
+    // does anything.
+    void close_library() noexcept;
 
     // Returns the libraries that it needs whose files have changed since they were mapped, and
     // whose old code it therefore runs.
@@ -43,8 +54,6 @@ public:
 
 private:
     const Module& link();
-    void initialise();
-    void shut_down();
     void run_hook(tn_hook which, const tn_gate& gate) noexcept;
     void close() noexcept override;
 
@@ -57,7 +66,10 @@ private:
     linker::Library library_;
     std::vector<std::string> stale_libraries_;
     PluginHooks hooks_{};
-    bool is_initialised_ = false;
+    linker::Extent extent_;
+    bool needs_stop_ = false;
+    std::atomic<bool> needs_shutdown_ = false;
+    std::atomic<bool> is_library_closed_ = false;
     bool is_kept_ = false;
     bool shares_statics_ = false;
     std::function<void(Generation&)> on_closed_;

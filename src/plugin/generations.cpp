@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "function/managed_thread.hpp"
+#include "gate/gate.hpp"
 #include "object/kept.hpp"
 
 namespace tenon::core {
@@ -43,7 +44,7 @@ SharedPtr<Generation> Generations::open(tn_runtime& runtime, Image image,
     retry_stuck();
     auto generation =
         SharedPtr<Generation>::make(runtime, std::move(image), std::move(dependencies),
-                                    [this](Generation& closed) { check_unmapped(closed); });
+                                    [this](Generation& closed) { finish(closed); });
     {
         const Lock lock(mutex_);
         mapped_.push_back({generation});
@@ -55,6 +56,97 @@ SharedPtr<Generation> Generations::open(tn_runtime& runtime, Image image,
         throw;
     }
     return generation;
+}
+
+Generations::Record* Generations::find(const Generation& generation) noexcept {
+    const auto found = std::ranges::find_if(
+        mapped_, [&](const Record& each) { return each.generation.get() == &generation; });
+    return found != mapped_.end() ? &*found : nullptr;
+}
+
+void Generations::set_up(Generation& generation) {
+    try {
+        const Turn turn(setting_up_);
+        if (!turn) fail(TN_WRONG_STATE, "its shutdown hook is running, and waits for this thread");
+        generation.initialise();
+        const Lock lock(mutex_);
+        find(generation)->set_up_number = ++set_ups_;
+    } catch (...) {
+        run_due_shutdowns();
+        throw;
+    }
+    run_due_shutdowns();
+}
+
+void Generations::shut_down_early(Generation& generation) noexcept {
+    generation.shut_down();
+    run_due_shutdowns();
+}
+
+// The generations of a linked plugin share its statics, and Generation itself pairs their hooks.
+Generations::Record* Generations::next_to_shut_down() noexcept {
+    std::uint64_t latest = 0;
+    for (const Record& each : mapped_)
+        if (each.generation->is_set_up() && each.generation->has_hook(TN_HOOK_INIT))
+            latest = std::max(latest, each.set_up_number);
+    for (Record& each : mapped_)
+        if (each.phase == Record::Phase::AwaitsShutdown &&
+            (each.set_up_number >= latest || each.generation->image().origin.linked))
+            return &each;
+    return nullptr;
+}
+
+// If another thread has the turn, that thread calls this function when it is done. A turn that does
+// not wait never throws.
+void Generations::run_due_shutdowns() noexcept { // NOLINT(*-exception-escape)
+    for (;;) {
+        if (const Lock lock(mutex_); !next_to_shut_down()) break;
+        const Turn turn(setting_up_, Clock::time_point());
+        if (!turn) break;
+        const Lock lock(mutex_);
+        Record* const due = next_to_shut_down();
+        if (!due) break;
+        {
+            const Unlock unlock(mutex_);
+            due->generation->shut_down();
+        }
+        due->phase = Record::Phase::ShutDown;
+    }
+    close_libraries();
+}
+
+// A thread that holds callers back must not wait for the dynamic linker. Its reload ends by closing
+// a generation, or by describe_retired(), and both come here again.
+void Generations::close_libraries() noexcept {
+    while (!is_closing_thread()) {
+        SharedPtr<Generation> next;
+        {
+            const Lock lock(mutex_);
+            const auto found = std::ranges::find(mapped_, Record::Phase::ShutDown, &Record::phase);
+            if (found == mapped_.end()) return;
+            found->phase = Record::Phase::Closing;
+            next = found->generation;
+        }
+        next->close_library();
+        check_unmapped(*next);
+    }
+}
+
+// The caller has a reference to `closed`, which keeps the runtime and so its plugins alive.
+void Generations::finish(Generation& closed) noexcept {
+    const bool has_hook_to_run = closed.is_set_up() && closed.has_hook(TN_HOOK_SHUTDOWN);
+    if (!has_hook_to_run) closed.shut_down();
+    bool is_recheck = false;
+    {
+        const Lock lock(mutex_);
+        Record* const record = find(closed);
+        is_recheck = !record || record->phase != Record::Phase::Open;
+        if (!is_recheck)
+            record->phase =
+                has_hook_to_run ? Record::Phase::AwaitsShutdown : Record::Phase::ShutDown;
+    }
+    if (is_recheck) return check_unmapped(closed);
+    run_due_shutdowns();
 }
 
 // An object may stay on replaced code, so the threads that objects have started are left running.
@@ -75,8 +167,7 @@ void Generations::ask_threads_to_stop() noexcept {
         core::ask_threads_to_stop(*each.generation, Owner::StopRequest::AllThreads);
 }
 
-// Erasing the record cannot destroy this list: the caller has a reference to `closed`, which keeps
-// the runtime and so its plugins alive.
+// Erasing the record cannot destroy this list, since the caller has a reference to `closed`.
 void Generations::check_unmapped(Generation& closed) noexcept {
     const bool stuck = closed.is_mapped();
     const Lock lock(mutex_);
@@ -104,11 +195,15 @@ std::vector<SharedPtr<Generation>> Generations::mapped() {
 
 void Generations::describe_retired(tn_report& report) {
     retry_stuck();
-    for (const auto& [generation, stuck] : snapshot()) {
+    close_libraries();
+    for (const Record& record : snapshot()) {
+        const SharedPtr<Generation>& generation = record.generation;
         if (!generation->is_withdrawn()) continue;
         const std::string& version = generation->image().manifest.version;
-        if (stuck)
+        if (record.stuck)
             report.add(version, {{TN_HOLDER_LINKER, generation->obstacle_to_unmapping(), 1}});
+        else if (record.phase == Record::Phase::AwaitsShutdown)
+            report.add(version, {{TN_HOLDER_SHUTDOWN, "shutdown hook", 1}});
         else
             report.add(version, generation->holders());
     }

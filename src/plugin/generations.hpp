@@ -4,6 +4,7 @@
 #include <list>
 
 #include "base/deadline.hpp"
+#include "gate/turn.hpp"
 #include "plugin/generation.hpp"
 #include "plugin/report.hpp"
 
@@ -13,6 +14,13 @@ class Generations {
 public:
     // Makes and opens a generation. If that fails, the generation is retired as rejected.
     SharedPtr<Generation> open(tn_runtime& runtime, Image image, Dependencies dependencies);
+
+    // Runs the init hook of one of this plugin's generations. From then on, an earlier generation's
+    // shutdown hook waits for this generation's, because it might undo what the init hook has done.
+    void set_up(Generation& generation);
+
+    // Runs the generation's shutdown hook ahead of its closing, and any that have waited for it.
+    void shut_down_early(Generation& generation) noexcept;
 
     // A generation is replaced by an unload or a reload, and rejected if it never came into use.
     enum class Reason : std::uint8_t { Replaced, Rejected };
@@ -36,12 +44,29 @@ private:
     struct Record {
         SharedPtr<Generation> generation;
         bool stuck = false; // It has been closed, but the dynamic linker keeps it mapped.
+
+        // It is zero until the init hook has run. A generation that was set up later has a higher.
+        std::uint64_t set_up_number = 0;
+        enum class Phase : std::uint8_t {
+            Open,
+            AwaitsShutdown,
+            ShutDown,
+            Closing
+        } phase = Phase::Open;
     };
 
     std::list<Record> snapshot();
+    void finish(Generation& closed) noexcept;
+    void run_due_shutdowns() noexcept;
+    void close_libraries() noexcept;
+    Record* find(const Generation& generation) noexcept TENON_REQUIRES(mutex_);
+    Record* next_to_shut_down() noexcept TENON_REQUIRES(mutex_);
     void check_unmapped(Generation& closed) noexcept;
 
+    Turnstile setting_up_; // Init hooks and shutdown hooks take turns at it.
+
     Mutex mutex_;
+    std::uint64_t set_ups_ TENON_GUARDED_BY(mutex_) = 0;
     Condition changed_;
     std::list<Record> mapped_ TENON_GUARDED_BY(mutex_);
 };

@@ -17,7 +17,7 @@ using Claim = tn_plugin::Claim;
 // Lists the plugins that are being loaded on this thread, each needed by the one before it.
 using Chain = std::vector<tn_plugin*>;
 
-Dependencies load_needs(const Manifest& manifest, const Chain& chain);
+Dependencies load_needs(const Manifest& manifest, const Chain& chain, const Chain& together = {});
 
 Image read_from_catalogue(const tn_plugin& plugin, const VersionRange& versions) {
     const std::optional<Origin> origin = plugin.offer();
@@ -64,21 +64,23 @@ void refuse_cycle(tn_plugin& needed, const Chain& chain) {
     }
 }
 
-std::shared_ptr<void> load_need(const Need& need, const Chain& chain) {
+std::shared_ptr<void> load_need(const Need& need, const Chain& chain, const Chain& together) {
     tn_plugin& needed = chain.back()->runtime.get<PluginTable>().named(need.plugin);
     refuse_cycle(needed, chain);
     if (!needed.is_loaded() && !needed.offer())
         fail(TN_MISSING_DEPENDENCY, "that is not loaded or in the catalogue; load it "
                                     "first, or scan its directory");
-    Claim claim{
-        .kind = Claim::Kind::Dependency, .versions = need.versions, .dependent = chain.back()};
+    Claim claim{.kind = Claim::Kind::Dependency,
+                .versions = need.versions,
+                .dependent = chain.back(),
+                .is_for_new_code = std::ranges::count(together, &needed) > 0};
     claim_from_catalogue(needed, claim, chain);
     return {&needed,
             [position = claim.position](tn_plugin* plugin) { plugin->drop_dependent(position); }};
 }
 
 // The manifest is that of the last plugin in the chain.
-Dependencies load_needs(const Manifest& manifest, const Chain& chain) {
+Dependencies load_needs(const Manifest& manifest, const Chain& chain, const Chain& together) {
     Dependencies held;
     if (manifest.needs.empty()) return held;
     if (chain.size() == limits::dependency_depth)
@@ -90,7 +92,7 @@ Dependencies load_needs(const Manifest& manifest, const Chain& chain) {
             [&] {
                 return fmt::format("it needs {}{}{}", need.plugin, range.empty() ? "" : " ", range);
             },
-            [&] { held.push_back(load_need(need, chain)); });
+            [&] { held.push_back(load_need(need, chain, together)); });
     }
     return held;
 }
@@ -120,8 +122,9 @@ void require_plugin(tn_plugin& plugin, const VersionRange& versions) {
     claim_from_catalogue(plugin, claim);
 }
 
-Dependencies load_dependencies(tn_plugin& plugin, const Manifest& manifest) {
-    return load_needs(manifest, {&plugin});
+Dependencies load_dependencies(tn_plugin& plugin, const Manifest& manifest,
+                               const std::vector<tn_plugin*>& together) {
+    return load_needs(manifest, {&plugin}, together);
 }
 
 bool OnDemandLoader::find_more() {

@@ -16,7 +16,9 @@ tn_plugin& load_image(const tn_runtime& runtime, Image image);
 void require_plugin(tn_plugin& plugin, const VersionRange& versions);
 
 // Loads the plugins that new code of `plugin` needs. They stay loaded while the result exists.
-Dependencies load_dependencies(tn_plugin& plugin, const Manifest& manifest);
+// Of those that are reloaded `together` with it, only the new version must be acceptable.
+Dependencies load_dependencies(tn_plugin& plugin, const Manifest& manifest,
+                               const std::vector<tn_plugin*>& together);
 
 // Loads plugins when their types or helpers are first used.
 class OnDemandLoader final : public Discovery {

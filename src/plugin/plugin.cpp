@@ -45,7 +45,7 @@ void tn_plugin::make_claim(Claim& claim) {
              "plugin {} is loaded from {}, and this is a different or changed file; "
              "reload the plugin to switch to it",
              name, loaded.origin.linked ? loaded.label : loaded.origin.path);
-    if (!claim.versions.contains(loaded.manifest.version))
+    if (!claim.is_for_new_code && !claim.versions.contains(loaded.manifest.version))
         fail(TN_MISSING_DEPENDENCY, "version {} is loaded", loaded.manifest.version);
     if (expected_version_ && !claim.versions.contains(*expected_version_))
         fail(TN_MISSING_DEPENDENCY, "it is being reloaded to version {}", *expected_version_);
@@ -62,6 +62,12 @@ void tn_plugin::load(Image image, Dependencies dependencies, Claim& claim) {
     Origin origin = image.origin;
     const GenerationPtr opened =
         generations.open(runtime, std::move(image), std::move(dependencies));
+    try {
+        generations.set_up(*opened);
+    } catch (...) {
+        Generations::retire(*opened, Generations::Reason::Rejected);
+        throw;
+    }
     make_current(opened, std::move(origin));
     publish(opened.get());
     const Lock lock(mutex_);
@@ -85,11 +91,13 @@ void tn_plugin::make_current(GenerationPtr next, Origin origin) noexcept {
     if (next) Generations::retire(*next, Generations::Reason::Replaced);
 }
 
-void tn_plugin::expect_version(const std::string& version) {
+void tn_plugin::expect_version(const std::string& version,
+                               const std::vector<tn_plugin*>& together) {
     const Lock lock(mutex_);
     for (const Dependent& each : dependents_)
-        if (!each.versions.contains(version))
-            fail(TN_MISSING_DEPENDENCY, "it is version {}, and plugin {} needs {}", version,
+        if (!each.versions.contains(version) && std::ranges::count(together, each.plugin) == 0)
+            fail(TN_MISSING_DEPENDENCY,
+                 "it is version {}, and plugin {} needs {}; reload both together", version,
                  each.plugin->name, each.versions.text());
     expected_version_ = version;
 }
@@ -248,4 +256,25 @@ tn_plugin* tn_plugin_retain(const tn_plugin* plugin) noexcept {
 
 void tn_plugin_release(tn_plugin* plugin) noexcept {
     if (plugin) plugin->runtime.release();
+}
+
+tn_status tn_plugin_hold(tn_plugin* plugin, tn_hold* hold, tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(hold, "the hold").plugin = nullptr;
+        explain([&] { return "cannot hold " + plugin->name; },
+                [&holds = require(plugin, "the plugin").holds, hold] { holds.take(*hold); });
+        hold->plugin = tn_plugin_retain(plugin);
+    });
+}
+
+bool tn_plugin_try_hold(tn_plugin* plugin, tn_hold* hold) noexcept {
+    if (!hold) return false;
+    hold->plugin = plugin && plugin->holds.try_take(*hold) ? tn_plugin_retain(plugin) : nullptr;
+    return hold->plugin != nullptr;
+}
+
+void tn_hold_release(tn_hold* hold) noexcept {
+    if (!hold || !hold->plugin) return;
+    hold->plugin->holds.release(*hold);
+    tn_plugin_release(std::exchange(hold->plugin, nullptr));
 }

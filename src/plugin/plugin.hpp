@@ -7,6 +7,7 @@
 
 #include "gate/turn.hpp"
 #include "plugin/generations.hpp"
+#include "plugin/holds.hpp"
 
 // A plugin belongs to its runtime, and a handle to it is a reference to that runtime. It stays
 // loaded while it has a claim: a load that has not been undone, or another plugin that needs it.
@@ -33,6 +34,7 @@ struct tn_plugin {
         tenon::core::VersionRange versions{};         // The loaded code's version must be in it.
         std::optional<tenon::core::FileStamp> file{}; // If set, the code must be from this file.
         tn_plugin* dependent = nullptr;
+        bool is_for_new_code = false; // The dependent is being reloaded together with this plugin.
         Dependents::iterator position{}; // A claim that succeeds sets it, for drop_dependent().
     };
 
@@ -75,8 +77,9 @@ struct tn_plugin {
     // forget_expected_version(), publish() or make_current().
 
     // Says that a reload to this version has begun, so that no new claim may exclude the version.
-    // Fails if a plugin that needs this one does not accept it.
-    void expect_version(const std::string& version);
+    // Fails if a plugin that needs this one does not accept it, unless that plugin is among those
+    // that are reloaded `together` with this one.
+    void expect_version(const std::string& version, const std::vector<tn_plugin*>& together);
     void forget_expected_version() noexcept;
 
     // Makes the plugin's type and helper names lead to `incoming`, which may be null.
@@ -98,6 +101,7 @@ struct tn_plugin {
     tn_runtime& runtime;
     const std::string name;
     tenon::core::Generations generations;
+    tenon::core::Holds holds;
 
 private:
     void make_claim(Claim& claim) TENON_REQUIRES(mutex_);

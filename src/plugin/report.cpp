@@ -1,5 +1,7 @@
 #include "plugin/report.hpp"
 
+#include <algorithm>
+
 using namespace tenon::core;
 
 namespace {
@@ -24,27 +26,39 @@ std::string describe(const Holder& holder) {
     case TN_HOLDER_CLASS:
         return counted("reference", "references") + " to the class of " + holder.what;
     case TN_HOLDER_TYPE: return fmt::format("the type {}, which inherits its code", holder.what);
+    case TN_HOLDER_SHUTDOWN:
+        return "its shutdown hook, which waits until the newer code shuts down";
     default: return fmt::format("the dynamic linker ({})", holder.what);
     }
 }
 
 } // namespace
 
-void tn_report::describe_reload(const std::string& plugin, const std::string& from,
-                                const std::string& to,
+std::string tenon::core::describe_time(Clock::duration time) {
+    const double seconds = std::chrono::duration<double>(time).count();
+    if (seconds >= 1) return fmt::format("{:.1f} s", seconds);
+    return seconds >= 0.01 ? fmt::format("{:.0f} ms", seconds * 1e3)
+                           : fmt::format("{:.0f} us", seconds * 1e6);
+}
+
+void tn_report::describe_reload(const std::string& what,
                                 const std::vector<std::string>& stale_libraries) {
     std::size_t objects = 0;
     for (const auto& [type, count] : moved) objects += count;
-    text = fmt::format("reloaded {} from {} to {}, moving {} object{} in a pause of {:.0f} us",
-                       plugin, from, to, objects, objects == 1 ? "" : "s",
-                       std::chrono::duration<double, std::micro>(pause).count());
+    text = fmt::format("reloaded {}, moving {} object{} in a pause of {}, after waiting {}; {}",
+                       what, objects, objects == 1 ? "" : "s", describe_time(disturbance.pause),
+                       describe_time(waited),
+                       disturbance.longest_hold.count() == 0
+                           ? "no caller was held"
+                           : "a caller was held for " + describe_time(disturbance.longest_hold));
     for (const std::string& each : stale_libraries)
         text += fmt::format("; {} has changed, but its old code is still in use", each);
 }
 
 void tn_report::add(const std::string& version, const std::vector<Holder>& found) {
     unmapped = false;
-    text += fmt::format("; version {} {}", version, found.empty() ? "is closing" : "is held by ");
+    text += fmt::format("; {}version {} {}", subject, version,
+                        found.empty() ? "is closing" : "is held by ");
     const char* const kept_version = strings.emplace_back(version).c_str();
     for (const Holder& holder : found) {
         const std::string& described = strings.emplace_back(describe(holder));
@@ -53,6 +67,12 @@ void tn_report::add(const std::string& version, const std::vector<Holder>& found
                            strings.emplace_back(holder.what).c_str(), holder.count,
                            described.c_str()});
     }
+}
+
+bool tn_report::has_objects_that_stayed() const noexcept {
+    return std::ranges::any_of(holders, [](const tn_holder& each) {
+        return each.kind == TN_HOLDER_OBJECT || each.kind == TN_HOLDER_TYPE;
+    });
 }
 
 void tn_report_free(tn_report* report) noexcept { delete report; }
@@ -75,5 +95,13 @@ const char* tn_report_moved_by_type(const tn_report* report, size_t index, size_
 }
 
 int64_t tn_report_pause_ns(const tn_report* report) noexcept {
-    return report ? std::chrono::nanoseconds(report->pause).count() : 0;
+    return report ? std::chrono::nanoseconds(report->disturbance.pause).count() : 0;
+}
+
+int64_t tn_report_waited_ns(const tn_report* report) noexcept {
+    return report ? std::chrono::nanoseconds(report->waited).count() : 0;
+}
+
+int64_t tn_report_longest_hold_ns(const tn_report* report) noexcept {
+    return report ? std::chrono::nanoseconds(report->disturbance.longest_hold).count() : 0;
 }

@@ -8,11 +8,19 @@
 #include <tenon/plugin.h>
 
 #include "base/failure.hpp"
+#include "gate/gate.hpp"
 #include "lifetime/owner.hpp"
 
+namespace tenon::core {
+
+// Returns a time as reports and errors give it, such as "120 us" or "2.5 s".
+std::string describe_time(Clock::duration time);
+
+} // namespace tenon::core
+
 struct tn_report {
-    void describe_reload(const std::string& plugin, const std::string& from, const std::string& to,
-                         const std::vector<std::string>& stale_libraries);
+    // `what` reads as in "tally from 1.0 to 1.1".
+    void describe_reload(const std::string& what, const std::vector<std::string>& stale_libraries);
 
     // Runs `describe`, which fills the report in. The plugin has been changed by then, so a lack of
     // memory must not fail the call. It only cuts the report short.
@@ -23,13 +31,17 @@ struct tn_report {
     // Adds what holds one version of the plugin, to both `text` and `holders`.
     void add(const std::string& version, const std::vector<tenon::core::Holder>& found);
 
+    bool has_objects_that_stayed() const noexcept;
+
     std::string text;
     bool unmapped = true;
+    std::string subject; // If it is set, add() puts it before a version, to tell plugins apart.
 
     // For a reload, these are the number of objects moved of each type, sorted by the type's name,
-    // and the time for which the gates were closed.
+    // what it cost other threads, and how long it waited for its turn.
     std::vector<std::pair<std::string, std::size_t>> moved;
-    tenon::core::Clock::duration pause{};
+    tenon::core::Disturbance disturbance;
+    tenon::core::Clock::duration waited{};
 
     std::vector<tn_holder> holders;
     std::list<std::string> strings; // These are the strings that `holders` point to.

@@ -2,30 +2,53 @@
 // then whatever the save and restore hooks pass between them.
 #pragma once
 
+#include <map>
+
 #include "reload/plan.hpp"
 #include "type/class.hpp"
+
+// Holds the values that one object's save hooks have put, until its restore hooks take them.
+struct tn_saved {
+    std::map<std::string, tenon::core::OwnedValue, std::less<>> values;
+};
 
 namespace tenon::core {
 
 // Serves all the objects of one class.
 class StateCarrier {
 public:
-    StateCarrier(const TypePlan& plan, const Layout& from, const Layout& to);
+    StateCarrier(const TypePlan& plan, const Layout& from);
+
+    // Call this before carry() or unpack().
+    void set_destination(const Layout& to) noexcept;
 
     // The object must still have its old state. Its gate must be closed.
     void carry(Object& object, void* new_state) const;
 
+    // These do the same in two steps. The first runs only old code, and the second only new code.
+    struct Parcel {
+        std::string as_text() const; // Equal data gives equal text.
+
+        std::vector<OwnedValue> properties;
+        tn_saved saved;
+    };
+    Parcel pack(Object& object) const;
+    void unpack(Object& object, void* new_state, Parcel parcel) const;
+
 private:
     struct Route {
         const Members::BoundProperty* from;
-        const Members::BoundProperty* to; // It is null if the value goes to the restore hooks.
+        bool is_copied; // Otherwise the value goes to the restore hooks.
+        const Members::BoundProperty* to = nullptr;
     };
 
-    void copy_property(const Entry& entry, const Route& route, void* new_state) const;
-    void run_hooks(const Entry& entry, void* new_state) const;
+    template <class Step> void copying(const Route& route, Step step) const;
+    void write(const Entry& entry, const Route& route, void* new_state, tn_value value) const;
+    void save(const Entry& entry, tn_saved& saved) const;
+    void restore(const Entry& entry, void* new_state, tn_saved& saved) const;
 
     const Layout& from_;
-    const Layout& to_;
+    const Layout* to_ = nullptr;
     std::vector<Route> routes_;
     bool has_hooks_;
 };

@@ -16,6 +16,7 @@ struct Outline {
     struct Member {
         std::string form; // Its signature, and for a link whether it is weak.
         const Property* property = nullptr;
+        bool is_of_interface = false;
     };
 
     explicit Outline(const Lineage& lineage) {
@@ -35,12 +36,12 @@ struct Outline {
                                 Member{std::move(form), property});
         };
         for (const Implementation& each : level.implementations) {
-            note("interface", each.interface, "");
+            members.try_emplace("interface " + text_of(each.interface), Member{"", nullptr, true});
             for (const auto* methods : {&each.methods, &each.fallbacks})
                 for (const Method& method : *methods)
                     members.try_emplace(fmt::format("method {} of {}", text_of(method.name),
                                                     text_of(each.interface)),
-                                        Member{method.callable.shape().name});
+                                        Member{method.callable.shape().name, nullptr, true});
         }
         for (const Method& each : level.own_methods)
             note("method", each.name, each.callable.shape().name);
@@ -57,25 +58,23 @@ struct Outline {
 
 class Comparison {
 public:
+    // `others` are the plugins that are replaced at the same time.
+    explicit Comparison(std::span<const ManifestPair> others) : others_(others) {}
+
     void compare_plugins(const Manifest& old, const Manifest& next) {
         if (old.name != next.name)
             add(TN_EFFECT_BREAKS, "it is another plugin: {}, not {}", next.name, old.name);
-        const auto needs_of = [](const Manifest& manifest) {
-            std::map<std::string, std::string> needs;
-            for (const Need& each : manifest.needs) needs[each.plugin] += each.versions.text();
-            return needs;
-        };
-        walk(needs_of(old), needs_of(next), [&](const auto& name, const auto* was, const auto* is) {
-            if (!is)
-                add(TN_EFFECT_NONE, "it no longer needs {}", name);
-            else if (!was || *was != *is)
-                add(TN_EFFECT_NONE, "it now needs {}{}{}", name, is->empty() ? "" : " ", *is);
-        });
-
+        compare_needs(old, next);
         compare_helpers(old.helpers, next.helpers);
-        const DefinitionsByName before = index_by_name(old.types);
-        const DefinitionsByName after = index_by_name(next.types);
-        walk(before, after, [&](std::string_view name, const auto* was, const auto* is) {
+        const DefinitionsByName own_before = index_by_name(old.types);
+        const DefinitionsByName own_after = index_by_name(next.types);
+        DefinitionsByName before = own_before;
+        DefinitionsByName after = own_after;
+        for (const auto& [other_old, other] : others_) {
+            before.merge(index_by_name(other_old->types));
+            after.merge(index_by_name(other->types));
+        }
+        walk(own_before, own_after, [&](std::string_view name, const auto* was, const auto* is) {
             type_ = name;
             if (!was) return add(TN_EFFECT_NONE, "the type is new");
             if (!is)
@@ -91,6 +90,25 @@ public:
     std::vector<Change> changes;
 
 private:
+    void compare_needs(const Manifest& old, const Manifest& next) {
+        const auto needs_of = [](const Manifest& manifest) {
+            std::map<std::string, std::string> needs;
+            for (const Need& each : manifest.needs) needs[each.plugin] += each.versions.text();
+            return needs;
+        };
+        walk(needs_of(old), needs_of(next), [&](const auto& name, const auto* was, const auto* is) {
+            if (!is)
+                add(TN_EFFECT_NONE, "it no longer needs {}", name);
+            else if (!was || *was != *is)
+                add(TN_EFFECT_NONE, "it now needs {}{}{}", name, is->empty() ? "" : " ", *is);
+        });
+        for (const Need& need : next.needs)
+            for (const auto& [other_old, other] : others_)
+                if (other->name == need.plugin && !need.versions.contains(other->version))
+                    add(TN_EFFECT_BREAKS, "it needs {} {}, and that becomes version {}",
+                        need.plugin, need.versions.text(), other->version);
+    }
+
     // Calls `visit` for each key of either map, in order, with a pointer to its value in each map.
     // A pointer is null if that map lacks the key.
     template <class Map, class Visit>
@@ -135,6 +153,10 @@ private:
                  if (difference.empty()) return;
                  if (was->property && was->property->stored && plan.restores)
                      add(TN_EFFECT_NONE, "{} {}; a restore hook must take it", what, difference);
+                 else if (was->is_of_interface && !others_.empty())
+                     add(TN_EFFECT_NONE,
+                         "{} {}; only the plugins replaced with it may have used it", what,
+                         difference);
                  else
                      add(TN_EFFECT_BREAKS, "{} {}", what, difference);
              });
@@ -156,21 +178,24 @@ private:
         changes.push_back({effect, type_, fmt::format(format, std::forward<Args>(args)...)});
     }
 
+    std::span<const ManifestPair> others_;
     std::string type_;
 };
 
 } // namespace
 
-std::vector<Change> find_changes(const Manifest& old, const Manifest& next) {
-    Comparison comparison;
+std::vector<Change> find_changes(const Manifest& old, const Manifest& next,
+                                 std::span<const ManifestPair> others) {
+    Comparison comparison(others);
     comparison.compare_plugins(old, next);
     return std::move(comparison.changes);
 }
 
 } // namespace tenon::core
 
-tn_status tn_manifest_changes_from(const tn_manifest* next, const tn_manifest* old,
-                                   const tn_change* const** list, tn_error** error) noexcept {
+tn_status tn_manifest_joint_changes(const tn_manifest* const* next, const tn_manifest* const* old,
+                                    size_t count, size_t index, const tn_change* const** list,
+                                    tn_error** error) noexcept {
     using namespace tenon::core;
     const auto describe = [](const std::vector<Change>& changes) {
         std::vector<tn_change> items;
@@ -181,9 +206,21 @@ tn_status tn_manifest_changes_from(const tn_manifest* next, const tn_manifest* o
     };
     return guard(error, [&] {
         require(list, "the list");
-        *list =
-            make_described_list<tn_change>(find_changes(require(old, "the old manifest").parsed,
-                                                        require(next, "the new manifest").parsed),
-                                           describe);
+        if (index >= count) fail(TN_INVALID_ARGUMENT, "there is no plugin at index {}", index);
+        std::vector<ManifestPair> all;
+        all.reserve(count);
+        for (std::size_t i = 0; i < count; ++i)
+            all.emplace_back(
+                &require((&require(old, "the old array"))[i], "the old manifest").parsed,
+                &require((&require(next, "the new array"))[i], "the new manifest").parsed);
+        std::swap(all[index], all.front());
+        *list = make_described_list<tn_change>(
+            find_changes(*all.front().first, *all.front().second, std::span(all).subspan(1)),
+            describe);
     });
+}
+
+tn_status tn_manifest_changes_from(const tn_manifest* next, const tn_manifest* old,
+                                   const tn_change* const** list, tn_error** error) noexcept {
+    return tn_manifest_joint_changes(&next, &old, 1, 0, list, error);
 }

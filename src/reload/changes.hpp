@@ -12,6 +12,10 @@ struct Change {
     std::string text;
 };
 
-std::vector<Change> find_changes(const Manifest& old, const Manifest& next);
+using ManifestPair = std::pair<const Manifest*, const Manifest*>; // The old manifest comes first.
+
+// `others` are the plugins that are replaced at the same time.
+std::vector<Change> find_changes(const Manifest& old, const Manifest& next,
+                                 std::span<const ManifestPair> others = {});
 
 } // namespace tenon::core

@@ -1,29 +1,54 @@
 #include "reload/move.hpp"
 
 #include "function/closures.hpp"
-#include "object/start_stop.hpp"
 #include "object/state.hpp"
 #include "reload/refusals.hpp"
 #include "type/allocation.hpp"
 
 namespace tenon::core {
 
-ClassMove::ClassMove(Class& of, Layout& next, const TypePlan& plan)
-    : class_(of), spare_layout_(&next), carrier_(plan, of.layout(), next),
-      objects_(of.pool.live_objects()) {
-    for (const Object* object : objects_) check_no_closures(*object);
-    spares_.reserve(objects_.size());
-    started_levels_.resize(objects_.size());
-    for (Object* object : objects_) tn_object_retain(object);
+ClassMove::ClassMove(Class& of, const TypePlan& plan, Keeper& keeper)
+    : class_(of), carrier_(plan, of.layout()), keeper_(keeper) {}
+
+void ClassMove::index_objects() {
+    for (std::size_t i = indices_.size(); i < objects_.size(); ++i) indices_[objects_[i]] = i;
+}
+
+bool ClassMove::add_objects() {
+    if (!objects_.empty() && class_.pool.size() == objects_.size()) return false;
+    index_objects();
+    std::vector<Object*> found = class_.pool.live_objects();
+    std::erase_if(found, [this](const Object* each) { return indices_.contains(each); });
+    for (const Object* object : found) check_no_closures(*object);
+    spares_.reserve(objects_.size() + found.size());
+    objects_.insert(objects_.end(), found.begin(), found.end());
+    for (Object* object : found) tn_object_retain(object);
+    return !found.empty();
 }
 
 ClassMove::~ClassMove() {
     for (Object* object : objects_) tn_object_release(object);
 }
 
+bool ClassMove::pack_data() {
+    parcels_.reserve(objects_.size());
+    while (parcels_.size() < objects_.size() && !keeper_.has_restarted()) {
+        keeper_.note_progress();
+        parcels_.push_back(carrier_.pack(*objects_[parcels_.size()]));
+    }
+    return !keeper_.has_restarted();
+}
+
+void ClassMove::set_destination(Layout& next) noexcept {
+    spare_layout_ = SharedPtr(&next);
+    carrier_.set_destination(next);
+    class_.bindings.expect(next);
+}
+
 void ClassMove::construct_new_states() {
     const Entry entry(push_frame(&class_, nullptr));
     for (Object* object : objects_) {
+        keeper_.note_progress();
         void* const state = allocate_state(*object, spare_layout_->storage);
         const HomeScope scope(entry.frame(), {object, state}, HomeScope::Purpose::NewState,
                               spare_layout_->klass.get());
@@ -38,17 +63,49 @@ void ClassMove::construct_new_states() {
     }
 }
 
-void ClassMove::carry_data() const {
-    for (std::size_t i = 0; i < objects_.size(); ++i) carrier_.carry(*objects_[i], spares_[i]);
+bool ClassMove::carry_data() {
+    for (; carried_ < objects_.size() && !keeper_.has_restarted(); ++carried_) {
+        keeper_.note_progress();
+        Object& object = *objects_[carried_];
+        if (carried_ >= parcels_.size() || stale_parcels_.contains(carried_))
+            carrier_.carry(object, spares_[carried_]);
+        else
+            carrier_.unpack(object, spares_[carried_], std::move(parcels_[carried_]));
+    }
+    return !keeper_.has_restarted();
 }
 
-void ClassMove::check() {
+void ClassMove::note_call(Object& object) {
+    index_objects();
+    const auto found = indices_.find(&object);
+    if (found == indices_.end()) return;
+    if (found->second >= carried_) {
+        if (found->second < parcels_.size()) stale_parcels_.insert(found->second);
+    } else if (const auto [entry, is_new] = data_before_call_.try_emplace(&object); is_new) {
+        entry->second = carrier_.pack(object).as_text();
+    }
+}
+
+void ClassMove::check_nothing_changed() {
+    for (const auto& [object, before] : data_before_call_)
+        if (carrier_.pack(*object).as_text() != before)
+            fail(TN_WRONG_STATE,
+                 "a hook has changed a {} whose data had already been carried over, and the change "
+                 "would be lost; make that call in the start hook",
+                 class_.name);
+}
+
+void ClassMove::check(const std::vector<linker::Extent>& departing) {
+    if (class_.pool.size() != objects_.size() &&
+        class_.pool.live_objects().size() != objects_.size())
+        fail(TN_WRONG_STATE, "a hook has created a {} on the old code, too late for it to move",
+             class_.name);
     for (const Object* object : objects_) {
         if (!SideTable::find(*object)) continue; // It has no functions, connections or links.
         check_no_closures(*object);
         check_object_fits(*object, *spare_layout_);
     }
-    spare_slots_ = check_bindings(class_, *spare_layout_);
+    spare_slots_ = check_bindings(class_, *spare_layout_, departing);
 }
 
 void ClassMove::swap() noexcept {
@@ -57,27 +114,15 @@ void ClassMove::swap() noexcept {
     spare_layout_ = class_.replace_layout(*spare_layout_);
 }
 
-// The old code may have had no hooks, in which case the objects are not listed yet.
-void ClassMove::start() {
-    if (class_.layout().hooks.start_or_stop)
-        for (Object* object : objects_) list_for_hooks(*object);
-    resume_class(class_);
-}
-
+// An heir's class keeps its owner, and so its name.
 void ClassMove::confirm() noexcept {
-    spare_layout_->owner().forget_name(class_);
+    if (&spare_layout_->owner() != &class_.owner()) spare_layout_->owner().forget_name(class_);
+    class_.bindings.revoke_unfit(spare_slots_);
     class_.bindings.confirm(class_.layout());
-}
-
-// The new states become the spares again. Those that have started are stopped with the gate open.
-void ClassMove::undo() noexcept {
-    swap();
-    class_.bindings.confirm(class_.layout());
-    for (std::size_t i = 0; i < objects_.size(); ++i)
-        started_levels_[i] = take_started_levels(*objects_[i]);
 }
 
 void ClassMove::revoke_spares() const noexcept {
+    class_.bindings.confirm(class_.layout());
     for (std::size_t i = 0; i < spares_.size(); ++i) Closures::revoke(*objects_[i], spares_[i]);
 }
 
@@ -85,7 +130,6 @@ void ClassMove::destroy_spares(const Entry& entry) noexcept {
     for (std::size_t i = 0; i < spares_.size(); ++i) {
         const HomeScope scope(entry.frame(), {objects_[i], spares_[i]},
                               HomeScope::Purpose::DyingState, spare_layout_->klass.get());
-        stop_state(entry, *spare_layout_, spares_[i], started_levels_[i]);
         destroy_state(entry, *spare_layout_, spares_[i]);
         free_spare(*objects_[i], spares_[i]);
     }

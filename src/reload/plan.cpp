@@ -9,10 +9,12 @@ namespace {
 
 // The type itself must say that it is reloadable, and so must each ancestor with data of its own.
 // An ancestor that is a C++ base class need not, because its data is part of the derived class's.
-bool is_reloadable(const Lineage& lineage) noexcept {
+// Nor need a type whose own code stays, if it has no data.
+bool is_reloadable(const Lineage& lineage, bool is_replaced) noexcept {
     for (std::size_t i = 0; i < lineage.size(); ++i) {
-        const bool must_agree =
-            i == 0 || (lineage[i]->has_storage && !lineage[i - 1]->embedded_parent);
+        const bool must_agree = i == 0
+                                    ? is_replaced || lineage[i]->has_storage
+                                    : lineage[i]->has_storage && !lineage[i - 1]->embedded_parent;
         if (must_agree && !lineage[i]->reloadable) return false;
     }
     return true;
@@ -49,9 +51,13 @@ bool TypePlan::StoredProperty::is_copied() const noexcept {
 }
 
 TypePlan::TypePlan(const Lineage& old, const Lineage& next)
-    : type(old.front()->name), moves(is_reloadable(old) && is_reloadable(next)),
+    : type(old.front()->name), moves(is_reloadable(old, old.front() != next.front()) &&
+                                     is_reloadable(next, old.front() != next.front())),
       saves(std::ranges::any_of(old, &Definition::saves)),
-      restores(std::ranges::any_of(next, &Definition::restores)) {
+      restores(std::ranges::any_of(next, &Definition::restores)),
+      next_has_hooks(restores || std::ranges::any_of(next, [](const Definition* each) {
+                         return each->start || each->stop;
+                     })) {
     // Properties match by name alone, so one may move between a type and its ancestors.
     std::unordered_map<tn_quark, const Property*> offered;
     for (const Definition* level : next)

@@ -51,6 +51,8 @@ struct TypePlan {
     bool saves;    // The old code has a save hook.
     bool restores; // The new code has a restore hook.
 
+    bool next_has_hooks; // The new code has a start, stop or restore hook.
+
     // These are the old code's stored properties, with an ancestor's before a derived type's.
     std::vector<StoredProperty> stored;
 };

@@ -1,5 +1,7 @@
 #include "reload/refusals.hpp"
 
+#include <algorithm>
+
 #include "reload/plan.hpp"
 #include "signal/handlers.hpp"
 #include "tree/node.hpp"
@@ -30,7 +32,8 @@ void check_parents(const Owner& earlier, const DefinitionsByName& incoming) {
 
 // The manifest has only the plugin's own types. The ancestors in other binaries stay as they are,
 // so they are taken from the live class.
-void check_stored_properties(const Layout& live, const DefinitionsByName& incoming) {
+void check_stored_properties(const Layout& live, const DefinitionsByName& incoming,
+                             const std::vector<tn_plugin*>& together) {
     const auto found = incoming.find(live.name());
     if (found == incoming.end()) return;
     Lineage next = lineage_within(*found->second, incoming);
@@ -38,7 +41,11 @@ void check_stored_properties(const Layout& live, const DefinitionsByName& incomi
     while (foreign && &foreign->owner() == &live.owner()) foreign = foreign->parent;
     // If an ancestor has left the plugin, only building the new class can tell what it now is.
     if (next.back()->parent != (foreign ? foreign->name() : "")) return;
-    for (; foreign; foreign = foreign->parent) next.push_back(&foreign->definition());
+    for (; foreign; foreign = foreign->parent) {
+        // An ancestor that is being replaced too is checked once all the files are open.
+        if (std::ranges::count(together, foreign->owner().plugin(), &tn_plugin::name) > 0) return;
+        next.push_back(&foreign->definition());
+    }
     TypePlan(lineage_of(live), next).check_nothing_is_lost();
 }
 
@@ -75,7 +82,8 @@ void check_connections(const Object& object, const Layout& next) {
         }
     if (ConnectedMethods* const methods = find_attachment<ConnectedMethods>(object))
         for (const NameAndShape& each : methods->list())
-            compare("method", "is connected to a signal", each, shape_of_method(next, each.first));
+            compare("method", "is connected to a signal, a source or a delayed call", each,
+                    shape_of_method(next, each.first));
 }
 
 void check_members(Node& node, const Layout& next) {
@@ -101,37 +109,33 @@ void check_members(Node& node, const Layout& next) {
 
 } // namespace
 
-void check_manifest(tn_plugin& plugin, const Manifest& next) {
+void check_manifest(tn_plugin& plugin, const Manifest& next,
+                    const std::vector<tn_plugin*>& together) {
     const DefinitionsByName incoming = index_by_name(next.types);
     for (const SharedPtr<Generation>& each : plugin.generations.mapped())
         check_parents(*each, incoming);
     const SharedPtr<Generation> old = plugin.current();
-    check_not_extended(*old);
     for (const Class* each : classes_of(*old))
         if (each->peek() && each->pool.size() > 0)
-            check_stored_properties(each->layout(), incoming);
+            check_stored_properties(each->layout(), incoming, together);
 }
 
-// Another binary's classes would go on running the old code, on states that the new code lays out.
-void check_not_extended(const Owner& old) {
-    for (const Holder& holder : old.holders())
-        if (holder.kind == TN_HOLDER_TYPE)
-            fail(TN_WRONG_STATE, "{}, of another binary, inherits its code", holder.what);
-    for (const Class* each : classes_of(old))
-        if (const Layout* const built = each->peek(); built && built->is_extended_by_host)
-            fail(TN_WRONG_STATE, "the host has added an interface to {}", each->name);
-}
-
-std::vector<Bindings::Replacement> check_bindings(Class& of, const Layout& next) {
+void check_ancestors(const Class& of, const Layout& next) {
     if (of.ancestry().types != next.ancestry->types)
         fail(TN_MISMATCH, "{} has objects, and the new code gives it other ancestors", of.name);
+}
+
+std::vector<Bindings::Replacement> check_bindings(Class& of, const Layout& next,
+                                                  const std::vector<linker::Extent>& departing) {
+    check_ancestors(of, next);
     return explain(
         [&] {
-            return fmt::format("while {} has objects, it must keep the interfaces that they have "
-                               "been used through",
-                               of.name);
+            return fmt::format(
+                "while {} has objects, it must keep the interfaces that they have "
+                "been used through, unless their users are reloaded together with it",
+                of.name);
         },
-        [&] { return of.bindings.match(next); });
+        [&] { return of.bindings.match(next, departing); });
 }
 
 void check_no_closures(const Object& object) {
@@ -140,7 +144,8 @@ void check_no_closures(const Object& object) {
     closures->visit_one(object.state, [&](const Closure& survivor) {
         fail(TN_WRONG_STATE,
              "{} that a {} made is still alive, and may point at its old state; "
-             "release it first, or in a stop hook",
+             "release it first or in a stop hook, or let it name a method, as "
+             "on_event<&T::method>() does",
              describe_function(static_cast<const Function&>(survivor)), Class::of(object).name);
     });
 }

@@ -7,15 +7,17 @@
 namespace tenon::core {
 
 // Refuses what the new file's manifest already shows, before any of its code has run.
-void check_manifest(tn_plugin& plugin, const Manifest& next);
+// `together` lists all the plugins of the reload.
+void check_manifest(tn_plugin& plugin, const Manifest& next,
+                    const std::vector<tn_plugin*>& together);
 
-// Fails if another binary's type inherits the old code, or the host has added an interface to one
-// of its types.
-void check_not_extended(const Owner& old);
+// Fails unless `next` has the same ancestors as the class.
+void check_ancestors(const Class& of, const Layout& next);
 
 // Fails unless `next` has the class's ancestors, and every method that its callers have bound.
-// Returns the slots that the bindings would get.
-std::vector<Bindings::Replacement> check_bindings(Class& of, const Layout& next);
+// Callers in `departing` do not count. Returns the slots that the bindings would get.
+std::vector<Bindings::Replacement> check_bindings(Class& of, const Layout& next,
+                                                  const std::vector<linker::Extent>& departing);
 
 // Fails if a function that the object's code has made may still point into its present state.
 void check_no_closures(const Object& object);

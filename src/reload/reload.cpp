@@ -1,222 +1,312 @@
-// This file follows the six steps in docs/reloading.md, in their order. Reload::run() is the
-// outline.
+// This file follows the steps in docs/reloading.md, in their order. Reload::run() is the outline.
 #include "reload/reload.hpp"
 
 #include <algorithm>
 #include <list>
 #include <map>
 
-#include "object/start_stop.hpp"
-#include "plugin/loader.hpp"
 #include "reload/move.hpp"
-#include "reload/plan.hpp"
+#include "reload/pause.hpp"
 #include "reload/refusals.hpp"
-#include "type/build.hpp"
-#include "type/unpublished.hpp"
+#include "source/source.hpp"
 
 namespace tenon::core {
 namespace {
 
 class Reload {
 public:
-    Reload(tn_plugin& plugin, Clock::time_point deadline)
-        : plugin_(plugin), deadline_(deadline), change_(plugin, deadline), old_(plugin.current()) {}
-    Reload(const Reload&) = delete;
-    Reload& operator=(const Reload&) = delete;
-    ~Reload() { plugin_.forget_expected_version(); }
+    Reload(std::span<const tn_replacement> plugins, const Waiting::Options& options,
+           bool& was_costly)
+        : runtime_(plugins.front().plugin->runtime), options_(options),
+          deadline_(Clock::now() + options.timeout), was_costly_(was_costly),
+          replacements_(plugins, deadline_) {}
 
-    std::unique_ptr<tn_report> run(const char* path) {
-        load_new_code(path);
+    std::unique_ptr<tn_report> run() {
         try {
-            choose_classes();
-            stop_objects();
-            const ClosedGates closed = wait_for_calls();
-            replace_states();
+            replacements_.open();
+            do {
+                prepare();
+                waiting_->run([this] { replace_states(); },
+                              [this] { clean_up(); }); // Steps 2 to 7.
+            } while (!is_committed_);
+        } catch (const Failure& failure) {
+            reject_new_code();
+            if (failure.error().code != TN_MISMATCH) throw;
+            fail(TN_MISMATCH, "{} ({})", failure.what(), replacements_.describe_files());
         } catch (...) {
             reject_new_code();
             throw;
         }
-        retire_old_code();
         return write_report();
     }
 
 private:
-    // Step 1: the new file is checked, and loaded beside the old code. Its init hook runs.
-    void load_new_code(const char* path) {
-        if (!old_) fail(TN_WRONG_STATE, "it is not loaded");
-        if (old_->image().origin.linked) fail(TN_WRONG_STATE, "it is linked into the program");
-        if (old_->is_running_on_this_thread())
-            fail(TN_WRONG_STATE,
-                 "this thread is inside the plugin, and would return to the old code");
-        const std::string source = path ? path : old_->image().origin.path;
-        explain([&] { return std::string_view(source); },
-                [&] {
-                    Image image = Image::read(source, old_->image().mapping);
-                    if (image.manifest.name != plugin_.name)
-                        fail(TN_MISMATCH, "it is another plugin, {}", image.manifest.name);
-                    plugin_.expect_version(image.manifest.version);
-                    check_manifest(plugin_, image.manifest);
-                    new_origin_ = image.origin;
-                    Dependencies dependencies = load_dependencies(plugin_, image.manifest);
-                    new_ = plugin_.generations.open(plugin_.runtime, std::move(image),
-                                                    std::move(dependencies));
-                });
+    // Step 1: the new files have been checked, and loaded beside the old code. Whatever can be
+    // refused without running a hook is refused here.
+    void prepare() {
+        waiting_.reset();
+        classes_.reset();
+        classes_ = std::make_unique<AffectedClasses>(runtime_, replacements_, deadline_);
+        check_classes(*classes_);
+        waiting_ = std::make_unique<Waiting>(runtime_, replacements_, *classes_, options_,
+                                             deadline_, *report_);
     }
 
-    // Step 1 ends by choosing the classes whose objects may move. For those that have objects, it
-    // builds the new classes and refuses what it can, before any object is disturbed.
-    void choose_classes() {
-        successors_ = classes_by_type(*new_);
-        const UnpublishedScope unpublished(successors_);
-        for (Class* each : classes_of(*old_)) {
-            const auto successor = successors_.find(&each->type);
-            if (successor == successors_.end() ||
-                !TypePlan({&each->definition()}, {&successor->second->definition()}).moves)
-                continue;
-            // A class without objects is chosen too, since it may get some before the gates close.
-            if (has_objects(*each)) {
-                const TypePlan plan = plan_for(*each);
-                if (!plan.moves) continue;
-                check_bindings(*each, successor->second->layout());
-                plan.check_nothing_is_lost();
-            }
-            chosen_.push_back(each);
+    void check_classes(AffectedClasses& classes) const {
+        for (const Class* each : classes.moving()) {
+            if (is_this_thread_inside([each](const tn_gate* gate) { return gate == each; }))
+                fail(TN_WRONG_STATE, "this thread is inside a {}, which inherits its code",
+                     each->name);
+            if (AffectedClasses::has_objects(*each))
+                classes.early_plan(*each).check_nothing_is_lost();
         }
+        // A class's initialisers may rely on the init hook, which has not run yet.
+        if (replacements_.must_alternate_hooks()) return;
+        const UnpublishedScope unpublished(classes.successors());
+        classes.carry_additions();
+        const std::vector<linker::Extent> departing = classes.departing_code();
+        for (Class* each : classes.moving())
+            if (AffectedClasses::has_objects(*each))
+                check_bindings(*each, classes.build_successor(*each), departing);
     }
 
-    // Step 2: the objects that will move are stopped, while other threads go on calling them.
-    void stop_objects() const {
-        for (const Class* each : chosen_) pause_class(*each);
-    }
-
-    // Step 3: the gates close, and running calls and the objects' queued work finish. The new
-    // code's gates close too, since its functions may be handed out before the reload is certain.
-    ClosedGates wait_for_calls() {
-        std::vector<tn_gate*> gates;
-        for (const Owner* owner : {old_.get(), new_.get()}) {
-            const Lock lock(owners_mutex);
-            for (const auto& [gate, arena] : owner->arenas())
-                if (arena->kind != Arena::Kind::Threads) gates.push_back(arena.get());
-        }
-        const auto pending_work = [&] {
-            std::size_t count = 0;
-            for (const Class* each : chosen_) count += each->pending_work.load();
-            return count;
-        };
-        return ClosedGates(std::move(gates), pending_work, deadline_, report_->pause);
-    }
-
-    // Steps 4 and 5 happen behind the closed gates. Once they have succeeded, nothing can fail.
+    // Step 2 is Waiting::run(), which calls this behind closed gates for steps 3 to 6. If a type
+    // that inherits the old code has come into use meanwhile, it does nothing, and the reload
+    // starts over.
     void replace_states() {
-        const Entry entry(push_frame(&new_->functions(), nullptr));
-        const UnpublishedScope unpublished(successors_);
+        if (classes_->has_missed_an_heir()) return;
+        was_costly_ = true;
+        Pause pause(*classes_, *waiting_);
+        Source::Handover handover;
+        for (Class* each : classes_->moving()) each->is_moving = true;
         try {
-            build_new_states();
-            start_new_states();
+            pause.stop_objects(); // Step 3.
+            handover.begin_trial();
+            exchange_set_ups(pause);
+            const Entry entry(push_frame(&replacements_.begin()->next->functions(), nullptr));
+            const UnpublishedScope unpublished(classes_->successors());
+            build_new_states(pause);
+            start_new_states(pause);
+            commit();
         } catch (...) {
-            for (const ClassMove& move : moves_) move.revoke_spares();
+            waiting_->keeper().end_carrying();
+            handover.reject_trial();
+            go_back(pause);
+            paused_objects_ = pause.take_references();
             throw;
         }
-        for (ClassMove& move : moves_) move.confirm();
-        plugin_.publish(new_.get());
+        paused_objects_ = pause.take_references();
     }
 
-    // Step 4: each object gets a new state, from its constructor, its stored properties, and then
-    // the save and restore hooks.
-    void build_new_states() {
-        check_not_extended(*old_); // That may have changed since the manifest was checked.
-        for (Class* each : chosen_) {
-            if (!has_objects(*each)) continue;
-            const TypePlan plan = plan_for(*each);
-            plan.check_nothing_is_lost();
-            if (plan.moves) moves_.emplace_back(*each, successor_of(*each).layout(), plan);
+    // Gives each class with objects a move, and each move its class's objects. Returns true if it
+    // has found any new object. Restore hooks may call other objects, so objects that have such
+    // hooks are carried first.
+    bool find_objects_to_move() {
+        bool has_found = false;
+        for (Class* each : classes_->moving()) {
+            if (!AffectedClasses::has_objects(*each)) continue;
+            auto move = std::ranges::find(moves_, each,
+                                          [](const ClassMove& one) { return &one.moved_class(); });
+            if (move == moves_.end()) {
+                const TypePlan plan = classes_->early_plan(*each);
+                plan.check_nothing_is_lost();
+                if (!plan.moves) continue;
+                move = moves_.emplace(plan.restores ? moves_.begin() : moves_.end(), *each, plan,
+                                      waiting_->keeper());
+            }
+            has_found |= move->add_objects();
         }
-        // All the constructors run first: one may call an old object, and so change its data.
-        for (ClassMove& move : moves_) move.construct_new_states();
-        for (const ClassMove& move : moves_) move.carry_data();
-        for (ClassMove& move : moves_) move.check();
+        return has_found;
+    }
 
+    // Step 4: the old code's teardown runs, and then the new code's set-up. The objects' data is
+    // read before the shutdown hook, while the old code can still rely on its own set-up.
+    void exchange_set_ups(Pause& pause) {
+        const std::string& name = replacements_.begin()->plugin.name;
+        const bool alternates = replacements_.must_alternate_hooks();
+        if (alternates) {
+            waiting_->keeper().enter_phase(Keeper::Phase::Stopping);
+            pause.run_hook("plugin's stop hook", name, [&] { replacements_.stop_old(); });
+            pause.stop_objects();
+        }
+        find_objects_to_move();
+        waiting_->keeper().begin_carrying([this](Object& called) {
+            for (ClassMove& move : moves_)
+                if (&move.moved_class() == called.gate) move.note_call(called);
+        });
+        if (alternates) {
+            pack_data(pause);
+            pause.run_hook("shutdown hook", name,
+                           [&] { replacements_.shut_down_old(keeps_objects_); });
+        }
+        pause.run_hook("init hook", name, [&] {
+            const UnpublishedScope unpublished(classes_->successors());
+            replacements_.set_up_new();
+        });
+    }
+
+    // A save hook may create objects, which have the old code and must move too.
+    void pack_data(Pause& pause) {
+        constexpr int most_rounds = 16;
+        for (int round = 0; round < most_rounds; ++round) {
+            for (ClassMove& move : moves_)
+                run_between_restarts(pause, "save hook", move, &ClassMove::pack_data);
+            pause.stop_objects();
+            if (!find_objects_to_move()) return;
+        }
+    }
+
+    // A call from a hook starts a stopped object. It must stop again before any more data is read,
+    // because its stop hook may change its data.
+    static void run_between_restarts(Pause& pause, const char* hook, ClassMove& move,
+                                     bool (ClassMove::*step)()) {
+        for (bool is_done = false; !is_done;) {
+            pause.run_hook(hook, move.type_name(), [&] { is_done = (move.*step)(); });
+            pause.stop_restarted_objects();
+        }
+    }
+
+    // Step 5: each object gets a new state, from its constructor, its stored properties, and then
+    // the save and restore hooks.
+    void build_new_states(Pause& pause) {
+        pause.run_hook("class initialisers", replacements_.begin()->plugin.name, [&] {
+            classes_->carry_additions();
+            for (ClassMove& move : moves_)
+                move.set_destination(checked_successor(move.moved_class()));
+        });
+        // All the constructors run first: one may call an old object, and so change its data.
+        for (ClassMove& move : moves_)
+            pause.run_hook("constructor", move.type_name(), [&] { move.construct_new_states(); });
+        for (ClassMove& move : moves_)
+            run_between_restarts(pause, "save or restore hook", move, &ClassMove::carry_data);
+        waiting_->keeper().end_carrying();
+        for (ClassMove& move : moves_)
+            pause.run_hook("save hook", move.type_name(), [&] { move.check_nothing_changed(); });
+        pause.stop_restarted_objects();
+
+        const std::vector<linker::Extent> departing = classes_->departing_code();
         std::map<std::string, std::size_t> counts;
-        for (const ClassMove& move : moves_)
+        for (ClassMove& move : moves_) {
+            move.check(departing);
             if (move.size() > 0) counts[move.type_name()] += move.size();
+        }
         report_->moved.assign(counts.begin(), counts.end());
     }
 
-    // Step 5: the objects take their new states, and start. They start only after all have swapped,
+    // The plan took the successor's ancestors to be the successors of the old class's ancestors.
+    Layout& checked_successor(const Class& old) {
+        Layout& next = classes_->build_successor(old);
+        check_ancestors(old, next);
+        if (lineage_of(next) != classes_->next_lineage(old))
+            fail(TN_WRONG_STATE, "an ancestor of {} has been replaced meanwhile; try again",
+                 old.name);
+        return next;
+    }
+
+    // Step 6: the objects take their new states, and start. They start only after all have swapped,
     // so that what a start hook does to another object reaches that object's new state.
-    void start_new_states() {
+    void start_new_states(Pause& pause) {
+        pause.wait_until_vacant();
         for (ClassMove& move : moves_) move.swap();
-        try {
-            for (ClassMove& move : moves_) move.start();
-        } catch (...) {
-            for (ClassMove& move : moves_) move.undo();
-            throw;
+        is_swapped_ = true;
+        pause.expect_new_hooks();
+        pause.start_objects();
+    }
+
+    // From here on nothing can fail.
+    void commit() noexcept {
+        for (ClassMove& move : moves_) move.confirm();
+        for (const Replacements::Member& each : replacements_) each.plugin.publish(each.next.get());
+        classes_->publish_heirs();
+        classes_->note_additions();
+        is_committed_ = true;
+    }
+
+    // Undoes steps 3 to 6, still behind the closed gates. If the new code's teardown has to run
+    // now, its states are destroyed first.
+    void go_back(Pause& pause) noexcept {
+        if (is_swapped_) {
+            pause.stop_new_states();
+            for (ClassMove& move : moves_) move.swap();
         }
+        for (const ClassMove& move : moves_) move.revoke_spares();
+        if (replacements_.must_alternate_hooks())
+            pause.run_hook("teardown or init hook", replacements_.begin()->plugin.name, [&] {
+                destroy_spare_states();
+                replacements_.restore_old(keeps_objects_);
+            });
+        pause.restart_old_states();
     }
 
-    // Step 6: with the gates open again, the old states are destroyed and the old code's stop hook
-    // runs. The code is unmapped once nothing holds it.
-    void retire_old_code() noexcept {
-        destroy_spare_states(*old_);
-        plugin_.make_current(new_, std::move(new_origin_));
-    }
-
-    // This takes the place of step 6 after a failure. The objects have their old states.
-    void reject_new_code() noexcept {
-        destroy_spare_states(*new_);
-        Generations::retire(*new_, Generations::Reason::Rejected);
-    }
-
-    // Destroys the states that belong to the code that has lost, and starts any object that is
-    // still stopped. The gates must be open, because a stop hook or a destructor may wait for any
-    // thread.
-    void destroy_spare_states(const Owner& loser) noexcept {
-        if (!moves_.empty()) {
-            const Entry entry(push_frame_regardless(&loser.functions(), nullptr));
-            for (ClassMove& move : moves_) move.destroy_spares(entry);
-        }
-        for (const Class* each : chosen_) resume_class_regardless(*each);
+    // Step 7: with the gates open again, the states that are no longer needed are destroyed. The
+    // gates must be open because a destructor may wait for any thread. The old code is unmapped
+    // once nothing holds it.
+    void clean_up() noexcept {
+        destroy_spare_states();
+        for (Class* each : classes_->moving()) each->is_moving = false;
         moves_.clear();
+        paused_objects_.clear();
+        if (is_committed_) replacements_.retire_old();
+    }
+
+    void destroy_spare_states() noexcept {
+        const Replacements::Member& first = *replacements_.begin();
+        const Generation& loser = is_committed_ ? *first.old : *first.next;
+        const Entry entry(push_frame_regardless(&loser.functions(), nullptr));
+        for (ClassMove& move : moves_) move.destroy_spares(entry);
+    }
+
+    void reject_new_code() noexcept {
+        waiting_.reset();
+        classes_.reset();
+        replacements_.reject_new();
+        for (const Replacements::Member& each : replacements_)
+            was_costly_ |= each.next && each.next->is_mapped();
     }
 
     std::unique_ptr<tn_report> write_report() {
+        waiting_.reset();
+        classes_.reset();
         report_->write([&] {
-            report_->describe_reload(plugin_.name, old_->image().manifest.version,
-                                     new_->image().manifest.version, new_->stale_libraries());
-            plugin_.generations.describe_retired(*report_);
-            if (std::ranges::count(report_->holders, TN_HOLDER_OBJECT, &tn_holder::kind) > 0)
+            std::vector<std::string> stale;
+            for (const Replacements::Member& each : replacements_)
+                std::ranges::copy(each.next->stale_libraries(), std::back_inserter(stale));
+            report_->describe_reload(replacements_.describe_versions(), stale);
+            for (const Replacements::Member& each : replacements_) {
+                if (replacements_.plugins().size() > 1) report_->subject = each.plugin.name + ' ';
+                each.plugin.generations.describe_retired(*report_);
+            }
+            if (report_->has_objects_that_stayed())
                 report_->text +=
                     "; an object moves only if its type is reloadable in both versions";
         });
         return std::move(report_);
     }
 
-    static bool has_objects(const Class& old) noexcept { return old.peek() && old.pool.size() > 0; }
-
-    Class& successor_of(const Class& old) const { return *successors_.at(&old.type); }
-
-    // The new lineage is known only once the new class is built, and that runs its initialisers. So
-    // it is built only if the old lineage lets the objects move.
-    TypePlan plan_for(const Class& old) const {
-        const Lineage lineage = lineage_of(old.layout());
-        if (TypePlan early(lineage, {&successor_of(old).definition()}); !early.moves) return early;
-        const Entry entry(push_frame(&successor_of(old), nullptr));
-        return {lineage, lineage_of(build(successor_of(old)))};
-    }
-
-    tn_plugin& plugin_;
+    tn_runtime& runtime_;
+    const Waiting::Options& options_;
     const Clock::time_point deadline_;
-    const tn_plugin::Change change_;
+    bool& was_costly_;
     std::unique_ptr<tn_report> report_ = std::make_unique<tn_report>();
 
-    const SharedPtr<Generation> old_;
-    SharedPtr<Generation> new_;
-    Origin new_origin_;
-
-    ClassesByType successors_;   // These are the new code's classes.
-    std::vector<Class*> chosen_; // These are the old code's classes whose objects may move.
-    std::list<ClassMove> moves_; // There is one for each class whose objects do move.
+    Replacements replacements_;
+    std::unique_ptr<AffectedClasses> classes_;
+    std::unique_ptr<Waiting> waiting_;
+    const Replacements::GenerationFilter keeps_objects_ = [this](const Generation& old) {
+        return classes_->has_objects_that_stay(old);
+    };
+    std::list<ClassMove> moves_; // There is one for each class whose objects move.
+    std::vector<OwnedValue> paused_objects_;
+    bool is_swapped_ = false;
+    bool is_committed_ = false;
 };
+
+std::string names_of(std::span<const tn_replacement> plugins) {
+    std::string names;
+    for (const tn_replacement& each : plugins)
+        names += (names.empty() ? "" : " and ") + each.plugin->name;
+    return names;
+}
 
 } // namespace
 
@@ -224,21 +314,41 @@ Clock::duration reload_timeout(std::int64_t nanoseconds) noexcept {
     return nanoseconds == 0 ? std::chrono::seconds(5) : duration_of(nanoseconds);
 }
 
-std::unique_ptr<tn_report> reload(tn_plugin& plugin, const char* path, Clock::duration timeout) {
+std::unique_ptr<tn_report> reload(std::span<const tn_replacement> plugins,
+                                  const Waiting::Options& options, bool& was_costly) {
     // A hook may drop the caller's handle to the plugin, and with it the runtime.
-    const SharedPtr<tn_runtime> keep(&plugin.runtime);
-    return explain([&] { return "cannot reload " + plugin.name; },
-                   [&] { return Reload(plugin, Clock::now() + timeout).run(path); });
+    const SharedPtr<tn_runtime> keep(&plugins.front().plugin->runtime);
+    return explain([&] { return "cannot reload " + names_of(plugins); },
+                   [&] {
+                       if (is_closing_thread())
+                           fail(TN_WRONG_STATE, "this thread is in the middle of another reload");
+                       attach_thread();
+                       return Reload(plugins, options, was_costly).run();
+                   });
 }
 
 } // namespace tenon::core
 
-tn_status tn_plugin_reload(tn_plugin* plugin, const char* path, int64_t timeout_ns,
-                           tn_report** report, tn_error** error) noexcept {
-    using namespace tenon::core;
+using namespace tenon::core;
+
+tn_status tn_runtime_reload(tn_runtime* runtime, const tn_replacement* replacements, size_t count,
+                            int64_t timeout_ns, tn_report** report, tn_error** error) noexcept {
     return guard(error, [&] {
-        std::unique_ptr<tn_report> made =
-            reload(require(plugin, "the plugin"), path, reload_timeout(timeout_ns));
+        if (count == 0) fail(TN_INVALID_ARGUMENT, "there is no plugin to reload");
+        const std::span plugins(&require(replacements, "the array of plugins"), count);
+        for (const tn_replacement& each : plugins)
+            if (&require(each.plugin, "the plugin").runtime != &require(runtime, "the runtime"))
+                fail(TN_INVALID_ARGUMENT, "plugin {} belongs to another runtime",
+                     each.plugin->name);
+        bool was_costly = false;
+        std::unique_ptr<tn_report> made = reload(plugins, {reload_timeout(timeout_ns)}, was_costly);
         if (report) *report = made.release();
     });
+}
+
+tn_status tn_plugin_reload(tn_plugin* plugin, const char* path, int64_t timeout_ns,
+                           tn_report** report, tn_error** error) noexcept {
+    const tn_replacement only{plugin, path};
+    return tn_runtime_reload(plugin ? &plugin->runtime : nullptr, &only, 1, timeout_ns, report,
+                             error);
 }

@@ -1,7 +1,7 @@
-// Replacing a loaded plugin's code under its live objects. It happens whole or not at all.
+// Replacing loaded plugins' code under their live objects. It happens whole or not at all.
 #pragma once
 
-#include "plugin/plugin.hpp"
+#include "reload/waiting.hpp"
 
 namespace tenon::core {
 
@@ -9,8 +9,10 @@ namespace tenon::core {
 // the default of five seconds, and a negative timeout means not to wait at all.
 Clock::duration reload_timeout(std::int64_t nanoseconds) noexcept;
 
-// If `path` is null, the new code comes from the path that the plugin was last loaded from. The
-// timeout limits the wait for running calls and queued work.
-std::unique_ptr<tn_report> reload(tn_plugin& plugin, const char* path, Clock::duration timeout);
+// The plugins must belong to one runtime, and there must be at least one. If the reload fails,
+// `was_costly` says whether it has run hooks or left code mapped, so that it should not be tried
+// again too often.
+std::unique_ptr<tn_report> reload(std::span<const tn_replacement> plugins,
+                                  const Waiting::Options& options, bool& was_costly);
 
 } // namespace tenon::core

@@ -1,121 +1,60 @@
-// Reloading a plugin when its file is rebuilt.
+// Watching a plugin's file. watchers.cpp decides what to do when the file changes.
 #include <tenon/source.hpp>
 
 #include "base/descriptor.hpp"
-#include "function/error_handler.hpp"
-#include "function/function.hpp"
-#include "reload/reload.hpp"
+#include "reload/watchers.hpp"
 
 namespace tenon::core {
 namespace {
 
-// A file must have been left alone for this long before it is loaded, because a build tool may
-// write it in several steps, and close it in between.
-constexpr std::chrono::milliseconds quiet_time(50);
+// Marks the watching as ended when the source's handler is released, even during a reload.
+struct Watching {
+    Watching(tn_plugin& plugin, const tn_watch_desc& desc)
+        : watched(std::make_shared<WatchedPlugin>(plugin, desc)) {}
+    Watching(const Watching&) = delete;
+    Watching& operator=(const Watching&) = delete;
+    ~Watching() { watched->has_ended = true; }
 
-class Watcher {
-public:
-    Watcher(tn_plugin& plugin, const tn_watch_desc& desc)
-        : runtime_(&plugin.runtime), plugin_(plugin), path_(plugin.origin().path),
-          handler_(share_function(desc.handler, Shape::parse("void(u32,str)"))),
-          timeout_(reload_timeout(desc.timeout_ns)), shares_queue_(desc.queue != nullptr),
-          tried_(plugin.origin().stamp) {}
-
-    const std::string& path() const noexcept { return path_; }
-
-    // Says how soon to look at the file again even if it does not change. If it is empty, the next
-    // look waits for a change.
-    using NextLook = std::optional<std::chrono::milliseconds>;
-
-    NextLook look() {
-        try {
-            return reload_if_changed();
-        } catch (const std::bad_alloc&) {
-            return quiet_time;
-        }
-    }
-
-private:
-    NextLook reload_if_changed() {
-        const std::optional<FileStamp> stamp = stamp_of(path_);
-        if (!stamp || stamp == tried_ || !plugin_.is_loaded()) return std::nullopt;
-        if (is_being_written(path_)) return quiet_time;
-        std::unique_ptr<tn_report> report;
-        tn_error* error = nullptr;
-        // On a queue of the user's, the work that the reload waits for may be queued behind the
-        // reload itself. So the first try gives up soon, which lets that work run.
-        const bool is_brief = shares_queue_ && std::exchange(tried_briefly_, *stamp) != *stamp;
-        if (stamp != plugin_.origin().stamp)
-            guard(&error, [&] {
-                report = reload(plugin_, path_.c_str(), is_brief ? timeout_ / 50 : timeout_);
-            });
-        const Failure failure(error);
-        if (error && ((is_brief && error->code == TN_TIMED_OUT) || stamp_of(path_) != stamp))
-            return quiet_time;
-        if (error) return after_failure(*stamp, failure);
-        tried_ = *stamp;
-        if (report) tell(TN_OK, report->text);
-        return std::nullopt;
-    }
-
-    // A lack of memory or descriptors is reported once, and the reload is then tried again and
-    // again, since nothing announces that the lack has ended. Each try stops the objects, and the
-    // new code may itself be the cause, so the interval doubles.
-    NextLook after_failure(const FileStamp& stamp, const Failure& failure) {
-        const tn_error& error = failure.error();
-        if (error.is_shortage && std::exchange(ran_short_on_, stamp) == stamp)
-            return retry_interval_ *= 2;
-        retry_interval_ = quiet_time;
-        // After a system error the same file is tried again if it is touched, as by a chmod.
-        if (!error.is_shortage && error.code != TN_SYSTEM) tried_ = stamp;
-        if (!handler_.handle()) report_unhandled(runtime_.get(), "a watcher", failure);
-        tell(error.code, error.message);
-        return error.is_shortage ? NextLook(retry_interval_) : std::nullopt;
-    }
-
-    void tell(tn_status code, const std::string& text) const {
-        const tn_value arguments[] = {tn_value_uint(code),
-                                      tn_value_string(text.data(), text.size())};
-        if (handler_.handle())
-            run_unattended(
-                runtime_.get(), [] { return "a watcher's handler"; },
-                [&] { call_function_later(*handler_.handle(), arguments); });
-    }
-
-    const SharedPtr<tn_runtime> runtime_;
-    tn_plugin& plugin_;
-    const std::string path_;
-    const OwnedValue handler_;
-    const Clock::duration timeout_;
-    const bool shares_queue_;
-    FileStamp tried_briefly_;
-    FileStamp ran_short_on_;
-    std::chrono::milliseconds retry_interval_ = quiet_time;
-    FileStamp tried_;
+    const std::shared_ptr<WatchedPlugin> watched;
 };
 
-// Returns a source that watches the file. Its handler owns a timer, whose handler owns the watcher.
-// Each change to the file restarts the timer.
+Clock::time_point look_at(const std::shared_ptr<WatchedPlugin>& watched) {
+    try {
+        return watched->runtime->get<Watchers>().look(watched);
+    } catch (const std::bad_alloc&) {
+        return Clock::now() + quiet_time;
+    }
+}
+
+// Returns a source that watches the file. Its handler owns a timer, which each change to the file
+// restarts. The timer's handler may wait long for a reload, so the two have different queues.
 tenon::Source watch(tn_plugin& plugin, const tn_watch_desc& desc) {
     // If an object's code has called this, the handlers must not have that object as their home, or
     // they would keep it from being reloaded. This frame has no object.
     const Entry homeless(enter(Owner::hosts().functions(), nullptr));
-    const auto watcher = std::make_shared<Watcher>(plugin, desc);
+    const auto watching = std::make_shared<Watching>(plugin, desc);
+    plugin.runtime.get<Watchers>().add(watching->watched);
     const std::string label = "watching " + plugin.name;
-    const tn_queue_desc own{sizeof own, label.c_str(), 0, TN_PRIORITY_NORMAL};
-    const tenon::Queue queue =
-        desc.queue ? tenon::Queue(Ref<>::share(desc.queue))
-                   : detail::make<tenon::Queue>(tn_queue_new, &plugin.runtime, &own);
+    const auto make_queue = [&] {
+        const tn_queue_desc own{sizeof own, label.c_str(), 0, TN_PRIORITY_NORMAL};
+        return detail::make<tenon::Queue>(tn_queue_new, &plugin.runtime, &own);
+    };
 
     // The timer first fires straight away, in case the file has changed since it was loaded.
     const tenon::Source timer =
-        tenon::Source::timer(queue, quiet_time, std::chrono::seconds(0), label);
-    timer.on_event([watcher, weak = Weak<>(timer)] {
-        const Watcher::NextLook next = watcher->look();
-        if (const Ref<> self = weak.lock(); self && next) tenon::Source(self).set_timer(*next);
+        tenon::Source::timer(make_queue(), quiet_time, std::chrono::seconds(0), label);
+    timer.on_event([watched = watching->watched, weak = Weak<>(timer)] {
+        const Clock::time_point began = Clock::now();
+        Clock::time_point next = look_at(watched);
+        if (watched->changed_at.load() >= began) next = std::min(next, Clock::now() + quiet_time);
+        if (const Ref<> self = weak.lock(); self && next != never)
+            tenon::Source(self).set_timer(next - Clock::now());
     });
-    tenon::Source file = tenon::Source::file(queue, watcher->path(), label);
-    file.on_event([timer] { timer.set_timer(quiet_time); });
+    tenon::Source file = tenon::Source::file(make_queue(), watching->watched->path, label);
+    file.on_event([timer, watching] {
+        watching->watched->changed_at = Clock::now();
+        timer.set_timer(quiet_time);
+    });
     timer.activate();
     file.activate();
     return file;

@@ -2,12 +2,14 @@
 #include "call/helper_table.hpp"
 #include "convert/transforms.hpp"
 #include "dispatch/dispatcher.hpp"
+#include "dispatch/main_queue.hpp"
 #include "export/host.hpp"
 #include "function/error_handler.hpp"
 #include "object/kept.hpp"
 #include "plugin/catalogue.hpp"
 #include "plugin/loader.hpp"
 #include "plugin/plugin_table.hpp"
+#include "reload/watchers.hpp"
 #include "runtime/built_in_types.hpp"
 #include "tree/root.hpp"
 #include "type/registry.hpp"
@@ -23,12 +25,14 @@ SharedPtr<tn_runtime> make_runtime() {
     made->add<OnDemandLoader>();
     made->add<Transforms>();
     made->add<HelperTable>();
+    made->add<MainThread>();
     made->add<Dispatcher>();
     made->add<Root>();
     made->add<KeptObjects>();
     made->add<Host>();
     made->add<PluginTable>();
     made->add<Catalogue>();
+    made->add<Watchers>();
     return made;
 }
 

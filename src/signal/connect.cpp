@@ -39,7 +39,7 @@ const Shape& use_function(tn_connection& connection, const tn_connection_desc& d
 
 const Shape& use_method(tn_connection& connection, const tn_connection_desc& desc) {
     Object& target = live_instance(desc.handler);
-    const Entry entry(target);
+    const Entry entry(enter(*target.gate, nullptr));
     const Members::BoundMethod method = layout_of(entry).require_method(desc.method);
     const Shape& shape = method.callable.shape();
     connection.target = SharedPtr(&attachment<ConnectedMethods>(target));
@@ -75,7 +75,7 @@ tn_status tn_object_connect(tn_object* object, const tn_connection_desc* desc,
         Object& emitter = live_instance(object);
         const char* const name =
             require_name(require_descriptor(desc, "the descriptor").signal, "the signal's name");
-        const Entry entry(emitter);
+        const Entry entry(enter(*emitter.gate, nullptr));
         const Layout& layout = layout_of(entry);
         const Members::BoundSignal* const signal = layout.members.signal(find_quark(name));
         if (!signal) layout.members.no_signal(name);

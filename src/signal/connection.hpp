@@ -2,6 +2,7 @@
 // method.
 #pragma once
 
+#include <list>
 #include <map>
 #include <vector>
 
@@ -72,6 +73,11 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retirable {
     tenon::core::OwnedValue function;
     const tenon::core::Object* home = nullptr;
     bool is_weak = false;
+
+    // If the function's home is a listener, these give its class and its place in Handlers.
+    using Listeners = std::list<tenon::core::SharedPtr<tenon::core::SideTable>>;
+    const tn_gate* listener_gate = nullptr;
+    Listeners::iterator listener;
 
     // From disconnecting until the function has been released, this makes a reload of its home
     // wait.

@@ -22,7 +22,10 @@ public:
         arguments_ = copy_arguments(arguments, handler.arity);
     }
 
+    const Object* home() const noexcept override { return pending_.object(); }
+
     void run() noexcept override {
+        const WorkScope working(pending_.object());
         if (connection_->state.load() & tn_connection::revoked) return;
         run_unattended(
             runtime_.get(),

@@ -188,6 +188,34 @@ private:
     const Members::ClassHandler* running_ = nullptr;
 };
 
+// Enters the gate of each listener in turn, and then emits in a frame of its own.
+OwnedValue emit_inside(std::span<const OwnedValue> listeners, const tn_frame& frame,
+                       const Members::BoundSignal& signal, tn_quark detail,
+                       const tn_value* arguments) {
+    if (listeners.empty()) {
+        const Entry entry(push_frame(frame.gate, frame.object));
+        return Emission(entry.frame(), signal, detail, arguments).run();
+    }
+    const Entry entry(enter(*listeners.front().handle()->gate, nullptr));
+    const CodeNote note(entry.frame(), &for_emission);
+    return emit_inside(listeners.subspan(1), frame, signal, detail, arguments);
+}
+
+// A listener that a reload has already stopped is no longer in the list, so the emission waits for
+// that reload instead.
+TN_SLOW OwnedValue emit_to_listeners(Handlers& handlers, const tn_frame& frame,
+                                     const Members::BoundSignal& signal, tn_quark detail,
+                                     const tn_value* arguments) {
+    for (std::uint64_t awaited = 0;;) {
+        std::uint64_t closing = 0;
+        const std::vector<OwnedValue> listeners = handlers.listeners(closing);
+        if (closing == 0 || closing == awaited)
+            return emit_inside(listeners, frame, signal, detail, arguments);
+        wait_for_closing(awaited = closing, Arrival::Kind::Call);
+        if (closing_in_force() != closing) handlers.forget_closing(closing);
+    }
+}
+
 // This is the slowest path, which handles every case and converts the arguments.
 TN_SLOW tn_status emit_in_full(tn_object* object, tn_quark name, tn_quark detail,
                                const tn_value* arguments, std::size_t count, tn_value* result,
@@ -235,11 +263,12 @@ TN_SLOW tn_status emit_by_shortcut(tn_object* object, tn_quark signal, tn_quark 
         hand_over({}, result);
         Handlers* const handlers = find_attachment<Handlers>(*object);
         if (TN_UNLIKELY(!handlers)) return;
+        const auto& bound = *static_cast<const Members::BoundSignal*>(found->reserved[0]);
+        if (TN_UNLIKELY(handlers->has_had_listeners()))
+            return void(emit_to_listeners(*handlers, *frame, bound, detail, arguments));
         const Hazard on_array(*frame, 0);
         const Connections connections = handlers->read<Barrier::CompilerOnly>(signal, on_array);
-        Emission(*frame, *static_cast<const Members::BoundSignal*>(found->reserved[0]), detail,
-                 arguments)
-            .run_plain(*frame, connections, arguments);
+        Emission(*frame, bound, detail, arguments).run_plain(*frame, connections, arguments);
     });
 }
 
@@ -303,6 +332,9 @@ TN_INLINE tn_status emit_to_sole(tn_object* object, tn_quark signal, const tn_va
 
 OwnedValue emit(const tn_frame& frame, const Members::BoundSignal& signal, tn_quark detail,
                 const tn_value* arguments) {
+    Handlers* const handlers = find_attachment<Handlers>(*frame.object);
+    if (handlers && handlers->has_had_listeners() && Object::from(frame.object).is_live())
+        return emit_to_listeners(*handlers, frame, signal, detail, arguments);
     return Emission(frame, signal, detail, arguments).run();
 }
 

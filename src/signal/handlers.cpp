@@ -45,21 +45,64 @@ Handlers::List& Handlers::list_for(tn_quark signal) {
 void Handlers::find_sole() noexcept {
     const Array* const array = first_list_.array;
     const tn_connection* found = nullptr;
-    if (array && array->size - first_list_.disconnected == 1)
+    if (array && array->size - first_list_.disconnected == 1 && !has_had_listeners_)
         for (const SharedPtr<tn_connection>& each : std::span(array->items).first(array->size))
             if (each->is_connected() && each->direct.invoke) found = each.get();
     sole_ = found;
 }
 
+std::vector<OwnedValue> Handlers::listeners(std::uint64_t& closing) {
+    std::vector<OwnedValue> living;
+    const Lock lock(mutex_);
+    living.reserve(listeners_.size());
+    closing = last_closing_;
+    for (const auto& [gate, tables] : listeners_)
+        for (const SharedPtr<SideTable>& each : tables) {
+            OwnedValue object = strong_reference(*each);
+            if (!object.handle()) continue;
+            living.push_back(std::move(object));
+            break;
+        }
+    return living;
+}
+
+void Handlers::forget_closing(std::uint64_t closing) noexcept {
+    const Lock lock(mutex_);
+    if (last_closing_ == closing) last_closing_ = 0;
+}
+
+// The function still has a reference to the side table, so none is destroyed here.
+void Handlers::forget_listener(tn_connection& connection, std::uint64_t closing) noexcept {
+    const auto found = listeners_.find(std::exchange(connection.listener_gate, nullptr));
+    if (found == listeners_.end()) return;
+    found->second.erase(connection.listener);
+    if (found->second.empty()) listeners_.erase(found);
+    last_closing_ = std::max(last_closing_, closing);
+}
+
 void Handlers::connect(tn_connection& connection) {
+    const OwnedValue home =
+        connection.home ? hold_home(*connection.function.handle()) : OwnedValue();
+    tn_connection::Listeners listener;
+    if (SideTable* const homes = home.handle() ? SideTable::find(*home.handle()) : nullptr;
+        homes && homes->has_hooks)
+        listener.emplace_back(homes);
+
     Connections orphans;
     Array* old = nullptr;
     bool seen_by_others = false;
     {
         const Lock lock(mutex_);
         List& list = list_for(connection.signal);
+        auto* const listeners = listener.empty() ? nullptr : &listeners_[home.handle()->gate];
         const Array* const current = list.array;
         if (!current || current->size == current->items.size()) old = compact(list, orphans);
+        if (listeners) {
+            has_had_listeners_ = true;
+            connection.listener_gate = home.handle()->gate;
+            connection.listener = listener.begin();
+            listeners->splice(listeners->end(), listener);
+        }
         Array& array = *list.array;
         array.items[array.size] = SharedPtr(&connection);
         ++array.size;
@@ -79,6 +122,7 @@ void Handlers::disconnect(tn_connection& connection) noexcept {
         if (connection.state.fetch_or(tn_connection::disconnected | tn_connection::revoked) &
             tn_connection::disconnected)
             return;
+        forget_listener(connection, this_thread_closing);
         connection.retain(); // Its dispose() releases this reference.
         List& list = connection.signal == first_signal_ ? first_list_
                                                         : *find_keyed(index_, connection.signal);
@@ -135,6 +179,7 @@ void Handlers::disconnect_closures_in(const List& list, const Object& object) no
 
 void Handlers::clear() noexcept {
     const Lock lock(mutex_);
+    listeners_.clear();
     clear(first_list_);
     for (List& list : other_lists_) clear(list);
 }

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <list>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -64,6 +65,20 @@ public:
 
     bool has_sole() const noexcept { return sole_.load(std::memory_order_relaxed); }
 
+    // A listener is an object whose hooks may disconnect a function and connect another. An
+    // emission in between would be lost, so emissions enter the listeners' gates before anything
+    // else.
+    bool has_had_listeners() const noexcept {
+        return has_had_listeners_.load(std::memory_order_acquire);
+    }
+
+    // Returns one living listener of each class. `closing` receives the number of the last closing
+    // during which a listener's function was disconnected.
+    std::vector<OwnedValue> listeners(std::uint64_t& closing);
+
+    // Says that this closing has ended, so that later emissions need not ask about it.
+    void forget_closing(std::uint64_t closing) noexcept;
+
     void connect(tn_connection& connection);
     void disconnect(tn_connection& connection) noexcept;
 
@@ -87,6 +102,8 @@ private:
     bool has_other_readers() const noexcept TENON_REQUIRES(mutex_);
     Array* compact(List& list, Connections& orphans) TENON_REQUIRES(mutex_);
     List& list_for(tn_quark signal) TENON_REQUIRES(mutex_);
+    void forget_listener(tn_connection& connection, std::uint64_t closing) noexcept
+        TENON_REQUIRES(mutex_);
     void find_sole() noexcept TENON_REQUIRES(mutex_);
     void disconnect_closures_in(const List& list, const Object& object) noexcept
         TENON_REQUIRES(mutex_);
@@ -103,7 +120,11 @@ private:
     // have. As long as one thread does all the work, disconnecting needs no barrier.
     std::atomic<const void*> reader_ = nullptr;
 
+    std::atomic<bool> has_had_listeners_ = false;
+
     Mutex mutex_;
+    std::map<const tn_gate*, tn_connection::Listeners> listeners_ TENON_GUARDED_BY(mutex_);
+    std::uint64_t last_closing_ TENON_GUARDED_BY(mutex_) = 0;
     std::list<List> other_lists_ TENON_GUARDED_BY(mutex_);
 };
 

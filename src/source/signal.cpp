@@ -27,6 +27,10 @@ public:
         if (!sources_.contains(signal)) signal_trap::clear(signal);
     }
 
+    bool has(int signal) const noexcept TENON_REQUIRES(manager_access) {
+        return sources_.contains(signal);
+    }
+
 private:
     void ready() noexcept override TENON_REQUIRES(manager_access) {
         reset();
@@ -59,6 +63,10 @@ private:
 };
 
 } // namespace
+
+void raise_unless_watched(int signal) noexcept { // NOLINT(*-exception-escape): both exist by now.
+    if (!immortal<TrappedSignals>().has(signal)) signal_trap::send(signal);
+}
 
 std::unique_ptr<Watch> watch_signal(int signal) { return std::make_unique<SignalWatch>(signal); }
 

@@ -1,5 +1,7 @@
 #include "source/source.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include <tenon/signals.h>
@@ -11,16 +13,6 @@
 #include "function/error_handler.hpp"
 
 namespace tenon::core {
-
-struct Source::Handler {
-    Handler(tn_object& called, std::string source)
-        : name(std::move(source)), function(OwnedValue::share(TN_KIND_FUNCTION, &called)),
-          pin(called, TN_HOLDER_SOURCE, name) {}
-
-    const std::string name;
-    const OwnedValue function;
-    const Pin pin;
-};
 
 namespace {
 
@@ -38,6 +30,12 @@ std::unique_ptr<Watch> watch_for(const tn_source_desc& desc) {
     }
 }
 
+std::size_t subject_of(const tn_source_desc& desc) {
+    if (desc.kind == TN_SOURCE_SIGNAL) return static_cast<std::size_t>(desc.number);
+    const char* const text = desc.kind == TN_SOURCE_FILE ? desc.path : desc.label;
+    return std::hash<std::string_view>()(text ? text : "");
+}
+
 } // namespace
 
 ExternalRef<Source> Source::make(Queue& queue, const tn_source_desc& desc) {
@@ -45,7 +43,11 @@ ExternalRef<Source> Source::make(Queue& queue, const tn_source_desc& desc) {
     workers::start();
     ExternalRef<Source> made = Dispatcher::make_beside<Source>(
         queue, static_cast<tn_source_kind>(desc.kind),
-        desc.label && *desc.label ? fmt::format(" {}", desc.label) : " on " + queue.name());
+        desc.label && *desc.label ? fmt::format(" {}", desc.label) : " on " + queue.name(),
+        subject_of(desc));
+    static constinit std::atomic<std::uint64_t> sources_made = 0;
+    made->number_ = sources_made.fetch_add(1, std::memory_order_relaxed);
+    made->maker_ = running_home().object;
     try {
         made->weak_self_ = SharedPtr(&SideTable::of(made->header()));
         set_target(*made, &queue);
@@ -57,6 +59,7 @@ ExternalRef<Source> Source::make(Queue& queue, const tn_source_desc& desc) {
         made->allow_early_release();
         throw;
     }
+    Handover::succeed(*made, nullptr);
     return made;
 }
 
@@ -78,19 +81,52 @@ void Source::merge(std::uint64_t data) noexcept {
 }
 
 void Source::set_handler(tn_object* function, bool is_for_cancel) {
-    SharedHandler handler; // The replaced handler is released after unlocking.
-    if (function) {
-        const std::string& given = function_shape(function).name;
-        if (given != "void()" && (is_for_cancel || given != "void(u64)"))
-            fail(TN_WRONG_TYPE, "the function is {}, not void(){}", given,
-                 is_for_cancel ? "" : " or void(u64)");
-        handler = std::make_shared<const Handler>(*function, name());
+    if (!function) return replace_handler({}, is_for_cancel);
+    const std::string& given = function_shape(function).name;
+    if (given != "void()" && (is_for_cancel || given != "void(u64)"))
+        fail(TN_WRONG_TYPE, "the function is {}, not void(){}", given,
+             is_for_cancel ? "" : " or void(u64)");
+    replace_handler(std::make_shared<const Handler>(*function, name()), is_for_cancel);
+}
+
+void Source::set_method(const SharedHandler& method) {
+    auto& sources = method->target()->get<MethodSources>();
+    std::list<MethodSources::Caller> entry = {{this, method->method(), method->origin()}};
+    replace_handler(method, false);
+    Handover::succeed(*this, method.get());
+    const Lock listing(sources.mutex);
+    if (!is_cancelled_) sources.all.splice(sources.all.end(), entry);
+}
+
+// The replaced handler is swapped into the parameter, so that it is released after unlocking.
+void Source::replace_handler(SharedHandler handler, bool is_for_cancel) {
+    const bool runs_an_object =
+        handler && (handler->target() || Function::of(*handler->function()).home.object);
+    if (runs_an_object && !is_for_cancel && !has_retry_) {
+        auto retry = std::make_unique<Retry>(*this);
+        const ManagerLock manager_lock;
+        if (!has_retry_.exchange(true)) retry_ = std::move(retry);
     }
+    bool is_replaced = false;
     {
         const ObjectLock locked(lock);
-        if (!is_cancelled_) return handler.swap(is_for_cancel ? cancel_handler_ : handler_);
+        is_replaced = !is_cancelled_;
+        if (is_replaced) handler.swap(is_for_cancel ? cancel_handler_ : handler_);
     }
-    fail(TN_WRONG_STATE, "the {} has been cancelled", name());
+    if (!is_replaced) fail(TN_WRONG_STATE, "the {} has been cancelled", name());
+    unlist(handler.get());
+}
+
+void Source::unlist(const Handler* handler) noexcept {
+    if (!handler || !handler->target()) return;
+    MethodSources& sources = *handler->target()->find<MethodSources>();
+    const Lock listing(sources.mutex);
+    sources.all.remove_if([&](const MethodSources::Caller& each) { return each.source == this; });
+}
+
+void Source::keep_until_delivery() noexcept {
+    tn_object_retain(&header());
+    keeps_itself_ = true;
 }
 
 void Source::set_timer(std::int64_t first_ns, std::int64_t interval_ns) {
@@ -105,11 +141,10 @@ void Source::cancel() noexcept {
     activate();
 }
 
-// Taking the ManagerLock cannot fail here, since a source with a watch has started the manager.
-void Source::end_events(bool with_cancel_handler) noexcept { // NOLINT(*-exception-escape)
+void Source::end_events(bool with_cancel_handler) noexcept {
     std::array<SharedHandler, 2> dropped; // These are released last, under no lock.
     const auto pending_for = [](const SharedHandler& handler) {
-        return PendingWork::of(handler ? handler->function.handle() : nullptr);
+        return PendingWork::of(handler ? handler->function() : nullptr);
     };
     {
         const ObjectLock locked(lock);
@@ -117,67 +152,121 @@ void Source::end_events(bool with_cancel_handler) noexcept { // NOLINT(*-excepti
         if (!with_cancel_handler) dropped[1].swap(cancel_handler_);
         if (is_running_) ending_[0] = pending_for(handler_);
         ending_[1] = pending_for(cancel_handler_);
+        ending_home_ = ending_[1].object();
         dropped[0].swap(handler_);
     }
-    if (takes_data()) return;
-    guard(nullptr, [&] {
-        const ManagerLock manager_lock;
-        watch_.reset();
-    });
+    unlist(dropped[0].get());
+    if (!Handover::keep(*this, dropped[0].get())) end_watch();
+    if (keeps_itself_.exchange(false)) tn_object_release(&header());
+}
+
+// NOLINTNEXTLINE(*-exception-escape): a source with a watch or a retry has started the manager.
+void Source::end_watch() noexcept {
+    if (takes_data() && !has_retry_) return;
+    const ManagerLock manager_lock;
+    watch_.reset();
+    if (retry_) retry_->unschedule();
+    retry_.reset();
 }
 
 void Source::wake(ObjectLock& locked) noexcept { schedule_if_ready<Dispatchable>(*this, locked); }
 
 bool Source::can_run() noexcept {
-    return !is_running_ && (is_cancelled_ ? cancel_handler_ != nullptr : pending_ != 0);
+    return !is_running_ &&
+           (is_cancelled_ ? cancel_handler_ != nullptr : pending_ != 0 && !is_put_off_);
 }
 
 void Source::run_work(ObjectLock& locked) noexcept {
     const bool is_last = is_cancelled_;
     SharedHandler handler = is_last ? std::move(cancel_handler_) : handler_;
-    const std::uint64_t merged = std::exchange(pending_, 0);
     is_running_ = true;
     {
         const ObjectUnlock unlocked(lock, locked);
-        if (is_last)
-            call(handler, 0);
-        else
-            deliver(merged, handler);
+        if (is_last) {
+            const WorkScope working(ending_home_);
+            call(handler, {}, 0);
+        } else if (!try_deliver(handler)) {
+            put_off();
+        }
         handler.reset();
     }
     is_running_ = false;
     if (!is_cancelled_ || cancel_handler_) return;
+    ending_home_ = nullptr;
     decltype(ending_) ended = std::move(ending_);
     const ObjectUnlock unlocked(lock, locked);
     ended = {};
 }
 
+// An event does not wait at a closed gate. That would block the source's queue, which the object's
+// stop hook may be about to wait for, and the event would reach a handler that the hook had
+// dropped.
+bool Source::try_deliver(const SharedHandler& handler) noexcept { // NOLINT(*-exception-escape)
+    const SideTable* const target = handler ? handler->target() : nullptr;
+    if (target && target->is_dormant) return false;
+    const OwnedValue object = handler ? handler->hold_object() : OwnedValue();
+    std::optional<Entry> entry;
+    if (tn_object* const home = object.handle()) {
+        const tn_frame* const frame =
+            &entry.emplace(push_frame_regardless(home->gate, home)).frame();
+        if (is_closed(*home->gate) && ask_to_pass({frame, Arrival::Kind::Event})) return false;
+        if (target && Arena::of(*home).is_moving) return false;
+    }
+    deliver(handler, object);
+    if (keeps_itself_) cancel();
+    return true;
+}
+
+// Nothing announces that the object is ready, so the source looks again at growing intervals.
+void Source::put_off() noexcept { // NOLINT(*-exception-escape): the retry has started the manager.
+    using namespace std::chrono_literals;
+    const ManagerLock manager_lock;
+    if (!retry_) return;
+    retry_->delay = std::clamp<Clock::duration>(retry_->delay * 5 / 4, 100us, 20ms);
+    retry_->schedule(Clock::now() + retry_->delay);
+    const ObjectLock locked(lock);
+    is_put_off_ = true;
+}
+
+void Source::Retry::expire() noexcept {
+    ObjectLock locked(source.lock);
+    source.is_put_off_ = false;
+    source.wake(locked);
+}
+
 // NOLINTNEXTLINE(*-exception-escape): a source with a watch has started the manager.
-void Source::deliver(std::uint64_t merged, const SharedHandler& handler) noexcept {
+void Source::deliver(const SharedHandler& handler, const OwnedValue& object) noexcept {
+    std::uint64_t merged = 0;
+    {
+        const ObjectLock locked(lock);
+        if (!is_cancelled_) merged = std::exchange(pending_, 0);
+    }
+    if (merged == 0) return;
     std::optional<std::uint64_t> data = merged;
     if (!takes_data()) {
         const ManagerLock manager_lock;
+        if (retry_) retry_->delay = {};
         data = watch_ ? watch_->collect(merged) : std::nullopt;
     }
-    if (data && !is_cancelled_) call(handler, *data);
+    if (data && !is_cancelled_) call(handler, object, *data);
     if (data && !is_cancelled_) emit(handler, *data);
     if (kind_ != TN_SOURCE_READ && kind_ != TN_SOURCE_WRITE) return;
     const ManagerLock manager_lock;
     if (watch_) watch_->resume();
 }
 
-void Source::call(const SharedHandler& handler, std::uint64_t data) const noexcept {
-    const tn_value argument = tn_value_uint(data);
+void Source::call(const SharedHandler& handler, const OwnedValue& object,
+                  std::uint64_t data) const noexcept {
     if (handler)
         run_unattended(
             Class::of(header()).runtime, [&] { return "a handler of " + name(); },
-            [&] { call_function_later(*handler->function.handle(), &argument); });
+            [&] { handler->call(object, data); });
 }
 
 // Emits the source's signal. The reference in `self` may become the last, and releasing it then
 // releases the handler. `pending` makes a reload wait until that has happened.
 void Source::emit(const SharedHandler& handler, std::uint64_t data) const noexcept {
-    const PendingWork pending = PendingWork::of(handler ? handler->function.handle() : nullptr);
+    const PendingWork pending = PendingWork::of(handler ? handler->function() : nullptr);
     const OwnedValue self = strong_reference(*weak_self_);
     if (!self.handle()) return;
     run_unattended(
@@ -192,50 +281,3 @@ void Source::emit(const SharedHandler& handler, std::uint64_t data) const noexce
 }
 
 } // namespace tenon::core
-
-using namespace tenon::core;
-
-tn_status tn_source_new(tn_object* queue, const tn_source_desc* desc, tn_object** source,
-                        tn_error** error) noexcept {
-    return guard(error, [&] {
-        require(source, "the source");
-        Queue& target = from<Queue>(queue);
-        *source =
-            explain(
-                [] { return "cannot create the source"; },
-                [&] { return Source::make(target, require_descriptor(desc, "the descriptor")); })
-                .detach();
-    });
-}
-
-tn_status tn_source_on_event(tn_object* source, tn_object* function, tn_error** error) noexcept {
-    return guard(error, [&] { from<Source>(source).set_handler(function, false); });
-}
-
-tn_status tn_source_on_cancel(tn_object* source, tn_object* function, tn_error** error) noexcept {
-    return guard(error, [&] { from<Source>(source).set_handler(function, true); });
-}
-
-tn_status tn_source_cancel(tn_object* source, tn_error** error) noexcept {
-    return guard(error, [&] { from<Source>(source).cancel(); });
-}
-
-bool tn_source_is_cancelled(const tn_object* source) noexcept {
-    const Source* const state = try_from<Source>(source);
-    return state && state->is_cancelled();
-}
-
-tn_status tn_source_merge(tn_object* source, uint64_t data, tn_error** error) noexcept {
-    return guard(error, [&] {
-        Source& state = from<Source>(source);
-        if (!state.takes_data())
-            fatal(fmt::format("data was merged into a {}, which is not a data source",
-                              state.kind_name()));
-        state.merge(data);
-    });
-}
-
-tn_status tn_source_set_timer(tn_object* source, int64_t first_ns, int64_t interval_ns,
-                              tn_error** error) noexcept {
-    return guard(error, [&] { from<Source>(source).set_timer(first_ns, interval_ns); });
-}

@@ -3,11 +3,14 @@
 #pragma once
 
 #include <array>
+#include <list>
 
 #include <tenon/source.h>
 
 #include "dispatch/queue.hpp"
+#include "dispatch/timeout.hpp"
 #include "function/pending_work.hpp"
+#include "source/handler.hpp"
 #include "source/watch.hpp"
 
 namespace tenon::core {
@@ -18,8 +21,11 @@ public:
     static constexpr const char* noun = "source";
     static bool accepts(std::uint32_t code) noexcept { return code == TN_DISPATCH_EVENT_SOURCE; }
 
-    Source(tn_source_kind source_kind, std::string suffix) noexcept
-        : Dispatchable(false, TN_PRIORITY_NORMAL), kind_(source_kind), suffix_(std::move(suffix)) {}
+    // `subject` identifies what the source watches: a signal's number, or the hash of a path or
+    // else of the label.
+    Source(tn_source_kind source_kind, std::string suffix, std::size_t subject) noexcept
+        : Dispatchable(false, TN_PRIORITY_NORMAL), kind_(source_kind), suffix_(std::move(suffix)),
+          subject_(subject) {}
 
     static ExternalRef<Source> make(Queue& queue, const tn_source_desc& desc);
 
@@ -32,13 +38,86 @@ public:
     void merge(std::uint64_t data) noexcept override;
 
     void set_handler(tn_object* function, bool is_for_cancel);
+    void set_method(const std::shared_ptr<const Handler>& method);
+
+    // Makes the source keep itself until it has delivered one event.
+    void keep_until_delivery() noexcept;
+
     void set_timer(std::int64_t first_ns, std::int64_t interval_ns);
     void cancel() noexcept;
     bool is_cancelled() const noexcept { return is_cancelled_; }
 
+    const Object* pending_home() const noexcept override { return ending_home_; }
+
+    // Keeps events from being lost while a reload's hooks end sources and make new ones. Within its
+    // scope, a source that the calling thread ends goes on collecting events. A source that the
+    // same object then makes for the same subject takes those events over, and a timer that calls
+    // the same method keeps its phase.
+    class Handover {
+    public:
+        Handover() noexcept;
+        Handover(const Handover&) = delete;
+        Handover& operator=(const Handover&) = delete;
+        ~Handover();
+
+        // Cancels the delayed calls that the hooks have asked for since begin_trial().
+        void begin_trial() noexcept { delayed_calls_.clear(); }
+        void reject_trial() noexcept;
+
+        // Returns true if a hook asks for a delayed call that an earlier run of it also asked for,
+        // and if that call, or one that it has led to, is still due. If it is a call of the same
+        // method, it is brought forward to at most `delay_ns` from now.
+        static bool repeats_delayed_call(const Handler& method, std::int64_t delay_ns);
+        static void note_delayed_call(Source& source);
+
+    private:
+        friend class Source;
+
+        struct Ended {
+            SharedPtr<Source> source;
+            tn_quark method;
+        };
+
+        static bool keep(Source& ended, const Handler* handler) noexcept;
+        static void succeed(Source& made, const Handler* method) noexcept;
+
+        std::list<Ended> ended_;
+        std::vector<SharedPtr<Source>> delayed_calls_;
+    };
+
 private:
-    struct Handler;
     using SharedHandler = std::shared_ptr<const Handler>;
+
+    // Wakes the source again, after it has put an event off because its object was not ready.
+    struct Retry final : Timeout {
+        explicit Retry(Source& of) : source(of) {}
+        void expire() noexcept override TENON_REQUIRES(manager_access);
+
+        Source& source;
+        Clock::duration delay TENON_GUARDED_BY(manager_access){};
+    };
+
+    // Lists the sources that call one object's methods.
+    struct MethodSources final : Attachment {
+        static constexpr AttachmentKey key = AttachmentKey::MethodSources;
+        using Attachment::Attachment;
+
+        struct Caller {
+            Source* source;
+            tn_quark method;
+            Handler::Origin origin;
+        };
+
+        Mutex mutex;
+        std::list<Caller> all TENON_GUARDED_BY(mutex);
+    };
+
+    void replace_handler(SharedHandler handler, bool is_for_cancel);
+    void unlist(const Handler* handler) noexcept;
+    void take_over_from(Source& earlier) noexcept TENON_REQUIRES(manager_access);
+    void end_watch() noexcept;
+    bool try_deliver(const SharedHandler& handler) noexcept;
+    void put_off() noexcept;
 
     bool can_run() noexcept override TENON_REQUIRES(lock);
     void wake(ObjectLock& locked) noexcept override TENON_REQUIRES(lock);
@@ -47,15 +126,26 @@ private:
     void on_released() noexcept override { end_events(false); }
 
     void end_events(bool with_cancel_handler) noexcept;
-    void deliver(std::uint64_t merged, const SharedHandler& handler) noexcept;
-    void call(const SharedHandler& handler, std::uint64_t data) const noexcept;
+    void deliver(const SharedHandler& handler, const OwnedValue& object) noexcept;
+    void call(const SharedHandler& handler, const OwnedValue& object,
+              std::uint64_t data) const noexcept;
     void emit(const SharedHandler& handler, std::uint64_t data) const noexcept;
 
     const tn_source_kind kind_;
-    const std::string suffix_;       // Ends name() with the label, or else the first queue's name.
+    const std::string suffix_; // Ends name() with the label, or else the first queue's name.
+    const std::size_t subject_;
+    // This is the object whose code made the source, or null. Only compare its address.
+    const Object* maker_ = nullptr;
+    std::uint64_t number_ = 0; // A source that was made later has a higher number.
+    std::atomic<bool> keeps_itself_ = false;
     SharedPtr<SideTable> weak_self_; // A weak reference to this source, which only make() sets.
     // The watch is null for a data source, and after cancellation.
     std::unique_ptr<Watch> watch_ TENON_GUARDED_BY(manager_access);
+
+    // It exists from when a handler runs an object's code until cancellation.
+    std::unique_ptr<Retry> retry_ TENON_GUARDED_BY(manager_access);
+    std::atomic<bool> has_retry_ = false;
+    bool is_put_off_ TENON_GUARDED_BY(lock) = false;
 
     std::uint64_t pending_ TENON_GUARDED_BY(lock) = 0; // The merged data that awaits delivery.
     bool is_running_ TENON_GUARDED_BY(lock) = false;
@@ -66,6 +156,7 @@ private:
     // From cancellation until both handlers have been released, these entries make a reload wait
     // before it moves the objects whose code created the handlers.
     std::array<PendingWork, 2> ending_ TENON_GUARDED_BY(lock);
+    std::atomic<const Object*> ending_home_ = nullptr; // It is the cancel handler's, meanwhile.
 };
 
 } // namespace tenon::core

@@ -23,6 +23,15 @@ public:
         schedule(next_ = deadline_after(first_ns));
     }
 
+    void keep_phase_of(const Watch& earlier) noexcept override TENON_REQUIRES(manager_access) {
+        const auto& other = static_cast<const TimerWatch&>(earlier);
+        if (other.interval_ == interval_) schedule(next_ = other.next_);
+    }
+
+    void hasten(Clock::time_point latest) noexcept override TENON_REQUIRES(manager_access) {
+        if (latest < next_ && next_ != never) schedule(next_ = latest);
+    }
+
     std::optional<std::uint64_t> collect(std::uint64_t) noexcept override
         TENON_REQUIRES(manager_access) {
         const Clock::time_point now = Clock::now();

@@ -39,8 +39,15 @@ public:
         return merged;
     }
 
+    // Makes a timer fire no later than this.
+    virtual void hasten(Clock::time_point) noexcept TENON_REQUIRES(manager_access) {}
+
     // Runs after the handler of a read or write source, to listen for the next event.
     virtual void resume() noexcept TENON_REQUIRES(manager_access) {}
+
+    // Gives a timer the schedule of an earlier timer that has the same interval. Other watches
+    // ignore the call. Both watches must be of the same kind.
+    virtual void keep_phase_of(const Watch& /*earlier*/) noexcept TENON_REQUIRES(manager_access) {}
 
     // Changes a timer's schedule. Other watches ignore the call.
     virtual void set_times(std::int64_t /*first_ns*/, std::int64_t /*interval_ns*/) noexcept
@@ -52,5 +59,9 @@ std::unique_ptr<Watch> watch_time(std::int64_t first_ns, std::int64_t interval_n
 std::unique_ptr<Watch> watch_descriptor(int descriptor, Direction direction);
 std::unique_ptr<Watch> watch_signal(int signal);
 std::unique_ptr<Watch> watch_file(const char* path);
+
+// Sends the process a signal that a source had received but not delivered, unless a source watches
+// for it. The signal then has the effect that it would have had a moment later.
+void raise_unless_watched(int signal) noexcept TENON_REQUIRES(manager_access);
 
 } // namespace tenon::core

@@ -13,6 +13,25 @@ tn_value revoked_method() noexcept {
     return tn_value_none();
 }
 
+tn_value changed_method() noexcept {
+    tn_raise(tn_error_new(TN_WRONG_STATE, "a reload has changed this method, and the caller's code "
+                                          "is not of the same version as the object's"));
+    return tn_value_none();
+}
+
+// Returns slots for the methods that the layout has, and slots that fail for the others.
+std::vector<tn_slot> match_in_part(const tn_view& view, const Layout& layout, std::size_t level) {
+    std::vector<tn_slot> slots;
+    for (const tn_view::Method& method : view.methods) {
+        const tn_slot found = view.try_match(layout, level, method);
+        slots.push_back(found.call ? found : tn_slot{reinterpret_cast<tn_fn>(changed_method), 0});
+    }
+    return slots;
+}
+
+// This takes a revoked binding's place in the gate's cache. No caller asks for it.
+constinit const tn_cast_key revoked_view{};
+
 } // namespace
 
 const tn_slot* Bindings::find(const tn_view& view, std::size_t level) const noexcept {
@@ -24,13 +43,22 @@ const tn_slot* Bindings::find(const tn_view& view, std::size_t level) const noex
 
 const tn_slot* Bindings::bind(const tn_view& view, const Layout& layout, std::size_t level) {
     if (const tn_slot* known = find(view, level)) return known;
-    std::vector<tn_slot> matched = view.match(layout, level);
+    const Layout* const next = expected_;
+    std::vector<tn_slot> matched;
+    try {
+        matched = view.match(layout, level);
+    } catch (const Failure&) {
+        if (!next) throw;
+        view.match(*next, level);
+        matched = match_in_part(view, layout, level);
+    }
     matched.reserve(1); // The result must not be null, even for an interface without methods.
     const Lock lock(mutex_);
     if (const tn_slot* known = find(view, level)) return known;
-    const Binding& added = bindings_.emplace_back(view, level, std::move(matched), is_provisional_);
+    const bool is_provisional = is_provisional_ || next;
+    const Binding& added = bindings_.emplace_back(view, level, std::move(matched), is_provisional);
     index_.insert(added);
-    if (!is_provisional_) cache(added, layout);
+    if (!is_provisional) cache(added, layout);
     return added.slots.data();
 }
 
@@ -42,14 +70,41 @@ void Bindings::cache(const Binding& binding, const Layout& layout) noexcept {
     __atomic_store_n(&gate_.views[view.index], &view, __ATOMIC_RELEASE);
 }
 
-std::vector<Bindings::Replacement> Bindings::match(const Layout& next) {
-    const Lock lock(mutex_);
+// Reporting a mismatch calls the dynamic linker, so the matching is done without the lock.
+std::vector<Bindings::Replacement> Bindings::match(const Layout& next,
+                                                   const std::vector<linker::Extent>& departing) {
+    std::vector<Binding*> live;
+    {
+        const Lock lock(mutex_);
+        for (Binding& each : bindings_)
+            if (!each.is_revoked) live.push_back(&each);
+    }
     std::vector<Replacement> replacements;
-    replacements.reserve(bindings_.size());
-    for (Binding& each : bindings_)
-        if (!each.is_revoked)
-            replacements.push_back({each.slots.data(), each.view->match(next, each.level)});
+    replacements.reserve(live.size());
+    for (Binding* each : live) {
+        try {
+            replacements.push_back(
+                {each->slots.data(), each->view->match(next, each->level), nullptr});
+        } catch (const Failure&) {
+            if (!each->view->is_used_only_in(departing)) throw;
+            replacements.push_back({each->slots.data(),
+                                    match_in_part(*each->view, next, each->level),
+                                    &each->is_revoked});
+        }
+    }
     return replacements;
+}
+
+void Bindings::revoke_unfit(const std::vector<Replacement>& replacements) noexcept {
+    const Lock lock(mutex_);
+    for (const Replacement& each : replacements) {
+        if (!each.to_revoke) continue;
+        *each.to_revoke = true;
+        for (std::size_t i = 0; i < TN_CAST_CACHE_SIZE; ++i)
+            if (gate_.slots[i] == each.target)
+                __atomic_store_n(&gate_.views[i], reinterpret_cast<const tn_view*>(&revoked_view),
+                                 __ATOMIC_RELEASE);
+    }
 }
 
 void Bindings::swap(std::vector<Replacement>& replacements) noexcept {
@@ -57,19 +112,26 @@ void Bindings::swap(std::vector<Replacement>& replacements) noexcept {
     for (Replacement& each : replacements)
         std::swap_ranges(each.slots.begin(), each.slots.end(), each.target);
     is_provisional_ = true;
+    expected_ = nullptr;
 }
 
 void Bindings::confirm(const Layout& layout) noexcept {
     const Lock lock(mutex_);
     is_provisional_ = false;
+    expected_ = nullptr;
     for (Binding& each : bindings_) {
-        if (!std::exchange(each.is_provisional, false)) continue;
-        const auto match_again = [&] { each.view->match(layout, each.level, each.slots.data()); };
-        each.is_revoked = guard(nullptr, match_again) != TN_OK;
-        if (each.is_revoked)
-            std::ranges::fill(each.slots, tn_slot{reinterpret_cast<tn_fn>(revoked_method), 0});
-        else
+        if (!std::exchange(each.is_provisional, false) || each.is_revoked) continue;
+        const tn_view& view = *each.view;
+        bool fits = layout.ancestor(each.level).members.table(view.interface) != nullptr;
+        for (std::size_t i = 0; i < view.methods.size(); ++i) {
+            each.slots[i] = view.try_match(layout, each.level, view.methods[i]);
+            fits &= each.slots[i].call || view.methods[i].optional;
+        }
+        each.is_revoked = !fits;
+        if (fits)
             cache(each, layout);
+        else
+            std::ranges::fill(each.slots, tn_slot{reinterpret_cast<tn_fn>(revoked_method), 0});
     }
 }
 

@@ -14,6 +14,7 @@ public:
     struct Replacement {
         tn_slot* target;
         std::vector<tn_slot> slots;
+        std::atomic<bool>* to_revoke; // It is set if the new code does not fit the binding.
     };
 
     // Bindings are also entered in the gate's cache, which callers read inline.
@@ -26,8 +27,18 @@ public:
     // itself. Call it inside the gate.
     const tn_slot* bind(const tn_view& view, const Layout& layout, std::size_t level);
 
-    // Works out every binding's slots for new code. Fails if `next` lacks a method that is bound.
-    std::vector<Replacement> match(const Layout& next);
+    // While a reload builds the new states, their code may bind views that only `next` fits. Those
+    // bindings are provisional. The gate must be closed, and stay closed until confirm().
+    void expect(const Layout& next) noexcept { expected_ = &next; }
+    const Layout* expected_layout() const noexcept { return expected_; }
+
+    // Works out every binding's slots for new code. Fails if `next` lacks a method that is bound,
+    // unless all the code that could call it lies in `departing`.
+    std::vector<Replacement> match(const Layout& next,
+                                   const std::vector<linker::Extent>& departing);
+
+    // Gives up the bindings that the new code does not fit, once it is certain to stay.
+    void revoke_unfit(const std::vector<Replacement>& replacements) noexcept;
 
     // Exchanges each binding's slots with its replacement's, so a second call undoes the first. The
     // code may still change back, so a binding that is made from now on is only provisional. The
@@ -55,6 +66,7 @@ private:
     void cache(const Binding& binding, const Layout& layout) noexcept TENON_REQUIRES(mutex_);
 
     tn_gate& gate_;
+    std::atomic<const Layout*> expected_ = nullptr;
     HashIndex<const Binding> index_; // It is written under the mutex, and read without it.
     Mutex mutex_;
     std::list<Binding> bindings_ TENON_GUARDED_BY(mutex_);

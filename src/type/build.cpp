@@ -26,13 +26,16 @@ public:
     static inline constinit thread_local std::size_t depth = 0;
 };
 
+bool has_code_for_heirs(const Layout& base) noexcept {
+    return base.definition().has_code || !base.definition().is_interface();
+}
+
 // Builds the parent or the interface that `base` has entered. `heir` keeps its layout, and keeps
 // its plugin mapped if it has any code to run.
 Layout& use_base(Layout& heir, const Entry& base) {
     Layout& used = build(Class::of(base));
     Layout::Setup& setup = heir.setups.back();
-    const bool runs_its_code = used.definition().has_code || !used.definition().is_interface();
-    if (runs_its_code) setup.pins.emplace_back(used.owner(), heir.owner(), heir.name());
+    if (has_code_for_heirs(used)) setup.pins.emplace_back(used.owner(), heir.owner(), heir.name());
     return *setup.bases.emplace_back(&used);
 }
 
@@ -170,8 +173,27 @@ void add_interface(Class& of, std::shared_ptr<const Definition> added, const Own
         layout.setups.pop_back();
         throw;
     }
-    if (!is_own) layout.is_extended_by_host = true;
+    layout.setups.back().is_added_by_host = author.is_host();
     Registry::note_added(of.type, of.definition(), noted);
+}
+
+std::vector<Addition> additions_to(Layout& layout) {
+    const Turn turn(layout.adding_interface);
+    if (!turn) fail(TN_WRONG_STATE, "an interface is being added to {}", layout.name());
+    std::vector<Addition> found;
+    for (const Layout::Setup& each : layout.setups)
+        if (each.addition) found.push_back({each.addition, each.is_added_by_host});
+    return found;
+}
+
+std::vector<Layout*> bases_with_code(Layout& layout) {
+    const Turn turn(layout.adding_interface);
+    if (!turn) fail(TN_WRONG_STATE, "an interface is being added to {}", layout.name());
+    std::vector<Layout*> found;
+    for (const Layout::Setup& each : layout.setups)
+        for (const SharedPtr<Layout>& base : each.bases)
+            if (has_code_for_heirs(*base)) found.push_back(base.get());
+    return found;
 }
 
 } // namespace tenon::core

@@ -15,4 +15,14 @@ inline Layout& build(Class& of) { return TN_LIKELY(of.peek()) ? of.layout() : bu
 // `added` belongs to `author`.
 void add_interface(Class& of, std::shared_ptr<const Definition> added, const Owner& author);
 
+// An interface that was added to a class after it had been built.
+struct Addition {
+    std::shared_ptr<const Definition> definition;
+    bool is_by_host;
+};
+std::vector<Addition> additions_to(Layout& layout);
+
+// Returns the parent, and the interfaces' declarations whose default code the layout may run.
+std::vector<Layout*> bases_with_code(Layout& layout);
+
 } // namespace tenon::core

@@ -31,7 +31,7 @@ const tn_slot* bind_view(Object& object, const tn_view* view, const char* ancest
     }
     require(view, "the view");
     if (const tn_slot* const bound = of ? of->bindings.find(*view, level) : nullptr) return bound;
-    const Entry entry(object);
+    const Entry entry(enter(*object.gate, nullptr));
     if (!of) view->refuse(layout_or_empty(entry));
     return of->bindings.bind(*view, of->layout(), level);
 }
@@ -42,8 +42,9 @@ bool tenon::core::is_a(Object& object, tn_quark name) {
     const Class* const of = Class::find(object.gate);
     if (!of) return false;
     if (of->ancestry().find(name)) return true;
-    const Entry entry(object);
-    return of->layout().members.table(name) != nullptr;
+    const Entry entry(enter(*object.gate, nullptr));
+    const Layout* const next = of->bindings.expected_layout();
+    return of->layout().members.table(name) || (next && next->members.table(name));
 }
 
 tn_object* tn_object_cast_slow(tn_object* object, const tn_type* type) noexcept {

@@ -28,12 +28,17 @@ const tn_type* find_foreign_base(const Class& heir, std::string_view name, bool 
 tn_frame* try_enter_class(const tn_type& type) {
     if (const Class* const unpublished = UnpublishedScope::find(type))
         return enter(*unpublished, nullptr);
+    std::optional<Clock::time_point> since;
+    const auto may_pass = [&](tn_frame* frame) {
+        const CodeNote note(*frame, &for_creation);
+        if (!since) since = Clock::now();
+        return pass_or_wait(frame, Arrival::Kind::Call, *since);
+    };
     do {
         // The class may be read only if it was still current after the frame had been pushed.
         while (const Arena* const current = type.current.load()) {
             tn_frame* const frame = push_frame(current, nullptr);
-            if (type.current.load() == current && is_closed(*current) && !pass_or_wait(frame))
-                continue;
+            if (type.current.load() == current && is_closed(*current) && !may_pass(frame)) continue;
             if (type.current.load() == current) return frame;
             tn_leave(frame);
         }
@@ -51,8 +56,12 @@ tn_frame* enter_base(const Class& heir, std::string_view name, bool any_will_do)
     for (bool is_last_try = false;;) {
         // There is no need to wait at this gate. A reload closes all of an owner's gates together,
         // and this thread is already inside the heir's.
-        if (const Arena* const sibling = heir.owner().find(name))
-            return push_frame(sibling, nullptr);
+        if (const Arena* const sibling = heir.owner().find(name)) {
+            // A reload of a base in another binary gives the heir's own binary new classes too.
+            const Class* const rebuilt = UnpublishedScope::find(Class::of(sibling).type);
+            return push_frame(rebuilt && &rebuilt->owner() == &heir.owner() ? rebuilt : sibling,
+                              nullptr);
+        }
         if (const tn_type* const foreign = find_foreign_base(heir, name, any_will_do)) {
             if (tn_frame* const frame = try_enter_class(*foreign)) return frame;
         } else if (std::exchange(is_last_try, true) ||

@@ -54,6 +54,7 @@ public:
         std::list<Pin> pins;
         std::vector<SharedPtr<Layout>> bases;       // The parent, and interfaces' declarations.
         std::shared_ptr<const Definition> addition; // It describes an interface that was added.
+        bool is_added_by_host = false;
         std::list<tn_table> tables;
         std::vector<Finaliser> finalisers;
 
@@ -122,7 +123,6 @@ public:
     // `adding_interface`, appends another.
     std::list<Setup> setups{1};
     Turnstile adding_interface;
-    std::atomic<bool> is_extended_by_host = false;
 
     std::list<Layout*> children TENON_GUARDED_BY(hierarchy_mutex);
     std::optional<std::list<Layout*>::iterator> among_siblings TENON_GUARDED_BY(hierarchy_mutex);

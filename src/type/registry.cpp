@@ -56,7 +56,7 @@ std::vector<const tn_type*> Registry::visible(std::string_view name,
     return loaded.empty() ? offered : loaded;
 }
 
-std::vector<const tn_type*> Registry::namesakes(std::string_view name) {
+std::vector<const tn_type*> Registry::namesakes(std::string_view name) const {
     std::vector<const tn_type*> types;
     const Lock lock(types_mutex);
     if (const Name* const found = find_name(name))
@@ -238,12 +238,13 @@ void Registry::note_built(tn_type& type, const Layout& layout) noexcept {
 void Registry::note_added(tn_type& type, const Definition& definition,
                           std::list<tn_quark>& interfaces) noexcept {
     const Lock lock(types_mutex);
-    if (type.definition.get() == &definition)
+    if (type.definition.get() == &definition &&
+        std::ranges::count(type.added_interfaces, interfaces.front()) == 0)
         type.added_interfaces.splice(type.added_interfaces.end(), interfaces);
 }
 
 // Releasing the old value may run users' code. It leaves in `value`, which outlasts the lock.
-void Registry::set_data(const tn_type& type, tn_quark data_key, OwnedValue value) {
+void Registry::set_data(const tn_type& type, tn_quark data_key, OwnedValue value) const {
     const Lock lock(types_mutex);
     if (is_closed_) fail_runtime_closed();
     std::swap(type.data[data_key], value);

@@ -45,7 +45,7 @@ public:
     const tn_type& search(std::string_view name, std::optional<std::string_view> plugin);
 
     // Returns the types of that name that are loaded or in the catalogue.
-    std::vector<const tn_type*> namesakes(std::string_view name);
+    std::vector<const tn_type*> namesakes(std::string_view name) const;
 
     // Returns the type for each of a plugin's definitions, and adds the types that are new.
     std::vector<tn_type*> declare(std::string_view plugin, const Definitions& definitions);
@@ -54,7 +54,7 @@ public:
     // Either may be null. A type that both have can be used throughout.
     void publish(std::string_view plugin, const Owner* outgoing, const Owner* incoming) noexcept;
 
-    // Makes the types of these classes of the host's lead to them.
+    // Makes the types of these classes lead to them.
     void publish(const std::vector<Class*>& classes) noexcept;
 
     // Records the types in a plugin's manifest, so that they are known while it is not loaded. They
@@ -69,7 +69,7 @@ public:
 
     std::atomic<std::size_t>& undeclared_implementers(tn_quark interface);
 
-    void set_data(const tn_type& type, tn_quark data_key, OwnedValue value);
+    void set_data(const tn_type& type, tn_quark data_key, OwnedValue value) const;
 
     // Empties the catalogue, releases the types' data, and makes look-ups fail from now on.
     void close() noexcept;

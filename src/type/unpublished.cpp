@@ -3,7 +3,7 @@
 namespace tenon::core {
 namespace {
 
-constinit thread_local const ClassesByType* unpublished_classes = nullptr;
+constinit thread_local const UnpublishedScope* innermost_scope = nullptr;
 
 } // namespace
 
@@ -15,21 +15,22 @@ ClassesByType classes_by_type(const Owner& owner) {
 
 // The fast path of creating an object does not look for unpublished classes. Clearing the thread's
 // limit sends the thread down the slow path, which does.
-UnpublishedScope::UnpublishedScope(const ClassesByType& classes) {
+UnpublishedScope::UnpublishedScope(const ClassesByType& classes) : classes_(classes) {
     attach_thread();
-    outer_ = std::exchange(unpublished_classes, &classes);
+    outer_ = std::exchange(innermost_scope, this);
     limit_ = std::exchange(tn_this_thread.limit, nullptr);
 }
 
 UnpublishedScope::~UnpublishedScope() {
-    unpublished_classes = outer_;
+    innermost_scope = outer_;
     tn_this_thread.limit = limit_;
 }
 
 Class* UnpublishedScope::find(const tn_type& type) noexcept {
-    if (!unpublished_classes) return nullptr;
-    const auto found = unpublished_classes->find(&type);
-    return found != unpublished_classes->end() ? found->second : nullptr;
+    for (const UnpublishedScope* each = innermost_scope; each; each = each->outer_)
+        if (const auto found = each->classes_.find(&type); found != each->classes_.end())
+            return found->second;
+    return nullptr;
 }
 
 } // namespace tenon::core

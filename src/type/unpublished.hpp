@@ -20,11 +20,12 @@ public:
     UnpublishedScope& operator=(const UnpublishedScope&) = delete;
     ~UnpublishedScope();
 
-    // Returns the class that the calling thread's innermost scope gives for the type, or null.
+    // Returns the class that the calling thread's scopes give for the type, or null.
     static Class* find(const tn_type& type) noexcept;
 
 private:
-    const ClassesByType* outer_ = nullptr;
+    const ClassesByType& classes_;
+    const UnpublishedScope* outer_ = nullptr;
     tn_frame* limit_ = nullptr;
 };
 

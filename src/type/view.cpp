@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
+#include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/descriptor.hpp"
 
@@ -15,9 +18,35 @@ struct Views {
     Mutex mutex;
     std::deque<tn_view> all TENON_GUARDED_BY(mutex);
     HashIndex<const tn_view> by_text TENON_GUARDED_BY(mutex);
+
+    // Pairs each view with an address in each binary that has interned it.
+    std::set<std::pair<const tn_view*, std::uintptr_t>> users TENON_GUARDED_BY(mutex);
+
+    // Maps the last address of a plugin's code to its first address and its name.
+    std::map<std::uintptr_t, std::pair<std::uintptr_t, std::string>> names TENON_GUARDED_BY(mutex);
 };
 
-const tn_view& intern_view(const tn_view_desc& desc) {
+// Returns the file names of the binaries that use the view.
+std::string users_of(const tn_view& view) {
+    std::set<std::string> names;
+    std::vector<std::uintptr_t> others;
+    {
+        Views& views = immortal<Views>();
+        const Lock lock(views.mutex);
+        for (auto each = views.users.lower_bound({&view, 0});
+             each != views.users.end() && each->first == &view; ++each) {
+            const auto plugin = views.names.upper_bound(each->second);
+            if (plugin != views.names.end() && plugin->second.first <= each->second)
+                names.insert(plugin->second.second);
+            else
+                others.push_back(each->second);
+        }
+    }
+    for (const std::uintptr_t each : others) names.insert(linker::file_name_at(each));
+    return names.empty() ? "the caller" : fmt::to_string(fmt::join(names, " and "));
+}
+
+const tn_view& intern_view(const tn_view_desc& desc, std::uintptr_t user) {
     const std::string interface = require_name(desc.interface_name, "the interface's name");
     const tn_quark quark = intern(interface);
     std::string text = interface;
@@ -34,23 +63,30 @@ const tn_view& intern_view(const tn_view_desc& desc) {
 
     Views& views = immortal<Views>();
     const Lock lock(views.mutex);
-    if (const tn_view* known = find_named(views.by_text, text)) return *known;
+    if (const tn_view* known = find_named(views.by_text, text)) {
+        views.users.emplace(known, user);
+        return *known;
+    }
     tn_view& view = views.all.emplace_back(text);
     view.index = static_cast<std::uint32_t>(views.all.size() % TN_CAST_CACHE_SIZE);
     view.interface = quark;
     view.methods = std::move(methods);
     views.by_text.insert(view);
+    views.users.emplace(&view, user);
     return view;
 }
 
-tn_slot match_method(const Layout& layout, const tn_table& table, const tn_view::Method& wanted) {
-    constexpr const char* remedy = "rebuild the plugin against the current header";
+tn_slot match_method(const Layout& layout, const tn_table& table, const tn_view& view,
+                     const tn_view::Method& wanted) {
+    constexpr const char* remedy = "build both against the same header";
     const tn_table::Entry* const found = table.find(wanted.name);
     if (!found && wanted.optional) return {};
-    if (!found) fail(TN_MISMATCH, "method {} is missing from the plugin; {}", wanted.name, remedy);
+    if (!found)
+        fail(TN_MISMATCH, "method {} is missing from the plugin, and is used in {}; {}",
+             wanted.name, users_of(view), remedy);
     if (&found->callable.shape() != wanted.shape)
-        fail(TN_MISMATCH, "method {} is {} in the plugin and {} here; {}", wanted.name,
-             found->callable.shape().name, wanted.shape->name, remedy);
+        fail(TN_MISMATCH, "method {} is {} in the plugin and {} in {}; {}", wanted.name,
+             found->callable.shape().name, wanted.shape->name, users_of(view), remedy);
     return {found->callable.typed(), layout.members.offset_of(found->level)};
 }
 
@@ -61,20 +97,48 @@ std::string cannot_use(const Layout& layout, const tn_view& view) {
 } // namespace
 
 std::vector<tn_slot> tn_view::match(const Layout& layout, std::size_t level) const {
-    std::vector<tn_slot> slots(methods.size());
-    match(layout, level, slots.data());
-    return slots;
-}
-
-void tn_view::match(const Layout& layout, std::size_t level, tn_slot* slots) const {
+    std::vector<tn_slot> slots;
+    slots.reserve(methods.size());
     const Layout& ancestor = layout.ancestor(level);
     const tn_table* const table = ancestor.members.table(interface);
     if (!table) refuse(ancestor);
     explain([&] { return cannot_use(ancestor, *this); },
             [&] {
                 for (const Method& method : methods)
-                    *slots++ = match_method(layout, *table, method);
+                    slots.push_back(match_method(layout, *table, *this, method));
             });
+    return slots;
+}
+
+tn_slot tn_view::try_match(const Layout& layout, std::size_t level,
+                           const Method& method) const noexcept {
+    const tn_table* const table = layout.ancestor(level).members.table(interface);
+    const tn_table::Entry* const found = table ? table->find(method.name) : nullptr;
+    if (!found || &found->callable.shape() != method.shape) return {};
+    return {found->callable.typed(), layout.members.offset_of(found->level)};
+}
+
+bool tn_view::is_used_only_in(const std::vector<linker::Extent>& extents) const noexcept {
+    Views& views = immortal<Views>();
+    const Lock lock(views.mutex);
+    for (auto each = views.users.lower_bound({this, 0});
+         each != views.users.end() && each->first == this; ++each)
+        if (std::ranges::none_of(extents, [&](auto code) { return code.contains(each->second); }))
+            return false;
+    return true;
+}
+
+void tenon::core::name_user_of_views(linker::Extent code, const std::string& name) {
+    Views& views = immortal<Views>();
+    const Lock lock(views.mutex);
+    views.names[code.end] = {code.begin, name};
+}
+
+void tenon::core::forget_user_of_views(linker::Extent code) noexcept {
+    Views& views = immortal<Views>();
+    const Lock lock(views.mutex);
+    views.names.erase(code.end);
+    std::erase_if(views.users, [&](const auto& each) { return code.contains(each.second); });
 }
 
 void tn_view::refuse(const Layout& layout) const {
@@ -89,7 +153,9 @@ void tn_view::refuse(const Layout& layout) const {
 
 tn_status tn_view_intern(const tn_view_desc* desc, const tn_view** view,
                          tn_error** error) noexcept {
+    const auto caller = reinterpret_cast<std::uintptr_t>(__builtin_return_address(0));
     return guard(error, [&] {
-        require(view, "the view") = &intern_view(require_descriptor(desc, "the view's descriptor"));
+        require(view, "the view") =
+            &intern_view(require_descriptor(desc, "the view's descriptor"), caller);
     });
 }

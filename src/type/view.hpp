@@ -7,6 +7,7 @@
 #include <tenon/cast.h>
 
 #include "base/hash_index.hpp"
+#include "base/platform/linker.hpp"
 #include "type/layout.hpp"
 
 // `name` is a key that spells out the whole view. Views are interned and never freed, so two views
@@ -24,8 +25,12 @@ struct tn_view : tn_cast_key, tenon::core::Named {
     // it. Fails, naming the method, if one is missing or has another signature.
     std::vector<tn_slot> match(const tenon::core::Layout& layout, std::size_t level) const;
 
-    // Does the same into an existing array. It allocates only to report a failure.
-    void match(const tenon::core::Layout& layout, std::size_t level, tn_slot* slots) const;
+    // Returns a slot for one method, or a null slot if the layout has no such method.
+    tn_slot try_match(const tenon::core::Layout& layout, std::size_t level,
+                      const Method& method) const noexcept;
+
+    // Returns true if every binary that has interned the view lies in one of these extents.
+    bool is_used_only_in(const std::vector<tenon::core::linker::Extent>& extents) const noexcept;
 
     // Fails, saying that the layout does not implement the view's interface.
     [[noreturn]] void refuse(const tenon::core::Layout& layout) const;
@@ -33,3 +38,11 @@ struct tn_view : tn_cast_key, tenon::core::Named {
     tn_quark interface = 0;
     std::vector<Method> methods;
 };
+
+namespace tenon::core {
+
+// Gives the name by which errors call a plugin's code, and forgets it and its use of views.
+void name_user_of_views(linker::Extent code, const std::string& name);
+void forget_user_of_views(linker::Extent code) noexcept;
+
+} // namespace tenon::core

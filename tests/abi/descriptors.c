@@ -118,6 +118,20 @@ static void use_dispatch(void) {
     tn_object_release(queue);
 }
 
+static void use_method_source(tn_object* object) {
+    tn_object* queue = NULL;
+    tn_object* source = NULL;
+    OK(tn_queue_new(runtime, DESC(tn_queue_desc, .label = "events"), &queue, &error));
+    OK(tn_source_new(queue, DESC(tn_source_desc, .kind = TN_SOURCE_ADD), &source, &error));
+    const tn_method_desc* const method = DESC(tn_method_desc, .object = object, .name = "twice");
+    CHECK(tn_source_on_event_call(source, method, NULL) == TN_WRONG_TYPE);
+    CHECK(tn_queue_call_after(queue, 0, DESC(tn_method_desc, .object = object, .name = "absent"),
+                              NULL) == TN_NOT_FOUND);
+    OK(tn_source_cancel(source, &error));
+    tn_object_release(source);
+    tn_object_release(queue);
+}
+
 static void use_plugin(const char* directory) {
     char path[4096];
     snprintf(path, sizeof path, "%s/libmeter_c.so", directory);
@@ -198,6 +212,7 @@ int main(int argc, char** argv) {
     tn_object* object = NULL;
     use_types(&object);
     use_object(object);
+    use_method_source(object);
     tn_object_release(object);
     use_box();
     use_dispatch();

@@ -73,6 +73,11 @@ class Diff(CommandTest):
         self.tenon("diff", plugin("tally1"), plugin("retyped_property"), status=1)
         self.assertRegex(self.out, r"breaks  demo.Tally: property \w+ changes from i64 to .*\n.* cannot replace")
 
+    def test_compares_several_plugins_as_one_reload(self):
+        self.tenon("diff", plugin("device1"), plugin("device2"), status=1)
+        self.tenon("diff", *map(plugin, ["device1", "device2", "gauge1", "gauge2"]))
+        self.assertIn("can replace", self.out)
+
     def test_refuses_a_bad_file(self):
         self.assert_fails("cannot read", "diff", plugin("tally1"), self.write("libtext.so", "text"))
 

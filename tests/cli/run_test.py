@@ -1,9 +1,10 @@
 import contextlib
 import os
+import shutil
 import signal
 import subprocess
 
-from support import CONTRACT, PATIENCE, CommandTest, read_until
+from support import CONTRACT, PATIENCE, CommandTest, plugin, read_until
 
 TREE = """
 [queues.io]
@@ -137,3 +138,27 @@ class Run(CommandTest):
         os.rename(self.directory / "libtally2.so", self.directory / "found/libtally.so")
         read_until(process.stderr.fileno(), "reloaded tally from 1.0.0 to 2.0.0")
         self.assertEqual(process.communicate(b"call t describe\n", timeout=PATIENCE)[0], b"2.0.0 counts 5\n")
+
+
+class Loop(CommandTest):
+    def app(self, loop):
+        shutil.copy(plugin("daemon1"), self.directory / "libdaemon.so")
+        return self.write("app.toml", f'plugins = ["libdaemon.so"]\nloop = "{loop}"\n'
+                                      '[objects.game]\ntype = "daemon.Game"\n[objects.log]\ntype = "daemon.Log"\n')
+
+    def test_runs_until_it_returns_false_and_is_reloaded_between_calls(self):
+        process = self.start("run", self.app("game.frame"), "--watch")
+        read_until(process.stdout.fileno(), "frame of version 1\n" * 3)
+        os.rename(shutil.copy(plugin("daemon2"), self.directory / "new"), self.directory / "libdaemon.so")
+        out, err = process.communicate(timeout=PATIENCE)
+        self.assertEqual((process.returncode, out.decode()), (0, "frame of version 2\n" * 3))
+        self.assertIn("reloaded daemon from 1 to 2", err.decode())
+
+    def test_ends_cleanly_on_a_signal(self):
+        process = self.start("run", self.app("game.frame"))
+        read_until(process.stdout.fileno(), "frame of version 1\n")
+        process.send_signal(signal.SIGTERM)
+        self.assertEqual(process.wait(PATIENCE), 0)
+
+    def test_must_return_a_bool(self):
+        self.assert_fails("app.toml:2: loop takes no arguments and returns a bool", "run", self.app("log.version"))

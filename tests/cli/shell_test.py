@@ -17,6 +17,13 @@ class Script(CommandTest):
             self.assertEqual(self.shell(saved), (CONTRACT / "shell.expected").read_text())
             self.assertRegex(self.err, "reloaded tally from 1.0.0 to 2.0.0.*\nunloaded tally; it is unmapped\n$")
 
+    def test_reloads_several_plugins_at_once(self):
+        self.copy("device1", "valve1", "device2", "valve2")
+        script = ("load libdevice1.so\nload libvalve1.so\nnew plant.Valve v\ncall v valve_reads /v\n"
+                  "reload device libdevice2.so and valve libvalve2.so\ncall v valve_reads /v\n")
+        self.assertRegex(self.shell(script), "7\n.*seven")
+        self.assertIn("reloaded device from 1 to 2 and valve from 1 to 2", self.err)
+
     def test_stops_at_the_first_error(self):
         self.assertEqual(self.shell("load libtally1.so\nnew demo.Tally t\n\ncall t add 1\ncall t add -1\ncall t add 1\n", status=1), "1\n")
         self.assertIn("tenon: line 5: times is negative", self.err)

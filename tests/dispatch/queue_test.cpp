@@ -311,5 +311,16 @@ TEST_F(Queues, AfterNeverRunsEarlyAndKeepsItsQueue) {
     EXPECT_THAT(lateness.take(4), testing::Each(testing::Ge(0ns)));
 }
 
+TEST_F(Queues, ATaskThatRunsOnAWaitingWorkerIsNotPartOfThatWorkersQueue) {
+    const tenon::Queue other = runtime.queue();
+    const tenon::Group group = runtime.group();
+    for (int i = 0; i < 300; ++i)
+        group.async(queue, [&] {
+            other.async([&] { EXPECT_TRUE(other.is_current() && !queue.is_current()); });
+            other.sync([] {});
+        });
+    group.wait();
+}
+
 } // namespace
 } // namespace test

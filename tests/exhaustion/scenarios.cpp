@@ -107,6 +107,20 @@ void loading() {
     await([&](auto timeout) { return plugin.wait_unmapped(timeout); });
 }
 
+void heirs() {
+    const tenon::Runtime runtime = new_runtime();
+    const auto zoo = step([&] { return runtime.load(PLUGIN_DIRECTORY "/libzoo1.so"); });
+    const auto farm = step([&] { return runtime.load(PLUGIN_DIRECTORY "/libfarm.so"); });
+    const auto goat = step([&] { return runtime.create("farm.Goat", {{"horns", 2}}); });
+    const auto says = [&](const char* text) {
+        return step([&] { return goat.call("speak").as<std::string>() == text; });
+    };
+    step([&] { zoo.reload(PLUGIN_DIRECTORY "/libzoo2.so"); });
+    expect(says(" v2 baa"));
+    step([&] { runtime.reload({{zoo, PLUGIN_DIRECTORY "/libzoo1.so"}, farm}); });
+    expect(says(" v1 baa") && step([&] { return goat.get<int>("horns"); }) == 2);
+}
+
 void catalogue() {
     const tenon::Runtime runtime = new_runtime();
     expect(step([&] { return runtime.scan(directory).size(); }) == 4);
@@ -207,7 +221,8 @@ int main(int, char** argv) try {
     using namespace test;
     const std::map<std::string, void (*)()> scenarios = {
         {"Objects", objects},   {"Loading", loading}, {"Catalogue", catalogue},
-        {"Dispatch", dispatch}, {"Sources", sources}, {"Code", code}};
+        {"Dispatch", dispatch}, {"Sources", sources}, {"Code", code},
+        {"Heirs", heirs}};
     const std::map<std::string, Shortage> shortages = {{"once", Shortage::Once},
                                                        {"memory", Shortage::Memory},
                                                        {"descriptors", Shortage::Descriptors}};

@@ -22,7 +22,7 @@ CXX_API = {"the C++ API", "the C++ detail"}
 PUBLIC = {"the C API", "the C++ API"}
 
 # These modules are header-only, or are compiled into each binary that uses them.
-SHARED_BASE = {f"src/base/{name}.hpp" for name in ("failure", "limits", "mutex", "suggest")}
+SHARED_BASE = {f"src/base/{name}.hpp" for name in ("deadline", "failure", "fork", "futex", "limits", "mutex", "suggest")}
 
 # This says what each part outside libtenon may include besides itself. A single file counts too.
 OUTSIDE_LIBTENON = {

@@ -190,7 +190,7 @@ TEST_P(Caches, AReloadWaitsForRunningCodeAndAnUnloadDoesNot) {
     journal.on("report", [&] { go_on.take(); });
     auto running = std::async(std::launch::async, [&] { return value_of(run(1)); });
     journal.await("report");
-    EXPECT_FAILS(TN_TIMED_OUT, "still running",
+    EXPECT_FAILS(TN_TIMED_OUT, "has been in a function of the plugin",
                  plugin.reload(plugin_path("maths2"), {.timeout = 10ms}));
     EXPECT_FALSE(plugin.unload().unmapped());
     cache.clear();

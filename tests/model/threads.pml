@@ -1,8 +1,8 @@
 // What both models share: memory with a store buffer for each thread (TSO), and stacks of frames.
 // The including file defines THREADS and OWN_CELLS, and each thread has its index in `me`.
 //
-// Switches, set with -D: FENCED is a machine without membarrier, and each NO_* is a mutant. A
-// mutant may break both of a model's properties, so ONLY_DURING and ONLY_AT_END each check one.
+// Compile with -DFENCED for a machine without membarrier. In pin.pml each -DNO_* is a mutant, which
+// may break both of that model's properties, so ONLY_DURING and ONLY_AT_END each check one.
 
 #define DEPTH 3
 #define SLOTS 12
@@ -91,13 +91,14 @@ inline push_frame(gate) {
 inline pop_frame() { depth--; store(TOP(me), depth); light_barrier() }
 
 // find_frame. The top and each frame are separate loads, and the thread runs on between them.
-// `found` becomes the depth of the outermost frame that names the gate, or 0.
-inline frame_inside(t, gate) {
+// `found` becomes the depth of the outermost frame that names one of the gates, or 0. Each gate is
+// one bit, so that a set of gates is a mask.
+inline frame_inside(t, gates) {
     do
     :: atomic {
            if
            :: found == 0 -> top = memory[TOP(t)]
-           :: found > 0 && memory[FRAME(t, found - 1)] == gate -> top = 0; break
+           :: found > 0 && (memory[FRAME(t, found - 1)] & gates) -> top = 0; break
            :: else
            fi;
            if
@@ -109,5 +110,5 @@ inline frame_inside(t, gate) {
 }
 
 // The same as one condition, so that a poll can block and a deadlock is not a busy loop.
-#define NAMES(t, f, gate) (memory[TOP(t)] > f && memory[FRAME(t, f)] == gate)
-#define INSIDE(t, gate) (NAMES(t, 0, gate) || NAMES(t, 1, gate) || NAMES(t, 2, gate))
+#define NAMES(t, f, gates) (memory[TOP(t)] > f && (memory[FRAME(t, f)] & gates))
+#define INSIDE(t, gates) (NAMES(t, 0, gates) || NAMES(t, 1, gates) || NAMES(t, 2, gates))

@@ -45,7 +45,7 @@ TEST_F(Binding, RefusesARetypedMethodByName) {
     EXPECT_FAILS(
         TN_MISMATCH,
         "cannot use demo.Tally (libretyped_method.so) as demo.Counter/1: method add is i64(i32) "
-        "in the plugin and i64(i64) here; rebuild the plugin against the current header",
+        "in the plugin and i64(i64) in tenon_tests; build both against the same header",
         create_from("retyped_method"));
 }
 

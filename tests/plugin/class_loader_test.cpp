@@ -80,7 +80,7 @@ TEST_F(Loader, OnlyTheInitHookSeesNamesBeforeTheyArePublished) {
     EXPECT_THAT(journal.take(), ElementsAre("init"));
     journal.forget_actions();
     EXPECT_TRUE(plugin.reload().unmapped()) << "the new init hook must create from the new code";
-    EXPECT_THAT(journal.take(), ElementsAre("init", "stop", "shutdown"));
+    EXPECT_THAT(journal.take(), ElementsAre("stop", "shutdown", "init"));
 }
 
 TEST_F(Loader, TheLastUnloadStopsAndTheLastHolderShutsDown) {

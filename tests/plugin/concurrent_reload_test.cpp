@@ -2,6 +2,7 @@
 #include <latch>
 
 #include "package/contract/counter.hpp"
+#include "support/reloads.hpp"
 #include "support/workers.hpp"
 
 namespace test {
@@ -10,26 +11,15 @@ namespace {
 using namespace std::chrono_literals;
 using ConcurrentReload = WithWorkers;
 
-// Make one inside a call. It tells when a reload has closed the gate and given up waiting for that
-// call, which it marks by asking for the thread's attention.
-class Attempt {
-public:
-    bool has_ended() const { return __atomic_load_n(attention_, __ATOMIC_ACQUIRE) != before_; }
-
-private:
-    const std::uint32_t* attention_ = &tn_this_thread.attention;
-    std::uint32_t before_ = *attention_;
-};
-
 // Runs `during` inside a call, while another thread reloads; the call must end on the old code.
 tenon::ReloadReport reload_during(const WithWorkers& fixture, const tenon::Ref<Worker>& worker,
-                                  const std::function<void(const Attempt&)>& during) {
+                                  const std::function<void(const AwaitedCall&)>& during) {
     std::future<tenon::ReloadReport> reloading;
     const int version = worker->run([&] {
-        const Attempt attempt;
+        const AwaitedCall call;
         reloading =
             std::async(std::launch::async, [&] { return fixture.reload(2, {.timeout = 1h}); });
-        during(attempt);
+        during(call);
     });
     EXPECT_EQ(version, 1);
     return reloading.get();
@@ -38,7 +28,7 @@ tenon::ReloadReport reload_during(const WithWorkers& fixture, const tenon::Ref<W
 TEST_F(ConcurrentReload, TimesOutOnALongCallAndChangesNothing) {
     const auto worker = create("test.Mover", {{"count", 1}});
     BlockedCall call(worker);
-    EXPECT_FAILS(TN_TIMED_OUT, "with a thread still running its code",
+    EXPECT_FAILS(TN_TIMED_OUT, "has been in test.Mover.run (object 0x",
                  reload(2, {.timeout = 20ms}));
     EXPECT_EQ(worker->bump(), 2);
     EXPECT_EQ(mapped_copies("worker2"), 0U);
@@ -59,9 +49,9 @@ TEST_F(ConcurrentReload, ATimeoutOfZeroInCMeansTheDefaultAndANegativeOneDoesNotW
     }
     std::future<tn_status> reloading;
     worker->run([&] {
-        const Attempt attempt;
+        const AwaitedCall call;
         reloading = std::async(std::launch::async, reload_in_c, 0);
-        while (!attempt.has_ended()) std::this_thread::yield();
+        call.wait_until_awaited();
     });
     EXPECT_EQ(reloading.get(), TN_OK);
     EXPECT_EQ(worker->version(), 2);
@@ -69,8 +59,8 @@ TEST_F(ConcurrentReload, ATimeoutOfZeroInCMeansTheDefaultAndANegativeOneDoesNotW
 
 TEST_F(ConcurrentReload, ARunningCallMayReenterAndEndsOnTheOldCode) {
     const auto worker = create("test.Mover");
-    reload_during(*this, worker, [&](const Attempt& attempt) {
-        while (!attempt.has_ended())
+    reload_during(*this, worker, [&](const AwaitedCall& call) {
+        while (!call.is_awaited())
             EXPECT_EQ(worker->version() + create("test.Stayer")->version(), 2);
     });
     EXPECT_EQ(worker->version(), 2);
@@ -79,9 +69,9 @@ TEST_F(ConcurrentReload, ARunningCallMayReenterAndEndsOnTheOldCode) {
 TEST_F(ConcurrentReload, ARunningCallMayWaitForAThreadThatTheGateHoldsBack) {
     const auto worker = create("test.Mover");
     int bumps = 0;
-    const tenon::ReloadReport report = reload_during(*this, worker, [&](const Attempt& attempt) {
+    const tenon::ReloadReport report = reload_during(*this, worker, [&](const AwaitedCall& call) {
         std::thread([&] {
-            for (; !attempt.has_ended(); ++bumps) worker->bump();
+            for (; !call.is_awaited(); ++bumps) worker->bump();
         }).join();
     });
     EXPECT_EQ(report.moved(), 1U);
@@ -89,8 +79,8 @@ TEST_F(ConcurrentReload, ARunningCallMayWaitForAThreadThatTheGateHoldsBack) {
 }
 
 TEST_F(ConcurrentReload, ARunningCallMayCountLoadsButNotWaitForTheReload) {
-    reload_during(*this, create("test.Mover"), [&](const Attempt& attempt) {
-        while (!attempt.has_ended()) std::this_thread::yield();
+    reload_during(*this, create("test.Mover"), [&](const AwaitedCall& call) {
+        call.wait_until_awaited();
         runtime.load(plugin_path("worker1"));
         EXPECT_FALSE(plugin.unload().unmapped());
         EXPECT_FAILS(TN_WRONG_STATE, "may be waiting for the call that this one is in",

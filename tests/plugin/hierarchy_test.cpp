@@ -77,10 +77,11 @@ TEST_F(Zoo, SoDoConnectedMethodsSetLinksOwnNamesAndValues) {
     const tenon::Ref<> bell =
         add("t.Bell", {member(TN_MEMBER_SIGNAL, "rang", "void(i32)")}).create();
     tenon::Connection connection = bell.connect("rang", animal, "hear");
-    EXPECT_FAILS(
-        TN_MISMATCH,
-        "method zoo.Animal.hear is connected to a signal, and is void(i32) now and missing",
-        reload(4));
+    EXPECT_FAILS(TN_MISMATCH,
+                 "method zoo.Animal.hear is connected to a signal, a source or a delayed call, and "
+                 "is void(i32) "
+                 "now and missing",
+                 reload(4));
     connection.disconnect();
 
     animal.set("friend", bell);
@@ -109,26 +110,33 @@ TEST_F(Zoo, APluginAddsInterfacesOnlyToItsOwnTypes) {
     EXPECT_FALSE(runtime.type("zoo.Drifter").is<Speaker>());
 }
 
-TEST_F(Zoo, AnHeirInAnotherPluginPinsItsParentAndBarsItsReload) {
+TEST_F(Zoo, AnHeirInAnotherPluginFollowsItsParentsReloadAndPinsIt) {
     auto goat = runtime.create<Speaker>("farm.Goat", {{"name", "Billy"}, {"horns", 2}});
     EXPECT_EQ(goat->speak(), "Billy v1 baa");
-    EXPECT_FAILS(TN_WRONG_STATE, "farm.Goat, of another binary, inherits its code", reload(2));
+    EXPECT_TRUE(reload(2).unmapped());
+    EXPECT_EQ(goat->speak(), "Billy v2 baa");
+    EXPECT_EQ(runtime.create<Speaker>("farm.Goat")->speak(), " v2 baa");
 
     EXPECT_EQ(farm.reload().moved(), 1U);
     EXPECT_EQ(goat.get<int>("horns"), 2);
     EXPECT_THAT(zoo.unload().text(),
                 HasSubstr("held by the type farm.Goat, which inherits its code"));
     farm.unload();
-    EXPECT_EQ(goat->speak(), "Billy v1 baa");
+    EXPECT_EQ(goat->speak(), "Billy v2 baa");
     goat.reset();
     EXPECT_EQ(mapped_copies("zoo") + mapped_copies("farm"), 0U);
 }
 
-TEST_F(Zoo, AnHeirInTheHostBarsItsReloadToo) {
+TEST_F(Zoo, AnHeirInTheHostFollowsItToo) {
     const tenon::Type pet = add("t.Pet", {parent("zoo.Dog")});
     reload(2); // Nothing has used the heir yet.
     EXPECT_EQ(pet.create<Speaker>()->speak(), " v2 woof");
-    EXPECT_FAILS(TN_WRONG_STATE, "t.Pet, of another binary", reload(1));
+    EXPECT_TRUE(reload(1).unmapped()); // It has a class, but no objects.
+    const auto rex = pet.create<Speaker>({{"name", "Rex"}});
+    EXPECT_EQ(rex->speak(), "Rex v1 woof");
+    EXPECT_TRUE(reload(2).unmapped());
+    EXPECT_EQ(rex->speak(), "Rex v2 woof");
+    EXPECT_TRUE(rex.is(pet));
 }
 
 TEST_F(Zoo, AnObjectStaysIfALevelWithStateIsNotReloadable) {
@@ -190,10 +198,13 @@ struct Quiet : Speaker {
     int legs() const override { return 0; }
 };
 
-TEST_F(Zoo, AnInterfaceThatTheHostAddsBarsAReload) {
+TEST_F(Zoo, AnInterfaceThatTheHostAddsSurvivesReloads) {
     runtime.type("zoo.Drifter").add_interface<Speaker, Quiet>();
-    EXPECT_EQ(runtime.create<Speaker>("zoo.Drifter")->speak(), "a quiet zoo.Drifter");
-    EXPECT_FAILS(TN_WRONG_STATE, "the host has added an interface to zoo.Drifter", reload(2));
+    for (const int version : {2, 1}) {
+        EXPECT_EQ(runtime.create<Speaker>("zoo.Drifter")->speak(), "a quiet zoo.Drifter");
+        EXPECT_TRUE(reload(version).unmapped());
+    }
+    EXPECT_TRUE(runtime.type("zoo.Drifter").is<Speaker>());
 }
 
 } // namespace

@@ -4,6 +4,7 @@
 #include "plugins/shapes.hpp"
 #include "support/files.hpp"
 #include "support/journal.hpp"
+#include "support/reloads.hpp"
 
 namespace test {
 namespace {
@@ -63,7 +64,7 @@ TEST_F(Tickers, CarryTheirStateAndTakeWhatTheNewCodeDrops) {
     const auto ticker = create({{"milliseconds", 1500}});
     journal.take();
     const tenon::ReloadReport report = reload(2);
-    EXPECT_THAT(journal.take(), ElementsAre("init 2", "stop 1", "construct 2", "set 2", "save 1",
+    EXPECT_THAT(journal.take(), ElementsAre("stop 1", "save 1", "init 2", "construct 2", "set 2",
                                             "restore 2", "start 2", "destroy 1"));
     EXPECT_THAT(report.moved_by_type(), ElementsAre(FieldsAre("test.Ticker", 1)));
     EXPECT_EQ(ticker.get<double>("seconds"), 1.5);
@@ -184,29 +185,28 @@ TEST_F(Tickers, AnInterfaceThatOnlyAFailedReloadHadRefusesCalls) {
     EXPECT_EQ(pen->width(), 2);
 }
 
-TEST_F(Tickers, OneThatIsCreatedWhileOthersAreStoppedStartsOnTheNewCode) {
+TEST_F(Tickers, OneThatAStopHooksThreadCreatesMovesWithTheOthers) {
     const auto first = create();
     tenon::Ref<> second;
-    journal.on("stop 1", [&] { std::thread([&] { second = create(); }).join(); });
-    journal.on("start 1", [] { ADD_FAILURE(); });
+    journal.on("stop 1", [&] {
+        if (!second) std::thread([&] { second = create(); }).join();
+    });
     EXPECT_EQ(reload(2).moved(), 2U);
     await_tick(second, 2);
 }
 
-TEST_F(Tickers, ATimerThatIsDroppedWhileItEmitsDelaysTheReloadButDoesNotRefuseIt) {
+TEST_F(Tickers, ATimerThatIsEmittingDelaysTheReloadButDoesNotRefuseIt) {
     const auto ticker = create();
     const auto in_event = std::make_shared<Mailbox<bool>>();
-    const auto go_on = std::make_shared<Mailbox<bool>>();
     ticker.get<tenon::Source>("timer")
         .connect<tenon::Source::Event>([=, is_first = true]() mutable {
             if (!std::exchange(is_first, false)) return;
+            const AwaitedCall call;
             in_event->post(true);
-            go_on->take();
-            std::this_thread::sleep_for(20ms);
+            call.wait_until_awaited();
         })
         .detach();
     in_event->take();
-    journal.on("stop 1", [go_on] { go_on->post(true); });
     EXPECT_EQ(reload(2).moved(), 1U);
 }
 

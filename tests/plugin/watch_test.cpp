@@ -4,6 +4,7 @@
 #include "package/contract/counter.hpp"
 #include "support/files.hpp"
 #include "support/journal.hpp"
+#include "support/reloads.hpp"
 
 namespace test {
 namespace {
@@ -108,6 +109,16 @@ TEST_F(Watcher, WithoutAHandlerReportsErrorsAndEndsWithItsSource) {
     EXPECT_FAILS(TN_WRONG_STATE, "cannot watch tally: it is not loaded", watching = plugin.watch());
 }
 
+TEST_F(Watcher, WithoutAHandlerSaysWhenObjectsHaveStayedOnTheOldCode) {
+    const std::filesystem::path file =
+        directory.write("libpump.so", read_file(plugin_path("pump1")));
+    plugin = runtime.load(file);
+    const tenon::Ref<> stayer = runtime.create("test.Restless");
+    std::filesystem::rename(directory.write("new", read_file(plugin_path("pump2"))), file);
+    watching = plugin.watch();
+    EXPECT_THAT(errors.take(), HasSubstr("version 1 is held by 1 test.Restless object"));
+}
+
 struct WatchedTicker : WithJournal {
     void build(const std::string& name) const {
         std::filesystem::rename(directory.write("new", read_file(plugin_path(name))), path);
@@ -143,8 +154,9 @@ TEST_F(WatchedTicker, WaitsForARunningCallIfTheDescriptorHasNoTimeout) {
     ASSERT_EQ(tn_plugin_watch(plugin.handle(), &desc, &made, nullptr), TN_OK);
     const auto watching = tenon::Ref<>::adopt(made);
     ticker.call("run", tenon::Function<void()>([&] {
+                    const AwaitedCall call;
                     build("ticker2");
-                    journal.await("stop 1");
+                    call.wait_until_awaited();
                     std::this_thread::sleep_for(50ms); // Time to give up, wrongly.
                 }));
     EXPECT_EQ(codes->take(), TN_OK);

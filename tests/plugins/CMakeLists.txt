@@ -41,6 +41,10 @@ foreach(version 1 2)
   add_test_plugin(pump${version} pump.cpp VERSION=${version})
   add_test_plugin(ticker${version} ticker.cpp VERSION=${version})
   add_test_plugin(ledger${version} ledger.cpp VERSION=${version})
+  add_test_plugin(daemon${version} daemon.cpp VERSION=${version})
+  add_test_plugin(device${version} plant.cpp LEVEL=0 VERSION=${version})
+  add_test_plugin(valve${version} plant.cpp LEVEL=1 VERSION=${version})
+  add_test_plugin(gauge${version} plant.cpp LEVEL=2 VERSION=${version})
   add_test_plugin(evolving${version} evolving.c VERSION=${version})
 
   add_library(neighbour${version} SHARED neighbour.c)
@@ -153,5 +157,5 @@ add_test_plugin(linked_shapes STATIC shapes.cpp)
 
 # clang-tidy has seen all of these sources in another target.
 set_target_properties(tally2 plain_tally worker2 pump2 ticker1 ledger2 nodelete global_locale
-                      compiler2
+                      compiler2 daemon2 device1 device2 valve2 gauge1 gauge2
                       PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

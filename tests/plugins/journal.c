@@ -1,9 +1,7 @@
 #include "journal.h"
 
-static void (*current)(const char*);
+static bool (*current)(const char*);
 
-void journal_listen(void (*listener)(const char*)) { current = listener; }
+void journal_listen(bool (*listener)(const char*)) { current = listener; }
 
-void journal(const char* event) {
-    if (current) current(event);
-}
+bool journal(const char* event) { return !current || current(event); }

@@ -2,12 +2,14 @@
 // have no runtime.
 #pragma once
 
+#include <stdbool.h>
+
 #include <tenon/detail/compiler.h>
 
 TN_BEGIN_C
 
-// The listener may raise.
-TN_API void journal_listen(void (*listener)(const char* event));
-TN_API void journal(const char* event);
+// The listener may raise an error. It then returns false, and so does journal().
+TN_API void journal_listen(bool (*listener)(const char* event));
+TN_API bool journal(const char* event);
 
 TN_END_C

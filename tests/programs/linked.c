@@ -19,9 +19,10 @@ static void check(bool holds, int line) {
     abort();
 }
 
-static void note(const char* event) {
+static bool note(const char* event) {
     const size_t used = strlen(events);
     snprintf(events + used, sizeof events - used, "%s, ", event);
+    return true;
 }
 
 static bool happened(const char* expected) {

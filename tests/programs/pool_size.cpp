@@ -2,6 +2,8 @@
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <latch>
+#include <span>
 #include <thread>
 
 #include <sched.h>
@@ -73,10 +75,53 @@ int main(int argc, char**) try {
     timer.activate();
     expect(falls_asleep(), "an idle runtime keeps waking up");
 
+    // Tasks that mix async and sync on one serial queue finish without many more threads.
+    long total = 0;
+    for (int i = 0; i < 20000; ++i)
+        group.async(runtime.global_queue(), [&] {
+            queues.front().async([&] { ++total; });
+            queues.front().sync([&] { ++total; });
+        });
+    group.wait();
+    expect(total == 40000, "a task was lost");
+    expect(take_census().threads <= CPU_COUNT(&allowed) + 32,
+           "sync behind async takes many threads");
+
+    // A worker that blocks in the kernel, and not in Tenon, is replaced too.
+    std::latch all_running(CPU_COUNT(&allowed) + 3);
+    for (int i = 0; i < CPU_COUNT(&allowed) + 3; ++i)
+        group.async(runtime.global_queue(), [&] { all_running.arrive_and_wait(); });
+    expect(group.wait(30s), "workers that are blocked in the kernel are not replaced");
+
+    // A line that stands still does not keep other tasks from running.
+    const tenon::Semaphore passed = runtime.semaphore();
+    group.async(queues.front(), [&] { expect(passed.wait(30s), "a line has starved the pool"); });
+    for (int i = 0; i < 40; ++i)
+        group.async(runtime.global_queue(), [&] { queues.front().sync([] {}); });
+    group.async(runtime.global_queue(), [&] { passed.signal(); });
+    group.wait();
+
+    // A timer goes on while tasks of more serial queues than the cap are blocked in the kernel.
+    {
+        std::latch released(1);
+        const tenon::Semaphore ticks = runtime.semaphore();
+        const tenon::Source ticker = tenon::Source::timer(queues.back(), 0ms, 1ms);
+        ticker.on_event([ticks] { ticks.signal(); });
+        ticker.activate();
+        std::atomic<int> blocked = 0;
+        for (const tenon::Queue& each : std::span(queues).first(400))
+            group.async(each, [&] { ++blocked, released.wait(); });
+        while (blocked < 256) std::this_thread::sleep_for(1ms);
+        while (ticks.wait(0s)) continue;
+        for (int i = 0; i < 200; ++i) expect(ticks.wait(30s), "a timer has stopped at the cap");
+        released.count_down();
+        group.wait();
+    }
+
     // Tasks that block get more threads, but only up to the cap.
     const tenon::Semaphore started = runtime.semaphore();
     const tenon::Semaphore go_on = runtime.semaphore();
-    const int cap = CPU_COUNT(&allowed) + 256;
+    const int cap = CPU_COUNT(&allowed) + 256 + 16;
     for (int i = 0; i < cap + 20; ++i)
         group.async(runtime.global_queue(), [&] {
             started.signal();
@@ -84,6 +129,12 @@ int main(int argc, char**) try {
         });
     int running = 0;
     while (started.wait(running < 257 ? 30s : 200ms)) ++running;
+
+    // Timers still fire at the cap.
+    const tenon::Source alarm = tenon::Source::timer(queues.back(), 1ms);
+    alarm.on_event([&] { started.signal(); });
+    alarm.activate();
+    expect(started.wait(30s), "a timer has not fired while the pool was at its cap");
     for (int i = 0; i < cap + 20; ++i) go_on.signal();
     group.wait();
     expect(running > 256 && running <= cap,

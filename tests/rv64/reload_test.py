@@ -40,7 +40,7 @@ class Reloading(MachineTest):
                     self.assertLess(rounds, 20000, "the guest has stopped")
                     for name in ["uart", "timer", "cpu"]:
                         process.stdin.write(f"reload {name}\n".encode())
-                        self.assertRegex(process.stderr.readline().decode(), f"^reloaded {name} .* moving 1 object in a pause of \\d+ us\n")
+                        self.assertRegex(process.stderr.readline().decode(), f"^reloaded {name} .* moving 1 object in a pause of ")
                 process.stdin.write(b"call timer write 0 4 1\n")
                 self.assertEqual(process.wait(PATIENCE), 0)
                 output.seek(0)

@@ -16,16 +16,18 @@ Journal::Journal() {
 
 Journal::~Journal() { open_journal = nullptr; }
 
-void Journal::hear(const char* event) noexcept try {
+bool Journal::hear(const char* event) noexcept try {
     Journal* const self = open_journal;
-    if (!self) return;
+    if (!self) return true;
     std::unique_lock lock(self->mutex_);
     const std::function<void()> action = self->actions_[event];
     lock.unlock();
     self->events_.post(event);
     if (action) action();
+    return true;
 } catch (const std::exception& error) {
     tn_raise(tn_error_new(TN_FAILED, error.what()));
+    return false;
 }
 
 void Journal::on(const std::string& event, std::function<void()> action) {

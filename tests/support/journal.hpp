@@ -29,7 +29,7 @@ public:
     void await(const std::string& event);
 
 private:
-    static void hear(const char* event) noexcept;
+    static bool hear(const char* event) noexcept;
 
     Mailbox<std::string> events_;
     std::mutex mutex_;

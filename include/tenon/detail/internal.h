@@ -19,6 +19,14 @@ extern __attribute__((visibility("default"),
 TN_API tn_frame* tn_enter_slow(tn_object* object, tn_frame* pushed, tn_error** error) TN_NOEXCEPT;
 TN_API tn_error* tn_leave_slow(tn_frame* frame) TN_NOEXCEPT;
 
+// Records which function a call runs, so that a reload which the call is in the way of can name the
+// method. Every runtime has room for this word, at a fixed distance from the frame.
+#define TN_DETAIL_NOTE_DISTANCE (65536 + 128)
+TN_INLINE void tn_detail_note_code(tn_frame* frame, tn_fn code) TN_NOEXCEPT {
+    __atomic_store_n((uintptr_t*)(void*)(frame + TN_DETAIL_NOTE_DISTANCE), (uintptr_t)code,
+                     __ATOMIC_RELAXED);
+}
+
 TN_API tn_object* tn_object_cast_slow(tn_object* object, const struct tn_type* type) TN_NOEXCEPT;
 TN_API tn_object* tn_object_check(tn_object* object, const char* type, const char* file,
                                   int line) TN_NOEXCEPT;

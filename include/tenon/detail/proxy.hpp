@@ -41,7 +41,7 @@ template <class I> struct ProxyRoot : I {
 
 TN_INLINE tn_frame* enter(tn_object* object) {
     tn_error* error; // NOLINT(*-init-variables): set on failure; initialising slows every call.
-    tn_frame* const frame = tn_enter(object, &error);
+    tn_frame* const frame = tn_detail_enter(object, &error);
     if (TN_UNLIKELY(!frame)) throw_error(error);
     return frame;
 }
@@ -71,8 +71,10 @@ template <class I, class Method, std::size_t Index> struct Slot {
             tn_leave(frame);
             return absent();
         }
-        return call_and_leave<R>(frame, slot.call, static_cast<char*>(object->state) + slot.offset,
-                                 wires...);
+        const tn_fn code = slot.call;
+        void* const data = static_cast<char*>(object->state) + slot.offset;
+        tn_detail_note_code(frame, code);
+        return call_and_leave<R>(frame, code, data, wires...);
     }
 };
 

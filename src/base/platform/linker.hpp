@@ -24,6 +24,21 @@ Library find_mapped(const std::string& soname) noexcept;
 // Returns the path under which the library was first opened.
 std::string_view path_of(const Library& library) noexcept;
 
+// The addresses that a library occupies.
+struct Extent {
+    bool contains(std::uintptr_t address) const noexcept {
+        return begin <= address && address < end;
+    }
+
+    std::uintptr_t begin = 0;
+    std::uintptr_t end = 0;
+};
+
+Extent extent_of(const Library& library) noexcept;
+
+// Returns the file name, without its directory, of the program or library that holds the address.
+std::string file_name_at(std::uintptr_t address);
+
 // Returns null if the library has no such symbol.
 void* symbol(const Library& library, const char* name) noexcept;
 

@@ -4,17 +4,20 @@
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <cstring>
 #include <ctime>
-#include <filesystem>
 #include <fstream>
 #include <thread>
 
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+#include <unwind.h>
 
 #include "base/failure.hpp"
+#include "base/fork.hpp"
 #include "base/platform/file.hpp"
 
 namespace tenon::core::scheduler {
@@ -42,24 +45,25 @@ private:
     bool known_;
 };
 
-// Returns the smallest CPU quota, in cores, of the process's control group and its ancestors. Each
-// group's file cpu.max holds "QUOTA PERIOD", or "max PERIOD" if it has no quota.
-std::size_t cores_by_quota() {
-    std::size_t least = SIZE_MAX;
-    std::ifstream groups("/proc/self/cgroup");
-    for (std::string line; std::getline(groups, line);) {
-        if (!line.starts_with("0::/")) continue;
-        for (std::filesystem::path group = line.substr(4);; group = group.parent_path()) {
-            std::size_t quota = 0;
-            std::size_t period = 0;
-            if (std::ifstream("/sys/fs/cgroup" / group / "cpu.max") >> quota >> period &&
-                period > 0)
-                least = std::min(least, (quota + period - 1) / period);
-            if (!group.has_relative_path()) break;
-        }
+// Returns a control group's CPU quota in cores, or SIZE_MAX if it has none. In version 2 the file
+// cpu.max holds "QUOTA PERIOD" or "max PERIOD". Version 1 has a file for each number, and writes
+// -1 for no quota.
+std::size_t quota_of(const std::string& group, bool is_version_1) {
+    std::int64_t quota = 0;
+    std::int64_t period = 0;
+    if (is_version_1) {
+        std::ifstream(group + "/cpu.cfs_quota_us") >> quota;
+        std::ifstream(group + "/cpu.cfs_period_us") >> period;
+    } else {
+        std::ifstream(group + "/cpu.max") >> quota >> period;
     }
-    return least;
+    return quota > 0 && period > 0 ? static_cast<std::size_t>((quota + period - 1) / period)
+                                   : SIZE_MAX;
 }
+
+constinit std::atomic<bool> has_started_threads = false;
+[[maybe_unused]] const bool notes_lost_threads =
+    forks::in_child([] { lost_threads = has_started_threads.load(); });
 
 // Blocks asynchronous signals until the end of the scope. A thread that is created meanwhile
 // inherits the mask, so it never runs with those signals unblocked.
@@ -82,13 +86,35 @@ private:
 
 } // namespace
 
+// Each line of the list is "NUMBER:CONTROLLERS:PATH". Version 2 names no controllers. A hierarchy
+// of version 1 is mounted in a directory that is named after its controllers. A container may see
+// only its own group, as the root, so directories that do not exist are passed over.
+std::size_t cores_by_quota(const char* list_of_groups, const char* mounts) {
+    std::size_t least = SIZE_MAX;
+    std::ifstream groups(list_of_groups);
+    for (std::string number, controllers, path; std::getline(groups, number, ':') &&
+                                                std::getline(groups, controllers, ':') &&
+                                                std::getline(groups, path);) {
+        const bool is_version_1 = !controllers.empty();
+        if (is_version_1 && (',' + controllers + ',').find(",cpu,") == std::string::npos) continue;
+        for (;; path.resize(path.rfind('/'))) {
+            least = std::min(
+                least, quota_of(fmt::format("{}/{}{}", mounts, controllers, path), is_version_1));
+            if (is_version_1)
+                least = std::min(least, quota_of(fmt::format("{}/cpu{}", mounts, path), true));
+            if (path.find('/') == std::string::npos) break;
+        }
+    }
+    return least;
+}
+
 std::size_t usable_cores() {
-    return std::max<std::size_t>(1, std::min(ProcessAffinity().count(), cores_by_quota()));
+    const std::size_t quota = cores_by_quota("/proc/self/cgroup", "/sys/fs/cgroup");
+    return std::max<std::size_t>(1, std::min(ProcessAffinity().count(), quota));
 }
 
 void start_thread(const char* name, std::function<void()> body) {
-    [[maybe_unused]] static const int registered =
-        pthread_atfork(nullptr, nullptr, [] { lost_threads = true; });
+    has_started_threads = true;
     const SignalsBlocked blocked;
     try {
         std::thread([name, body = std::move(body)] {
@@ -102,6 +128,45 @@ void start_thread(const char* name, std::function<void()> body) {
 }
 
 int thread_id() noexcept { return gettid(); }
+
+// The link reads "PROCESS/task/THREAD".
+int thread_id_in_proc() noexcept {
+    std::array<char, 64> link{};
+    const bool is_read = readlink("/proc/thread-self", link.data(), link.size() - 1) > 0;
+    const char* const slash = is_read ? std::strrchr(link.data(), '/') : nullptr;
+    return slash ? static_cast<int>(std::strtol(slash + 1, nullptr, 10)) : gettid();
+}
+
+// The unwinder visits the innermost call first, so the ring ends up with the outermost calls.
+OutermostCalls outermost_calls() noexcept {
+    struct Ring {
+        OutermostCalls calls{};
+        std::size_t count = 0;
+    } found;
+    _Unwind_Backtrace(
+        [](_Unwind_Context* call, void* context) {
+            Ring& ring = *static_cast<Ring*>(context);
+            ring.calls[ring.count++ % ring.calls.size()] = _Unwind_GetIP(call);
+            return _URC_NO_REASON;
+        },
+        &found);
+    return found.calls;
+}
+
+std::uintptr_t thread_handle() noexcept { return pthread_self(); }
+
+// The file holds the number of the system call that the thread is in, and then its arguments.
+std::uintptr_t address_awaited_by(int thread) noexcept {
+    std::array<char, 64> text{};
+    std::snprintf(text.data(), text.size(), "/proc/self/task/%d/syscall", thread);
+    const File file(open(text.data(), O_RDONLY | O_CLOEXEC));
+    text = {};
+    if (read(file.descriptor(), text.data(), text.size() - 1) <= 0) return 0;
+    char* arguments = nullptr;
+    return std::strtol(text.data(), &arguments, 10) == SYS_futex
+               ? std::strtoull(arguments, nullptr, 16)
+               : 0;
+}
 
 // A thread's stat file starts with "ID (NAME) STATE", and a name has 15 bytes at most.
 bool is_asleep(int thread) noexcept {

@@ -1,6 +1,7 @@
 // Starts the library's own threads, and asks the operating system about threads and processors.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -14,6 +15,10 @@ namespace tenon::core::scheduler {
 // result is at least one.
 std::size_t usable_cores();
 
+// Returns the smallest CPU quota, in cores, of the listed control groups and their ancestors, or
+// SIZE_MAX if none has a quota. The list has the format of /proc/self/cgroup.
+std::size_t cores_by_quota(const char* list_of_groups, const char* mounts);
+
 // Starts a detached thread, which has the process's affinity and blocks asynchronous signals.
 void start_thread(const char* name, std::function<void()> body);
 
@@ -24,8 +29,31 @@ inline bool has_lost_threads() noexcept { return lost_threads.load(std::memory_o
 
 int thread_id() noexcept;
 
-// Returns true if the thread is waiting for something other than a processor.
+// Returns the number that /proc has for the calling thread. It differs from thread_id() if the
+// process is in another PID namespace than the one that mounted /proc.
+int thread_id_in_proc() noexcept;
+
+// Returns addresses within the calling thread's outermost functions, in no particular order. They
+// tell whose code the thread was started to run.
+using OutermostCalls = std::array<std::uintptr_t, 8>;
+OutermostCalls outermost_calls() noexcept;
+
+// Returns true if the thread, given by its number in /proc, is waiting for something other than a
+// processor.
 bool is_asleep(int thread) noexcept;
+
+// Returns the address of the calling thread's descriptor in the C library.
+std::uintptr_t thread_handle() noexcept;
+
+// Returns the address that a thread, given by its number in /proc, is waiting on. Returns zero if
+// it is not waiting, or if the system does not tell.
+std::uintptr_t address_awaited_by(int thread) noexcept;
+
+// Returns true if the address lies in the descriptor that `handle` points to. glibc joins a thread
+// by waiting on such an address.
+inline bool is_within_thread(std::uintptr_t address, std::uintptr_t handle) noexcept {
+    return address - handle < 1600; // That covers the futex, and stays inside the descriptor.
+}
 
 // Returns a value that changes every few milliseconds and is far cheaper to read than the time.
 std::uint32_t tick() noexcept;

@@ -6,6 +6,8 @@
 #include <cerrno>
 #include <csignal>
 
+#include <unistd.h>
+
 #include "base/failure.hpp"
 #include "base/platform/scheduler.hpp"
 
@@ -50,6 +52,8 @@ void set(int signal, const EventFd& event) {
 }
 
 void clear(int signal) noexcept { sigaction(signal, &trap_for(signal).replaced, nullptr); }
+
+void send(int signal) noexcept { kill(getpid(), signal); }
 
 std::uint64_t take(int signal) noexcept { return trap_for(signal).count.exchange(0); }
 

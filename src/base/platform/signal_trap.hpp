@@ -15,6 +15,9 @@ void set(int signal, const EventFd& event);
 // Restores the action that the signal had before set().
 void clear(int signal) noexcept;
 
+// Sends the signal to this process.
+void send(int signal) noexcept;
+
 // Returns how often the signal has arrived since the last call.
 std::uint64_t take(int signal) noexcept;
 

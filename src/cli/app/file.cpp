@@ -84,6 +84,8 @@ public:
                     read_connection(*table);
         if (const SourceText main = string_at(top, "main"))
             mistakes_.attempt(main.line, [&] { app_.main = app_.member_path(main); });
+        if (const SourceText loop = string_at(top, "loop"))
+            mistakes_.attempt(loop.line, [&] { app_.loop = app_.member_path(loop); });
         mistakes_.throw_if_any();
     }
 
@@ -250,8 +252,8 @@ private:
 
     AppFile& app_;
     Mistakes mistakes_;
-    const Words top_keys_ = {"format", "plugins", "search",     "main",
-                             "queues", "objects", "connections"};
+    const Words top_keys_ = {"format", "plugins", "search",  "main",
+                             "loop",   "queues",  "objects", "connections"};
     std::set<std::string> queue_names_ = {"main"};
     // Holds each link's object index, name and target until all objects have been read.
     std::vector<std::tuple<std::size_t, SourceText, SourceText>> links_;

@@ -100,6 +100,7 @@ struct AppFile {
     std::map<std::string, std::size_t, std::less<>> object_indices;
     std::vector<ConnectionEntry> connections;
     std::optional<MemberPath> main;
+    std::optional<MemberPath> loop;
 };
 
 } // namespace tenon::cli

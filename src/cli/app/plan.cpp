@@ -40,6 +40,13 @@ public:
                 mistakes_.add(app_.main->member.line,
                               fmt::format("main takes no arguments, and {} is {}", main->name,
                                           main->signature));
+        if (app_.loop)
+            if (const MemberInfo* const loop = member(Kind::Method, *app_.loop);
+                loop && loop->signature != "bool()")
+                mistakes_.add(
+                    app_.loop->member.line,
+                    fmt::format("loop takes no arguments and returns a bool, and {} is {}",
+                                loop->name, loop->signature));
         mistakes_.throw_if_any();
     }
 

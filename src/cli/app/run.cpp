@@ -90,18 +90,23 @@ int run(const std::string& path, const RunOptions& options) {
     int status = 0;
     {
         const Plan plan(app, options.settings, session);
-        const bool serves = !app.main && !options.shell;
+        const bool serves = !app.main && !app.loop && !options.shell;
 
         if (serves && app.objects.empty() && app.plugins.empty())
             fail(TN_INVALID_ARGUMENT, "{}: there is nothing to run: no objects, and no plugins",
                  path);
-        if (serves) session.end_on_signals();
+        if (serves || (app.loop && !app.main && !options.shell)) session.end_on_signals();
+        session.reloads_on_main_thread = !app.main || app.loop;
         if (options.watch) session.watch_plugins();
         TreeBuilder(app, plan, session).run();
 
         if (app.main && !Session::is_ending())
             session.call(session.runtime.resolve('/' + app.main->object), app.main->member.text,
                          {});
+        if (app.loop) {
+            if (!options.shell) session.end_on_signals();
+            session.loop(session.runtime.resolve('/' + app.loop->object), app.loop->member.text);
+        }
         if (serves) session.serve();
         if (options.shell) status = run_shell(session, options.watch);
     }

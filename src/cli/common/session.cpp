@@ -82,14 +82,23 @@ Plugin Session::load_with_neighbours(const std::string& path) const {
     return runtime.load(path);
 }
 
+// The plugins share one handler, so that a joint reload is reported once.
 void Session::watch_plugins() {
-    for (const Plugin& each : runtime.plugins()) {
-        if (!each.is_loaded() || watchers_[each.name()].first == each.path()) continue;
-        const auto tell = [](tn_status code, std::string_view text) {
+    if (!on_reload_)
+        on_reload_ = [](tn_status code, std::string_view text) {
             code == TN_OK ? note(text) : print_error(text);
         };
-        watchers_[each.name()] = {each.path(), each.watch({.handler = tell})};
+    for (const Plugin& each : runtime.plugins()) {
+        if (!each.is_loaded() || watchers_[each.name()].first == each.path()) continue;
+        Queue queue;
+        if (reloads_on_main_thread) queue = main_queue;
+        watchers_[each.name()] = {each.path(), each.watch({.handler = on_reload_, .queue = queue})};
     }
+}
+
+void Session::loop(const Ref<>& object, const std::string& method) const {
+    for (bool goes_on = true; goes_on && !is_ending(); main_queue.drain())
+        run_on_queue_of(object, [&] { goes_on = object.call(method).as<bool>(); });
 }
 
 Queue Session::add_queue(const std::string& label, const QueueOptions& options) {

@@ -31,6 +31,10 @@ public:
     // Makes each loaded plugin reload whenever its file is rebuilt.
     void watch_plugins();
 
+    // Calls the method until it returns false or the session is asked to end, and runs the main
+    // queue between the calls.
+    void loop(const Ref<>& object, const std::string& method) const;
+
     Queue add_queue(const std::string& label, const QueueOptions& options);
 
     // Creates an object as the child `name` of `parent`, which keeps it alive. The object has not
@@ -80,6 +84,10 @@ public:
     Runtime runtime;
     const MainQueue main_queue = runtime.main_queue();
 
+    // Objects are started on the main thread, so reloads run their hooks there too, unless that
+    // thread is busy with an app's `main`.
+    bool reloads_on_main_thread = true;
+
 private:
     using Deadline = std::chrono::steady_clock::time_point;
 
@@ -93,6 +101,7 @@ private:
     void shut_down();
 
     std::vector<Source> signals_;
+    Function<void(tn_status, std::string_view)> on_reload_;
     // Maps a plugin's name to the path being watched and the source that watches it.
     std::map<std::string, std::pair<std::string, Source>> watchers_;
     std::vector<Queue> queues_;

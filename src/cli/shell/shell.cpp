@@ -104,6 +104,7 @@ private:
         std::string kind = wanted.at(std::min(before.size(), wanted.size()) - 1);
         std::erase_if(kind, [](char each) { return each == '[' || each == ']' || each == '.'; });
         Words found;
+        if (kind == "and") kind = before.back() == "and" ? "PLUGIN" : "FILE";
         if (kind == "FILE") return files_starting(start);
         if (kind == "METHOD") return Members(session_.find(before[1])).names(Members::Kind::Method);
         if (kind == "PROPERTY") return settable(Members(session_.find(before[1])), "");
@@ -211,10 +212,18 @@ private:
                                          : fmt::format("{} ({})", each.name(), each.plugin())));
     }
 
+    // The word "and" separates the plugins of a joint reload.
     void reload(const Words& words) {
-        const Plugin plugin = plugin_named(words[0]);
-        session_.run_in_background(
-            [&] { note(plugin.reload(words.size() > 1 ? words[1].c_str() : nullptr).text()); });
+        std::vector<Replacement> all;
+        for (auto first = words.begin();; ++first) {
+            const auto last = std::find(first + (first != words.end() ? 1 : 0), words.end(), "and");
+            if (first == last || last - first > 2)
+                fail(TN_INVALID_ARGUMENT, "usage: reload PLUGIN [FILE] [and PLUGIN [FILE]...]");
+            all.emplace_back(plugin_named(*first), last - first == 2 ? first[1].c_str() : nullptr);
+            if (last == words.end()) break;
+            first = last;
+        }
+        session_.run_in_background([&] { note(runtime_.reload(all).text()); });
     }
 
     void unload(const Words& words) { note(plugin_named(words[0]).unload().text()); }
@@ -265,7 +274,8 @@ const std::array<Shell::Command, 13> Shell::commands = {{
     {"call", "PATH METHOD [ARG...]", "Call a method, and print its result", &Shell::call},
     {"tree", "[PATH]", "Show the objects and their links", &Shell::tree},
     {"types", "[TYPE]", "List the plugins' types, or those that are one", &Shell::types},
-    {"reload", "PLUGIN [FILE]", "Replace a plugin's code", &Shell::reload},
+    {"reload", "PLUGIN [FILE] [and...]", "Replace a plugin's code, or several plugins' at once",
+     &Shell::reload},
     {"unload", "PLUGIN", "Undo a load", &Shell::unload},
     {"delete", "PATH", "Stop an object, and take it out of the tree", &Shell::remove},
     {"why", "PLUGIN", "Show what keeps a plugin mapped", &Shell::why},

@@ -14,9 +14,11 @@ unsigned increment(std::atomic<unsigned>& counter) noexcept {
 
 } // namespace
 
-bool ReadyWork::push(Work& work, tn_priority priority) noexcept {
-    const std::size_t index = 2 * static_cast<std::size_t>(priority - TN_PRIORITY_LOW) +
-                              (work.kind == Work::Kind::Object ? 1 : 0);
+bool ReadyWork::push(Work& work, tn_priority priority, bool is_urgent) noexcept {
+    const std::size_t index = TN_UNLIKELY(is_urgent)
+                                  ? urgent
+                                  : 2 * static_cast<std::size_t>(priority - TN_PRIORITY_LOW) +
+                                        (work.kind == Work::Kind::Object ? 1 : 0);
     const Lock lock(inbox_lock_);
     inbox_[index].push(work);
     increment(pushed_);
@@ -28,9 +30,12 @@ bool ReadyWork::push(Work& work, tn_priority priority) noexcept {
 
 // The highest priority goes first, but normal priority gets every 4th turn and low priority every
 // 16th. Within a priority, tasks alternate with queues and sources, because all the tasks might be
-// about to wait for one of those queues.
+// about to wait for one of those queues. Urgent work takes nearly all the turns of tasks.
 std::size_t ReadyWork::choose_list(unsigned nonempty) noexcept {
     const unsigned turns = increment(popped_);
+    const bool has_urgent = nonempty >> urgent != 0;
+    nonempty &= ~(1U << urgent);
+    if (nonempty == 0) return urgent;
     const std::size_t level = turns % 16 == 1 && (nonempty & 0b11) ? 0
                               : turns % 4 == 0 && (nonempty & 0b1100)
                                   ? 1
@@ -38,7 +43,7 @@ std::size_t ReadyWork::choose_list(unsigned nonempty) noexcept {
     const std::size_t index = 2 * level + (favours_objects_[level] ? 1 : 0);
     const std::size_t chosen = nonempty >> index & 1 ? index : index ^ 1;
     favours_objects_[level] = chosen % 2 == 0;
-    return chosen;
+    return has_urgent && chosen % 2 == 0 && turns % 61 != 0 ? urgent : chosen;
 }
 
 void ReadyWork::refill(std::size_t index) noexcept {
@@ -52,7 +57,7 @@ void ReadyWork::refill(std::size_t index) noexcept {
 Work* ReadyWork::pop() noexcept {
     if (!has_work()) return nullptr;
     const Lock lock(outbox_lock_);
-    const unsigned nonempty = nonempty_.load(std::memory_order_relaxed);
+    const unsigned nonempty = lists_with_work();
     if (nonempty == 0) return nullptr;
     const std::size_t index = choose_list(nonempty);
     WorkList& list = outbox_[index];
@@ -63,6 +68,22 @@ Work* ReadyWork::pop() noexcept {
     else
         __builtin_prefetch(&list.front(), 1);
     return &work;
+}
+
+void ReadyWork::make_events_urgent() noexcept {
+    const Lock outbox(outbox_lock_);
+    const Lock inbox(inbox_lock_);
+    unsigned nonempty = nonempty_.load(std::memory_order_relaxed);
+    for (std::size_t index = 1; index < urgent; index += 2) {
+        inbox_[index].prepend(std::exchange(outbox_[index], {}));
+        for (WorkList all = std::exchange(inbox_[index], {}); !all.empty();) {
+            Work& each = all.pop();
+            inbox_[each.has_had_event ? urgent : index].push(each);
+            if (each.has_had_event) nonempty |= 1U << urgent;
+        }
+        if (inbox_[index].empty()) nonempty &= ~(1U << index);
+    }
+    nonempty_.store(nonempty, std::memory_order_relaxed);
 }
 
 bool ReadyWork::set_needs_wakeup(bool needs_wakeup) noexcept {

@@ -15,8 +15,20 @@ namespace tenon::core {
 // sides contend only when a list of the outbox runs empty and is refilled from the inbox.
 class ReadyWork {
 public:
-    // Returns true if the caller must wake a worker, as set_needs_wakeup() last decided.
-    bool push(Work& work, tn_priority priority) noexcept;
+    // Returns true if the caller must wake a worker, as set_needs_wakeup() last decided. Urgent
+    // work goes before other tasks, whatever its priority.
+    bool push(Work& work, tn_priority priority, bool is_urgent = false) noexcept;
+
+    // While this is set, has_work() and pop() see only urgent work.
+    void offer_only_urgent(bool only) noexcept {
+        const unsigned lists = only ? 1U << urgent : ~0U;
+        if (offered_.load(std::memory_order_relaxed) != lists) offered_ = lists;
+    }
+
+    // Makes urgent the waiting queues and sources that have had events.
+    void make_events_urgent() noexcept;
+
+    bool is_empty() const noexcept { return nonempty_.load(std::memory_order_relaxed) == 0; }
 
     // Returns null if no work is waiting.
     Work* pop() noexcept;
@@ -30,7 +42,7 @@ public:
         return {pushed_.load(std::memory_order_relaxed), popped_.load(std::memory_order_relaxed)};
     }
 
-    bool has_work() const noexcept { return nonempty_.load(std::memory_order_relaxed) != 0; }
+    bool has_work() const noexcept { return lists_with_work() != 0; }
 
     // Records whether a push must wake a worker, and returns whether work is waiting already.
     // Either this call sees a concurrent push, or that push sees the flag.
@@ -38,7 +50,13 @@ public:
 
 private:
     // Each priority, lowest first, has two lists: one of tasks, then one of queues and sources.
-    using Lists = std::array<WorkList, 6>;
+    // The list of urgent work comes last.
+    static constexpr std::size_t urgent = 6;
+    using Lists = std::array<WorkList, urgent + 1>;
+
+    unsigned lists_with_work() const noexcept {
+        return nonempty_.load(std::memory_order_relaxed) & offered_.load(std::memory_order_relaxed);
+    }
 
     std::size_t choose_list(unsigned nonempty) noexcept TENON_REQUIRES(outbox_lock_);
     void refill(std::size_t index) noexcept TENON_REQUIRES(outbox_lock_);
@@ -51,6 +69,7 @@ private:
     // Bit i is set while list i of the inbox or the outbox has work. The bits change only under
     // `inbox_lock_`.
     alignas(64) std::atomic<unsigned> nonempty_ = 0;
+    std::atomic<unsigned> offered_ = ~0U; // Bit i is set while workers may take from list i.
 
     alignas(64) SpinLock outbox_lock_; // Take this lock before `inbox_lock_`.
     std::atomic<unsigned> popped_ = 0; // Changes only under `outbox_lock_`.

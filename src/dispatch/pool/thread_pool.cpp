@@ -1,6 +1,10 @@
 // A worker is parked (asleep for lack of work), blocked (waiting inside a task) or active. An
 // active worker is either running work or searching for some. Submitting work wakes a worker only
 // if no worker is searching and a core is free.
+//
+// A task that waits has usually just submitted what it waits for. While any worker waits, such work
+// is urgent; otherwise each of the tasks ahead of it might take another thread and wait as well.
+// Once the most workers allowed are blocked, a few more serve urgent work and sources' events only.
 #include "dispatch/pool/thread_pool.hpp"
 
 #include <algorithm>
@@ -8,9 +12,9 @@
 #include <vector>
 
 #include "base/failure.hpp"
+#include "base/futex.hpp"
 #include "base/limits.hpp"
 #include "base/mutex.hpp"
-#include "base/platform/futex.hpp"
 #include "base/platform/scheduler.hpp"
 #include "dispatch/pool/interrupts.hpp"
 #include "dispatch/pool/ready_work.hpp"
@@ -33,12 +37,21 @@ constexpr Clock::duration extra_workers_stay = 5s;
 // The supervisor checks for blocked workers at intervals between these two bounds.
 constexpr Clock::duration shortest_check_interval = 1ms;
 constexpr Clock::duration longest_check_interval = 16ms;
+// Only a task's first few submissions can be urgent. One that submits many is a producer of work.
+constexpr unsigned most_urgent_submissions = 16;
+// This many workers beyond the limit take urgent work only.
+constexpr std::size_t reserve_workers = 16;
+// If every worker waits for other work and none has moved for this long, the limit is doubled. What
+// they wait for must be among the tasks that have not started.
+constexpr Clock::duration longest_standstill = 1s;
 // An exiting process waits this long for running tasks.
 constexpr Clock::duration longest_halt = 1s;
 
 alignas(64) constinit Mutex pool_mutex;
 
 } // namespace
+
+constinit thread_local bool is_event_thread = false;
 
 struct Worker {
     std::atomic<std::uint32_t> is_woken = 0; // A parked worker sleeps on this futex word.
@@ -48,7 +61,8 @@ struct Worker {
     bool is_waiting TENON_GUARDED_BY(pool_mutex) = false;
     // True if the supervisor's last check found the thread asleep in the kernel.
     bool was_asleep TENON_GUARDED_BY(pool_mutex) = false;
-    // The thread's id. It is 0 while the record is unused, and -1 while the thread is starting.
+    // The thread's number in /proc. It is 0 while the record is unused, and -1 while the thread is
+    // starting.
     int thread TENON_GUARDED_BY(pool_mutex) = 0;
 };
 
@@ -58,32 +72,50 @@ namespace {
 struct alignas(64) Flags {
     std::atomic<bool> is_halted = false;
     std::atomic<bool> has_surplus = false; // Workers should park after their current item.
+    std::atomic<bool> has_waiters = false; // A worker is blocked in one of Tenon's own waits.
+    std::atomic<bool> is_crowded = false;  // Half of the most workers allowed are blocked.
 };
 
 constinit ReadyWork ready_work;
 constinit Flags flags;
 constinit thread_local Worker* this_worker = nullptr;
 constinit thread_local bool is_exiting = false;
+constinit thread_local unsigned task_submissions = 0; // It counts those of the worker's task.
+
+// A queue is urgent only if a waiting worker might need it, or if sources deliver events to it.
+TN_SLOW bool is_urgent(const Work& work) noexcept {
+    if (work.has_had_event) return flags.is_crowded;
+    if (work.kind == Work::Kind::Object) return flags.is_crowded && flags.has_waiters;
+    return this_worker && flags.has_waiters && ++task_submissions <= most_urgent_submissions;
+}
 
 class Scheduler {
 public:
-    Scheduler() { parked_.reserve(most_threads_); }
+    Scheduler() { parked_.reserve(cores + limits::extra_workers + reserve_workers); }
 
     void lock_and_rebalance() noexcept {
         const Lock lock(pool_mutex);
         rebalance();
     }
 
-    void set_blocked(Worker& worker, bool is_blocked) noexcept {
+    // A worker that waits need not count as blocked straight away; see Blocked.
+    void set_waiting(Worker& worker, bool is_waiting, bool is_blocked) noexcept {
         const Lock lock(pool_mutex);
-        worker.is_waiting = is_blocked;
+        if (std::exchange(worker.is_waiting, is_waiting) != is_waiting)
+            waiting_ = is_waiting ? waiting_ + 1 : waiting_ - 1;
+        if (flags.has_waiters != (waiting_ > 0)) flags.has_waiters = waiting_ > 0;
         mark_blocked(worker, is_blocked);
         rebalance();
     }
 
+    std::size_t blocked_workers() const noexcept {
+        const Lock lock(pool_mutex);
+        return blocked_;
+    }
+
     // Stops the workers, because tasks must not run while their plugins' statics are destroyed.
     void halt() noexcept {
-        if (this_worker) set_blocked(*this_worker, true);
+        if (this_worker) set_waiting(*this_worker, true, true);
         const Lock lock(pool_mutex);
         flags.is_halted = true;
         interrupt_runners();
@@ -99,7 +131,7 @@ public:
         bool is_fresh = !this_worker;
         if (is_fresh) {
             this_worker = &self;
-            self.thread = scheduler::thread_id();
+            self.thread = scheduler::thread_id_in_proc();
         } else {
             self.is_running = self.was_asleep = false;
             mark_blocked(self, false);
@@ -140,15 +172,17 @@ public:
                 });
                 if (worker) return *worker;
                 withdraw_request();
-            } else if (active_ == 0 && thread_limit_ == most_threads_) {
+            } else if (active_ == 0 && thread_limit_ == most_threads() && ready_work.is_empty()) {
                 is_supervisor_idle_ = true;
                 while (is_supervisor_idle_) supervisor_needed_.wait(pool_mutex);
                 check_interval_ = shortest_check_interval;
             } else if (!wait_for_request(Clock::now() + check_interval_)) {
-                check_interval_ = ready_work.has_work() && detect_blocked_workers()
+                raise_limit_after_standstill();
+                if (flags.is_crowded) ready_work.make_events_urgent();
+                check_interval_ = !ready_work.is_empty() && detect_blocked_workers()
                                       ? shortest_check_interval
                                       : std::min(2 * check_interval_, longest_check_interval);
-                thread_limit_ = most_threads_;
+                thread_limit_ = most_threads();
                 rebalance();
             }
         }
@@ -170,12 +204,33 @@ private:
     }
 
     void mark_blocked(Worker& worker, bool is_blocked) noexcept TENON_REQUIRES(pool_mutex) {
-        if (worker.is_blocked.exchange(is_blocked) != is_blocked)
-            active_ = is_blocked ? active_ - 1 : active_ + 1;
+        if (worker.is_blocked.exchange(is_blocked) == is_blocked) return;
+        active_ = is_blocked ? active_ - 1 : active_ + 1;
+        blocked_ = is_blocked ? blocked_ + 1 : blocked_ - 1;
+        if (blocked_ == 0) most_blocked_ = limits::extra_workers;
+        if (blocked_ >= most_blocked_ / 2) last_movement_ = Clock::now();
+        if (const bool crowded = blocked_ >= limits::extra_workers / 2; crowded != flags.is_crowded)
+            flags.is_crowded = crowded;
+    }
+
+    std::size_t most_threads() const noexcept TENON_REQUIRES(pool_mutex) {
+        return cores + most_blocked_ + reserve_workers;
+    }
+
+    void raise_limit_after_standstill() noexcept TENON_REQUIRES(pool_mutex) {
+        if (waiting_ < most_blocked_ || ready_work.is_empty() ||
+            Clock::now() - last_movement_ < longest_standstill)
+            return;
+        guard(nullptr, [&] {
+            pool_mutex.assume_held();
+            parked_.reserve(most_threads() + most_blocked_);
+            most_blocked_ *= 2;
+        });
     }
 
     // Wakes a worker or the supervisor if needed. Call this after every change to the counts.
     void rebalance() noexcept TENON_REQUIRES(pool_mutex) {
+        ready_work.offer_only_urgent(blocked_ >= cores + most_blocked_);
         const bool needs_wakeup = !flags.is_halted && searchers_ == 0 && active_ < cores &&
                                   (!parked_.empty() || threads_ < thread_limit_);
         if (ready_work.set_needs_wakeup(needs_wakeup) && needs_wakeup) {
@@ -184,7 +239,7 @@ private:
         }
         if (const bool surplus = flags.is_halted || active_ > cores; surplus != flags.has_surplus)
             flags.has_surplus = surplus;
-        if (is_supervisor_idle_ && active_ > 0) {
+        if (is_supervisor_idle_ && (active_ > 0 || !ready_work.is_empty())) {
             is_supervisor_idle_ = false;
             supervisor_needed_.notify_one();
         }
@@ -299,15 +354,19 @@ private:
         return found;
     }
 
-    const std::size_t most_threads_ = cores + limits::extra_workers;
-
     alignas(64) Condition supervisor_needed_;
     Condition worker_parked_;
     // Only the supervisor adds records, so it may keep iterating while it has unlocked the mutex.
     std::deque<Worker> records_ TENON_GUARDED_BY(pool_mutex);
     // The worker that parked last has the warmest cache, and is woken first.
     std::vector<Worker*> parked_ TENON_GUARDED_BY(pool_mutex);
-    std::size_t thread_limit_ TENON_GUARDED_BY(pool_mutex) = most_threads_;
+    std::size_t most_blocked_ TENON_GUARDED_BY(pool_mutex) = limits::extra_workers;
+    std::size_t thread_limit_ TENON_GUARDED_BY(pool_mutex) = cores + limits::extra_workers
+                                                             + reserve_workers;
+    std::size_t blocked_ TENON_GUARDED_BY(pool_mutex) = 0;
+    std::size_t waiting_ TENON_GUARDED_BY(pool_mutex) = 0;
+    // When a worker last began or ceased to be blocked, while many were.
+    Clock::time_point last_movement_ TENON_GUARDED_BY(pool_mutex);
     // The next three counts include threads that have been requested but have not started yet.
     std::size_t threads_ TENON_GUARDED_BY(pool_mutex) = 0;
     std::size_t active_ TENON_GUARDED_BY(pool_mutex) = 0;
@@ -321,12 +380,16 @@ private:
 } // namespace
 
 void submit(Work& work, tn_priority priority) noexcept {
-    if (ready_work.push(work, priority)) rebalance();
+    if (TN_UNLIKELY(is_event_thread)) work.has_had_event = true;
+    const bool is_strained = flags.has_waiters.load(std::memory_order_relaxed) ||
+                             flags.is_crowded.load(std::memory_order_relaxed);
+    if (ready_work.push(work, priority, TN_UNLIKELY(is_strained) && is_urgent(work))) rebalance();
 }
 
 std::size_t width() noexcept { return immortal<Scheduler>().cores; }
 bool has_work() noexcept { return ready_work.has_work(); }
 bool is_halted() noexcept { return flags.is_halted; }
+bool is_worker() noexcept { return this_worker != nullptr; }
 
 void refuse_after_fork() {
     if (scheduler::has_lost_threads())
@@ -336,20 +399,28 @@ void refuse_after_fork() {
 
 // The exiting thread may wait for a task in the destructor of a static. The halted pool then runs
 // again for as long as that wait lasts.
-Blocked::Blocked() noexcept {
+Blocked::Blocked(bool is_in_line) noexcept {
     if (is_exiting) {
         flags.is_halted = false;
         rebalance();
     } else if (this_worker) {
-        immortal<Scheduler>().set_blocked(*this_worker, true);
+        Scheduler& pool = immortal<Scheduler>();
+        pool.set_waiting(*this_worker, true, !is_in_line);
+        if (!is_in_line) return;
+        patience = 1ms * (1 + static_cast<int>(pool.blocked_workers() / 8));
     }
+}
+
+void Blocked::replace() noexcept {
+    patience = {};
+    immortal<Scheduler>().set_waiting(*this_worker, true, true);
 }
 
 Blocked::~Blocked() {
     if (is_exiting)
         immortal<Scheduler>().halt();
     else if (this_worker)
-        immortal<Scheduler>().set_blocked(*this_worker, false);
+        immortal<Scheduler>().set_waiting(*this_worker, false, false);
 }
 
 void create() { immortal<Scheduler>(); }
@@ -362,9 +433,13 @@ Worker& supervise_until_thread_needed() noexcept {
 
 void cancel_thread(Worker& worker) noexcept { immortal<Scheduler>().cancel_thread(worker); }
 
-Work* wait_for_work(Worker& self) noexcept { return immortal<Scheduler>().wait_for_work(self); }
+Work* wait_for_work(Worker& self) noexcept {
+    task_submissions = 0;
+    return immortal<Scheduler>().wait_for_work(self);
+}
 
 Work* try_take_more(const Worker& self) noexcept {
+    task_submissions = 0;
     const bool must_stop = self.is_blocked.load(std::memory_order_relaxed) ||
                            flags.has_surplus.load(std::memory_order_relaxed);
     return must_stop ? nullptr : ready_work.pop();

@@ -6,6 +6,7 @@
 
 #include <tenon/queue.h>
 
+#include "base/deadline.hpp"
 #include "dispatch/pool/work_list.hpp"
 
 namespace tenon::core::thread_pool {
@@ -22,17 +23,30 @@ bool has_work() noexcept;
 // Returns true while the process is exiting, when no further work item may start.
 bool is_halted() noexcept;
 
+// Returns true if the calling thread is one of the pool's workers.
+bool is_worker() noexcept;
+
+// The thread that passes on timers' and sources' events sets this.
+extern TN_HIDDEN constinit thread_local bool is_event_thread;
+
 // Fails in a process that was forked after Tenon had started threads, since the child lacks them.
 void refuse_after_fork();
 
 // Marks the calling thread as waiting for other work until the end of the scope. If the thread is a
 // worker, the pool may use another worker in its place.
+//
+// A worker that is in line for a queue is not replaced while that line moves, because its
+// replacement would most likely join the same line.
 class Blocked {
 public:
-    Blocked() noexcept;
+    explicit Blocked(bool is_in_line) noexcept;
     Blocked(const Blocked&) = delete;
     Blocked& operator=(const Blocked&) = delete;
     ~Blocked();
+
+    // Unless this is zero, call replace() once the line has stood still for this long.
+    Clock::duration patience{};
+    void replace() noexcept;
 };
 
 // The remaining declarations are for the code that starts and runs the pool's threads.

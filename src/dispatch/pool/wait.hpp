@@ -11,7 +11,11 @@ namespace tenon::core {
 // Waits while `word` equals `value`, and returns false if the deadline passes first. The other
 // thread must change the word and then wake its futex. If a worker waits here for more than 0.1 ms,
 // the pool lets another worker take its place.
+//
+// A thread that is in line for a queue has no deadline, and gives as `line` a counter that changes
+// whenever that line moves. A worker is then replaced only once the line stands still.
 bool wait_while(const std::atomic<std::uint32_t>& word, std::uint32_t value,
-                Clock::time_point deadline = never) noexcept;
+                Clock::time_point deadline = never,
+                const std::atomic<std::uint32_t>* line = nullptr) noexcept;
 
 } // namespace tenon::core

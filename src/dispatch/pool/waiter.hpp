@@ -15,13 +15,21 @@ public:
     // The thread that drains the queue has run the waiting thread's code for it.
     static constexpr std::uint32_t served = 2;
 
-    explicit Waiter(bool as_barrier) noexcept : Work(Kind::Waiter, as_barrier) {}
+    explicit Waiter(bool as_barrier, bool helps = false) noexcept
+        : Work(Kind::Waiter, as_barrier), can_help(helps) {}
 
     // Blocks until wake() is called. Returns `admitted` or `served`.
     std::uint32_t wait() noexcept;
 
     // Makes wait() return `outcome`. The waiting thread may then destroy this object at once.
     void wake(std::uint32_t outcome) noexcept;
+
+    // A worker of the pool need not wait for another worker to run the items ahead of it. It is
+    // admitted with those items in `ahead`, and runs them first.
+    const bool can_help;
+    WorkList ahead;
+
+    const void* line = nullptr; // This is the queue that it waits for.
 
 private:
     static constexpr std::uint32_t asleep = 3;

@@ -19,6 +19,7 @@ struct Work {
     Work* next = nullptr;
     Kind kind;
     bool is_barrier;
+    bool has_had_event = false; // A timer or another source has once submitted it to the pool.
 };
 
 // A first-in, first-out list, which does not own its items.
@@ -50,6 +51,13 @@ public:
             return true;
         }
         return false;
+    }
+
+    // Returns the first item that `match` accepts, or null.
+    template <class Match> Work* find(Match match) const noexcept {
+        Work* each = first_;
+        while (each && !match(*each)) each = each->next;
+        return each;
     }
 
 private:

@@ -1,4 +1,4 @@
-#include "base/platform/futex.hpp"
+#include "base/futex.hpp"
 
 #include <cerrno>
 #include <climits>

@@ -1,0 +1,128 @@
+#include "plugin/holds.hpp"
+
+#include <thread>
+
+#include "gate/call_watch.hpp"
+
+namespace tenon::core {
+namespace {
+
+// These say what a hold keeps in its reserved words. The start is zero if no reload was waiting.
+enum Reserved : std::uint8_t { Unit, Start, Taker };
+
+constinit thread_local struct {
+    std::size_t count;
+    const Holds* gives_way_to;
+    Clock::time_point gives_way_until;
+} own_holds{};
+
+std::uint64_t this_taker() noexcept { return reinterpret_cast<std::uintptr_t>(&own_holds); }
+
+} // namespace
+
+bool Holds::has_this_thread_any() noexcept { return own_holds.count > 0; }
+
+std::uint64_t Holds::this_process() noexcept {
+    return std::uint64_t{forks::depth()} << 2 * count_bits & process_mask;
+}
+
+// In a forked child, the threads that had holds or were reloading have gone. Returns the word.
+std::uint64_t Holds::forget_parents_holds() noexcept {
+    std::uint64_t word = word_.load(std::memory_order_relaxed);
+    if ((word & process_mask) == this_process()) return word;
+    return word_.compare_exchange_strong(word, this_process()) ? this_process() : word;
+}
+
+bool Holds::is_reloading(std::uint64_t word, std::uint64_t flag) noexcept {
+    return (word & flag) != 0 && (word & process_mask) == this_process();
+}
+
+bool Holds::is_giving_way() const noexcept {
+    return own_holds.gives_way_to == this && own_holds.count == 0 && is_reloading(word_, waiting) &&
+           !is_closing_thread() && Clock::now() < own_holds.gives_way_until;
+}
+
+// Returns the word as it was before.
+std::uint64_t Holds::add(tn_hold& hold) noexcept {
+    const std::uint64_t unit = forget_parents_holds() & second_count ? count_mask + 1 : 1;
+    const std::uint64_t before = word_.fetch_add(unit);
+    hold.reserved[Unit] = unit | this_process();
+    hold.reserved[Start] =
+        before & waiting ? static_cast<std::uint64_t>(Clock::now().time_since_epoch().count()) : 0;
+    hold.reserved[Taker] = this_taker();
+    ++own_holds.count;
+    return before;
+}
+
+void Holds::withdraw(const tn_hold& hold) noexcept {
+    if ((hold.reserved[Unit] & process_mask) == this_process())
+        word_.fetch_sub(hold.reserved[Unit] & ~process_mask);
+    if (hold.reserved[Taker] == this_taker() && own_holds.count > 0) --own_holds.count;
+}
+
+bool Holds::try_take(tn_hold& hold) noexcept {
+    if (is_giving_way()) return false;
+    if (!is_reloading(add(hold), closed) || is_closing_thread()) return true;
+    withdraw(hold);
+    return false;
+}
+
+// A hook's own threads, and calls that the reload is waiting for, may pass the door as they may
+// pass a gate. A thread that holds the plugin already waits at most until the reload's attempt
+// ends.
+void Holds::take(tn_hold& hold) {
+    while (is_giving_way()) std::this_thread::sleep_for(slow_call / 8);
+    for (Clock::time_point since = never; is_reloading(add(hold), closed);) {
+        since = std::min(since, Clock::now());
+        std::optional<Ticket> ticket;
+        try {
+            ticket = ask_to_pass({nullptr, Arrival::Kind::Call});
+        } catch (...) {
+            withdraw(hold);
+            throw;
+        }
+        if (!ticket) return;
+        withdraw(hold);
+        sleep_at_gate(*ticket, since);
+    }
+}
+
+void Holds::release(const tn_hold& hold) noexcept {
+    if (is_reloading(word_, waiting)) {
+        const Clock::time_point now = Clock::now();
+        const Clock::time_point start{Clock::duration(hold.reserved[Start])};
+        own_holds.gives_way_to = this;
+        own_holds.gives_way_until =
+            now + time_to_give_way(now - std::max(start, waiting_since_.load()), longest_obstacle_);
+    }
+    withdraw(hold);
+}
+
+void Holds::set_waiting(bool is_waiting) noexcept {
+    if (!is_waiting) return void(word_ &= ~waiting);
+    forget_parents_holds();
+    waiting_since_ = switched_at_ = Clock::now();
+    longest_obstacle_ = Clock::duration();
+    word_ |= waiting;
+}
+
+void Holds::set_door(bool is_closed) noexcept {
+    if (is_closed)
+        word_ |= closed;
+    else
+        word_ &= ~closed;
+}
+
+std::size_t Holds::count() const noexcept { return count_in(word_); }
+
+Clock::duration Holds::look() noexcept {
+    const std::uint64_t word = word_;
+    const Clock::time_point now = Clock::now();
+    if ((word >> (word & second_count ? 0 : count_bits) & count_mask) == 0) {
+        word_ ^= second_count;
+        switched_at_ = now;
+    }
+    return now - switched_at_;
+}
+
+} // namespace tenon::core

@@ -1,0 +1,235 @@
+#include "reload/classes.hpp"
+
+#include <algorithm>
+
+#include "export/host.hpp"
+#include "plugin/plugin_table.hpp"
+#include "type/registry.hpp"
+
+namespace tenon::core {
+
+AffectedClasses::AffectedClasses(tn_runtime& runtime, const Replacements& replacements,
+                                 Clock::time_point deadline)
+    : runtime_(runtime), replacements_(replacements) {
+    for (const Replacements::Member& each : replacements) {
+        std::ranges::copy(classes_of(*each.old), std::back_inserter(old_));
+        successors_.merge(classes_by_type(*each.next));
+    }
+    find_heirs(deadline);
+    old_.insert(old_.end(), heirs_.begin(), heirs_.end());
+    heirs_successors_.reserve(heirs_.size());
+    published_.reserve(heirs_.size());
+    for (Class* heir : heirs_) {
+        Class*& successor = successors_[&heir->type];
+        if (successor) continue;
+        successor = &Class::of(&heir->owner().add(std::make_unique<Class>(
+            heir->owner(), heir->shared_definition(), heir->type, heir->deleter)));
+        heirs_successors_.push_back(successor);
+    }
+    for (Class* each : old_)
+        if (successors_.contains(&each->type) && early_plan(*each).moves) moving_.push_back(each);
+    std::ranges::sort(moving_, std::less<>());
+    collect_gates();
+}
+
+// A class of an heir that is left over still pins the code that it was built on.
+AffectedClasses::~AffectedClasses() {
+    if (heirs_.empty()) return;
+    heavy_barrier();
+    for (const std::vector<Class*>* classes : {&heirs_, &heirs_successors_})
+        for (const Class* each : *classes) {
+            Arena* const current = each->type.current.load();
+            if (current == each) continue;
+            if (current && &Owner::of(*current) == &each->owner()) each->owner().prefer(*current);
+            each->owner().remove_if_unused(*each);
+        }
+}
+
+// Returns the owners that inherit from the replaced plugins, however indirectly.
+std::vector<SharedPtr<Owner>> AffectedClasses::inheriting_owners() const {
+    std::vector<SharedPtr<Owner>> all;
+    for (tn_plugin* plugin : replacements_.plugins())
+        for (const SharedPtr<Generation>& each : plugin->generations.mapped())
+            all.emplace_back(each.get());
+    for (std::size_t i = 0; i < all.size(); ++i)
+        for (SharedPtr<Owner>& heir : all[i]->heirs())
+            if (std::ranges::count(all, heir.get(), &SharedPtr<Owner>::get) == 0)
+                all.push_back(std::move(heir));
+    std::erase_if(
+        all, [this](const SharedPtr<Owner>& each) { return replacements_.has(each->plugin()); });
+    return all;
+}
+
+// Returns null for the host.
+tn_plugin* AffectedClasses::plugin_of(const Owner& owner) const {
+    return owner.is_host() ? nullptr
+                           : &runtime_.get<PluginTable>().named(std::string(owner.plugin()));
+}
+
+void AffectedClasses::find_heirs(Clock::time_point deadline) {
+    for (SharedPtr<Owner>& heir : inheriting_owners()) {
+        tn_plugin* const plugin = plugin_of(*heir);
+        if (!plugin && !host_turn_.emplace(runtime_.get<Host>().changing, deadline))
+            fail(TN_TIMED_OUT, "another reload is changing the host's types");
+        if (plugin && std::ranges::count(heirs_plugins_, plugin) == 0) {
+            explain([&] { return "plugin " + plugin->name + " inherits from it"; },
+                    [&] { heirs_changes_.emplace_back(*plugin, deadline); });
+            heirs_plugins_.push_back(plugin);
+        }
+        if (!plugin || plugin->current().get() == heir.get())
+            heirs_owners_.push_back(std::move(heir));
+    }
+    for (const SharedPtr<Owner>& owner : heirs_owners_)
+        for (Class* each : classes_of(*owner))
+            if (each->peek() && inherits_old_code(*each->peek())) heirs_.push_back(each);
+}
+
+bool AffectedClasses::has_missed_an_heir() {
+    inherits_.clear();
+    for (const SharedPtr<Owner>& owner : inheriting_owners()) {
+        if (const tn_plugin* const plugin = plugin_of(*owner);
+            plugin && plugin->current().get() != owner.get())
+            continue;
+        for (Class* each : classes_of(*owner))
+            if (!has_gate(each) && each->peek() && inherits_old_code(*each->peek())) return true;
+    }
+    return false;
+}
+
+bool AffectedClasses::has_gate(const tn_gate* gate) const noexcept {
+    return std::ranges::binary_search(gates_, gate, std::less<const tn_gate*>());
+}
+
+bool AffectedClasses::inherits_old_code(Layout& layout) {
+    if (replacements_.has(layout.owner().plugin())) return true;
+    if (const auto known = inherits_.find(&layout); known != inherits_.end()) return known->second;
+    const std::vector<Layout*> bases = bases_with_code(layout);
+    const bool inherits =
+        std::ranges::any_of(bases, [this](Layout* base) { return inherits_old_code(*base); });
+    return inherits_[&layout] = inherits;
+}
+
+// The new code's gates close too, since its functions may be handed out before the reload is
+// certain. An heir's functions may point into its objects' states.
+void AffectedClasses::collect_gates() {
+    gates_.assign(heirs_.begin(), heirs_.end());
+    gates_.insert(gates_.end(), heirs_successors_.begin(), heirs_successors_.end());
+    for (const SharedPtr<Owner>& each : heirs_owners_)
+        if (!each->is_host()) gates_.insert(gates_.end(), {&each->functions(), &each->tasks()});
+    const Lock lock(owners_mutex);
+    for (const Replacements::Member& member : replacements_)
+        for (const Owner* owner : {member.old.get(), member.next.get()})
+            for (const auto& [gate, arena] : owner->arenas())
+                if (arena->kind != Arena::Kind::Threads) gates_.push_back(arena.get());
+    std::ranges::sort(gates_, std::less<>());
+
+    with_work_.assign(moving_.begin(), moving_.end());
+    if (moving_.empty()) return;
+    for (const tn_gate* gate : gates_)
+        if (const Arena& each = Arena::of(gate);
+            each.kind == Arena::Kind::Tasks || each.kind == Arena::Kind::Functions)
+            with_work_.push_back(&each);
+}
+
+bool AffectedClasses::is_moving(const tn_gate* gate) const noexcept {
+    return std::ranges::binary_search(moving_, gate, std::less<const tn_gate*>(),
+                                      [](const tn_gate* each) { return each; });
+}
+
+// An ancestor in another plugin may have been reloaded while these objects stayed on its old code.
+const Definition& AffectedClasses::next_definition(const Layout& level) const {
+    const tn_type& type = *level.ancestry->types.back();
+    if (const auto found = successors_.find(&type); found != successors_.end())
+        return found->second->definition();
+    std::shared_ptr<const Definition> current;
+    if (const Lock lock(types_mutex); type.current.load()) current = type.definition;
+    if (!current || current == level.shared_definition()) return level.definition();
+    return *later_ancestors_.emplace_back(std::move(current));
+}
+
+// A class that has objects must keep its ancestors, so its new lineage is that of their successors.
+Lineage AffectedClasses::next_lineage(const Class& old) const {
+    Lineage next;
+    for (const Layout* level = &old.layout(); level; level = level->parent)
+        next.push_back(&next_definition(*level));
+    return next;
+}
+
+TypePlan AffectedClasses::early_plan(const Class& old) const {
+    if (!old.peek()) return {{&old.definition()}, {&successors_.at(&old.type)->definition()}};
+    return {lineage_of(old.layout()), next_lineage(old)};
+}
+
+Layout& AffectedClasses::build_successor(const Class& old) {
+    Class& successor = *successors_.at(&old.type);
+    const Entry entry(push_frame(&successor, nullptr));
+    return build(successor);
+}
+
+// What a plugin has added to its own type was old code, and goes with it.
+void AffectedClasses::add_missing_interfaces(const Class& old) {
+    for (const Addition& each : additions_to(old.layout())) {
+        if (!each.is_by_host && replacements_.has(old.owner().plugin())) continue;
+        Class& successor = *successors_.at(&old.type);
+        const tn_quark interface = each.definition->implementations.front().interface;
+        if (build_successor(old).members.table(interface)) continue;
+        const SharedPtr<Owner> author =
+            each.is_by_host ? runtime_.get<Host>().owner() : SharedPtr(&successor.owner());
+        const Entry entry(push_frame(&successor, nullptr));
+        explain(
+            [&] {
+                return fmt::format("cannot add {} to the new {}", text_of(interface), old.name);
+            },
+            [&] { add_interface(successor, each.definition, *author); });
+        additions_.emplace_back(&successor, interface);
+    }
+}
+
+// Descendants come first. An interface that is added to an ancestor also goes to the descendants
+// that lack it, and they could then not be given their own.
+void AffectedClasses::carry_additions() {
+    std::vector<const Class*> built;
+    for (const Class* each : old_)
+        if (each->peek() && successors_.contains(&each->type)) built.push_back(each);
+    std::ranges::sort(built, std::greater<>(),
+                      [](const Class* each) { return each->layout().level(); });
+    for (const Class* each : built) add_missing_interfaces(*each);
+}
+
+void AffectedClasses::note_additions() const noexcept {
+    guard(nullptr, [&] {
+        for (const auto& [successor, interface] : additions_) {
+            std::list<tn_quark> added = {interface};
+            Registry::note_added(successor->type, successor->definition(), added);
+        }
+    });
+}
+
+bool AffectedClasses::has_objects_that_stay(const Generation& old) const noexcept {
+    return std::ranges::any_of(old_, [&](const Class* each) {
+        if (is_moving(each) || !has_objects(*each)) return false;
+        const Layout* level = &each->layout();
+        while (level && &level->owner() != &old) level = level->parent;
+        return level != nullptr;
+    });
+}
+
+std::vector<linker::Extent> AffectedClasses::departing_code() const {
+    std::vector<linker::Extent> extents;
+    for (const Replacements::Member& each : replacements_)
+        if (!has_objects_that_stay(*each.old)) extents.push_back(each.old->extent());
+    return extents;
+}
+
+void AffectedClasses::publish_heirs() noexcept {
+    for (Class* successor : heirs_successors_) {
+        const Arena* const current = successor->type.current.load();
+        if (!current || (successor->peek() && Class::of(current).peek() == successor->peek()))
+            continue;
+        successor->owner().prefer(*successor);
+        published_.push_back(successor);
+    }
+    runtime_.get<Registry>().publish(published_);
+}
+
+} // namespace tenon::core

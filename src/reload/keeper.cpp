@@ -1,0 +1,346 @@
+#include "reload/keeper.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "dispatch/held_queues.hpp"
+#include "dispatch/object_queue.hpp"
+#include "dispatch/pool/thread_pool.hpp"
+#include "dispatch/queue_scope.hpp"
+#include "function/managed_thread.hpp"
+#include "function/pending_work.hpp"
+#include "object/start_stop.hpp"
+
+namespace tenon::core {
+namespace {
+
+using namespace std::chrono_literals;
+using Action = Doorkeeper::Verdict::Action;
+
+// A hook that has run this long is assumed to be waiting for a thread that might be its own.
+constexpr Clock::duration grace = 20ms;
+
+// Once a hook has run this long, a waiting thread asks the system whether the hook is joining it.
+constexpr Clock::duration first_look = 500us;
+
+// Objects whose stop hooks call each other in a cycle would otherwise be stopped and started for
+// ever.
+constexpr int most_restarts = 3;
+
+bool contains(const auto& sorted, const tn_gate* gate) noexcept {
+    return std::binary_search(sorted.begin(), sorted.end(), gate, std::less<const tn_gate*>());
+}
+
+// Returns the object whose code the calling thread's frame would run, or null. The home of a weak
+// function may have gone, so only compare the address of a function's home.
+const tn_object* target_of(const tn_frame* frame) noexcept {
+    if (!frame || !frame->object) return nullptr;
+    switch (Arena::of(frame->gate).kind) {
+    case Arena::Kind::Instances: return frame->object;
+    case Arena::Kind::Functions: return Function::of(*frame->object).home.object;
+    default: return nullptr;
+    }
+}
+
+// Returns true if the call comes, however indirectly, from the code of the object that it goes to.
+bool is_call_back(const tn_frame* frame) noexcept {
+    for (const tn_frame* outer = this_thread->frames; outer != frame; ++outer)
+        if (outer->object == frame->object) return true;
+    return HomeScope::is_building_for(frame->object);
+}
+
+// Only the closing thread may start an object of the main queue, so other threads wait for that.
+void wait_until_started(const Object& object, Clock::duration patience) {
+    for (const Clock::time_point deadline = Clock::now() + patience / 2;
+         is_paused_for_others(object); std::this_thread::sleep_for(first_look))
+        if (Clock::now() > deadline)
+            fail(TN_TIMED_OUT,
+                 "a reload has stopped the {}, and only the main queue's thread can start it",
+                 Arena::of(object).name);
+}
+
+} // namespace
+
+Keeper::Keeper(const Replacements& replacements, const AffectedClasses& classes,
+               Clock::duration patience)
+    : gates_(classes.gates()), patience_(patience) {
+    for (const Class* each : classes.moving()) {
+        moving_.push_back(each);
+        if (each->peek() ? each->layout().hooks.start_or_stop : each->definition().stop != nullptr)
+            with_stop_hooks_.push_back(each);
+    }
+    for (const Replacements::Member& each : replacements) {
+        plugins_ += (plugins_.empty() ? "" : " and ") + each.plugin.name;
+        for (const Generation* code : {each.old.get(), each.next.get()}) {
+            code_.push_back(code->extent());
+            threads_gates_.push_back(&code->threads());
+        }
+    }
+    for (const tn_plugin* each : classes.heirs_plugins())
+        if (const SharedPtr<Generation> code = each->current()) code_.push_back(code->extent());
+}
+
+void Keeper::note_closing_thread() {
+    const Thread& thread = attach_thread();
+    const int number = scheduler::thread_id_in_proc();
+    const Lock lock(closings_mutex);
+    closing_thread_ = &thread;
+    closing_thread_in_proc_ = number;
+}
+
+void Keeper::enter_phase(Phase next) noexcept {
+    const Lock lock(closings_mutex);
+    if (phase_.exchange(next) != next && (next == Phase::Draining || next == Phase::Finishing))
+        ClosedGates::wake(nullptr);
+}
+
+void Keeper::begin_hook(const char* hook, const std::string& type,
+                        const tn_object* object) noexcept {
+    forks::extend_delay(Clock::now() + patience_);
+    const Lock lock(closings_mutex);
+    note_progress();
+    hook_ = hook;
+    hook_type_ = &type;
+    hook_object_ = object;
+    if (object && phase_ == Phase::Stopping) ClosedGates::wake(object);
+}
+
+bool Keeper::end_hook() noexcept {
+    const Lock lock(closings_mutex);
+    hook_ = nullptr;
+    hook_object_ = nullptr;
+    return std::exchange(has_admitted_, false);
+}
+
+bool Keeper::is_closed_gate(const tn_gate* gate) const noexcept { return contains(gates_, gate); }
+
+bool Keeper::has_stop_hook(const Arena* arena) const noexcept {
+    return arena->kind == Arena::Kind::Instances ? contains(with_stop_hooks_, arena)
+                                                 : !with_stop_hooks_.empty();
+}
+
+// Tenon's own threads run inside a gate of their plugin. Any other thread belongs to the plugin if
+// its outermost functions are the plugin's code.
+bool Keeper::is_plugins_thread(const Thread& thread) const noexcept {
+    return std::ranges::count(threads_gates_, copy_of(thread.frames).gate) > 0 ||
+           std::ranges::any_of(thread.origin, [&](std::uintptr_t address) {
+               return std::ranges::any_of(code_, [&](auto code) { return code.contains(address); });
+           });
+}
+
+// An object's thread may run one of its methods until the stop hook ends that. It is no more in the
+// way than if it had called the method directly.
+bool Keeper::is_in_the_way(const Thread& thread, tn_frame call,
+                           const tn_frame* address) const noexcept {
+    if (!is_closed_gate(call.gate)) return false;
+    if (phase_ > Phase::Emptying && !call.object && Arena::of(call.gate).kind == Arena::Kind::Tasks)
+        return false;
+    if (!excuses_own_threads_) return true;
+    if (call.object && call.object == thread.home && contains(with_stop_hooks_, call.gate))
+        return false;
+    return std::ranges::none_of(std::span(excuses_).first(excuse_count_), [&](const Excuse& each) {
+        return each.frame == address && each.object == call.object && each.thread == thread.id;
+    });
+}
+
+void Keeper::excuse(const Thread& thread, int id, const tn_frame* address) noexcept {
+    const tn_frame call = copy_of(address);
+    const std::size_t count = excuse_count_;
+    if (count == excuses_.size() || thread.home || !contains(with_stop_hooks_, call.gate)) return;
+    // The record may pass to a new thread, which writes its origin under this lock.
+    const Lock lock(threads_mutex);
+    if (!is_plugins_thread(thread)) return;
+    excuses_[count] = {id, address, call.object};
+    excuse_count_ = count + 1;
+}
+
+bool Keeper::is_already_inside(const tn_frame* frame) const noexcept {
+    if (!this_thread) return false;
+    const tn_frame* const end = frame ? frame : tn_this_thread.top;
+    for (const tn_frame* outer = this_thread->frames; outer != end; ++outer)
+        if (is_closed(*outer->gate) && is_in_the_way(*this_thread, *outer, outer)) return true;
+    return false;
+}
+
+// Returns true if the running hook, which has the given age, seems to be waiting for this thread.
+// Only a join is certain. A thread that merely belongs to the plugin may serve another object, so
+// it enters the hook's own object only as a last resort.
+bool Keeper::may_be_awaited(Arrival arrival, const tn_object* own,
+                            Clock::duration age) const noexcept {
+    const tn_frame* const frame = arrival.frame;
+    if (arrival.kind == Arrival::Kind::Event || !hook_) return false;
+    // An object that is created now would have the new layout, and could not be moved back.
+    if (frame && phase_ > Phase::Finishing && noted_code(frame) == &for_creation) return false;
+    const tn_object* const target = target_of(frame);
+    if (target && phase_ == Phase::Moving) return false;
+    if (age < first_look) return false;
+    if (scheduler::is_within_thread(joined_thread(), scheduler::thread_handle())) return true;
+    if (own)
+        return is_hook_inside(own) &&
+               (age >= grace || scheduler::is_asleep(closing_thread_in_proc_));
+    if (age < grace) return false;
+    if (target && target == hook_object_)
+        return target != frame->object || (age >= patience_ / 2 && is_plugins_thread(*this_thread));
+    if (arrival.kind == Arrival::Kind::NewThread) return true;
+    if (frame && Arena::of(frame->gate).kind == Arena::Kind::Tasks) return true;
+    return this_thread && is_plugins_thread(*this_thread);
+}
+
+std::uintptr_t Keeper::joined_thread() const noexcept {
+    const std::uintptr_t managed = thread_joined_by_reload;
+    return managed != 0 ? managed : scheduler::address_awaited_by(closing_thread_in_proc_);
+}
+
+// Returns true if the running hook is the object's own, or is in a call of one of its methods.
+bool Keeper::is_hook_inside(const tn_object* object) const noexcept {
+    if (object == hook_object_) return true;
+    const Lock lock(threads_mutex);
+    // A hook that builds a new state also has a frame on its object, but calls nothing in it.
+    return closing_thread_->stack && phase_ != Phase::Moving
+               ? find_call(*closing_thread_, *closing_thread_->stack,
+                           [&](const Thread&, tn_frame call, const tn_frame*) {
+                               return call.object == object;
+                           }) != nullptr
+               : std::ranges::count(restarted_, object) > 0;
+}
+
+// A handler that a stop hook has dropped while it ran counts as pending work, until its thread has
+// released the handler and the handler's object. And a thread that a hook joins ends by destroying
+// its own function.
+bool Keeper::is_awaited_release(Arrival arrival) const noexcept {
+    const tn_frame* const frame = arrival.frame;
+    if (arrival.kind != Arrival::Kind::CleanUp || !frame || !frame->object) return false;
+    if (hook_ && Arena::of(frame->gate).kind == Arena::Kind::Functions &&
+        is_plugins_thread(*this_thread))
+        return true;
+    return phase_ == Phase::Finishing ||
+           (phase_ == Phase::Stopping && hook_object_ && target_of(frame) == hook_object_);
+}
+
+Clock::duration Keeper::age_of_hook(Clock::time_point now) noexcept {
+    const std::uint64_t step = steps_.load(std::memory_order_relaxed);
+    if (!hook_ || std::exchange(seen_step_, step) != step) seen_at_ = now;
+    return now - seen_at_;
+}
+
+Doorkeeper::Verdict Keeper::admit(const tn_frame* frame, const tn_object* own) noexcept {
+    has_admitted_ |= !is_closing_thread();
+    const bool is_for_object = frame && frame->object && contains(moving_, frame->gate);
+    return {phase_ > Phase::Emptying && is_for_object && frame->object != own &&
+                    !is_call_back(frame)
+                ? Action::Prepare
+                : Action::Pass};
+}
+
+Doorkeeper::Verdict Keeper::judge(Arrival arrival) noexcept {
+    const tn_frame* const frame = arrival.frame;
+    const tn_object* own = object_worked_for();
+    if (own && !contains(moving_, own->gate)) own = nullptr;
+    const bool is_event = arrival.kind == Arrival::Kind::Event;
+    // Releasing an object does not need it to be started.
+    if (!is_event && (is_closing_thread() || is_already_inside(frame)))
+        return admit(frame, frame && arrival.kind == Arrival::Kind::CleanUp ? frame->object : own);
+
+    const Phase phase = phase_;
+    if (frame && !is_event && phase == Phase::Draining &&
+        (thread_pool::is_worker() || QueueScope::innermost()))
+        return admit(frame, own);
+    if (phase == Phase::Finishing && frame && !is_event && WorkScope::is_stray() &&
+        is_this_thread_inside([](const tn_gate* gate) {
+            return is_closed(*gate) && Arena::of(gate).kind == Arena::Kind::Tasks;
+        }))
+        return admit(frame, nullptr);
+    if (is_awaited_release(arrival)) return admit(frame, frame->object);
+    if (own && !is_event &&
+        ((phase == Phase::Stopping && own == hook_object_) || phase == Phase::Finishing))
+        return admit(frame, own);
+
+    // The hook may have begun up to an eighth of the patience before this thread saw it.
+    const Clock::time_point now = Clock::now();
+    const Clock::duration age = age_of_hook(now);
+    if (may_be_awaited(arrival, own, age)) return admit(frame, own ? own : hook_object_);
+    if (age >= patience_ - patience_ / 8) {
+        if (arrival.kind == Arrival::Kind::Call) return {Action::Fail};
+        forced_in_ = hook_;
+        forced_type_ = hook_type_;
+        return admit(frame, own);
+    }
+    return {Action::Wait, now + std::min({patience_ / 16, grace / 2, first_look + age / 2}), own};
+}
+
+void Keeper::prepare(const tn_frame& frame) {
+    Object& object = Object::from(frame.object);
+    if (is_carrying_ && is_closing_thread())
+        on_call_(object);
+    else if (is_carrying_ && phase_ == Phase::Moving)
+        fail(TN_WRONG_STATE,
+             "a reload is carrying the data of the {} over; call it from the start hook instead",
+             Arena::of(object).name);
+    if (is_paused_for_others(object)) restart(object);
+}
+
+void Keeper::restart(Object& object) {
+    const OwnedValue held = object_queue(*SideTable::find(object));
+    Queue* const queue = try_from<Queue>(held.handle());
+    if (!is_closing_thread() && queue &&
+        queue->any_in_chain([](const Queue& each) { return each.is_main(); }))
+        return wait_until_started(object, patience_);
+    if (phase_ != Phase::Starting) {
+        const tn_object* const worked_for = object_worked_for();
+        const Lock lock(closings_mutex);
+        Restarts& restarts = restarts_[&object];
+        restarts.cause = worked_for ? worked_for : hook_object_;
+        if (++restarts.count > most_restarts && is_restarted_in_a_cycle(&object))
+            fail(
+                TN_WRONG_STATE,
+                "a reload has stopped the {}, and other objects' hooks keep calling it; stop hooks "
+                "must not call each other's objects in a cycle",
+                Arena::of(object).name);
+        restarted_.push_back(&object);
+        has_restarted_ = true;
+    }
+    HeldQueues::run_as_item_of(
+        queue, [&] { resume_object(object, Clock::now() + patience_, IfStartFails::StayPaused); });
+}
+
+bool Keeper::is_restarted_in_a_cycle(const tn_object* object) const noexcept {
+    const tn_object* at = object;
+    for (std::size_t steps = 0; steps < restarts_.size(); ++steps) {
+        const auto found = restarts_.find(at);
+        if (found == restarts_.end()) return false;
+        at = found->second.cause;
+        if (at == object) return true;
+    }
+    return false;
+}
+
+std::vector<Object*> Keeper::take_restarted() noexcept {
+    const Lock lock(closings_mutex);
+    has_restarted_ = false;
+    return std::exchange(restarted_, {});
+}
+
+std::string Keeper::explain_failure() const {
+    return fmt::format("the reload of {} has been in the {} of {} for {}, and may be waiting for "
+                       "this thread or for a lock that it holds",
+                       plugins_, hook_, *hook_type_, describe_time(patience_));
+}
+
+bool Keeper::is_hook_stuck() noexcept {
+    const Lock lock(closings_mutex);
+    if (age_of_hook(Clock::now()) < patience_ - patience_ / 8) return false;
+    forced_in_ = hook_;
+    forced_type_ = hook_type_;
+    return true;
+}
+
+void Keeper::check_nothing_was_forced() const {
+    const Lock lock(closings_mutex);
+    if (forced_in_)
+        fail(TN_TIMED_OUT,
+             "the {} of {} ran for {}, and other work could wait no longer; a hook must not wait "
+             "for its object's queue, or for an event",
+             forced_in_, *forced_type_, describe_time(patience_));
+}
+
+} // namespace tenon::core

@@ -1,0 +1,16 @@
+// Running part of a reload as a task of a queue, while the thread that asked for it waits.
+#pragma once
+
+#include <functional>
+
+#include "dispatch/queue.hpp"
+
+namespace tenon::core {
+
+// Submits `work`, waits for it, and returns its result or throws its exception. Until the task has
+// begun, `meanwhile` is called every millisecond; if that throws, the task is withdrawn. The two
+// never overlap. The task takes turns as the calling thread.
+bool run_as_task(Queue& queue, const std::function<bool()>& work,
+                 const std::function<void()>& meanwhile);
+
+} // namespace tenon::core

@@ -1,0 +1,225 @@
+#include "reload/pause.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "dispatch/object_queue.hpp"
+#include "function/error_handler.hpp"
+#include "object/start_stop.hpp"
+#include "reload/refusals.hpp"
+
+namespace tenon::core {
+namespace {
+
+using Phase = Keeper::Phase;
+
+constexpr std::chrono::milliseconds watchdog_interval(2);
+
+Object& object_of(const OwnedValue& reference) noexcept {
+    return *static_cast<Object*>(reference.handle());
+}
+
+} // namespace
+
+void Pause::Watchdog::expire() noexcept {
+    const bool is_stuck = waiting.keeper().is_hook_stuck();
+    waiting.queues().release_waiters(waiting.keeper().joined_thread(), is_stuck);
+    if (is_stuck) waiting.queues().resume();
+    schedule(Clock::now() + watchdog_interval);
+}
+
+Pause::HookScope::HookScope(Pause& pause, const char* hook, const std::string& type,
+                            const Object* object) noexcept
+    : pause_(pause) {
+    pause.keeper_.begin_hook(hook, type, object);
+}
+
+Pause::HookScope::~HookScope() { pause_.has_admitted_ |= pause_.keeper_.end_hook(); }
+
+Pause::Pause(const AffectedClasses& classes, Waiting& waiting)
+    : classes_(classes), waiting_(waiting), keeper_(waiting.keeper()) {
+    if (!waiting.queues().holds_any()) return;
+    watchdog_.emplace(waiting);
+    const ManagerLock manager_lock;
+    watchdog_->schedule(Clock::now() + watchdog_interval);
+}
+
+Pause::~Pause() { // NOLINT(*-exception-escape): the watchdog has started the manager.
+    if (!watchdog_) return;
+    const ManagerLock manager_lock;
+    watchdog_->unschedule();
+}
+
+template <class Code> void Pause::run_on(Object& object, const char* hook, Code code) {
+    const OwnedValue queue = object_queue(*SideTable::find(object));
+    const Entry entry(push_frame_regardless(object.gate, &object));
+    const HookScope scope(*this, hook, Class::of(object).type.name, &object);
+    HeldQueues::run_as_item_of(try_from<Queue>(queue.handle()), [&] { code(entry); });
+}
+
+// Returns true if it has found an object that was not in the list.
+bool Pause::find_objects() {
+    const auto number = [](const OwnedValue& each) { return creation_number(object_of(each)); };
+    std::vector<OwnedValue> found;
+    for (const Class* each : classes_.moving()) {
+        if (!each->peek() || !each->layout().hooks.start_or_stop) continue;
+        for (Object* object : each->pool.live_objects())
+            if (!std::ranges::binary_search(objects_, creation_number(*object), {}, number))
+                found.push_back(OwnedValue::share(TN_KIND_OBJECT, object));
+    }
+    objects_.reserve(objects_.size() + found.size());
+    std::ranges::move(found, std::back_inserter(objects_));
+    if (!found.empty()) std::ranges::sort(objects_, {}, number);
+    return !found.empty();
+}
+
+bool Pause::wait_for_admitted_calls() noexcept {
+    has_admitted_ |= keeper_.end_hook();
+    return !std::exchange(has_admitted_, false) ||
+           poll_until(Clock::now() + waiting_.patience(), [this] { return waiting_.is_vacant(); });
+}
+
+void Pause::time_out() {
+    fail(TN_TIMED_OUT, "after the stop hooks, {}", waiting_.describe_obstacles());
+}
+
+void Pause::stop(Object& object) {
+    wait_until_vacant();
+    pause_object(object);
+    run_on(object, "stop hook", [&](const Entry&) { run_due_hooks(object); });
+}
+
+// A stop hook may drop an object that its start hook had created. Starting that object again would
+// clash with the one that the new start hook creates.
+void Pause::destroy_dropped_objects() {
+    for (bool has_destroyed = true; std::exchange(has_destroyed, false);) {
+        for (OwnedValue& each : objects_) {
+            if (!each.handle() || object_of(each).references.load() != 1 || keeper_.has_restarted())
+                continue;
+            run_hook("destructor", Class::of(object_of(each)).type.name, [&] { each = {}; });
+            has_destroyed = true;
+        }
+    }
+    std::erase_if(objects_, [](const OwnedValue& each) { return !each.handle(); });
+}
+
+// Work on a queue that this thread holds can run only here.
+bool Pause::finish_own_work() noexcept {
+    bool is_done = true;
+    if (waiting_.pending_work() > 0) {
+        static const std::string objects = "its objects";
+        keeper_.enter_phase(Phase::Finishing);
+        is_done = poll_until(Clock::now() + waiting_.patience(), [this] {
+            run_hook("queued work", objects, [this] { waiting_.queues().run_own_work(); });
+            return waiting_.pending_work() == 0;
+        });
+        keeper_.enter_phase(Phase::Stopping);
+    }
+    return wait_for_admitted_calls() && is_done;
+}
+
+void Pause::stop_objects() {
+    Clock::time_point deadline = never;
+    find_objects();
+    for (;;) {
+        keeper_.take_restarted();
+        keeper_.enter_phase(Phase::Stopping);
+        for (const OwnedValue& each : objects_ | std::views::reverse) stop(object_of(each));
+        if (!finish_own_work()) time_out();
+        keeper_.check_nothing_was_forced();
+        if (!keeper_.has_restarted() && has_settled()) break;
+        deadline = std::min(deadline, Clock::now() + waiting_.patience());
+        if (Clock::now() > deadline)
+            fail(TN_TIMED_OUT, "the stop hooks, or threads that they wait for, keep calling or "
+                               "creating the plugin's objects");
+    }
+    keeper_.enter_phase(Phase::Moving);
+}
+
+// Call this once every listed object is stopped. Returns false if another round is needed.
+bool Pause::has_settled() {
+    if (objects_.empty()) return !find_objects();
+    // An object's own thread may still be inside it, and then the reload is refused at once.
+    for (const OwnedValue& each : objects_) check_no_closures(object_of(each));
+    destroy_dropped_objects();
+    keeper_.excuse_nobody();
+    has_admitted_ = true;
+    wait_until_vacant();
+    keeper_.excuse_own_threads();
+    return !find_objects() && !keeper_.has_restarted() && waiting_.pending_work() == 0;
+}
+
+// The new states may have work and functions of their own by now, which must wait for the outcome.
+void Pause::stop_restarted_objects() {
+    keeper_.check_nothing_was_forced();
+    while (keeper_.has_restarted()) {
+        std::vector<Object*> restarted = keeper_.take_restarted();
+        std::ranges::sort(restarted, std::greater<>(),
+                          [](const Object* each) { return creation_number(*each); });
+        keeper_.enter_phase(Phase::Stopping);
+        for (Object* each : restarted) stop(*each);
+        keeper_.enter_phase(Phase::Moving);
+        wait_until_vacant();
+    }
+}
+
+void Pause::wait_until_vacant() {
+    if (!wait_for_admitted_calls()) time_out();
+}
+
+// An object whose old code had no hooks is not in the list yet.
+void Pause::expect_new_hooks() {
+    for (const Class* each : classes_.moving())
+        if (each->peek() && each->layout().hooks.start_or_stop)
+            for (Object* object : each->pool.live_objects()) expect_hooks(*object);
+    find_objects();
+    for (const OwnedValue& each : objects_) pause_object(object_of(each));
+}
+
+void Pause::resume(Object& object) const {
+    resume_object(object, Clock::now() + waiting_.patience(), IfStartFails::EndPause);
+}
+
+void Pause::start_objects() {
+    keeper_.excuse_own_threads();
+    keeper_.enter_phase(Phase::Starting);
+    for (const OwnedValue& each : objects_)
+        run_on(object_of(each), "start hook", [&](const Entry&) { resume(object_of(each)); });
+    keeper_.check_nothing_was_forced();
+}
+
+// If a thread will not leave a new state, nothing better is left than to go on without it.
+void Pause::stop_new_states() noexcept { // NOLINT(*-exception-escape): these hooks do not throw.
+    for (int round = 0; round < 8; ++round) {
+        keeper_.take_restarted();
+        keeper_.enter_phase(Phase::Stopping);
+        for (const OwnedValue& each : objects_ | std::views::reverse) {
+            wait_for_admitted_calls();
+            Object& object = object_of(each);
+            pause_object(object);
+            run_on(object, "stop hook", [&](const Entry& entry) {
+                stop_state(entry, layout_of(entry), object.state, take_started_levels(object));
+            });
+        }
+        finish_own_work();
+        keeper_.excuse_nobody();
+        has_admitted_ = true;
+        wait_for_admitted_calls();
+        if (!keeper_.has_restarted()) break;
+        keeper_.excuse_own_threads();
+    }
+    keeper_.enter_phase(Phase::Moving);
+}
+
+void Pause::restart_old_states() noexcept { // NOLINT(*-exception-escape): errors are reported.
+    keeper_.excuse_own_threads();
+    keeper_.enter_phase(Phase::Starting);
+    for (const OwnedValue& each : objects_)
+        run_on(object_of(each), "start hook", [&](const Entry&) {
+            run_unattended(
+                Class::of(object_of(each)).runtime, [] { return "after a reload"; },
+                [&] { resume(object_of(each)); });
+        });
+}
+
+} // namespace tenon::core

@@ -1,0 +1,188 @@
+#include "reload/replacements.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "function/error_handler.hpp"
+#include "function/managed_thread.hpp"
+#include "object/kept.hpp"
+#include "plugin/loader.hpp"
+#include "reload/refusals.hpp"
+
+namespace tenon::core {
+namespace {
+
+// A hook may wait for the threads that belong to no object, so they are asked to stop first. They
+// get a moment to end, because the shutdown hook cannot run while they do.
+void run_stop_hook(Generation& generation) noexcept {
+    if (generation.has_hook(TN_HOOK_STOP) || generation.has_hook(TN_HOOK_SHUTDOWN))
+        ask_threads_to_stop(generation, Owner::StopRequest::ThreadsWithoutHome);
+    generation.stop();
+    if (generation.has_hook(TN_HOOK_SHUTDOWN))
+        wait_for_asked_threads(generation, Clock::now() + std::chrono::milliseconds(100));
+}
+
+// Returns true if a function, a task, a thread or a box may yet run the generation's code.
+bool has_loose_ends(const Generation& generation) noexcept {
+    return generation.functions().pool.size() + generation.tasks().pool.size() +
+               generation.boxes().pool.size() >
+           0;
+}
+
+bool has_objects(const Generation& generation) noexcept {
+    const Lock lock(owners_mutex);
+    return std::ranges::any_of(generation.arenas(), [](const auto& each) {
+        return each.second->kind == Arena::Kind::Instances && each.second->pool.size() > 0;
+    });
+}
+
+} // namespace
+
+// Every reload takes its turns in the order of the plugins' names, so that two do not deadlock.
+Replacements::Replacements(std::span<const tn_replacement> wanted, Clock::time_point deadline) {
+    std::vector<tn_replacement> sorted(wanted.begin(), wanted.end());
+    std::ranges::sort(sorted, {}, [](const tn_replacement& each) -> const std::string& {
+        return each.plugin->name;
+    });
+    for (const auto& [plugin, path] : sorted) {
+        if (!plugins_.empty() && plugins_.back() == plugin)
+            fail(TN_INVALID_ARGUMENT, "{} is listed twice", plugin->name);
+        plugins_.push_back(plugin);
+    }
+    for (const auto& [plugin, path] : sorted) {
+        const SharedPtr<Generation>& old = members_.emplace_back(*plugin, path, deadline).old;
+        const std::string_view it = sorted.size() > 1 ? std::string_view(plugin->name) : "it";
+        if (!old) fail(TN_WRONG_STATE, "{} is not loaded", it);
+        if (old->image().origin.linked) fail(TN_WRONG_STATE, "{} is linked into the program", it);
+        if (old->is_running_on_this_thread())
+            fail(TN_WRONG_STATE,
+                 "this thread is inside the plugin{}, and would return to the old code",
+                 sorted.size() > 1 ? ' ' + plugin->name : "");
+    }
+}
+
+bool Replacements::has(std::string_view plugin) const noexcept {
+    return std::ranges::count(plugins_, plugin, &tn_plugin::name) > 0;
+}
+
+template <class Step> void Replacements::for_file_of(Member& member, Step step) {
+    explain([&] { return member.path ? member.path : member.old->image().origin.path; }, step);
+}
+
+void Replacements::open() {
+    for (Member& each : members_)
+        for_file_of(each, [&] {
+            const Image& old = each.old->image();
+            const Image& image = each.image.emplace(
+                Image::read(each.path ? each.path : old.origin.path, old.mapping));
+            if (image.manifest.name != each.plugin.name)
+                fail(TN_MISMATCH, "it is another plugin, {}", image.manifest.name);
+            each.plugin.expect_version(image.manifest.version, plugins_);
+            check_manifest(each.plugin, image.manifest, plugins_);
+            each.origin = image.origin;
+        });
+    sort_by_needs();
+    for (Member& each : members_)
+        for_file_of(each, [&] {
+            Dependencies needed = load_dependencies(each.plugin, each.image->manifest, plugins_);
+            each.next = each.plugin.generations.open(each.plugin.runtime, *std::move(each.image),
+                                                     std::move(needed));
+        });
+}
+
+void Replacements::sort_by_needs() {
+    for (auto unsorted = members_.begin(); unsorted != members_.end();) {
+        const auto waits = [&](const Member& member) {
+            return std::ranges::any_of(member.image->manifest.needs, [&](const Need& need) {
+                return std::any_of(unsorted, members_.end(), [&](const Member& other) {
+                    return &other != &member && other.plugin.name == need.plugin;
+                });
+            });
+        };
+        const auto free = std::find_if_not(unsorted, members_.end(), waits);
+        if (free == members_.end())
+            fail(TN_CYCLIC_DEPENDENCY, "the new versions need each other in a cycle");
+        if (free == unsorted)
+            ++unsorted;
+        else
+            members_.splice(unsorted, members_, free);
+    }
+}
+
+bool Replacements::must_alternate_hooks() const noexcept {
+    return std::ranges::any_of(members_, [](const Member& each) {
+        return each.old->has_hook(TN_HOOK_INIT) || each.next->has_hook(TN_HOOK_INIT);
+    });
+}
+
+void Replacements::stop_old() noexcept {
+    for (Member& each : members_ | std::views::reverse) {
+        each.is_old_torn_down = true;
+        run_stop_hook(*each.old);
+    }
+}
+
+void Replacements::shut_down_old(const GenerationFilter& keeps_objects) noexcept {
+    for (Member& each : members_ | std::views::reverse)
+        if (each.is_old_torn_down && !keeps_objects(*each.old) && !has_loose_ends(*each.old))
+            each.plugin.generations.shut_down_early(*each.old);
+}
+
+void Replacements::set_up_new() {
+    for (Member& each : members_) {
+        for_file_of(each, [&] { each.plugin.generations.set_up(*each.next); });
+        each.is_next_set_up = true;
+    }
+}
+
+// If the new code's objects live on, its shutdown hook waits, as does that of any older generation.
+void Replacements::restore_old(const GenerationFilter& keeps_objects) noexcept {
+    for (Member& each : members_ | std::views::reverse) {
+        if (!each.is_next_set_up || !each.is_old_torn_down) continue;
+        run_stop_hook(*each.next);
+        each.plugin.runtime.get<KeptObjects>().release_for(each.plugin.name, each.next.get());
+        if (!has_objects(*each.next) && !has_loose_ends(*each.next))
+            each.plugin.generations.shut_down_early(*each.next);
+    }
+    shut_down_old(keeps_objects); // The reload may have failed between its two hooks.
+    for (Member& each : members_) {
+        if (!std::exchange(each.is_old_torn_down, false)) continue;
+        each.old->stop_request = Owner::StopRequest::None;
+        run_unattended(
+            &each.plugin.runtime, [&] { return "after a reload of " + each.plugin.name; },
+            [&] { each.plugin.generations.set_up(*each.old); });
+    }
+}
+
+void Replacements::retire_old() noexcept {
+    for (Member& each : members_ | std::views::reverse)
+        each.plugin.make_current(each.next, std::move(each.origin));
+}
+
+void Replacements::reject_new() noexcept {
+    for (const Member& each : members_ | std::views::reverse)
+        if (each.next) Generations::retire(*each.next, Generations::Reason::Rejected);
+}
+
+std::string Replacements::describe_versions() const {
+    std::string text;
+    for (const Member& each : members_)
+        text +=
+            fmt::format("{}{} from {} to {}", text.empty() ? "" : " and ", each.plugin.name,
+                        each.old->image().manifest.version, each.next->image().manifest.version);
+    return text;
+}
+
+std::string Replacements::describe_files() const {
+    std::string old;
+    std::string next;
+    for (const Member& each : members_) {
+        const char* const separator = old.empty() ? "" : " and ";
+        old += separator + each.old->image().origin.path;
+        next += separator + (each.path ? each.path : each.old->image().origin.path);
+    }
+    if (old == next) return "the old code and the new are two builds of " + old;
+    return fmt::format("the old code is from {}, and the new code from {}", old, next);
+}
+
+} // namespace tenon::core

@@ -1,0 +1,312 @@
+#include "reload/waiting.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "dispatch/dispatcher.hpp"
+#include "dispatch/object_queue.hpp"
+#include "dispatch/pool/thread_pool.hpp"
+#include "dispatch/queue_scope.hpp"
+#include "reload/landing.hpp"
+#include "reload/obstacles.hpp"
+
+namespace tenon::core {
+namespace {
+
+using namespace std::chrono_literals;
+using Phase = Keeper::Phase;
+
+bool has_hooks(const Layout& layout) noexcept {
+    return layout.hooks.start_or_stop || layout.hooks.save || layout.hooks.restore;
+}
+
+} // namespace
+
+bool poll_until(Clock::time_point until, const std::function<bool()>& done) {
+    for (const Clock::time_point start = Clock::now(); !done();) {
+        const Clock::time_point now = Clock::now();
+        if (now >= until) return false;
+        if (now - start > 20us)
+            std::this_thread::sleep_for(std::min<Clock::duration>((now - start) / 8, 1ms));
+    }
+    return true;
+}
+
+// The thread that has asked for the reload is not in its way, even if another thread carries it
+// out.
+Waiting::Waiting(tn_runtime& runtime, const Replacements& replacements,
+                 const AffectedClasses& classes, const Options& options, Clock::time_point deadline,
+                 tn_report& report)
+    : runtime_(runtime), classes_(classes), options_(options), report_(report), deadline_(deadline),
+      patience_(options.timeout.count() > 0 ? options.timeout : Clock::duration(5s)),
+      held_plugins_(replacements.plugins()),
+      keeper_(std::make_shared<Keeper>(replacements, classes, patience_)),
+      is_in_the_way_([this](const Thread& thread, tn_frame call, const tn_frame* address) {
+          return &thread != caller_ && keeper_->is_in_the_way(thread, call, address);
+      }),
+      queues_(runtime,
+              [&classes](const Object& home) {
+                  return classes.is_moving(home.gate) ||
+                         (Arena::of(home).kind == Arena::Kind::Tasks &&
+                          classes.has_gate(home.gate));
+              }),
+      watch_([this] { return may_hold_this_thread(); }, report.disturbance) {
+    std::ranges::copy(classes.heirs_plugins(), std::back_inserter(held_plugins_));
+    for (tn_plugin* each : held_plugins_) each->holds.set_waiting(true);
+}
+
+Waiting::~Waiting() {
+    for (tn_plugin* each : held_plugins_) each->holds.set_waiting(false);
+}
+
+void Waiting::run(const std::function<void()>& behind_gates,
+                  const std::function<void()>& afterwards) {
+    const forks::Allowed only_waiting;
+    const auto attempt_here = [&] { return seems_ready() && attempt(behind_gates, afterwards); };
+    for (;;) {
+        Queue* const queue = queue_for_attempts();
+        if (queue ? attempt_on(*queue, attempt_here) : attempt_here()) return;
+        if (queue_for_attempts() != queue) continue;
+        check_deadline(deadline_);
+        run_main_queue_if_needed(Clock::now() + 10ms);
+        std::this_thread::sleep_for(
+            std::clamp<Clock::duration>((Clock::now() - began_) / 16, 100us, 500us));
+        look();
+    }
+}
+
+void Waiting::check_deadline(Clock::time_point deadline) {
+    if (options_.is_cancelled && options_.is_cancelled()) fail(TN_WRONG_STATE, "it was cancelled");
+    if (Clock::now() >= deadline) fail(TN_TIMED_OUT, "{}", describe_obstacles());
+}
+
+// Returns null if this thread can make the attempts itself.
+Queue* Waiting::queue_for_attempts() {
+    if (queues_.needs_main_queue() && !main_queue_.get())
+        main_queue_ = runtime_.get<Dispatcher>().existing_main_queue();
+    Queue* queue = options_.queue;
+    if (queues_.needs_main_queue())
+        queue = runtime_.get<MainThread>().is_this_thread() ? nullptr : main_queue_.get();
+    landing_ = queue;
+    return queue;
+}
+
+// Even a reload that is not to wait gives the queue a moment to come to its task.
+bool Waiting::attempt_on(Queue& queue, const std::function<bool()>& attempt_here) {
+    const Clock::time_point deadline = std::max(deadline_, Clock::now() + 100ms);
+    // The queue's previous task may have been the very call that the last look saw.
+    const auto look_and_attempt = [&] { return look(), attempt_here(); };
+    return run_as_task(queue, look_and_attempt, [&] {
+        look();
+        check_deadline(deadline);
+    });
+}
+
+// The objects' work on the main queue cannot run unless its thread, which is this one, runs it. The
+// items ahead of it run first. A task that has called reload() has not ended, so none may follow
+// it.
+void Waiting::run_main_queue_if_needed(Clock::time_point until) {
+    if (pending_work() == 0 || !runtime_.get<MainThread>().is_this_thread()) return;
+    const ExternalRef<Queue> held = runtime_.get<Dispatcher>().existing_main_queue();
+    auto* const main = static_cast<MainQueue*>(held.get());
+    if (!main || (main != landing_ && QueueScope::find(*main))) return;
+    while (queues_.has_own_work(*main) && main->run_next() && Clock::now() < until) continue;
+}
+
+void Waiting::look() {
+    const Clock::time_point now = Clock::now();
+    const Clock::duration half = std::min<Clock::duration>(patience_ / 2, 2500ms);
+    relies_on_stop_hooks_ = now - began_ >= half;
+    calls_ = watch_.look(is_in_the_way_);
+    for (const CallWatch::Call& each : calls_)
+        if (now - each.since >= half) keeper_->excuse(*each.thread, each.thread_id, each.frame);
+
+    longest_obstacle_ = calls_.empty() ? Clock::duration() : now - calls_.front().since;
+    for (tn_plugin* each : held_plugins_)
+        longest_obstacle_ = std::max(longest_obstacle_, each->holds.look());
+    for (tn_plugin* each : held_plugins_) each->holds.set_longest_obstacle(longest_obstacle_);
+
+    if (awaited_finished_ && (awaited_work() == 0 || finished_work() >= *awaited_finished_)) {
+        awaited_finished_.reset();
+        drain_time_ = 2 * (now - failed_at_) + slow_call;
+    }
+    if (awaited_work() > 0)
+        queues_.resume();
+    else
+        queues_.resume_rested(failed_at_, now);
+}
+
+bool Waiting::seems_ready() const noexcept {
+    const bool has_work = awaited_work() > 0;
+    if (has_work && awaited_finished_) return false;
+    return longest_obstacle_ < (has_work ? drain_time_ : slow_call) && !queues_.find_busy() &&
+           Clock::now() >= failed_at_ + slow_call;
+}
+
+// A thread is not held if the reload needs it to go on: to release a hold, to run the objects'
+// work, or to free its queue.
+bool Waiting::may_hold_this_thread() const noexcept {
+    const Queue* const landing = landing_;
+    if (Holds::has_this_thread_any()) return false;
+    if (landing && landing->is_main() && runtime_.get<MainThread>().is_this_thread()) return false;
+    for (const QueueScope* each = QueueScope::innermost(); each; each = each->outer)
+        if (each->queue.is_suspended() || &each->queue == landing) return false;
+    return awaited_work() == 0 || !(thread_pool::is_worker() || QueueScope::innermost());
+}
+
+bool Waiting::attempt(const std::function<void()>& behind_gates,
+                      const std::function<void()>& afterwards) {
+    if (is_closing_thread()) return false; // Another reload is running this queue's tasks.
+    if (is_this_thread_inside([&](const tn_gate* gate) { return classes_.has_gate(gate); }))
+        return false;
+    const forks::Delay delay;
+    std::exception_ptr failure;
+    bool has_landed = false;
+    {
+        keeper_->note_closing_thread();
+        keeper_->enter_phase(Phase::Emptying);
+        ClosedGates gates(classes_.gates(), keeper_, deadline_, report_.disturbance);
+        try {
+            if (shut_everyone_out(gates))
+                if (const HeldQueues::Holder holder(queues_); holder) {
+                    has_landed = true;
+                    report_.waited += Clock::now() - began_;
+                    behind_gates();
+                }
+        } catch (...) {
+            failure = std::current_exception();
+        }
+        set_doors(false);
+    }
+    if (has_landed) {
+        watch_.end();
+        queues_.resume();
+        for (tn_plugin* each : held_plugins_) each->holds.set_waiting(false);
+        afterwards();
+    } else {
+        after_failed_attempt();
+    }
+    if (failure) std::rethrow_exception(failure);
+    return has_landed;
+}
+
+// Holds end first, because their threads must be able to make calls until then. The objects' queues
+// can be found only once the gates are empty, and finding one begins another round.
+bool Waiting::shut_everyone_out(ClosedGates& gates) {
+    const Clock::time_point start = Clock::now();
+    const auto briefly = [&](const std::function<bool()>& done) {
+        return poll_until(std::min(Clock::now() + slow_call, deadline_), done);
+    };
+    set_doors(true);
+    if (!briefly([&] { return hold_count() == 0; })) return false;
+    if (awaited_work() > 0 || !queues_.empty()) keeper_->enter_phase(Phase::Draining);
+    gates.close();
+    for (int round = 0; round < 3; ++round) {
+        if (awaited_work() > 0 && !drain_work(start)) return false;
+        queues_.suspend();
+        if (queues_.find_busy()) {
+            keeper_->enter_phase(Phase::Draining);
+            if (!briefly([&] { return !queues_.find_busy(); })) return false;
+        }
+        keeper_->enter_phase(Phase::Emptying);
+        if (!briefly([&] { return is_vacant(); })) return false;
+        if (awaited_work() == 0 && hold_count() == 0 && !find_more_queues()) return true;
+    }
+    return false;
+}
+
+// Work that is delayed, or on a suspended queue, does not move, and is not waited for here.
+bool Waiting::drain_work(Clock::time_point start) {
+    queues_.resume();
+    keeper_->enter_phase(Phase::Draining);
+    std::size_t finished = finished_work();
+    Clock::time_point moved_at = Clock::now();
+    const Clock::time_point until = std::min(start + drain_time_, deadline_);
+    poll_until(until, [&] {
+        run_main_queue_if_needed(until);
+        const Clock::time_point now = Clock::now();
+        if (const std::size_t count = finished_work(); count != finished || !is_vacant())
+            finished = count, moved_at = now;
+        return awaited_work() == 0 || now - moved_at > slow_call;
+    });
+    return awaited_work() == 0;
+}
+
+// Only an object with hooks needs its queue held. The new code may be the first to have any.
+bool Waiting::find_more_queues() {
+    bool has_found = false;
+    for (const Class* each : classes_.moving()) {
+        if (!AffectedClasses::has_objects(*each)) continue;
+        if (!has_hooks(each->layout()) && !classes_.early_plan(*each).next_has_hooks) continue;
+        for (const Object* object : each->pool.live_objects()) {
+            const SideTable* const table = SideTable::find(*object);
+            if (const OwnedValue queue = table ? object_queue(*table) : OwnedValue();
+                Queue* const state = try_from<Queue>(queue.handle()))
+                has_found |= queues_.add(*state);
+        }
+    }
+    return has_found;
+}
+
+void Waiting::after_failed_attempt() {
+    failed_at_ = Clock::now();
+    queues_.resume_rested(failed_at_, failed_at_);
+    drain_time_ = slow_call;
+    if (const std::size_t left = awaited_work(); left > 0)
+        awaited_finished_ = finished_work() + left;
+}
+
+void Waiting::set_doors(bool are_closed) const noexcept {
+    for (tn_plugin* each : held_plugins_) each->holds.set_door(are_closed);
+}
+
+bool Waiting::is_vacant() const noexcept {
+    bool is_empty = true;
+    visit_other_threads([&is_empty, this](const Thread& thread, const tn_stack& stack) {
+        is_empty = is_empty && !find_call(thread, stack, is_in_the_way_);
+    });
+    return is_empty;
+}
+
+std::size_t Waiting::pending_work() const noexcept {
+    std::size_t count = 0;
+    for (const Arena* each : classes_.arenas_with_work()) count += each->pending_work.load();
+    return count;
+}
+
+std::size_t Waiting::awaited_work() const noexcept {
+    std::size_t count = 0;
+    for (const Arena* each : classes_.arenas_with_work()) {
+        const bool can_be_ended = relies_on_stop_hooks_ && keeper_->has_stop_hook(each);
+        const std::size_t repeating = can_be_ended ? each->repeating_work.load() : 0;
+        const std::size_t pending = each->pending_work.load();
+        count += pending - std::min(pending, repeating);
+    }
+    return count;
+}
+
+std::size_t Waiting::finished_work() const noexcept {
+    std::size_t count = 0;
+    for (const Arena* each : classes_.arenas_with_work()) count += each->finished_work.load();
+    return count;
+}
+
+std::size_t Waiting::hold_count() const noexcept {
+    std::size_t count = 0;
+    for (const tn_plugin* each : held_plugins_) count += each->holds.count();
+    return count;
+}
+
+std::string Waiting::describe_obstacles() {
+    const bool lacks_main = main_queue_.get() && !landing_;
+    return describe(
+        {.calls = watch_.look(is_in_the_way_),
+         .classes = classes_,
+         .plugins = held_plugins_,
+         .busy_queue = lacks_main && !main_queue_->is_idle() && !QueueScope::find(*main_queue_)
+                           ? main_queue_.get()
+                           : queues_.find_busy(),
+         .landing_queue = landing_});
+}
+
+} // namespace tenon::core

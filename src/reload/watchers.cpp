@@ -1,0 +1,221 @@
+#include "reload/watchers.hpp"
+
+#include <algorithm>
+
+#include "dispatch/post.hpp"
+#include "function/error_handler.hpp"
+#include "function/function.hpp"
+#include "reload/reload.hpp"
+
+namespace tenon::core {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A plugin whose file differs from the loaded one, and which this look has claimed.
+struct Candidate {
+    explicit Candidate(std::shared_ptr<WatchedPlugin> claimed) noexcept
+        : watched(std::move(claimed)) {}
+    Candidate(const Candidate&) = delete;
+    Candidate& operator=(const Candidate&) = delete;
+    ~Candidate() { watched->is_claimed = false; }
+
+    // Returns false if there is nothing to load.
+    bool read_stamp() {
+        const std::optional<FileStamp> found = stamp_of(watched->path);
+        if (!found || !watched->plugin.is_loaded() || watched->has_ended) return false;
+        stamp = *found;
+        if (stamp == watched->plugin.origin().stamp) watched->settled = stamp;
+        return stamp != watched->settled;
+    }
+    bool is_new() const noexcept { return stamp != watched->failed; }
+    bool is_quiet() const {
+        return Clock::now() >= watched->changed_at.load() + quiet_time &&
+               !is_being_written(watched->path);
+    }
+
+    const std::shared_ptr<WatchedPlugin> watched;
+    FileStamp stamp;
+};
+
+// Returns false if another look has claimed the plugin. Otherwise the plugin joins `candidates`, if
+// its file is to be loaded.
+bool claim(const std::shared_ptr<WatchedPlugin>& watched, std::list<Candidate>& candidates) {
+    std::list<Candidate> node;
+    if (watched->is_claimed.exchange(true)) return false;
+    try {
+        node.emplace_back(watched);
+    } catch (...) {
+        watched->is_claimed = false;
+        throw;
+    }
+    if (node.back().read_stamp()) candidates.splice(candidates.end(), node);
+    return true;
+}
+
+using Candidates = std::vector<const Candidate*>;
+
+class Message final : public Job {
+public:
+    Message(std::shared_ptr<WatchedPlugin> to, tn_status code, std::string text)
+        : to_(std::move(to)), code_(code), text_(std::move(text)) {}
+
+    void run() noexcept override {
+        const tn_value arguments[] = {tn_value_uint(code_),
+                                      tn_value_string(text_.data(), text_.size())};
+        if (!to_->has_ended)
+            run_unattended(
+                to_->runtime.get(), [] { return "a watcher's handler"; },
+                [&] { call_function_later(*to_->handler.handle(), arguments); });
+    }
+
+private:
+    const std::shared_ptr<WatchedPlugin> to_;
+    const tn_status code_;
+    const std::string text_;
+};
+
+// Tells each different handler once. If a watcher has none, `is_trouble` says whether the runtime's
+// error handler should be told instead.
+void tell(const Candidates& group, tn_status code, const std::string& text, bool is_trouble) {
+    std::vector<const tn_object*> told;
+    for (const Candidate* each : group) {
+        const std::shared_ptr<WatchedPlugin>& to = each->watched;
+        if (to->has_ended || std::ranges::count(told, to->handler.handle()) > 0) continue;
+        told.push_back(to->handler.handle());
+        if (!to->handler.handle() && is_trouble)
+            run_unattended(
+                to->runtime.get(), [] { return "a watcher"; },
+                [&] { fail(code == TN_OK ? TN_WRONG_STATE : code, "{}", text); });
+        if (!to->handler.handle()) continue;
+        auto message = std::make_unique<Message>(to, code, text);
+        to->queue.handle() ? post_job(to->queue.handle(), std::move(message)) : message->run();
+    }
+}
+
+struct Outcome {
+    std::optional<Failure> failure;
+    bool was_costly = false;
+};
+
+Outcome reload_group(const Candidates& group) {
+    std::vector<tn_replacement> plugins;
+    Waiting::Options options{.is_cancelled = [&] {
+        return std::ranges::any_of(
+            group, [](const auto* each) { return each->watched->has_ended.load(); });
+    }};
+    for (const Candidate* each : group) {
+        plugins.push_back({&each->watched->plugin, each->watched->path.c_str()});
+        options.timeout = std::max(options.timeout, each->watched->timeout);
+        if (!options.queue) options.queue = try_from<Queue>(each->watched->queue.handle());
+    }
+    Outcome outcome;
+    std::unique_ptr<tn_report> report;
+    if (tn_error* error = nullptr;
+        guard(&error, [&] { report = reload(plugins, options, outcome.was_costly); }) != TN_OK) {
+        outcome.failure.emplace(error);
+        return outcome;
+    }
+    for (const Candidate* each : group) each->watched->settled = each->stamp;
+    tell(group, TN_OK, report->text, report->has_objects_that_stayed());
+    return outcome;
+}
+
+// These failures depend on what the program is doing, or on other plugins, and not only on the
+// file.
+bool may_pass(const tn_error& error) noexcept {
+    return error.is_shortage || error.code == TN_TIMED_OUT || error.code == TN_WRONG_STATE ||
+           error.code == TN_MISMATCH || error.code == TN_MISSING_DEPENDENCY;
+}
+
+// Nothing announces that an obstacle has gone, so the reload is tried again at intervals that
+// double. They stop growing at two seconds, unless each try disturbs the program. Each kind of
+// failure of a file is reported once.
+void note_failure(const Candidates& group, const tn_error& error, bool was_costly) {
+    bool is_news = false;
+    for (const Candidate* each : group) {
+        WatchedPlugin& watched = *each->watched;
+        const bool is_new = each->is_new();
+        is_news |= std::exchange(watched.last_error, error.code) != error.code || is_new;
+        watched.failed = each->stamp;
+        watched.retry_interval = is_new ? quiet_time : 2 * watched.retry_interval;
+        watched.retry_interval = std::min<Clock::duration>(
+            watched.retry_interval, was_costly || error.is_shortage ? 24h : 2s);
+        watched.retry_at = may_pass(error) ? Clock::now() + watched.retry_interval : never;
+        // After a system error the same file is tried again if it is touched, as by a chmod.
+        watched.retries_if_touched = error.code == TN_SYSTEM && !error.is_shortage;
+    }
+    if (is_news) tell(group, error.code, error.message, true);
+}
+
+// A file that was refused earlier may have been waiting for the new files, or may be broken for
+// good. So all are tried together, then the new files with each of the others, and then alone.
+std::vector<Candidates> groups_to_try(const Candidates& wanted, const Candidates& refused) {
+    std::vector<Candidates> groups;
+    if (refused.size() > 1) {
+        Candidates& all = groups.emplace_back(wanted);
+        all.insert(all.end(), refused.begin(), refused.end());
+    }
+    for (const Candidate* each : refused) groups.emplace_back(wanted).push_back(each);
+    groups.push_back(wanted);
+    return groups;
+}
+
+} // namespace
+
+WatchedPlugin::WatchedPlugin(tn_plugin& watched, const tn_watch_desc& desc)
+    : runtime(&watched.runtime), plugin(watched), path(watched.origin().path),
+      handler(share_function(desc.handler, Shape::parse("void(u32,str)"))),
+      queue(OwnedValue::share(TN_KIND_OBJECT, desc.queue)),
+      timeout(reload_timeout(desc.timeout_ns)), settled(watched.origin().stamp) {
+    if (desc.queue) require_queue(desc.queue);
+}
+
+void Watchers::add(const std::shared_ptr<WatchedPlugin>& watched) {
+    const Lock lock(mutex_);
+    all_.remove_if([](const std::weak_ptr<WatchedPlugin>& each) { return each.expired(); });
+    all_.push_back(watched);
+}
+
+Clock::time_point Watchers::look(const std::shared_ptr<WatchedPlugin>& watched) {
+    const Clock::time_point soon = Clock::now() + quiet_time;
+    std::list<Candidate> candidates;
+
+    // Claiming happens under a turn, so that two watchers do not each take half of one build.
+    {
+        const Turn turn(claiming_);
+        if (!claim(watched, candidates)) return soon;
+        if (candidates.empty()) return never;
+        if (!candidates.front().is_new() && !watched->retries_if_touched &&
+            Clock::now() < watched->retry_at)
+            return watched->retry_at;
+        for (const std::weak_ptr<WatchedPlugin>& each : snapshot())
+            if (const auto other = each.lock(); other && &other->plugin != &watched->plugin)
+                claim(other, candidates);
+    }
+
+    Candidates wanted;
+    Candidates refused;
+    for (const Candidate& each : candidates) {
+        if (!each.is_quiet()) return soon;
+        (each.is_new() || each.watched == watched ? wanted : refused).push_back(&each);
+    }
+    for (const Candidates& group : groups_to_try(wanted, refused)) {
+        const Outcome outcome = reload_group(group);
+        if (!outcome.failure) return never;
+        const auto has_changed = [](const Candidate* each) {
+            return stamp_of(each->watched->path) != each->stamp;
+        };
+        if (std::ranges::any_of(group, has_changed)) return soon;
+        if (group.size() == wanted.size())
+            note_failure(group, outcome.failure->error(), outcome.was_costly);
+    }
+    return watched->retry_at;
+}
+
+std::list<std::weak_ptr<WatchedPlugin>> Watchers::snapshot() {
+    const Lock lock(mutex_);
+    return all_;
+}
+
+} // namespace tenon::core

@@ -1,0 +1,88 @@
+#include "source/handler.hpp"
+
+#include "base/descriptor.hpp"
+#include "call/method.hpp"
+#include "type/class.hpp"
+
+namespace tenon::core {
+namespace {
+
+constinit thread_local const Handler* running_handler = nullptr;
+
+// A C++ caller knows a method's code and its name in C++, and the type may export it under another.
+Members::BoundMethod find_method(const Layout& layout, const tn_method_desc& desc) {
+    const char* const name = require_name(desc.name, "the method's name");
+    for (const auto& [exported, entry] : layout.members.own_methods().entries)
+        if (desc.code && entry.callable.typed() == desc.code)
+            return layout.require_method(exported);
+    if (!layout.members.method(find_quark(name)) && desc.code)
+        fail(TN_NOT_FOUND,
+             "{0} does not export a method {1}; add .method<...>(\"{1}\") to the type, so that "
+             "a reload can find it in the new code",
+             layout.name(), name);
+    return layout.require_method(name);
+}
+
+} // namespace
+
+Handler::Handler(tn_object& function, std::string source)
+    : source_(std::move(source)), function_(OwnedValue::share(TN_KIND_FUNCTION, &function)),
+      pin_(std::in_place, function, TN_HOLDER_SOURCE, source_) {}
+
+Handler::Handler(const tn_method_desc& method) {
+    const Home home = running_home();
+    const HomeScope* const scope = HomeScope::of_innermost_frame();
+    const bool is_own = home.object && (!method.object || method.object == home.object);
+    if (!method.object && !is_own)
+        fail(TN_WRONG_STATE, "no object's code is running; say whose method it is");
+    const HomeScope* const spare = is_own ? HomeScope::of_spare_state(home.state) : nullptr;
+    const bool is_new = is_own && home.object->phase == Object::Phase::Building;
+    Object& object = is_new ? *home.object : live_instance(is_own ? home.object : method.object);
+
+    const Entry entry(enter(*object.gate, nullptr));
+    const Members::BoundMethod found =
+        find_method(spare ? Layout::of(*spare->klass) : layout_of(entry), method);
+    const Shape& shape = found.callable.shape();
+    if (shape.arity > 1 || (shape.arity == 1 && shape.parts[1]->name != "u64"))
+        fail(TN_WRONG_TYPE, "the method {} is {}, and must take nothing or a u64", found.name(),
+             shape.name);
+
+    target_ = SharedPtr(&attachment<ConnectedMethods>(object));
+    method_ = intern(found.name());
+    const bool is_start = scope && scope->purpose == HomeScope::Purpose::Starting;
+    if (is_new || spare || is_start) {
+        static constinit std::atomic<std::uint64_t> hook_runs = 0;
+        if (scope && scope->number == 0) scope->number = ++hook_runs;
+        origin_ = {method_, is_start, scope ? scope->number : 0};
+    } else if (running_handler && running_handler->target() == target()) {
+        origin_ = running_handler->origin_;
+    }
+    if (is_new) target_->table.is_dormant = true;
+    if (is_new || spare) return;
+    target_->add({method_, &shape});
+    counted_shape_ = &shape;
+}
+
+Handler::~Handler() {
+    if (counted_shape_) target_->remove({method_, counted_shape_});
+}
+
+OwnedValue Handler::hold_object() const noexcept {
+    return target_ ? strong_reference(target_->table) : hold_home(*function());
+}
+
+void Handler::call(const OwnedValue& object, std::uint64_t data) const {
+    const tn_value argument = tn_value_uint(data);
+    if (function()) return void(call_function_later(*function(), &argument));
+    if (!object.handle()) return;
+    struct Running {
+        ~Running() { running_handler = outer; }
+        const Handler* outer;
+    } const running{std::exchange(running_handler, this)};
+    const Entry entry(*object.handle());
+    const Members::BoundMethod found = layout_of(entry).require_method(text_of(method_));
+    call_method(*object.handle(), method_, &argument,
+                std::min<std::size_t>(found.callable.shape().arity, 1));
+}
+
+} // namespace tenon::core

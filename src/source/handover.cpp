@@ -1,0 +1,128 @@
+// Implements Source::Handover, which keeps events from being lost while a reload's hooks end
+// sources and make new ones.
+#include <algorithm>
+
+#include "source/source.hpp"
+
+namespace tenon::core {
+namespace {
+
+constinit thread_local Source::Handover* running_handover = nullptr;
+
+} // namespace
+
+Source::Handover::Handover() noexcept { running_handover = this; }
+
+Source::Handover::~Handover() { // NOLINT(*-exception-escape): the sources have started the manager.
+    running_handover = nullptr;
+    for (const Ended& each : ended_) {
+        Source& source = *each.source;
+        source.end_watch();
+        if (source.kind_ != TN_SOURCE_SIGNAL) continue;
+        const ManagerLock manager_lock;
+        const ObjectLock locked(source.lock);
+        if (source.pending_ != 0) raise_unless_watched(static_cast<int>(source.subject_));
+    }
+}
+
+// A descriptor stays ready until somebody acts on it, so such a source has nothing to hand over.
+bool Source::Handover::keep(Source& ended, const Handler* handler) noexcept {
+    const tn_quark method = handler ? handler->method() : 0;
+    if (!running_handover || ended.keeps_itself_ || ended.kind_ == TN_SOURCE_READ ||
+        ended.kind_ == TN_SOURCE_WRITE || (ended.kind_ == TN_SOURCE_TIMER && method == 0))
+        return false;
+    return guard(nullptr,
+                 [&] { running_handover->ended_.push_back({SharedPtr(&ended), method}); }) == TN_OK;
+}
+
+// This is called for each new source, and again when the source is given a method. Only then is it
+// known which timer a timer succeeds, or which source that the old state still has a source
+// replaces.
+void Source::Handover::succeed(Source& made, const Handler* method) noexcept { // NOLINT(*-escape)
+    if (!running_handover || made.keeps_itself_) return;
+    const auto is_like = [&](const Source& other) {
+        return other.kind_ == made.kind_ && other.subject_ == made.subject_ && !other.keeps_itself_;
+    };
+    const bool is_timer = made.kind_ == TN_SOURCE_TIMER;
+    std::list<Ended>& ended = running_handover->ended_;
+    // Sources that are alike succeed each other in the order in which they were made.
+    auto found = ended.end();
+    for (auto each = ended.begin(); each != ended.end(); ++each)
+        if (each->source->maker_ == made.maker_ && is_like(*each->source) &&
+            is_timer == (method != nullptr) && (!method || each->method == method->method()) &&
+            (found == ended.end() || each->source->number_ < found->source->number_))
+            found = each;
+
+    SharedPtr<Source> earlier;
+    if (found != ended.end()) {
+        earlier = std::move(found->source);
+        ended.erase(found);
+    } else if (method && method->origin().method != 0) {
+        MethodSources& sources = *method->target()->find<MethodSources>();
+        const Lock listing(sources.mutex);
+        for (const MethodSources::Caller& each : sources.all)
+            if (each.origin.method != 0 && each.method == method->method() && !earlier &&
+                is_like(*each.source))
+                earlier = SharedPtr(each.source);
+    }
+    if (!earlier) return;
+    if (made.takes_data() && !made.has_retry_ && !earlier->has_retry_) {
+        manager_access.assume_held(); // Neither source has anything that the manager uses.
+        made.take_over_from(*earlier);
+    } else {
+        const ManagerLock manager_lock;
+        made.take_over_from(*earlier);
+    }
+    if (earlier->is_cancelled_) earlier->end_watch();
+}
+
+// The earlier source has collected every event that this one has, so its data replaces this one's.
+void Source::take_over_from(Source& earlier) noexcept {
+    if (kind_ == TN_SOURCE_TIMER) {
+        if (watch_ && earlier.watch_) watch_->keep_phase_of(*earlier.watch_);
+        return;
+    }
+    std::uint64_t collected = 0;
+    {
+        const ObjectLock locked(earlier.lock);
+        collected = earlier.pending_;
+    }
+    ObjectLock locked(lock);
+    pending_ = std::max(pending_, collected);
+    wake(locked);
+}
+
+bool Source::Handover::repeats_delayed_call(const Handler& method, std::int64_t delay_ns) {
+    const Handler::Origin& origin = method.origin();
+    if (!HomeScope::of_innermost_frame() || origin.run != HomeScope::of_innermost_frame()->number ||
+        origin.run == 0)
+        return false;
+    const auto is_earlier = [&](const MethodSources::Caller& each) {
+        return each.source->keeps_itself_ && each.origin.method == origin.method &&
+               each.origin.is_start == origin.is_start && each.origin.run != origin.run &&
+               !(running_handover && std::ranges::count(running_handover->delayed_calls_,
+                                                        each.source, &SharedPtr<Source>::get) > 0);
+    };
+    SharedPtr<Source> due;
+    {
+        auto& sources = method.target()->get<MethodSources>();
+        const Lock listing(sources.mutex);
+        const auto found = std::ranges::find_if(sources.all, is_earlier);
+        if (found == sources.all.end()) return false;
+        if (found->method == origin.method) due = SharedPtr(found->source);
+    }
+    if (const ManagerLock manager_lock; due && due->watch_)
+        due->watch_->hasten(deadline_after(delay_ns));
+    return true;
+}
+
+void Source::Handover::note_delayed_call(Source& source) {
+    if (running_handover) running_handover->delayed_calls_.emplace_back(&source);
+}
+
+void Source::Handover::reject_trial() noexcept {
+    for (const SharedPtr<Source>& each : delayed_calls_) each->cancel();
+    delayed_calls_.clear();
+}
+
+} // namespace tenon::core
