@@ -10,7 +10,7 @@ namespace {
 constinit CallWatch* first_watch TENON_GUARDED_BY(closings_mutex) = nullptr;
 constinit Condition holds_changed;
 
-// No reload is waiting in a child, which has only one thread.
+// A forked child has only one thread and no waiting reload, so it starts with no watches.
 [[maybe_unused]] const bool forgets_watches =
     forks::in_child([]() TENON_UNCHECKED_LOCKING { first_watch = nullptr; });
 
@@ -22,8 +22,8 @@ CallWatch::CallWatch(std::function<bool()> may_hold, Disturbance& disturbance)
     next_ = std::exchange(first_watch, this);
 }
 
-// If a call ends just before it is marked, the mark falls on the thread's next call, which then
-// seems older than it is. That lasts only until that call ends.
+// If a call ends just before look() records it, the record applies to the thread's next call, which
+// then seems older than it is. The error lasts only until that next call ends.
 std::vector<CallWatch::Call> CallWatch::look(const FrameFilter& filter) {
     std::vector<Call> seen;
     const Clock::time_point now = Clock::now();

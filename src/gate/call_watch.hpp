@@ -12,11 +12,12 @@
 
 namespace tenon::core {
 
-// A call or a hold counts as slow once it has lasted this long.
+// A call, or a hold on a plugin (tn_hold), counts as slow once it has lasted this long.
 inline constexpr Clock::duration slow_call = std::chrono::milliseconds(1);
 
-// Returns how long a thread should give way to a reload, after keeping it waiting for `lasted`.
-// `longest` is the age of the oldest other thing that the reload is waiting for.
+// Returns how long to hold a thread back after its call has kept a reload waiting for `lasted`.
+// Returns zero if the call was short, or much shorter than `longest`, which is the age of the
+// oldest other thing that the reload is waiting for.
 inline Clock::duration time_to_give_way(Clock::duration lasted, Clock::duration longest) noexcept {
     return lasted >= slow_call && 4 * lasted >= longest ? 2 * lasted + slow_call
                                                         : Clock::duration();
@@ -28,24 +29,25 @@ public:
         Thread* thread;
         int thread_id;
         const tn_frame* frame;
-        Clock::time_point since; // It is when the call was first seen.
+        Clock::time_point since; // When look() first saw the call.
     };
 
-    // `may_hold` runs on a thread that is being held, under `closings_mutex`. The thread goes on as
-    // soon as it returns false.
+    // The watch holds a thread back after a slow call only while `may_hold` returns true.
+    // `may_hold` runs on that thread, under `closings_mutex`.
     CallWatch(std::function<bool()> may_hold, Disturbance& disturbance);
     CallWatch(const CallWatch&) = delete;
     CallWatch& operator=(const CallWatch&) = delete;
     ~CallWatch() { end(); }
 
-    // Begins to watch the outermost selected call of each other thread, and forgets the calls that
-    // are no longer selected. Returns the calls, oldest first.
+    // Watches each other thread's outermost call that `filter` selects, and forgets all other
+    // calls. Returns the watched calls, oldest first.
     std::vector<Call> look(const FrameFilter& filter);
 
     // Stops watching, and lets the held threads go on.
     void end() noexcept;
 
-    // Call this when a frame has ended that is not above the thread's `watched`.
+    // Call this when the calling thread has left `frame`, if that is its Thread::watched frame or a
+    // frame further out. The thread may be held back here, to give a reload its turn.
     static void call_has_ended(const tn_frame* frame) noexcept;
 
 private:

@@ -8,11 +8,12 @@
 
 namespace tenon::core {
 
-// Attaches the thread if need be. Fails if calls already nest as deeply as they may.
+// The slow path of push_frame(). Gives the thread a record if it has none, and fails if calls
+// already nest as deeply as they may.
 TN_SLOW tn_frame* push_frame_slow(const tn_gate* gate, tn_object* object);
 
-// For work that must not fail. It may use the few frames that are reserved beyond the limit on
-// nested calls.
+// Pushes a frame for work that must not fail. It may use the few frames that are reserved beyond
+// the limit on nested calls.
 TN_SLOW tn_frame* push_frame_regardless(const tn_gate* gate, tn_object* object) noexcept;
 
 // Returns whether the thread may push `frame` with push_frame_at(). It may not before its first
@@ -21,7 +22,8 @@ TN_INLINE bool can_push_quickly(const tn_frame* frame) noexcept {
     return TN_LIKELY(std::less<const tn_frame*>()(frame, tn_this_thread.limit));
 }
 
-// `frame` must be the top of the thread's stack.
+// Fills in `frame` and pushes it. `frame` must be the thread's first free frame,
+// `tn_this_thread.top`.
 TN_INLINE void push_frame_at(tn_frame* frame, const tn_gate* gate, tn_object* object) noexcept {
     __atomic_store_n(&frame->object, object, __ATOMIC_RELAXED);
     __atomic_store_n(&frame->gate, gate, __ATOMIC_RELEASE);
@@ -29,7 +31,8 @@ TN_INLINE void push_frame_at(tn_frame* frame, const tn_gate* gate, tn_object* ob
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
-// A gate is not freed while a frame names it. `object` may be null.
+// Pushes a frame for a call through `gate`, and returns it. `object` may be null. A gate is not
+// freed while a frame names it.
 TN_INLINE tn_frame* push_frame(const tn_gate* gate, tn_object* object) {
     tn_frame* const frame = tn_this_thread.top;
     if (TN_UNLIKELY(!can_push_quickly(frame))) return push_frame_slow(gate, object);

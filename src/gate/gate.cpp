@@ -14,14 +14,15 @@ constinit Mutex closings_mutex;
 
 namespace {
 
-// Waiting threads are spread over rooms by their keys, so that a reload of many objects can wake
-// one object's threads without waking all the others.
+// A place where threads sleep at closed gates. Verdict::key, an object's address, chooses a
+// thread's room, so that a reload can wake one object's threads without waking all the others.
 struct WaitingRoom {
     Condition woken;
     std::uint64_t wakings = 0;
 };
 
-// The fields after `count` describe the closing that is in force. If none is, `keeper` is null.
+// The process's state for closings, each of which is one time that a reload closes its gates. The
+// fields after `count` describe the closing that is in force. If none is, `keeper` is null.
 struct Closings {
     WaitingRoom& room_for(const void* key) noexcept TENON_REQUIRES(closings_mutex) {
         return rooms[key ? 1 + reinterpret_cast<std::uintptr_t>(key) % (rooms.size() - 1) : 0];

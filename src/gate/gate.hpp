@@ -22,17 +22,17 @@ inline bool is_closed(const tn_gate& gate) noexcept {
 
 inline bool is_closing_thread() noexcept { return this_thread_closing != 0; }
 
-// Guards which closing is in force, and the state of its Doorkeeper. Every gate's `closed` flag is
-// also written under it.
+// Guards the record of which reload has its gates closed, and the state of that reload's
+// Doorkeeper. Every gate's `closed` flag is also written under this mutex.
 extern TN_HIDDEN constinit Mutex closings_mutex;
 
-// What a thread has come to a closed gate with.
+// Describes why a thread wants to pass a closed gate.
 struct Arrival {
     enum class Kind : std::uint8_t {
-        Call,      // It can fail.
-        CleanUp,   // It cannot fail, and is let in if the alternative is to hang.
-        NewThread, // A hook has started the thread. Like cleaning up, that cannot fail.
-        Event      // It is put off instead of waiting.
+        Call,      // An ordinary call, which may be made to wait or to fail.
+        CleanUp,   // A release or the like. It cannot fail, so it passes rather than hang.
+        NewThread, // A thread that a hook has started is about to run. It cannot fail.
+        Event      // A source's event, which is delivered later instead of waiting.
     };
 
     // The thread's innermost frame, whose gate is closed. It is null for a thread that waits for
@@ -56,13 +56,15 @@ public:
 
     virtual ~Doorkeeper() = default;
 
-    // Runs on the thread that has arrived, which may be the closing thread.
+    // Decides what a thread at a closed gate must do. It runs on that thread, which may be the
+    // thread that closed the gates.
     virtual Verdict judge(Arrival arrival) noexcept TENON_REQUIRES(closings_mutex) = 0;
 
-    // Makes the frame's object ready for the call, which then passes. It runs under no lock.
+    // Follows the verdict Prepare: makes the frame's object ready for the call, which then passes.
+    // It runs under no lock.
     virtual void prepare(const tn_frame& frame) = 0;
 
-    // Says why a call has been told to fail.
+    // Returns the error message for a call that judge() has given the verdict Fail.
     virtual std::string explain_failure() const TENON_REQUIRES(closings_mutex) = 0;
 };
 
@@ -73,17 +75,21 @@ struct Ticket {
     Doorkeeper::Verdict verdict;
 };
 
-// Returns nothing if the thread may go on. Otherwise it must pop its frame, call sleep_at_gate(),
-// and ask again. Throws only for Arrival::Kind::Call.
+// Asks the Doorkeeper whether the calling thread may pass a closed gate, and returns nothing if it
+// may. Otherwise the thread must pop its frame, call sleep_at_gate() with the ticket, and ask
+// again. Throws only for Arrival::Kind::Call.
 std::optional<Ticket> ask_to_pass(Arrival arrival);
 
-// `since` is when the thread first had to wait.
+// Sleeps until the reload wakes the thread or the ticket's time is up. `since` is when the thread
+// first had to wait, and serves to measure Disturbance::longest_hold.
 void sleep_at_gate(const Ticket& ticket, Clock::time_point since) noexcept;
 
-// Waits like a call at the gates of the closing that has this number, if it is still in force.
+// Waits until the reload that made closing number `closing` reopens its gates, or lets this thread
+// pass. Returns at once if that closing has ended.
 void wait_for_closing(std::uint64_t closing, Arrival::Kind kind);
 
-// Returns the number of the closing that is in force, or zero.
+// Each time that a reload closes its gates is a numbered "closing". Returns the number of the
+// closing that is in force, or zero if none is.
 std::uint64_t closing_in_force() noexcept;
 
 // How much a reload has disturbed other threads.
@@ -92,8 +98,8 @@ struct Disturbance {
     Clock::duration longest_hold{}; // The longest that any one thread was held back.
 };
 
-// One closing. A process has only one at a time, so two reloads never hold back each other's
-// callers.
+// One "closing": keeps a reload's gates closed from close() until this object is destroyed. A
+// process has only one closing at a time, so two reloads never hold back each other's callers.
 class ClosedGates {
 public:
     // Waits for any other closing to end, and fails at the deadline. It closes no gate yet.
@@ -104,10 +110,12 @@ public:
     ClosedGates& operator=(const ClosedGates&) = delete;
     ~ClosedGates();
 
-    // Afterwards each call is either visible in its thread's frames, or asks the Doorkeeper.
+    // Closes the gates. Afterwards each call through them is either visible in its thread's frames,
+    // or asks the Doorkeeper whether it may pass.
     void close() noexcept;
 
-    // Makes the waiting threads that have this key ask again, or all of them if it is null.
+    // Wakes the threads that sleep at a gate with this Verdict::key, so that they ask to pass
+    // again. A null key wakes all the sleeping threads.
     static void wake(const void* key) noexcept TENON_REQUIRES(closings_mutex);
 
 private:

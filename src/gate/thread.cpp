@@ -39,7 +39,7 @@ void detach(void* record) {
 void add_record(Threads& threads) TENON_REQUIRES(threads_mutex) {
     constexpr std::size_t bytes =
         hazard_distance * (sizeof(tn_frame) + sizeof(Hazards) + sizeof(FrameNote));
-    // With this room, giving a record back never allocates, so a thread's exit cannot fail.
+    // Reserving here means that give_back() never allocates, so a thread's exit cannot fail.
     threads.unused.reserve(2 * threads.all.size() + 1);
     std::list<Thread> node(1);
     auto* frames = static_cast<tn_frame*>(reserve_pages(bytes));
@@ -60,8 +60,8 @@ Thread& take_record() {
     return record;
 }
 
-// The other threads' calls will never end in the child. Their records are not used again, since
-// those threads may have been in the middle of changing them.
+// Runs in a forked child, where the parent's other threads do not exist and their calls will never
+// end. Their records are not reused, since those threads may have been changing them.
 void forget_other_threads() noexcept TENON_UNCHECKED_LOCKING { // The child has one thread.
     for (Thread& thread : immortal<Threads>().all)
         if (&thread != this_thread) thread.stack = nullptr;
@@ -112,9 +112,10 @@ template <class Match> std::size_t count_threads(Match match) noexcept {
     return count;
 }
 
-// Sets the bits on each thread that has a matching frame. A thread may leave the frame just before
-// its bits arrive, and so miss them. This therefore repeats, with a barrier in between, until every
-// thread that still matches had its bits before the barrier.
+// Sets attention bits on each thread that has a matching frame, and returns whether there is any
+// such thread. A thread may leave the frame just before its bits arrive, and so miss them. This
+// therefore repeats, with a barrier in between, until every thread that still matches had its bits
+// before the barrier.
 template <class Match> bool flag_threads(std::uint32_t bits, Match match) noexcept {
     for (;; heavy_barrier()) {
         bool certain = true;

@@ -21,7 +21,7 @@ namespace attention {
 inline constexpr std::uint32_t notes = 1;    // A FrameNote is set, or a release is postponed.
 inline constexpr std::uint32_t collect = 2;  // Unloaded code waits for this thread to leave it.
 inline constexpr std::uint32_t fenced = 4;   // There is no membarrier, so leaving needs a fence.
-inline constexpr std::uint32_t sweep = 8;    // Freeing something waits for this thread's hazard.
+inline constexpr std::uint32_t sweep = 8;    // A retired object awaits this thread's hazard.
 inline constexpr std::uint32_t watched = 16; // A reload waits for `Thread::watched` to end.
 } // namespace attention
 
@@ -37,14 +37,16 @@ inline Hazards& hazards_of(const tn_frame* frame) noexcept {
     return *reinterpret_cast<Hazards*>(const_cast<tn_frame*>(frame) + hazard_distance);
 }
 
-// A frame that is not that of an emission has no use for its hazard pointers. The first then holds
-// the address of the method that the call runs, or of one of these two markers. Not every call
-// writes it, so it may be left from an earlier call.
+// Returns the address of the method that the frame's call runs, or of one of the two markers below.
+// It is kept in the frame's first hazard pointer, which only signal emissions otherwise use. Not
+// every call writes it, so it may be left from an earlier call.
 inline const void* noted_code(const tn_frame* frame) noexcept {
     return hazards_of(frame)[0].load(std::memory_order_relaxed);
 }
-inline constexpr char for_emission = 'e'; // An emission may come to a handler behind this gate.
-inline constexpr char for_creation = 'c'; // The call may create an object of this class.
+// Marks a frame that a signal emission has pushed in case it calls a handler behind the gate.
+inline constexpr char for_emission = 'e';
+// Marks a frame whose call may create an object of the gate's class.
+inline constexpr char for_creation = 'c';
 
 // Sets what noted_code() returns, for the length of a scope.
 class CodeNote {
@@ -85,8 +87,9 @@ struct Thread {
     // For a thread that an object has started through Tenon, this is that object.
     std::atomic<const tn_object*> home = nullptr;
 
-    // These two are written before `stack`, when a thread takes the record. `origin` is blank for
-    // the threads that Tenon starts.
+    // The system's id for the thread, and the outermost functions on its stack, which show whose
+    // code started it. Both are written before `stack`, when a thread takes the record. `origin` is
+    // blank for the threads that Tenon starts.
     int id = 0;
     scheduler::OutermostCalls origin{};
 
@@ -114,7 +117,7 @@ inline std::uint32_t attention_bits() noexcept {
     return __atomic_load_n(&tn_this_thread.attention, __ATOMIC_RELAXED);
 }
 
-// Returns the bits that were set before.
+// Sets attention bits on a thread, and returns the bits that were set before.
 inline std::uint32_t set_attention(tn_stack& thread, std::uint32_t bits) noexcept {
     return __atomic_fetch_or(&thread.attention, bits, __ATOMIC_SEQ_CST);
 }
@@ -123,7 +126,7 @@ inline void clear_attention(std::uint32_t bits) noexcept {
     __atomic_fetch_and(&tn_this_thread.attention, ~bits, __ATOMIC_SEQ_CST);
 }
 
-// Returns null if the calling thread is not in a call.
+// Returns the frame of the calling thread's innermost call, or null if it is not in a call.
 inline tn_frame* innermost_frame() noexcept {
     const bool in_call = this_thread && tn_this_thread.top != this_thread->frames;
     return in_call ? tn_this_thread.top - 1 : nullptr;
@@ -133,7 +136,8 @@ inline tn_frame* innermost_frame() noexcept {
 // must only compare addresses.
 using GateFilter = std::function<bool(const tn_gate*)>;
 
-// A frame that an emission has only pushed as a precaution does not count.
+// Returns true if the calling thread is in a call through one of the gates. Frames marked
+// `for_emission` do not count, since a signal emission pushes them only as a precaution.
 bool is_this_thread_inside(const GateFilter& gates) noexcept;
 
 // Counts the threads that have a frame in one of the gates. It is certain to see a frame only if
@@ -148,7 +152,8 @@ bool flag_threads_inside(const GateFilter& gates, std::uint32_t bits) noexcept;
 bool flag_threads_holding(const void* address, std::uint32_t bits) noexcept;
 
 // Selects frames of any thread. It is given a copy of the frame, since the thread runs on
-// meanwhile, and the frame's address. The same caution applies as for a GateFilter.
+// meanwhile, and the frame's address. The frame's gate and object may have been freed, so a filter
+// must not follow those pointers unless it knows that they are alive.
 using FrameFilter = std::function<bool(const Thread&, tn_frame copy, const tn_frame* address)>;
 
 // Returns the thread's outermost frame that the filter selects, or null.

@@ -12,7 +12,8 @@ constinit Mutex turns_mutex;
 
 namespace {
 
-// It is notified when a turn ends, and when a thread begins to wait at a closed gate.
+// Threads that wait for a turnstile sleep on this condition. It is notified when a turn ends, and
+// when a thread begins to wait at a closed gate.
 struct WaitsChanged : Condition {};
 
 constinit thread_local Turnstile::Waiter own_waiter;

@@ -20,7 +20,8 @@ public:
     // Says what one thread is waiting for, so that a chain of waits can be followed.
     struct Waiter {
         const Turnstile* awaited TENON_GUARDED_BY(turns_mutex) = nullptr;
-        std::uint64_t held_back_by TENON_GUARDED_BY(turns_mutex) = 0; // The number of a closing.
+        // The number of the closing at whose gates the thread sleeps, or zero; see HeldBackScope.
+        std::uint64_t held_back_by TENON_GUARDED_BY(turns_mutex) = 0;
     };
 
 private:
@@ -38,7 +39,8 @@ private:
 // its holder waits, however indirectly, for a turnstile that this thread holds.
 class Turn {
 public:
-    // Throws if this thread has closed gates, and the holder is waiting for them to reopen.
+    // Throws if this thread is a reload that has closed its gates, and the turnstile's holder is
+    // waiting for them to reopen.
     explicit Turn(Turnstile& turnstile, Clock::time_point deadline = never);
     Turn(const Turn&) = delete;
     Turn& operator=(const Turn&) = delete;
@@ -56,7 +58,8 @@ private:
 // Returns the record that stands for the calling thread when it takes turns.
 Turnstile::Waiter& this_waiter() noexcept;
 
-// For the length of a scope, the calling thread takes turns as `other`, which waits for it.
+// For the length of a scope, the calling thread counts as the thread `other` when it takes a Turn.
+// Use it while `other` is blocked waiting for this thread, so that deadlocks are still detected.
 class ActingFor {
 public:
     explicit ActingFor(Turnstile::Waiter& other) noexcept;

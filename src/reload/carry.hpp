@@ -14,18 +14,20 @@ struct tn_saved {
 
 namespace tenon::core {
 
-// Serves all the objects of one class.
+// Carries data from old states into new ones, for all the objects of one class.
 class StateCarrier {
 public:
     StateCarrier(const TypePlan& plan, const Layout& from);
 
-    // Call this before carry() or unpack().
+    // Gives the layout of the new states. Call this before carry() or unpack().
     void set_destination(const Layout& to) noexcept;
 
-    // The object must still have its old state. Its gate must be closed.
+    // Carries the object's data into `new_state`. The object must still have its old state, and its
+    // gate must be closed.
     void carry(Object& object, void* new_state) const;
 
-    // These do the same in two steps. The first runs only old code, and the second only new code.
+    // One object's data on its way to the new state. pack() and unpack() do the work of carry() in
+    // two steps: pack() runs only old code, and unpack() only new code.
     struct Parcel {
         std::string as_text() const; // Equal data gives equal text.
 
@@ -38,7 +40,7 @@ public:
 private:
     struct Route {
         const Members::BoundProperty* from;
-        bool is_copied; // Otherwise the value goes to the restore hooks.
+        bool is_copied; // If false, the value goes to the restore hooks instead.
         const Members::BoundProperty* to = nullptr;
     };
 

@@ -8,13 +8,14 @@ namespace tenon::core {
 
 struct Change {
     tn_effect effect;
-    std::string type; // It is empty for a change to the plugin as a whole.
+    std::string type; // The type's name, or empty for a change to the plugin as a whole.
     std::string text;
 };
 
 using ManifestPair = std::pair<const Manifest*, const Manifest*>; // The old manifest comes first.
 
-// `others` are the plugins that are replaced at the same time.
+// Lists the changes from `old` to `next`. `others` are the plugins that are replaced at the same
+// time.
 std::vector<Change> find_changes(const Manifest& old, const Manifest& next,
                                  std::span<const ManifestPair> others = {});
 

@@ -32,7 +32,8 @@ AffectedClasses::AffectedClasses(tn_runtime& runtime, const Replacements& replac
     collect_gates();
 }
 
-// A class of an heir that is left over still pins the code that it was built on.
+// Each inheriting type has an old and a new class by now. The class that is not current is removed
+// if it is unused, because it would keep the code that it was built on mapped.
 AffectedClasses::~AffectedClasses() {
     if (heirs_.empty()) return;
     heavy_barrier();
@@ -45,7 +46,8 @@ AffectedClasses::~AffectedClasses() {
         }
 }
 
-// Returns the owners that inherit from the replaced plugins, however indirectly.
+// Returns the other plugins' generations, and the host, if they have types that inherit from the
+// replaced plugins, however indirectly.
 std::vector<SharedPtr<Owner>> AffectedClasses::inheriting_owners() const {
     std::vector<SharedPtr<Owner>> all;
     for (tn_plugin* plugin : replacements_.plugins())
@@ -60,7 +62,7 @@ std::vector<SharedPtr<Owner>> AffectedClasses::inheriting_owners() const {
     return all;
 }
 
-// Returns null for the host.
+// Returns the plugin that `owner` is a generation of, or null if `owner` is the host.
 tn_plugin* AffectedClasses::plugin_of(const Owner& owner) const {
     return owner.is_host() ? nullptr
                            : &runtime_.get<PluginTable>().named(std::string(owner.plugin()));
@@ -109,8 +111,9 @@ bool AffectedClasses::inherits_old_code(Layout& layout) {
     return inherits_[&layout] = inherits;
 }
 
-// The new code's gates close too, since its functions may be handed out before the reload is
-// certain. An heir's functions may point into its objects' states.
+// Lists the gates to close, and the arenas whose pending work must end. The new code's gates close
+// too, since its functions may be handed out before the reload is certain. So do those of
+// inheriting plugins' functions and tasks, which may point into states that move.
 void AffectedClasses::collect_gates() {
     gates_.assign(heirs_.begin(), heirs_.end());
     gates_.insert(gates_.end(), heirs_successors_.begin(), heirs_successors_.end());
@@ -136,7 +139,9 @@ bool AffectedClasses::is_moving(const tn_gate* gate) const noexcept {
                                       [](const tn_gate* each) { return each; });
 }
 
-// An ancestor in another plugin may have been reloaded while these objects stayed on its old code.
+// Returns the definition that `level`'s type will have after the reload. Even a type that this
+// reload does not replace may have a newer one, if its plugin was reloaded earlier while these
+// objects stayed on its old code.
 const Definition& AffectedClasses::next_definition(const Layout& level) const {
     const tn_type& type = *level.ancestry->types.back();
     if (const auto found = successors_.find(&type); found != successors_.end())
@@ -147,7 +152,8 @@ const Definition& AffectedClasses::next_definition(const Layout& level) const {
     return *later_ancestors_.emplace_back(std::move(current));
 }
 
-// A class that has objects must keep its ancestors, so its new lineage is that of their successors.
+// A class that has objects must keep its ancestors, so its new lineage is the next definition of
+// each of its present levels.
 Lineage AffectedClasses::next_lineage(const Class& old) const {
     Lineage next;
     for (const Layout* level = &old.layout(); level; level = level->parent)
@@ -166,7 +172,8 @@ Layout& AffectedClasses::build_successor(const Class& old) {
     return build(successor);
 }
 
-// What a plugin has added to its own type was old code, and goes with it.
+// Gives the class that replaces `old` each interface that was added to `old` after registration and
+// that it lacks. An interface that a replaced plugin added is old code, and is left out.
 void AffectedClasses::add_missing_interfaces(const Class& old) {
     for (const Addition& each : additions_to(old.layout())) {
         if (!each.is_by_host && replacements_.has(old.owner().plugin())) continue;
@@ -185,8 +192,8 @@ void AffectedClasses::add_missing_interfaces(const Class& old) {
     }
 }
 
-// Descendants come first. An interface that is added to an ancestor also goes to the descendants
-// that lack it, and they could then not be given their own.
+// Derived classes are handled before their ancestors. An interface that is added to an ancestor
+// also goes to the descendants that lack it, and they could then not be given their own.
 void AffectedClasses::carry_additions() {
     std::vector<const Class*> built;
     for (const Class* each : old_)

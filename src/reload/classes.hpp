@@ -14,26 +14,27 @@ namespace tenon::core {
 
 class AffectedClasses {
 public:
-    // Finds the heirs, takes the turn at changing their binaries, and gives them successors.
+    // Finds the types in other binaries that inherit replaced code (the heirs), and makes a new
+    // class for each. It waits until `deadline` for the exclusive right to change those binaries.
     AffectedClasses(tn_runtime& runtime, const Replacements& replacements,
                     Clock::time_point deadline);
     AffectedClasses(const AffectedClasses&) = delete;
     AffectedClasses& operator=(const AffectedClasses&) = delete;
 
-    // Removes the heirs' classes that are no longer needed. The gates must be open.
+    // Removes the inheriting types' classes that are no longer needed. The gates must be open.
     ~AffectedClasses();
 
-    // These are the classes whose objects move, including those that have none at present.
+    // Returns the classes whose objects get new states, including those that have no objects now.
     const std::vector<Class*>& moving() const noexcept { return moving_; }
     bool is_moving(const tn_gate* gate) const noexcept;
 
-    // These are the arenas whose pending work must end before the objects move: the moving classes,
-    // and those of the tasks and functions that plugins' own threads make.
+    // Returns the arenas whose pending work must end before the objects move: the moving classes,
+    // and the arenas of the tasks and functions that plugins' own threads make.
     const std::vector<const Arena*>& arenas_with_work() const noexcept { return with_work_; }
 
     const ClassesByType& successors() const noexcept { return successors_; }
 
-    // These are all the gates that the reload closes, sorted by address.
+    // Returns all the gates that the reload closes, sorted by address.
     const std::vector<tn_gate*>& gates() const noexcept { return gates_; }
     bool has_gate(const tn_gate* gate) const noexcept;
 
@@ -41,31 +42,36 @@ public:
     // ran. Behind closed gates, that can no longer happen.
     bool has_missed_an_heir();
 
-    // These are the plugins that have heirs. A hold on any of them keeps the reload waiting.
+    // Returns the other plugins whose types inherit from the replaced plugins. A hold on any of
+    // them keeps the reload waiting.
     const std::vector<tn_plugin*>& heirs_plugins() const noexcept { return heirs_plugins_; }
 
     static bool has_objects(const Class& of) noexcept { return of.peek() && of.pool.size() > 0; }
 
-    // Returns the definitions that the successor of a built class is expected to be made of.
+    // Returns the definitions that the class which replaces `old` is expected to be made of. `old`
+    // must have been built.
     Lineage next_lineage(const Class& old) const;
 
-    // Plans from the definitions alone, and runs no code.
+    // Returns the plan for the objects of `old`. It reads only definitions, so it builds no class
+    // and runs no code.
     TypePlan early_plan(const Class& old) const;
 
-    // Builds the successor, and gives it the interfaces that were added to the old classes. Call it
-    // inside an UnpublishedScope of the successors.
+    // Builds the class that replaces `old`, and returns its layout. Call it inside an
+    // UnpublishedScope of successors().
     Layout& build_successor(const Class& old);
 
-    // Does that for each class that has had interfaces added, whether or not it has objects.
+    // Gives the new classes the interfaces that were added to the old classes after registration.
+    // It builds each new class that is due such an interface, whether or not there are objects.
     void carry_additions();
 
     // Returns true if objects will go on running the generation's code after the reload.
     bool has_objects_that_stay(const Generation& old) const noexcept;
 
-    // Returns the code that nothing will run after the reload.
+    // Returns the address ranges of the old generations that no object stays on after the reload.
     std::vector<linker::Extent> departing_code() const;
 
-    // Makes the heirs' types lead to their new classes, unless the old class has been moved.
+    // Makes each inheriting type in another binary use its new class, unless its old class has
+    // taken the new layout along with its objects.
     void publish_heirs() noexcept;
 
     // Records in the registry the interfaces that the new classes have been given.
@@ -87,17 +93,18 @@ private:
     std::list<tn_plugin::Change> heirs_changes_;
     std::vector<tn_plugin*> heirs_plugins_;
     std::vector<SharedPtr<Owner>> heirs_owners_;
-    std::map<const Layout*, bool> inherits_; // It caches inherits_old_code().
+    std::map<const Layout*, bool> inherits_; // Caches the results of inherits_old_code().
 
-    std::vector<Class*> old_; // These are the old generations' classes, and then the heirs.
+    std::vector<Class*> old_; // The old generations' classes, followed by `heirs_`.
     std::vector<Class*> heirs_;
     std::vector<Class*> heirs_successors_;
     std::vector<Class*> published_;
-    std::vector<Class*> moving_; // They are sorted by address.
+    std::vector<Class*> moving_; // Sorted by address.
     std::vector<const Arena*> with_work_;
     ClassesByType successors_;
     std::vector<tn_gate*> gates_;
-    mutable Definitions later_ancestors_; // It keeps those that next_lineage() has returned.
+    // Keeps alive the newer definitions of ancestors that next_lineage() has returned pointers to.
+    mutable Definitions later_ancestors_;
     std::vector<std::pair<Class*, tn_quark>> additions_;
 };
 

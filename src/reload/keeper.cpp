@@ -17,22 +17,23 @@ namespace {
 using namespace std::chrono_literals;
 using Action = Doorkeeper::Verdict::Action;
 
-// A hook that has run this long is assumed to be waiting for a thread that might be its own.
+// Once a hook has run this long, it is assumed to be waiting for a thread that is held at a gate,
+// and threads that may be working for the hook are let through.
 constexpr Clock::duration grace = 20ms;
 
 // Once a hook has run this long, a waiting thread asks the system whether the hook is joining it.
 constexpr Clock::duration first_look = 500us;
 
-// Objects whose stop hooks call each other in a cycle would otherwise be stopped and started for
-// ever.
+// How often calls may restart a stopped object before the reload looks for a cycle. Objects whose
+// stop hooks call each other would otherwise be stopped and started for ever.
 constexpr int most_restarts = 3;
 
 bool contains(const auto& sorted, const tn_gate* gate) noexcept {
     return std::binary_search(sorted.begin(), sorted.end(), gate, std::less<const tn_gate*>());
 }
 
-// Returns the object whose code the calling thread's frame would run, or null. The home of a weak
-// function may have gone, so only compare the address of a function's home.
+// Returns the object whose code the frame's call would run, or null. If the call is of a function,
+// the result is the object that made the function, which may be gone; only compare its address.
 const tn_object* target_of(const tn_frame* frame) noexcept {
     if (!frame || !frame->object) return nullptr;
     switch (Arena::of(frame->gate).kind) {
@@ -49,7 +50,8 @@ bool is_call_back(const tn_frame* frame) noexcept {
     return HomeScope::is_building_for(frame->object);
 }
 
-// Only the closing thread may start an object of the main queue, so other threads wait for that.
+// Waits for the reloading thread to start an object that runs on the main queue, which no other
+// thread may do. Fails after half of `patience`.
 void wait_until_started(const Object& object, Clock::duration patience) {
     for (const Clock::time_point deadline = Clock::now() + patience / 2;
          is_paused_for_others(object); std::this_thread::sleep_for(first_look))
@@ -119,8 +121,10 @@ bool Keeper::has_stop_hook(const Arena* arena) const noexcept {
                                                  : !with_stop_hooks_.empty();
 }
 
-// Tenon's own threads run inside a gate of their plugin. Any other thread belongs to the plugin if
-// its outermost functions are the plugin's code.
+// Returns true if the thread belongs to a plugin that is being reloaded. A thread started through
+// Tenon does if its outermost frame names the plugin's gate for threads. Any other thread does if
+// the outermost functions on its stack are code of the plugin, or of a plugin that inherits from
+// it.
 bool Keeper::is_plugins_thread(const Thread& thread) const noexcept {
     return std::ranges::count(threads_gates_, copy_of(thread.frames).gate) > 0 ||
            std::ranges::any_of(thread.origin, [&](std::uintptr_t address) {
@@ -128,16 +132,17 @@ bool Keeper::is_plugins_thread(const Thread& thread) const noexcept {
            });
 }
 
-// An object's thread may run one of its methods until the stop hook ends that. It is no more in the
-// way than if it had called the method directly.
 bool Keeper::is_in_the_way(const Thread& thread, tn_frame call,
                            const tn_frame* address) const noexcept {
     if (!is_closed_gate(call.gate)) return false;
+    // Once objects begin to stop, a task that belongs to no object is not waited for as a call.
     if (phase_ > Phase::Emptying && !call.object && Arena::of(call.gate).kind == Arena::Kind::Tasks)
         return false;
     if (!excuses_own_threads_) return true;
+    // An object's own thread may stay in the object's methods until the stop hook ends it.
     if (call.object && call.object == thread.home && contains(with_stop_hooks_, call.gate))
         return false;
+    // Any other call must be waited for, unless excuse() has recorded it.
     return std::ranges::none_of(std::span(excuses_).first(excuse_count_), [&](const Excuse& each) {
         return each.frame == address && each.object == call.object && each.thread == thread.id;
     });
@@ -147,13 +152,15 @@ void Keeper::excuse(const Thread& thread, int id, const tn_frame* address) noexc
     const tn_frame call = copy_of(address);
     const std::size_t count = excuse_count_;
     if (count == excuses_.size() || thread.home || !contains(with_stop_hooks_, call.gate)) return;
-    // The record may pass to a new thread, which writes its origin under this lock.
+    // A new thread may take `thread` over, and writes Thread::origin under this lock.
     const Lock lock(threads_mutex);
     if (!is_plugins_thread(thread)) return;
     excuses_[count] = {id, address, call.object};
     excuse_count_ = count + 1;
 }
 
+// Returns true if the calling thread is in a call, further out than `frame`, that the reload is
+// waiting for. Holding the thread back would then deadlock. A null `frame` checks all its calls.
 bool Keeper::is_already_inside(const tn_frame* frame) const noexcept {
     if (!this_thread) return false;
     const tn_frame* const end = frame ? frame : tn_this_thread.top;
@@ -162,9 +169,9 @@ bool Keeper::is_already_inside(const tn_frame* frame) const noexcept {
     return false;
 }
 
-// Returns true if the running hook, which has the given age, seems to be waiting for this thread.
-// Only a join is certain. A thread that merely belongs to the plugin may serve another object, so
-// it enters the hook's own object only as a last resort.
+// Returns true if the running hook, which has run for `age`, seems to be waiting for the calling
+// thread. Only a join is certain, and the other rules are guesses. `own` is the moving object that
+// the thread works for, or null.
 bool Keeper::may_be_awaited(Arrival arrival, const tn_object* own,
                             Clock::duration age) const noexcept {
     const tn_frame* const frame = arrival.frame;
@@ -172,15 +179,21 @@ bool Keeper::may_be_awaited(Arrival arrival, const tn_object* own,
     // An object that is created now would have the new layout, and could not be moved back.
     if (frame && phase_ > Phase::Finishing && noted_code(frame) == &for_creation) return false;
     const tn_object* const target = target_of(frame);
+    // Even an awaited thread stays out of objects' code while the new states are being built.
     if (target && phase_ == Phase::Moving) return false;
     if (age < first_look) return false;
+    // The hook is joining this very thread.
     if (scheduler::is_within_thread(joined_thread(), scheduler::thread_handle())) return true;
+    // An object's own thread or task passes if the hook is in that object, and is slow or asleep.
     if (own)
         return is_hook_inside(own) &&
                (age >= grace || scheduler::is_asleep(closing_thread_in_proc_));
     if (age < grace) return false;
+    // A function that the hook's object has made may run. A method of that object is a last resort,
+    // for the plugin's threads only, because such a thread may serve another object.
     if (target && target == hook_object_)
         return target != frame->object || (age >= patience_ / 2 && is_plugins_thread(*this_thread));
+    // A slow hook may also be waiting for a new thread, a task, or any thread of the plugin.
     if (arrival.kind == Arrival::Kind::NewThread) return true;
     if (frame && Arena::of(frame->gate).kind == Arena::Kind::Tasks) return true;
     return this_thread && is_plugins_thread(*this_thread);
@@ -204,25 +217,30 @@ bool Keeper::is_hook_inside(const tn_object* object) const noexcept {
                : std::ranges::count(restarted_, object) > 0;
 }
 
-// A handler that a stop hook has dropped while it ran counts as pending work, until its thread has
-// released the handler and the handler's object. And a thread that a hook joins ends by destroying
-// its own function.
+// Returns true if the thread has come to release something, and the reload is waiting for that.
 bool Keeper::is_awaited_release(Arrival arrival) const noexcept {
     const tn_frame* const frame = arrival.frame;
     if (arrival.kind != Arrival::Kind::CleanUp || !frame || !frame->object) return false;
+    // A plugin's thread ends by destroying its own function, and the hook may be joining it.
     if (hook_ && Arena::of(frame->gate).kind == Arena::Kind::Functions &&
         is_plugins_thread(*this_thread))
         return true;
+    // A handler that a stop hook drops while the handler is running counts as pending work, until
+    // the handler's thread has released both the handler and its object.
     return phase_ == Phase::Finishing ||
            (phase_ == Phase::Stopping && hook_object_ && target_of(frame) == hook_object_);
 }
 
+// Returns how long the running hook has gone without progress, counted from when a thread first saw
+// its current step. Returns zero if no hook is running.
 Clock::duration Keeper::age_of_hook(Clock::time_point now) noexcept {
     const std::uint64_t step = steps_.load(std::memory_order_relaxed);
     if (!hook_ || std::exchange(seen_step_, step) != step) seen_at_ = now;
     return now - seen_at_;
 }
 
+// Lets the calling thread pass. Once objects begin to stop, a call to a moving object goes through
+// prepare() first, unless that object is `own` or the call comes from the object's own code.
 Doorkeeper::Verdict Keeper::admit(const tn_frame* frame, const tn_object* own) noexcept {
     has_admitted_ |= !is_closing_thread();
     const bool is_for_object = frame && frame->object && contains(moving_, frame->gate);
@@ -237,28 +255,34 @@ Doorkeeper::Verdict Keeper::judge(Arrival arrival) noexcept {
     const tn_object* own = object_worked_for();
     if (own && !contains(moving_, own->gate)) own = nullptr;
     const bool is_event = arrival.kind == Arrival::Kind::Event;
-    // Releasing an object does not need it to be started.
+    // The reloading thread passes, and so does a thread in a call that the reload is waiting for.
+    // An object that is only being released need not be started first.
     if (!is_event && (is_closing_thread() || is_already_inside(frame)))
         return admit(frame, frame && arrival.kind == Arrival::Kind::CleanUp ? frame->object : own);
 
     const Phase phase = phase_;
+    // While queued work drains, the threads that run queues pass.
     if (frame && !is_event && phase == Phase::Draining &&
         (thread_pool::is_worker() || QueueScope::innermost()))
         return admit(frame, own);
+    // A running task that a plugin's own thread has submitted passes, so that it can finish.
     if (phase == Phase::Finishing && frame && !is_event && WorkScope::is_stray() &&
         is_this_thread_inside([](const tn_gate* gate) {
             return is_closed(*gate) && Arena::of(gate).kind == Arena::Kind::Tasks;
         }))
         return admit(frame, nullptr);
     if (is_awaited_release(arrival)) return admit(frame, frame->object);
+    // An object's own threads and tasks pass during its stop hook, and once all have stopped.
     if (own && !is_event &&
         ((phase == Phase::Stopping && own == hook_object_) || phase == Phase::Finishing))
         return admit(frame, own);
 
-    // The hook may have begun up to an eighth of the patience before this thread saw it.
+    // Any other thread passes only if the running hook seems to be waiting for it, or is stuck.
     const Clock::time_point now = Clock::now();
     const Clock::duration age = age_of_hook(now);
     if (may_be_awaited(arrival, own, age)) return admit(frame, own ? own : hook_object_);
+    // A hook counts as stuck slightly before `patience_` is up, since it may have begun before any
+    // thread saw it. A call then fails. Anything else is let through, and the reload fails later.
     if (age >= patience_ - patience_ / 8) {
         if (arrival.kind == Arrival::Kind::Call) return {Action::Fail};
         forced_in_ = hook_;
@@ -270,6 +294,8 @@ Doorkeeper::Verdict Keeper::judge(Arrival arrival) noexcept {
 
 void Keeper::prepare(const tn_frame& frame) {
     Object& object = Object::from(frame.object);
+    // While data is being carried over, a call may change data that has already been read. A hook's
+    // call is reported to `on_call_`, and another thread's call fails in the Moving phase.
     if (is_carrying_ && is_closing_thread())
         on_call_(object);
     else if (is_carrying_ && phase_ == Phase::Moving)
@@ -279,12 +305,14 @@ void Keeper::prepare(const tn_frame& frame) {
     if (is_paused_for_others(object)) restart(object);
 }
 
+// Starts an object that the reload has stopped, because a call is about to reach it.
 void Keeper::restart(Object& object) {
     const OwnedValue held = object_queue(*SideTable::find(object));
     Queue* const queue = try_from<Queue>(held.handle());
     if (!is_closing_thread() && queue &&
         queue->any_in_chain([](const Queue& each) { return each.is_main(); }))
         return wait_until_started(object, patience_);
+    // Unless the reload is starting the objects anyway, it must stop this object again later.
     if (phase_ != Phase::Starting) {
         const tn_object* const worked_for = object_worked_for();
         const Lock lock(closings_mutex);
@@ -303,6 +331,7 @@ void Keeper::restart(Object& object) {
         queue, [&] { resume_object(object, Clock::now() + patience_, IfStartFails::StayPaused); });
 }
 
+// Returns true if following the cause of each object's latest restart leads back to `object`.
 bool Keeper::is_restarted_in_a_cycle(const tn_object* object) const noexcept {
     const tn_object* at = object;
     for (std::size_t steps = 0; steps < restarts_.size(); ++steps) {

@@ -23,7 +23,7 @@ public:
         Starting
     };
 
-    // A hook counts as stuck once it has run for as long as `patience`.
+    // A hook counts as stuck once it has run for about as long as `patience`.
     Keeper(const Replacements& replacements, const AffectedClasses& classes,
            Clock::duration patience);
 
@@ -32,54 +32,60 @@ public:
 
     void enter_phase(Phase next) noexcept;
 
-    // Says that the closing thread is about to run users' code. `object` is null unless that is an
-    // object's start or stop hook. `hook` and `type` name it in errors, and must outlive the
-    // reload.
+    // Says that the reloading thread is about to run users' code. `object` is null unless that code
+    // is the object's start or stop hook. `hook` and `type` name the code in errors, and must
+    // outlive the reload.
     void begin_hook(const char* hook, const std::string& type, const tn_object* object) noexcept;
 
-    // Says that the closing thread has gone on to the next object's constructor or data.
+    // Says that the reloading thread has gone on to the next object, so that a long run of
+    // constructors or save hooks is not mistaken for one stuck hook.
     void note_progress() noexcept {
         steps_.store(steps_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
     }
 
-    // Says that no hook is running. Returns true if another thread has passed since the last call.
+    // Says that no hook is running. Returns true if another thread has been let through the gates
+    // since the previous end_hook().
     bool end_hook() noexcept;
 
     // Returns true if the frame is that of a call which the reload must wait for.
     bool is_in_the_way(const Thread& thread, tn_frame call, const tn_frame* address) const noexcept;
 
-    // Assumes from now on that the call, on a thread that the plugin has started, ends only when a
-    // stop hook tells it to. It does nothing for any other thread. `id` is the thread's.
+    // Stops waiting for the call at `address`, on the assumption that only a stop hook will end it.
+    // This applies only if the called object has start or stop hooks, and the thread is one of the
+    // plugin's that no object owns. `id` is the thread's id when the call was seen.
     void excuse(const Thread& thread, int id, const tn_frame* address) noexcept;
 
     // Returns true if a stop hook might end the arena's pending work.
     bool has_stop_hook(const Arena* arena) const noexcept;
 
-    // From now on, even an object's own threads are in the way.
+    // These choose whether is_in_the_way() overlooks objects' own threads, and the calls that were
+    // given to excuse(). At first it does.
     void excuse_nobody() noexcept { excuses_own_threads_ = false; }
     void excuse_own_threads() noexcept { excuses_own_threads_ = true; }
 
-    // Between these two calls the objects' data is being read, so a change to it might be lost.
-    // `on_call` is told of each call that a hook is about to make on an object that moves.
+    // Between begin_carrying() and end_carrying() the objects' data is being read, so a change to
+    // it might be lost. `on_call` is told of each call that a hook is about to make on a moving
+    // object.
     void begin_carrying(std::function<void(Object&)> on_call) noexcept {
         on_call_ = std::move(on_call);
         is_carrying_ = true;
     }
     void end_carrying() noexcept { is_carrying_ = false; }
 
-    // These tell of the stopped objects that calls have started again. The second returns them, and
-    // forgets them. They are all in the Pause's list, which keeps them alive.
+    // A call to an object that the reload has stopped starts that object again. take_restarted()
+    // returns those objects and forgets them. Pause holds a reference to each of them.
     bool has_restarted() const noexcept { return has_restarted_; }
     std::vector<Object*> take_restarted() noexcept;
 
-    // If this returns true, the reload must fail. Call it regularly while queues are held.
+    // Returns true if the running hook has run for too long. check_nothing_was_forced() then fails
+    // the reload. Call this regularly while the reload keeps the objects' queues suspended.
     bool is_hook_stuck() noexcept;
 
-    // If the running hook is joining a thread, returns an address for
-    // scheduler::is_within_thread().
+    // Returns the address that the reloading thread is waiting on, or zero. Pass it to
+    // scheduler::is_within_thread() to learn whether a hook is joining a given thread.
     std::uintptr_t joined_thread() const noexcept;
 
-    // Fails if something had to be let through because a hook was stuck.
+    // Fails if a hook was stuck for so long that other work had to be let through the gates.
     void check_nothing_was_forced() const;
 
     Verdict judge(Arrival arrival) noexcept override TENON_REQUIRES(closings_mutex);
@@ -113,7 +119,9 @@ private:
         TENON_REQUIRES(closings_mutex);
 
     const std::vector<tn_gate*> gates_;
-    std::vector<const tn_gate*> moving_; // Like the next, it is sorted by address.
+    // The gates of the classes whose objects move, and of those among them that have start or stop
+    // hooks. Both lists are sorted by address.
+    std::vector<const tn_gate*> moving_;
     std::vector<const tn_gate*> with_stop_hooks_;
     std::vector<linker::Extent> code_;
     std::vector<const tn_gate*> threads_gates_;
@@ -123,12 +131,13 @@ private:
     std::atomic<Phase> phase_ = Phase::Emptying;
     std::atomic<bool> excuses_own_threads_ = true;
     std::array<Excuse, 64> excuses_{};
-    std::atomic<std::size_t> excuse_count_ = 0; // An excuse is written before it is counted.
+    std::atomic<std::size_t> excuse_count_ = 0; // Raised after the entry has been written.
     std::atomic<bool> has_restarted_ = false;
     std::atomic<bool> is_carrying_ = false;
-    std::function<void(Object&)> on_call_; // Only the closing thread uses it.
+    std::function<void(Object&)> on_call_; // Only the reloading thread uses this.
 
-    // Only the closing thread counts its steps. Other threads note when they first saw each step.
+    // The reloading thread raises `steps_` whenever it makes progress. Other threads record the
+    // latest value and when they first saw it, which tells them how long a hook has run.
     std::atomic<std::uint64_t> steps_ = 0;
     std::uint64_t seen_step_ TENON_GUARDED_BY(closings_mutex) = 0;
     Clock::time_point seen_at_ TENON_GUARDED_BY(closings_mutex);

@@ -7,7 +7,8 @@
 namespace tenon::core {
 namespace {
 
-// The task may outlive the caller's wait, so the two share this.
+// The state that run_as_task() shares with its task, which may stay queued after the caller has
+// given up.
 struct Request {
     enum class Phase : std::uint8_t { Waiting, CallerIsBusy, Withdrawn, Running, Done };
 

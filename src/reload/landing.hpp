@@ -7,9 +7,9 @@
 
 namespace tenon::core {
 
-// Submits `work`, waits for it, and returns its result or throws its exception. Until the task has
-// begun, `meanwhile` is called every millisecond; if that throws, the task is withdrawn. The two
-// never overlap. The task takes turns as the calling thread.
+// Submits `work` to the queue, waits for it, and returns its result or throws its exception. Until
+// the task has begun, `meanwhile` is called every millisecond; if that throws, the task is
+// withdrawn. The two never overlap. The task counts as the calling thread when it takes a Turn.
 bool run_as_task(Queue& queue, const std::function<bool()>& work,
                  const std::function<void()>& meanwhile);
 

@@ -101,7 +101,8 @@ void ClassMove::check(const std::vector<linker::Extent>& departing) {
         fail(TN_WRONG_STATE, "a hook has created a {} on the old code, too late for it to move",
              class_.name);
     for (const Object* object : objects_) {
-        if (!SideTable::find(*object)) continue; // It has no functions, connections or links.
+        // An object without a side table has no functions, connections or links to check.
+        if (!SideTable::find(*object)) continue;
         check_no_closures(*object);
         check_object_fits(*object, *spare_layout_);
     }
@@ -114,7 +115,8 @@ void ClassMove::swap() noexcept {
     spare_layout_ = class_.replace_layout(*spare_layout_);
 }
 
-// An heir's class keeps its owner, and so its name.
+// If the class has passed to a new generation, the old generation must stop finding it by name. A
+// class that only inherits the replaced code has kept its owner.
 void ClassMove::confirm() noexcept {
     if (&spare_layout_->owner() != &class_.owner()) spare_layout_->owner().forget_name(class_);
     class_.bindings.revoke_unfit(spare_slots_);

@@ -15,7 +15,8 @@ namespace tenon::core {
 // be closed for all of them except destroy_spares().
 class ClassMove {
 public:
-    // The move tells the keeper of its progress.
+    // `keeper` is told of each object that is reached, so that a long move is not mistaken for a
+    // stuck hook.
     ClassMove(Class& of, const TypePlan& plan, Keeper& keeper);
     ClassMove(const ClassMove&) = delete;
     ClassMove& operator=(const ClassMove&) = delete;
@@ -38,15 +39,17 @@ public:
     void construct_new_states();
     bool carry_data();
 
-    // Call this before a hook calls one of the objects, once any data has been read. Data that has
-    // only been packed is then read again.
+    // Call this before a hook calls `object`, since the call may change data that has been read.
+    // Data that was only packed is read again later, and data that was carried over is noted for
+    // check_nothing_changed().
     void note_call(Object& object);
 
-    // Refuses the move if such a call has changed data that had already been carried over.
+    // Fails if a call that note_call() was told of has changed data that was already carried over.
     void check_nothing_changed();
 
-    // Refuses the move if the new code does not fit how the objects are used. This comes last,
-    // because the hooks that have run may have bound interfaces, connected and made functions.
+    // Fails if the new code does not fit how the objects are used; callers whose code lies in
+    // `departing` do not count. This is the last check, because the hooks that have run may have
+    // bound interfaces, connected handlers and made functions.
     void check(const std::vector<linker::Extent>& departing);
 
     // Exchanges the objects' states with the spares, and the class's code with the other version's.
@@ -71,15 +74,16 @@ private:
     Keeper& keeper_;
     std::vector<Bindings::Replacement> spare_slots_;
 
-    // These three have one element for each object.
+    // These three vectors are parallel: the same index stands for the same object.
     std::vector<Object*> objects_;
     std::vector<void*> spares_;
-    std::vector<StateCarrier::Parcel> parcels_; // It is empty unless pack_data() has run.
+    std::vector<StateCarrier::Parcel> parcels_; // Empty unless pack_data() has run.
 
-    std::size_t carried_ = 0;                         // The first objects, this many, are done.
-    std::map<const Object*, std::size_t> indices_;    // It is filled only when it is needed.
-    std::set<std::size_t> stale_parcels_;             // These objects were called after packing.
-    std::map<Object*, std::string> data_before_call_; // These were called after being carried.
+    std::size_t carried_ = 0;                      // How many objects carry_data() has done.
+    std::map<const Object*, std::size_t> indices_; // Indices into `objects_`, filled on demand.
+    std::set<std::size_t> stale_parcels_;          // Indices of objects called after packing.
+    // For each object that a hook called after its data was carried over, that data as text.
+    std::map<Object*, std::string> data_before_call_;
 };
 
 } // namespace tenon::core

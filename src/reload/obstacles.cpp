@@ -24,8 +24,9 @@ std::string name_of_call(const Class& of, const void* code) {
     return of.name;
 }
 
-// The other thread runs on meanwhile, so its object may be gone and only its address is shown. The
-// gate is read only if it is one of the reload's own.
+// Describes another thread's call for an error message. That thread runs on meanwhile, so the
+// object may be gone and only its address is shown. The gate may be gone too, and is read only if
+// it is one that the reload closes.
 std::string describe_call(const CallWatch::Call& call, const AffectedClasses& classes) {
     const tn_frame frame = copy_of(call.frame);
     std::string place = "the plugin's code";

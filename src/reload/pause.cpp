@@ -44,7 +44,7 @@ Pause::Pause(const AffectedClasses& classes, Waiting& waiting)
     watchdog_->schedule(Clock::now() + watchdog_interval);
 }
 
-Pause::~Pause() { // NOLINT(*-exception-escape): the watchdog has started the manager.
+Pause::~Pause() { // NOLINT(*-exception-escape): the manager thread is already running.
     if (!watchdog_) return;
     const ManagerLock manager_lock;
     watchdog_->unschedule();
@@ -57,7 +57,7 @@ template <class Code> void Pause::run_on(Object& object, const char* hook, Code 
     HeldQueues::run_as_item_of(try_from<Queue>(queue.handle()), [&] { code(entry); });
 }
 
-// Returns true if it has found an object that was not in the list.
+// Adds the moving objects that have start or stop hooks to `objects_`. Returns true if any is new.
 bool Pause::find_objects() {
     const auto number = [](const OwnedValue& each) { return creation_number(object_of(each)); };
     std::vector<OwnedValue> found;
@@ -89,8 +89,9 @@ void Pause::stop(Object& object) {
     run_on(object, "stop hook", [&](const Entry&) { run_due_hooks(object); });
 }
 
-// A stop hook may drop an object that its start hook had created. Starting that object again would
-// clash with the one that the new start hook creates.
+// Destroys the objects that only `objects_` keeps alive. A stop hook may have dropped an object
+// that its start hook created, and restarting it would clash with the object that the new start
+// hook creates.
 void Pause::destroy_dropped_objects() {
     for (bool has_destroyed = true; std::exchange(has_destroyed, false);) {
         for (OwnedValue& each : objects_) {
@@ -103,7 +104,8 @@ void Pause::destroy_dropped_objects() {
     std::erase_if(objects_, [](const OwnedValue& each) { return !each.handle(); });
 }
 
-// Work on a queue that this thread holds can run only here.
+// Waits for the stopped objects' remaining work and calls, and returns false if time runs out. This
+// thread runs the work on the queues that the reload has suspended, since no other can.
 bool Pause::finish_own_work() noexcept {
     bool is_done = true;
     if (waiting_.pending_work() > 0) {
@@ -136,10 +138,12 @@ void Pause::stop_objects() {
     keeper_.enter_phase(Phase::Moving);
 }
 
-// Call this once every listed object is stopped. Returns false if another round is needed.
+// Call this once all of `objects_` are stopped. Returns false if the stop hooks must run again,
+// because an object has been created or restarted, or work is still pending.
 bool Pause::has_settled() {
     if (objects_.empty()) return !find_objects();
-    // An object's own thread may still be inside it, and then the reload is refused at once.
+    // Check for surviving functions first, so that a thread which the stop hook has not ended
+    // refuses the reload at once, instead of making it time out below.
     for (const OwnedValue& each : objects_) check_no_closures(object_of(each));
     destroy_dropped_objects();
     keeper_.excuse_nobody();
@@ -149,7 +153,8 @@ bool Pause::has_settled() {
     return !find_objects() && !keeper_.has_restarted() && waiting_.pending_work() == 0;
 }
 
-// The new states may have work and functions of their own by now, which must wait for the outcome.
+// Unlike stop_objects(), this does not wait for pending work or check for surviving functions. The
+// new states may have some by now, and those must wait until the reload succeeds or fails.
 void Pause::stop_restarted_objects() {
     keeper_.check_nothing_was_forced();
     while (keeper_.has_restarted()) {
@@ -167,7 +172,8 @@ void Pause::wait_until_vacant() {
     if (!wait_for_admitted_calls()) time_out();
 }
 
-// An object whose old code had no hooks is not in the list yet.
+// The new code may have start or stop hooks where the old code had none. Such objects are not in
+// `objects_` yet.
 void Pause::expect_new_hooks() {
     for (const Class* each : classes_.moving())
         if (each->peek() && each->layout().hooks.start_or_stop)
@@ -188,7 +194,8 @@ void Pause::start_objects() {
     keeper_.check_nothing_was_forced();
 }
 
-// If a thread will not leave a new state, nothing better is left than to go on without it.
+// Timeouts are ignored here: if a thread will not leave a new state, undoing the reload must go on
+// regardless.
 void Pause::stop_new_states() noexcept { // NOLINT(*-exception-escape): these hooks do not throw.
     for (int round = 0; round < 8; ++round) {
         keeper_.take_restarted();

@@ -17,23 +17,26 @@ public:
     // It may be called again, as long as there are no new states.
     void stop_objects();
 
-    // Stops the objects that calls from hooks have started again since then.
+    // Stops the objects that calls from hooks have started again since stop_objects().
     void stop_restarted_objects();
 
     // Waits for the calls that have passed the gates while hooks ran.
     void wait_until_vacant();
 
-    // Call this after the objects have been given their new states, before any other code runs.
+    // Marks each object whose new code has start or stop hooks as waiting for start_objects(). Call
+    // it after the objects have been given their new states, before any other code runs.
     void expect_new_hooks();
 
     // Starts the objects, oldest first, and fails at the first error.
     void start_objects();
 
-    // These two undo a reload that has failed. They report errors to the error handler, and go on.
+    // These two functions undo a reload that has failed. They report hooks' errors to the error
+    // handler, and go on.
     void stop_new_states() noexcept;
     void restart_old_states() noexcept;
 
-    // Runs users' code that belongs to no one object's start or stop, under that name.
+    // Runs users' code other than an object's start or stop hook. If it gets stuck, errors call it
+    // "the `hook` of `type`".
     template <class Code> void run_hook(const char* hook, const std::string& type, Code code) {
         const HookScope scope(*this, hook, type, nullptr);
         code();
@@ -43,8 +46,9 @@ public:
     std::vector<OwnedValue> take_references() noexcept { return std::move(objects_); }
 
 private:
-    // A hook that waits for a held queue has no caller at a gate who would notice. This ends the
-    // waits of the thread that the hook is joining, and resumes the queues once a hook is stuck.
+    // A timer that breaks deadlocks between a hook and the queues that the reload has suspended. It
+    // ends the sync() calls of the thread that the hook is joining, and resumes the queues once the
+    // hook is stuck.
     struct Watchdog final : Timeout {
         explicit Watchdog(Waiting& of) : waiting(of) {}
         void expire() noexcept override TENON_REQUIRES(manager_access);
@@ -78,8 +82,9 @@ private:
     Waiting& waiting_;
     Keeper& keeper_;
     std::optional<Watchdog> watchdog_;
-    std::vector<OwnedValue> objects_; // They have start or stop hooks. The oldest comes first.
-    bool has_admitted_ = false;       // Another thread may have passed the gates.
+    // The moving objects that have start or stop hooks, oldest first.
+    std::vector<OwnedValue> objects_;
+    bool has_admitted_ = false; // Another thread may have passed the gates.
 };
 
 } // namespace tenon::core

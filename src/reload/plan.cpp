@@ -7,9 +7,9 @@
 namespace tenon::core {
 namespace {
 
-// The type itself must say that it is reloadable, and so must each ancestor with data of its own.
-// An ancestor that is a C++ base class need not, because its data is part of the derived class's.
-// Nor need a type whose own code stays, if it has no data.
+// Returns true if the type and each ancestor with data of its own are declared reloadable. An
+// ancestor that is a C++ base class need not be, because its data is part of the derived class's.
+// Nor need the type itself, if it has no data and `is_replaced` is false.
 bool is_reloadable(const Lineage& lineage, bool is_replaced) noexcept {
     for (std::size_t i = 0; i < lineage.size(); ++i) {
         const bool must_agree = i == 0

@@ -28,7 +28,8 @@ Lineage lineage_within(const Definition& type, const DefinitionsByName& definiti
 Lineage lineage_of(const Layout& layout);
 
 struct TypePlan {
-    // `to` is the new code's property of the same name, or null if it has none.
+    // Pairs a stored property of the old code, `from`, with the new code's property of the same
+    // name, `to`, which is null if there is none.
     struct StoredProperty {
         // Returns whether the value can simply be copied. Otherwise a restore hook must take it.
         bool is_copied() const noexcept;
@@ -44,8 +45,8 @@ struct TypePlan {
 
     std::string_view type;
 
-    // The objects get new states and run the new code. Otherwise they stay on the old code for
-    // good.
+    // True if the objects get new states and run the new code. If false, they stay on the old code
+    // for good.
     bool moves;
 
     bool saves;    // The old code has a save hook.

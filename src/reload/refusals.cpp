@@ -21,7 +21,8 @@ Definitions definitions_in_use(const Owner& owner) {
     return used;
 }
 
-// A type has one handle in all generations, so its parent must not change while any has objects.
+// Fails if the new code changes the parent of a type that objects of the generation `earlier` use.
+// All generations share one handle for a type, so it can have only one parent.
 void check_parents(const Owner& earlier, const DefinitionsByName& incoming) {
     for (const auto& used : definitions_in_use(earlier))
         if (const auto next = incoming.find(used->name);
@@ -30,8 +31,9 @@ void check_parents(const Owner& earlier, const DefinitionsByName& incoming) {
                  used->name, used->parent, next->second->parent);
 }
 
-// The manifest has only the plugin's own types. The ancestors in other binaries stay as they are,
-// so they are taken from the live class.
+// Fails if the new manifest's types, `incoming`, would lose a stored property of the class `live`.
+// The manifest has only the plugin's own types, so ancestors in other binaries are taken from
+// `live`.
 void check_stored_properties(const Layout& live, const DefinitionsByName& incoming,
                              const std::vector<tn_plugin*>& together) {
     const auto found = incoming.find(live.name());
@@ -39,7 +41,7 @@ void check_stored_properties(const Layout& live, const DefinitionsByName& incomi
     Lineage next = lineage_within(*found->second, incoming);
     const Layout* foreign = &live;
     while (foreign && &foreign->owner() == &live.owner()) foreign = foreign->parent;
-    // If an ancestor has left the plugin, only building the new class can tell what it now is.
+    // If the first ancestor outside the plugin differs, the check must wait for the new class.
     if (next.back()->parent != (foreign ? foreign->name() : "")) return;
     for (; foreign; foreign = foreign->parent) {
         // An ancestor that is being replaced too is checked once all the files are open.
@@ -58,7 +60,7 @@ std::string describe_function(const Function& function) {
                                 : "a function " + function.callable.shape().name;
 }
 
-// Returns null if the name means no method, or several.
+// Returns the signature of the named method, or null if the name matches no method or several.
 const Shape* shape_of_method(const Layout& layout, tn_quark name) {
     try {
         return &layout.require_method(text_of(name)).callable.shape();

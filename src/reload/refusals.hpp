@@ -6,8 +6,8 @@
 
 namespace tenon::core {
 
-// Refuses what the new file's manifest already shows, before any of its code has run.
-// `together` lists all the plugins of the reload.
+// Fails if the new file's manifest alone shows that the reload must be refused, so that none of its
+// code need run. `together` lists all the plugins of the reload.
 void check_manifest(tn_plugin& plugin, const Manifest& next,
                     const std::vector<tn_plugin*>& together);
 
@@ -15,7 +15,8 @@ void check_manifest(tn_plugin& plugin, const Manifest& next,
 void check_ancestors(const Class& of, const Layout& next);
 
 // Fails unless `next` has the class's ancestors, and every method that its callers have bound.
-// Callers in `departing` do not count. Returns the slots that the bindings would get.
+// Callers whose code lies in `departing` are going away, and do not count. Returns the slots that
+// the bindings would get.
 std::vector<Bindings::Replacement> check_bindings(Class& of, const Layout& next,
                                                   const std::vector<linker::Extent>& departing);
 

@@ -41,8 +41,8 @@ public:
     }
 
 private:
-    // Step 1: the new files have been checked, and loaded beside the old code. Whatever can be
-    // refused without running a hook is refused here.
+    // Completes step 1, once the new files are loaded beside the old code. It finds the affected
+    // classes, and makes every check that needs no hook to run.
     void prepare() {
         waiting_.reset();
         classes_.reset();
@@ -60,7 +60,8 @@ private:
             if (AffectedClasses::has_objects(*each))
                 classes.early_plan(*each).check_nothing_is_lost();
         }
-        // A class's initialisers may rely on the init hook, which has not run yet.
+        // The remaining checks build the new classes. If there is an init hook they are left until
+        // later, because a class's initialisers may rely on it and it has not run yet.
         if (replacements_.must_alternate_hooks()) return;
         const UnpublishedScope unpublished(classes.successors());
         classes.carry_additions();
@@ -70,9 +71,8 @@ private:
                 check_bindings(*each, classes.build_successor(*each), departing);
     }
 
-    // Step 2 is Waiting::run(), which calls this behind closed gates for steps 3 to 6. If a type
-    // that inherits the old code has come into use meanwhile, it does nothing, and the reload
-    // starts over.
+    // Steps 3 to 6, which Waiting::run() calls once the gates are closed. If a type that inherits
+    // the old code has come into use since prepare(), this does nothing, and run() starts over.
     void replace_states() {
         if (classes_->has_missed_an_heir()) return;
         was_costly_ = true;
@@ -98,9 +98,9 @@ private:
         paused_objects_ = pause.take_references();
     }
 
-    // Gives each class with objects a move, and each move its class's objects. Returns true if it
-    // has found any new object. Restore hooks may call other objects, so objects that have such
-    // hooks are carried first.
+    // Makes a ClassMove for each moving class that has objects, and adds the live objects to it.
+    // Returns true if any object is new. Classes with restore hooks go first, because those hooks
+    // may call other objects.
     bool find_objects_to_move() {
         bool has_found = false;
         for (Class* each : classes_->moving()) {
@@ -145,7 +145,8 @@ private:
         });
     }
 
-    // A save hook may create objects, which have the old code and must move too.
+    // Reads all the moving objects' data. This takes several rounds if a save hook creates objects,
+    // since those have the old code and must move too.
     void pack_data(Pause& pause) {
         constexpr int most_rounds = 16;
         for (int round = 0; round < most_rounds; ++round) {
@@ -156,8 +157,9 @@ private:
         }
     }
 
-    // A call from a hook starts a stopped object. It must stop again before any more data is read,
-    // because its stop hook may change its data.
+    // Runs `step` until it returns true. It returns false when a hook's call has restarted a
+    // stopped object. That object is stopped again before any more data is read, because its stop
+    // hook may change its data.
     static void run_between_restarts(Pause& pause, const char* hook, ClassMove& move,
                                      bool (ClassMove::*step)()) {
         for (bool is_done = false; !is_done;) {
@@ -193,7 +195,8 @@ private:
         report_->moved.assign(counts.begin(), counts.end());
     }
 
-    // The plan took the successor's ancestors to be the successors of the old class's ancestors.
+    // Builds the class that replaces `old`. Fails unless its ancestors are the definitions that the
+    // plan for the move assumed.
     Layout& checked_successor(const Class& old) {
         Layout& next = classes_->build_successor(old);
         check_ancestors(old, next);
@@ -213,7 +216,7 @@ private:
         pause.start_objects();
     }
 
-    // From here on nothing can fail.
+    // Makes the reload final, and publishes the new code. Nothing can fail from here on.
     void commit() noexcept {
         for (ClassMove& move : moves_) move.confirm();
         for (const Replacements::Member& each : replacements_) each.plugin.publish(each.next.get());
@@ -295,7 +298,7 @@ private:
     const Replacements::GenerationFilter keeps_objects_ = [this](const Generation& old) {
         return classes_->has_objects_that_stay(old);
     };
-    std::list<ClassMove> moves_; // There is one for each class whose objects move.
+    std::list<ClassMove> moves_; // One for each class whose objects move.
     std::vector<OwnedValue> paused_objects_;
     bool is_swapped_ = false;
     bool is_committed_ = false;

@@ -9,9 +9,9 @@ namespace tenon::core {
 // the default of five seconds, and a negative timeout means not to wait at all.
 Clock::duration reload_timeout(std::int64_t nanoseconds) noexcept;
 
-// The plugins must belong to one runtime, and there must be at least one. If the reload fails,
-// `was_costly` says whether it has run hooks or left code mapped, so that it should not be tried
-// again too often.
+// Reloads the plugins together, and returns the report. There must be at least one, and all must
+// belong to one runtime. If the reload fails, `was_costly` says whether it has run hooks or left
+// code mapped, in which case it should not be tried again too often.
 std::unique_ptr<tn_report> reload(std::span<const tn_replacement> plugins,
                                   const Waiting::Options& options, bool& was_costly);
 

@@ -12,8 +12,9 @@
 namespace tenon::core {
 namespace {
 
-// A hook may wait for the threads that belong to no object, so they are asked to stop first. They
-// get a moment to end, because the shutdown hook cannot run while they do.
+// Runs the plugin's stop hook. The plugin's threads that belong to no object are asked to stop
+// first, since a hook may wait for them. They then get a moment to end, because the shutdown hook
+// cannot run while they do.
 void run_stop_hook(Generation& generation) noexcept {
     if (generation.has_hook(TN_HOOK_STOP) || generation.has_hook(TN_HOOK_SHUTDOWN))
         ask_threads_to_stop(generation, Owner::StopRequest::ThreadsWithoutHome);
@@ -38,7 +39,7 @@ bool has_objects(const Generation& generation) noexcept {
 
 } // namespace
 
-// Every reload takes its turns in the order of the plugins' names, so that two do not deadlock.
+// Every reload locks its plugins in the order of their names, so that two reloads do not deadlock.
 Replacements::Replacements(std::span<const tn_replacement> wanted, Clock::time_point deadline) {
     std::vector<tn_replacement> sorted(wanted.begin(), wanted.end());
     std::ranges::sort(sorted, {}, [](const tn_replacement& each) -> const std::string& {
@@ -135,7 +136,8 @@ void Replacements::set_up_new() {
     }
 }
 
-// If the new code's objects live on, its shutdown hook waits, as does that of any older generation.
+// The new code is stopped and shut down, and then the old code is set up again. If objects,
+// functions or tasks of the new code live on, its shutdown hook is left for later.
 void Replacements::restore_old(const GenerationFilter& keeps_objects) noexcept {
     for (Member& each : members_ | std::views::reverse) {
         if (!each.is_next_set_up || !each.is_old_torn_down) continue;
@@ -144,7 +146,8 @@ void Replacements::restore_old(const GenerationFilter& keeps_objects) noexcept {
         if (!has_objects(*each.next) && !has_loose_ends(*each.next))
             each.plugin.generations.shut_down_early(*each.next);
     }
-    shut_down_old(keeps_objects); // The reload may have failed between its two hooks.
+    // The reload may have failed after the old code's stop hook but before its shutdown hook.
+    shut_down_old(keeps_objects);
     for (Member& each : members_) {
         if (!std::exchange(each.is_old_torn_down, false)) continue;
         each.old->stop_request = Owner::StopRequest::None;

@@ -21,22 +21,23 @@ public:
         const char* const path;
         const tn_plugin::Change change;
         const SharedPtr<Generation> old;
-        std::optional<Image> image; // It is the new file, until that has been opened.
+        std::optional<Image> image; // The new file, until it has been opened as `next`.
         Origin origin;
         SharedPtr<Generation> next;
 
-        // These say how far the plugin's own hooks have got.
+        // These record whether the old code's stop hook has been reached, and whether the new code
+        // has been set up, so that restore_old() knows what to undo.
         bool is_old_torn_down = false;
         bool is_next_set_up = false;
     };
 
-    // Takes the turn at changing each plugin.
+    // Takes the exclusive right to change each plugin, and waits for that until `deadline`.
     Replacements(std::span<const tn_replacement> wanted, Clock::time_point deadline);
 
     // Checks the new files, and opens them beside the old code. Only their static initialisers run.
     void open();
 
-    // Once the files are open, a plugin comes after those that it needs.
+    // Iterates over the plugins. After open(), each comes after the plugins that it needs.
     auto begin() noexcept { return members_.begin(); }
     auto end() noexcept { return members_.end(); }
     auto begin() const noexcept { return members_.begin(); }
@@ -44,25 +45,28 @@ public:
     const std::vector<tn_plugin*>& plugins() const noexcept { return plugins_; }
     bool has(std::string_view plugin) const noexcept;
 
-    // Returns true if the old code's teardown must come before the new code's set-up, since one
-    // might undo the other.
+    // Returns true if any old or new version has an init hook. The old code's stop and shutdown
+    // hooks must then run before the new code's init hook, since they might undo its work.
     bool must_alternate_hooks() const noexcept;
 
-    // These run the plugins' own hooks, behind closed gates and in this order. The old code is not
-    // shut down yet if anything will still run it; `keeps_objects` tells whether objects will.
+    // The next three functions run the plugins' stop, shutdown and init hooks, behind closed gates
+    // and in that order. The old code is not shut down yet if anything will still run it;
+    // `keeps_objects` tells whether objects will.
     using GenerationFilter = std::function<bool(const Generation&)>;
     void stop_old() noexcept;
     void shut_down_old(const GenerationFilter& keeps_objects) noexcept;
     void set_up_new();
 
-    // Undoes as much of those three steps as has been done.
+    // Undoes whatever stop_old(), shut_down_old() and set_up_new() have done.
     void restore_old(const GenerationFilter& keeps_objects) noexcept;
 
-    // One of these two ends the reload, with the gates open.
+    // With the gates open again, call retire_old() if the reload has succeeded, or else
+    // reject_new().
     void retire_old() noexcept;
     void reject_new() noexcept;
 
-    // These return texts such as "tally from 1.0 to 1.1", and one that names the files.
+    // describe_versions() returns text such as "tally from 1.0 to 1.1". describe_files() says which
+    // files the old and the new code come from.
     std::string describe_versions() const;
     std::string describe_files() const;
 

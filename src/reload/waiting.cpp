@@ -32,8 +32,8 @@ bool poll_until(Clock::time_point until, const std::function<bool()>& done) {
     return true;
 }
 
-// The thread that has asked for the reload is not in its way, even if another thread carries it
-// out.
+// `is_in_the_way_` leaves out the thread that asked for the reload, because that thread is only
+// waiting if a task on another thread closes the gates.
 Waiting::Waiting(tn_runtime& runtime, const Replacements& replacements,
                  const AffectedClasses& classes, const Options& options, Clock::time_point deadline,
                  tn_report& report)
@@ -80,7 +80,8 @@ void Waiting::check_deadline(Clock::time_point deadline) {
     if (Clock::now() >= deadline) fail(TN_TIMED_OUT, "{}", describe_obstacles());
 }
 
-// Returns null if this thread can make the attempts itself.
+// Returns the queue whose task must close the gates and run the hooks, or null if this thread can
+// do so itself. If an object needs the main queue, that overrides the caller's choice.
 Queue* Waiting::queue_for_attempts() {
     if (queues_.needs_main_queue() && !main_queue_.get())
         main_queue_ = runtime_.get<Dispatcher>().existing_main_queue();
@@ -91,10 +92,12 @@ Queue* Waiting::queue_for_attempts() {
     return queue;
 }
 
-// Even a reload that is not to wait gives the queue a moment to come to its task.
+// Runs `attempt_here` as a task of `queue`, and returns its result. The queue gets at least 100 ms
+// to reach the task, even if the reload's timeout is zero.
 bool Waiting::attempt_on(Queue& queue, const std::function<bool()>& attempt_here) {
     const Clock::time_point deadline = std::max(deadline_, Clock::now() + 100ms);
-    // The queue's previous task may have been the very call that the last look saw.
+    // Look again first: the call that the last look() saw may have been the queue's previous task,
+    // which has now ended.
     const auto look_and_attempt = [&] { return look(), attempt_here(); };
     return run_as_task(queue, look_and_attempt, [&] {
         look();
@@ -102,49 +105,59 @@ bool Waiting::attempt_on(Queue& queue, const std::function<bool()>& attempt_here
     });
 }
 
-// The objects' work on the main queue cannot run unless its thread, which is this one, runs it. The
-// items ahead of it run first. A task that has called reload() has not ended, so none may follow
-// it.
+// If this is the main queue's thread, runs that queue until the objects' work on it is done or
+// `until` has come, since no other thread can.
 void Waiting::run_main_queue_if_needed(Clock::time_point until) {
     if (pending_work() == 0 || !runtime_.get<MainThread>().is_this_thread()) return;
     const ExternalRef<Queue> held = runtime_.get<Dispatcher>().existing_main_queue();
     auto* const main = static_cast<MainQueue*>(held.get());
+    // If reload() was called from a task of the main queue, no later task may start before it ends.
     if (!main || (main != landing_ && QueueScope::find(*main))) return;
     while (queues_.has_own_work(*main) && main->run_next() && Clock::now() < until) continue;
 }
 
+// Updates what is known of the calls, holds and queued work that keep the reload waiting.
 void Waiting::look() {
     const Clock::time_point now = Clock::now();
     const Clock::duration half = std::min<Clock::duration>(patience_ / 2, 2500ms);
+    // After half the timeout, 2.5 s at most, stop waiting for what only a stop hook may end.
     relies_on_stop_hooks_ = now - began_ >= half;
     calls_ = watch_.look(is_in_the_way_);
     for (const CallWatch::Call& each : calls_)
         if (now - each.since >= half) keeper_->excuse(*each.thread, each.thread_id, each.frame);
 
+    // Find the age of the oldest call or hold. Threads that take holds use it to give way.
     longest_obstacle_ = calls_.empty() ? Clock::duration() : now - calls_.front().since;
     for (tn_plugin* each : held_plugins_)
         longest_obstacle_ = std::max(longest_obstacle_, each->holds.look());
     for (tn_plugin* each : held_plugins_) each->holds.set_longest_obstacle(longest_obstacle_);
 
+    // Once the work that defeated the last attempt has run, allow the next attempt twice as long as
+    // that took.
     if (awaited_finished_ && (awaited_work() == 0 || finished_work() >= *awaited_finished_)) {
         awaited_finished_.reset();
         drain_time_ = 2 * (now - failed_at_) + slow_call;
     }
+    // Queues that a failed attempt has left suspended go on at once if there is work to wait for.
+    // Otherwise each goes on after it has given way for long enough.
     if (awaited_work() > 0)
         queues_.resume();
     else
         queues_.resume_rested(failed_at_, now);
 }
 
+// Returns true if closing the gates is worth an attempt.
 bool Waiting::seems_ready() const noexcept {
     const bool has_work = awaited_work() > 0;
+    // The work that defeated the last attempt must have run first.
     if (has_work && awaited_finished_) return false;
+    // No call or hold may be slow, no suspended queue busy, and no failed attempt very recent.
     return longest_obstacle_ < (has_work ? drain_time_ : slow_call) && !queues_.find_busy() &&
            Clock::now() >= failed_at_ + slow_call;
 }
 
-// A thread is not held if the reload needs it to go on: to release a hold, to run the objects'
-// work, or to free its queue.
+// Returns true if the calling thread may be held back after a slow call. It may not if the reload
+// needs it to go on: to release a hold, to run the objects' work, or to free a queue.
 bool Waiting::may_hold_this_thread() const noexcept {
     const Queue* const landing = landing_;
     if (Holds::has_this_thread_any()) return false;
@@ -154,9 +167,12 @@ bool Waiting::may_hold_this_thread() const noexcept {
     return awaited_work() == 0 || !(thread_pool::is_worker() || QueueScope::innermost());
 }
 
+// Closes the gates once. If everything in the way ends in time, this runs `behind_gates`, reopens
+// the gates, runs `afterwards` and returns true. Otherwise it reopens them and returns false.
 bool Waiting::attempt(const std::function<void()>& behind_gates,
                       const std::function<void()>& afterwards) {
     if (is_closing_thread()) return false; // Another reload is running this queue's tasks.
+    // A thread must not replace code that it would return to.
     if (is_this_thread_inside([&](const tn_gate* gate) { return classes_.has_gate(gate); }))
         return false;
     const forks::Delay delay;
@@ -190,17 +206,19 @@ bool Waiting::attempt(const std::function<void()>& behind_gates,
     return has_landed;
 }
 
-// Holds end first, because their threads must be able to make calls until then. The objects' queues
-// can be found only once the gates are empty, and finding one begins another round.
+// Closes the gates, and waits briefly for holds, queued work and running calls to end. Returns
+// false if any of them lasts too long.
 bool Waiting::shut_everyone_out(ClosedGates& gates) {
     const Clock::time_point start = Clock::now();
     const auto briefly = [&](const std::function<bool()>& done) {
         return poll_until(std::min(Clock::now() + slow_call, deadline_), done);
     };
+    // Holds end before the gates close, because their threads must be able to make calls.
     set_doors(true);
     if (!briefly([&] { return hold_count() == 0; })) return false;
     if (awaited_work() > 0 || !queues_.empty()) keeper_->enter_phase(Phase::Draining);
     gates.close();
+    // Each round drains the queued work, suspends the objects' queues, and waits for running calls.
     for (int round = 0; round < 3; ++round) {
         if (awaited_work() > 0 && !drain_work(start)) return false;
         queues_.suspend();
@@ -210,12 +228,16 @@ bool Waiting::shut_everyone_out(ClosedGates& gates) {
         }
         keeper_->enter_phase(Phase::Emptying);
         if (!briefly([&] { return is_vacant(); })) return false;
+        // The last calls may have left work or holds behind. The objects' queues can be found only
+        // now that no call is running, and a new queue needs another round.
         if (awaited_work() == 0 && hold_count() == 0 && !find_more_queues()) return true;
     }
     return false;
 }
 
-// Work that is delayed, or on a suspended queue, does not move, and is not waited for here.
+// Lets the objects' queued work run behind the closed gates, and returns true if it all ends in
+// time. It gives up early if nothing makes progress, as when a task is delayed or its queue is
+// suspended.
 bool Waiting::drain_work(Clock::time_point start) {
     queues_.resume();
     keeper_->enter_phase(Phase::Draining);
@@ -232,7 +254,8 @@ bool Waiting::drain_work(Clock::time_point start) {
     return awaited_work() == 0;
 }
 
-// Only an object with hooks needs its queue held. The new code may be the first to have any.
+// Adds to `queues_` the queue of each moving object that has hooks in the old or the new code, so
+// that its hooks never overlap its tasks. Returns true if any queue is new.
 bool Waiting::find_more_queues() {
     bool has_found = false;
     for (const Class* each : classes_.moving()) {
@@ -248,6 +271,7 @@ bool Waiting::find_more_queues() {
     return has_found;
 }
 
+// Records the failure. If queued work is left, the next attempt waits until that much has finished.
 void Waiting::after_failed_attempt() {
     failed_at_ = Clock::now();
     queues_.resume_rested(failed_at_, failed_at_);
@@ -256,6 +280,7 @@ void Waiting::after_failed_attempt() {
         awaited_finished_ = finished_work() + left;
 }
 
+// Stops or allows the taking of new holds on the plugins.
 void Waiting::set_doors(bool are_closed) const noexcept {
     for (tn_plugin* each : held_plugins_) each->holds.set_door(are_closed);
 }
@@ -274,6 +299,8 @@ std::size_t Waiting::pending_work() const noexcept {
     return count;
 }
 
+// Counts the pending work that must end before the objects stop. Late in the wait this leaves out
+// tasks that keep submitting each other, if a stop hook might end them.
 std::size_t Waiting::awaited_work() const noexcept {
     std::size_t count = 0;
     for (const Arena* each : classes_.arenas_with_work()) {

@@ -19,7 +19,8 @@ public:
     struct Options {
         Clock::duration timeout{};
         Queue* queue = nullptr; // If set, the gates are closed by a task of this queue.
-        std::function<bool()> is_cancelled{}; // It may be empty.
+        // If this is set and returns true, the reload stops waiting and fails.
+        std::function<bool()> is_cancelled{};
     };
 
     Waiting(tn_runtime& runtime, const Replacements& replacements, const AffectedClasses& classes,
@@ -33,13 +34,13 @@ public:
     // gates open, even if it has thrown. Fails at the deadline, naming what is in the way.
     void run(const std::function<void()>& behind_gates, const std::function<void()>& afterwards);
 
-    // The rest is for `behind_gates`.
+    // The remaining public functions are for the `behind_gates` callback of run() to use.
 
     Keeper& keeper() const noexcept { return *keeper_; }
     HeldQueues& queues() noexcept { return queues_; }
     Clock::duration patience() const noexcept { return patience_; }
 
-    // Returns true if no other thread is in a call that is in the way.
+    // Returns true if no other thread is in a call that the reload must wait for.
     bool is_vacant() const noexcept;
 
     // Counts the objects' queued work that has not finished.
@@ -82,7 +83,8 @@ private:
     const FrameFilter is_in_the_way_;
     HeldQueues queues_;
     ExternalRef<Queue> main_queue_;
-    std::atomic<const Queue*> landing_ = nullptr; // It is the queue that attempts are made on.
+    // The queue whose task closes the gates, or null if the thread that called run() does.
+    std::atomic<const Queue*> landing_ = nullptr;
 
     // What the last look() has found.
     std::vector<CallWatch::Call> calls_;
@@ -91,13 +93,16 @@ private:
     // After half the timeout, work and calls that only a stop hook can end are no longer awaited.
     std::atomic<bool> relies_on_stop_hooks_ = false;
 
-    // After an attempt has failed for queued work, the next waits until as many tasks have finished
-    // as were pending. It then lets the work drain for twice as long as that took.
+    // If queued work was left when an attempt to close the gates failed, the next attempt waits
+    // until finished_work() reaches `awaited_finished_`. It then lets work drain for `drain_time_`,
+    // which is about twice as long as that wait.
     std::optional<std::size_t> awaited_finished_;
     Clock::duration drain_time_ = slow_call;
     Clock::time_point failed_at_;
 
-    CallWatch watch_; // It comes last, because the threads that it holds use the other fields.
+    // This field comes last so that it is destroyed first: the threads that it holds back use the
+    // other fields.
+    CallWatch watch_;
 };
 
 } // namespace tenon::core

@@ -7,7 +7,8 @@
 namespace tenon::core {
 namespace {
 
-// Marks the watching as ended when the source's handler is released, even during a reload.
+// The file source's handler owns this. Releasing the handler sets `has_ended`, which also cancels a
+// reload that is still waiting.
 struct Watching {
     Watching(tn_plugin& plugin, const tn_watch_desc& desc)
         : watched(std::make_shared<WatchedPlugin>(plugin, desc)) {}
@@ -29,8 +30,8 @@ Clock::time_point look_at(const std::shared_ptr<WatchedPlugin>& watched) {
 // Returns a source that watches the file. Its handler owns a timer, which each change to the file
 // restarts. The timer's handler may wait long for a reload, so the two have different queues.
 tenon::Source watch(tn_plugin& plugin, const tn_watch_desc& desc) {
-    // If an object's code has called this, the handlers must not have that object as their home, or
-    // they would keep it from being reloaded. This frame has no object.
+    // Enter a frame that has no object. If an object's code is the caller, the handlers made below
+    // would otherwise belong to that object, and keep it from being reloaded.
     const Entry homeless(enter(Owner::hosts().functions(), nullptr));
     const auto watching = std::make_shared<Watching>(plugin, desc);
     plugin.runtime.get<Watchers>().add(watching->watched);

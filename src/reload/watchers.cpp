@@ -12,7 +12,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A plugin whose file differs from the loaded one, and which this look has claimed.
+// A watched plugin that one call of Watchers::look() has claimed, and may reload. Destroying the
+// Candidate gives up the claim.
 struct Candidate {
     explicit Candidate(std::shared_ptr<WatchedPlugin> claimed) noexcept
         : watched(std::move(claimed)) {}
@@ -20,7 +21,8 @@ struct Candidate {
     Candidate& operator=(const Candidate&) = delete;
     ~Candidate() { watched->is_claimed = false; }
 
-    // Returns false if there is nothing to load.
+    // Reads the file's current stamp. Returns false if the file is missing or already loaded, or if
+    // the plugin is no longer loaded or watched.
     bool read_stamp() {
         const std::optional<FileStamp> found = stamp_of(watched->path);
         if (!found || !watched->plugin.is_loaded() || watched->has_ended) return false;
@@ -38,8 +40,8 @@ struct Candidate {
     FileStamp stamp;
 };
 
-// Returns false if another look has claimed the plugin. Otherwise the plugin joins `candidates`, if
-// its file is to be loaded.
+// Claims the plugin, and returns false if another call of Watchers::look() already has. The plugin
+// joins `candidates` if its file needs loading; otherwise the claim ends at once.
 bool claim(const std::shared_ptr<WatchedPlugin>& watched, std::list<Candidate>& candidates) {
     std::list<Candidate> node;
     if (watched->is_claimed.exchange(true)) return false;
@@ -75,8 +77,8 @@ private:
     const std::string text_;
 };
 
-// Tells each different handler once. If a watcher has none, `is_trouble` says whether the runtime's
-// error handler should be told instead.
+// Gives a reload's result to the handlers of the group's watchers, once for each distinct handler.
+// If a watcher has no handler and `is_trouble` is true, the runtime's error handler is told.
 void tell(const Candidates& group, tn_status code, const std::string& text, bool is_trouble) {
     std::vector<const tn_object*> told;
     for (const Candidate* each : group) {
@@ -121,16 +123,16 @@ Outcome reload_group(const Candidates& group) {
     return outcome;
 }
 
-// These failures depend on what the program is doing, or on other plugins, and not only on the
-// file.
+// Returns true if a reload of the same file might succeed later, because the error depends on what
+// the program is doing or on other plugins.
 bool may_pass(const tn_error& error) noexcept {
     return error.is_shortage || error.code == TN_TIMED_OUT || error.code == TN_WRONG_STATE ||
            error.code == TN_MISMATCH || error.code == TN_MISSING_DEPENDENCY;
 }
 
-// Nothing announces that an obstacle has gone, so the reload is tried again at intervals that
-// double. They stop growing at two seconds, unless each try disturbs the program. Each kind of
-// failure of a file is reported once.
+// Records a failed reload, and reports it unless the same files have just failed with the same
+// code. If the cause may go away, the reload is retried at intervals that double. They stop growing
+// at two seconds, unless the try was costly or ran short of a resource.
 void note_failure(const Candidates& group, const tn_error& error, bool was_costly) {
     bool is_news = false;
     for (const Candidate* each : group) {
@@ -148,8 +150,9 @@ void note_failure(const Candidates& group, const tn_error& error, bool was_costl
     if (is_news) tell(group, error.code, error.message, true);
 }
 
-// A file that was refused earlier may have been waiting for the new files, or may be broken for
-// good. So all are tried together, then the new files with each of the others, and then alone.
+// Returns the sets of plugins to try reloading, in order. A file in `refused` failed earlier, and
+// may need the `wanted` files or be broken for good. So all are tried together, then `wanted` with
+// each refused file in turn, and then `wanted` alone.
 std::vector<Candidates> groups_to_try(const Candidates& wanted, const Candidates& refused) {
     std::vector<Candidates> groups;
     if (refused.size() > 1) {
@@ -181,7 +184,8 @@ Clock::time_point Watchers::look(const std::shared_ptr<WatchedPlugin>& watched) 
     const Clock::time_point soon = Clock::now() + quiet_time;
     std::list<Candidate> candidates;
 
-    // Claiming happens under a turn, so that two watchers do not each take half of one build.
+    // Only one thread claims at a time, so that two watchers do not each take half of the plugins
+    // that one build has changed.
     {
         const Turn turn(claiming_);
         if (!claim(watched, candidates)) return soon;

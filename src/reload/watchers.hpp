@@ -12,7 +12,7 @@ namespace tenon::core {
 // write it in several steps, and close it in between.
 inline constexpr std::chrono::milliseconds quiet_time(50);
 
-// One call of tn_plugin_watch. It ends when the last pointer to it goes.
+// The state of the watcher that one call of tn_plugin_watch has set up.
 struct WatchedPlugin {
     WatchedPlugin(tn_plugin& watched, const tn_watch_desc& desc);
 
@@ -24,12 +24,13 @@ struct WatchedPlugin {
     const Clock::duration timeout;
 
     std::atomic<bool> has_ended = false;
-    std::atomic<Clock::time_point> changed_at{}; // It is when the file was last seen to change.
+    std::atomic<Clock::time_point> changed_at{}; // When the file was last seen to change.
 
-    // Only the look that has claimed this plugin uses the remaining fields.
+    // A call of Watchers::look() claims the plugin by setting `is_claimed`. Only that call may then
+    // use the fields below.
     std::atomic<bool> is_claimed = false;
-    FileStamp settled; // This file has been loaded, or nothing but a new file could help it.
-    FileStamp failed;  // This file has been refused, but may be accepted later or in company.
+    FileStamp settled; // The version of the file that is known to have been loaded.
+    FileStamp failed;  // The version that last failed. It may succeed later, or with other plugins.
     bool retries_if_touched = false;
     tn_status last_error = TN_OK;
     Clock::time_point retry_at = never;

@@ -64,7 +64,7 @@ public:
         follow_path();
     }
 
-    // Schedules a fresh look at the path, after a lack of memory may have hidden a change.
+    // Schedules a check of the path. Call it when a lack of memory may have hidden a change.
     void catch_up_later() noexcept TENON_REQUIRES(manager_access) {
         schedule(Clock::now() + std::chrono::milliseconds(50));
     }
@@ -135,7 +135,7 @@ private:
         keep_only(found);
     }
 
-    // NOLINTNEXTLINE(*-exception-escape): the notifier exists if there is an interest.
+    // NOLINTNEXTLINE(*-exception-escape): FileWatches already exists if `interests_` is not empty.
     void keep_only(const std::set<Interest>& wanted) noexcept TENON_REQUIRES(manager_access) {
         std::erase_if(interests_, [&](const Interest& each) TENON_REQUIRES(manager_access) {
             if (wanted.contains(each)) return false;

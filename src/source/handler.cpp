@@ -9,7 +9,8 @@ namespace {
 
 constinit thread_local const Handler* running_handler = nullptr;
 
-// A C++ caller knows a method's code and its name in C++, and the type may export it under another.
+// Finds the method by the address of its code, or else by name. The address comes first because a
+// C++ caller gives the method's C++ name, and the type may export it under another.
 Members::BoundMethod find_method(const Layout& layout, const tn_method_desc& desc) {
     const char* const name = require_name(desc.name, "the method's name");
     for (const auto& [exported, entry] : layout.members.own_methods().entries)

@@ -13,7 +13,7 @@ constinit thread_local Source::Handover* running_handover = nullptr;
 
 Source::Handover::Handover() noexcept { running_handover = this; }
 
-Source::Handover::~Handover() { // NOLINT(*-exception-escape): the sources have started the manager.
+Source::Handover::~Handover() { // NOLINT(*-exception-escape): the manager thread already runs.
     running_handover = nullptr;
     for (const Ended& each : ended_) {
         Source& source = *each.source;
@@ -25,7 +25,9 @@ Source::Handover::~Handover() { // NOLINT(*-exception-escape): the sources have 
     }
 }
 
-// A descriptor stays ready until somebody acts on it, so such a source has nothing to hand over.
+// If a reload is running on this thread, keeps a source that has just ended collecting events for
+// its successor, and returns true. Read and write sources need none of that, because a descriptor
+// stays ready. Nor are delayed calls kept, or timers that call no method.
 bool Source::Handover::keep(Source& ended, const Handler* handler) noexcept {
     const tn_quark method = handler ? handler->method() : 0;
     if (!running_handover || ended.keeps_itself_ || ended.kind_ == TN_SOURCE_READ ||
@@ -35,9 +37,9 @@ bool Source::Handover::keep(Source& ended, const Handler* handler) noexcept {
                  [&] { running_handover->ended_.push_back({SharedPtr(&ended), method}); }) == TN_OK;
 }
 
-// This is called for each new source, and again when the source is given a method. Only then is it
-// known which timer a timer succeeds, or which source that the old state still has a source
-// replaces.
+// During a reload, lets the new source `made` take over the events or the timer phase of the source
+// that it replaces. This is called when a source is made, and again when it is given a method. The
+// method is needed to match a timer, or a source that the old state has not ended.
 void Source::Handover::succeed(Source& made, const Handler* method) noexcept { // NOLINT(*-escape)
     if (!running_handover || made.keeps_itself_) return;
     const auto is_like = [&](const Source& other) {
@@ -67,7 +69,7 @@ void Source::Handover::succeed(Source& made, const Handler* method) noexcept { /
     }
     if (!earlier) return;
     if (made.takes_data() && !made.has_retry_ && !earlier->has_retry_) {
-        manager_access.assume_held(); // Neither source has anything that the manager uses.
+        manager_access.assume_held(); // The manager thread uses neither source.
         made.take_over_from(*earlier);
     } else {
         const ManagerLock manager_lock;
@@ -76,7 +78,8 @@ void Source::Handover::succeed(Source& made, const Handler* method) noexcept { /
     if (earlier->is_cancelled_) earlier->end_watch();
 }
 
-// The earlier source has collected every event that this one has, so its data replaces this one's.
+// Takes over an earlier timer's phase, or any other source's undelivered data. The earlier source
+// has also collected every event that this one has, so the larger value is kept, not the sum.
 void Source::take_over_from(Source& earlier) noexcept {
     if (kind_ == TN_SOURCE_TIMER) {
         if (watch_ && earlier.watch_) watch_->keep_phase_of(*earlier.watch_);

@@ -64,7 +64,7 @@ private:
 
 } // namespace
 
-void raise_unless_watched(int signal) noexcept { // NOLINT(*-exception-escape): both exist by now.
+void raise_unless_watched(int signal) noexcept { // NOLINT(*-exception-escape): allocates nothing.
     if (!immortal<TrappedSignals>().has(signal)) signal_trap::send(signal);
 }
 

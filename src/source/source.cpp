@@ -98,7 +98,8 @@ void Source::set_method(const SharedHandler& method) {
     if (!is_cancelled_) sources.all.splice(sources.all.end(), entry);
 }
 
-// The replaced handler is swapped into the parameter, so that it is released after unlocking.
+// Sets the event handler or the cancel handler. The old handler is swapped into the parameter, so
+// that it is released after unlocking.
 void Source::replace_handler(SharedHandler handler, bool is_for_cancel) {
     const bool runs_an_object =
         handler && (handler->target() || Function::of(*handler->function()).home.object);
@@ -136,13 +137,13 @@ void Source::set_timer(std::int64_t first_ns, std::int64_t interval_ns) {
 }
 
 void Source::cancel() noexcept {
-    const SharedPtr<Source> keep(this); // The caller's reference may belong to a handler.
+    const SharedPtr<Source> keep(this); // Dropping a handler may drop the caller's reference.
     end_events(true);
     activate();
 }
 
 void Source::end_events(bool with_cancel_handler) noexcept {
-    std::array<SharedHandler, 2> dropped; // These are released last, under no lock.
+    std::array<SharedHandler, 2> dropped; // The handlers are released last, under no lock.
     const auto pending_for = [](const SharedHandler& handler) {
         return PendingWork::of(handler ? handler->function() : nullptr);
     };
@@ -160,7 +161,7 @@ void Source::end_events(bool with_cancel_handler) noexcept {
     if (keeps_itself_.exchange(false)) tn_object_release(&header());
 }
 
-// NOLINTNEXTLINE(*-exception-escape): a source with a watch or a retry has started the manager.
+// NOLINTNEXTLINE(*-exception-escape): the manager thread already runs if a watch or retry exists.
 void Source::end_watch() noexcept {
     if (takes_data() && !has_retry_) return;
     const ManagerLock manager_lock;
@@ -198,9 +199,9 @@ void Source::run_work(ObjectLock& locked) noexcept {
     ended = {};
 }
 
-// An event does not wait at a closed gate. That would block the source's queue, which the object's
-// stop hook may be about to wait for, and the event would reach a handler that the hook had
-// dropped.
+// Delivers the pending event, or returns false if the handler's object is stopped or being
+// reloaded. Waiting at a closed gate instead would block the source's queue, which the object's
+// stop hook may wait for, and the event could reach a handler that the hook had dropped.
 bool Source::try_deliver(const SharedHandler& handler) noexcept { // NOLINT(*-exception-escape)
     const SideTable* const target = handler ? handler->target() : nullptr;
     if (target && target->is_dormant) return false;
@@ -217,8 +218,9 @@ bool Source::try_deliver(const SharedHandler& handler) noexcept { // NOLINT(*-ex
     return true;
 }
 
-// Nothing announces that the object is ready, so the source looks again at growing intervals.
-void Source::put_off() noexcept { // NOLINT(*-exception-escape): the retry has started the manager.
+// Postpones an event whose handler's object is not ready. Nothing announces when it becomes ready,
+// so the source tries again at growing intervals.
+void Source::put_off() noexcept { // NOLINT(*-exception-escape): the manager thread already runs.
     using namespace std::chrono_literals;
     const ManagerLock manager_lock;
     if (!retry_) return;
@@ -234,7 +236,7 @@ void Source::Retry::expire() noexcept {
     source.wake(locked);
 }
 
-// NOLINTNEXTLINE(*-exception-escape): a source with a watch has started the manager.
+// NOLINTNEXTLINE(*-exception-escape): the manager thread already runs if there is a watch.
 void Source::deliver(const SharedHandler& handler, const OwnedValue& object) noexcept {
     std::uint64_t merged = 0;
     {

@@ -40,7 +40,8 @@ public:
     void set_handler(tn_object* function, bool is_for_cancel);
     void set_method(const std::shared_ptr<const Handler>& method);
 
-    // Makes the source keep itself until it has delivered one event.
+    // Makes the source hold a reference to itself until it has delivered one event or is cancelled.
+    // Delayed calls use this.
     void keep_until_delivery() noexcept;
 
     void set_timer(std::int64_t first_ns, std::int64_t interval_ns);
@@ -60,13 +61,15 @@ public:
         Handover& operator=(const Handover&) = delete;
         ~Handover();
 
-        // Cancels the delayed calls that the hooks have asked for since begin_trial().
+        // Call begin_trial() before the new code runs. If the reload then fails, reject_trial()
+        // cancels the delayed calls that hooks have asked for since.
         void begin_trial() noexcept { delayed_calls_.clear(); }
         void reject_trial() noexcept;
 
-        // Returns true if a hook asks for a delayed call that an earlier run of it also asked for,
-        // and if that call, or one that it has led to, is still due. If it is a call of the same
-        // method, it is brought forward to at most `delay_ns` from now.
+        // Returns true if the delayed call `method` must not be scheduled, because an earlier run
+        // of the same constructor or start hook asked for it, and that call or one that it led to
+        // is still due. If the due call is of the same method, it is brought forward to at most
+        // `delay_ns` from now.
         static bool repeats_delayed_call(const Handler& method, std::int64_t delay_ns);
         static void note_delayed_call(Source& source);
 
@@ -132,7 +135,7 @@ private:
     void emit(const SharedHandler& handler, std::uint64_t data) const noexcept;
 
     const tn_source_kind kind_;
-    const std::string suffix_; // Ends name() with the label, or else the first queue's name.
+    const std::string suffix_; // The end of name(): the label, or the first queue's name.
     const std::size_t subject_;
     // This is the object whose code made the source, or null. Only compare its address.
     const Object* maker_ = nullptr;
@@ -142,7 +145,8 @@ private:
     // The watch is null for a data source, and after cancellation.
     std::unique_ptr<Watch> watch_ TENON_GUARDED_BY(manager_access);
 
-    // It exists from when a handler runs an object's code until cancellation.
+    // The timer for postponed events. It is made when the source is given an event handler that
+    // runs an object's code, and lasts until cancellation.
     std::unique_ptr<Retry> retry_ TENON_GUARDED_BY(manager_access);
     std::atomic<bool> has_retry_ = false;
     bool is_put_off_ TENON_GUARDED_BY(lock) = false;
@@ -156,7 +160,8 @@ private:
     // From cancellation until both handlers have been released, these entries make a reload wait
     // before it moves the objects whose code created the handlers.
     std::array<PendingWork, 2> ending_ TENON_GUARDED_BY(lock);
-    std::atomic<const Object*> ending_home_ = nullptr; // It is the cancel handler's, meanwhile.
+    // The object whose code made the cancel handler, from cancellation until that handler has run.
+    std::atomic<const Object*> ending_home_ = nullptr;
 };
 
 } // namespace tenon::core

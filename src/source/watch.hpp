@@ -21,7 +21,7 @@ protected:
     ~EventSink() = default;
 };
 
-// Hold a ManagerLock to destroy a watch that has been started.
+// Detects one source's events. Hold a ManagerLock to destroy a watch that has been started.
 class Watch {
 public:
     Watch() = default;
@@ -39,7 +39,7 @@ public:
         return merged;
     }
 
-    // Makes a timer fire no later than this.
+    // Makes a timer fire no later than the given time. Other watches ignore the call.
     virtual void hasten(Clock::time_point) noexcept TENON_REQUIRES(manager_access) {}
 
     // Runs after the handler of a read or write source, to listen for the next event.
@@ -60,8 +60,8 @@ std::unique_ptr<Watch> watch_descriptor(int descriptor, Direction direction);
 std::unique_ptr<Watch> watch_signal(int signal);
 std::unique_ptr<Watch> watch_file(const char* path);
 
-// Sends the process a signal that a source had received but not delivered, unless a source watches
-// for it. The signal then has the effect that it would have had a moment later.
+// Sends `signal` to the process again, unless a source still watches for it. Call it for a signal
+// that an ended source received but never delivered, so that the signal has its usual effect.
 void raise_unless_watched(int signal) noexcept TENON_REQUIRES(manager_access);
 
 } // namespace tenon::core

@@ -16,7 +16,7 @@
 
 #include "threads.pml"
 
-// The values of Keeper::Phase, in their order.
+// The values of Keeper::Phase, in their order. The model leaves out Finishing.
 #define DRAINING 0
 #define EMPTYING 1
 #define STOPPING 2

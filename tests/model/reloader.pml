@@ -142,7 +142,7 @@ inline wait_for_admitted_calls() {
     fi
 }
 
-// Pause::stop_started_objects, newest first.
+// One round of the loop in Pause::stop_objects, which stops the objects newest first.
 inline stop_started_objects() {
     d_step { phase = STOPPING; has_restarted = false; object = (gates & B -> B : A) }
     do
