@@ -7,7 +7,8 @@
 
 TN_BEGIN_C
 
-// Does what tn_enter does, but leaves it to the caller to call tn_detail_note_code.
+// Does what tn_enter does, except that the caller must then record which function the call runs,
+// with tn_detail_note_code.
 TN_INLINE tn_frame* tn_detail_enter(tn_object* object, tn_error** error) TN_NOEXCEPT {
     tn_frame* const frame = tn_this_thread.top;
     if (TN_UNLIKELY((uintptr_t)frame >= (uintptr_t)tn_this_thread.limit))

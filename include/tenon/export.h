@@ -15,19 +15,17 @@ typedef struct tn_registrar tn_registrar;
 TN_API void tn_registrar_add(tn_registrar* registrar, const tn_type_desc* desc) TN_NOEXCEPT;
 
 // The hooks of a plugin as a whole. The stop and shutdown hooks run once for each time that the
-// init hook has succeeded, and their errors go to the runtime's error handler. In a reload they run
-// before the new code's init hook, and the old code's init hook runs again if the reload then
-// fails.
+// init hook has succeeded, and their errors go to the runtime's error handler. In a reload, the old
+// code's stop and shutdown hooks normally run before the new code's init hook. If the reload then
+// fails, the old code's init hook runs again.
 typedef enum tn_hook {
     // Runs while the plugin's types are visible only to the plugin. An error fails the load.
     TN_HOOK_INIT = 0,
-    // Runs when the plugin is unloaded, or this code is replaced. Use it to release any objects
-    // that the
-    // plugin's static variables hold.
+    // Runs when the plugin is unloaded, or a reload replaces its code. Use this hook to release any
+    // objects that the plugin's static variables hold.
     TN_HOOK_STOP = 1,
-    // Runs on any thread, once nothing keeps the code mapped or a reload has stopped its objects.
-    // The plugin can no longer create
-    // objects, functions or tasks of its own.
+    // Runs on any thread, once nothing keeps the plugin's code mapped or a reload has stopped the
+    // plugin's objects. The plugin can no longer create objects, functions or tasks of its own.
     TN_HOOK_SHUTDOWN = 2,
     TN_HOOK_MAX = 0x7fffffff
 } tn_hook;

@@ -65,8 +65,8 @@ TN_API tn_status tn_manifest_changes_from(const tn_manifest* next, const tn_mani
                                           const tn_change* const** list,
                                           tn_error** error) TN_NOEXCEPT;
 
-// Does the same for a joint reload, in which each of `count` plugins in `next` replaces the one at
-// the same index in `old`. Lists the changes of the plugin at `index`. Since ABI 1.1.
+// Does what tn_manifest_changes_from does, for a reload of `count` plugins at once, in which
+// next[i] replaces old[i]. Lists only the changes of the plugin at `index`. Since ABI 1.1.
 TN_API tn_status tn_manifest_joint_changes(const tn_manifest* const* next,
                                            const tn_manifest* const* old, size_t count,
                                            size_t index, const tn_change* const** list,

@@ -86,7 +86,8 @@ TN_API tn_status tn_plugin_types(const tn_plugin* plugin, const tn_type* const**
 TN_API tn_status tn_plugin_reload(tn_plugin* plugin, const char* path, int64_t timeout_ns,
                                   tn_report** report, tn_error** error) TN_NOEXCEPT;
 
-// One plugin of a joint reload. `path` may be null, as for tn_plugin_reload.
+// Names one of the plugins that tn_runtime_reload replaces together, and its new file. If `path` is
+// null, the plugin is reloaded from the path that it was last loaded from.
 typedef struct tn_replacement {
     tn_plugin* plugin;
     const char* path;
@@ -98,26 +99,31 @@ TN_API tn_status tn_runtime_reload(tn_runtime* runtime, const tn_replacement* re
                                    size_t count, int64_t timeout_ns, tn_report** report,
                                    tn_error** error) TN_NOEXCEPT;
 
-// While a hold exists, no reload of its plugin lands. It may be moved, but not copied.
+// A hold keeps a plugin's code from being replaced: a reload of the plugin waits until the hold is
+// released. The struct may be moved to another address, but only one copy may be released.
 typedef struct tn_hold {
-    tn_plugin* plugin; // It is null if nothing is held.
+    tn_plugin* plugin; // The plugin that is held, or null if the hold is empty.
     uint64_t reserved[3];
 } tn_hold;
 
-// Takes a hold, first waiting if a reload is landing. Holds may nest. Returns TN_TIMED_OUT if a
-// hook of that reload has not returned within the reload's timeout. Since ABI 1.1.
+// Takes a hold, which makes reloads of the plugin wait until tn_hold_release. If a reload is
+// replacing the code at this moment, first waits for that reload. Holds may nest. Returns
+// TN_TIMED_OUT if a hook of that reload has not returned within the reload's timeout. Since ABI
+// 1.1.
 TN_API tn_status tn_plugin_hold(tn_plugin* plugin, tn_hold* hold, tn_error** error) TN_NOEXCEPT;
 
 // Takes a hold, or returns false where tn_plugin_hold would wait. Neither this nor tn_hold_release
 // blocks, locks or allocates. Since ABI 1.1.
 TN_API bool tn_plugin_try_hold(tn_plugin* plugin, tn_hold* hold) TN_NOEXCEPT;
 
-// Ends the hold, if there is one. Any thread may call this. Since ABI 1.1.
+// Releases the hold, so that it no longer delays reloads. Does nothing if `hold` is null or empty.
+// Any thread may call this. Since ABI 1.1.
 TN_API void tn_hold_release(tn_hold* hold) TN_NOEXCEPT;
 
 typedef struct tn_watch_desc {
-    size_t size;      // sizeof(tn_watch_desc)
-    tn_object* queue; // The queue that runs the hooks and the handler. If null, any thread does.
+    size_t size; // sizeof(tn_watch_desc)
+    // The queue on which each reload's hooks and `handler` run. If null, any thread may run them.
+    tn_object* queue;
     // A function void(u32 code, str text) that receives each reload's report or error. If null,
     // the runtime's error handler gets the errors, and the reports of reloads that left objects on
     // the old code.
@@ -129,9 +135,9 @@ typedef struct tn_watch_desc {
 
 // Reloads the plugin whenever a new, completely written file appears at its current path. Watching
 // ends when `source`, which is already active, is cancelled or released. Watched plugins whose
-// files change at about the same time are reloaded together, and a reload that something was in the
-// way of is tried again. Returns TN_WRONG_STATE if the plugin is not loaded, or is linked into the
-// program.
+// files change at about the same time are reloaded together, and a reload that failed for a passing
+// reason, such as a running call, is tried again. Returns TN_WRONG_STATE if the plugin is not
+// loaded, or is linked into the program.
 TN_API tn_status tn_plugin_watch(tn_plugin* plugin, const tn_watch_desc* desc, tn_object** source,
                                  tn_error** error) TN_NOEXCEPT;
 

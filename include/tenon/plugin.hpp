@@ -32,11 +32,14 @@ struct WatchOptions {
     // Receives each reload's report or error, on `queue`. Without a handler, the runtime's error
     // handler gets the errors, and the reports of reloads that left objects on the old code.
     Function<void(tn_status code, std::string_view text)> handler{};
-    Queue queue{}; // The queue that runs the hooks and the handler. If null, any thread does.
-    std::chrono::duration<double> timeout = ReloadOptions().timeout; // That of each reload.
+    // The queue on which each reload's hooks and `handler` run. If null, any thread may run them.
+    Queue queue{};
+    // How long each reload waits for running calls, queued work and holds. Zero means not to wait.
+    std::chrono::duration<double> timeout = ReloadOptions().timeout;
 };
 
-// While this guard exists, no reload of its plugin lands. Any thread may destroy it.
+// A guard from Plugin::hold(). While it exists, a reload of the plugin waits instead of replacing
+// the code. Any thread may destroy the guard.
 class [[nodiscard]] Hold {
 public:
     Hold() = default;
@@ -99,9 +102,9 @@ public:
         return ReloadReport(made.report);
     }
 
-    // Keeps reloads from landing while the guard lives, so that a frame or a request sees one
-    // version of the code. If a reload is landing, hold() waits for it. try_hold() returns an empty
-    // guard instead, and never blocks, locks or allocates.
+    // These return a guard that makes reloads of the plugin wait, so that a series of calls sees
+    // one version of the code. If a reload is replacing the code at this moment, hold() waits for
+    // that reload. try_hold() returns an empty guard instead, and never blocks, locks or allocates.
     Hold hold() const {
         Hold made;
         checked(tn_plugin_hold, handle(), &made.hold_);
@@ -151,7 +154,8 @@ public:
     tn_plugin* handle() const noexcept { return plugin_.get(); }
 
 private:
-    // In the C API a timeout of zero means the default, and a negative one means not to wait.
+    // Converts a reload's timeout for the C API. In C++ zero means not to wait, but in C zero means
+    // the default and a negative timeout means not to wait.
     static std::int64_t reload_timeout(std::chrono::duration<double> timeout) noexcept {
         const std::int64_t nanoseconds = detail::Time(timeout).nanoseconds;
         return nanoseconds != 0 ? nanoseconds : -1;
@@ -184,7 +188,8 @@ private:
     detail::Counted<tn_plugin, tn_plugin_retain, tn_plugin_release> plugin_;
 };
 
-// One plugin of a joint reload. Without a path, it uses the path that last loaded.
+// Names one of the plugins that Runtime::reload() replaces together, and its new file. Without a
+// path, the plugin is reloaded from the path that it was last loaded from.
 struct Replacement {
     Replacement(Plugin replaced) noexcept : plugin(std::move(replaced)) {}
     Replacement(Plugin replaced, detail::Name file) : plugin(std::move(replaced)) {

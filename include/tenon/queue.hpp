@@ -45,9 +45,10 @@ public:
         detail::TaskOf<F>::submit(task, 0, nullptr, tn_queue_after, handle(), delay.nanoseconds);
     }
 
-    // Calls a method of the running object after the delay, as in after<&Job::retry>(5s). The type
-    // must export the method. No reload waits for the call, which runs the code that the object has
-    // by then. It does nothing if the object has gone.
+    // Calls a method on this queue after the delay, as in after<&Job::retry>(5s). The method is
+    // called on the object whose code is running now, and that object's type must export the
+    // method. No reload waits for the delayed call, which runs whatever code the object has by
+    // then. The call is skipped if the object has been destroyed.
     template <auto Method> TN_HIDDEN void after(detail::Time delay) const {
         const detail::NamedMethod<Method> method(nullptr);
         checked(tn_queue_call_after, handle(), delay.nanoseconds, &method.desc);

@@ -25,7 +25,8 @@ typedef enum tn_holder_kind {
     TN_HOLDER_PLUGIN = 12, // The plugin `what` depends on this plugin.
     // Generated code that calls the helper `what`, or a tn_helper_pin of that helper.
     TN_HOLDER_HELPER = 13,
-    // The shutdown hook, which would undo the set-up of newer code, and waits until that has gone.
+    // The old code's shutdown hook has yet to run. It might undo what a newer version's init hook
+    // has set up, so it waits until that version has shut down.
     TN_HOLDER_SHUTDOWN = 14,
     TN_HOLDER_MAX = 0x7fffffff
 } tn_holder_kind;
@@ -57,11 +58,11 @@ TN_API const tn_holder* tn_report_holder(const tn_report* report, size_t index) 
 TN_API const char* tn_report_moved_by_type(const tn_report* report, size_t index,
                                            size_t* count) TN_NOEXCEPT;
 
-// Returns the total time for which the reload's gates were closed.
+// Returns the total time for which the reload blocked new calls into the plugin.
 TN_API int64_t tn_report_pause_ns(const tn_report* report) TN_NOEXCEPT;
 
-// These return how long the reload waited for its turn, and the longest that it held any one caller
-// back. Since ABI 1.1.
+// The first returns how long the reload waited for running calls, queued work and holds. The second
+// returns the longest time for which the reload blocked any one caller. Since ABI 1.1.
 TN_API int64_t tn_report_waited_ns(const tn_report* report) TN_NOEXCEPT;
 TN_API int64_t tn_report_longest_hold_ns(const tn_report* report) TN_NOEXCEPT;
 

@@ -88,8 +88,9 @@ public:
     const std::vector<Moved>& moved_by_type() const& noexcept { return by_type_; }
     std::vector<Moved> moved_by_type() const&& { return by_type_; }
 
-    // These return the total time for which the gates were closed, how long the reload waited for
-    // its turn, and the longest that it held any one caller back.
+    // pause() is the total time for which the reload blocked new calls into the plugin. waited() is
+    // how long it waited for running calls, queued work and holds. longest_hold() is the longest
+    // time for which it blocked any one caller.
     std::chrono::nanoseconds pause() const noexcept { return pause_; }
     std::chrono::nanoseconds waited() const noexcept { return waited_; }
     std::chrono::nanoseconds longest_hold() const noexcept { return longest_hold_; }

@@ -60,8 +60,9 @@ public:
         return Plugin(loaded);
     }
 
-    // Replaces several plugins at once, as in reload({{a, "liba.so"}, {b, "libb.so"}}): either all
-    // or none. An interface that only they use may change. Otherwise it is like Plugin::reload().
+    // Reloads several plugins at once, as in reload({{a, "liba.so"}, {b, "libb.so"}}). Either all
+    // are replaced or none is. The new code may change an interface that only these plugins use. In
+    // other respects this works like Plugin::reload().
     ReloadReport reload(const std::vector<Replacement>& replacements,
                         const ReloadOptions& options = {}) const {
         std::vector<tn_replacement> all;

@@ -63,22 +63,25 @@ TN_API tn_status tn_source_on_cancel(tn_object* source, tn_object* function,
 
 // Names a method of an object, for a source or a delayed call. The method takes nothing, or a u64.
 typedef struct tn_method_desc {
-    size_t size;       // sizeof(tn_method_desc)
-    tn_object* object; // If null, the object whose code is running, even in its constructor.
+    size_t size; // sizeof(tn_method_desc)
+    // The object to call. Null means the object whose code is running, even in its constructor.
+    tn_object* object;
     const char* name;
-    // May be null. If the type has a method with this `call`, that method is meant, whatever its
-    // name.
+    // The method's function, or null. If the type has a method that was registered with this
+    // function as its `call`, that method is chosen, whatever its name.
     tn_fn code;
 } tn_method_desc;
 
-// Makes the method the source's event handler. The source does not keep the object alive, follows
-// its reloads, and keeps events back while the object is being created or is stopped. Returns
-// TN_NOT_FOUND if the type has no such method. Since ABI 1.1.
+// Makes a method of an object the source's event handler. The source does not keep the object
+// alive, and calls the new code after a reload. Events are delayed while the object is being
+// created or is stopped. Returns TN_NOT_FOUND if the object's type has no such method. Since ABI
+// 1.1.
 TN_API tn_status tn_source_on_event_call(tn_object* source, const tn_method_desc* method,
                                          tn_error** error) TN_NOEXCEPT;
 
-// Calls the method once, on the queue, after the delay. No reload waits for the call, which runs
-// the code that the object has by then. It does nothing if the object has gone. Since ABI 1.1.
+// Calls a method of an object once, on the queue, after the delay. No reload waits for the delayed
+// call, which runs whatever code the object has by then. The call is skipped if the object has been
+// destroyed. Since ABI 1.1.
 TN_API tn_status tn_queue_call_after(tn_object* queue, int64_t delay_ns,
                                      const tn_method_desc* method, tn_error** error) TN_NOEXCEPT;
 

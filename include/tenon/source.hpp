@@ -83,9 +83,10 @@ public:
         checked(tn_source_on_event, handle(), Handler(std::move(handler)).handle());
     }
 
-    // Makes a method of the running object the event handler, as in on_event<&Sensor::tick>(). The
-    // type must export the method. The source does not keep the object alive, follows its reloads,
-    // and keeps events back while the object is being created or is stopped.
+    // Sets the event handler to a method of the object whose code is running now, as in
+    // on_event<&Sensor::tick>(). The object's type must export the method. The source does not keep
+    // the object alive, and calls the new code after a reload. Events are delayed while the object
+    // is being created or is stopped.
     template <auto Method> TN_HIDDEN void on_event() const {
         const detail::NamedMethod<Method> method(nullptr);
         checked(tn_source_on_event_call, handle(), &method.desc);

@@ -16,7 +16,7 @@ struct BuilderFactory;
 // A description of the class T, with Count members so far. Each method returns a new, longer
 // description. `Is` lists the interfaces that have been given to implements().
 template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::MemberList<Count> {
-    // The type's place in the hierarchy.
+    // The next group of methods sets the type's place in the hierarchy, and its traits.
 
     // Extends a parent in any binary, which is looked up by name at the type's first use. The
     // parent's data is stored separately, and is no part of T.
@@ -61,7 +61,7 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
         return add(detail::Member{TN_MEMBER_DESCRIPTION, "", text});
     }
 
-    // Interfaces and methods.
+    // The next group of methods adds interfaces, methods and hooks to the type.
 
     template <class I> constexpr auto implements() const {
         static_assert(
@@ -95,9 +95,9 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
     // old state and starts the new state.
     //
     // A Function created in the start hook does not keep the object alive. Both hooks run on the
-    // thread that creates, releases, reloads, starts or stops the object. A reload runs them on
-    // the main queue's thread if an object has that queue. If the start hook throws, that operation
-    // throws too.
+    // thread that creates, releases, reloads, starts or stops the object. A reload runs them on the
+    // main queue's thread if an object has that queue. If the start hook throws, so does the call
+    // that was creating, reloading or starting the object.
     template <auto Hook> constexpr auto on_start() const { return add_hook<Hook>(TN_MEMBER_START); }
     template <auto Hook> constexpr auto on_stop() const { return add_hook<Hook>(TN_MEMBER_STOP); }
 
@@ -115,7 +115,7 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
         return add_hook<Hook>(TN_MEMBER_UNPARENT);
     }
 
-    // Properties.
+    // The next group of methods adds properties and links to the type.
 
     // Adds a property. If Source is a data member, the property is writable and a reload carries
     // its value over. If Source is a const data member or a getter, the property is read-only. It
@@ -192,7 +192,7 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
         return add_setter<detail::SetterParameter<Check>, Check>(TN_MEMBER_LINK_CHECK);
     }
 
-    // Signals. S is a tenon::Signal.
+    // The next group of methods adds signals to the type. S is a tenon::Signal.
 
     template <class S> constexpr auto signal() const {
         return add(detail::Member{TN_MEMBER_SIGNAL, S::name(),

@@ -25,8 +25,9 @@ constinit std::array<LockCount, 64> lock_counts{};
 constinit std::atomic<std::size_t> next_lock_count = 0;
 constinit thread_local LockCount* own_lock_count = nullptr;
 
-// A thread raises its count and then reads this flag, and a fork sets the flag and then reads the
-// counts. So either the thread steps back, or the fork waits for it.
+// True while a thread is forking. A thread that wants a lock raises its LockCount and then reads
+// this flag, whereas the forking thread sets the flag and then reads the counts. So either the
+// first thread lowers its count and waits, or the fork waits for the lock to be released.
 alignas(64) constinit std::atomic<bool> is_forking = false;
 constinit std::atomic<std::uint32_t> waiting_forks = 0;
 constinit std::atomic<std::uint32_t> fork_depth = 0;
@@ -38,7 +39,8 @@ constinit thread_local std::uint32_t own_delays = 0;
 void doze() noexcept { std::this_thread::sleep_for(50us); }
 
 void begin_delaying() noexcept {
-    // Giving way for a moment keeps a thread that loads plugins in a loop from starving a fork.
+    // If a fork is waiting, sleep briefly to let it go first. Otherwise a thread that loads plugins
+    // in a loop could delay the fork again and again.
     if (waiting_forks > 0 && locks_held == 0) std::this_thread::sleep_for(1ms);
     before_locking();
     ++delaying_threads;
@@ -59,7 +61,9 @@ void prepare_fork() noexcept {
         is_forking = false;
     }
     --waiting_forks;
-    ++locks_held; // Other handlers of this fork may use the library, and must not be held back.
+    // Pretend to hold a lock, so that other pthread_atfork handlers on this thread can take Tenon's
+    // locks without waiting for the fork to end.
+    ++locks_held;
 }
 
 void end_fork_in_parent() noexcept {
@@ -67,7 +71,8 @@ void end_fork_in_parent() noexcept {
     is_forking = false;
 }
 
-// Another thread may have raised its count just before it would have stepped back.
+// Resets the counters in the child, which has only the forking thread. A lock count may be nonzero
+// even so, if another thread had raised it and not yet noticed the fork.
 void end_fork_in_child() noexcept {
     for (LockCount& each : lock_counts) each.threads = 0;
     if (--locks_held > 0) own_lock_count->threads = 1;

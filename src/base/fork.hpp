@@ -26,7 +26,7 @@ inline void after_unlocking() noexcept {
 
 // Makes a fork wait for work that holds no lock but must not be cut in two, such as loading a
 // plugin. That work runs users' code, which might wait for the forking thread, so a fork waits for
-// two seconds at most, unless that is extended.
+// two seconds at most, unless extend_delay() allows longer.
 class Delay {
 public:
     Delay() noexcept;
@@ -35,11 +35,13 @@ public:
     ~Delay();
 };
 
-// Lets a fork wait until this time for a Delay to end. The reload that has closed gates calls it
-// with each hook's deadline, and with the clock's epoch when they reopen.
+// Lets fork() wait for Delay objects to end until `until`, even beyond its usual two seconds. A
+// reload passes the deadline of each hook that it runs, and passes the clock's epoch afterwards to
+// restore the usual limit.
 void extend_delay(Clock::time_point until) noexcept;
 
-// Sets the calling thread's delays aside, while it only waits for other threads.
+// Suspends the calling thread's Delay objects for the length of a scope, so that they do not hold
+// up a fork. Use this while the thread is only waiting for other threads.
 class Allowed {
 public:
     Allowed() noexcept;
@@ -51,11 +53,13 @@ private:
     std::uint32_t delays_;
 };
 
-// Returns the number of forks that lie between the first process and this one. If it has changed
-// since something was recorded, the thread that it concerned may be gone.
+// Returns how many forks separate this process from the original one: 0 in the original, 1 in its
+// child, and so on. Store the number beside data about a thread. If it differs later, the process
+// is a forked child, in which that thread may not exist.
 std::uint32_t depth() noexcept;
 
-// Has `repair` run in every child. Returns a value only so that it can initialise a global.
+// Registers `repair` to run in the child after every fork. Returns a value only so that the call
+// can initialise a global.
 bool in_child(void (*repair)()) noexcept;
 
 } // namespace tenon::core::forks

@@ -25,7 +25,8 @@
 #define TENON_ACQUIRE(...) TENON_LOCKING(acquire_capability(__VA_ARGS__))
 #define TENON_RELEASE(...) TENON_LOCKING(release_capability(__VA_ARGS__))
 
-// Turns the check off for one function. Say beside it why the function is safe.
+// Turns off Clang's thread-safety analysis for one function. Say beside the function why it is
+// safe.
 #define TENON_UNCHECKED_LOCKING TENON_LOCKING(no_thread_safety_analysis)
 
 namespace tenon::core {

@@ -7,8 +7,9 @@
 namespace tenon::core {
 namespace {
 
-// `spell` returns the method's name as text. It is called only if `name` does not find one method,
-// which is so for a name that is qualified, ambiguous or wrong.
+// Calls a method by name on the slow path, converting the arguments if necessary. `spell` returns
+// the method's name as text. It is used only if the quark `name` does not identify exactly one
+// method, as for a name that is qualified, ambiguous or wrong.
 template <class Spell>
 void call_in_full(tn_object* object, tn_quark name, Spell spell, const tn_value* arguments,
                   std::size_t count, tn_value* result) {

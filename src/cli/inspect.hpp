@@ -9,8 +9,9 @@ namespace tenon::cli {
 // Prints the contents of the plugins. Returns 1 if any could not be read, and otherwise 0.
 int inspect(const Words& paths, bool as_json);
 
-// Prints the changes. Returns 0 if the new plugin can replace the old one live, and otherwise 1.
-// `paths` has an old and a new file for each plugin of a reload.
+// Prints what differs between old and new versions of plugins. `paths` holds pairs of files, each
+// an old version followed by its new version. Returns 0 if one reload can replace all the old
+// versions by the new, and otherwise 1.
 int diff(const Words& paths);
 
 } // namespace tenon::cli

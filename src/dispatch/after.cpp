@@ -6,8 +6,9 @@
 namespace tenon::core {
 namespace {
 
-// When the time comes, this whole job is pushed to the queue, and not just the user's task. So the
-// manager thread never releases the reference to the queue, which could run users' code.
+// A user's task that waits for its delay to pass. The manager thread then pushes this whole job to
+// the queue, and not just the task. That way the manager thread never releases the job's reference
+// to the queue, which could run users' code.
 struct Delayed final : Job, Timeout {
     explicit Delayed(Queue& on) : queue(&on) {}
 
@@ -35,7 +36,9 @@ tn_status tn_queue_after(tn_object* queue, int64_t delay_ns, const tn_task_desc*
         Delayed& delayed = *made;
         Task::Ptr carrier = Task::make(std::move(made));
         delayed.task = Task::make(task, *queue);
-        // A reload that has stopped the object would wait for the task with callers held back.
+        // A reload may stop an object without first waiting for its repeating tasks, and then waits
+        // for them while callers are blocked. So a task with a long delay must not count as
+        // repeating.
         if (duration_of(delay_ns) > std::chrono::milliseconds(20)) delayed.task->break_chain();
         carrier->is_barrier = delayed.task->is_barrier;
         delayed.carrier = carrier.release();

@@ -12,8 +12,9 @@
 namespace tenon::core {
 namespace {
 
-// The calling thread holds the queue on behalf of all the workers that help. A helper may start
-// after the caller has returned. It then finds no index left, and uses neither queue nor context.
+// The shared state of one apply() call. The calling thread holds the queue on behalf of all the
+// workers that help with the loop. A helper may start after the caller has returned. That helper
+// finds no index left, and so uses neither the queue nor the context.
 class ParallelLoop : public Counted {
 public:
     using Body = void (*)(void*, std::size_t);

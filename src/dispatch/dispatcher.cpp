@@ -33,7 +33,8 @@ tn_frame* Dispatcher::enter_while_open() const {
     return frame;
 }
 
-// Creates a missing queue outside the lock. If another thread is quicker, the spare is dropped.
+// Returns the global or main queue at `index`. If that queue does not exist yet, `make` creates it
+// outside the lock. If another thread installs its own queue first, the one made here is dropped.
 template <class Make> ExternalRef<Queue> Dispatcher::shared_queue(std::size_t index, Make make) {
     thread_pool::refuse_after_fork();
     for (decltype(make()) spare;; spare = make()) {

@@ -1,4 +1,5 @@
-// A runtime's share of dispatch: it creates dispatch objects, and owns the global and main queues.
+// The service of a runtime that creates dispatch objects, such as queues and semaphores, and owns
+// the runtime's global and main queues.
 #pragma once
 
 #include <array>

@@ -99,7 +99,8 @@ void Promise::run() noexcept {
         inner->notify(nullptr, [&] {
             Promise& successor = *rest;
             Task::Ptr task = Task::make(std::move(rest));
-            // Hand the future over only now, when nothing can fail any more.
+            // Pass this job's future to the forwarding job only now, when nothing can fail any
+            // more.
             successor.future_ = std::exchange(future_, nullptr);
             return task;
         });

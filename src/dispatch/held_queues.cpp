@@ -12,7 +12,8 @@ namespace {
 
 constinit thread_local HeldQueues* held_by_this_thread = nullptr;
 
-// A source that the runner has taken from its queue holds an internal reference for that.
+// Runs the pending work of an event source that the caller has removed from its queue. Then
+// releases the internal reference that the source held while it was in the queue.
 void run_source(Dispatchable& source) noexcept {
     {
         ObjectLock locked(source.lock);
@@ -23,8 +24,8 @@ void run_source(Dispatchable& source) noexcept {
     source.release();
 }
 
-// Enters the queue's targets, outermost first, and then the queue. `left` counts the queues of that
-// chain which have not been entered yet.
+// Runs `code` inside a QueueScope for `queue` and for each queue in its chain of targets, entering
+// the last target first. `left` counts the queues of the chain that have not been entered yet.
 void enter_chain(Queue* queue, const std::function<void()>& code, std::size_t left) {
     if (left == 0) return code();
     ExternalRef<Queue> outermost(queue);
@@ -161,7 +162,8 @@ void HeldQueues::release_waiters(std::uintptr_t joined, bool is_stuck) noexcept 
     for (auto& [queue, held] : queues_) release(*held.queue);
 }
 
-// Work that keeps submitting itself must not keep this from returning, so the count is limited.
+// Runs at most 4096 items, so that a task which keeps submitting itself cannot keep this function
+// from returning.
 void HeldQueues::run_own_work(Queue& queue) noexcept {
     const auto match = [&](const Work& work) { return is_own(work); };
     for (int count = 0; count < 4096; ++count) {

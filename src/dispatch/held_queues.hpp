@@ -1,6 +1,6 @@
-// Lets one thread act as the running item of many queues at once. A reload does so with its
-// objects' queues while it runs their hooks. The queues are suspended, so none of them needs a
-// thread.
+// Gives one thread, the "holder", exclusive use of many queues at once, as if it were running a
+// task of each. A reload holds its objects' queues in this way while it runs their hooks. The
+// queues are simply suspended, so holding them ties up no other thread.
 #pragma once
 
 #include <functional>
@@ -19,31 +19,34 @@ public:
     HeldQueues& operator=(const HeldQueues&) = delete;
     ~HeldQueues() { resume(); }
 
-    // Adds the queue and its targets. Returns true if any of them is new.
+    // Adds the queue and its chain of target queues to the set that will be held. Returns true if
+    // any of them was not in the set yet.
     bool add(Queue& queue);
 
     bool empty() const noexcept { return queues_.empty(); }
     bool needs_main_queue() const noexcept { return needs_main_queue_; }
 
-    // Keeps the queues from starting further items. This leaves out the main queue, and the queues
-    // that the calling thread is running an item of.
+    // Suspends the queues that have been added, so that they start no further items. Skips the main
+    // queue, and any queue of which the calling thread is running an item.
     void suspend();
 
     // Returns a suspended queue that is still running an item, or null.
     Queue* find_busy() const noexcept;
 
-    // Lets all the queues go on.
+    // Resumes every queue that suspend() has suspended.
     void resume() noexcept;
 
-    // Lets each queue go on that has given way for long enough. A queue that was still busy at
-    // `since` gives way from when its item ends, as a thread does after a slow call.
+    // Resumes each suspended queue that has been idle for long enough. `since` is when the reload's
+    // last attempt failed. The longer a queue stayed busy after that, the longer it stays suspended
+    // once idle (see time_to_give_way()), so that the next attempt can find it idle.
     void resume_rested(Clock::time_point since, Clock::time_point now) noexcept;
 
-    // Runs `code` as the running item of a held queue, which may be null, and of its targets.
+    // Runs `code` on this thread as if it were a task of the held queue `queue`, and so also of
+    // that queue's targets. If `queue` is null or global, simply runs `code`.
     static void run_as_item_of(Queue* queue, const std::function<void()>& code);
 
-    // Makes the calling thread the holder, for the length of a scope. If it is the main queue's
-    // thread, it holds that queue too.
+    // Gives the calling thread the use of the queues in `held`, for the length of a scope. If the
+    // calling thread is the main queue's thread, it takes the main queue too.
     class Holder {
     public:
         explicit Holder(HeldQueues& held) noexcept;
@@ -60,33 +63,41 @@ public:
         bool has_occupied_ = false;
     };
 
-    // Returns the set that the calling thread holds, if that includes the queue or a target of it.
+    // Returns the HeldQueues that the calling thread holds, if they include `queue` or one of its
+    // targets. Otherwise returns null.
     static HeldQueues* covering(Queue& queue) noexcept;
 
-    // Runs the selected objects' work that waits in the held queues. Only the holder may call it.
+    // Runs the work that is waiting in the held queues and belongs to objects that `is_own_`
+    // accepts. Only the thread that holds the queues may call this.
     void run_own_work() noexcept;
 
-    // Does that for one queue. A thread that the holder has lent the queue to may call it too.
+    // Runs the work that is waiting in `queue` and belongs to objects that `is_own_` accepts.
+    // Either the holding thread may call this, or a thread that release_waiters() has lent the
+    // queue to.
     void run_own_work(Queue& queue) noexcept;
 
-    // Returns true if such work waits in the main queue, which need not be held.
+    // Returns true if the main queue has waiting work of an object that `is_own_` accepts. The
+    // caller need not hold the main queue.
     bool has_own_work(MainQueue& queue) const noexcept;
 
     bool holds_any() const noexcept { return main_ || !queues_.empty(); }
 
-    // Ends the sync() calls on held queues that the holder is waiting for, which would otherwise
-    // deadlock. `joined` tells which thread the holder is joining, and may be zero. That thread is
-    // lent the queue. Only the holder may run the main queue's work, so a call on that queue fails
-    // instead, and if the holder `is_stuck`, they all do.
+    // Prevents a deadlock when the thread that holds the queues is joining a thread that is blocked
+    // in sync() on one of them. `joined` is an address in the joined thread's descriptor, or zero.
+    // That thread is woken and lent the queue, so that it runs its code itself. The main queue
+    // cannot be lent, so a sync() that needs it fails instead. If `is_stuck`, meaning that the
+    // holder's hook is stuck, every thread's sync() that needs the main queue fails.
     void release_waiters(std::uintptr_t joined, bool is_stuck) noexcept;
 
 private:
     struct Held {
         ExternalRef<Queue> queue;
 
-        // A reload's watchdog may resume the queues while the holder is in a hook.
+        // True while suspend() has this queue suspended. The flag is atomic because a reload's
+        // watchdog may resume the queues from another thread while a hook runs.
         std::atomic<bool> is_suspended = false;
-        Clock::time_point idle_at = never; // This is when it was first seen idle while suspended.
+        // When resume_rested() first found the suspended queue idle, or `never` if it has not yet.
+        Clock::time_point idle_at = never;
     };
 
     bool is_own(const Work& work) const noexcept;
@@ -96,10 +107,11 @@ private:
     const std::function<bool(const Object&)> is_own_;
     std::map<const Queue*, Held> queues_;
     bool needs_main_queue_ = false;
-    MainQueue* main_ = nullptr; // It is set while the holder has the main queue.
+    MainQueue* main_ = nullptr; // The main queue while a Holder has it, and otherwise null.
 
-    // If the holder is in a task of the main queue, this has the items behind that task. The mutex
-    // guards the list, which the watchdog also searches.
+    // If the holding thread is inside a task of the main queue, this points to the items that
+    // drain() has taken from that queue but not yet run. `batch_mutex_` guards the list, because a
+    // reload's watchdog searches it from another thread.
     WorkList* rest_of_batch_ = nullptr;
     Mutex batch_mutex_;
 

@@ -7,7 +7,8 @@ namespace tenon::core {
 
 namespace {
 
-// Lets a reload that runs as a task of the main queue find the tasks that are behind it.
+// Records the items that drain() has taken from the main queue on this thread but not yet run. A
+// reload that is itself running in one of the queue's tasks finds the later tasks here.
 struct RunningBatch {
     RunningBatch(const Queue& of, WorkList& items) noexcept
         : queue(of), rest(items), outer(std::exchange(innermost, this)) {}
@@ -62,7 +63,7 @@ MainQueue& MainQueue::of(const tn_object* handle) {
 int MainQueue::descriptor() {
     const auto& event = attachment<MainQueueEvent>();
     ObjectLock locked(lock);
-    wake(locked); // Sets a new event if the queue has work already.
+    wake(locked); // If the event has just been created and work is waiting, this sets the event.
     return event.descriptor();
 }
 

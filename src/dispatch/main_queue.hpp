@@ -45,7 +45,8 @@ public:
     // there is none, or if another thread is draining the queue.
     bool run_next() noexcept;
 
-    // Keeps any thread from draining the queue until leave(). Returns false if one is draining it.
+    // Keeps any thread from draining the queue until leave(). Returns false, and does nothing, if a
+    // thread is draining the queue now.
     bool try_occupy() noexcept;
 
 private:

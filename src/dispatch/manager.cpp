@@ -39,7 +39,8 @@ Queue& manager_queue() { return immortal<Manager>().queue; }
 
 ManagerLock::ManagerLock() : queue_(manager_queue()), is_borrowed_(queue_.try_borrow()) {
     if (is_borrowed_) return;
-    // The manager queue has no target, so it always admits the waiter and needs no code to run.
+    // Wait for exclusive use of the manager queue. That queue has no target, so a waiter always
+    // gets its turn on its own thread, and need not carry code for another thread to run.
     Waiter waiter(true);
     queue_.wait_for_turn(waiter);
 }

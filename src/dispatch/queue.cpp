@@ -76,8 +76,10 @@ void Queue::wake(ObjectLock& locked) noexcept {
     schedule_if_ready(*this, locked);
 }
 
-// The queue may be scheduled as well. The worker that comes to it then finds nothing to do. Queues
-// and sources are left to the pool, since a change of their target must find them in the queue.
+// If only tasks are ahead of a sync() caller that can run them itself, hands those tasks to the
+// caller, wakes it and returns true. If this queue is also waiting in the pool, the worker that
+// takes it finds nothing to do. Child queues and sources are never handed over, since a change of
+// their target must find them in this queue.
 bool Queue::admit_helper(ObjectLock& locked) noexcept {
     if (role_ != Role::Serial || !is_root() || is_suspended() || !can_run()) return false;
     Work* const first = items_.find([](const Work& each) { return each.kind != Kind::Task; });

@@ -85,7 +85,9 @@ public:
     // code and then call leave(), or false if another thread has run the code for the caller.
     bool wait_for_turn(Waiter& waiter) noexcept;
 
-    // Undoes the admission of a waiter that has been unable to run all the items ahead of it.
+    // Puts a sync() caller back at the front of the queue, behind the tasks that remain in
+    // `waiter.ahead`. Call this if the caller was given the queue in order to run those tasks, but
+    // had to stop.
     void put_back(Waiter& waiter) noexcept;
 
     // Returns true if none of the queue's items is running.
@@ -174,7 +176,8 @@ private:
     bool is_exclusive_ TENON_GUARDED_BY(lock) = false;
     bool is_mixed_ TENON_GUARDED_BY(lock) = false; // True if some items may not be tasks.
     std::atomic<bool> is_borrowed_ = false;
-    std::atomic<bool> is_contended_ = false; // True for good once a thread has found it borrowed.
+    // True for good once a thread has found the queue borrowed. give_back() then wakes the queue.
+    std::atomic<bool> is_contended_ = false;
     const Label label_;
 };
 

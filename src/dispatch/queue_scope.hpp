@@ -33,8 +33,10 @@ public:
     static bool is_work_of(const Queue& queue, const QueueScope* from = current) noexcept;
 
     Queue& queue;
-    bool hides_outer = false; // The thread runs these items only because it is waiting behind them.
-    const bool is_exclusive;  // True if no other item of the queue can run meanwhile.
+    // True if the thread is in sync(), and is running other callers' tasks that were ahead of it in
+    // `queue`. Those tasks do not count as work of the queues in the outer scopes.
+    bool hides_outer = false;
+    const bool is_exclusive; // True if no other item of the queue can run meanwhile.
     const QueueScope* const outer;
     const QueueScope* const caller;
 

@@ -25,8 +25,10 @@ public:
     // Runs the items in order. Returns false if it had to stop, and leaves the rest in `batch`.
     bool perform_all(WorkList& batch) noexcept;
 
-    // Does the same for a sync() caller, which gives way to nobody. It does not stop while the
-    // process exits, since its caller could then never go on.
+    // Runs the tasks that were ahead of a sync() caller in its queue. Returns false if the queue
+    // has been suspended or given a target, and leaves the rest in `tasks`. Unlike perform_all(),
+    // this never stops to let other work run. Nor does it stop while the process exits, since the
+    // sync() call could then never return.
     bool perform_ahead(WorkList& tasks) noexcept;
 
 private:

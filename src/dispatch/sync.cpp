@@ -10,8 +10,8 @@
 namespace tenon::core {
 namespace {
 
-// Runs the tasks that the waiter has been admitted with. Returns false if it had to stop, because
-// the queue was suspended or given a target.
+// Runs the tasks that were ahead of this sync() caller in the queue, and are now in `waiter.ahead`.
+// Returns false if it had to stop, because the queue was suspended or given a target.
 bool run_items_ahead(Queue& queue, Waiter& waiter) noexcept {
     const WorkScope for_nobody(nullptr);
     Runner runner(false);
@@ -20,7 +20,9 @@ bool run_items_ahead(Queue& queue, Waiter& waiter) noexcept {
     return runner.perform_ahead(waiter.ahead);
 }
 
-// Returns true if the caller now has its turn, and false if another thread has run its code.
+// Waits for the sync() caller's turn on the queue, and runs any earlier tasks that the queue hands
+// to it. Returns true if the caller now holds the queue. Returns false if another thread has run
+// the caller's code, or a reload has ended the wait (see HeldQueues::release_waiters()).
 bool wait_and_help(Queue& queue, Waiter& waiter) noexcept {
     if (!queue.wait_for_turn(waiter)) return false;
     while (!waiter.ahead.empty() && !run_items_ahead(queue, waiter)) {

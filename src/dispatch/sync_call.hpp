@@ -12,7 +12,9 @@ namespace tenon::core {
 
 class SyncCall final : public Waiter {
 public:
-    // A thread that runs a reload's hooks must not run other tasks, which would pass the gates.
+    // A worker of the pool offers to run the tasks ahead of it, unless it is carrying out a reload.
+    // That thread passes the reload's closed gates, so the tasks would reach objects that are
+    // stopped.
     SyncCall(bool as_barrier, void (*run)(void*), void* context) noexcept
         : Waiter(as_barrier, thread_pool::is_worker() && !is_closing_thread()), run_(run),
           context_(context) {}
@@ -24,8 +26,8 @@ public:
 
     const std::uintptr_t thread = scheduler::thread_handle();
 
-    // If this is set when the caller is woken, its code has not run. The caller runs it now, in
-    // place of the thread that holds the queue; see HeldQueues.
+    // Null, or the HeldQueues of a reload that holds the queue and has lent it to the sync()
+    // caller. In that case the caller's code has not run, and the caller runs it itself once woken.
     void* lent_by = nullptr;
 
 private:

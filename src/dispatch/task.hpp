@@ -47,11 +47,13 @@ public:
     void set_context(void* context) noexcept { context_ = context; }
     Group* group() const noexcept { return group_; }
 
-    // Returns the object that a reload must not move before the task has run, or null. For a
-    // stray task, which has no home, it returns the task's own header.
+    // Returns the object that a reload must not move before the task has run, or null. If a plugin
+    // submitted the task from a thread that Tenon did not start, that object is unknown, and this
+    // returns the task's own object header.
     const Object* home() const noexcept;
 
-    // Keeps the task from counting as repeating work, which a reload need not wait for.
+    // Makes the task no longer count as part of a long chain of tasks that each submit the next. A
+    // reload may stop an object without waiting for such a chain, but always waits for other tasks.
     void break_chain() noexcept;
 
     // Calls the function if `run` is true. Then destroys the context, frees the task and leaves the
@@ -71,8 +73,10 @@ private:
     void run_and_free(bool run) noexcept;
     void call(const Entry& entry, bool run) noexcept;
 
-    bool is_in_room_;        // True if the context has been moved into `room_`.
-    std::uint8_t depth_ = 0; // See WorkScope::depth.
+    bool is_in_room_; // True if the context has been moved into `room_`.
+    // The number of tasks that led to this one, each submitting the next, or
+    // WorkScope::stray_depth.
+    std::uint8_t depth_ = 0;
     void (*run_)(void*);
     void (*destroy_)(void*);
     PendingWork pending_;

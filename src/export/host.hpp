@@ -20,15 +20,16 @@ public:
     // Fails once the runtime is closed.
     SharedPtr<Owner> owner();
 
-    // Adds types that can be used at once.
+    // Registers types of the host and publishes them, so that they can be used immediately. Returns
+    // their classes.
     std::vector<Class*> add_types(const Definitions& definitions);
 
     // Runs the exports that the host has queued since the last call. Returns false if there were
     // none.
     bool run_new_exports();
 
-    // A reload takes a turn at this while it replaces classes of the host that inherit from a
-    // plugin.
+    // Lets only one reload at a time replace those classes of the host that inherit from a plugin's
+    // types.
     Turnstile changing;
 
 private:
@@ -43,7 +44,7 @@ private:
     std::list<PendingExport> pending_;
 
     Mutex mutex_;
-    SharedPtr<Owner> owner_ TENON_GUARDED_BY(mutex_); // It is null once the runtime is closed.
+    SharedPtr<Owner> owner_ TENON_GUARDED_BY(mutex_); // Null once the runtime is closed.
 };
 
 } // namespace tenon::core

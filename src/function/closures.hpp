@@ -16,7 +16,9 @@ struct Closure : HomeBound {
     std::list<Closure*>::iterator position{};
     // True once the object state that the function may point into is destroyed. Calls then fail.
     std::atomic<bool> revoked = false;
-    bool is_stray = false; // See makes_strays().
+    // True if a plugin made the function on a thread that Tenon did not start, so that the object
+    // whose state it may capture is unknown. See makes_strays().
+    bool is_stray = false;
 
 protected:
     ~Closure() = default;

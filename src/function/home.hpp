@@ -9,13 +9,15 @@
 
 namespace tenon::core {
 
-// Both pointers are null for code that runs outside any object.
+// The object whose code is running or has made a function or a task, and the state that this code
+// ran on. Both pointers are null for code that runs outside any object.
 struct Home {
     Object* object = nullptr;
     const void* state = nullptr;
 };
 
-// The base of a function's state. While the function runs, the code has the function's home.
+// The base of a function object's state. `home` is the object, and its state, whose code made the
+// function. While the function runs, it counts as code of that object.
 struct HomeBound : BuiltInState {
     Home home;
 
@@ -23,18 +25,20 @@ protected:
     ~HomeBound() = default;
 };
 
-// Normally a frame's object tells the home of the code that runs in the frame. This says otherwise,
-// or says more, for the length of a scope. `frame` must be the innermost frame.
+// Sets the home of the code that runs in one call frame, for the length of a scope, and says why
+// that code runs. Without a HomeScope, the home follows from the frame's object. The frame must be
+// the thread's innermost.
 class HomeScope {
 public:
     enum class Purpose : std::uint8_t {
-        Delegated,  // The code runs on behalf of a caller who waits for it, and has that home.
+        Delegated,  // The code runs for a caller who waits for it, and has the caller's home.
         Starting,   // The code is a start hook.
         NewState,   // A reload is building a state that the object does not have yet.
         DyingState, // A reload is destroying a state that the object no longer has.
     };
 
-    // `klass` is the class struct that goes with a state that is not the object's present state.
+    // `in` is the frame, and `at` is the home for its code. If the state in `at` is not the
+    // object's present state, `its_class` is the class struct that goes with that state.
     HomeScope(const tn_frame& in, Home at, Purpose why,
               const tn_class* its_class = nullptr) noexcept
         : frame(in), home(at), klass(its_class), purpose(why),
@@ -48,14 +52,15 @@ public:
         return innermost_ && &innermost_->frame == innermost_frame() ? innermost_ : nullptr;
     }
 
-    // Returns the scope in which this thread builds or destroys that state for a reload, or null.
+    // Returns the scope in which this thread builds or destroys `state` for a reload, or null.
     static const HomeScope* of_spare_state(const void* state) noexcept {
         for (const HomeScope* each = innermost_; each; each = each->outer_)
             if (each->purpose >= Purpose::NewState && each->home.state == state) return each;
         return nullptr;
     }
 
-    // Returns true if this thread is building or destroying a spare state of the object.
+    // Returns true if this thread, for a reload, is building a new state for the object or
+    // destroying a state that the object no longer has.
     static bool is_building_for(const tn_object* object) noexcept {
         for (const HomeScope* each = innermost_; each; each = each->outer_)
             if (each->purpose >= Purpose::NewState && each->home.object == object) return true;
@@ -72,8 +77,9 @@ public:
     const Home home;
     const tn_class* const klass;
     const Purpose purpose;
-    mutable std::uint64_t number =
-        0; // Code that must tell scopes apart sets it when it first asks.
+    // Identifies this run of a hook or a constructor. The number is zero until source/handler.cpp
+    // needs to tell runs apart, and assigns one.
+    mutable std::uint64_t number = 0;
 
 private:
     TN_HIDDEN static inline constinit thread_local const HomeScope* innermost_ = nullptr;
@@ -88,7 +94,8 @@ Home running_home() noexcept;
 // code has the caller's home, even on another thread. It does not wait at the gate.
 class DelegatedCall {
 public:
-    // `kept` may be null. Otherwise it outlives the frame, even if the code releases it.
+    // Unless `kept` is null, that object stays alive until the frame ends, even if the code
+    // releases its last reference.
     TN_INLINE DelegatedCall(Home home, const tn_gate& gate, tn_object* kept)
         : entry(push_frame(&gate, kept)),
           scope_(entry.frame(), home, HomeScope::Purpose::Delegated) {}

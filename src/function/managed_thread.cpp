@@ -75,7 +75,8 @@ struct tn_thread final : Counted {
         const Function& body = Function::of(*function.handle());
         tn_thread* const outer = std::exchange(running_thread, this);
         {
-            // Destroying the function enters its gate, where a reload knows the thread by this
+            // Keep this frame pushed until the function has been released. Destroying the function
+            // enters its gate, and a reload that has closed the gate recognises the thread by this
             // frame.
             const Entry inside(push_frame(&owner.threads(), nullptr));
             if (!body.revoked && (home.handle() || !home_address)) {
@@ -96,7 +97,8 @@ struct tn_thread final : Counted {
         home = {};
     }
 
-    // The thread lets go of everything first, so that it holds nothing once a join has returned.
+    // Marks the thread as ended, and wakes those who are joining it. Releases the thread's
+    // references first, so that it holds nothing once a join has returned.
     void end() noexcept {
         release_everything();
         ManagedThreads& threads = immortal<ManagedThreads>();
@@ -111,14 +113,18 @@ struct tn_thread final : Counted {
     Owner& owner;
     const SharedPtr<tn_runtime> runtime;
     OwnedValue home;
-    const tn_object* const home_address; // It is null if the thread has no home.
+    // The object whose code made the thread's function, or null if there is none.
+    const tn_object* const home_address;
     const std::uint32_t fork_depth = forks::depth();
     std::optional<Pin> pin;
 
-    std::atomic<bool> is_asked = false; // It is written under the mutex, and may be read without.
+    // True once the thread has been asked to stop. Written under `managed_threads_mutex`, and may
+    // be read without it.
+    std::atomic<bool> is_asked = false;
     Condition asked;
     Phase phase TENON_GUARDED_BY(managed_threads_mutex) = Phase::Waiting;
-    std::uintptr_t handle TENON_GUARDED_BY(managed_threads_mutex) = 0; // It is set once it runs.
+    // The scheduler::thread_handle() of the thread that runs the function, or zero until it starts.
+    std::uintptr_t handle TENON_GUARDED_BY(managed_threads_mutex) = 0;
     std::list<tn_thread*>::iterator position TENON_GUARDED_BY(managed_threads_mutex);
 };
 
@@ -169,7 +175,8 @@ tn_status tn_thread_start(tn_object* body, const char* label, tn_thread** thread
         }
         try {
             // If a hook starts the thread during a reload, the reload may yet discard the state
-            // that the thread uses. No gate would stop the thread, so it waits as if at one.
+            // that the thread uses. So the new thread waits for the reload before it runs its
+            // function.
             start_attached_thread("tenon thread", [made, closing = this_thread_closing] {
                 this_thread->home = made->home.handle();
                 if (closing != 0) wait_for_closing(closing, Arrival::Kind::NewThread);

@@ -7,8 +7,8 @@
 
 namespace tenon::core {
 
-// While a reload's hook is joining one of these threads, this has its scheduler::thread_handle().
-// Otherwise it is zero.
+// While a hook of a reload is in tn_thread_join(), this holds the scheduler::thread_handle() of the
+// thread that is being joined. Otherwise it is zero.
 extern TN_HIDDEN constinit std::atomic<std::uintptr_t> thread_joined_by_reload;
 
 // Asks the threads that run the code of `owner`, a plugin or the host, to stop, without waiting for

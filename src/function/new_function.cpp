@@ -64,7 +64,9 @@ Object& make_function(const Owner& owner, const tn_function_desc& desc) {
         free_built_in(owner.functions(), object);
         throw;
     }
-    // Like repeating work, a stray function may last until a stop hook ends it.
+    // A stray function (see makes_strays()) may capture any object's state, so it counts as pending
+    // work, which a reload waits for. It also counts as repeating work, because it may last until a
+    // stop hook releases it.
     function->is_stray = is_stray;
     if (is_stray) ++owner.functions().pending_work, ++owner.functions().repeating_work;
     if (is_weak)

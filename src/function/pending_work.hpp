@@ -5,18 +5,21 @@
 
 namespace tenon::core {
 
-// Stands for one piece of that work. It keeps the home object alive, and a reload that would
-// replace the object's state waits until it has been destroyed.
+// Stands for one piece of work that will run later and may point into the state of an object, its
+// home. A PendingWork keeps that object alive, and a reload that would replace the object's state
+// waits until the PendingWork has been destroyed.
 class PendingWork {
 public:
     PendingWork() = default;
 
-    // It does nothing if the home has no object.
+    // Retains `home.object`, and counts one piece of pending work for it. Does nothing if that
+    // object is null.
     explicit PendingWork(Home home) noexcept : home_(home) {
         if (home_.object) begin();
     }
 
-    // Stands for a later call of the function, which may be null.
+    // Returns a PendingWork for a later call of `function`, on behalf of the object whose code made
+    // the function. The result is empty if there is no such object, or if `function` is null.
     static PendingWork of(const tn_object* function) noexcept;
 
     PendingWork(PendingWork&& other) noexcept : home_(std::exchange(other.home_, {})) {}
@@ -30,8 +33,9 @@ public:
 
     Object* object() const noexcept { return home_.object; }
 
-    // Returns whether the state has gone after all, because the object's construction or a reload
-    // failed. The work must then not run. Call it inside the object's gate.
+    // Returns true if the object state that the work may point into has been destroyed, because the
+    // object's construction or a reload failed. The work must then not run. Call this inside the
+    // object's gate.
     bool is_orphaned() const noexcept {
         return home_.object->state != home_.state || home_.object->phase == Object::Phase::Dead;
     }
@@ -43,14 +47,16 @@ private:
     Home home_;
 };
 
-// Says, for the length of a scope, that the calling thread runs queued work of an object, or of
-// none. A reload lets that work through its gates while it stops the object.
+// Records, for the length of a scope, that the calling thread is running queued work, and for which
+// object, if any. While a reload is stopping that object, it lets this thread pass its closed
+// gates.
 class WorkScope {
 public:
     // Work counts as repeating once this many tasks have each submitted the next.
     static constexpr std::uint8_t repeating_depth = 8;
 
-    // This depth marks stray work; see makes_strays().
+    // This value of `depth` marks a task that a plugin submitted from a thread that Tenon did not
+    // start; see makes_strays().
     static constexpr std::uint8_t stray_depth = UINT8_MAX;
     static bool is_stray() noexcept { return innermost_ && innermost_->depth == stray_depth; }
 
@@ -63,7 +69,9 @@ public:
     static const WorkScope* innermost() noexcept { return innermost_; }
 
     const Object* const object;
-    const std::uint8_t depth; // It counts the tasks that led to this one, up to `repeating_depth`.
+    // The number of tasks that led to this one, each submitting the next. The count stops at
+    // `repeating_depth`.
+    const std::uint8_t depth;
 
 private:
     TN_HIDDEN static inline constinit thread_local const WorkScope* innermost_ = nullptr;
@@ -71,13 +79,15 @@ private:
     const WorkScope* const outer_;
 };
 
-// Returns the object whose queued work or thread the caller is, or null.
+// Returns the object that the calling thread is working for: the one whose queued work it runs,
+// whose code started the thread, or whose sync() or similar call it serves. Returns null if there
+// is none.
 const tn_object* object_worked_for() noexcept;
 
-// A plugin's code may run on a thread that Tenon knows nothing of, such as a std::thread. A task or
-// a function that it makes there has no home, although it may capture any object's state. It is
-// called "stray", and counts as pending work of its own arena. This returns true on such a thread,
-// and in a stray task.
+// Returns true if a task or a function that the code of `owner` makes now would be "stray". That is
+// so if `owner` is a plugin, and either the thread is outside any call through Tenon, as a
+// std::thread is, or it is running a stray task. A stray may capture any object's state, but Tenon
+// cannot tell which. So it counts as pending work of the plugin's own arena of tasks or functions.
 bool makes_strays(const Owner& owner) noexcept;
 
 // Returns the home for work that the running code submits. Work that a destructor submits gets no

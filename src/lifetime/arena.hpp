@@ -1,5 +1,6 @@
 // An arena holds objects that run the same code: it is their gate and their allocator. Each class
-// is an arena, and each owner of code has one more for its functions, its boxes and its tasks.
+// is an arena, and each plugin or host has further arenas for its functions, boxes, tasks and
+// threads.
 #pragma once
 
 #include <string>
@@ -21,7 +22,8 @@ public:
     // inside its gate, which is never closed.
     enum class Kind : std::uint8_t { Instances, Functions, Boxes, Tasks, Threads };
 
-    // Is called with what seems to be an object's last reference; see release_last_reference().
+    // The function that is called with what seems to be the last reference to one of the arena's
+    // objects; see release_last_reference().
     using Deleter = void (*)(Object& object) noexcept;
 
     Arena(Kind of_kind, std::string named, PinCount& code, tn_runtime* in, Deleter deletes)
@@ -38,25 +40,29 @@ public:
     }
     static Arena& of(const tn_object& object) noexcept { return of(object.gate); }
 
-    // Returns the count of the code that the objects pin. A reload changes it, so use the count
-    // only inside the gate.
+    // Returns the pin count of the plugin or host whose code the arena's objects keep mapped. A
+    // reload may give the arena to other code, so use the result only inside the arena's gate.
     PinCount& code() const noexcept { return *code_; }
     void set_code(PinCount& code) noexcept { code_ = &code; }
 
-    // Returns a header with one reference and no state. Call it inside the gate.
+    // Allocates an object's header, with one reference and no state. Call this inside the arena's
+    // gate.
     Object& take_header();
 
-    // Call it inside the gate, once the object's state and side table have gone.
+    // Frees an object's header. Call this inside the arena's gate, once the object's state and side
+    // table have gone.
     void free_header(Object& object) noexcept;
 
     const Kind kind;
     const Deleter deleter;
     const std::string name;    // A type's name, or a word such as "function".
-    tn_runtime* const runtime; // It is null for the functions and boxes that hosts make.
+    tn_runtime* const runtime; // Null for the arenas of the functions and boxes that hosts make.
 
     // Counts the queued work that may point at these objects' states. A reload waits for it.
     std::atomic<std::size_t> pending_work = 0;
-    std::atomic<std::size_t> repeating_work = 0; // The part of it that keeps submitting itself.
+    // The part of `pending_work` that may never end unless a stop hook ends it, such as tasks that
+    // keep submitting each other.
+    std::atomic<std::size_t> repeating_work = 0;
     std::atomic<std::size_t> finished_work = 0;
 
     // True from the first hook of a reload that moves these objects until the states that they no

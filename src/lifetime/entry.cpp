@@ -16,7 +16,8 @@ void release_postponed() noexcept {
 }
 
 // Releases the references that a call has kept, and returns the error that it has raised. The frame
-// has been popped, and a destructor that runs here may reuse it, so its note is taken first.
+// has been popped, and a destructor that runs here may reuse it, so the frame's FrameNote is taken
+// out before anything is released.
 tn_error* act_on_note(const tn_frame* frame) noexcept {
     const FrameNote note = take_note(frame);
     if (note.holds_object) tn_object_release(frame->object);

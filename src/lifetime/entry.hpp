@@ -7,10 +7,10 @@
 
 namespace tenon::core {
 
-// Call this after pushing `frame` and finding its gate closed. It returns true if the call may go
-// on all the same. Otherwise it pops the frame, waits for a while, and returns false; push the
-// frame and ask again. If it throws, it has popped the frame. `since` is when the call first
-// arrived.
+// Call this after pushing `frame` and finding its gate closed. Returns true if the reload lets the
+// call pass all the same. Otherwise pops the frame, waits for a while and returns false, and the
+// caller must push the frame and ask again. The frame is also popped if this throws. `since` is
+// when the call first arrived at the gate.
 TN_SLOW bool pass_or_wait(tn_frame* frame, Arrival::Kind kind, Clock::time_point since);
 
 // Like pass_or_wait(), but returns only with the frame pushed and free to go on.

@@ -8,8 +8,8 @@
 
 namespace tenon::core {
 
-// Destructors nest this deeply at most. Deeper ones wait until the outermost has returned, so that
-// a long chain of objects that own each other cannot overflow the stack.
+// Destructors nest this deeply at most. Deeper destructions are postponed until the outermost has
+// returned, so that a long chain of objects that own each other cannot overflow the stack.
 inline constexpr std::size_t deepest_destructor = 32;
 
 // Enters the object's gate, and calls `destroy(entry)` if the caller's reference really is the

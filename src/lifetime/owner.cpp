@@ -75,7 +75,8 @@ void Owner::prefer(Arena& successor) noexcept {
 }
 
 void Owner::remove_if_unused(const Arena& unreachable) noexcept {
-    Arenas::node_type removed; // Destroying a class runs its finalisers, after the lock.
+    // Destroying a class runs its finalisers, so declare this before the lock, to outlast it.
+    Arenas::node_type removed;
     const Lock lock(owners_mutex);
     const auto named = classes_by_name_.find(unreachable.name);
     if (named != classes_by_name_.end() && named->second == &unreachable) return;
@@ -118,7 +119,8 @@ void Owner::withdraw() noexcept {
 
 void Owner::finish() noexcept {
     {
-        Arenas finished; // Destroying a class runs its finalisers, so it comes after the lock.
+        // Destroying a class runs its finalisers, so declare this before the lock, to outlast it.
+        Arenas finished;
         const Lock lock(owners_mutex);
         classes_by_name_.clear();
         finished.swap(arenas_);

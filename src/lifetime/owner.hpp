@@ -27,7 +27,8 @@ class Owner : public Counted, public PinCount {
 public:
     using Arenas = std::map<const tn_gate*, std::unique_ptr<Arena>>;
 
-    // Says which of the threads that run this code have been asked to stop. It only ever rises.
+    // Says which of the threads that run this code have been asked to stop. An owner's request only
+    // ever moves to a later enumerator.
     enum class StopRequest : std::uint8_t { None, ThreadsWithoutHome, AllThreads };
 
     // `runtime` is null only for the owner that hosts() returns.
@@ -56,16 +57,18 @@ public:
     // arena's gate must be closed.
     void take_over(Arena& moved) noexcept;
 
-    // Returns the class that was added under that name, or null. A class that another owner has
-    // taken over is still found, until forget_name() says that the move is final.
+    // find() returns the class that was added under that name, or null. It still finds a class that
+    // a reload has moved to another owner, until forget_name() is called for that class once the
+    // move is final.
     Arena* find(std::string_view name) const noexcept;
     void forget_name(const Arena& moved) noexcept;
 
-    // Makes find() return this class, which must be the owner's, in place of its namesake.
+    // Makes find() return `successor` in place of the class that now has the same name. This owner
+    // must own `successor`.
     void prefer(Arena& successor) noexcept;
 
-    // Destroys a class that nothing leads to any more, unless it has objects, a thread is inside,
-    // or find() returns it. Call it after a heavy_barrier().
+    // Destroys a class that no type points to any more. Does nothing if the class has objects, a
+    // thread is inside its gate, or find() still returns it. Call this after a heavy_barrier().
     void remove_if_unused(const Arena& unreachable) noexcept;
 
     // Returns the other owners that have a type which inherits this owner's code directly.
@@ -73,8 +76,8 @@ public:
 
     bool is_running_on_this_thread() const noexcept;
 
-    // Lets the code be closed, by the first collect() after its last pin has gone. No type may lead
-    // to its classes any more.
+    // Marks the code as unloaded or replaced, so that the first collect() after its last pin has
+    // gone closes it. By now no type may have one of this owner's classes as its current class.
     void withdraw() noexcept;
 
     std::vector<Holder> holders() const;
@@ -91,7 +94,8 @@ protected:
 private:
     friend class Pin;
 
-    // Describes one Pin. `heir` and `function` are set by the constructors that take them.
+    // Describes one Pin. `heir` and `function` are null unless the Pin's constructor was given
+    // them.
     struct PinRecord {
         tn_holder_kind kind;
         std::string_view what;

@@ -34,7 +34,8 @@ void PinCount::add_change_of(Pool& pool) noexcept {
     add_pins_in_call(pool.take_change());
 }
 
-// This thread is still running the code, so it collects when its call ends.
+// Changes the count from within a call of the counted code. The code cannot be closed during that
+// call, so if no pins remain, this makes the thread call collect() when the call ends.
 void PinCount::add_pins_in_call(std::int64_t change) noexcept {
     add_pins(change);
     if (pins_ == 0) set_attention(tn_this_thread, attention::collect);

@@ -89,7 +89,8 @@ public:
     // Frees a cell for a thread that has no cache, and no memory to make one.
     void give_back_uncached(Object& object) noexcept;
 
-    // These two are exact only while no other thread is inside the arena's gate.
+    // These return the number of objects in the pool, and the live objects themselves. The results
+    // are exact only while no other thread is inside the arena's gate.
     std::size_t size() const noexcept;
     std::vector<Object*> live_objects() const;
 

@@ -53,7 +53,7 @@ struct tn_weak final : tenon::core::Counted {
         return __atomic_load_n(&static_cast<const Object&>(object).side_table, __ATOMIC_ACQUIRE);
     }
 
-    // Makes the table if the object has none.
+    // Returns the object's side table, and creates it first if the object has none.
     static tn_weak& of(Object& object);
 
     // Returns a new reference to the object, or null if the object is gone or being destroyed.
@@ -67,22 +67,23 @@ struct tn_weak final : tenon::core::Counted {
     // Makes the weak references expire, for an object whose construction has failed.
     void abandon() noexcept;
 
-    // Returns null if nothing of that class has been attached.
+    // Returns the attachment of class T, or null if there is none.
     template <class T> T* find() const noexcept { return attachments_.find<T>(); }
 
-    // Attaches a new T if there is none.
+    // Returns the attachment of class T, and creates it first if there is none.
     template <class T> T& get() { return attachments_.get<T>(*this); }
 
     // True once the object's type has had start or stop hooks.
     std::atomic<bool> has_hooks = false;
 
-    // True while the object is being created or is stopped. Sources then keep its events back.
+    // True while the object is being created or is stopped. Event sources that call the object's
+    // methods delay their events meanwhile.
     std::atomic<bool> is_dormant = false;
 
 private:
     tenon::core::LazySlots<tenon::core::Attachment, tenon::core::AttachmentKey> attachments_;
     tenon::core::Mutex mutex_;
-    Object* object_ TENON_GUARDED_BY(mutex_); // It is null once the weak references have expired.
+    Object* object_ TENON_GUARDED_BY(mutex_); // Null once the weak references have expired.
 };
 
 namespace tenon::core {

@@ -18,8 +18,9 @@
 namespace tenon::core {
 namespace {
 
-// This is the fast path of enter_class(). The first check that the class is still current makes it
-// safe to read. The second notices a reload that has ended in between, and so reopened the gate.
+// This is the fast path of enter_class(). After pushing the frame, it checks twice that the class
+// is still the type's current class. The first check makes the class safe to read. The second
+// notices a reload that has ended in between, and so reopened the gate.
 TN_INLINE std::pair<tn_frame*, Class*> enter_class_quickly(const tn_type& type) {
     const Arena* const current = type.current.load(std::memory_order_acquire);
     tn_frame* frame = tn_this_thread.top;
@@ -51,7 +52,8 @@ TN_INLINE Object& bring_to_life(const Entry& entry, const Class& of, Object& obj
     return object;
 }
 
-// The constructor may have made a source that calls one of the object's methods.
+// Lets event sources call the methods of a newly created object. Its constructor may have made such
+// a source, whose events have been delayed until now.
 TN_INLINE void end_dormancy(const Object& object) noexcept {
     if (SideTable* const table = SideTable::find(object); TN_UNLIKELY(table))
         table->is_dormant = false;
@@ -82,7 +84,8 @@ void refuse_singleton(const Class& of) {
              of.name);
 }
 
-// If `view` is not null, this binds it before anything is created, and stores its slots in `bound`.
+// Creates an object on the slow path, which handles settings and hooks. If `view` is not null,
+// first binds that interface to the class, and stores the slots in `bound`.
 TN_SLOW Object& create_in_full(const Entry& entry, Class& of, const tn_view* view,
                                std::span<const tn_setting> settings, const tn_slot*& bound,
                                bool stays_stopped = false) {
@@ -131,8 +134,9 @@ tn_status tn_type_create(const tn_type* type, const tn_view* view, const tn_sett
         const auto [frame, entered] = enter_class_quickly(require(type, "the type"));
         const Entry entry(frame);
         Class& of = *entered;
-        const tn_object stand_in{&of,
-                                 nullptr}; // Looking in the cache of bindings needs only a gate.
+        // No object exists yet, but tn_object_bound() reads only an object's gate, so a stand-in
+        // will do.
+        const tn_object stand_in{&of, nullptr};
         const tn_slot* bound = view ? tn_object_bound(&stand_in, view) : nullptr;
         if (TN_LIKELY(count == 0 && (bound || !view) &&
                       of.simple.applies.load(std::memory_order_acquire))) {

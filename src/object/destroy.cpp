@@ -23,8 +23,9 @@ void dismantle(const Entry& entry, Object& object) noexcept {
     if (Handlers* const handlers = find_attachment<Handlers>(object)) handlers->clear();
     clear_object_queue(object);
 
-    // The object cannot be brought back to life. A function that it has made also holds a
-    // reference, but that is harmless, since the function is about to be revoked.
+    // A handler of the signal "destroyed" must not keep a new reference to the object. Skip the
+    // check if the object's code has made functions: they hold references too, but harmlessly,
+    // since they are about to be revoked.
     const std::uint32_t expected = this_thread->note(&entry.frame()).holds_object ? 2 : 1;
     if (object.references.load() > expected && !find_attachment<Closures>(object))
         fatal(
@@ -56,7 +57,8 @@ TN_SLOW void destroy_in_full(const Entry& entry, Class& of, Object& object) noex
     free_object(of, object);
 }
 
-// Most objects need only one destructor, and have a state that lies in their cell.
+// Destroys an object whose last reference has gone. The fast path serves most objects: those that
+// need only one destructor, and whose state is allocated together with their header.
 TN_INLINE void destroy(const Entry& entry, Object& object) noexcept {
     Class& of = Class::of(object);
     const Class::SimpleState& simple = of.simple;

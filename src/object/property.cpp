@@ -15,8 +15,8 @@
 namespace tenon::core {
 namespace {
 
-// Reads or writes what one name means on one object. That is either a property or link that its
-// type declares, or a member that has been added to the object itself.
+// Reads or writes the member of one object that has a given name. That member is either a property
+// or link that the object's type declares, or a member that has been added to the object itself.
 class Access {
 public:
     Access(const Entry& entry, const char* name)

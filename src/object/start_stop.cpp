@@ -17,12 +17,14 @@ struct StartState final : Attachment {
     Mutex mutex;
     Condition hook_ended;
 
-    // The object's first `started` levels, counting from the root, have been started.
+    // How many of the object's levels have been started. There is one level for each ancestor of
+    // the object's type, from the root down, and one for the type itself.
     std::size_t started TENON_GUARDED_BY(mutex) = 0;
     bool is_stopped_by_host TENON_GUARDED_BY(mutex) = false;
     bool is_paused TENON_GUARDED_BY(mutex) = false;
 
-    // This thread is running one of the object's hooks, and will then see what else is due.
+    // The thread that is running one of the object's start or stop hooks, or null. That thread also
+    // runs any hooks that become due meanwhile.
     const Thread* busy TENON_GUARDED_BY(mutex) = nullptr;
 };
 
@@ -46,7 +48,8 @@ void run_hook(Object& object, std::size_t level_index, bool is_start) {
         [&] { entry.check(); });
 }
 
-// Hooks run one level at a time, without the lock, so what is due may change in between.
+// Runs start or stop hooks until the object is started or stopped, as the flags in `state` ask. The
+// mutex is released while each hook runs, so the flags are read again after each.
 void run_due_hooks_locked(Object& object, StartState& state) TENON_REQUIRES(state.mutex) {
     const Layout& layout = Class::of(object).layout();
     const std::size_t levels = layout.hooks.start_or_stop ? layout.storage.levels.size() : 0;
@@ -64,8 +67,8 @@ void run_due_hooks_locked(Object& object, StartState& state) TENON_REQUIRES(stat
         }
         state.busy = nullptr;
         state.hook_ended.notify_all();
-        // A hook that fails leaves its level as it was, unless it is a stop that the host asked
-        // for.
+        // Count the level as started or stopped only if its hook succeeded. The exception is a stop
+        // that the host asked for, which counts even if the hook failed.
         if (!error || (!is_start && state.is_stopped_by_host))
             state.started = is_start ? index + 1 : index;
         if (error) throw Failure(error);
@@ -91,7 +94,7 @@ void run_due_hooks(Object& object) {
     run_due_hooks_locked(object, state);
 }
 
-// The wish is recorded even for an object without hooks, because a reload may give it some.
+// `is_stopped` is recorded even for an object without hooks, because a reload may give it some.
 void set_stopped_by_host(Object& object, bool is_stopped) {
     StartState& state = attachment<StartState>(object);
     {
@@ -115,8 +118,8 @@ bool is_paused_for_others(const Object& object) noexcept {
     return state->is_paused && !state->is_stopped_by_host;
 }
 
-// The lock is held from the end of the wait until the first hook has been claimed, so no other
-// thread can take the object for started in between.
+// The mutex is held from the end of the wait until `busy` has been set for the first start hook. So
+// no other thread can find the object neither paused nor busy, and think it started too soon.
 void resume_object(Object& object, Clock::time_point deadline, IfStartFails otherwise) {
     StartState& state = *find_attachment<StartState>(object);
     const Lock lock(state.mutex);
@@ -136,7 +139,8 @@ void resume_object(Object& object, Clock::time_point deadline, IfStartFails othe
 void stop_for_good(const Entry& entry) noexcept {
     const Object& object = *static_cast<Object*>(entry.frame().object);
     stop_state(entry, layout_of(entry), object.state, take_started_levels(object));
-    SideTable::find(object)->is_dormant = false; // Its sources then find that it has gone.
+    // Event sources that call the object stop delaying their events, and find that it has gone.
+    SideTable::find(object)->is_dormant = false;
 }
 
 std::size_t take_started_levels(const Object& object) noexcept {

@@ -6,29 +6,31 @@
 namespace tenon::core {
 
 // Records that the object's type has start or stop hooks, and that the object has not started. Call
-// it before the functions below.
+// this before passing the object to the other functions in this header.
 void expect_hooks(Object& object);
 
 // Returns a number that is higher for an object that was created later.
 std::uint64_t creation_number(const Object& object) noexcept;
 
-// Runs whichever hooks the object is due. It is due to be started, unless the host has stopped it
-// or a reload has paused it, in which case it is due to be stopped.
+// Runs the object's stop hooks if the host has stopped it or a reload has paused it, and otherwise
+// its start hooks. Does nothing if the object is in that state already.
 void run_due_hooks(Object& object);
 
-// Says whether the host wants the object to stay stopped, and runs the hooks that are then due.
+// Records whether the host wants the object to stay stopped, and then calls run_due_hooks().
 void set_stopped_by_host(Object& object, bool is_stopped);
 
-// Says that a reload wants the object to be stopped. It runs no hook.
+// Records that a reload wants the object to be stopped. The stop hooks do not run until
+// run_due_hooks() is called.
 void pause_object(const Object& object) noexcept;
 
 // Returns true if the object has hooks, and a reload has stopped it or is starting or stopping it.
 // Returns false on the thread that is running one of those hooks.
 bool is_paused_for_others(const Object& object) noexcept;
 
-// Ends a reload's pause, and starts the object. If another thread is in one of the object's hooks,
-// this first waits for that thread until the deadline.
+// Says whether the object still counts as paused if a start hook fails in resume_object().
 enum class IfStartFails : std::uint8_t { StayPaused, EndPause };
+// Undoes pause_object(), and starts the object unless the host has stopped it. If another thread is
+// in one of the object's hooks, first waits for that thread, and fails at the deadline.
 void resume_object(Object& object, Clock::time_point deadline, IfStartFails otherwise);
 
 // Runs the stop hooks of an object that is being destroyed.
@@ -38,7 +40,8 @@ void stop_for_good(const Entry& entry) noexcept;
 // takes on the duty of stopping them, with stop_state().
 std::size_t take_started_levels(const Object& object) noexcept;
 
-// Runs the stop hooks of the first `started` levels, last first. Errors go to the error handler.
+// Runs the stop hooks of the first `started` levels of `state`, most derived first. Each level is
+// the part that one type of the ancestry adds. Errors go to the error handler.
 void stop_state(const Entry& entry, const Layout& layout, void* state,
                 std::size_t started) noexcept;
 

@@ -10,14 +10,16 @@
 namespace tenon::core {
 namespace {
 
-// Leak checkers and profilers name addresses at exit, and can name none in a library that has gone.
+// Returns true if TENON_KEEP_MAPPED asks never to unmap a plugin. Leak checkers and profilers need
+// that: they look up symbols at exit, and find none in a library that has been unmapped.
 bool keeps_everything_mapped() {
     static const bool keeps = environment("TENON_KEEP_MAPPED") == "1";
     return keeps;
 }
 
 // The generations of a plugin that is linked into the program share its statics, so only the last
-// to close runs the shutdown hook. This counts them. Use it only during a turn at its turnstile.
+// to close runs the shutdown hook. `counts` has the number of those generations for each plugin.
+// Use it only while holding a Turn at `turnstile`.
 struct LinkedUsers {
     Turnstile turnstile;
     std::map<const Module*, std::size_t> counts;
@@ -54,8 +56,9 @@ const Module& Generation::link() {
     const auto neighbours = image_.linkage.open_neighbours(image_.origin.path, stale_libraries_);
     library_ = linker::open(linker_path_);
     if (linker::path_of(library_) != linker_path_) {
-        // The linker now knows that other library by this path too. Leaving the descriptor open
-        // keeps any other plugin from getting its number, and so the path.
+        // dlopen returned a library that was already open, and now knows that library by
+        // `linker_path_` too. The path contains the file descriptor's number, so leave the
+        // descriptor open for ever, or a later plugin could get the same path.
         image_.file.abandon();
         fail(TN_LINK_FAILED, "the program has that file open as a library; load a copy of it");
     }
@@ -122,7 +125,8 @@ void Generation::shut_down() noexcept {
             turn.emplace(immortal<LinkedUsers>().turnstile);
             if (--immortal<LinkedUsers>().counts.at(image_.origin.linked) > 0) return;
         }
-        // The generation's own gates may have been destroyed, so this uses one of the host's.
+        // The generation's own gates may have been destroyed, so the hook runs inside a gate of the
+        // host.
         if (was_set_up) run_hook(TN_HOOK_SHUTDOWN, Owner::hosts().functions());
     });
 }

@@ -1,5 +1,5 @@
-// A generation is one load of one plugin file. It owns the mapped library and all that runs its
-// code.
+// A generation is one load of one plugin file. It owns the mapped library, and the arenas of all
+// the objects, functions and tasks that run its code.
 #pragma once
 
 #include <functional>
@@ -22,14 +22,15 @@ public:
     std::string_view plugin() const noexcept override { return image_.manifest.name; }
 
     // Maps the library, which runs its static initialisers. Then it runs the exports, and gives the
-    // generation its classes. No type leads to the classes yet.
+    // generation its classes. The classes are not published yet, so no other thread can use them.
     void open();
 
     linker::Extent extent() const noexcept { return extent_; }
     bool has_hook(tn_hook which) const noexcept { return hooks_[which] != nullptr; }
 
-    // These run the plugin's three hooks. The last two do nothing unless the init hook has
-    // succeeded since they last ran. Generations decides when the first and the last may run.
+    // These run the plugin's init, stop and shutdown hooks. stop() and shut_down() each run their
+    // hook at most once for each successful initialise(). The class Generations decides when
+    // initialise() and shut_down() may be called.
     void initialise();
     void stop() noexcept;
     void shut_down() noexcept;
@@ -39,12 +40,12 @@ public:
     // does anything.
     void close_library() noexcept;
 
-    // Returns the libraries that it needs whose files have changed since they were mapped, and
-    // whose old code it therefore runs.
+    // Returns the shared libraries that the plugin needs and whose files have changed since they
+    // were mapped. The plugin still runs the old code of those libraries.
     const std::vector<std::string>& stale_libraries() const noexcept { return stale_libraries_; }
 
-    // Use these after closing, to find out whether the dynamic linker has really unmapped the
-    // library.
+    // Use these three functions after the generation has been closed, to find out whether the
+    // dynamic linker has really unmapped the library.
     void recheck() noexcept { on_closed_(*this); }
     bool is_mapped() const noexcept;
     std::string obstacle_to_unmapping() const;
@@ -57,9 +58,9 @@ private:
     void run_hook(tn_hook which, const tn_gate& gate) noexcept;
     void close() noexcept override;
 
-    // The file stays open for as long as it is mapped. The linker knows a library by its path, and
-    // the path contains the descriptor's number. So it would give this library to the next plugin
-    // whose file got the same number.
+    // `image_` keeps the plugin's file open for as long as the library is mapped. The dynamic
+    // linker knows a library by its path, which contains the file descriptor's number. If that
+    // number were reused, the linker would return this library for another plugin.
     Image image_;
     Dependencies dependencies_;
     std::string linker_path_;

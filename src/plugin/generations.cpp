@@ -15,7 +15,7 @@ struct StuckGenerations {
     Mutex mutex;
     std::vector<SharedPtr<Generation>> all TENON_GUARDED_BY(mutex);
 
-    // Tenon keeps these mapped on purpose, so they are not rechecked.
+    // Tenon keeps these generations mapped on purpose, so they are not rechecked.
     std::vector<SharedPtr<Generation>> kept TENON_GUARDED_BY(mutex);
 };
 
@@ -83,7 +83,10 @@ void Generations::shut_down_early(Generation& generation) noexcept {
     run_due_shutdowns();
 }
 
-// The generations of a linked plugin share its statics, and Generation itself pairs their hooks.
+// Returns a generation whose shutdown hook can run now, or null. That hook must wait while a later
+// generation that has an init hook is still set up. A plugin that is linked into the program is
+// exempt: its generations share statics, and Generation::shut_down() runs the hook only for the
+// last.
 Generations::Record* Generations::next_to_shut_down() noexcept {
     std::uint64_t latest = 0;
     for (const Record& each : mapped_)
@@ -96,8 +99,9 @@ Generations::Record* Generations::next_to_shut_down() noexcept {
     return nullptr;
 }
 
-// If another thread has the turn, that thread calls this function when it is done. A turn that does
-// not wait never throws.
+// Runs the shutdown hooks that need wait no longer, and then closes their libraries. If another
+// thread is running an init or shutdown hook, this leaves the hooks to that thread, which calls
+// this function when it is done. Nothing throws here, because the Turn does not wait.
 void Generations::run_due_shutdowns() noexcept { // NOLINT(*-exception-escape)
     for (;;) {
         if (const Lock lock(mutex_); !next_to_shut_down()) break;
@@ -115,8 +119,9 @@ void Generations::run_due_shutdowns() noexcept { // NOLINT(*-exception-escape)
     close_libraries();
 }
 
-// A thread that holds callers back must not wait for the dynamic linker. Its reload ends by closing
-// a generation, or by describe_retired(), and both come here again.
+// Closes the libraries of the generations that have been shut down. Does nothing on a thread whose
+// reload has gates closed, since that thread must not wait for the dynamic linker. The reload calls
+// this function again as it ends, through finish() or describe_retired().
 void Generations::close_libraries() noexcept {
     while (!is_closing_thread()) {
         SharedPtr<Generation> next;
@@ -132,7 +137,9 @@ void Generations::close_libraries() noexcept {
     }
 }
 
-// The caller has a reference to `closed`, which keeps the runtime and so its plugins alive.
+// Shuts down and unmaps a generation that nothing can reach any more or, on a later call, checks
+// again whether it is unmapped. The caller's reference to `closed` keeps the runtime alive, and so
+// this object too.
 void Generations::finish(Generation& closed) noexcept {
     const bool has_hook_to_run = closed.is_set_up() && closed.has_hook(TN_HOOK_SHUTDOWN);
     if (!has_hook_to_run) closed.shut_down();
@@ -149,7 +156,8 @@ void Generations::finish(Generation& closed) noexcept {
     run_due_shutdowns();
 }
 
-// An object may stay on replaced code, so the threads that objects have started are left running.
+// If the generation was replaced rather than rejected, objects may stay on its code. So the threads
+// that objects have started are then not asked to stop.
 void Generations::retire(Generation& generation, Reason reason) noexcept {
     const bool is_rejected = reason == Reason::Rejected;
     core::ask_threads_to_stop(generation, is_rejected ? Owner::StopRequest::AllThreads
@@ -167,7 +175,8 @@ void Generations::ask_threads_to_stop() noexcept {
         core::ask_threads_to_stop(*each.generation, Owner::StopRequest::AllThreads);
 }
 
-// Erasing the record cannot destroy this list, since the caller has a reference to `closed`.
+// Forgets the generation if the dynamic linker has unmapped it, and otherwise marks it as stuck.
+// Erasing its record cannot destroy this object, since the caller has a reference to `closed`.
 void Generations::check_unmapped(Generation& closed) noexcept {
     const bool stuck = closed.is_mapped();
     const Lock lock(mutex_);
@@ -210,7 +219,7 @@ void Generations::describe_retired(tn_report& report) {
 }
 
 bool Generations::wait_until_none(Clock::time_point deadline) {
-    // Nothing announces that the linker's obstacle has gone, so a stuck library is polled.
+    // Nothing announces when the dynamic linker becomes able to unmap a closed library, so poll.
     constexpr std::chrono::milliseconds poll(20);
     for (;;) {
         retry_stuck();

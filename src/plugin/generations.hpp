@@ -16,17 +16,19 @@ public:
     SharedPtr<Generation> open(tn_runtime& runtime, Image image, Dependencies dependencies);
 
     // Runs the init hook of one of this plugin's generations. From then on, an earlier generation's
-    // shutdown hook waits for this generation's, because it might undo what the init hook has done.
+    // shutdown hook is put off until this generation has shut down, because it might undo what the
+    // init hook has done.
     void set_up(Generation& generation);
 
-    // Runs the generation's shutdown hook ahead of its closing, and any that have waited for it.
+    // Runs the generation's shutdown hook now, without waiting for the generation to be closed.
+    // Then runs any earlier generations' shutdown hooks that were put off until this one had run.
     void shut_down_early(Generation& generation) noexcept;
 
     // A generation is replaced by an unload or a reload, and rejected if it never came into use.
     enum class Reason : std::uint8_t { Replaced, Rejected };
 
-    // Runs the stop hook of a generation that no type leads to. It is closed now or, if something
-    // holds it, when that lets go.
+    // Runs the stop hook of a generation that no longer serves any type. The generation is then
+    // closed, either at once or when the last thing that keeps it mapped has gone.
     static void retire(Generation& generation, Reason reason) noexcept;
 
     // Asks the threads of every generation to stop, even those that objects have started.
@@ -43,9 +45,11 @@ public:
 private:
     struct Record {
         SharedPtr<Generation> generation;
-        bool stuck = false; // It has been closed, but the dynamic linker keeps it mapped.
+        // True if the library is closed, but the dynamic linker keeps it mapped.
+        bool stuck = false;
 
-        // It is zero until the init hook has run. A generation that was set up later has a higher.
+        // Orders the generations by when set_up() last succeeded for them: later is higher. The
+        // number is zero until the first success.
         std::uint64_t set_up_number = 0;
         enum class Phase : std::uint8_t {
             Open,
@@ -63,7 +67,7 @@ private:
     Record* next_to_shut_down() noexcept TENON_REQUIRES(mutex_);
     void check_unmapped(Generation& closed) noexcept;
 
-    Turnstile setting_up_; // Init hooks and shutdown hooks take turns at it.
+    Turnstile setting_up_; // Lets only one init hook or shutdown hook of this plugin run at a time.
 
     Mutex mutex_;
     std::uint64_t set_ups_ TENON_GUARDED_BY(mutex_) = 0;

@@ -7,7 +7,9 @@
 namespace tenon::core {
 namespace {
 
-// These say what a hold keeps in its reserved words. The start is zero if no reload was waiting.
+// Indices into tn_hold::reserved. `Unit` has the amount that the hold added to Holds::word_, with
+// the process's tag. `Start` has the time when the hold was taken, or zero if no reload was waiting
+// then. `Taker` identifies the thread that took it.
 enum Reserved : std::uint8_t { Unit, Start, Taker };
 
 constinit thread_local struct {
@@ -26,7 +28,8 @@ std::uint64_t Holds::this_process() noexcept {
     return std::uint64_t{forks::depth()} << 2 * count_bits & process_mask;
 }
 
-// In a forked child, the threads that had holds or were reloading have gone. Returns the word.
+// Resets `word_` if it was written before this process was forked, because the threads that had
+// holds or were reloading do not exist in the child. Returns the word's present value.
 std::uint64_t Holds::forget_parents_holds() noexcept {
     std::uint64_t word = word_.load(std::memory_order_relaxed);
     if ((word & process_mask) == this_process()) return word;
@@ -42,7 +45,8 @@ bool Holds::is_giving_way() const noexcept {
            !is_closing_thread() && Clock::now() < own_holds.gives_way_until;
 }
 
-// Returns the word as it was before.
+// Counts one more hold and fills in `hold`, whether or not a reload forbids new holds. Returns the
+// value that `word_` had before.
 std::uint64_t Holds::add(tn_hold& hold) noexcept {
     const std::uint64_t unit = forget_parents_holds() & second_count ? count_mask + 1 : 1;
     const std::uint64_t before = word_.fetch_add(unit);
@@ -67,9 +71,9 @@ bool Holds::try_take(tn_hold& hold) noexcept {
     return false;
 }
 
-// A hook's own threads, and calls that the reload is waiting for, may pass the door as they may
-// pass a gate. A thread that holds the plugin already waits at most until the reload's attempt
-// ends.
+// While a reload forbids new holds, this asks the reload as a caller at a closed gate does. So a
+// thread that the reload or one of its hooks is waiting for still gets its hold. A thread that
+// already has a hold on the plugin waits at most until the reload's present attempt ends.
 void Holds::take(tn_hold& hold) {
     while (is_giving_way()) std::this_thread::sleep_for(slow_call / 8);
     for (Clock::time_point since = never; is_reloading(add(hold), closed);) {

@@ -1,9 +1,9 @@
-// Counts a plugin's holds, which keep a reload from landing. Taking and releasing a hold is
-// wait-free.
+// Counts a plugin's holds (see tn_plugin_hold). A reload cannot replace the plugin's code while
+// there are any. Trying to take a hold, and releasing one, are wait-free.
 //
-// A reload closes a door and then reads the count. A thread raises the count and then looks at the
-// door, in the same atomic operation. So either the reload waits for the hold, or the thread
-// withdraws it.
+// A reload sets the flag `closed`, the "door", and then reads the count. A thread that wants a hold
+// raises the count and reads that flag, in one atomic operation. So either the reload waits for the
+// hold, or the thread sees the flag and lowers the count again.
 #pragma once
 
 #include <atomic>
@@ -16,7 +16,8 @@ namespace tenon::core {
 
 class Holds {
 public:
-    // These two fill in the hold's reserved words. take() waits where try_take() returns false.
+    // These two take a hold, and fill in `hold.reserved`. If a reload is in the way, try_take()
+    // returns false, whereas take() waits.
     bool try_take(tn_hold& hold) noexcept;
     void take(tn_hold& hold);
     void release(const tn_hold& hold) noexcept;
@@ -24,25 +25,30 @@ public:
     // Returns true if the calling thread has a hold on any plugin.
     static bool has_this_thread_any() noexcept;
 
-    // The rest is for the reload that has the turn at changing the plugin.
+    // The remaining public functions are only for the thread that is reloading the plugin.
 
-    // While a reload is waiting, a thread whose hold has lasted long gives way before its next.
+    // Records whether a reload is waiting for the holds to end. While one is, a thread that
+    // releases a long hold must pause before it takes another, so that the reload gets its chance.
     void set_waiting(bool is_waiting) noexcept;
+    // Forbids new holds, or allows them again.
     void set_door(bool is_closed) noexcept;
 
     std::size_t count() const noexcept;
 
-    // Returns a time for which the oldest hold has lasted at least. Call it regularly.
+    // Returns a lower bound for the age of the oldest hold. Call this regularly while the reload
+    // waits, because ages are measured from earlier calls.
     Clock::duration look() noexcept;
 
-    // Tells the age of the oldest thing of any kind that the reload is waiting for.
+    // Records the age of the oldest call or hold that the reload is waiting for. A thread whose own
+    // hold was much shorter than that need not pause before it takes another.
     void set_longest_obstacle(Clock::duration age) noexcept { longest_obstacle_ = age; }
 
 private:
-    // The word has two counts, and new holds go to the one that `second_count` selects. The reload
-    // switches when the other count is zero, and so knows how old the other count's holds are. It
-    // also has the low bits of forks::depth(), since the rest counts only in the process that wrote
-    // it.
+    // These constants give the layout of `word_`. It has two counts of holds, and new holds go to
+    // the count that the bit `second_count` selects. look() flips that bit whenever the other count
+    // is zero, so the holds in the unselected count are older than the last flip. The bits of
+    // `process_mask` hold the low bits of forks::depth(), so that a forked child can tell that the
+    // word is its parent's.
     static constexpr int count_bits = 26;
     static constexpr std::uint64_t count_mask = (std::uint64_t{1} << count_bits) - 1;
     static constexpr std::uint64_t process_mask = std::uint64_t{0xff} << 2 * count_bits;

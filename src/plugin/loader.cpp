@@ -33,8 +33,9 @@ Image read_from_catalogue(const tn_plugin& plugin, const VersionRange& versions)
                    });
 }
 
-// The plugins that this one needs are loaded before its own change begins. So a thread never waits
-// for one plugin while it keeps other threads from changing another.
+// Loads the plugins that `plugin` needs, and only then `plugin` itself, which takes a
+// tn_plugin::Change. So a thread never waits for one plugin while it keeps other threads from
+// changing another.
 void load_with_needs(tn_plugin& plugin, Image image, Claim& claim, Chain chain) {
     chain.push_back(&plugin);
     Dependencies dependencies = load_needs(image.manifest, chain);
@@ -79,7 +80,8 @@ std::shared_ptr<void> load_need(const Need& need, const Chain& chain, const Chai
             [position = claim.position](tn_plugin* plugin) { plugin->drop_dependent(position); }};
 }
 
-// The manifest is that of the last plugin in the chain.
+// Loads the plugins that `manifest` needs, and returns handles that keep them loaded. `manifest`
+// belongs to the last plugin in `chain`.
 Dependencies load_needs(const Manifest& manifest, const Chain& chain, const Chain& together) {
     Dependencies held;
     if (manifest.needs.empty()) return held;

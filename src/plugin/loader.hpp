@@ -15,8 +15,9 @@ tn_plugin& load_image(const tn_runtime& runtime, Image image);
 // Loads the plugin from the catalogue, or counts one more load. Its version must be in the range.
 void require_plugin(tn_plugin& plugin, const VersionRange& versions);
 
-// Loads the plugins that new code of `plugin` needs. They stay loaded while the result exists.
-// Of those that are reloaded `together` with it, only the new version must be acceptable.
+// Loads the plugins that new code of `plugin` needs. They stay loaded while the result exists. If a
+// needed plugin is in `together`, it is being replaced in the same reload, and so only its new
+// version must be in the range that `manifest` asks for.
 Dependencies load_dependencies(tn_plugin& plugin, const Manifest& manifest,
                                const std::vector<tn_plugin*>& together);
 

@@ -25,7 +25,8 @@ tn_plugin::Change::Change(tn_plugin& plugin, Clock::time_point deadline) : plugi
     if (!turn) fail(TN_TIMED_OUT, "the time ran out while another thread was changing it");
 }
 
-// The plugin's last claim may have gone during the change, on a thread that could not unload it.
+// Another thread may have given up the plugin's last load or dependent during this Change. That
+// thread could not unload the plugin then, so this destructor does.
 tn_plugin::Change::~Change() {
     turn_.reset();
     plugin_.try_unload_if_unwanted();
@@ -107,8 +108,9 @@ void tn_plugin::forget_expected_version() noexcept {
     expected_version_.reset();
 }
 
-// Counts one unload, and lists the claims that remain. Giving up the last claim changes the plugin,
-// so unless `is_changing`, this does nothing and returns false in that case.
+// Undoes one load, and lists in `remaining` the loads and dependents that still keep the plugin
+// loaded. Unloading needs a Change, and `is_changing` says whether the caller holds one. If it does
+// not, and nothing would remain, this does nothing and returns false.
 bool tn_plugin::drop_load(bool is_changing, std::vector<Holder>& remaining) {
     const Lock lock(mutex_);
     if (!is_changing && loads_ + dependents_.size() <= 1) return false;
@@ -156,7 +158,8 @@ bool tn_plugin::is_unwanted() const noexcept {
     return is_loaded_ && (is_closed_ || (loads_ == 0 && dependents_.empty()));
 }
 
-// The caller must have the turn at changing the plugin.
+// Unloads the plugin if no load or dependent keeps it loaded, or if it has been closed. The caller
+// must hold a Turn at `changing_`.
 void tn_plugin::unload_if_unwanted() noexcept {
     {
         const Lock lock(mutex_);
@@ -170,7 +173,7 @@ void tn_plugin::unload_if_unwanted() noexcept {
 }
 
 // If another thread is changing the plugin, this leaves the unloading to that thread, which calls
-// this function when it is done. A turn that does not wait never throws.
+// this function when it is done. Nothing throws here, because the Turn does not wait.
 void tn_plugin::try_unload_if_unwanted() noexcept { // NOLINT(*-exception-escape)
     for (;;) {
         if (const Lock lock(mutex_); !is_unwanted()) return;

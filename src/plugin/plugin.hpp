@@ -1,5 +1,5 @@
 // A plugin is a name, the generation of code that now serves it, and older generations that are
-// still mapped. This has one plugin's state; loader.cpp decides what to load.
+// still mapped. This file keeps one plugin's state, whereas loader.cpp decides what to load.
 #pragma once
 
 #include <atomic>
@@ -25,17 +25,21 @@ struct tn_plugin {
 
     struct Claim {
         enum class Kind : std::uint8_t {
-            Load,      // It counts one load, which one unload undoes.
-            OnDemand,  // It counts one load, unless the plugin already has any.
-            Dependency // It adds `dependent`, until drop_dependent() is called.
+            Load,      // The claim counts as one load, which one unload undoes.
+            OnDemand,  // The claim counts as one load, unless the plugin already has a load.
+            Dependency // The plugin `dependent` needs this one, until drop_dependent() is called.
         };
 
         Kind kind = Kind::Load;
-        tenon::core::VersionRange versions{};         // The loaded code's version must be in it.
+        // The claim fails unless the loaded code's version is in this range.
+        tenon::core::VersionRange versions{};
         std::optional<tenon::core::FileStamp> file{}; // If set, the code must be from this file.
         tn_plugin* dependent = nullptr;
-        bool is_for_new_code = false; // The dependent is being reloaded together with this plugin.
-        Dependents::iterator position{}; // A claim that succeeds sets it, for drop_dependent().
+        // True if `dependent` is being reloaded together with this plugin. `versions` then applies
+        // only to this plugin's new version, and not to the loaded one.
+        bool is_for_new_code = false;
+        // A successful claim of the kind Dependency sets this. Pass it to drop_dependent().
+        Dependents::iterator position{};
     };
 
     // Holds the right to load, reload or unload the plugin until the end of a scope. It is a Turn
@@ -56,14 +60,16 @@ struct tn_plugin {
 
     tn_plugin(tn_runtime& of, std::string_view named) : runtime(of), name(named) {}
 
-    // Makes the claim if the plugin is loaded, and otherwise returns false. It does not wait for a
-    // change to end, so even a call that a reload is waiting for can make a claim.
+    // If the plugin is loaded, records `claim` as one more reason to keep it loaded, and otherwise
+    // returns false. This does not wait for a load or reload to end, so even a call that a reload
+    // is waiting for can use it.
     bool try_claim(Claim& claim);
 
     // Loads the image, unless another thread has loaded the plugin first, and makes the claim.
     void load(tenon::core::Image image, tenon::core::Dependencies dependencies, Claim& claim);
 
-    // These three give up a claim, and unload the plugin if that was the last.
+    // These three undo a load or remove a dependent plugin. If nothing else keeps this plugin
+    // loaded, they unload it.
     std::unique_ptr<tn_report> unload();
     void undo_load() noexcept;
     void drop_dependent(Dependents::iterator position) noexcept;
@@ -76,16 +82,17 @@ struct tn_plugin {
     // The caller must hold a Change on this plugin while it calls expect_version(),
     // forget_expected_version(), publish() or make_current().
 
-    // Says that a reload to this version has begun, so that no new claim may exclude the version.
-    // Fails if a plugin that needs this one does not accept it, unless that plugin is among those
-    // that are reloaded `together` with this one.
+    // Records that a reload to `version` has begun, so that any new claim whose range excludes that
+    // version fails. Fails if a plugin that needs this one does not accept the version, unless that
+    // plugin is in `together`, the plugins that are replaced in the same reload.
     void expect_version(const std::string& version, const std::vector<tn_plugin*>& together);
     void forget_expected_version() noexcept;
 
-    // Makes the plugin's type and helper names lead to `incoming`, which may be null.
+    // Makes look-ups of the plugin's types and helpers find those of the generation `incoming`. If
+    // `incoming` is null, withdraws them.
     void publish(const Generation* incoming) const noexcept;
 
-    // Makes `next` the current generation, and retires the one that was. `origin` is a copy of the
+    // Makes `next` the current generation, and retires the previous one. `origin` is a copy of the
     // origin of `next`, which the caller has made beforehand because copying can fail.
     void make_current(GenerationPtr next, Origin origin = {}) noexcept;
 
@@ -93,7 +100,7 @@ struct tn_plugin {
     std::optional<Origin> offer() const;
     std::optional<Origin> set_offer(std::optional<Origin> origin);
 
-    GenerationPtr current() const noexcept; // It is null unless the plugin is loaded.
+    GenerationPtr current() const noexcept; // Returns null unless the plugin is loaded.
     bool is_loaded() const noexcept;
     Origin origin() const;
     std::unique_ptr<tn_report> holders();
@@ -117,7 +124,9 @@ private:
     std::atomic<bool> is_closing_ = false;
 
     mutable tenon::core::Mutex mutex_;
-    GenerationPtr current_ TENON_GUARDED_BY(mutex_); // It changes only during a Change.
+    // The generation that serves the plugin now. Only a thread that holds a Turn at `changing_`, as
+    // a Change does, replaces it.
+    GenerationPtr current_ TENON_GUARDED_BY(mutex_);
     bool is_loaded_ TENON_GUARDED_BY(mutex_) = false;
     bool is_closed_ TENON_GUARDED_BY(mutex_) = false;
     std::size_t loads_ TENON_GUARDED_BY(mutex_) = 0;

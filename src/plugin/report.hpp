@@ -19,11 +19,12 @@ std::string describe_time(Clock::duration time);
 } // namespace tenon::core
 
 struct tn_report {
-    // `what` reads as in "tally from 1.0 to 1.1".
+    // Sets `text` to the summary of a reload. `what` names the plugins and their versions, as in
+    // "tally from 1.0 to 1.1".
     void describe_reload(const std::string& what, const std::vector<std::string>& stale_libraries);
 
     // Runs `describe`, which fills the report in. The plugin has been changed by then, so a lack of
-    // memory must not fail the call. It only cuts the report short.
+    // memory must not fail the call. Running out of memory only cuts the report short.
     template <class Describe> void write(Describe describe) noexcept {
         if (tenon::core::guard(nullptr, describe) != TN_OK) unmapped = false;
     }
@@ -35,10 +36,13 @@ struct tn_report {
 
     std::string text;
     bool unmapped = true;
-    std::string subject; // If it is set, add() puts it before a version, to tell plugins apart.
+    // In a reload of several plugins, this is the name of the plugin being described, followed by a
+    // space. add() writes it before each version. Otherwise it is empty.
+    std::string subject;
 
-    // For a reload, these are the number of objects moved of each type, sorted by the type's name,
-    // what it cost other threads, and how long it waited for its turn.
+    // Only a reload fills in the next three fields. `moved` has the number of objects moved of each
+    // type, sorted by the type's name. `disturbance` says for how long callers were blocked, and
+    // `waited` how long the reload waited for running calls, queued work and holds.
     std::vector<std::pair<std::string, std::size_t>> moved;
     tenon::core::Disturbance disturbance;
     tenon::core::Clock::duration waited{};

@@ -60,16 +60,19 @@ tn_status tn_runtime_new(tn_runtime** runtime, tn_error** error) noexcept {
     });
 }
 
-// Each step may run users' code, which must still find what the later steps close.
+// Closes the runtime's services in order. Closing one may run users' code, which may still use the
+// services that are closed after it.
 void tn_runtime_close(tn_runtime* runtime) noexcept {
     if (!runtime) return;
-    // The tree and the host's singletons go while the plugins that they use are loaded.
+    // Release the tree of objects and the host's singletons first, while the plugins that they use
+    // are still loaded.
     runtime->get<Root>().close();
     runtime->get<KeptObjects>().release_for({});
     runtime->get<PluginTable>().close();
     runtime->get<HelperTable>().close();
 
-    // A plugin's stop hook may have asked for one of those singletons again.
+    // A plugin's stop hook may have asked for one of the host's singletons, and so created it
+    // again.
     runtime->get<KeptObjects>().release_for({});
     runtime->get<Dispatcher>().close();
     runtime->get<Registry>().close();

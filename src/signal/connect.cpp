@@ -10,8 +10,8 @@ using namespace tenon::core;
 
 namespace {
 
-// A handler may leave out the signal's last arguments. It may have any result if the signal has
-// none.
+// Fails unless a handler of this shape can be connected to the signal. A handler may leave out the
+// signal's last arguments, and may have any result if the signal has none.
 void check_handler(const Shape& signal, const Shape& handler, bool is_queued) {
     const bool has_result = signal.part().form != Shape::Form::Void;
     const bool takes_prefix =
@@ -26,7 +26,8 @@ void check_handler(const Shape& signal, const Shape& handler, bool is_queued) {
              signal.name);
 }
 
-// These two give the connection its handler, and return the handler's shape.
+// use_function() and use_method() store the handler that `desc` names in the connection, and return
+// the handler's shape.
 const Shape& use_function(tn_connection& connection, const tn_connection_desc& desc) {
     const Shape& shape = function_shape(desc.handler);
     connection.function = share_function(desc.handler, shape);
@@ -49,7 +50,8 @@ const Shape& use_method(tn_connection& connection, const tn_connection_desc& des
     return shape;
 }
 
-// Returns what an emission needs to invoke the handler directly, or a blank if it may not.
+// Returns what an emission needs to invoke the handler directly, or an empty tn_shortcut if the
+// signal is built in or the handler returns a result.
 tn_shortcut direct_call(const Callable& handler, const Members::BoundSignal& signal) noexcept {
     if (signal.is_built_in || handler.shape().part().form != Shape::Form::Void) return {};
     const Shape& shape = *signal.signal->shape;

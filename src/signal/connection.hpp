@@ -39,16 +39,18 @@ private:
 // Disconnecting retires the connection, so the handler is released only once no emission is using
 // it.
 struct tn_connection final : tenon::core::Counted, tenon::core::Retirable {
-    // These are the top bits of `state`. The bits below them count how often the connection has
-    // been blocked. So if `state` is zero, an emission has only to call `function`.
+    // `disconnected`, `revoked` and `special` are the top bits of `state`. The bits below them
+    // count how often the connection has been blocked. So if `state` is zero, an emission has only
+    // to call `function`.
     static constexpr std::uint64_t disconnected = std::uint64_t{1} << 63;
 
-    // Calls that are already queued must not run. A connection that ends only because its emitter
-    // has been destroyed does not get this bit.
+    // This bit of `state` means that calls of the handler that are already queued must not run. A
+    // connection that ends only because its emitter has been destroyed does not get this bit.
     static constexpr std::uint64_t revoked = std::uint64_t{1} << 62;
 
-    // The connection has a detail, is queued, runs after others, or has a method or a weak function
-    // as its handler.
+    // This bit of `state` means that an emission cannot simply call `function`. It is set if the
+    // connection has a detail, is queued or runs after the others, or if its handler is a method or
+    // a function that holds its object weakly.
     static constexpr std::uint64_t special = std::uint64_t{1} << 61;
 
     tn_connection() = default;
@@ -61,7 +63,8 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retirable {
     std::atomic<std::uint64_t> state = 0;
     tn_quark signal = 0;
 
-    // It is filled in if an emission has only to check the arguments and invoke the function.
+    // Lets an emission invoke the handler directly, after checking the arguments. It is empty if
+    // the connection needs more than that.
     tn_shortcut direct{};
     const tenon::core::Shape* signal_shape = nullptr;
     tn_quark detail = 0;
@@ -74,16 +77,18 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retirable {
     const tenon::core::Object* home = nullptr;
     bool is_weak = false;
 
-    // If the function's home is a listener, these give its class and its place in Handlers.
+    // The next fields are set if the handler function was made by an object that has start or stop
+    // hooks, a "listener". They give that object's gate, and its entry in Handlers::listeners_.
     using Listeners = std::list<tenon::core::SharedPtr<tenon::core::SideTable>>;
     const tn_gate* listener_gate = nullptr;
     Listeners::iterator listener;
 
-    // From disconnecting until the function has been released, this makes a reload of its home
-    // wait.
+    // From disconnection until the handler function has been released, this makes a reload wait
+    // before it moves the object whose code made the function.
     tenon::core::PendingWork releasing;
 
-    // These describe a handler that is a method. The shape is null unless `target` counts it.
+    // These describe a handler that is a method. `method_shape` is null until the connection has
+    // been counted in `target`.
     tenon::core::SharedPtr<tenon::core::ConnectedMethods> target;
     tn_quark method = 0;
     const tenon::core::Shape* method_shape = nullptr;

@@ -39,7 +39,8 @@ public:
         --emission_depth;
     }
 
-    // Returns null if the innermost emission is one of emit_to_sole(). Fails if there is none.
+    // Returns this thread's innermost emission, or null if that was made by emit_to_sole(), which
+    // creates no Emission object. Fails if no signal is being emitted.
     static Emission* innermost() {
         if (emission_depth == 0) fail(TN_WRONG_STATE, "no signal is being emitted on this thread");
         return innermost_emission;
@@ -87,8 +88,9 @@ public:
     }
 
 private:
-    // The limit keeps a handler that causes its own signal from using up the stack. The signal
-    // "destroyed" is exempt, since a destruction cannot be refused.
+    // Fails because emissions are nested too deeply. The limit keeps a handler that causes its own
+    // signal from using up the stack. The signal "destroyed" is exempt, since a destruction cannot
+    // be refused.
     TN_SLOW static void refuse_deeper(const Members::BoundSignal& signal) {
         if (signal.quark() != immortal<const BuiltInSignals>().destroyed.name)
             fail(TN_LIMIT, "emissions nest {} deep at most, and one of {} would go deeper",
@@ -188,7 +190,8 @@ private:
     const Members::ClassHandler* running_ = nullptr;
 };
 
-// Enters the gate of each listener in turn, and then emits in a frame of its own.
+// Enters the gate of each object in `listeners`, so that no reload can stop those objects and
+// disconnect their handlers meanwhile. Then emits the signal, in a new frame for the emitter.
 OwnedValue emit_inside(std::span<const OwnedValue> listeners, const tn_frame& frame,
                        const Members::BoundSignal& signal, tn_quark detail,
                        const tn_value* arguments) {
@@ -201,8 +204,10 @@ OwnedValue emit_inside(std::span<const OwnedValue> listeners, const tn_frame& fr
     return emit_inside(listeners.subspan(1), frame, signal, detail, arguments);
 }
 
-// A listener that a reload has already stopped is no longer in the list, so the emission waits for
-// that reload instead.
+// Emits a signal of an object that has had listeners: objects whose stop and start hooks may
+// disconnect and reconnect handlers. A listener that a running reload has already stopped is
+// missing from handlers.listeners(), so the emission first waits for that reload to reopen its
+// gates.
 TN_SLOW OwnedValue emit_to_listeners(Handlers& handlers, const tn_frame& frame,
                                      const Members::BoundSignal& signal, tn_quark detail,
                                      const tn_value* arguments) {
@@ -240,12 +245,13 @@ TN_SLOW tn_status emit_in_full(tn_object* object, tn_quark name, tn_quark detail
     });
 }
 
-// This is the middle path, for a signal in the class's table of shortcuts whose arguments need no
-// conversion.
+// Emits a signal that is in the class's table of shortcuts, if the arguments need no conversion.
+// This is slower than emit_to_sole(), and falls back on emit_in_full().
 TN_SLOW tn_status emit_by_shortcut(tn_object* object, tn_quark signal, tn_quark detail,
                                    const tn_value* arguments, size_t count, tn_value* result,
                                    tn_error** error) noexcept {
-    // A thread can push quickly only if the process has membarrier, so its hazards need no fence.
+    // can_push_quickly() is true only if the process has membarrier, so the hazard pointers that
+    // are set below need no fence.
     tn_frame* const frame = tn_this_thread.top;
     if (TN_UNLIKELY(!object) || TN_UNLIKELY(!Class::find(object->gate)) ||
         TN_UNLIKELY(!can_push_quickly(frame)))
@@ -272,7 +278,8 @@ TN_SLOW tn_status emit_by_shortcut(tn_object* object, tn_quark signal, tn_quark 
     });
 }
 
-// Pops the one or two frames that emit_to_sole() has pushed, and starts again on the middle path.
+// Pops the one or two frames that emit_to_sole() has pushed, and starts the emission again with
+// emit_by_shortcut().
 TN_SLOW tn_status back_out(tn_object* object, tn_quark signal, const tn_value* arguments,
                            size_t count, tn_error** error) noexcept {
     if (innermost_frame()->object != object) tn_leave(innermost_frame());
@@ -322,7 +329,8 @@ TN_INLINE tn_status emit_to_sole(tn_object* object, tn_quark signal, const tn_va
     sole->direct.invoke(sole->direct.call, function.context, arguments);
     emission_depth = 0;
     if (TN_UNLIKELY(attention_bits())) return leave_sole_slow(frame, error);
-    // The handler's frame has left nothing to do, so leaving the emitter's frame ends both.
+    // The handler has raised no error and left nothing to clean up, so leaving the emitter's frame
+    // pops the handler's frame too.
     hazards_of(frame)[1].store(nullptr, std::memory_order_release);
     tn_leave(frame);
     return TN_OK;

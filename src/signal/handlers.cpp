@@ -41,7 +41,9 @@ Handlers::List& Handlers::list_for(tn_quark signal) {
     return added;
 }
 
-// At most half of an array is disconnected, so an array with one connection left is short.
+// Sets `sole_` to the first signal's connection if there is exactly one and it can be invoked
+// directly, and otherwise to null. The search is short, because at most half of an array's entries
+// are disconnected.
 void Handlers::find_sole() noexcept {
     const Array* const array = first_list_.array;
     const tn_connection* found = nullptr;
@@ -71,7 +73,8 @@ void Handlers::forget_closing(std::uint64_t closing) noexcept {
     if (last_closing_ == closing) last_closing_ = 0;
 }
 
-// The function still has a reference to the side table, so none is destroyed here.
+// Removes the connection's entry from `listeners_`, if it has one. This cannot destroy the
+// listener's side table under the lock, because the handler function still has a reference to it.
 void Handlers::forget_listener(tn_connection& connection, std::uint64_t closing) noexcept {
     const auto found = listeners_.find(std::exchange(connection.listener_gate, nullptr));
     if (found == listeners_.end()) return;
@@ -114,7 +117,9 @@ void Handlers::connect(tn_connection& connection) {
 }
 
 void Handlers::disconnect(tn_connection& connection) noexcept {
-    Connections orphans; // They are left for the next emission or connection to disconnect.
+    // compact() lists here the connections whose target has been destroyed. They are left for a
+    // later emission or connect() to disconnect.
+    Connections orphans;
     Array* old = nullptr;
     bool seen_by_others = false;
     {
@@ -123,7 +128,7 @@ void Handlers::disconnect(tn_connection& connection) noexcept {
             tn_connection::disconnected)
             return;
         forget_listener(connection, this_thread_closing);
-        connection.retain(); // Its dispose() releases this reference.
+        connection.retain(); // The connection's dispose() releases this reference.
         List& list = connection.signal == first_signal_ ? first_list_
                                                         : *find_keyed(index_, connection.signal);
         try {
@@ -161,8 +166,8 @@ void Handlers::disconnect_closures_of(const Object& object) noexcept {
 }
 
 // This must not allocate, since the object may have been abandoned for want of memory.
-// Disconnecting may replace the array, so this goes round and round until it has passed every item
-// with no match.
+// Disconnecting may replace the array, so the loop cycles through the items until a whole pass
+// finds nothing to disconnect.
 void Handlers::disconnect_closures_in(const List& list, const Object& object) noexcept {
     for (std::size_t at = 0, misses = 0;; ++at) {
         const Array* const array = list.array;

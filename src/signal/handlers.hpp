@@ -17,7 +17,8 @@ public:
     using Attachment::Attachment;
 
     // Holds one signal's connections, oldest first. An array only ever grows, in place. When it is
-    // full, or half of it is disconnected, a new array takes its place and it is retired.
+    // full, or half of it is disconnected, a new array takes its place, and the old array is freed
+    // once no emission is reading it.
     struct Array final : Retirable {
         explicit Array(std::size_t capacity) : items(capacity) {}
 
@@ -65,18 +66,20 @@ public:
 
     bool has_sole() const noexcept { return sole_.load(std::memory_order_relaxed); }
 
-    // A listener is an object whose hooks may disconnect a function and connect another. An
-    // emission in between would be lost, so emissions enter the listeners' gates before anything
-    // else.
+    // Returns true if a function of a "listener" has ever been connected. A listener is an object
+    // with start or stop hooks, which may disconnect its function during a reload and then connect
+    // another. An emission in between would be lost, so emissions first enter the listeners' gates.
     bool has_had_listeners() const noexcept {
         return has_had_listeners_.load(std::memory_order_acquire);
     }
 
-    // Returns one living listener of each class. `closing` receives the number of the last closing
-    // during which a listener's function was disconnected.
+    // Returns one living listener (see has_had_listeners()) of each class, which is enough to enter
+    // all their gates. If a reload has disconnected a listener's function, `closing` receives the
+    // number of the last closing of gates in which that happened, and otherwise zero.
     std::vector<OwnedValue> listeners(std::uint64_t& closing);
 
-    // Says that this closing has ended, so that later emissions need not ask about it.
+    // Records that the reload has reopened the gates of the closing with this number, which came
+    // from listeners(). Later emissions then need not wait for that closing.
     void forget_closing(std::uint64_t closing) noexcept;
 
     void connect(tn_connection& connection);
@@ -94,7 +97,8 @@ public:
 private:
     struct List : Keyed {
         std::atomic<Array*> array = nullptr;
-        std::size_t disconnected = 0; // It counts those in the array, and is guarded by the mutex.
+        // The number of disconnected connections that are still in `array`. Guarded by `mutex_`.
+        std::size_t disconnected = 0;
     };
     using Connections = std::vector<SharedPtr<tn_connection>>;
 
@@ -116,8 +120,9 @@ private:
     List first_list_;
     HashIndex<List> index_;
 
-    // It points to the record of the only thread that has emitted, or to this object once several
-    // have. As long as one thread does all the work, disconnecting needs no barrier.
+    // Says which threads have emitted a signal of this object: null for none, the thread's record
+    // if only one has, or `this` once several have. As long as one thread does all the emitting, it
+    // can disconnect without a barrier.
     std::atomic<const void*> reader_ = nullptr;
 
     std::atomic<bool> has_had_listeners_ = false;

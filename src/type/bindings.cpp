@@ -5,7 +5,8 @@
 namespace tenon::core {
 namespace {
 
-// This can stand in for a method of any signature, because a caller ignores the result of a method
+// revoked_method() and changed_method() fill the slots of methods that can no longer be called.
+// They can stand in for a method of any signature, because a caller ignores the result of a method
 // that has raised an error.
 tn_value revoked_method() noexcept {
     tn_raise(
@@ -19,7 +20,8 @@ tn_value changed_method() noexcept {
     return tn_value_none();
 }
 
-// Returns slots for the methods that the layout has, and slots that fail for the others.
+// Returns a slot for each of the view's methods. If the layout lacks a method or has changed its
+// signature, that method's slot raises an error when called.
 std::vector<tn_slot> match_in_part(const tn_view& view, const Layout& layout, std::size_t level) {
     std::vector<tn_slot> slots;
     for (const tn_view::Method& method : view.methods) {
@@ -29,7 +31,8 @@ std::vector<tn_slot> match_in_part(const tn_view& view, const Layout& layout, st
     return slots;
 }
 
-// This takes a revoked binding's place in the gate's cache. No caller asks for it.
+// A dummy view, which overwrites a revoked binding's key in the gate's cache. No caller asks for
+// this view, so look-ups of that entry miss from then on.
 constinit const tn_cast_key revoked_view{};
 
 } // namespace

@@ -30,8 +30,9 @@ bool has_code_for_heirs(const Layout& base) noexcept {
     return base.definition().has_code || !base.definition().is_interface();
 }
 
-// Builds the parent or the interface that `base` has entered. `heir` keeps its layout, and keeps
-// its plugin mapped if it has any code to run.
+// Builds the class whose gate `base` has entered, which is the parent or an interface of `heir`,
+// and returns its layout. `heir` retains that layout, and keeps the base's plugin mapped if the
+// base has any code to run.
 Layout& use_base(Layout& heir, const Entry& base) {
     Layout& used = build(Class::of(base));
     Layout::Setup& setup = heir.setups.back();
@@ -50,7 +51,7 @@ Layout* use_parent(const Class& of, Layout& layout) {
                    });
 }
 
-// Gathers an interface's prerequisites, and theirs.
+// Gathers an interface's prerequisites, including those of any prerequisite that is an interface.
 void collect_prerequisites(const Class& of, Layout& layout) {
     InterfaceDeclaration& own = layout.declaration;
     own.definition = &layout.definition();
@@ -61,7 +62,7 @@ void collect_prerequisites(const Class& of, Layout& layout) {
     for (const tn_quark prerequisite : layout.definition().prerequisites) {
         add(prerequisite);
         tn_frame* const frame = enter_base(of, text_of(prerequisite));
-        if (!frame) continue; // It is an interface that no type declares.
+        if (!frame) continue; // The prerequisite is an interface that no type declares.
         const Entry entry(frame);
         Class& base = Class::of(entry);
         if (base.definition().is_interface()) {
@@ -76,8 +77,8 @@ void collect_prerequisites(const Class& of, Layout& layout) {
 }
 
 // Gives the layout a table for an interface that it implements. The table starts as a copy of the
-// parent's, or else of the interface's default table. If no type declares the interface it is
-// empty.
+// parent's, or else of the interface's default table. If no type declares the interface, the table
+// starts empty.
 tn_table& start_table(const Class& of, Layout& layout, tn_quark interface) {
     if (layout.parent)
         if (const tn_table* const inherited = layout.parent->members.table(interface))
@@ -107,7 +108,8 @@ SharedPtr<Layout> make_layout(const Class& of) {
     if (layout.traits & TN_TRAIT_CLASSED) make_class_struct(layout, of.type);
 
     const std::vector<Implementation>& listed = definition.implementations;
-    std::vector<tn_table*> tables; // The first of these go with `listed`, one for one.
+    // tables[i] is the table for listed[i]. apply_overrides() may append further tables.
+    std::vector<tn_table*> tables;
     for (const Implementation& each : listed) {
         tables.push_back(&start_table(of, layout, each.interface));
         check_prerequisites(layout, *tables.back(), listed);
@@ -136,7 +138,8 @@ Layout& build_once(Class& of) {
              of.name);
     if (of.peek()) return of.layout();
 
-    // An error names the first few classes of a chain, so that a long chain keeps it readable.
+    // Only this many nested builds add their class's name to an error, so that the message stays
+    // readable for a long chain of ancestors.
     constexpr std::size_t deepest_named = 8;
     const BuildDepth nested;
     const auto make = [&] { return make_layout(of); };

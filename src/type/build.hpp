@@ -22,7 +22,8 @@ struct Addition {
 };
 std::vector<Addition> additions_to(Layout& layout);
 
-// Returns the parent, and the interfaces' declarations whose default code the layout may run.
+// Returns the layouts whose code `layout` inherits: its parent, and those of its interfaces that
+// have default code.
 std::vector<Layout*> bases_with_code(Layout& layout);
 
 } // namespace tenon::core

@@ -35,7 +35,8 @@ tn_frame* try_enter_class(const tn_type& type) {
         return pass_or_wait(frame, Arrival::Kind::Call, *since);
     };
     do {
-        // The class may be read only if it was still current after the frame had been pushed.
+        // A reload may free the class at any time until a frame names it. So push the frame, and
+        // read the class only if it is still the type's current class afterwards.
         while (const Arena* const current = type.current.load()) {
             tn_frame* const frame = push_frame(current, nullptr);
             if (type.current.load() == current && is_closed(*current) && !may_pass(frame)) continue;
@@ -54,10 +55,13 @@ tn_frame* enter_class(const tn_type& type) {
 
 tn_frame* enter_base(const Class& heir, std::string_view name, bool any_will_do) {
     for (bool is_last_try = false;;) {
-        // There is no need to wait at this gate. A reload closes all of an owner's gates together,
-        // and this thread is already inside the heir's.
+        // Look for the base in the heir's own binary first. There is no need to wait at that base's
+        // gate: a reload closes all of a binary's gates together, and this thread is already inside
+        // the heir's.
         if (const Arena* const sibling = heir.owner().find(name)) {
-            // A reload of a base in another binary gives the heir's own binary new classes too.
+            // When a plugin is reloaded, the classes of other binaries that inherit from it are
+            // rebuilt too. If this thread's reload has rebuilt the base in that way, use the
+            // rebuilt class.
             const Class* const rebuilt = UnpublishedScope::find(Class::of(sibling).type);
             return push_frame(rebuilt && &rebuilt->owner() == &heir.owner() ? rebuilt : sibling,
                               nullptr);

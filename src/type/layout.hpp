@@ -52,14 +52,16 @@ public:
         // These pin the other plugins whose code the class runs. They come first in the struct so
         // that they are destroyed last.
         std::list<Pin> pins;
-        std::vector<SharedPtr<Layout>> bases;       // The parent, and interfaces' declarations.
-        std::shared_ptr<const Definition> addition; // It describes an interface that was added.
+        std::vector<SharedPtr<Layout>> bases; // The parent, and interfaces' declarations.
+        // The definition of the interface that was added later, or null for the class's first
+        // setup.
+        std::shared_ptr<const Definition> addition;
         bool is_added_by_host = false;
         std::list<tn_table> tables;
         std::vector<Finaliser> finalisers;
 
-        // Each counts the implementers of an interface that no type declares, and includes this
-        // class until the setup is destroyed.
+        // One counter for each interface that this class implements but no type declares. Each
+        // counter holds the number of that interface's implementers, and ~Setup() lowers it again.
         std::vector<std::atomic<std::size_t>*> undeclared_counts;
     };
 
@@ -81,19 +83,21 @@ public:
     const std::string& name() const noexcept { return definition_->name; }
     Owner& owner() const noexcept { return *owner_; }
 
-    // Returns the number of its ancestors, which is the index of its own level.
+    // Returns the number of the type's ancestors, which is also the type's own index in
+    // `storage.levels`.
     std::size_t level() const noexcept { return storage.levels.size() - 1; }
     const Layout& ancestor(std::size_t at_level) const noexcept;
 
-    // Returns whether it or an ancestor has that name, or it implements an interface of that name.
+    // Returns true if `base` is the name of this type, of an ancestor, or of an interface that the
+    // type implements.
     bool is(tn_quark base) const noexcept { return ancestry->find(base) || members.table(base); }
 
-    // The name may be qualified by an interface or an ancestor, as in "demo.Counter.add". Fails if
-    // it means no method or several.
+    // Finds a method by name. The name may be qualified by an interface or an ancestor, as in
+    // "demo.Counter.add". Fails if the name matches no method or several.
     Members::BoundMethod require_method(std::string_view wanted) const;
 
-    // These count a reference that a user holds, which also keeps the plugin mapped. Call the first
-    // inside the class's gate.
+    // These add and drop a user's reference to the class, which also keeps the plugin mapped. Call
+    // retain_and_pin() inside the class's gate.
     void retain_and_pin();
     void release_and_unpin() noexcept;
 
@@ -104,10 +108,11 @@ public:
     std::uint32_t traits = 0;
     ValueTable values;
 
-    // If one level's constructor and destructor are all that a state needs, this is that level.
+    // If the constructor and destructor of a single type in the ancestry are all that an object's
+    // state needs, this points to that type's level. Otherwise it is null.
     const Level* sole_level = nullptr;
 
-    // These say whether any level has the hook.
+    // Each flag says whether the type or any of its ancestors has that hook.
     struct {
         bool post_init = false;
         bool start_or_stop = false;
@@ -115,9 +120,10 @@ public:
         bool restore = false;
     } hooks;
 
-    std::unique_ptr<tn_class, FreeClassStruct> klass; // It is null unless the type is classed.
+    // The type's class struct, or null if the type lacks TN_TRAIT_CLASSED.
+    std::unique_ptr<tn_class, FreeClassStruct> klass;
     std::size_t class_size = sizeof(tn_class);
-    InterfaceDeclaration declaration; // It is filled in only for an interface.
+    InterfaceDeclaration declaration; // Filled in only if the type is an interface.
 
     // The first setup is from building the class. Adding an interface, which takes a turn at
     // `adding_interface`, appends another.

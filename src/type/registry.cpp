@@ -212,7 +212,8 @@ void Registry::offer(std::string_view plugin, const Definitions& definitions) {
     types.reserve(definitions.size());
     const Lock lock(types_mutex);
     if (is_closed_) fail_runtime_closed();
-    // Looking first spares making a key, so that withdrawing an offer needs no memory.
+    // Try find() before operator[], which allocates a string for the key. Withdrawing a plugin's
+    // types from the catalogue then needs no memory.
     const auto known = by_plugin_.find(plugin);
     PluginTypes& among =
         known != by_plugin_.end() ? known->second : by_plugin_[std::string(plugin)];
@@ -243,7 +244,8 @@ void Registry::note_added(tn_type& type, const Definition& definition,
         type.added_interfaces.splice(type.added_interfaces.end(), interfaces);
 }
 
-// Releasing the old value may run users' code. It leaves in `value`, which outlasts the lock.
+// Releasing the old value may run users' code. So the old value is swapped into the parameter
+// `value`, which is destroyed after the lock is released.
 void Registry::set_data(const tn_type& type, tn_quark data_key, OwnedValue value) const {
     const Lock lock(types_mutex);
     if (is_closed_) fail_runtime_closed();
@@ -260,7 +262,8 @@ void Registry::close() noexcept {
         last_id = last_derived_id_;
     }
     for (std::uint32_t id = 1; id <= last_id; ++id) {
-        tn_type::Data released; // Releasing a value runs users' code, so it comes after the lock.
+        // Releasing a value runs users' code, so declare this before the lock, to outlast it.
+        tn_type::Data released;
         const Lock lock(types_mutex);
         if (const tn_type* const type = by_id_.get(id)) released.swap(type->data);
     }

@@ -27,7 +27,8 @@ public:
     struct Name : Named {
         explicit Name(std::string_view text) : Named(text) {}
 
-        std::atomic<const tn_type*> sole = nullptr; // It is null unless exactly one is loaded.
+        // The loaded type of this name, or null unless exactly one is loaded.
+        std::atomic<const tn_type*> sole = nullptr;
         std::list<tn_type> types TENON_GUARDED_BY(types_mutex);
 
         // Counts the built classes that implement an interface of this name which no type declares.
@@ -50,11 +51,12 @@ public:
     // Returns the type for each of a plugin's definitions, and adds the types that are new.
     std::vector<tn_type*> declare(std::string_view plugin, const Definitions& definitions);
 
-    // Makes the plugin's types lead to the classes of `incoming`, and none to those of `outgoing`.
-    // Either may be null. A type that both have can be used throughout.
+    // Makes the classes of `incoming` the current classes of the plugin's types, and withdraws
+    // those of `outgoing`. Either may be null. A type that both versions have stays usable
+    // throughout.
     void publish(std::string_view plugin, const Owner* outgoing, const Owner* incoming) noexcept;
 
-    // Makes the types of these classes lead to them.
+    // Makes each of these classes the current class of its type.
     void publish(const std::vector<Class*>& classes) noexcept;
 
     // Records the types in a plugin's manifest, so that they are known while it is not loaded. They
@@ -104,7 +106,7 @@ private:
                                         std::optional<std::string_view> plugin) const
         TENON_REQUIRES(types_mutex);
 
-    // These two are written under the mutex, and read without it.
+    // `index_` and `by_id_` are written under `types_mutex`, and read without it.
     HashIndex<Name> index_;
     GrowArray<const tn_type> by_id_;
 

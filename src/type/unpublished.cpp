@@ -13,8 +13,9 @@ ClassesByType classes_by_type(const Owner& owner) {
     return classes;
 }
 
-// The fast path of creating an object does not look for unpublished classes. Clearing the thread's
-// limit sends the thread down the slow path, which does.
+// The fast path of creating an object does not look for unpublished classes. Setting
+// `tn_this_thread.limit` to null makes the thread's stack of calls seem full, which sends the
+// thread down the slow path, which does.
 UnpublishedScope::UnpublishedScope(const ClassesByType& classes) : classes_(classes) {
     attach_thread();
     outer_ = std::exchange(innermost_scope, this);

@@ -1,5 +1,6 @@
 // A plugin's init hook, and the hooks that a reload runs, may use the plugin's new types before any
-// other thread may. This lets one thread see classes that no type leads to yet.
+// other thread may. This lets one thread see classes that are not yet published as their types'
+// current classes.
 #pragma once
 
 #include <unordered_map>
@@ -12,7 +13,8 @@ using ClassesByType = std::unordered_map<const tn_type*, Class*>;
 
 ClassesByType classes_by_type(const Owner& owner);
 
-// For the length of a scope, each of these types leads the calling thread to the given class.
+// For the length of a scope, makes the calling thread use the class that `classes` gives for a
+// type, in place of the type's published class. Other threads are not affected.
 class UnpublishedScope {
 public:
     explicit UnpublishedScope(const ClassesByType& classes);

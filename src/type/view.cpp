@@ -22,7 +22,7 @@ struct Views {
     // Pairs each view with an address in each binary that has interned it.
     std::set<std::pair<const tn_view*, std::uintptr_t>> users TENON_GUARDED_BY(mutex);
 
-    // Maps the last address of a plugin's code to its first address and its name.
+    // Maps the end address of each plugin's code to its start address and the plugin's name.
     std::map<std::uintptr_t, std::pair<std::uintptr_t, std::string>> names TENON_GUARDED_BY(mutex);
 };
 

@@ -10,8 +10,9 @@
 #include "base/platform/linker.hpp"
 #include "type/layout.hpp"
 
-// `name` is a key that spells out the whole view. Views are interned and never freed, so two views
-// are equal only if they have the same address.
+// An interface as one caller knows it. The inherited field `name` is a key that spells out the
+// interface's name and all its methods. Views are interned and never freed, so two views are equal
+// only if they have the same address.
 struct tn_view : tn_cast_key, tenon::core::Named {
     struct Method {
         std::string name;
@@ -41,7 +42,9 @@ struct tn_view : tn_cast_key, tenon::core::Named {
 
 namespace tenon::core {
 
-// Gives the name by which errors call a plugin's code, and forgets it and its use of views.
+// name_user_of_views() records the name that errors use for the plugin mapped at `code`, when that
+// plugin calls through a mismatched interface. forget_user_of_views() forgets that name, and which
+// views the plugin has used.
 void name_user_of_views(linker::Extent code, const std::string& name);
 void forget_user_of_views(linker::Extent code) noexcept;
 

@@ -9,8 +9,8 @@ TN_BEGIN_C
 struct tn_class;
 struct tn_module;
 
-// This thread's stack of running calls. Its `attention` is nonzero while the innermost call has a
-// raised error.
+// This thread's stack of running calls. Its field `attention` is nonzero while ending a call must
+// take the slow path, for example because the call has raised an error.
 extern __attribute__((visibility("default"),
                       tls_model("initial-exec"))) __thread tn_stack tn_this_thread;
 
@@ -19,8 +19,9 @@ extern __attribute__((visibility("default"),
 TN_API tn_frame* tn_enter_slow(tn_object* object, tn_frame* pushed, tn_error** error) TN_NOEXCEPT;
 TN_API tn_error* tn_leave_slow(tn_frame* frame) TN_NOEXCEPT;
 
-// Records which function a call runs, so that a reload which the call is in the way of can name the
-// method. Every runtime has room for this word, at a fixed distance from the frame.
+// tn_detail_note_code records which function a call runs, so that a reload that is kept waiting by
+// the call can name the method. The record is one word, which lies this many frames beyond the
+// call's own frame. Every version of libtenon reserves that memory.
 #define TN_DETAIL_NOTE_DISTANCE (65536 + 128)
 TN_INLINE void tn_detail_note_code(tn_frame* frame, tn_fn code) TN_NOEXCEPT {
     __atomic_store_n((uintptr_t*)(void*)(frame + TN_DETAIL_NOTE_DISTANCE), (uintptr_t)code,

@@ -1,4 +1,5 @@
-// Turns a pointer to a method into the description by which a source finds it after each reload.
+// Turns a pointer to a C++ method into a tn_method_desc, with which an event source or a delayed
+// call finds that method again after each reload.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,8 @@
 
 namespace tenon::detail {
 
-// GCC and Clang both end this function's name with "Method = &Class::name]".
+// Returns the compiler's text for this function's signature, which contains the method's name. GCC
+// and Clang both end that text with "Method = &Class::name]".
 template <auto Method> TN_HIDDEN constexpr const char* spell_method() noexcept {
     return __PRETTY_FUNCTION__;
 }
@@ -41,7 +43,8 @@ public:
     tn_method_desc desc{};
 
 private:
-    // Returns the function that .method<Method>() gives to the runtime.
+    // Returns the C thunk that TypeBuilder::method<Method>() registers for this method. The runtime
+    // recognises the method by that address.
     template <class R, class... A> static tn_fn code(R (*)(A...)) noexcept {
         return reinterpret_cast<tn_fn>(&thunk<CallMember<Class, Method>, R, A...>);
     }

@@ -73,7 +73,7 @@ Extent extent_of(const Library& library) noexcept {
             Search& wanted = *static_cast<Search*>(context);
             if (each->dlpi_addr != wanted.map->l_addr) return 0;
             wanted.found = {each->dlpi_addr, each->dlpi_addr};
-            // Loadable segments are sorted by address, so the last gives the end.
+            // Loadable segments are sorted by address, so the last segment gives the library's end.
             for (const ElfW(Phdr)* part = each->dlpi_phdr;
                  part != each->dlpi_phdr + each->dlpi_phnum; ++part)
                 if (part->p_type == PT_LOAD)
@@ -125,7 +125,8 @@ void keep_mapped(const void* address) {
     link_map* library = nullptr;
     const bool found =
         dladdr1(address, &ignored, reinterpret_cast<void**>(&library), RTLD_DL_LINKMAP) != 0;
-    // The address is in generated code. Do not record the page, as a library may lie there later.
+    // An address that lies in no library is in generated code. Do not record its page as kept,
+    // because a library may be mapped there later.
     if (!found) return;
     const bool is_program = library->l_name[0] == '\0';
     if (!is_program) dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD);

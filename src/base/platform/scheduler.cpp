@@ -86,9 +86,10 @@ private:
 
 } // namespace
 
-// Each line of the list is "NUMBER:CONTROLLERS:PATH". Version 2 names no controllers. A hierarchy
-// of version 1 is mounted in a directory that is named after its controllers. A container may see
-// only its own group, as the root, so directories that do not exist are passed over.
+// Each line of the file `list_of_groups` is "NUMBER:CONTROLLERS:PATH". Version 2 of control groups
+// names no controllers. A hierarchy of version 1 is mounted in a directory that is named after its
+// controllers. A container may see only its own group, as the root, so directories that do not
+// exist are passed over.
 std::size_t cores_by_quota(const char* list_of_groups, const char* mounts) {
     std::size_t least = SIZE_MAX;
     std::ifstream groups(list_of_groups);
@@ -129,7 +130,7 @@ void start_thread(const char* name, std::function<void()> body) {
 
 int thread_id() noexcept { return gettid(); }
 
-// The link reads "PROCESS/task/THREAD".
+// The symbolic link /proc/thread-self reads "PROCESS/task/THREAD", so the id is its last part.
 int thread_id_in_proc() noexcept {
     std::array<char, 64> link{};
     const bool is_read = readlink("/proc/thread-self", link.data(), link.size() - 1) > 0;
@@ -137,7 +138,8 @@ int thread_id_in_proc() noexcept {
     return slash ? static_cast<int>(std::strtol(slash + 1, nullptr, 10)) : gettid();
 }
 
-// The unwinder visits the innermost call first, so the ring ends up with the outermost calls.
+// Writes each return address on the stack into a ring buffer. The unwinder visits the innermost
+// call first, so the buffer ends up with the outermost calls.
 OutermostCalls outermost_calls() noexcept {
     struct Ring {
         OutermostCalls calls{};
@@ -155,7 +157,8 @@ OutermostCalls outermost_calls() noexcept {
 
 std::uintptr_t thread_handle() noexcept { return pthread_self(); }
 
-// The file holds the number of the system call that the thread is in, and then its arguments.
+// A thread's `syscall` file in /proc holds the number of the system call that the thread is in, and
+// then the arguments. The first argument of futex() is the address that the thread waits on.
 std::uintptr_t address_awaited_by(int thread) noexcept {
     std::array<char, 64> text{};
     std::snprintf(text.data(), text.size(), "/proc/self/task/%d/syscall", thread);
@@ -174,7 +177,8 @@ bool is_asleep(int thread) noexcept {
     std::snprintf(text.data(), text.size(), "/proc/self/task/%d/stat", thread);
     const File file(open(text.data(), O_RDONLY | O_CLOEXEC));
     const ssize_t size = read(file.descriptor(), text.data(), text.size());
-    // Without an answer it is safer to add a thread than to leave work waiting.
+    // If the file cannot be read, report the thread as asleep. The pool then adds a worker, which
+    // is safer than leaving work waiting.
     if (size <= 0) return true;
     const std::string_view status(text.data(), static_cast<std::size_t>(size));
     return status.find(") R", status.rfind(')')) == std::string_view::npos;

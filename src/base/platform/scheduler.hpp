@@ -33,8 +33,8 @@ int thread_id() noexcept;
 // process is in another PID namespace than the one that mounted /proc.
 int thread_id_in_proc() noexcept;
 
-// Returns addresses within the calling thread's outermost functions, in no particular order. They
-// tell whose code the thread was started to run.
+// outermost_calls() returns code addresses from the outermost functions on the calling thread's
+// stack, in no particular order. They show which binary's code the thread was started to run.
 using OutermostCalls = std::array<std::uintptr_t, 8>;
 OutermostCalls outermost_calls() noexcept;
 
@@ -42,17 +42,19 @@ OutermostCalls outermost_calls() noexcept;
 // processor.
 bool is_asleep(int thread) noexcept;
 
-// Returns the address of the calling thread's descriptor in the C library.
+// Returns pthread_self(), which is the address of the C library's descriptor of the calling thread.
 std::uintptr_t thread_handle() noexcept;
 
-// Returns the address that a thread, given by its number in /proc, is waiting on. Returns zero if
-// it is not waiting, or if the system does not tell.
+// Returns the address of the futex that a thread is waiting on. `thread` is the thread's number in
+// /proc. Returns zero if the thread is not waiting on a futex, or if the system does not tell.
 std::uintptr_t address_awaited_by(int thread) noexcept;
 
-// Returns true if the address lies in the descriptor that `handle` points to. glibc joins a thread
-// by waiting on such an address.
+// Returns true if `address` lies in the C library's descriptor of the thread whose thread_handle()
+// is `handle`. pthread_join() waits on a futex in that descriptor, so this shows whether a waiting
+// thread is joining that thread.
 inline bool is_within_thread(std::uintptr_t address, std::uintptr_t handle) noexcept {
-    return address - handle < 1600; // That covers the futex, and stays inside the descriptor.
+    // The first 1600 bytes of glibc's thread descriptor include the futex that a join waits on.
+    return address - handle < 1600;
 }
 
 // Returns a value that changes every few milliseconds and is far cheaper to read than the time.

@@ -33,7 +33,8 @@ std::string read_text(const std::string& path) {
 void limit_dots(const std::string& path, std::string_view text) {
     std::size_t line = 1;
     std::size_t dots = 0;
-    char skipping_to = '\0'; // This character ends the current string or comment, if any.
+    // The character that ends the string or comment being skipped, or NUL outside those.
+    char skipping_to = '\0';
     for (std::size_t i = 0; i < text.size(); ++i) {
         const char each = text[i];
         if (each == '\n') ++line, dots = 0, skipping_to = '\0';

@@ -165,7 +165,8 @@ private:
             mistakes_.add(entry.to.member.line,
                           fmt::format("the signal {} is {}, and the method {} is {}", signal->name,
                                       signal->signature, method->name, method->signature));
-        // A handler of the signal's own shape always fits, so this checks only the queuing.
+        // Check that the signal can be queued. Passing the signal's own shape as the handler's
+        // leaves queuing as the only thing that can fail.
         if (entry.is_queued)
             mistakes_.attempt(entry.from.member.line, [&] {
                 explain([&] { return "cannot queue " + signal->name; },

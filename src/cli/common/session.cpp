@@ -82,7 +82,8 @@ Plugin Session::load_with_neighbours(const std::string& path) const {
     return runtime.load(path);
 }
 
-// The plugins share one handler, so that a joint reload is reported once.
+// All the watchers share the handler `on_reload_`, so that a reload of several plugins at once is
+// reported only once.
 void Session::watch_plugins() {
     if (!on_reload_)
         on_reload_ = [](tn_status code, std::string_view text) {
@@ -202,8 +203,8 @@ void Session::run_and_wait(const Queue& queue, const std::function<void()>& work
     if (error) std::rethrow_exception(error);
 }
 
-// The handlers run on their own queue, because the main thread may be stuck. A repeat within 500 ms
-// counts as the same request, because the `timeout` utility sends each signal twice.
+// The signal handlers run on their own queue, because the main thread may be stuck. A second signal
+// within 500 ms counts as the same request, because the `timeout` utility sends each signal twice.
 void Session::end_on_signals() {
     if (!signals_.empty()) return;
     const Queue queue = runtime.queue("signals", {.priority = Priority::High});

@@ -68,7 +68,8 @@ public:
 
     // Makes SIGINT and SIGTERM ask the session to end. A further signal ends the process at once.
     void end_on_signals();
-    // Returns the number of the first of those signals to arrive, or zero if none has.
+    // Returns SIGINT or SIGTERM, whichever arrived first after end_on_signals(), or zero if neither
+    // has.
     static int signal_received() noexcept;
 
     // Runs the main queue until the session is asked to end.
@@ -84,8 +85,8 @@ public:
     Runtime runtime;
     const MainQueue main_queue = runtime.main_queue();
 
-    // Objects are started on the main thread, so reloads run their hooks there too, unless that
-    // thread is busy with an app's `main`.
+    // If true, watch_plugins() makes reloads run their hooks on the main thread, which is where
+    // objects are started. It is false if the main thread is busy running an app's `main` method.
     bool reloads_on_main_thread = true;
 
 private:

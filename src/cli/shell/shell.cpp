@@ -63,7 +63,8 @@ public:
 private:
     struct Command {
         std::string_view name;
-        // Shows the arguments for help, and also drives argument checks and completion.
+        // The command's arguments, such as "PATH [PROPERTY]". `help` prints this text, and the
+        // shell also uses it to check and complete arguments.
         std::string_view form;
         const char* description;
         void (Shell::*action)(const Words&);
@@ -212,7 +213,8 @@ private:
                                          : fmt::format("{} ({})", each.name(), each.plugin())));
     }
 
-    // The word "and" separates the plugins of a joint reload.
+    // Runs the command `reload PLUGIN [FILE] [and PLUGIN [FILE]...]`, which replaces all the named
+    // plugins at once.
     void reload(const Words& words) {
         std::vector<Replacement> all;
         for (auto first = words.begin();; ++first) {

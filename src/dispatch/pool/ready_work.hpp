@@ -15,17 +15,18 @@ namespace tenon::core {
 // sides contend only when a list of the outbox runs empty and is refilled from the inbox.
 class ReadyWork {
 public:
-    // Returns true if the caller must wake a worker, as set_needs_wakeup() last decided. Urgent
-    // work goes before other tasks, whatever its priority.
+    // Adds a work item. If `is_urgent`, the item goes ahead of ordinary tasks, whatever its
+    // priority. Returns true if the caller must wake a worker, as set_needs_wakeup() last decided.
     bool push(Work& work, tn_priority priority, bool is_urgent = false) noexcept;
 
-    // While this is set, has_work() and pop() see only urgent work.
+    // After a call with true, and until a call with false, has_work() and pop() see only the items
+    // in the urgent list.
     void offer_only_urgent(bool only) noexcept {
         const unsigned lists = only ? 1U << urgent : ~0U;
         if (offered_.load(std::memory_order_relaxed) != lists) offered_ = lists;
     }
 
-    // Makes urgent the waiting queues and sources that have had events.
+    // Moves to the urgent list every waiting queue or source that has Work::has_had_event set.
     void make_events_urgent() noexcept;
 
     bool is_empty() const noexcept { return nonempty_.load(std::memory_order_relaxed) == 0; }

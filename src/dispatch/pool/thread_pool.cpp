@@ -2,9 +2,11 @@
 // active worker is either running work or searching for some. Submitting work wakes a worker only
 // if no worker is searching and a core is free.
 //
-// A task that waits has usually just submitted what it waits for. While any worker waits, such work
-// is urgent; otherwise each of the tasks ahead of it might take another thread and wait as well.
-// Once the most workers allowed are blocked, a few more serve urgent work and sources' events only.
+// A task that waits has usually just submitted the work that it waits for. So while any worker
+// waits, work that a task submits is "urgent", and goes ahead of other tasks. Otherwise each of
+// those tasks might take another thread and wait as well. Once the number of blocked workers
+// reaches its limit, a few reserve workers run only urgent work, which then includes sources'
+// events.
 #include "dispatch/pool/thread_pool.hpp"
 
 #include <algorithm>
@@ -28,7 +30,8 @@ using namespace std::chrono_literals;
 // other threads less.
 constexpr Clock::duration shortest_poll_pause = 2us;
 constexpr Clock::duration longest_poll_pause = 8us;
-// Items that are taken at least this often may be a chain of tasks, each submitting the next.
+// If workers take items at intervals this short, the items may be a chain of tasks, each submitting
+// the next. A searching worker leaves such a chain to the worker that is running it.
 constexpr Clock::duration longest_chain_step = 500ns;
 // A worker parks after searching in vain for this long.
 constexpr Clock::duration longest_search = 50us;
@@ -37,12 +40,15 @@ constexpr Clock::duration extra_workers_stay = 5s;
 // The supervisor checks for blocked workers at intervals between these two bounds.
 constexpr Clock::duration shortest_check_interval = 1ms;
 constexpr Clock::duration longest_check_interval = 16ms;
-// Only a task's first few submissions can be urgent. One that submits many is a producer of work.
+// Only this many of the items that one task submits can go ahead of other work as urgent. A task
+// that submits more is producing work in bulk, rather than about to wait for it.
 constexpr unsigned most_urgent_submissions = 16;
-// This many workers beyond the limit take urgent work only.
+// Once the limit on blocked workers is reached, the pool may start this many more workers, which
+// take urgent work only.
 constexpr std::size_t reserve_workers = 16;
-// If every worker waits for other work and none has moved for this long, the limit is doubled. What
-// they wait for must be among the tasks that have not started.
+// If the most workers allowed are all waiting for other work, and none has begun or ended a wait
+// for this long, the limit on blocked workers is doubled. The work that they wait for must then be
+// among the tasks that have not started.
 constexpr Clock::duration longest_standstill = 1s;
 // An exiting process waits this long for running tasks.
 constexpr Clock::duration longest_halt = 1s;
@@ -73,16 +79,20 @@ struct alignas(64) Flags {
     std::atomic<bool> is_halted = false;
     std::atomic<bool> has_surplus = false; // Workers should park after their current item.
     std::atomic<bool> has_waiters = false; // A worker is blocked in one of Tenon's own waits.
-    std::atomic<bool> is_crowded = false;  // Half of the most workers allowed are blocked.
+    // True while at least limits::extra_workers / 2 workers are blocked.
+    std::atomic<bool> is_crowded = false;
 };
 
 constinit ReadyWork ready_work;
 constinit Flags flags;
 constinit thread_local Worker* this_worker = nullptr;
 constinit thread_local bool is_exiting = false;
-constinit thread_local unsigned task_submissions = 0; // It counts those of the worker's task.
+// Counts the tasks that this worker's current item has submitted while some worker was waiting.
+constinit thread_local unsigned task_submissions = 0;
 
-// A queue is urgent only if a waiting worker might need it, or if sources deliver events to it.
+// Returns true if `work` should go ahead of ordinary tasks. A task does if a worker submits it
+// while some worker is waiting. A queue or source does only while many workers are blocked, and
+// then only if it receives events or a waiting worker might need it.
 TN_SLOW bool is_urgent(const Work& work) noexcept {
     if (work.has_had_event) return flags.is_crowded;
     if (work.kind == Work::Kind::Object) return flags.is_crowded && flags.has_waiters;
@@ -98,7 +108,9 @@ public:
         rebalance();
     }
 
-    // A worker that waits need not count as blocked straight away; see Blocked.
+    // Records whether the worker is in one of Tenon's own waits, and whether it counts as blocked,
+    // which lets another worker take its place. A worker that waits for its turn on a queue does
+    // not count as blocked at first; see the class Blocked.
     void set_waiting(Worker& worker, bool is_waiting, bool is_blocked) noexcept {
         const Lock lock(pool_mutex);
         if (std::exchange(worker.is_waiting, is_waiting) != is_waiting)
@@ -125,7 +137,8 @@ public:
             if (!worker_parked_.wait(pool_mutex, deadline)) break;
     }
 
-    // A new worker counts as searching from the start, and so does a worker that has been woken.
+    // Blocks until there is an item for the worker, or returns null if its thread should end.
+    // add_searcher() has already counted a new or newly woken worker in `searchers_`.
     Work* wait_for_work(Worker& self) noexcept {
         const Lock lock(pool_mutex);
         bool is_fresh = !this_worker;
@@ -365,7 +378,8 @@ private:
                                                              + reserve_workers;
     std::size_t blocked_ TENON_GUARDED_BY(pool_mutex) = 0;
     std::size_t waiting_ TENON_GUARDED_BY(pool_mutex) = 0;
-    // When a worker last began or ceased to be blocked, while many were.
+    // The last time that a worker became blocked or unblocked while at least half of
+    // `most_blocked_` workers were blocked. The supervisor uses this time to detect a standstill.
     Clock::time_point last_movement_ TENON_GUARDED_BY(pool_mutex);
     // The next three counts include threads that have been requested but have not started yet.
     std::size_t threads_ TENON_GUARDED_BY(pool_mutex) = 0;

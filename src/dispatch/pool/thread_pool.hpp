@@ -26,7 +26,8 @@ bool is_halted() noexcept;
 // Returns true if the calling thread is one of the pool's workers.
 bool is_worker() noexcept;
 
-// The thread that passes on timers' and sources' events sets this.
+// True only on the manager thread, which passes timers' and other sources' events on to their
+// queues. submit() marks that thread's work with Work::has_had_event.
 extern TN_HIDDEN constinit thread_local bool is_event_thread;
 
 // Fails in a process that was forked after Tenon had started threads, since the child lacks them.
@@ -35,8 +36,9 @@ void refuse_after_fork();
 // Marks the calling thread as waiting for other work until the end of the scope. If the thread is a
 // worker, the pool may use another worker in its place.
 //
-// A worker that is in line for a queue is not replaced while that line moves, because its
-// replacement would most likely join the same line.
+// `is_in_line` says that the thread is waiting for its turn on a queue, as in sync(). Such a worker
+// is not replaced while other waiters keep getting their turns, because its replacement would most
+// likely wait for the same queue.
 class Blocked {
 public:
     explicit Blocked(bool is_in_line) noexcept;
@@ -44,7 +46,9 @@ public:
     Blocked& operator=(const Blocked&) = delete;
     ~Blocked();
 
-    // Unless this is zero, call replace() once the line has stood still for this long.
+    // If `patience` is not zero, the worker is waiting for its turn on a queue and has not been
+    // replaced yet. Once no waiter of that queue has got its turn for this long, call replace(),
+    // which lets the pool use another worker.
     Clock::duration patience{};
     void replace() noexcept;
 };

@@ -12,8 +12,9 @@ namespace tenon::core {
 // thread must change the word and then wake its futex. If a worker waits here for more than 0.1 ms,
 // the pool lets another worker take its place.
 //
-// A thread that is in line for a queue has no deadline, and gives as `line` a counter that changes
-// whenever that line moves. A worker is then replaced only once the line stands still.
+// A thread that waits for its turn on a queue passes no deadline, and passes as `line` a counter
+// that changes whenever that queue wakes a waiter. A worker is then replaced only once the counter
+// stops changing.
 bool wait_while(const std::atomic<std::uint32_t>& word, std::uint32_t value,
                 Clock::time_point deadline = never,
                 const std::atomic<std::uint32_t>* line = nullptr) noexcept;

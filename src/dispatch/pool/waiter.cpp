@@ -9,7 +9,8 @@ namespace tenon::core {
 
 namespace {
 
-// Counts the waiters that a queue has woken. Queues may share a counter, to keep them small.
+// Returns the counter of how many waiters the queue at the address `line` has woken. The counters
+// are in a shared table, to keep queues small, so several queues may use the same counter.
 std::atomic<std::uint32_t>& moves_of(const void* line) noexcept {
     static constinit std::array<std::atomic<std::uint32_t>, 61> counters{};
     return counters[reinterpret_cast<std::uintptr_t>(line) % counters.size()];

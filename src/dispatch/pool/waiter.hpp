@@ -10,9 +10,10 @@ namespace tenon::core {
 
 class Waiter : public Work {
 public:
-    // The waiting thread now holds the queue, and runs its own code.
+    // wait() returns this if the waiting thread now holds the queue, and must run its own code.
     static constexpr std::uint32_t admitted = 1;
-    // The thread that drains the queue has run the waiting thread's code for it.
+    // wait() returns this if the waiting thread did not get the queue. Usually the thread that
+    // drains the queue has run the waiting thread's code for it.
     static constexpr std::uint32_t served = 2;
 
     explicit Waiter(bool as_barrier, bool helps = false) noexcept
@@ -24,12 +25,13 @@ public:
     // Makes wait() return `outcome`. The waiting thread may then destroy this object at once.
     void wake(std::uint32_t outcome) noexcept;
 
-    // A worker of the pool need not wait for another worker to run the items ahead of it. It is
-    // admitted with those items in `ahead`, and runs them first.
+    // True if the waiting thread is a worker of the pool that may itself run the tasks that are
+    // ahead of it in the queue, instead of waiting for another worker. The queue then moves those
+    // tasks to `ahead` and wakes the thread, which runs them before its own code.
     const bool can_help;
     WorkList ahead;
 
-    const void* line = nullptr; // This is the queue that it waits for.
+    const void* line = nullptr; // The address of the queue that the thread is waiting for.
 
 private:
     static constexpr std::uint32_t asleep = 3;

@@ -19,7 +19,9 @@ struct Work {
     Work* next = nullptr;
     Kind kind;
     bool is_barrier;
-    bool has_had_event = false; // A timer or another source has once submitted it to the pool.
+    // True for good once the manager thread has submitted this item to the pool, which it does when
+    // a timer or another source fires.
+    bool has_had_event = false;
 };
 
 // A first-in, first-out list, which does not own its items.
