@@ -113,7 +113,8 @@ typedef struct tn_hold {
 TN_API tn_status tn_plugin_hold(tn_plugin* plugin, tn_hold* hold, tn_error** error) TN_NOEXCEPT;
 
 // Takes a hold, or returns false where tn_plugin_hold would wait. Neither this nor tn_hold_release
-// blocks, locks or allocates. Since ABI 1.1.
+// blocks, locks or allocates, as long as a handle to the plugin or its runtime outlives the hold.
+// Since ABI 1.1.
 TN_API bool tn_plugin_try_hold(tn_plugin* plugin, tn_hold* hold) TN_NOEXCEPT;
 
 // Releases the hold, so that it no longer delays reloads. Does nothing if `hold` is null or empty.

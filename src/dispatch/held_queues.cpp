@@ -143,6 +143,7 @@ void HeldQueues::release_waiters(std::uintptr_t joined, bool is_stuck) noexcept 
     const auto release = [&](Queue& queue) {
         const bool needs_main =
             queue.any_in_chain([](const Queue& each) { return each.is_main(); });
+        if (!needs_main && !is_held_) return;
         const auto match = [&](const Work& work) {
             return work.kind == Work::Kind::Waiter &&
                    ((is_stuck && needs_main) ||

@@ -95,13 +95,13 @@ public:
 
     // Removes and returns the first waiting item that `match` accepts, or null. `match` runs under
     // the queue's lock.
-    template <class Match> Work* take_first(Match match) noexcept {
+    template <class Match> Work* take_first(const Match& match) noexcept {
         const ObjectLock locked(lock);
         Work* const found = items_.find(match);
         if (found) items_.remove(*found);
         return found;
     }
-    template <class Match> bool has_any(Match match) noexcept {
+    template <class Match> bool has_any(const Match& match) noexcept {
         const ObjectLock locked(lock);
         return items_.find(match) != nullptr;
     }

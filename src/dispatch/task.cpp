@@ -41,7 +41,9 @@ void Task::continue_chain() noexcept {
 
 void Task::break_chain() noexcept {
     if (depth_ == WorkScope::repeating_depth) --Arena::of(*pending_.object()).repeating_work;
-    if (!is_stray()) depth_ = 0;
+    if (depth_ == WorkScope::repeating_stray_depth)
+        --Arena::of(Object::around(this)).repeating_work;
+    depth_ = is_stray() ? WorkScope::stray_depth : 0;
 }
 
 const Object* Task::home() const noexcept {
@@ -63,8 +65,10 @@ Task::Ptr Task::make(const tn_task_desc* desc, const tn_object& beside) {
                     desc->group ? &from<Group>(desc->group) : nullptr);
     if (TN_UNLIKELY(!owner.is_host()) && desc->module && captures && !home.object &&
         makes_strays(owner)) {
-        made->depth_ = WorkScope::stray_depth;
+        made->depth_ =
+            WorkScope::is_stray() ? WorkScope::repeating_stray_depth : WorkScope::stray_depth;
         ++owner.tasks().pending_work;
+        if (WorkScope::is_stray()) ++owner.tasks().repeating_work;
     }
     return made;
 }
@@ -102,7 +106,10 @@ TN_INLINE void Task::run_and_free(bool run) noexcept {
         break_chain();
     } else {
         call(entry, run);
-        if (TN_UNLIKELY(is_stray())) ++tasks.finished_work, --tasks.pending_work;
+        if (TN_UNLIKELY(is_stray())) {
+            if (depth_ == WorkScope::repeating_stray_depth) --tasks.repeating_work;
+            ++tasks.finished_work, --tasks.pending_work;
+        }
     }
     this->~Task();
     free_built_in(tasks, header);

@@ -68,7 +68,7 @@ private:
     ~Task() = default;
 
     static Ptr make(const tn_task_desc& desc, Owner& owner, Home home, Group* group);
-    bool is_stray() const noexcept { return depth_ == WorkScope::stray_depth; }
+    bool is_stray() const noexcept { return depth_ >= WorkScope::stray_depth; }
     void continue_chain() noexcept;
     void run_and_free(bool run) noexcept;
     void call(const Entry& entry, bool run) noexcept;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include <algorithm>
 #include <thread>
 
 #include <fmt/format.h>

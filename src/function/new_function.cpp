@@ -40,7 +40,7 @@ void UserFunction::destroy(const Entry& entry) noexcept {
         home = {};
     }
     if (Arena& arena = Arena::of(entry.frame().gate); is_stray)
-        ++arena.finished_work, --arena.repeating_work, --arena.pending_work;
+        ++arena.finished_work, --arena.pending_work;
     report_raised(entry);
 }
 
@@ -64,11 +64,8 @@ Object& make_function(const Owner& owner, const tn_function_desc& desc) {
         free_built_in(owner.functions(), object);
         throw;
     }
-    // A stray function (see makes_strays()) may capture any object's state, so it counts as pending
-    // work, which a reload waits for. It also counts as repeating work, because it may last until a
-    // stop hook releases it.
     function->is_stray = is_stray;
-    if (is_stray) ++owner.functions().pending_work, ++owner.functions().repeating_work;
+    if (is_stray) ++owner.functions().pending_work;
     if (is_weak)
         function->weak_home = tn_weak_retain(SideTable::find(*home.object));
     else

@@ -18,8 +18,17 @@ void PendingWork::end() const noexcept {
     tn_object_release(home_.object);
 }
 
+// The innermost frame of any plugin decides. Other frames are the host's, or those of sync().
 bool makes_strays(const Owner& owner) noexcept {
-    return !owner.is_host() && (!innermost_frame() || WorkScope::is_stray());
+    if (owner.is_host()) return false;
+    for (const tn_frame* frame = tn_this_thread.top; this_thread && frame != this_thread->frames;) {
+        const Arena& arena = Arena::of((--frame)->gate);
+        if (Owner::of(arena).is_host()) continue;
+        if (arena.kind == Arena::Kind::Tasks) return WorkScope::is_stray();
+        return arena.kind == Arena::Kind::Functions && frame->object &&
+               Function::of(*frame->object).is_stray;
+    }
+    return true;
 }
 
 const tn_object* object_worked_for() noexcept {

@@ -55,10 +55,11 @@ public:
     // Work counts as repeating once this many tasks have each submitted the next.
     static constexpr std::uint8_t repeating_depth = 8;
 
-    // This value of `depth` marks a task that a plugin submitted from a thread that Tenon did not
-    // start; see makes_strays().
-    static constexpr std::uint8_t stray_depth = UINT8_MAX;
-    static bool is_stray() noexcept { return innermost_ && innermost_->depth == stray_depth; }
+    // These two depths mark stray tasks; see makes_strays(). A stray task that another has
+    // submitted counts as repeating.
+    static constexpr std::uint8_t stray_depth = UINT8_MAX - 1;
+    static constexpr std::uint8_t repeating_stray_depth = UINT8_MAX;
+    static bool is_stray() noexcept { return innermost_ && innermost_->depth >= stray_depth; }
 
     explicit WorkScope(const Object* of, std::uint8_t in_chain = 0) noexcept
         : object(of), depth(in_chain), outer_(std::exchange(innermost_, this)) {}

@@ -34,6 +34,9 @@ struct Closings {
     std::shared_ptr<Doorkeeper> keeper TENON_GUARDED_BY(closings_mutex);
     std::uint32_t fork_depth TENON_GUARDED_BY(closings_mutex) = 0;
     Clock::time_point first_held TENON_GUARDED_BY(closings_mutex) = never;
+    std::size_t sleepers TENON_GUARDED_BY(closings_mutex) = 0;
+    Clock::duration
+        longest_hold TENON_GUARDED_BY(closings_mutex){}; // This counts only ended waits.
 };
 
 } // namespace
@@ -71,7 +74,11 @@ void sleep_at_gate(const Ticket& ticket, Clock::time_point since) noexcept {
     WaitingRoom& room = closings.room_for(ticket.verdict.key);
     if (room.wakings != ticket.wakings) return;
     closings.first_held = std::min(closings.first_held, since);
+    ++closings.sleepers;
     room.woken.wait(closings_mutex, ticket.verdict.until);
+    if (!closings.keeper || closings.count != ticket.closing) return;
+    closings.longest_hold = std::max(closings.longest_hold, Clock::now() - since);
+    if (--closings.sleepers == 0) closings.first_held = never;
 }
 
 void wait_for_closing(std::uint64_t closing, Arrival::Kind kind) {
@@ -132,6 +139,9 @@ ClosedGates::~ClosedGates() {
     disturbance_.pause += now - began_;
     if (const Clock::time_point held = std::exchange(closings.first_held, never); held != never)
         disturbance_.longest_hold = std::max(disturbance_.longest_hold, now - held);
+    disturbance_.longest_hold =
+        std::max(disturbance_.longest_hold, std::exchange(closings.longest_hold, {}));
+    closings.sleepers = 0;
     wake(nullptr);
     closings.ended.notify_all();
 }

@@ -1,5 +1,6 @@
 #include "plugin/holds.hpp"
 
+#include <array>
 #include <thread>
 
 #include "gate/call_watch.hpp"
@@ -9,20 +10,31 @@ namespace {
 
 // Indices into tn_hold::reserved. `Unit` has the amount that the hold added to Holds::word_, with
 // the process's tag. `Start` has the time when the hold was taken, or zero if no reload was waiting
-// then. `Taker` identifies the thread that took it.
+// then. `Taker` is the index in `hold_counts` of the thread that took it.
 enum Reserved : std::uint8_t { Unit, Start, Taker };
 
 constinit thread_local struct {
-    std::size_t count;
+    std::size_t number; // It is zero until the thread first needs it.
     const Holds* gives_way_to;
     Clock::time_point gives_way_until;
 } own_holds{};
 
-std::uint64_t this_taker() noexcept { return reinterpret_cast<std::uintptr_t>(&own_holds); }
+// Counts each thread's holds. The counts are not thread-local, because another thread may end a
+// hold. If two threads share a count, a reload only loses a hint as to which of them should give
+// way.
+constinit std::array<std::atomic<std::uint32_t>, 509> hold_counts{};
+
+std::size_t this_taker() noexcept {
+    static constinit std::atomic<std::size_t> takers = 0;
+    if (own_holds.number == 0) own_holds.number = ++takers;
+    return own_holds.number % hold_counts.size();
+}
 
 } // namespace
 
-bool Holds::has_this_thread_any() noexcept { return own_holds.count > 0; }
+bool Holds::has_this_thread_any() noexcept {
+    return own_holds.number != 0 && hold_counts[this_taker()] > 0;
+}
 
 std::uint64_t Holds::this_process() noexcept {
     return std::uint64_t{forks::depth()} << 2 * count_bits & process_mask;
@@ -41,8 +53,9 @@ bool Holds::is_reloading(std::uint64_t word, std::uint64_t flag) noexcept {
 }
 
 bool Holds::is_giving_way() const noexcept {
-    return own_holds.gives_way_to == this && own_holds.count == 0 && is_reloading(word_, waiting) &&
-           !is_closing_thread() && Clock::now() < own_holds.gives_way_until;
+    return own_holds.gives_way_to == this && !has_this_thread_any() &&
+           is_reloading(word_, waiting) && !is_closing_thread() &&
+           Clock::now() < own_holds.gives_way_until;
 }
 
 // Counts one more hold and fills in `hold`, whether or not a reload forbids new holds. Returns the
@@ -54,14 +67,14 @@ std::uint64_t Holds::add(tn_hold& hold) noexcept {
     hold.reserved[Start] =
         before & waiting ? static_cast<std::uint64_t>(Clock::now().time_since_epoch().count()) : 0;
     hold.reserved[Taker] = this_taker();
-    ++own_holds.count;
+    ++hold_counts[hold.reserved[Taker]];
     return before;
 }
 
 void Holds::withdraw(const tn_hold& hold) noexcept {
     if ((hold.reserved[Unit] & process_mask) == this_process())
         word_.fetch_sub(hold.reserved[Unit] & ~process_mask);
-    if (hold.reserved[Taker] == this_taker() && own_holds.count > 0) --own_holds.count;
+    --hold_counts[hold.reserved[Taker]];
 }
 
 bool Holds::try_take(tn_hold& hold) noexcept {

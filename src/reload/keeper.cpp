@@ -9,6 +9,7 @@
 #include "dispatch/queue_scope.hpp"
 #include "function/managed_thread.hpp"
 #include "function/pending_work.hpp"
+#include "gate/call_watch.hpp"
 #include "object/start_stop.hpp"
 
 namespace tenon::core {
@@ -61,11 +62,23 @@ void wait_until_started(const Object& object, Clock::duration patience) {
                  Arena::of(object).name);
 }
 
+// Returns true if the thread runs, or has come to run, a task or a function that one of the
+// reloaded plugins has made on a thread of its own.
+bool is_in_stray_work(const tn_frame& arrival) noexcept {
+    if (arrival.object && Arena::of(arrival.gate).kind == Arena::Kind::Functions &&
+        Function::of(*arrival.object).is_stray)
+        return true;
+    return WorkScope::is_stray() && is_this_thread_inside([](const tn_gate* gate) {
+               return is_closed(*gate) && Arena::of(gate).kind == Arena::Kind::Tasks;
+           });
+}
+
 } // namespace
 
 Keeper::Keeper(const Replacements& replacements, const AffectedClasses& classes,
                Clock::duration patience)
-    : gates_(classes.gates()), patience_(patience) {
+    : gates_(classes.gates()), patience_(patience),
+      runs_plugins_hooks_(replacements.must_alternate_hooks()) {
     for (const Class* each : classes.moving()) {
         moving_.push_back(each);
         if (each->peek() ? each->layout().hooks.start_or_stop : each->definition().stop != nullptr)
@@ -117,8 +130,9 @@ bool Keeper::end_hook() noexcept {
 bool Keeper::is_closed_gate(const tn_gate* gate) const noexcept { return contains(gates_, gate); }
 
 bool Keeper::has_stop_hook(const Arena* arena) const noexcept {
-    return arena->kind == Arena::Kind::Instances ? contains(with_stop_hooks_, arena)
-                                                 : !with_stop_hooks_.empty();
+    if (arena->kind == Arena::Kind::Instances) return contains(with_stop_hooks_, arena);
+    return !with_stop_hooks_.empty() ||
+           (arena->kind == Arena::Kind::Functions && runs_plugins_hooks_);
 }
 
 // Returns true if the thread belongs to a plugin that is being reloaded. A thread started through
@@ -182,8 +196,7 @@ bool Keeper::may_be_awaited(Arrival arrival, const tn_object* own,
     // Even an awaited thread stays out of objects' code while the new states are being built.
     if (target && phase_ == Phase::Moving) return false;
     if (age < first_look) return false;
-    // The hook is joining this very thread.
-    if (scheduler::is_within_thread(joined_thread(), scheduler::thread_handle())) return true;
+    if (is_joined()) return true;
     // An object's own thread or task passes if the hook is in that object, and is slow or asleep.
     if (own)
         return is_hook_inside(own) &&
@@ -195,6 +208,7 @@ bool Keeper::may_be_awaited(Arrival arrival, const tn_object* own,
         return target != frame->object || (age >= patience_ / 2 && is_plugins_thread(*this_thread));
     // A slow hook may also be waiting for a new thread, a task, or any thread of the plugin.
     if (arrival.kind == Arrival::Kind::NewThread) return true;
+    if (frame && phase_ == Phase::Stopping && is_in_stray_work(*frame)) return true;
     if (frame && Arena::of(frame->gate).kind == Arena::Kind::Tasks) return true;
     return this_thread && is_plugins_thread(*this_thread);
 }
@@ -202,6 +216,11 @@ bool Keeper::may_be_awaited(Arrival arrival, const tn_object* own,
 std::uintptr_t Keeper::joined_thread() const noexcept {
     const std::uintptr_t managed = thread_joined_by_reload;
     return managed != 0 ? managed : scheduler::address_awaited_by(closing_thread_in_proc_);
+}
+
+// Returns true if the running hook is joining the calling thread.
+bool Keeper::is_joined() const noexcept {
+    return scheduler::is_within_thread(joined_thread(), scheduler::thread_handle());
 }
 
 // Returns true if the running hook is the object's own, or is in a call of one of its methods.
@@ -265,11 +284,7 @@ Doorkeeper::Verdict Keeper::judge(Arrival arrival) noexcept {
     if (frame && !is_event && phase == Phase::Draining &&
         (thread_pool::is_worker() || QueueScope::innermost()))
         return admit(frame, own);
-    // A running task that a plugin's own thread has submitted passes, so that it can finish.
-    if (phase == Phase::Finishing && frame && !is_event && WorkScope::is_stray() &&
-        is_this_thread_inside([](const tn_gate* gate) {
-            return is_closed(*gate) && Arena::of(gate).kind == Arena::Kind::Tasks;
-        }))
+    if (phase == Phase::Finishing && frame && !is_event && is_in_stray_work(*frame))
         return admit(frame, nullptr);
     if (is_awaited_release(arrival)) return admit(frame, frame->object);
     // An object's own threads and tasks pass during its stop hook, and once all have stopped.
@@ -280,7 +295,12 @@ Doorkeeper::Verdict Keeper::judge(Arrival arrival) noexcept {
     // Any other thread passes only if the running hook seems to be waiting for it, or is stuck.
     const Clock::time_point now = Clock::now();
     const Clock::duration age = age_of_hook(now);
+    // The reloading thread may be in a task of the main queue, and no object has stopped yet.
+    if (phase == Phase::Draining && age >= slow_call) return admit(frame, own);
     if (may_be_awaited(arrival, own, age)) return admit(frame, own ? own : hook_object_);
+    if (phase == Phase::Moving && hook_ && arrival.kind == Arrival::Kind::Call &&
+        age >= first_look && is_joined())
+        return {Action::Fail};
     // A hook counts as stuck slightly before `patience_` is up, since it may have begun before any
     // thread saw it. A call then fails. Anything else is let through, and the reload fails later.
     if (age >= patience_ - patience_ / 8) {
@@ -294,6 +314,11 @@ Doorkeeper::Verdict Keeper::judge(Arrival arrival) noexcept {
 
 void Keeper::prepare(const tn_frame& frame) {
     Object& object = Object::from(frame.object);
+    if (is_old_code_down_) {
+        has_missed_old_code_ = true;
+        fail(TN_WRONG_STATE, "the old code of the {} has been shut down for a reload",
+             Arena::of(object).name);
+    }
     // While data is being carried over, a call may change data that has already been read. A hook's
     // call is reported to `on_call_`, and another thread's call fails in the Moving phase.
     if (is_carrying_ && is_closing_thread())
@@ -317,7 +342,8 @@ void Keeper::restart(Object& object) {
         const tn_object* const worked_for = object_worked_for();
         const Lock lock(closings_mutex);
         Restarts& restarts = restarts_[&object];
-        restarts.cause = worked_for ? worked_for : hook_object_;
+        restarts.cause =
+            worked_for && contains(moving_, worked_for->gate) ? worked_for : hook_object_;
         if (++restarts.count > most_restarts && is_restarted_in_a_cycle(&object))
             fail(
                 TN_WRONG_STATE,
@@ -350,6 +376,11 @@ std::vector<Object*> Keeper::take_restarted() noexcept {
 }
 
 std::string Keeper::explain_failure() const {
+    if (is_joined())
+        return fmt::format(
+            "the {} of {} is joining this thread while a reload moves the objects; end "
+            "the thread in a stop hook instead",
+            hook_, *hook_type_);
     return fmt::format("the reload of {} has been in the {} of {} for {}, and may be waiting for "
                        "this thread or for a lock that it holds",
                        plugins_, hook_, *hook_type_, describe_time(patience_));

@@ -72,6 +72,11 @@ public:
     }
     void end_carrying() noexcept { is_carrying_ = false; }
 
+    // While this is set, the objects have old states whose plugin has been shut down. A call to
+    // such an object fails, and has_missed_old_code() returns true from then on.
+    void set_old_code_down(bool is_down) noexcept { is_old_code_down_ = is_down; }
+    bool has_missed_old_code() const noexcept { return has_missed_old_code_; }
+
     // A call to an object that the reload has stopped starts that object again. take_restarted()
     // returns those objects and forgets them. Pause holds a reference to each of them.
     bool has_restarted() const noexcept { return has_restarted_; }
@@ -111,6 +116,7 @@ private:
         TENON_REQUIRES(closings_mutex);
     bool is_awaited_release(Arrival arrival) const noexcept TENON_REQUIRES(closings_mutex);
     bool is_hook_inside(const tn_object* object) const noexcept TENON_REQUIRES(closings_mutex);
+    bool is_joined() const noexcept;
     void restart(Object& object);
     bool is_restarted_in_a_cycle(const tn_object* object) const noexcept
         TENON_REQUIRES(closings_mutex);
@@ -127,6 +133,7 @@ private:
     std::vector<const tn_gate*> threads_gates_;
     std::string plugins_;
     const Clock::duration patience_;
+    const bool runs_plugins_hooks_; // The plugins' own stop hooks run before the objects move.
 
     std::atomic<Phase> phase_ = Phase::Emptying;
     std::atomic<bool> excuses_own_threads_ = true;
@@ -134,6 +141,8 @@ private:
     std::atomic<std::size_t> excuse_count_ = 0; // Raised after the entry has been written.
     std::atomic<bool> has_restarted_ = false;
     std::atomic<bool> is_carrying_ = false;
+    std::atomic<bool> is_old_code_down_ = false;
+    std::atomic<bool> has_missed_old_code_ = false;
     std::function<void(Object&)> on_call_; // Only the reloading thread uses this.
 
     // The reloading thread raises `steps_` whenever it makes progress. Other threads record the

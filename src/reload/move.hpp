@@ -35,6 +35,9 @@ public:
     // stop that object, and call it again.
     bool pack_data();
 
+    // Returns true if a hook has called an object whose data pack_data() had already read.
+    bool has_stale_data() const noexcept { return !stale_parcels_.empty(); }
+
     void set_destination(Layout& next) noexcept;
     void construct_new_states();
     bool carry_data();

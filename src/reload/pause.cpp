@@ -38,7 +38,8 @@ Pause::HookScope::~HookScope() { pause_.has_admitted_ |= pause_.keeper_.end_hook
 
 Pause::Pause(const AffectedClasses& classes, Waiting& waiting)
     : classes_(classes), waiting_(waiting), keeper_(waiting.keeper()) {
-    if (!waiting.queues().holds_any()) return;
+    // The watchdog needs a thread, which would keep a program that has no others from forking.
+    if (!waiting.queues().holds_any() || scheduler::is_only_thread()) return;
     watchdog_.emplace(waiting);
     const ManagerLock manager_lock;
     watchdog_->schedule(Clock::now() + watchdog_interval);
@@ -120,6 +121,14 @@ bool Pause::finish_own_work() noexcept {
     return wait_for_admitted_calls() && is_done;
 }
 
+// Limits the time spent in stopping objects again. The first call sets `deadline`.
+void Pause::check_settling_time(Clock::time_point& deadline) const {
+    deadline = std::min(deadline, Clock::now() + waiting_.patience());
+    if (Clock::now() > deadline)
+        fail(TN_TIMED_OUT, "the stop hooks, or threads that they wait for, keep calling or "
+                           "creating the plugin's objects");
+}
+
 void Pause::stop_objects() {
     Clock::time_point deadline = never;
     find_objects();
@@ -130,10 +139,7 @@ void Pause::stop_objects() {
         if (!finish_own_work()) time_out();
         keeper_.check_nothing_was_forced();
         if (!keeper_.has_restarted() && has_settled()) break;
-        deadline = std::min(deadline, Clock::now() + waiting_.patience());
-        if (Clock::now() > deadline)
-            fail(TN_TIMED_OUT, "the stop hooks, or threads that they wait for, keep calling or "
-                               "creating the plugin's objects");
+        check_settling_time(deadline);
     }
     keeper_.enter_phase(Phase::Moving);
 }
@@ -157,7 +163,8 @@ bool Pause::has_settled() {
 // new states may have some by now, and those must wait until the reload succeeds or fails.
 void Pause::stop_restarted_objects() {
     keeper_.check_nothing_was_forced();
-    while (keeper_.has_restarted()) {
+    for (Clock::time_point deadline = never; keeper_.has_restarted();) {
+        check_settling_time(deadline);
         std::vector<Object*> restarted = keeper_.take_restarted();
         std::ranges::sort(restarted, std::greater<>(),
                           [](const Object* each) { return creation_number(*each); });
@@ -166,6 +173,20 @@ void Pause::stop_restarted_objects() {
         keeper_.enter_phase(Phase::Moving);
         wait_until_vacant();
     }
+}
+
+// A future's function goes once it has run, so the functions get a moment to do that.
+void Pause::check_no_stray_functions() {
+    if (waiting_.stray_functions() == 0) return;
+    keeper_.enter_phase(Phase::Finishing);
+    poll_until(Clock::now() + std::chrono::milliseconds(100),
+               [this] { return waiting_.stray_functions() == 0; });
+    keeper_.enter_phase(Phase::Stopping);
+    if (waiting_.stray_functions() > 0)
+        fail(TN_WRONG_STATE,
+             "a function that a thread of the plugin's own has made is still alive, and may "
+             "point at an object's old state; release it first, or in a stop hook");
+    stop_objects();
 }
 
 void Pause::wait_until_vacant() {

@@ -20,6 +20,9 @@ public:
     // Stops the objects that calls from hooks have started again since stop_objects().
     void stop_restarted_objects();
 
+    // Fails if a stray function is left; see makes_strays(). Call it after all the stop hooks.
+    void check_no_stray_functions();
+
     // Waits for the calls that have passed the gates while hooks ran.
     void wait_until_vacant();
 
@@ -74,6 +77,7 @@ private:
     void stop(Object& object);
     void destroy_dropped_objects();
     bool has_settled();
+    void check_settling_time(Clock::time_point& deadline) const;
     bool wait_for_admitted_calls() noexcept;
     bool finish_own_work() noexcept;
     [[noreturn]] void time_out();

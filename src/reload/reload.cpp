@@ -92,8 +92,13 @@ private:
             waiting_->keeper().end_carrying();
             handover.reject_trial();
             go_back(pause);
-            paused_objects_ = pause.take_references();
-            throw;
+            // If a hook has called an old object after the shutdown hook, the next try puts that
+            // off.
+            if (!waiting_->keeper().has_missed_old_code() ||
+                std::exchange(postpones_shutdown_, true)) {
+                paused_objects_ = pause.take_references();
+                throw;
+            }
         }
         paused_objects_ = pause.take_references();
     }
@@ -129,6 +134,10 @@ private:
             pause.run_hook("plugin's stop hook", name, [&] { replacements_.stop_old(); });
             pause.stop_objects();
         }
+        if (std::ranges::any_of(classes_->moving(), [](const Class* each) {
+                return AffectedClasses::has_objects(*each);
+            }))
+            pause.check_no_stray_functions();
         find_objects_to_move();
         waiting_->keeper().begin_carrying([this](Object& called) {
             for (ClassMove& move : moves_)
@@ -136,8 +145,12 @@ private:
         });
         if (alternates) {
             pack_data(pause);
-            pause.run_hook("shutdown hook", name,
-                           [&] { replacements_.shut_down_old(keeps_objects_); });
+            // Data that a save hook's call may have changed must be read again, by the old code.
+            postpones_shutdown_ |= std::ranges::any_of(moves_, &ClassMove::has_stale_data);
+            pause.run_hook("shutdown hook", name, [&] {
+                is_old_code_down_ = replacements_.shut_down_old(keeps_objects_);
+            });
+            waiting_->keeper().set_old_code_down(is_old_code_down_);
         }
         pause.run_hook("init hook", name, [&] {
             const UnpublishedScope unpublished(classes_->successors());
@@ -210,6 +223,9 @@ private:
     // so that what a start hook does to another object reaches that object's new state.
     void start_new_states(Pause& pause) {
         pause.wait_until_vacant();
+        if (waiting_->keeper().has_missed_old_code())
+            fail(TN_WRONG_STATE, "a hook has called code that was shut down");
+        waiting_->keeper().set_old_code_down(false);
         for (ClassMove& move : moves_) move.swap();
         is_swapped_ = true;
         pause.expect_new_hooks();
@@ -231,13 +247,21 @@ private:
         if (is_swapped_) {
             pause.stop_new_states();
             for (ClassMove& move : moves_) move.swap();
+            is_swapped_ = false;
         }
         for (const ClassMove& move : moves_) move.revoke_spares();
-        if (replacements_.must_alternate_hooks())
-            pause.run_hook("teardown or init hook", replacements_.begin()->plugin.name, [&] {
+        if (replacements_.must_alternate_hooks()) {
+            const std::string& name = replacements_.begin()->plugin.name;
+            Keeper& keeper = waiting_->keeper();
+            guard(nullptr, [&] { pause.stop_restarted_objects(); });
+            keeper.set_old_code_down(std::exchange(is_old_code_down_, false));
+            pause.run_hook("stop or shutdown hook", name, [&] {
                 destroy_spare_states();
-                replacements_.restore_old(keeps_objects_);
+                replacements_.tear_down_new();
             });
+            keeper.set_old_code_down(false);
+            pause.run_hook("init hook", name, [&] { replacements_.restore_old(keeps_objects_); });
+        }
         pause.restart_old_states();
     }
 
@@ -296,10 +320,12 @@ private:
     std::unique_ptr<AffectedClasses> classes_;
     std::unique_ptr<Waiting> waiting_;
     const Replacements::GenerationFilter keeps_objects_ = [this](const Generation& old) {
-        return classes_->has_objects_that_stay(old);
+        return postpones_shutdown_ || classes_->has_objects_that_stay(old);
     };
     std::list<ClassMove> moves_; // One for each class whose objects move.
     std::vector<OwnedValue> paused_objects_;
+    bool postpones_shutdown_ = false; // Hooks need the old code until the objects have moved.
+    bool is_old_code_down_ = false;
     bool is_swapped_ = false;
     bool is_committed_ = false;
 };

@@ -123,29 +123,37 @@ void Replacements::stop_old() noexcept {
     }
 }
 
-void Replacements::shut_down_old(const GenerationFilter& keeps_objects) noexcept {
-    for (Member& each : members_ | std::views::reverse)
-        if (each.is_old_torn_down && !keeps_objects(*each.old) && !has_loose_ends(*each.old))
-            each.plugin.generations.shut_down_early(*each.old);
+bool Replacements::shut_down_old(const GenerationFilter& keeps_objects) noexcept {
+    bool has_run_a_hook = false;
+    for (Member& each : members_ | std::views::reverse) {
+        if (!each.is_old_torn_down || keeps_objects(*each.old) || has_loose_ends(*each.old))
+            continue;
+        each.plugin.generations.shut_down_early(*each.old);
+        has_run_a_hook |= each.old->has_hook(TN_HOOK_SHUTDOWN);
+    }
+    return has_run_a_hook;
 }
 
 void Replacements::set_up_new() {
     for (Member& each : members_) {
+        each.next->stop_request = Owner::StopRequest::None; // An earlier try may have stopped it.
         for_file_of(each, [&] { each.plugin.generations.set_up(*each.next); });
         each.is_next_set_up = true;
     }
 }
 
-// The new code is stopped and shut down, and then the old code is set up again. If objects,
-// functions or tasks of the new code live on, its shutdown hook is left for later.
-void Replacements::restore_old(const GenerationFilter& keeps_objects) noexcept {
+// If objects, functions or tasks of the new code live on, its shutdown hook is left for later.
+void Replacements::tear_down_new() noexcept {
     for (Member& each : members_ | std::views::reverse) {
-        if (!each.is_next_set_up || !each.is_old_torn_down) continue;
+        if (!each.is_old_torn_down || !std::exchange(each.is_next_set_up, false)) continue;
         run_stop_hook(*each.next);
         each.plugin.runtime.get<KeptObjects>().release_for(each.plugin.name, each.next.get());
         if (!has_objects(*each.next) && !has_loose_ends(*each.next))
             each.plugin.generations.shut_down_early(*each.next);
     }
+}
+
+void Replacements::restore_old(const GenerationFilter& keeps_objects) noexcept {
     // The reload may have failed after the old code's stop hook but before its shutdown hook.
     shut_down_old(keeps_objects);
     for (Member& each : members_) {

@@ -54,10 +54,13 @@ public:
     // `keeps_objects` tells whether objects will.
     using GenerationFilter = std::function<bool(const Generation&)>;
     void stop_old() noexcept;
-    void shut_down_old(const GenerationFilter& keeps_objects) noexcept;
+    // Returns true if it has run any shutdown hook.
+    bool shut_down_old(const GenerationFilter& keeps_objects) noexcept;
     void set_up_new();
 
-    // Undoes whatever stop_old(), shut_down_old() and set_up_new() have done.
+    // Together these undo as much of the three steps above as has been done. Call them in this
+    // order.
+    void tear_down_new() noexcept;
     void restore_old(const GenerationFilter& keeps_objects) noexcept;
 
     // With the gates open again, call retire_old() if the reload has succeeded, or else

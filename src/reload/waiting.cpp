@@ -113,7 +113,13 @@ void Waiting::run_main_queue_if_needed(Clock::time_point until) {
     auto* const main = static_cast<MainQueue*>(held.get());
     // If reload() was called from a task of the main queue, no later task may start before it ends.
     if (!main || (main != landing_ && QueueScope::find(*main))) return;
-    while (queues_.has_own_work(*main) && main->run_next() && Clock::now() < until) continue;
+    // The keeper is told of each task, so that it lets callers pass if the task is slow.
+    static const std::string queue = "the main queue";
+    for (bool goes_on = true; goes_on && queues_.has_own_work(*main);) {
+        if (is_closing_thread()) keeper_->begin_hook("task", queue, nullptr);
+        goes_on = main->run_next() && Clock::now() < until;
+        keeper_->end_hook();
+    }
 }
 
 // Updates what is known of the calls, holds and queued work that keep the reload waiting.
@@ -295,7 +301,15 @@ bool Waiting::is_vacant() const noexcept {
 
 std::size_t Waiting::pending_work() const noexcept {
     std::size_t count = 0;
-    for (const Arena* each : classes_.arenas_with_work()) count += each->pending_work.load();
+    for (const Arena* each : classes_.arenas_with_work())
+        if (each->kind != Arena::Kind::Functions) count += each->pending_work.load();
+    return count;
+}
+
+std::size_t Waiting::stray_functions() const noexcept {
+    std::size_t count = 0;
+    for (const Arena* each : classes_.arenas_with_work())
+        if (each->kind == Arena::Kind::Functions) count += each->pending_work.load();
     return count;
 }
 
@@ -304,6 +318,8 @@ std::size_t Waiting::pending_work() const noexcept {
 std::size_t Waiting::awaited_work() const noexcept {
     std::size_t count = 0;
     for (const Arena* each : classes_.arenas_with_work()) {
+        // A stray function may last until a stop hook releases it.
+        if (each->kind == Arena::Kind::Functions && keeper_->has_stop_hook(each)) continue;
         const bool can_be_ended = relies_on_stop_hooks_ && keeper_->has_stop_hook(each);
         const std::size_t repeating = can_be_ended ? each->repeating_work.load() : 0;
         const std::size_t pending = each->pending_work.load();

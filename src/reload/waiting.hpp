@@ -46,6 +46,9 @@ public:
     // Counts the objects' queued work that has not finished.
     std::size_t pending_work() const noexcept;
 
+    // Counts the functions that the plugins have made on threads of their own; see makes_strays().
+    std::size_t stray_functions() const noexcept;
+
     std::string describe_obstacles();
 
 private:

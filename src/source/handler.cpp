@@ -24,6 +24,13 @@ Members::BoundMethod find_method(const Layout& layout, const tn_method_desc& des
     return layout.require_method(name);
 }
 
+// Returns a number that no other run of a hook has, or zero if `scope` is null.
+std::uint64_t number_of(const HomeScope* scope) noexcept {
+    static constinit std::atomic<std::uint64_t> hook_runs = 0;
+    if (scope && scope->number == 0) scope->number = ++hook_runs;
+    return scope ? scope->number : 0;
+}
+
 } // namespace
 
 Handler::Handler(tn_object& function, std::string source)
@@ -50,19 +57,18 @@ Handler::Handler(const tn_method_desc& method) {
 
     target_ = SharedPtr(&attachment<ConnectedMethods>(object));
     method_ = intern(found.name());
-    const bool is_start = scope && scope->purpose == HomeScope::Purpose::Starting;
-    if (is_new || spare || is_start) {
-        static constinit std::atomic<std::uint64_t> hook_runs = 0;
-        if (scope && scope->number == 0) scope->number = ++hook_runs;
-        origin_ = {method_, is_start, scope ? scope->number : 0};
-    } else if (running_handler && running_handler->target() == target()) {
+    const bool is_start = is_own && scope && scope->purpose == HomeScope::Purpose::Starting;
+    if (is_new || spare || is_start)
+        origin_ = {method_, is_start, number_of(scope)};
+    else if (running_handler && running_handler->target() == target())
         origin_ = running_handler->origin_;
-    }
     if (is_new) target_->table.is_dormant = true;
     if (is_new || spare) return;
     target_->add({method_, &shape});
     counted_shape_ = &shape;
 }
+
+const Handler* Handler::running() noexcept { return running_handler; }
 
 Handler::~Handler() {
     if (counted_shape_) target_->remove({method_, counted_shape_});

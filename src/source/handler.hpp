@@ -23,6 +23,9 @@ public:
     Handler& operator=(const Handler&) = delete;
     ~Handler();
 
+    // Returns the handler whose method the calling thread is running, or null.
+    static const Handler* running() noexcept;
+
     // function() is null if the handler calls a method. target(), the side table of the method's
     // object, and method() are null and zero if it calls a function.
     tn_object* function() const noexcept { return function_.handle(); }

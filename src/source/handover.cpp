@@ -101,10 +101,16 @@ bool Source::Handover::repeats_delayed_call(const Handler& method, std::int64_t 
         origin.run == 0)
         return false;
     const auto is_earlier = [&](const MethodSources::Caller& each) {
+        // The call that this thread is in is no longer due. And a constructor and a restore hook of
+        // one new state may each ask for a call.
+        const bool is_running =
+            Handler::running() && Handler::running()->origin().run == each.origin.run;
+        const bool is_for_new_state = !origin.is_start && running_handover &&
+                                      std::ranges::count(running_handover->delayed_calls_,
+                                                         each.source, &SharedPtr<Source>::get) > 0;
         return each.source->keeps_itself_ && each.origin.method == origin.method &&
                each.origin.is_start == origin.is_start && each.origin.run != origin.run &&
-               !(running_handover && std::ranges::count(running_handover->delayed_calls_,
-                                                        each.source, &SharedPtr<Source>::get) > 0);
+               !is_running && !is_for_new_state;
     };
     SharedPtr<Source> due;
     {

@@ -176,16 +176,25 @@ struct Sink {
 
 // Each of its tasks submits the next, until it is stopped.
 struct Relay {
-    void start() { is_running = true, step(); }
+    void start() {
+        is_running = true;
+        queue = tenon::Runtime::current().global_queue();
+        if (from_thread)
+            std::thread([this] { step(); }).join();
+        else
+            step();
+    }
     void stop() { is_running = false; }
     void step() {
         if (!is_running) return;
         if (++steps == 20) note("relaying");
-        tenon::Runtime::current().global_queue().async([this] { step(); });
+        queue.async([this] { step(); });
     }
 
     std::atomic<bool> is_running = false;
+    bool from_thread = false;
     int steps = 0;
+    tenon::Queue queue;
 };
 
 // It makes its handlers in its start hook, and drops them in its stop hook.
@@ -301,6 +310,7 @@ TENON_EXPORT(tenon::type<Sink>("daemon.Sink")
                  .on_stop<&Sink::stop>()
                  .reloadable());
 TENON_EXPORT(tenon::type<Relay>("daemon.Relay")
+                 .property<&Relay::from_thread>("from_thread")
                  .on_start<&Relay::start>()
                  .on_stop<&Relay::stop>()
                  .reloadable());

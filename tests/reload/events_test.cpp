@@ -113,6 +113,18 @@ TEST_F(MethodSources, AStartHooksDelayedCallIsNeitherDoubledNorLost) {
     journal.await("dong 1");
 }
 
+TEST_F(MethodSources, ADelayedCallThatRestartsItsObjectIsAskedForAgain) {
+    const tenon::Queue queue = runtime.queue();
+    tenon::Suspension paused = queue.suspend();
+    const auto chimes = create("Chimes", {{"queue", queue}});
+    journal.on("dong 1", [&, left = std::make_shared<int>(3)] {
+        if ((*left)-- > 0) chimes.stop(), chimes.start();
+    });
+    paused = {};
+    for (int i = 0; i < 4; ++i) journal.await("dong 1");
+    queue.sync([] {});
+}
+
 TEST_F(MethodSources, TheMethodMustBeExported) {
     EXPECT_FAILS(TN_NOT_FOUND, "daemon.Sensor does not export a method secret",
                  create("Sensor").call("retry_secretly", runtime.queue()));

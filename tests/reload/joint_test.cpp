@@ -139,6 +139,19 @@ TEST_F(JointReload, TheShutdownHookWaitsWhileATaskCanStillRunTheOldCode) {
     queue.sync([] {});
 }
 
+TEST_F(JointReload, NoOldObjectRunsAfterItsPluginsShutdownHook) {
+    const std::array valves = {runtime.create("plant.Valve"), runtime.create("plant.Valve")};
+    bool is_set_up = true;
+    journal.on("shutdown valve 1", [&] { is_set_up = false; });
+    journal.on("init valve 1", [&] { is_set_up = true; });
+    journal.on("start valve 1", [&] { EXPECT_TRUE(is_set_up); });
+    journal.on("construct valve 2", [&] { valves[1].call("feed_valve"); });
+    EXPECT_THAT(reload({0, 2, 0}).text(), HasSubstr("its shutdown hook, which waits"));
+    EXPECT_EQ(valves[1].get<int>("valve_count"), 2);
+    EXPECT_EQ(valves[1].call("valve_version").as<int>(), 2);
+    journal.forget_actions();
+}
+
 TEST_F(JointReload, AnObjectThatASaveHookCreatesMovesToo) {
     const auto valve = runtime.create("plant.Valve");
     tenon::Ref<> made;

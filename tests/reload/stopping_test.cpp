@@ -171,11 +171,14 @@ TEST_F(Stopping, AJoinedThreadsSyncOnTheMainQueueFailsInsteadOfDeadlocking) {
 }
 
 TEST_F(Stopping, AStopHookEndsWorkThatKeepsSubmittingItself) {
-    const auto relay = create("Relay");
-    journal.await("relaying 1");
-    EXPECT_EQ(reload(2, {600ms}).moved(), 1U);
-    journal.await("relaying 2");
-    relay.stop();
+    for (const int version : {2, 1}) {
+        const auto relay = create("Relay", {{"from_thread", version == 1}});
+        journal.await("relaying " + std::to_string(3 - version));
+        EXPECT_EQ(reload(version, {600ms}).moved(), 1U);
+        journal.await("relaying " + std::to_string(version));
+        relay.stop();
+        reload(version); // This waits for the last task, which may not keep the object alive.
+    }
 }
 
 TEST_F(Stopping, AHookThatNeedsAHeldCallersLockFailsThatCallerByName) {

@@ -59,6 +59,22 @@ TEST_F(ReloadWaiting, LandsBetweenTheLongFramesOfTheMainThread) {
     while (reloading.wait_for(0s) != std::future_status::ready) main.drain(1ms);
 }
 
+TEST_F(ReloadWaiting, AMainQueueTaskThatNeedsACallersLockDoesNotDeadlock) {
+    const tenon::MainQueue main = runtime.main_queue();
+    const auto poster = create("Poster", {{"queue", main}});
+    const auto log = create("Log");
+    std::mutex world;
+    const std::jthread caller = keep_doing([&] {
+        main.async([&] { const std::lock_guard lock(world); });
+        std::this_thread::sleep_for(50us);
+        const std::lock_guard lock(world);
+        log.call("write");
+    });
+    reload_often(40);
+    poster.stop();
+    main.drain();
+}
+
 TEST_F(ReloadWaiting, AnHeirThatIsFirstUsedMeanwhileMovesToo) {
     struct Diary {};
     const tenon::Type type =
@@ -107,6 +123,10 @@ TEST_F(Holds, KeepAReloadFromLandingAndAreNamed) {
     EXPECT_EQ(log.call("version").as<int>(), 1);
     std::thread([taken = std::move(moved)] {}).join();
     EXPECT_EQ(reloading.get().moved(), 1U);
+
+    const tenon::Hold others = std::async(std::launch::async, [&] { return plugin.hold(); }).get();
+    EXPECT_THAT([&] { reload(1, {1ms}); },
+                testing::ThrowsMessage<tenon::Error>(testing::EndsWith("has 1 hold")));
 }
 
 TEST_F(Holds, GiveEachFrameOneVersionAndDoNotStarveAReload) {

@@ -12,6 +12,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/single_threaded.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -129,6 +130,8 @@ void start_thread(const char* name, std::function<void()> body) {
 }
 
 int thread_id() noexcept { return gettid(); }
+
+bool is_only_thread() noexcept { return __libc_single_threaded != 0; }
 
 // The symbolic link /proc/thread-self reads "PROCESS/task/THREAD", so the id is its last part.
 int thread_id_in_proc() noexcept {

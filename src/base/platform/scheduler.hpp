@@ -29,6 +29,9 @@ inline bool has_lost_threads() noexcept { return lost_threads.load(std::memory_o
 
 int thread_id() noexcept;
 
+// Returns true if the process has never had another thread.
+bool is_only_thread() noexcept;
+
 // Returns the number that /proc has for the calling thread. It differs from thread_id() if the
 // process is in another PID namespace than the one that mounted /proc.
 int thread_id_in_proc() noexcept;

@@ -56,7 +56,7 @@ public:
     }
 
     // Returns the first item that `match` accepts, or null.
-    template <class Match> Work* find(Match match) const noexcept {
+    template <class Match> Work* find(const Match& match) const noexcept {
         Work* each = first_;
         while (each && !match(*each)) each = each->next;
         return each;
