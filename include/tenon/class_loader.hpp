@@ -11,15 +11,15 @@ namespace tenon {
 // destroying it unloads nothing.
 template <class I> class ClassLoader {
 public:
-    // Unless `manifest` is empty, selects only the types that were described with
-    // in_manifest(manifest).
+    // Unless `manifest` is empty, it names a set of types, and the loader selects only from that
+    // set. A type joins a set with TypeBuilder::in_manifest().
     explicit ClassLoader(const Runtime& runtime, std::string manifest = {})
         : runtime_(detail::RuntimeHandle::share(runtime.handle())), manifest_(std::move(manifest)) {
     }
 
-    // Loads a plugin as Runtime::load does. Also throws if the plugin lacks the `manifest` that was
-    // given to the constructor, has no type that the loader selects, or was built against a version
-    // of I that does not match.
+    // Loads a plugin as Runtime::load does. Also throws if the plugin lacks the set of types that
+    // the constructor's `manifest` names, has no type that the loader selects, or was built against
+    // a version of I that does not match.
     Plugin load(detail::Name path) const {
         const tn_class_loader loader = describe();
         tn_plugin* loaded = nullptr;

@@ -63,8 +63,8 @@ public:
         return make(queue, {0, TN_SOURCE_FILE, label.c_str(), 0, path.c_str(), 0, 0});
     }
 
-    // Fires when merge() is called. The data is the merged values, combined as `how` says. If that
-    // is zero, no event fires.
+    // Fires when merge() is called. The data is the values passed to merge() since the last event,
+    // combined as `how` says. If the combined value is zero, no event fires.
     static Source data(const Queue& queue, Merge how = Merge::Add, detail::Name label = nullptr) {
         return make(queue, {0, static_cast<std::uint32_t>(how), label.c_str(), 0, nullptr, 0, 0});
     }

@@ -10,9 +10,9 @@
 
 namespace tenon::core {
 
-// Splits a name of `size` bytes into machine words, and calls `visit(word)` for each. `word(name)`
-// loads that word from any name of this size. The words may overlap. They cover every byte and read
-// nothing past the end.
+// Splits a name of `size` bytes into machine words, and calls `visit(word)` for each. `word` is a
+// function: given a pointer to any name of this size, it loads that word of the name. The words may
+// overlap. They cover every byte and read nothing past the end.
 template <class Visit> TN_INLINE void for_each_word(std::size_t size, Visit visit) noexcept {
     const auto load = [](auto word, const char* from) -> std::uint64_t {
         std::memcpy(&word, from, sizeof word);

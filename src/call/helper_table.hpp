@@ -40,7 +40,8 @@ public:
 
     struct Found {
         const Slot* slot;
-        // Null means whichever version is current when the helper is pinned.
+        // The version of the helper that was found. If this is null, pin() uses whichever version
+        // is current when it is called.
         std::shared_ptr<const HelperVersion> version;
     };
 

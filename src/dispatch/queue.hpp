@@ -45,7 +45,8 @@ public:
     // code on its own thread.
     bool is_root() const noexcept { return !target() && !is_main(); }
 
-    // Appends an item. This cannot fail, so call prepare_queue() before creating the item.
+    // Appends an item. This cannot report a failure, so call prepare_queue(), which starts the
+    // pool's threads and may fail, before creating the item.
     void push(Work& work) noexcept;
 
     // Appends a queue or source that targets this queue. `child_lock` holds the child's lock.
@@ -85,9 +86,9 @@ public:
     // code and then call leave(), or false if another thread has run the code for the caller.
     bool wait_for_turn(Waiter& waiter) noexcept;
 
-    // Puts a sync() caller back at the front of the queue, behind the tasks that remain in
-    // `waiter.ahead`. Call this if the caller was given the queue in order to run those tasks, but
-    // had to stop.
+    // Puts the tasks that remain in `waiter.ahead` back at the front of the queue, followed by
+    // `waiter`. Call this if a sync() caller was given the queue to run the tasks ahead of it, but
+    // had to stop before it could run its own code.
     void put_back(Waiter& waiter) noexcept;
 
     // Returns true if none of the queue's items is running.
@@ -174,7 +175,8 @@ private:
 
     const Role role_;
     bool is_exclusive_ TENON_GUARDED_BY(lock) = false;
-    bool is_mixed_ TENON_GUARDED_BY(lock) = false; // True if some items may not be tasks.
+    // False only if every waiting item is a task, rather than a sync() caller, a queue or a source.
+    bool is_mixed_ TENON_GUARDED_BY(lock) = false;
     std::atomic<bool> is_borrowed_ = false;
     // True for good once a thread has found the queue borrowed. give_back() then wakes the queue.
     std::atomic<bool> is_contended_ = false;

@@ -34,7 +34,8 @@ void Runner::drain(Queue& queue, ObjectLock& locked) noexcept {
             flush_group();
         }
         queue.end_batch(batch);
-        // After each batch, give way to the other items of the queue's target or of the pool.
+        // Take another batch only if this queue feeds the pool directly and no other work is
+        // waiting in the pool, so that a busy queue does not starve other queues.
         continues = continues && queue.is_root() && may_continue() && !thread_pool::has_work() &&
                     queue.can_run();
     }

@@ -52,11 +52,12 @@ private:
 // gates.
 class WorkScope {
 public:
-    // Work counts as repeating once this many tasks have each submitted the next.
+    // A chain of this many tasks, each submitted by the one before, counts as repeating work: it
+    // may never end unless a stop hook ends it.
     static constexpr std::uint8_t repeating_depth = 8;
 
-    // These two depths mark stray tasks; see makes_strays(). A stray task that another has
-    // submitted counts as repeating.
+    // These two special values of `depth` mark stray tasks; see makes_strays(). The second is for a
+    // stray task that another stray task has submitted, which counts as repeating work.
     static constexpr std::uint8_t stray_depth = UINT8_MAX - 1;
     static constexpr std::uint8_t repeating_stray_depth = UINT8_MAX;
     static bool is_stray() noexcept { return innermost_ && innermost_->depth >= stray_depth; }
@@ -71,7 +72,7 @@ public:
 
     const Object* const object;
     // The number of tasks that led to this one, each submitting the next. The count stops at
-    // `repeating_depth`.
+    // `repeating_depth`. A stray task has `stray_depth` or `repeating_stray_depth` instead.
     const std::uint8_t depth;
 
 private:

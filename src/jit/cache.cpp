@@ -37,9 +37,9 @@ std::optional<Outcome> inside_gates(std::span<const std::shared_ptr<const Callee
 
 } // namespace
 
-// Locks the cache for a change, and begins a new Epoch. The blocks and providers that are no longer
-// needed are destroyed after the mutex is unlocked, because `lock_` is declared after the members
-// that hold them.
+// Locks the cache for a change, and begins a new Epoch, which lasts until the next change. The
+// blocks and Provider objects that are no longer needed are destroyed after the mutex is unlocked,
+// because `lock_` is declared after the members that hold them.
 class TENON_LOCKING(scoped_lockable) Cache::Change {
 public:
     explicit Change(Cache& cache) TENON_ACQUIRE(cache.mutex_)
@@ -82,8 +82,8 @@ public:
     bool has_block() const noexcept { return block_ != nullptr; }
     Outcome execute(void* env) const { return engine_->run(*block_, env); }
 
-    // Returns one helper of each plugin or host whose gate this run must enter. The list never
-    // changes once a run has begun in the epoch, so reading it needs no lock.
+    // Returns one helper of each plugin or host whose gate this run must enter. Reading the list
+    // needs no lock, because it was filled before this run began and never changes afterwards.
     const Callees& gates() const noexcept { return epoch_->gates; }
 
 private:

@@ -12,7 +12,8 @@
 
 namespace tenon::core {
 
-// A table for calls by name in which every look-up misses, as no call has so many arguments.
+// `no_shortcuts` is an empty table for calls by name. Its only entry never matches a call, because
+// it asks for SIZE_MAX arguments.
 inline constexpr tn_shortcut vacant_shortcut{0, SIZE_MAX, nullptr, nullptr, nullptr, 0, {}};
 inline constexpr tn_shortcuts no_shortcuts{&vacant_shortcut, 0};
 
@@ -22,8 +23,8 @@ public:
     // inside its gate, which is never closed.
     enum class Kind : std::uint8_t { Instances, Functions, Boxes, Tasks, Threads };
 
-    // The function that is called with what seems to be the last reference to one of the arena's
-    // objects; see release_last_reference().
+    // Drops what seems to be the last reference to one of the arena's objects. Destroys the object
+    // if that reference really is the last, which it checks with release_last_reference().
     using Deleter = void (*)(Object& object) noexcept;
 
     Arena(Kind of_kind, std::string named, PinCount& code, tn_runtime* in, Deleter deletes)

@@ -29,8 +29,8 @@ public:
             return drawn - size.load(std::memory_order_acquire);
         }
 
-        // Returns how much the balance has changed since the last call. The caller must keep other
-        // threads from calling it at the same time.
+        // Returns how much balance() has changed since the last call of this function. Two threads
+        // must not call it on one cache at the same time.
         std::int64_t take_change() noexcept {
             const std::int64_t now = balance();
             return now - std::exchange(last_balance, now);
@@ -64,7 +64,8 @@ public:
     // cells are kept ready for the maker, instead of going back to their slabs one by one.
     void keep_ready_batches() noexcept { most_ready_batches_ = 64; }
 
-    // Returns the calling thread's cache. The thread must be attached.
+    // Returns the calling thread's cache. The thread must have called attach_thread(), which gives
+    // it the index that selects its cache.
     Cache& cache() {
         const std::size_t index = this_thread_index;
         if (TN_LIKELY(index < near_caches_.size())) return near_caches_[index];
@@ -94,8 +95,8 @@ public:
     std::size_t size() const noexcept;
     std::vector<Object*> live_objects() const;
 
-    // Returns how much the number of objects has changed, leaving out the changes that an earlier
-    // take_change() of the pool or of a cache has returned.
+    // Returns the change in the number of objects that has not been reported yet. Each change is
+    // reported once, either by this function or by Cache::take_change().
     std::int64_t take_change() noexcept;
 
 private:

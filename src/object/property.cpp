@@ -132,7 +132,8 @@ private:
             member->shape = &shape();
             member->is_declared = true;
         }
-        // A getter, a check or another thread may have removed or replaced the member meanwhile.
+        // The tree has been unlocked since the constructor found the member, so a user's callback
+        // or another thread may have removed or replaced it.
         if (!member || (declared_ ? !member->is_declared
                                   : member->kind != kind() || member->shape != &shape()))
             fail(TN_WRONG_STATE, "the object has put something else under that name");
@@ -156,7 +157,9 @@ private:
     tn_runtime* const runtime_;
     const std::string_view name_;
     const Members::BoundProperty* const declared_;
-    Node::Member own_; // A copy of the object's own member. It is unused if `declared_` is set.
+    // A copy of the member, if it was added to this object alone. It is unused if the type declares
+    // the member, in which case `declared_` is set.
+    Node::Member own_;
 };
 
 TN_SLOW tn_status get_in_full(tn_object* object, const char* property, tn_value* value,

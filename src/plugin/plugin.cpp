@@ -108,9 +108,10 @@ void tn_plugin::forget_expected_version() noexcept {
     expected_version_.reset();
 }
 
-// Undoes one load, and lists in `remaining` the loads and dependents that still keep the plugin
-// loaded. Unloading needs a Change, and `is_changing` says whether the caller holds one. If it does
-// not, and nothing would remain, this does nothing and returns false.
+// Undoes one load, and lists in `remaining` the loads and dependent plugins that still keep the
+// plugin loaded. `is_changing` says whether the caller holds a Change, which is the right to unload
+// the plugin. If it does not, and nothing would keep the plugin loaded, this does nothing and
+// returns false.
 bool tn_plugin::drop_load(bool is_changing, std::vector<Holder>& remaining) {
     const Lock lock(mutex_);
     if (!is_changing && loads_ + dependents_.size() <= 1) return false;

@@ -32,8 +32,9 @@ AffectedClasses::AffectedClasses(tn_runtime& runtime, const Replacements& replac
     collect_gates();
 }
 
-// Each inheriting type has an old and a new class by now. The class that is not current is removed
-// if it is unused, because it would keep the code that it was built on mapped.
+// The constructor made a second class for each type that inherits from the replaced plugins.
+// Whichever of the two classes does not serve the type now is removed if it is unused, because it
+// would keep the code that it was built on mapped.
 AffectedClasses::~AffectedClasses() {
     if (heirs_.empty()) return;
     heavy_barrier();
@@ -152,8 +153,8 @@ const Definition& AffectedClasses::next_definition(const Layout& level) const {
     return *later_ancestors_.emplace_back(std::move(current));
 }
 
-// A class that has objects must keep its ancestors, so its new lineage is the next definition of
-// each of its present levels.
+// Returns the definitions that `old` and its ancestors will have after the reload. It follows the
+// present ancestors, because a reload may not give other ancestors to a class that has objects.
 Lineage AffectedClasses::next_lineage(const Class& old) const {
     Lineage next;
     for (const Layout* level = &old.layout(); level; level = level->parent)
@@ -192,8 +193,9 @@ void AffectedClasses::add_missing_interfaces(const Class& old) {
     }
 }
 
-// Derived classes are handled before their ancestors. An interface that is added to an ancestor
-// also goes to the descendants that lack it, and they could then not be given their own.
+// Gives the new classes the interfaces that were added to the old classes after registration.
+// Derived classes go first: adding an interface to an ancestor also gives it to the descendants
+// that lack it, which could then not get their own implementations.
 void AffectedClasses::carry_additions() {
     std::vector<const Class*> built;
     for (const Class* each : old_)

@@ -41,8 +41,8 @@ public:
     }
 
 private:
-    // Completes step 1, once the new files are loaded beside the old code. It finds the affected
-    // classes, and makes every check that needs no hook to run.
+    // Finds the classes that the reload affects, and makes every check that needs no hook to run.
+    // Call this once the new files are loaded beside the old code. It completes step 1.
     void prepare() {
         waiting_.reset();
         classes_.reset();
@@ -71,8 +71,9 @@ private:
                 check_bindings(*each, classes.build_successor(*each), departing);
     }
 
-    // Steps 3 to 6, which Waiting::run() calls once the gates are closed. If a type that inherits
-    // the old code has come into use since prepare(), this does nothing, and run() starts over.
+    // Stops the objects, gives them new states and starts them (steps 3 to 6). Waiting::run() calls
+    // this once the gates are closed. If a type that inherits the old code has come into use since
+    // prepare(), this does nothing, and Reload::run() starts over.
     void replace_states() {
         if (classes_->has_missed_an_heir()) return;
         was_costly_ = true;
@@ -92,8 +93,8 @@ private:
             waiting_->keeper().end_carrying();
             handover.reject_trial();
             go_back(pause);
-            // If a hook has called an old object after the shutdown hook, the next try puts that
-            // off.
+            // If a hook has called an old object whose plugin was already shut down, do not fail
+            // yet. Reload::run() then tries once more, with the old code's shutdown hook postponed.
             if (!waiting_->keeper().has_missed_old_code() ||
                 std::exchange(postpones_shutdown_, true)) {
                 paused_objects_ = pause.take_references();
@@ -103,9 +104,9 @@ private:
         paused_objects_ = pause.take_references();
     }
 
-    // Makes a ClassMove for each moving class that has objects, and adds the live objects to it.
-    // Returns true if any object is new. Classes with restore hooks go first, because those hooks
-    // may call other objects.
+    // Makes a ClassMove for each class whose objects are to get new states, and adds those objects
+    // to it. Returns true if it finds an object that no earlier call has added. Classes with
+    // restore hooks go first in `moves_`, because those hooks may call other objects.
     bool find_objects_to_move() {
         bool has_found = false;
         for (Class* each : classes_->moving()) {
@@ -124,8 +125,10 @@ private:
         return has_found;
     }
 
-    // Step 4: the old code's teardown runs, and then the new code's set-up. The objects' data is
-    // read before the shutdown hook, while the old code can still rely on its own set-up.
+    // Step 4: runs the old plugins' stop and shutdown hooks, and then the new plugins' init hooks,
+    // if either version has an init hook. The objects' data is read before the shutdown hooks,
+    // because the old code may need what those hooks destroy. In every case, this also lists the
+    // objects to move.
     void exchange_set_ups(Pause& pause) {
         const std::string& name = replacements_.begin()->plugin.name;
         const bool alternates = replacements_.must_alternate_hooks();
@@ -145,7 +148,8 @@ private:
         });
         if (alternates) {
             pack_data(pause);
-            // Data that a save hook's call may have changed must be read again, by the old code.
+            // If a save hook has called an object whose data was already read, the old code must
+            // read that data again later, and so cannot be shut down yet.
             postpones_shutdown_ |= std::ranges::any_of(moves_, &ClassMove::has_stale_data);
             pause.run_hook("shutdown hook", name, [&] {
                 is_old_code_down_ = replacements_.shut_down_old(keeps_objects_);
@@ -170,9 +174,9 @@ private:
         }
     }
 
-    // Runs `step` until it returns true. It returns false when a hook's call has restarted a
-    // stopped object. That object is stopped again before any more data is read, because its stop
-    // hook may change its data.
+    // Calls `step` on `move` until it returns true. `step` returns false if a hook has called a
+    // stopped object, which starts that object again. The object is stopped again before any more
+    // data is read, because its stop hook may change its data.
     static void run_between_restarts(Pause& pause, const char* hook, ClassMove& move,
                                      bool (ClassMove::*step)()) {
         for (bool is_done = false; !is_done;) {
@@ -189,7 +193,8 @@ private:
             for (ClassMove& move : moves_)
                 move.set_destination(checked_successor(move.moved_class()));
         });
-        // All the constructors run first: one may call an old object, and so change its data.
+        // Run all the constructors before carrying any data over, because a constructor may call an
+        // object that still has its old state, and change that object's data.
         for (ClassMove& move : moves_)
             pause.run_hook("constructor", move.type_name(), [&] { move.construct_new_states(); });
         for (ClassMove& move : moves_)
@@ -241,8 +246,9 @@ private:
         is_committed_ = true;
     }
 
-    // Undoes steps 3 to 6, still behind the closed gates. If the new code's teardown has to run
-    // now, its states are destroyed first.
+    // Returns the objects to their old states and restarts them, still behind the closed gates.
+    // This undoes steps 3 to 6. If either version has an init hook, it also destroys the new
+    // states, shuts the new code down unless it is still in use, and sets the old code up again.
     void go_back(Pause& pause) noexcept {
         if (is_swapped_) {
             pause.stop_new_states();
@@ -324,7 +330,9 @@ private:
     };
     std::list<ClassMove> moves_; // One for each class whose objects move.
     std::vector<OwnedValue> paused_objects_;
-    bool postpones_shutdown_ = false; // Hooks need the old code until the objects have moved.
+    // True if the old code's shutdown hook must wait until the objects have moved, because other
+    // hooks still call the old code.
+    bool postpones_shutdown_ = false;
     bool is_old_code_down_ = false;
     bool is_swapped_ = false;
     bool is_committed_ = false;

@@ -21,8 +21,9 @@ struct Candidate {
     Candidate& operator=(const Candidate&) = delete;
     ~Candidate() { watched->is_claimed = false; }
 
-    // Reads the file's current stamp. Returns false if the file is missing or already loaded, or if
-    // the plugin is no longer loaded or watched.
+    // Sets `stamp` to identify the present version of the plugin's file. Returns false if the file
+    // is missing, if that version has been loaded already, or if the plugin is no longer loaded or
+    // watched.
     bool read_stamp() {
         const std::optional<FileStamp> found = stamp_of(watched->path);
         if (!found || !watched->plugin.is_loaded() || watched->has_ended) return false;
@@ -40,8 +41,9 @@ struct Candidate {
     FileStamp stamp;
 };
 
-// Claims the plugin, and returns false if another call of Watchers::look() already has. The plugin
-// joins `candidates` if its file needs loading; otherwise the claim ends at once.
+// Reserves the plugin for this call of Watchers::look(), or returns false if another call has
+// reserved it. Adds the plugin to `candidates` if its file needs loading, and otherwise gives it up
+// again at once.
 bool claim(const std::shared_ptr<WatchedPlugin>& watched, std::list<Candidate>& candidates) {
     std::list<Candidate> node;
     if (watched->is_claimed.exchange(true)) return false;
@@ -131,8 +133,9 @@ bool may_pass(const tn_error& error) noexcept {
 }
 
 // Records a failed reload, and reports it unless the same files have just failed with the same
-// code. If the cause may go away, the reload is retried at intervals that double. They stop growing
-// at two seconds, unless the try was costly or ran short of a resource.
+// code. If the cause may go away, the reload is retried at intervals that double, up to two
+// seconds. The limit is a day instead if the reload ran short of a resource, or if `was_costly`
+// says that it ran hooks or left the rejected code mapped.
 void note_failure(const Candidates& group, const tn_error& error, bool was_costly) {
     bool is_news = false;
     for (const Candidate* each : group) {
@@ -150,9 +153,9 @@ void note_failure(const Candidates& group, const tn_error& error, bool was_costl
     if (is_news) tell(group, error.code, error.message, true);
 }
 
-// Returns the sets of plugins to try reloading, in order. A file in `refused` failed earlier, and
-// may need the `wanted` files or be broken for good. So all are tried together, then `wanted` with
-// each refused file in turn, and then `wanted` alone.
+// Returns the sets of plugins to try reloading, in order. Every set includes `wanted`. The files in
+// `refused` failed to reload earlier; each may work together with `wanted`, or be broken for good.
+// So all are tried together, then `wanted` with each refused file in turn, and then `wanted` alone.
 std::vector<Candidates> groups_to_try(const Candidates& wanted, const Candidates& refused) {
     std::vector<Candidates> groups;
     if (refused.size() > 1) {

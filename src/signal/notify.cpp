@@ -36,7 +36,9 @@ public:
             deferred_.splice(deferred_.end(), added);
             return true;
         } catch (const std::bad_alloc&) {
-            return false; // The property has changed, so it is better to notify early than never.
+            // There is no memory to remember the property. Notifying now is better than losing the
+            // notification.
+            return false;
         }
     }
 

@@ -15,8 +15,8 @@ public:
     // Makes a handler that calls `function`. `source` is the source's name, for use in reports.
     Handler(tn_object& function, std::string source);
 
-    // Makes a handler that calls a method. The method's object may still be under construction, if
-    // its own code is the caller.
+    // Makes a handler that calls a method of an object. The object may be under construction only
+    // if its own code is making the handler.
     explicit Handler(const tn_method_desc& method);
 
     Handler(const Handler&) = delete;
@@ -32,11 +32,13 @@ public:
     SideTable* target() const noexcept { return target_ ? &target_->table : nullptr; }
     tn_quark method() const noexcept { return method_; }
 
-    // Tells which run of a constructor or start hook made this handler. A handler that is made
-    // during another handler's call of the same object inherits that handler's origin, so a chain
-    // of delayed calls shares one.
+    // Identifies the run of a constructor or hook that made this handler. If the method of one
+    // handler makes another handler for the same object, the second copies the Origin of the first.
+    // So all the calls in a chain of delayed calls have the same Origin.
     struct Origin {
-        tn_quark method = 0; // The method that the hook named, or zero if no hook is the origin.
+        // The method of the handler that the constructor or hook itself made, or zero if this
+        // handler does not stem from a constructor or hook.
+        tn_quark method = 0;
         bool is_start = false;
         std::uint64_t run = 0; // A number that is different for each run of a hook.
     };
@@ -58,7 +60,9 @@ private:
     SharedPtr<ConnectedMethods> target_;
     tn_quark method_ = 0;
     Origin origin_;
-    const Shape* counted_shape_ = nullptr; // If set, a reload must not drop or change the method.
+    // The method's signature, if this handler has recorded the method in `target_`, and otherwise
+    // null. A reload must not drop or change a method that is recorded there.
+    const Shape* counted_shape_ = nullptr;
 };
 
 } // namespace tenon::core

@@ -7,7 +7,8 @@
 namespace tenon::core {
 namespace {
 
-// Loads the type's plugin if the catalogue offers it. Returns false if the type cannot be had.
+// Loads the type's plugin if it is in the catalogue and not loaded yet. Returns false if the type
+// has no class, and there is no such plugin to load.
 bool make_available(const tn_type& type) {
     {
         const Lock lock(types_mutex);

@@ -12,7 +12,8 @@ namespace tenon::core {
 struct ClassShortcuts {
     tn_shortcuts methods = no_shortcuts;
     tn_shortcuts getters = no_shortcuts;
-    // Lists only signals that have no result, and no first or last handler in the class.
+    // Leaves out built-in signals, signals that have a result, and signals for which the class
+    // declares a handler that runs before or after the connected handlers.
     tn_shortcuts signals = no_shortcuts;
 };
 

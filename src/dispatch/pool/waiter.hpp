@@ -12,8 +12,9 @@ class Waiter : public Work {
 public:
     // wait() returns this if the waiting thread now holds the queue, and must run its own code.
     static constexpr std::uint32_t admitted = 1;
-    // wait() returns this if the waiting thread did not get the queue. Usually the thread that
-    // drains the queue has run the waiting thread's code for it.
+    // wait() returns this if another thread has dealt with the call. That thread has run the
+    // waiting thread's code for it, or else is a reload that holds the queue, and has failed the
+    // call or lent the queue to the waiting thread (see SyncCall::lent_by).
     static constexpr std::uint32_t served = 2;
 
     explicit Waiter(bool as_barrier, bool helps = false) noexcept

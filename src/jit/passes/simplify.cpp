@@ -87,9 +87,9 @@ private:
         std::optional<Input> copy_of;
     };
 
-    // Handles `label` in the forward walk, and drops a jump to it that comes directly before it.
-    // `is_reached` says whether control falls into the label. Returns the same, or true if a jump
-    // was dropped.
+    // Drops a jump to `label` that comes directly before it, and forgets all that is known about
+    // variables if other jumps to it remain. Returns whether control now falls into the label from
+    // above; `is_reached` says whether it did before.
     bool reach_label(const Op& label, bool is_reached) {
         if (const Op* const last = kept_ > 0 ? &program_.ops[kept_ - 1] : nullptr;
             last && Program::jumps_to_label(*last) && last->target == label.target) {
