@@ -34,7 +34,8 @@ std::vector<const Shape*> machine_shapes(const Prototype& prototype) {
 }
 
 // Returns how many arguments come before "...", or nullopt if the function is not variadic. The
-// count includes the dummy argument that machine_shapes() inserts to skip a register.
+// count includes the dummy argument that machine_shapes() inserts where Clang 18 and 19 leave a
+// register unused before an i128.
 std::optional<std::size_t> machine_fixed(const Prototype& prototype) noexcept {
     const std::optional<std::size_t> fixed = prototype.fixed;
     return fixed && prototype.gap > 0 && prototype.gap < *fixed ? *fixed + 1 : fixed;
@@ -114,8 +115,8 @@ tn_shortcut PlainFunction::shortcut() const noexcept {
     const bool is_direct = thunk_ && result.form != Shape::Form::Struct &&
                            (result.plain() || result.form == Shape::Form::Void);
 
-    // If the function cannot be called directly, return a shortcut that matches no call: it wants
-    // one argument, and its check rejects every value. Callers then take the slow path.
+    // If callers cannot call the thunk inline, return a shortcut that matches no call: it wants one
+    // argument, and its check rejects every value. Callers then take the slow path.
     if (!is_direct) return {0, 1, &rejects_all, nullptr, nullptr, 0, {}};
     return {0, argument_checks_.size(), argument_checks_.data(), thunk_, address_, 0, {}};
 }

@@ -53,10 +53,12 @@ public:
         run_deferred();
     }
 
-    // After unlocking, wakes `work` if it is a Waiter, and otherwise submits it to the pool.
+    // Saves `work` until the lock is released. If `work` stands for a thread that is blocked in
+    // sync(), that thread is then woken. Any other work is submitted to the pool.
     void defer(Work& work) noexcept { deferred_.push(work); }
 
-    // Passes the deferred steps to a lock that was taken earlier and is released later.
+    // Moves the work saved by defer() to `outer`, a lock that is released after this one, so that
+    // no system call is made while `outer` is held.
     void defer_all_to(ObjectLock& outer) noexcept {
         outer.deferred_.prepend(std::exchange(deferred_, {}));
     }
@@ -120,7 +122,8 @@ public:
     void retain() noexcept;
     void release() noexcept;
 
-    // Runs when the last external reference is released.
+    // Call this when users have released their last handle to the object. It drops the internal
+    // reference that those handles shared, and aborts if the object is suspended.
     void retire() noexcept;
 
     void suspend();
@@ -130,8 +133,8 @@ public:
     // Returns true if the object is suspended or has not been activated yet.
     bool is_suspended() const noexcept { return suspensions_.load() != 0; }
 
-    // Permits the last release of an inactive object, or of a semaphore whose units are taken.
-    // Otherwise such a release aborts the process.
+    // Lets users release their last handle to an object that was never activated, or to a semaphore
+    // whose units have not all been returned. Otherwise that aborts the process.
     void allow_early_release() noexcept {
         allows_early_release_.store(true, std::memory_order_relaxed);
     }
@@ -147,7 +150,8 @@ public:
         return static_cast<tn_priority>(priority_.load(std::memory_order_relaxed));
     }
 
-    // Takes over an external reference to `target`. The caller must release the old target.
+    // Sets the target queue and the priority. The caller gives up one external reference to
+    // `target`, and must release the object's reference to the old target.
     void store_target(Dispatchable* target, tn_priority priority) noexcept TENON_REQUIRES(lock) {
         target_ = target;
         priority_ = static_cast<std::int8_t>(priority);
@@ -173,7 +177,8 @@ public:
     // meanwhile. A queue does not use this function, since the Runner takes its items directly.
     virtual void run_work(ObjectLock&) noexcept TENON_REQUIRES(lock) {}
 
-    // Returns the object that a reload must not move before this object's work has run, or null.
+    // For a cancelled source whose cancel handler has yet to finish, returns the handler's home,
+    // which a reload must not move until then. Otherwise returns null.
     virtual const Object* pending_home() const noexcept { return nullptr; }
 
     // Hold this lock through an ObjectLock. Take it before the lock of the object's target.

@@ -12,7 +12,8 @@ namespace tenon::core {
 
 class HeldQueues {
 public:
-    // `is_own` selects the objects whose work may go ahead of other items in a held queue.
+    // `is_own` selects the objects whose queued work the holder may run while it holds the queues,
+    // ahead of any other waiting items. See run_own_work().
     HeldQueues(tn_runtime& runtime, std::function<bool(const Object&)> is_own) noexcept
         : runtime_(runtime), is_own_(std::move(is_own)) {}
     HeldQueues(const HeldQueues&) = delete;
@@ -36,9 +37,10 @@ public:
     // Resumes every queue that suspend() has suspended.
     void resume() noexcept;
 
-    // Resumes each suspended queue that has been idle for long enough. `since` is when the reload's
-    // last attempt failed. The longer a queue stayed busy after that, the longer it stays suspended
-    // once idle (see time_to_give_way()), so that the next attempt can find it idle.
+    // Resumes each suspended queue that has been idle for long enough. `since` is when the reload
+    // last failed to close its gates. A queue that stayed busy for long after that is kept
+    // suspended for about twice as long once idle, so that the reload's next attempt can find it
+    // idle.
     void resume_rested(Clock::time_point since, Clock::time_point now) noexcept;
 
     // Runs `code` on this thread as if it were a task of the held queue `queue`, and so also of
@@ -54,7 +56,8 @@ public:
         Holder& operator=(const Holder&) = delete;
         ~Holder();
 
-        // Returns false if the main queue is needed and this thread could not take it.
+        // Returns false if the queues to be held include the main queue, and this thread could not
+        // take it.
         explicit operator bool() const noexcept { return held_.main_ || !held_.needs_main_queue_; }
 
     private:
@@ -82,11 +85,12 @@ public:
 
     bool holds_any() const noexcept { return main_ || !queues_.empty(); }
 
-    // Prevents a deadlock when the thread that holds the queues is joining a thread that is blocked
-    // in sync() on one of them. `joined` is an address in the joined thread's descriptor, or zero.
-    // That thread is woken and lent the queue, so that it runs its code itself. The main queue
-    // cannot be lent, so a sync() that needs it fails instead. If `is_stuck`, meaning that the
-    // holder's hook is stuck, every thread's sync() that needs the main queue fails.
+    // Prevents a deadlock when the holder is joining a thread that is blocked in sync() on a held
+    // queue. That thread is woken and lent the queue, so that it runs its code itself. `joined`
+    // identifies it, as for scheduler::is_within_thread(), or is zero if there is none. The main
+    // queue cannot be lent, so a sync() that needs it fails instead. `is_stuck` says that the
+    // holder has been in a hook for too long; every thread's sync() that needs the main queue then
+    // fails.
     void release_waiters(std::uintptr_t joined, bool is_stuck) noexcept;
 
 private:

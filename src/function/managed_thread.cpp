@@ -69,14 +69,15 @@ struct tn_thread final : Counted {
         return true;
     }
 
-    // Pushing the frame cannot throw: the thread is attached, and far from the limit on calls.
+    // Runs the thread's function, and then marks the thread as ended. push_frame() cannot throw
+    // here: the calling thread already has its record, and is far from the limit on nested calls.
     void run() noexcept { // NOLINT(*-exception-escape)
         const Function& body = Function::of(*function.handle());
         tn_thread* const outer = std::exchange(running_thread, this);
         {
-            // Keep this frame pushed until the function has been released. Destroying the function
-            // enters its gate, and a reload that has closed the gate recognises the thread by this
-            // frame.
+            // This frame shows a reload that the thread belongs to `owner`. Keep it pushed until
+            // the function has been released, because destroying the function enters a gate that
+            // the reload may have closed.
             const Entry inside(push_frame(&owner.threads(), nullptr));
             if (!body.revoked && (home.handle() || !home_address)) {
                 const HomeScope scope(inside.frame(), body.home, HomeScope::Purpose::Delegated);
@@ -198,8 +199,8 @@ void tn_thread_request_stop(tn_thread* thread) noexcept {
 
 void tn_thread_join(tn_thread* thread) noexcept {
     if (!thread || thread == running_thread || thread->fork_depth != forks::depth()) return;
-    // A thread that has not begun may be waiting for this thread's reload to end. Waiting for it
-    // would deadlock, so its function runs here instead.
+    // If the caller is running a reload, `thread` may be waiting for that reload to end before it
+    // starts its function. Joining it would deadlock, so the caller runs the function itself.
     if (is_closing_thread() && thread->claim()) return thread->run();
     const Lock lock(managed_threads_mutex);
     if (is_closing_thread()) thread_joined_by_reload = thread->handle;

@@ -19,7 +19,8 @@ struct WaitsChanged : Condition {};
 constinit thread_local Turnstile::Waiter own_waiter;
 constinit thread_local Turnstile::Waiter* borrowed_waiter = nullptr;
 
-// In a child process, this stands for the thread that forked.
+// After a fork, this points in the child to the Waiter of the thread that forked. Only that thread
+// survives, so a turnstile that any other thread held counts as free.
 constinit const Turnstile::Waiter* surviving_waiter = nullptr;
 [[maybe_unused]] const bool notes_survivor =
     forks::in_child([] { surviving_waiter = &this_waiter(); });

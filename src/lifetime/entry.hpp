@@ -13,11 +13,13 @@ namespace tenon::core {
 // when the call first arrived at the gate.
 TN_SLOW bool pass_or_wait(tn_frame* frame, Arrival::Kind kind, Clock::time_point since);
 
-// Like pass_or_wait(), but returns only with the frame pushed and free to go on.
+// Call this after pushing `frame` and finding its gate closed. Waits until the gate opens or the
+// reload lets the call pass, and returns with the frame pushed.
 TN_SLOW void wait_at_gate(tn_frame* frame, Arrival::Kind kind);
 
-// Pushes a frame, and waits while the gate is closed. Pass the object if the call may run its code,
-// so that a reload starts the object first, and otherwise null.
+// Pushes a frame, and waits while the gate is closed. Pass `object` if the call may run the
+// object's code, and otherwise null. If a reload has stopped that object and lets the call pass,
+// the object is started first.
 TN_INLINE tn_frame* enter(const tn_gate& gate, tn_object* object) {
     tn_frame* const frame = push_frame(&gate, object);
     if (object) tn_detail_note_code(frame, nullptr);

@@ -8,8 +8,9 @@ constinit Mutex modules_mutex;
 
 Owner& owner_of_code(tn_module* module, tn_fn code) {
     if (!module) {
-        // The code may lie in an ordinary library that a plugin brought in. Unloading the plugin
-        // would unmap that library while Tenon still points into it.
+        // Code without a module counts as the host's, but may lie in an ordinary library that a
+        // plugin depends on. Keep that library mapped, or unloading the plugin would unmap the
+        // code.
         linker::keep_mapped(reinterpret_cast<const void*>(code));
         return Owner::hosts();
     }

@@ -118,8 +118,8 @@ bool is_paused_for_others(const Object& object) noexcept {
     return state->is_paused && !state->is_stopped_by_host;
 }
 
-// The mutex is held from the end of the wait until `busy` has been set for the first start hook. So
-// no other thread can find the object neither paused nor busy, and think it started too soon.
+// The mutex stays locked from clearing `is_paused` until `busy` is set for the first start hook.
+// Otherwise another thread could find both clear, and conclude that the object had started.
 void resume_object(Object& object, Clock::time_point deadline, IfStartFails otherwise) {
     StartState& state = *find_attachment<StartState>(object);
     const Lock lock(state.mutex);
@@ -139,7 +139,8 @@ void resume_object(Object& object, Clock::time_point deadline, IfStartFails othe
 void stop_for_good(const Entry& entry) noexcept {
     const Object& object = *static_cast<Object*>(entry.frame().object);
     stop_state(entry, layout_of(entry), object.state, take_started_levels(object));
-    // Event sources that call the object stop delaying their events, and find that it has gone.
+    // Event sources delay their calls to a dormant object. Clear the flag, so that they find out
+    // that the object has gone instead of waiting for ever.
     SideTable::find(object)->is_dormant = false;
 }
 

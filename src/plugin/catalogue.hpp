@@ -39,7 +39,7 @@ private:
     // Only a thread that holds a Turn on this turnstile may change the fields below.
     Turnstile changing_;
     std::atomic<bool> has_searched_ = false;
-    std::atomic<std::size_t> linked_ = 0; // It counts the linked-in plugins that have been added.
+    std::atomic<std::size_t> linked_ = 0; // How many of linked_modules() are in the catalogue.
     std::map<std::string, std::vector<tn_plugin*>> by_directory_;
 };
 

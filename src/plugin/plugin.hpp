@@ -26,7 +26,7 @@ struct tn_plugin {
     struct Claim {
         enum class Kind : std::uint8_t {
             Load,      // The claim counts as one load, which one unload undoes.
-            OnDemand,  // The claim counts as one load, unless the plugin already has a load.
+            OnDemand,  // A type or helper was used. Counts as a load only if there is none yet.
             Dependency // The plugin `dependent` needs this one, until drop_dependent() is called.
         };
 
@@ -65,11 +65,12 @@ struct tn_plugin {
     // is waiting for can use it.
     bool try_claim(Claim& claim);
 
-    // Loads the image, unless another thread has loaded the plugin first, and makes the claim.
+    // Loads the plugin from `image`, its checked file, unless another thread has loaded it first.
+    // In either case, records `claim` as a reason to keep the plugin loaded.
     void load(tenon::core::Image image, tenon::core::Dependencies dependencies, Claim& claim);
 
-    // These three undo a load or remove a dependent plugin. If nothing else keeps this plugin
-    // loaded, they unload it.
+    // unload() and undo_load() each drop one load, and drop_dependent() drops another plugin's
+    // claim. If no claim is left, they unload this plugin.
     std::unique_ptr<tn_report> unload();
     void undo_load() noexcept;
     void drop_dependent(Dependents::iterator position) noexcept;
@@ -92,11 +93,13 @@ struct tn_plugin {
     // `incoming` is null, withdraws them.
     void publish(const Generation* incoming) const noexcept;
 
-    // Makes `next` the current generation, and retires the previous one. `origin` is a copy of the
-    // origin of `next`, which the caller has made beforehand because copying can fail.
+    // Makes `next`, which may be null, the current generation, and retires the previous one.
+    // `origin` is the version and file of `next`. The caller copies it beforehand, because copying
+    // can throw and this function must not.
     void make_current(GenerationPtr next, Origin origin = {}) noexcept;
 
-    // These get and set the plugin's entry in the catalogue. Setting it returns the previous entry.
+    // These get and set the version and file that the catalogue has found for this plugin, if any.
+    // set_offer() returns the previous value.
     std::optional<Origin> offer() const;
     std::optional<Origin> set_offer(std::optional<Origin> origin);
 

@@ -11,8 +11,8 @@ struct Obstacles {
     std::vector<CallWatch::Call> calls; // The oldest comes first.
     const AffectedClasses& classes;
     const std::vector<tn_plugin*>& plugins;
-    const Queue* busy_queue;    // An object's queue that is running something else, or null.
-    const Queue* landing_queue; // The queue that the hooks must run on, or null.
+    const Queue* busy_queue;    // A queue that the hooks need but that is running a task, or null.
+    const Queue* landing_queue; // The queue whose task is to close the gates, or null.
 };
 
 std::string describe(const Obstacles& obstacles);

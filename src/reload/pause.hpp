@@ -13,17 +13,20 @@ public:
     Pause& operator=(const Pause&) = delete;
     ~Pause();
 
-    // Stops the objects, newest first, and waits until their own threads and work have left them.
-    // It may be called again, as long as there are no new states.
+    // Stops the objects, newest first, and waits for their threads' calls and their queued work to
+    // end. It may be called again until the objects are given new states.
     void stop_objects();
 
-    // Stops the objects that calls from hooks have started again since stop_objects().
+    // Calling a stopped object during a reload starts it again. This stops the objects that have
+    // been restarted in that way since stop_objects().
     void stop_restarted_objects();
 
-    // Fails if a stray function is left; see makes_strays(). Call it after all the stop hooks.
+    // Fails if a stray function still exists. A stray has no known home, so it may point into any
+    // object's old state. Call this after all the stop hooks.
     void check_no_stray_functions();
 
-    // Waits for the calls that have passed the gates while hooks ran.
+    // Waits for the calls that other threads were allowed to make through the closed gates while
+    // hooks ran. Fails if they do not end in time.
     void wait_until_vacant();
 
     // Marks each object whose new code has start or stop hooks as waiting for start_objects(). Call
@@ -49,9 +52,9 @@ public:
     std::vector<OwnedValue> take_references() noexcept { return std::move(objects_); }
 
 private:
-    // A timer that breaks deadlocks between a hook and the queues that the reload has suspended. It
-    // ends the sync() calls of the thread that the hook is joining, and resumes the queues once the
-    // hook is stuck.
+    // A timer that breaks deadlocks between a hook and the queues that the reload has suspended. If
+    // the hook is joining a thread that is blocked in sync() on one of those queues, the timer
+    // unblocks that thread. If the hook runs for too long, the timer resumes the queues.
     struct Watchdog final : Timeout {
         explicit Watchdog(Waiting& of) : waiting(of) {}
         void expire() noexcept override TENON_REQUIRES(manager_access);
@@ -88,7 +91,8 @@ private:
     std::optional<Watchdog> watchdog_;
     // The moving objects that have start or stop hooks, oldest first.
     std::vector<OwnedValue> objects_;
-    bool has_admitted_ = false; // Another thread may have passed the gates.
+    // True if another thread may have been let through the closed gates, and still be in its call.
+    bool has_admitted_ = false;
 };
 
 } // namespace tenon::core

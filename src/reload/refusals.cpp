@@ -9,7 +9,8 @@
 namespace tenon::core {
 namespace {
 
-// Returns those of the owner's definitions that its live objects have as one of their levels.
+// Returns the owner's definitions that are in use: those of its classes that have objects, and of
+// those classes' ancestors up to the first that has another owner.
 Definitions definitions_in_use(const Owner& owner) {
     Definitions used;
     const Lock lock(owners_mutex);
@@ -41,17 +42,19 @@ void check_stored_properties(const Layout& live, const DefinitionsByName& incomi
     Lineage next = lineage_within(*found->second, incoming);
     const Layout* foreign = &live;
     while (foreign && &foreign->owner() == &live.owner()) foreign = foreign->parent;
-    // If the first ancestor outside the plugin differs, the check must wait for the new class.
+    // If the new code names another first ancestor outside the plugin, `live` cannot supply the new
+    // ancestors. The reload checks the properties later, once the new file is open.
     if (next.back()->parent != (foreign ? foreign->name() : "")) return;
     for (; foreign; foreign = foreign->parent) {
-        // An ancestor that is being replaced too is checked once all the files are open.
+        // If this ancestor's plugin is replaced in the same reload, its new definition is not known
+        // yet. The reload checks the properties later, once all the new files are open.
         if (std::ranges::count(together, foreign->owner().plugin(), &tn_plugin::name) > 0) return;
         next.push_back(&foreign->definition());
     }
     TypePlan(lineage_of(live), next).check_nothing_is_lost();
 }
 
-// Returns words for a function, such as "a handler of the signal tick".
+// Describes a function for an error message, for example as "a handler of the signal tick".
 std::string describe_function(const Function& function) {
     const Object& object = Object::around(&function);
     if (const std::optional<Holder> holder = Owner::of(Arena::of(object)).holder_of(object))
@@ -90,7 +93,8 @@ void check_connections(const Object& object, const Layout& next) {
 
 void check_members(Node& node, const Layout& next) {
     const Lock lock(tree_mutex);
-    // A declared link that is not set has nothing to keep. Its entry is made again when it is set.
+    // Drop the entries of links that the type declares but that have no target, so that the new
+    // code may remove or change those links. Setting a link creates its entry again.
     std::erase_if(node.members, [](const auto& each) {
         const Node::Member& member = each.second;
         return member.is_declared && (!member.target || member.target->table.is_expired());

@@ -23,7 +23,7 @@ constinit thread_local std::size_t emission_depth = 0;
 // One run through a signal's handlers, on the stack of the thread that emits.
 class Emission {
 public:
-    // The arguments must already have the right shapes.
+    // `arguments` must already have the types that the signal's signature asks for.
     Emission(const tn_frame& frame, const Members::BoundSignal& signal, tn_quark detail,
              const tn_value* arguments)
         : frame_(frame), signal_(signal), arguments_(arguments), detail_(detail),
@@ -129,7 +129,8 @@ private:
             if (!target.handle()) return tn_connection_disconnect(&connection);
             const OwnedValue result = call_method(*target.handle(), connection.method, arguments_,
                                                   connection.method_shape->arity);
-            // A reload may have changed the method's result, so it is converted.
+            // A reload may have changed the method's result type since it was connected, so convert
+            // the result to the signal's result type.
             if (signal_.has_result)
                 take(convert(result.get(), signal_.signal->shape->part()), total);
         });
@@ -150,8 +151,9 @@ private:
         return call_in_frame(handler.callable, level.data(frame_.object->state), arguments_);
     }
 
-    // Runs one handler. If the signal is built in, an error goes to the error handler and not to
-    // the caller, whose property has been set or whose object released all the same.
+    // Runs one handler. For a built-in signal, an error goes to the error handler instead of the
+    // caller, because the action that caused the signal, such as setting a property or releasing
+    // the object, has already succeeded.
     template <class Step> void attempt(Step step) {
         try {
             step();
@@ -245,8 +247,9 @@ TN_SLOW tn_status emit_in_full(tn_object* object, tn_quark name, tn_quark detail
     });
 }
 
-// Emits a signal that is in the class's table of shortcuts, if the arguments need no conversion.
-// This is slower than emit_to_sole(), and falls back on emit_in_full().
+// Emits a signal by finding its quark in Class::signals, a cache that also checks whether the
+// arguments need conversion. Falls back on emit_in_full() if they do, or if the signal is not in
+// the cache. This is slower than emit_to_sole().
 TN_SLOW tn_status emit_by_shortcut(tn_object* object, tn_quark signal, tn_quark detail,
                                    const tn_value* arguments, size_t count, tn_value* result,
                                    tn_error** error) noexcept {
@@ -288,8 +291,8 @@ TN_SLOW tn_status back_out(tn_object* object, tn_quark signal, const tn_value* a
     return emit_by_shortcut(object, signal, 0, arguments, count, nullptr, error);
 }
 
-// Ends the two frames of emit_to_sole() when the thread needs attention, such as for an error that
-// the handler has raised.
+// Ends the emitter's `frame` and the handler's frame above it, when emit_to_sole() finds the
+// thread's attention word set. Returns any error that the handler has raised.
 TN_SLOW tn_status leave_sole_slow(tn_frame* frame, tn_error** error) noexcept {
     return guard(error, [&] {
         const Entry entry(frame);
@@ -329,8 +332,8 @@ TN_INLINE tn_status emit_to_sole(tn_object* object, tn_quark signal, const tn_va
     sole->direct.invoke(sole->direct.call, function.context, arguments);
     emission_depth = 0;
     if (TN_UNLIKELY(attention_bits())) return leave_sole_slow(frame, error);
-    // The handler has raised no error and left nothing to clean up, so leaving the emitter's frame
-    // pops the handler's frame too.
+    // The attention word is zero, so the handler's frame needs no clean-up. Leaving the emitter's
+    // frame, which lies below it, pops both.
     hazards_of(frame)[1].store(nullptr, std::memory_order_release);
     tn_leave(frame);
     return TN_OK;
@@ -376,7 +379,8 @@ tn_status tn_object_emit_quark(tn_object* object, tn_quark signal, tn_quark deta
                                tn_error** error) noexcept {
     if (TN_UNLIKELY(!object) || TN_UNLIKELY(detail != 0) || TN_UNLIKELY(result))
         return emit_by_shortcut(object, signal, detail, arguments, count, result, error);
-    // With a constant count, the compiler makes a copy without a loop over the arguments.
+    // Passing the constant 1 lets the compiler inline a version of emit_to_sole() that has no loop
+    // over the arguments.
     if (TN_LIKELY(count == 1)) return emit_to_sole(object, signal, arguments, 1, error);
     return emit_to_sole(object, signal, arguments, count, error);
 }

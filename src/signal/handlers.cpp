@@ -41,9 +41,10 @@ Handlers::List& Handlers::list_for(tn_quark signal) {
     return added;
 }
 
-// Sets `sole_` to the first signal's connection if there is exactly one and it can be invoked
-// directly, and otherwise to null. The search is short, because at most half of an array's entries
-// are disconnected.
+// Updates `sole_`, the connection that emit_to_sole() calls. Only the first signal that was ever
+// connected on this object qualifies, and only while it has exactly one connection, which can be
+// invoked directly. The search is short, because at most half of an array's entries are
+// disconnected.
 void Handlers::find_sole() noexcept {
     const Array* const array = first_list_.array;
     const tn_connection* found = nullptr;
@@ -73,8 +74,9 @@ void Handlers::forget_closing(std::uint64_t closing) noexcept {
     if (last_closing_ == closing) last_closing_ = 0;
 }
 
-// Removes the connection's entry from `listeners_`, if it has one. This cannot destroy the
-// listener's side table under the lock, because the handler function still has a reference to it.
+// Removes the connection's listener, if it has one, from `listeners_`. A listener is an object with
+// start or stop hooks whose code made the handler. Erasing the entry cannot destroy the listener's
+// side table under the lock, because the handler still refers to that table.
 void Handlers::forget_listener(tn_connection& connection, std::uint64_t closing) noexcept {
     const auto found = listeners_.find(std::exchange(connection.listener_gate, nullptr));
     if (found == listeners_.end()) return;
@@ -134,7 +136,7 @@ void Handlers::disconnect(tn_connection& connection) noexcept {
         try {
             if (2 * ++list.disconnected > list.array.load()->size) old = compact(list, orphans);
         } catch (const std::bad_alloc&) {
-            old = nullptr; // The array still works, and is compacted at a later change.
+            old = nullptr; // The old array stays in use, and a later change compacts it.
         }
         find_sole();
         seen_by_others = has_other_readers();
@@ -165,9 +167,9 @@ void Handlers::disconnect_closures_of(const Object& object) noexcept {
     for (const List& list : other_lists_) disconnect_closures_in(list, object);
 }
 
-// This must not allocate, since the object may have been abandoned for want of memory.
-// Disconnecting may replace the array, so the loop cycles through the items until a whole pass
-// finds nothing to disconnect.
+// Disconnects the handlers in `list` whose home is `object`. It runs when creating the object has
+// failed, perhaps for want of memory, so it does not copy the list. Disconnecting may replace the
+// array, so the loop cycles through the items until a whole pass finds nothing to disconnect.
 void Handlers::disconnect_closures_in(const List& list, const Object& object) noexcept {
     for (std::size_t at = 0, misses = 0;; ++at) {
         const Array* const array = list.array;

@@ -26,10 +26,10 @@ public:
         Member clone() const;
 
         tn_member_kind kind = TN_MEMBER_PROPERTY;
-        const Shape* shape = nullptr; // A property's shape, or what a link's target must be.
+        const Shape* shape = nullptr; // A property's type, or the type of a link's target.
         std::string description;
 
-        // It holds a child, the target of a strong link, or the value of a property that has no
+        // Owns the child, the target of a strong link, or the value of a property that has no
         // getter or setter.
         OwnedValue value;
         SharedPtr<Node> target; // The node of the child, or of the link's target.

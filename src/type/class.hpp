@@ -16,17 +16,16 @@ namespace tenon::core {
 // entered the class's gate, since a reload waits for such calls.
 class Class final : public Arena {
 public:
-    // Most objects have a state that fits in their cell, one constructor and one destructor, and no
-    // hooks. This struct holds all that the fast paths need to create and destroy such an object.
-    // `applies` is true if the class is of that kind.
+    // Most objects have a state small enough to lie directly after their header, one constructor
+    // and one destructor, and no hooks. This struct holds all that the fast paths need to create
+    // and destroy such an object. `applies` is true if the class is of that kind.
     struct SimpleState {
         std::atomic<bool> applies = false;
         StateHook construct = nullptr;
         StateHook destroy = nullptr;
         std::size_t prefix = 0; // The bytes of private data that lie before the state.
-        std::size_t size = 0;   // The bytes of all the data, rounded up to whole words.
-        // The offset from the start of all the data to the pointer that `construct` and `destroy`
-        // take.
+        std::size_t size = 0;   // The bytes of private data and state, rounded up to whole words.
+        // `construct` and `destroy` take a pointer to this many bytes past the end of the header.
         std::ptrdiff_t offset = 0;
     };
 

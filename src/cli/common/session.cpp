@@ -70,8 +70,8 @@ Session::~Session() {
 }
 
 Plugin Session::load_with_neighbours(const std::string& path) const {
-    // Scan TENON_PLUGIN_PATH first, while errors are still shown. Errors in the plugin's own
-    // directory are silenced below.
+    // Listing the plugins scans TENON_PLUGIN_PATH, so do that while errors are still shown. The
+    // directory of `path` is then scanned silently, only to find plugins that this plugin needs.
     runtime.plugins();
     runtime.set_error_handler([](tn_status, std::string_view) {});
     try {
