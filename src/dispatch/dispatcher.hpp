@@ -31,7 +31,8 @@ public:
     ExternalRef<Queue> global_queue(tn_priority priority);
     ExternalRef<Queue> main_queue();
 
-    // Returns null unless the main queue has been created and can be used.
+    // Returns the main queue without creating it. Returns null if there is none, or if this is a
+    // forked child that has lost the library's threads.
     ExternalRef<Queue> existing_main_queue() noexcept;
 
     // Creates a dispatch object whose state is a T. Fails once the runtime is closed.

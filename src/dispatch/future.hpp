@@ -18,8 +18,8 @@ public:
     tn_dispatch_type type_code() const noexcept override { return TN_DISPATCH_FUTURE; }
     const char* kind_name() const noexcept override { return noun; }
 
-    // Stores the outcome and wakes the waiters. Takes over `error`, which may be null. Call this
-    // only once.
+    // Stores the outcome and wakes the waiters. Takes ownership of `error`, which may be null. Call
+    // this only once.
     void complete(OwnedValue result, tn_error* error) noexcept;
 
     // Waits for the work, and returns its result or throws its error.

@@ -15,7 +15,9 @@ void set_target(Dispatchable& object, Queue* target) {
     if (target && target->is_global()) target = nullptr;
     if (target) {
         target_chain::prepare(*target);
-        workers::start(); // On a queue with a target, even sync() needs a worker.
+        // A sync() on a queue that has a target may need a worker thread. Start the workers now,
+        // while a failure can still be reported.
+        workers::start();
     }
 
     // Releasing these two references may run finalisers, so they must outlive the locks.
@@ -27,7 +29,8 @@ void set_target(Dispatchable& object, Queue* target) {
     {
         ObjectLock locked(object.lock);
         old = ExternalRef<Queue>::adopt(Queue::target_of(object));
-        // Take the object out of its old target, which may never run again.
+        // If the object is waiting to run as an item of its old target queue, remove it from there,
+        // because that queue may never run again.
         if (object.is_scheduled && old.get() && old->remove_child(object)) {
             object.is_scheduled = false;
             removed = SharedPtr<Dispatchable>::adopt(&object);

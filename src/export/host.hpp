@@ -17,7 +17,7 @@ public:
     void open();
     void close() noexcept;
 
-    // Fails once the runtime is closed.
+    // Returns the owner of the host's classes. Fails once the runtime is closed.
     SharedPtr<Owner> owner();
 
     // Registers types of the host and publishes them, so that they can be used immediately. Returns

@@ -18,11 +18,16 @@ namespace tenon::core {
 // The bits of tn_stack::attention. While any is set, ending a call takes the slow path, which does
 // what the bit asks for.
 namespace attention {
-inline constexpr std::uint32_t notes = 1;    // A FrameNote is set, or a release is postponed.
-inline constexpr std::uint32_t collect = 2;  // Unloaded code waits for this thread to leave it.
-inline constexpr std::uint32_t fenced = 4;   // There is no membarrier, so leaving needs a fence.
-inline constexpr std::uint32_t sweep = 8;    // A retired object awaits this thread's hazard.
-inline constexpr std::uint32_t watched = 16; // A reload waits for `Thread::watched` to end.
+// This thread has a FrameNote to act on, or has put off releasing a reference.
+inline constexpr std::uint32_t notes = 1;
+// Unloaded code can be closed once this thread has left it.
+inline constexpr std::uint32_t collect = 2;
+// There is no membarrier, so ending a call needs a real fence.
+inline constexpr std::uint32_t fenced = 4;
+// Memory that a hazard pointer of this thread protects is waiting to be freed.
+inline constexpr std::uint32_t sweep = 8;
+// A reload is waiting for the call whose frame is `Thread::watched` to end.
+inline constexpr std::uint32_t watched = 16;
 } // namespace attention
 
 // Each frame has two hazard pointers, which lie a fixed number of frames after it. The distance is
@@ -43,7 +48,8 @@ inline Hazards& hazards_of(const tn_frame* frame) noexcept {
 inline const void* noted_code(const tn_frame* frame) noexcept {
     return hazards_of(frame)[0].load(std::memory_order_relaxed);
 }
-// Marks a frame that a signal emission has pushed in case it calls a handler behind the gate.
+// Marks a frame that runs no code of its gate. A signal emission pushes it so that no reload can
+// stop a handler's object before the emission ends.
 inline constexpr char for_emission = 'e';
 // Marks a frame whose call may create an object of the gate's class.
 inline constexpr char for_creation = 'c';

@@ -41,14 +41,16 @@ void PinCount::add_pins_in_call(std::int64_t change) noexcept {
     if (pins_ == 0) set_attention(tn_this_thread, attention::collect);
 }
 
-// Returns code that has no pins and no thread inside, after marking it closed; or null. Such code
-// cannot gain a pin: objects are made only inside its gates, and other pins need the mutex.
+// Finds unloaded or replaced code that has no pins and that no thread is running, marks it closed
+// and returns it. Returns null if there is none. The code cannot gain a pin meanwhile: objects are
+// made only inside its gates, and other pins need `owners_mutex`.
 PinCount* PinCount::take_unused() noexcept {
     const Lock lock(owners_mutex);
     for (PinCount** link = &first_unpinned; *link;) {
         PinCount& code = **link;
         if (code.pins_ == 0 && flag_threads_inside(code.gates(), attention::collect)) {
-            link = &code.next_unpinned_; // The last of those threads to leave will collect it.
+            // Threads are still running this code. The last of them to leave will call collect().
+            link = &code.next_unpinned_;
             continue;
         }
         *link = code.next_unpinned_;

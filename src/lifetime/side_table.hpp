@@ -25,8 +25,9 @@ enum class AttachmentKey : std::uint8_t {
     Count
 };
 
-// The base of data that a module attaches to an object. A subclass has a constant `key` of type
-// AttachmentKey. The side table owns its attachments, so a SharedPtr to one keeps the whole table.
+// The base of data that a higher layer attaches to an object. A subclass has a constant `key` of
+// type AttachmentKey. The side table owns its attachments, so a SharedPtr to one keeps the whole
+// table.
 class Attachment {
 public:
     explicit Attachment(SideTable& of) noexcept : table(of) {}
@@ -73,7 +74,8 @@ struct tn_weak final : tenon::core::Counted {
     // Returns the attachment of class T, and creates it first if there is none.
     template <class T> T& get() { return attachments_.get<T>(*this); }
 
-    // True once the object's type has had start or stop hooks.
+    // True if the object's type has start or stop hooks, or had them before a reload. An emission
+    // enters the gate of such an object before it calls the object's handlers.
     std::atomic<bool> has_hooks = false;
 
     // True while the object is being created or is stopped. Event sources that call the object's

@@ -37,7 +37,8 @@ TN_INLINE std::pair<tn_frame*, Class*> enter_class_quickly(const tn_type& type) 
     return {frame, &Class::of(frame->gate)};
 }
 
-// Runs `construct` on a newly allocated object and makes it live, or frees it if that fails.
+// Runs `construct` on a newly allocated object, and then marks the object as fully constructed.
+// Frees the object if `construct` throws.
 template <class Construct>
 TN_INLINE Object& bring_to_life(const Entry& entry, const Class& of, Object& object,
                                 Construct construct) {
@@ -60,7 +61,8 @@ TN_INLINE void end_dormancy(const Object& object) noexcept {
 }
 
 // Releases a constructed object whose creation has failed. Its hooks may have put it in the tree,
-// or connected functions that hold it. Nobody else could undo that, and it would never be freed.
+// or connected handlers that hold references to it. This undoes both, since the caller never gets
+// the object and it would otherwise leak.
 void abandon(Object& object) noexcept {
     tn_object_unparent(&object);
     remove_all_members(object);

@@ -33,9 +33,9 @@ Image read_from_catalogue(const tn_plugin& plugin, const VersionRange& versions)
                    });
 }
 
-// Loads the plugins that `plugin` needs, and only then `plugin` itself, which takes a
-// tn_plugin::Change. So a thread never waits for one plugin while it keeps other threads from
-// changing another.
+// Loads the plugins that `plugin` needs, and then `plugin` itself. Only the second step takes the
+// turn at changing `plugin`, so a thread never holds one plugin's turn while it waits to load
+// another.
 void load_with_needs(tn_plugin& plugin, Image image, Claim& claim, Chain chain) {
     chain.push_back(&plugin);
     Dependencies dependencies = load_needs(image.manifest, chain);

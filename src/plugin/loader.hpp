@@ -9,10 +9,12 @@ namespace tenon::core {
 // Reads and checks the file that a user has asked to load. This runs none of its code.
 Image read_plugin_file(const tn_runtime& runtime, const char* path, Image::Mapping mapping);
 
-// Loads the image, or counts one more load if the plugin is already loaded from the same file.
+// Loads the plugin in `image`. If it is already loaded from the same file, this only raises its
+// count of loads, each of which needs an unload.
 tn_plugin& load_image(const tn_runtime& runtime, Image image);
 
-// Loads the plugin from the catalogue, or counts one more load. Its version must be in the range.
+// Loads the plugin from the catalogue, or raises its count of loads if it is already loaded. Fails
+// unless its version is in `versions`.
 void require_plugin(tn_plugin& plugin, const VersionRange& versions);
 
 // Loads the plugins that new code of `plugin` needs. They stay loaded while the result exists. If a

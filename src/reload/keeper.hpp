@@ -16,7 +16,7 @@ class Keeper final : public Doorkeeper {
 public:
     enum class Phase : std::uint8_t {
         Draining,  // Queues' threads pass, so that the objects' work can finish.
-        Emptying,  // Only the calls that are already inside go on.
+        Emptying,  // Only threads that are already in a call behind the gates pass.
         Stopping,  // An object's own threads and work pass while its stop hook runs.
         Finishing, // The stopped objects' own threads and work pass, so that they can end.
         Moving,    // The new states are being built.
@@ -50,35 +50,39 @@ public:
     // Returns true if the frame is that of a call which the reload must wait for.
     bool is_in_the_way(const Thread& thread, tn_frame call, const tn_frame* address) const noexcept;
 
-    // Stops waiting for the call at `address`, on the assumption that only a stop hook will end it.
-    // This applies only if the called object has start or stop hooks, and the thread is one of the
-    // plugin's that no object owns. `id` is the thread's id when the call was seen.
+    // Makes is_in_the_way() overlook the call whose frame is at `address`, on the assumption that
+    // only a stop hook will end it. Does nothing unless the called object has start or stop hooks,
+    // and the thread was started by a reloaded plugin but has no home object. `id` is the thread's
+    // id when the call was seen.
     void excuse(const Thread& thread, int id, const tn_frame* address) noexcept;
 
     // Returns true if a stop hook might end the arena's pending work.
     bool has_stop_hook(const Arena* arena) const noexcept;
 
-    // These choose whether is_in_the_way() overlooks objects' own threads, and the calls that were
-    // given to excuse(). At first it does.
+    // These choose whether is_in_the_way() overlooks two kinds of call that a stop hook should end:
+    // those given to excuse(), and those that a thread makes on the object that started it. A new
+    // Keeper overlooks both.
     void excuse_nobody() noexcept { excuses_own_threads_ = false; }
     void excuse_own_threads() noexcept { excuses_own_threads_ = true; }
 
-    // Between begin_carrying() and end_carrying() the objects' data is being read, so a change to
-    // it might be lost. `on_call` is told of each call that a hook is about to make on a moving
-    // object.
+    // Between begin_carrying() and end_carrying() the reload copies data out of the objects' old
+    // states, so a change to those states might be lost. Meanwhile `on_call` runs before each call
+    // that a hook makes on an object that is moving to the new code.
     void begin_carrying(std::function<void(Object&)> on_call) noexcept {
         on_call_ = std::move(on_call);
         is_carrying_ = true;
     }
     void end_carrying() noexcept { is_carrying_ = false; }
 
-    // While this is set, the objects have old states whose plugin has been shut down. A call to
-    // such an object fails, and has_missed_old_code() returns true from then on.
+    // Set this while the objects still have their old states, but the old code's shutdown hook has
+    // run. A call to one of those objects fails, and has_missed_old_code() returns true from then
+    // on.
     void set_old_code_down(bool is_down) noexcept { is_old_code_down_ = is_down; }
     bool has_missed_old_code() const noexcept { return has_missed_old_code_; }
 
     // A call to an object that the reload has stopped starts that object again. take_restarted()
-    // returns those objects and forgets them. Pause holds a reference to each of them.
+    // returns those objects and forgets them. The pointers stay valid because the reload's Pause
+    // (pause.hpp) holds a reference to each object that it has stopped.
     bool has_restarted() const noexcept { return has_restarted_; }
     std::vector<Object*> take_restarted() noexcept;
 
@@ -86,8 +90,8 @@ public:
     // the reload. Call this regularly while the reload keeps the objects' queues suspended.
     bool is_hook_stuck() noexcept;
 
-    // Returns the address that the reloading thread is waiting on, or zero. Pass it to
-    // scheduler::is_within_thread() to learn whether a hook is joining a given thread.
+    // Returns an address that identifies the thread which a hook may be joining, or zero. Pass it
+    // to scheduler::is_within_thread() to test it against a given thread.
     std::uintptr_t joined_thread() const noexcept;
 
     // Fails if a hook was stuck for so long that other work had to be let through the gates.
@@ -106,7 +110,8 @@ private:
 
     struct Restarts {
         int count = 0;
-        const tn_object* cause = nullptr; // This object's hook or work caused the latest restart.
+        // The object whose hook, thread or task made the call that caused the latest restart.
+        const tn_object* cause = nullptr;
     };
 
     bool is_closed_gate(const tn_gate* gate) const noexcept;
@@ -138,7 +143,9 @@ private:
     std::atomic<Phase> phase_ = Phase::Emptying;
     std::atomic<bool> excuses_own_threads_ = true;
     std::array<Excuse, 64> excuses_{};
-    std::atomic<std::size_t> excuse_count_ = 0; // Raised after the entry has been written.
+    // The number of entries of `excuses_` in use. It is raised only after the new entry has been
+    // written, so that readers need no lock.
+    std::atomic<std::size_t> excuse_count_ = 0;
     std::atomic<bool> has_restarted_ = false;
     std::atomic<bool> is_carrying_ = false;
     std::atomic<bool> is_old_code_down_ = false;

@@ -115,8 +115,9 @@ void ClassMove::swap() noexcept {
     spare_layout_ = class_.replace_layout(*spare_layout_);
 }
 
-// If the class has passed to a new generation, the old generation must stop finding it by name. A
-// class that only inherits the replaced code has kept its owner.
+// Makes the move final. After swap(), `spare_layout_` is the old layout. If the class now belongs
+// to a new generation, the old generation must stop finding it by name. A class that only inherits
+// the replaced code has kept its owner.
 void ClassMove::confirm() noexcept {
     if (&spare_layout_->owner() != &class_.owner()) spare_layout_->owner().forget_name(class_);
     class_.bindings.revoke_unfit(spare_slots_);

@@ -31,7 +31,8 @@ struct TypePlan {
     // Pairs a stored property of the old code, `from`, with the new code's property of the same
     // name, `to`, which is null if there is none.
     struct StoredProperty {
-        // Returns whether the value can simply be copied. Otherwise a restore hook must take it.
+        // Returns true if `to` is a writable property of the same shape, and not a link, so that
+        // the reload can copy the value. Otherwise only a restore hook can carry the value over.
         bool is_copied() const noexcept;
 
         const Property* from;

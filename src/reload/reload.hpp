@@ -1,4 +1,4 @@
-// Replacing loaded plugins' code under their live objects. It happens whole or not at all.
+// Replacing loaded plugins' code while their objects exist. A reload happens whole or not at all.
 #pragma once
 
 #include "reload/waiting.hpp"

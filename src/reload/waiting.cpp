@@ -32,8 +32,8 @@ bool poll_until(Clock::time_point until, const std::function<bool()>& done) {
     return true;
 }
 
-// `is_in_the_way_` leaves out the thread that asked for the reload, because that thread is only
-// waiting if a task on another thread closes the gates.
+// `is_in_the_way_` leaves out the thread that asked for the reload. A task on another thread may
+// close the gates, and must not wait for the asking thread, which is itself waiting for that task.
 Waiting::Waiting(tn_runtime& runtime, const Replacements& replacements,
                  const AffectedClasses& classes, const Options& options, Clock::time_point deadline,
                  tn_report& report)
@@ -96,8 +96,8 @@ Queue* Waiting::queue_for_attempts() {
 // to reach the task, even if the reload's timeout is zero.
 bool Waiting::attempt_on(Queue& queue, const std::function<bool()>& attempt_here) {
     const Clock::time_point deadline = std::max(deadline_, Clock::now() + 100ms);
-    // Look again first: the call that the last look() saw may have been the queue's previous task,
-    // which has now ended.
+    // The task refreshes the list of running calls before it tries to close the gates. The list may
+    // still hold the queue's previous task, which has now ended.
     const auto look_and_attempt = [&] { return look(), attempt_here(); };
     return run_as_task(queue, look_and_attempt, [&] {
         look();
@@ -105,15 +105,16 @@ bool Waiting::attempt_on(Queue& queue, const std::function<bool()>& attempt_here
     });
 }
 
-// If this is the main queue's thread, runs that queue until the objects' work on it is done or
-// `until` has come, since no other thread can.
+// If this is the main queue's thread, runs that queue until it has no more work for the objects
+// being reloaded, or until the time `until`. No other thread can run that work.
 void Waiting::run_main_queue_if_needed(Clock::time_point until) {
     if (pending_work() == 0 || !runtime_.get<MainThread>().is_this_thread()) return;
     const ExternalRef<Queue> held = runtime_.get<Dispatcher>().existing_main_queue();
     auto* const main = static_cast<MainQueue*>(held.get());
     // If reload() was called from a task of the main queue, no later task may start before it ends.
     if (!main || (main != landing_ && QueueScope::find(*main))) return;
-    // The keeper is told of each task, so that it lets callers pass if the task is slow.
+    // Report each task to the keeper as if it were a hook, so that callers are let through the
+    // closed gates if the task is slow.
     static const std::string queue = "the main queue";
     for (bool goes_on = true; goes_on && queues_.has_own_work(*main);) {
         if (is_closing_thread()) keeper_->begin_hook("task", queue, nullptr);
@@ -126,26 +127,29 @@ void Waiting::run_main_queue_if_needed(Clock::time_point until) {
 void Waiting::look() {
     const Clock::time_point now = Clock::now();
     const Clock::duration half = std::min<Clock::duration>(patience_ / 2, 2500ms);
-    // After half the timeout, 2.5 s at most, stop waiting for what only a stop hook may end.
+    // Some calls and tasks go on until an object's stop hook ends them. Wait for those only for
+    // half the timeout, and 2.5 s at most.
     relies_on_stop_hooks_ = now - began_ >= half;
     calls_ = watch_.look(is_in_the_way_);
     for (const CallWatch::Call& each : calls_)
         if (now - each.since >= half) keeper_->excuse(*each.thread, each.thread_id, each.frame);
 
-    // Find the age of the oldest call or hold. Threads that take holds use it to give way.
+    // Find the age of the oldest call or hold. A thread that ends a hold uses that age to decide
+    // how long to pause before it takes another.
     longest_obstacle_ = calls_.empty() ? Clock::duration() : now - calls_.front().since;
     for (tn_plugin* each : held_plugins_)
         longest_obstacle_ = std::max(longest_obstacle_, each->holds.look());
     for (tn_plugin* each : held_plugins_) each->holds.set_longest_obstacle(longest_obstacle_);
 
-    // Once the work that defeated the last attempt has run, allow the next attempt twice as long as
-    // that took.
+    // If the last attempt to close the gates failed with queued work left, and that work has now
+    // run, let the next attempt drain work for twice as long as it took.
     if (awaited_finished_ && (awaited_work() == 0 || finished_work() >= *awaited_finished_)) {
         awaited_finished_.reset();
         drain_time_ = 2 * (now - failed_at_) + slow_call;
     }
-    // Queues that a failed attempt has left suspended go on at once if there is work to wait for.
-    // Otherwise each goes on after it has given way for long enough.
+    // A failed attempt to close the gates may have left objects' queues suspended. Resume them all
+    // if the reload is waiting for queued work. Otherwise keep each suspended for a while after it
+    // becomes idle, so that the next attempt can find it idle.
     if (awaited_work() > 0)
         queues_.resume();
     else
@@ -155,15 +159,18 @@ void Waiting::look() {
 // Returns true if closing the gates is worth an attempt.
 bool Waiting::seems_ready() const noexcept {
     const bool has_work = awaited_work() > 0;
-    // The work that defeated the last attempt must have run first.
+    // The queued work that was left when the last attempt failed must finish first.
     if (has_work && awaited_finished_) return false;
-    // No call or hold may be slow, no suspended queue busy, and no failed attempt very recent.
+    // An attempt would probably fail if a call or hold has already lasted longer than the attempt
+    // would wait, or if a suspended queue is still running a task. Also leave the gates open for
+    // `slow_call` after a failed attempt.
     return longest_obstacle_ < (has_work ? drain_time_ : slow_call) && !queues_.find_busy() &&
            Clock::now() >= failed_at_ + slow_call;
 }
 
-// Returns true if the calling thread may be held back after a slow call. It may not if the reload
-// needs it to go on: to release a hold, to run the objects' work, or to free a queue.
+// Returns true if the calling thread, which has just ended a slow call, may be paused to keep it
+// from starting another. It may not if the reload needs it to release a hold, to run queued work,
+// or to finish a task of a queue that the reload is waiting for.
 bool Waiting::may_hold_this_thread() const noexcept {
     const Queue* const landing = landing_;
     if (Holds::has_this_thread_any()) return false;
@@ -173,11 +180,14 @@ bool Waiting::may_hold_this_thread() const noexcept {
     return awaited_work() == 0 || !(thread_pool::is_worker() || QueueScope::innermost());
 }
 
-// Closes the gates once. If everything in the way ends in time, this runs `behind_gates`, reopens
-// the gates, runs `afterwards` and returns true. Otherwise it reopens them and returns false.
+// Makes one attempt to close the gates. If the running calls, holds and queued work end in time,
+// this runs `behind_gates`, reopens the gates, runs `afterwards` and returns true. Otherwise it
+// returns false with the gates open.
 bool Waiting::attempt(const std::function<void()>& behind_gates,
                       const std::function<void()>& afterwards) {
-    if (is_closing_thread()) return false; // Another reload is running this queue's tasks.
+    // This thread may be running queued tasks for another reload, whose gates are closed. Only one
+    // set of gates can be closed at a time.
+    if (is_closing_thread()) return false;
     // A thread must not replace code that it would return to.
     if (is_this_thread_inside([&](const tn_gate* gate) { return classes_.has_gate(gate); }))
         return false;
@@ -234,8 +244,9 @@ bool Waiting::shut_everyone_out(ClosedGates& gates) {
         }
         keeper_->enter_phase(Phase::Emptying);
         if (!briefly([&] { return is_vacant(); })) return false;
-        // The last calls may have left work or holds behind. The objects' queues can be found only
-        // now that no call is running, and a new queue needs another round.
+        // The calls that have just ended may have queued work or taken holds. Also, the objects'
+        // queues can be listed only now that no call is running, and a newly found queue needs
+        // another round to suspend it.
         if (awaited_work() == 0 && hold_count() == 0 && !find_more_queues()) return true;
     }
     return false;
@@ -277,7 +288,8 @@ bool Waiting::find_more_queues() {
     return has_found;
 }
 
-// Records the failure. If queued work is left, the next attempt waits until that much has finished.
+// Records that an attempt to close the gates has failed. If queued work is left, the next attempt
+// is put off until as many items of work have finished as are pending now.
 void Waiting::after_failed_attempt() {
     failed_at_ = Clock::now();
     queues_.resume_rested(failed_at_, failed_at_);
@@ -313,8 +325,8 @@ std::size_t Waiting::stray_functions() const noexcept {
     return count;
 }
 
-// Counts the pending work that must end before the objects stop. Late in the wait this leaves out
-// tasks that keep submitting each other, if a stop hook might end them.
+// Counts the pending work that must end before the objects stop. Once `relies_on_stop_hooks_` is
+// set, this leaves out tasks that keep submitting each other, if a stop hook might end them.
 std::size_t Waiting::awaited_work() const noexcept {
     std::size_t count = 0;
     for (const Arena* each : classes_.arenas_with_work()) {

@@ -7,8 +7,8 @@
 namespace tenon::core {
 namespace {
 
-// The file source's handler owns this. Releasing the handler sets `has_ended`, which also cancels a
-// reload that is still waiting.
+// Destroying this struct stops watching the plugin, which also cancels a reload that is still
+// waiting. The struct belongs to the handler of the source that watches the plugin's file.
 struct Watching {
     Watching(tn_plugin& plugin, const tn_watch_desc& desc)
         : watched(std::make_shared<WatchedPlugin>(plugin, desc)) {}

@@ -161,6 +161,8 @@ void Source::end_events(bool with_cancel_handler) noexcept {
     if (keeps_itself_.exchange(false)) tn_object_release(&header());
 }
 
+// Stops watching for events and cancels any retry. Taking a ManagerLock can throw only if the
+// manager thread has not started.
 // NOLINTNEXTLINE(*-exception-escape): the manager thread already runs if a watch or retry exists.
 void Source::end_watch() noexcept {
     if (takes_data() && !has_retry_) return;
@@ -218,8 +220,9 @@ bool Source::try_deliver(const SharedHandler& handler) noexcept { // NOLINT(*-ex
     return true;
 }
 
-// Postpones an event whose handler's object is not ready. Nothing announces when it becomes ready,
-// so the source tries again at growing intervals.
+// Postpones an event that try_deliver() has refused because the handler's object is being created,
+// stopped or reloaded. Nothing announces the end of that, so the source tries again at growing
+// intervals.
 void Source::put_off() noexcept { // NOLINT(*-exception-escape): the manager thread already runs.
     using namespace std::chrono_literals;
     const ManagerLock manager_lock;
@@ -236,6 +239,8 @@ void Source::Retry::expire() noexcept {
     source.wake(locked);
 }
 
+// Passes the pending event to the handler and emits the source's signal. Taking a ManagerLock can
+// throw only if the manager thread has not started.
 // NOLINTNEXTLINE(*-exception-escape): the manager thread already runs if there is a watch.
 void Source::deliver(const SharedHandler& handler, const OwnedValue& object) noexcept {
     std::uint64_t merged = 0;

@@ -42,7 +42,8 @@ public:
     }
     const tn_type* with_id(std::uint32_t id) const noexcept { return by_id_.get(id); }
 
-    // Finds a type among those of one plugin, or of all. Fails if there is none or several.
+    // Finds the type called `name` in `plugin`, or in any plugin or the host if `plugin` is
+    // nullopt. Fails if there is no such type, or more than one.
     const tn_type& search(std::string_view name, std::optional<std::string_view> plugin);
 
     // Returns the types of that name that are loaded or in the catalogue.
@@ -63,8 +64,9 @@ public:
     // replace those that were offered for the plugin before.
     void offer(std::string_view plugin, const Definitions& definitions);
 
-    // These record the parent that building a class has chosen, and interfaces added to it. They do
-    // nothing if a reload has meanwhile given the type another definition.
+    // note_built() records which parent the type's class was built on, and note_added() records an
+    // interface that was added to the type afterwards. They do nothing if a reload has meanwhile
+    // given the type another definition.
     static void note_built(tn_type& type, const Layout& layout) noexcept;
     static void note_added(tn_type& type, const Definition& definition,
                            std::list<tn_quark>& interfaces) noexcept;

@@ -5,8 +5,9 @@
 
 namespace tenon::core {
 
-// The table's size doubles until no two names share an index, but never exceeds eight times the
-// number of entries.
+// Rearranges `entries` into the direct-mapped table that calls by name read, indexed by the low
+// bits of each name's quark. The size doubles until no two names share an index, but never exceeds
+// eight times the number of entries. Names that still collide are left out, except for the last.
 tn_shortcuts make_shortcuts(std::vector<tn_shortcut>& entries) {
     if (entries.empty()) return no_shortcuts;
     constexpr std::size_t sparsest = 8;

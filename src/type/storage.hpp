@@ -44,7 +44,8 @@ private:
 
     std::size_t state_size_ = 0;
     std::size_t private_size_ = 0;
-    // The bytes of private data that the last level inherits, apart from its C++ base classes'.
+    // The bytes of private data that belong to the last level's ancestors. Ancestors that are C++
+    // base classes of the last level do not count, since their data lies inside its own.
     std::size_t inherited_private_size_ = 0;
 };
 

@@ -101,7 +101,8 @@ ffi_type* FfiCall::aggregate(std::vector<ffi_type*> fields) {
 }
 
 tn_value FfiCall::operator()(tn_fn call, const tn_value* arguments) const {
-    // The extra element is for the state pointer that a method takes first.
+    // Both arrays have an extra element for the state pointer that a method takes first. `pointers`
+    // has one more, for a struct that is passed as two arguments (see `split_`).
     std::array<std::uint64_t, limits::arguments + 1> scalars{};
     std::array<const void*, limits::arguments + 2> pointers{};
     const void** next = pointers.data();

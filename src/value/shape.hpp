@@ -86,7 +86,7 @@ struct Shape : Named {
     std::vector<tn_sieve> argument_checks;
 };
 
-// No value passes this quick check, because no kind of value has that number.
+// A quick check that every value fails, because UINT32_MAX is not a tn_kind.
 inline constexpr tn_sieve rejects_all{UINT32_MAX, 0, 0};
 
 struct NumberInfo {

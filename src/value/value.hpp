@@ -51,7 +51,7 @@ public:
         return copy(tn_value_string(text.data(), text.size()));
     }
 
-    // Takes over a reference to an object. A null pointer gives the value none.
+    // Takes ownership of the caller's reference to an object. A null pointer gives the value none.
     static OwnedValue adopt(tn_object* object) noexcept {
         return OwnedValue(object ? tn_value_view(TN_KIND_OBJECT | TN_VALUE_OWNED, object, 0)
                                  : tn_value_none());
