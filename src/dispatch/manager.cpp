@@ -26,7 +26,7 @@ struct Manager {
         }
     }
 
-    Object header{}; // The queue's header needs no class, since users get no handle to it.
+    Object header{}; // The object header of `queue`. It has no class, as users get no handle to it.
     Queue queue{Queue::Role::Manager};
     Poller poller;
     std::unordered_map<std::uint64_t, Listener*> listeners TENON_GUARDED_BY(manager_access);
@@ -39,8 +39,9 @@ Queue& manager_queue() { return immortal<Manager>().queue; }
 
 ManagerLock::ManagerLock() : queue_(manager_queue()), is_borrowed_(queue_.try_borrow()) {
     if (is_borrowed_) return;
-    // Wait for exclusive use of the manager queue. That queue has no target, so a waiter always
-    // gets its turn on its own thread, and need not carry code for another thread to run.
+    // Wait for exclusive use of the manager queue. Unlike a caller of sync(), this waiter brings no
+    // code for another thread to run: the queue has no target, so a waiter always gets its turn on
+    // its own thread.
     Waiter waiter(true);
     queue_.wait_for_turn(waiter);
 }

@@ -34,8 +34,8 @@ public:
     };
     using Ptr = std::unique_ptr<Task, Discard>;
 
-    // Creates a task, which takes over the descriptor's context, so call this when nothing else can
-    // fail. `beside` is a dispatch object, to whose runtime a task of the host will belong.
+    // Creates a task that owns `desc->context`, so call this when nothing else can fail. `beside`
+    // is any dispatch object. If `desc` names no module, the task gets the same owner as `beside`.
     static Ptr make(const tn_task_desc* desc, const tn_object& beside);
     static Ptr make(std::unique_ptr<Job> job);
 
@@ -74,8 +74,8 @@ private:
     void call(const Entry& entry, bool run) noexcept;
 
     bool is_in_room_; // True if the context has been moved into `room_`.
-    // The number of tasks that led to this one, each submitting the next, or
-    // WorkScope::stray_depth.
+    // The number of tasks that led to this one, each submitting the next, up to
+    // WorkScope::repeating_depth. WorkScope::stray_depth or more marks a stray task instead.
     std::uint8_t depth_ = 0;
     void (*run_)(void*);
     void (*destroy_)(void*);

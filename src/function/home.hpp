@@ -87,7 +87,8 @@ private:
     const HomeScope* const outer_;
 };
 
-// Returns the home of the code that is running on this thread. The object need not be live.
+// Returns the home of the code that is running on this thread. The home's object may be under
+// construction or being destroyed.
 Home running_home() noexcept;
 
 // A frame for code that runs on behalf of a caller who waits for it, such as a task of sync(). The

@@ -46,8 +46,9 @@ public:
     // Stops watching, and lets the held threads go on.
     void end() noexcept;
 
-    // Call this when the calling thread has left `frame`, if that is its Thread::watched frame or a
-    // frame further out. The thread may be held back here, to give a reload its turn.
+    // Call this when the calling thread has left `frame`, if that frame is, or encloses, the
+    // watched call that Thread::watched points to. The thread may be held back here, so that a
+    // waiting reload can close its gates.
     static void call_has_ended(const tn_frame* frame) noexcept;
 
 private:

@@ -76,13 +76,13 @@ public:
 
     bool is_running_on_this_thread() const noexcept;
 
-    // Marks the code as unloaded or replaced, so that the first collect() after its last pin has
-    // gone closes it. By now no type may have one of this owner's classes as its current class.
+    // Marks the code as unloaded or replaced, so that PinCount::collect() closes it once its last
+    // pin has gone. Call this only when none of this owner's classes is a type's current class.
     void withdraw() noexcept;
 
     std::vector<Holder> holders() const;
 
-    // Returns the holder of a Pin that was made for that function, if there is one.
+    // If a Pin was constructed from `function`, returns the report line that describes that Pin.
     std::optional<Holder> holder_of(const tn_object& function) const;
 
     std::atomic<StopRequest> stop_request = StopRequest::None;
@@ -126,7 +126,8 @@ public:
     // `what` names the holder in reports, and must outlive the pin.
     Pin(Owner& owner, tn_holder_kind kind, std::string_view what);
 
-    // Pins the owner of a function. Reports then list this holder in place of the bare function.
+    // Pins the owner of the code that `function` runs. Reports on what keeps that code mapped then
+    // list `kind` and `what` instead of listing the function object.
     Pin(const tn_object& function, tn_holder_kind kind, std::string_view what);
 
     // Pins `owner` because the type named `what`, which belongs to `heir`, inherits its code. Does

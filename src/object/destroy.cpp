@@ -40,8 +40,9 @@ void free_header(Class& of, Object& object) noexcept {
     retire(object.state);
 }
 
-// Frees the memory of a state that is not constructed, and gives up the caller's reference.
-// Functions and work that the object's code has made may keep the header for longer.
+// Frees the memory of the object's state, which has been destroyed or was never constructed, and
+// gives up the caller's reference. Functions and work that the object's code has made may keep the
+// header for longer.
 TN_SLOW void free_object(Class& of, Object& object) noexcept {
     Closures::revoke(object, object.state);
     if (!of.layout().definition().retire) free_state(object, object.state, of.layout().storage);
@@ -49,7 +50,8 @@ TN_SLOW void free_object(Class& of, Object& object) noexcept {
 }
 
 TN_SLOW void destroy_in_full(const Entry& entry, Class& of, Object& object) noexcept {
-    // If the object is dead already, this was the reference of a function that outlived it.
+    // If the object has been destroyed already, the reference just released belonged to a function
+    // that outlived it, and only the header is left to free.
     if (!object.is_live()) return free_header(of, object);
     object.set_phase(Object::Phase::Dead);
     if (SideTable::find(object)) dismantle(entry, object);

@@ -83,10 +83,10 @@ void Generations::shut_down_early(Generation& generation) noexcept {
     run_due_shutdowns();
 }
 
-// Returns a generation whose shutdown hook can run now, or null. That hook must wait while a later
-// generation that has an init hook is still set up. A plugin that is linked into the program is
-// exempt: its generations share statics, and Generation::shut_down() runs the hook only for the
-// last.
+// Returns a generation whose shutdown hook can run now, or null. The hook must wait until every
+// later generation that has an init hook has been shut down, since it might undo that init hook's
+// work. A plugin that is linked into the program is exempt: its generations share statics, and
+// Generation::shut_down() runs the hook only for the last.
 Generations::Record* Generations::next_to_shut_down() noexcept {
     std::uint64_t latest = 0;
     for (const Record& each : mapped_)
@@ -99,9 +99,10 @@ Generations::Record* Generations::next_to_shut_down() noexcept {
     return nullptr;
 }
 
-// Runs the shutdown hooks that need wait no longer, and then closes their libraries. If another
-// thread is running an init or shutdown hook, this leaves the hooks to that thread, which calls
-// this function when it is done. Nothing throws here, because the Turn does not wait.
+// Runs each shutdown hook that next_to_shut_down() allows, and then closes the libraries of the
+// generations that have been shut down. If another thread is running an init or shutdown hook, this
+// leaves the hooks to that thread, which calls this function when it is done. Nothing throws here,
+// because the Turn does not wait.
 void Generations::run_due_shutdowns() noexcept { // NOLINT(*-exception-escape)
     for (;;) {
         if (const Lock lock(mutex_); !next_to_shut_down()) break;

@@ -23,8 +23,8 @@ struct tn_report {
     // "tally from 1.0 to 1.1".
     void describe_reload(const std::string& what, const std::vector<std::string>& stale_libraries);
 
-    // Runs `describe`, which fills the report in. The plugin has been changed by then, so a lack of
-    // memory must not fail the call. Running out of memory only cuts the report short.
+    // Runs `describe`, which fills the report in. The unload or the reload has happened by then and
+    // must not fail, so running out of memory only cuts the report short and clears `unmapped`.
     template <class Describe> void write(Describe describe) noexcept {
         if (tenon::core::guard(nullptr, describe) != TN_OK) unmapped = false;
     }

@@ -25,8 +25,8 @@ constexpr Clock::duration grace = 20ms;
 // Once a hook has run this long, a waiting thread asks the system whether the hook is joining it.
 constexpr Clock::duration first_look = 500us;
 
-// How often calls may restart a stopped object before the reload looks for a cycle. Objects whose
-// stop hooks call each other would otherwise be stopped and started for ever.
+// How many times calls may restart a stopped object before the reload looks for a cycle. Objects
+// whose stop hooks call each other would otherwise be stopped and started for ever.
 constexpr int most_restarts = 3;
 
 bool contains(const auto& sorted, const tn_gate* gate) noexcept {
@@ -62,8 +62,8 @@ void wait_until_started(const Object& object, Clock::duration patience) {
                  Arena::of(object).name);
 }
 
-// Returns true if the thread runs, or has come to run, a task or a function that one of the
-// reloaded plugins has made on a thread of its own.
+// Returns true if `arrival` is a call of a stray function, or if the calling thread is running a
+// stray task of a plugin whose gates are closed.
 bool is_in_stray_work(const tn_frame& arrival) noexcept {
     if (arrival.object && Arena::of(arrival.gate).kind == Arena::Kind::Functions &&
         Function::of(*arrival.object).is_stray)
@@ -149,11 +149,13 @@ bool Keeper::is_plugins_thread(const Thread& thread) const noexcept {
 bool Keeper::is_in_the_way(const Thread& thread, tn_frame call,
                            const tn_frame* address) const noexcept {
     if (!is_closed_gate(call.gate)) return false;
-    // Once objects begin to stop, a task that belongs to no object is not waited for as a call.
+    // Once objects begin to stop, the reload no longer waits for a task's frame that names no
+    // object. It still waits for any call that the task makes into an object.
     if (phase_ > Phase::Emptying && !call.object && Arena::of(call.gate).kind == Arena::Kind::Tasks)
         return false;
     if (!excuses_own_threads_) return true;
-    // An object's own thread may stay in the object's methods until the stop hook ends it.
+    // The reload does not wait for a thread that an object has started to leave that object's
+    // methods, because the thread may stay there until the object's stop hook ends it.
     if (call.object && call.object == thread.home && contains(with_stop_hooks_, call.gate))
         return false;
     // Any other call must be waited for, unless excuse() has recorded it.
@@ -166,7 +168,8 @@ void Keeper::excuse(const Thread& thread, int id, const tn_frame* address) noexc
     const tn_frame call = copy_of(address);
     const std::size_t count = excuse_count_;
     if (count == excuses_.size() || thread.home || !contains(with_stop_hooks_, call.gate)) return;
-    // A new thread may take `thread` over, and writes Thread::origin under this lock.
+    // If the thread has exited, a new thread may reuse its record. The new thread writes
+    // Thread::origin, which is_plugins_thread() reads, under this lock.
     const Lock lock(threads_mutex);
     if (!is_plugins_thread(thread)) return;
     excuses_[count] = {id, address, call.object};
@@ -190,20 +193,23 @@ bool Keeper::may_be_awaited(Arrival arrival, const tn_object* own,
                             Clock::duration age) const noexcept {
     const tn_frame* const frame = arrival.frame;
     if (arrival.kind == Arrival::Kind::Event || !hook_) return false;
-    // An object that is created now would have the new layout, and could not be moved back.
+    // Once objects begin to move, keep out a call that may create an object. That object would have
+    // the new layout, and could not be moved back if the reload failed.
     if (frame && phase_ > Phase::Finishing && noted_code(frame) == &for_creation) return false;
     const tn_object* const target = target_of(frame);
     // Even an awaited thread stays out of objects' code while the new states are being built.
     if (target && phase_ == Phase::Moving) return false;
     if (age < first_look) return false;
     if (is_joined()) return true;
-    // An object's own thread or task passes if the hook is in that object, and is slow or asleep.
+    // A thread that works for `own` passes if the hook is running code of `own`, and has either run
+    // for `grace` or is asleep in the kernel.
     if (own)
         return is_hook_inside(own) &&
                (age >= grace || scheduler::is_asleep(closing_thread_in_proc_));
     if (age < grace) return false;
-    // A function that the hook's object has made may run. A method of that object is a last resort,
-    // for the plugin's threads only, because such a thread may serve another object.
+    // The call goes to the object whose hook is running. A call of a function that this object has
+    // made passes. A call of a method passes only after half of `patience_`, and only on a thread
+    // of the plugin, because that thread may be working for some other object.
     if (target && target == hook_object_)
         return target != frame->object || (age >= patience_ / 2 && is_plugins_thread(*this_thread));
     // A slow hook may also be waiting for a new thread, a task, or any thread of the plugin.
@@ -227,7 +233,8 @@ bool Keeper::is_joined() const noexcept {
 bool Keeper::is_hook_inside(const tn_object* object) const noexcept {
     if (object == hook_object_) return true;
     const Lock lock(threads_mutex);
-    // A hook that builds a new state also has a frame on its object, but calls nothing in it.
+    // While new states are being built, the reloading thread has a frame on the object without
+    // being in a call of it. So in that phase, only objects that a call has restarted count.
     return closing_thread_->stack && phase_ != Phase::Moving
                ? find_call(*closing_thread_, *closing_thread_->stack,
                            [&](const Thread&, tn_frame call, const tn_frame*) {
@@ -236,7 +243,8 @@ bool Keeper::is_hook_inside(const tn_object* object) const noexcept {
                : std::ranges::count(restarted_, object) > 0;
 }
 
-// Returns true if the thread has come to release something, and the reload is waiting for that.
+// Returns true if the thread is at the gate to release an object or a function, and the reload may
+// be waiting for that release.
 bool Keeper::is_awaited_release(Arrival arrival) const noexcept {
     const tn_frame* const frame = arrival.frame;
     if (arrival.kind != Arrival::Kind::CleanUp || !frame || !frame->object) return false;
@@ -258,8 +266,9 @@ Clock::duration Keeper::age_of_hook(Clock::time_point now) noexcept {
     return now - seen_at_;
 }
 
-// Lets the calling thread pass. Once objects begin to stop, a call to a moving object goes through
-// prepare() first, unless that object is `own` or the call comes from the object's own code.
+// Lets the calling thread pass. Once objects begin to stop, a call to a moving object first goes
+// through prepare(), which restarts the object if it is stopped. That step is skipped if the call
+// goes to `own`, which may be null, or comes from the called object's own code.
 Doorkeeper::Verdict Keeper::admit(const tn_frame* frame, const tn_object* own) noexcept {
     has_admitted_ |= !is_closing_thread();
     const bool is_for_object = frame && frame->object && contains(moving_, frame->gate);
@@ -274,8 +283,8 @@ Doorkeeper::Verdict Keeper::judge(Arrival arrival) noexcept {
     const tn_object* own = object_worked_for();
     if (own && !contains(moving_, own->gate)) own = nullptr;
     const bool is_event = arrival.kind == Arrival::Kind::Event;
-    // The reloading thread passes, and so does a thread in a call that the reload is waiting for.
-    // An object that is only being released need not be started first.
+    // The reloading thread passes, and so does a thread in a call that the reload is waiting for. A
+    // release names its object as admit()'s `own`, so that it does not restart the object.
     if (!is_event && (is_closing_thread() || is_already_inside(frame)))
         return admit(frame, frame && arrival.kind == Arrival::Kind::CleanUp ? frame->object : own);
 
@@ -287,7 +296,8 @@ Doorkeeper::Verdict Keeper::judge(Arrival arrival) noexcept {
     if (phase == Phase::Finishing && frame && !is_event && is_in_stray_work(*frame))
         return admit(frame, nullptr);
     if (is_awaited_release(arrival)) return admit(frame, frame->object);
-    // An object's own threads and tasks pass during its stop hook, and once all have stopped.
+    // The threads and tasks that work for an object pass while its stop hook runs, and again once
+    // all objects have stopped, so that they can end.
     if (own && !is_event &&
         ((phase == Phase::Stopping && own == hook_object_) || phase == Phase::Finishing))
         return admit(frame, own);
@@ -295,7 +305,8 @@ Doorkeeper::Verdict Keeper::judge(Arrival arrival) noexcept {
     // Any other thread passes only if the running hook seems to be waiting for it, or is stuck.
     const Clock::time_point now = Clock::now();
     const Clock::duration age = age_of_hook(now);
-    // The reloading thread may be in a task of the main queue, and no object has stopped yet.
+    // While work drains, the "hook" is a task of the main queue that the reloading thread runs. If
+    // that task is slow, let callers pass, which is safe because no object has stopped yet.
     if (phase == Phase::Draining && age >= slow_call) return admit(frame, own);
     if (may_be_awaited(arrival, own, age)) return admit(frame, own ? own : hook_object_);
     if (phase == Phase::Moving && hook_ && arrival.kind == Arrival::Kind::Call &&
@@ -319,8 +330,9 @@ void Keeper::prepare(const tn_frame& frame) {
         fail(TN_WRONG_STATE, "the old code of the {} has been shut down for a reload",
              Arena::of(object).name);
     }
-    // While data is being carried over, a call may change data that has already been read. A hook's
-    // call is reported to `on_call_`, and another thread's call fails in the Moving phase.
+    // While the reload copies data from the old states to the new, a call could change data that
+    // has been copied already. So a call by the reloading thread is reported to `on_call_`, and a
+    // call by another thread fails if the new states are being built.
     if (is_carrying_ && is_closing_thread())
         on_call_(object);
     else if (is_carrying_ && phase_ == Phase::Moving)

@@ -23,8 +23,9 @@ std::vector<Bindings::Replacement> check_bindings(Class& of, const Layout& next,
 // Fails if a function that the object's code has made may still point into its present state.
 void check_no_closures(const Object& object);
 
-// Fails if `next` drops or changes a signal or method of the object that is connected, or a link
-// that is set, or takes the name of a member that has been added to the object.
+// Fails if the new layout `next` would break this object. It must not drop or change a connected
+// signal, a connected method or a link that is set. Nor may it declare a member with the name of a
+// member that was added to this object alone.
 void check_object_fits(const Object& object, const Layout& next);
 
 } // namespace tenon::core

@@ -31,7 +31,8 @@ public:
         bool is_next_set_up = false;
     };
 
-    // Takes the exclusive right to change each plugin, and waits for that until `deadline`.
+    // Takes the exclusive right to change each plugin in `wanted`, waiting no later than
+    // `deadline`.
     Replacements(std::span<const tn_replacement> wanted, Clock::time_point deadline);
 
     // Checks the new files, and opens them beside the old code. Only their static initialisers run.
@@ -49,17 +50,17 @@ public:
     // hooks must then run before the new code's init hook, since they might undo its work.
     bool must_alternate_hooks() const noexcept;
 
-    // The next three functions run the plugins' stop, shutdown and init hooks, behind closed gates
-    // and in that order. The old code is not shut down yet if anything will still run it;
-    // `keeps_objects` tells whether objects will.
+    // stop_old(), shut_down_old() and set_up_new() run the plugins' stop, shutdown and init hooks.
+    // Call them in that order, behind closed gates. An old generation is not shut down yet if
+    // anything will still run its code; `keeps_objects` returns true if objects will.
     using GenerationFilter = std::function<bool(const Generation&)>;
     void stop_old() noexcept;
     // Returns true if it has run any shutdown hook.
     bool shut_down_old(const GenerationFilter& keeps_objects) noexcept;
     void set_up_new();
 
-    // Together these undo as much of the three steps above as has been done. Call them in this
-    // order.
+    // After a failure, call tear_down_new() and then restore_old(). Together they undo whatever
+    // stop_old(), shut_down_old() and set_up_new() have done.
     void tear_down_new() noexcept;
     void restore_old(const GenerationFilter& keeps_objects) noexcept;
 

@@ -21,8 +21,9 @@ public:
     static constexpr const char* noun = "source";
     static bool accepts(std::uint32_t code) noexcept { return code == TN_DISPATCH_EVENT_SOURCE; }
 
-    // `subject` identifies what the source watches: a signal's number, or the hash of a path or
-    // else of the label.
+    // `subject` identifies what the source watches, so that Handover can match it to the source
+    // that it replaces. It is a signal source's signal number, the hash of a file source's path, or
+    // the hash of any other source's label.
     Source(tn_source_kind source_kind, std::string suffix, std::size_t subject) noexcept
         : Dispatchable(false, TN_PRIORITY_NORMAL), kind_(source_kind), suffix_(std::move(suffix)),
           subject_(subject) {}
@@ -66,10 +67,10 @@ public:
         void begin_trial() noexcept { delayed_calls_.clear(); }
         void reject_trial() noexcept;
 
-        // Returns true if the delayed call `method` must not be scheduled, because an earlier run
-        // of the same constructor or start hook asked for it, and that call or one that it led to
-        // is still due. If the due call is of the same method, it is brought forward to at most
-        // `delay_ns` from now.
+        // Keeps a constructor or a start hook that runs again, as in a reload, from doubling its
+        // delayed calls. Returns true if the call of `method` must not be scheduled, because an
+        // earlier run asked for it, and that call or a delayed call that it led to is still due. If
+        // the due call is of the same method, it is brought forward to at most `delay_ns` from now.
         static bool repeats_delayed_call(const Handler& method, std::int64_t delay_ns);
         static void note_delayed_call(Source& source);
 
@@ -91,7 +92,8 @@ public:
 private:
     using SharedHandler = std::shared_ptr<const Handler>;
 
-    // Wakes the source again, after it has put an event off because its object was not ready.
+    // Wakes the source to try again, after it has postponed an event because the handler's object
+    // was stopped or being reloaded.
     struct Retry final : Timeout {
         explicit Retry(Source& of) : source(of) {}
         void expire() noexcept override TENON_REQUIRES(manager_access);
@@ -135,7 +137,8 @@ private:
     void emit(const SharedHandler& handler, std::uint64_t data) const noexcept;
 
     const tn_source_kind kind_;
-    const std::string suffix_; // The end of name(): the label, or the first queue's name.
+    // The end of name(): the label or, without one, the name of the queue given to make().
+    const std::string suffix_;
     const std::size_t subject_;
     // This is the object whose code made the source, or null. Only compare its address.
     const Object* maker_ = nullptr;
@@ -157,8 +160,8 @@ private:
     SharedHandler handler_ TENON_GUARDED_BY(lock);
     SharedHandler cancel_handler_ TENON_GUARDED_BY(lock);
 
-    // From cancellation until both handlers have been released, these entries make a reload wait
-    // before it moves the objects whose code created the handlers.
+    // From cancellation until `handler_` and `cancel_handler_` have been released, these entries
+    // make a reload wait before it moves the objects whose code created those handlers.
     std::array<PendingWork, 2> ending_ TENON_GUARDED_BY(lock);
     // The object whose code made the cancel handler, from cancellation until that handler has run.
     std::atomic<const Object*> ending_home_ = nullptr;

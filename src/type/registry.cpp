@@ -85,7 +85,7 @@ const tn_type* Registry::foreign_base(std::string_view name, const tn_type& heir
     std::erase_if(types, [&](const tn_type* type) { return type->plugin == heir.plugin; });
     if (types.empty()) return nullptr;
     if (types.size() > 1 && !any_will_do) fail_ambiguous(name, types, "unload one of them");
-    // The host's name is empty, so the host's type wins if it has one.
+    // The host's types have an empty plugin name, so a type of the host wins if there is one.
     return *std::ranges::min_element(types, {}, &tn_type::plugin);
 }
 
@@ -180,10 +180,10 @@ void Registry::publish(std::string_view plugin, const Owner* outgoing,
         for (const auto& [gate, arena] : incoming->arenas()) {
             Class* const each = Class::find(gate);
             if (!each) continue;
-            // After a reload, `incoming` may own two classes for one type: the class that it built,
-            // and the class that it took over with the existing objects. The class that it took
-            // over stays current. The newly built class then gets no objects, so repeated reloads
-            // do not pile up classes.
+            // After a reload, `incoming` may own two classes for one type: a class that it has
+            // built, and the old generation's class, which was handed to it with the existing
+            // objects. The old class stays current. The newly built class then gets no objects, so
+            // repeated reloads do not pile up classes.
             const Arena* const current = each->type.current.load();
             const bool has_moved = current && &Owner::of(*current) == incoming;
             set_current(each->type, has_moved ? &Class::of(current) : each);

@@ -37,8 +37,8 @@ private:
 
     std::vector<const Shape*> parts_;
     std::vector<ffi_type*> types_;
-    // The index in `parts_` of a struct that is passed as two arguments to avoid a fault in libffi,
-    // or zero if there is none.
+    // The index in `parts_` of a struct that is passed as two arguments, or zero if there is none.
+    // This avoids a fault in libffi; see find_overflowing_struct() in ffi_call.cpp.
     std::size_t split_ = 0;
     std::deque<Aggregate> aggregates_;
     mutable ffi_cif cif_{}; // ffi_call() takes a non-const pointer to this, but only reads it.

@@ -28,11 +28,11 @@ bool ReadyWork::push(Work& work, tn_priority priority, bool is_urgent) noexcept 
     return needs_wakeup_;
 }
 
-// Returns the index of the list to take the next item from. The highest priority goes first, but
-// normal priority gets every 4th turn and low priority every 16th. Within a priority, tasks
-// alternate with queues and sources, because all the tasks might be about to wait for one of those
-// queues. If the urgent list has work, it gets nearly every turn that would have gone to a list of
-// tasks.
+// Returns the index of the list to take the next item from. `nonempty` has a bit for each list that
+// has work. The highest priority goes first, but every 4th choice goes to normal priority and every
+// 16th to low priority. Each priority has a list of tasks and a list of queues and sources. The two
+// alternate, because all the tasks might be about to wait for one of those queues. If the list
+// `urgent` has work, it nearly always takes the place of a list of tasks.
 std::size_t ReadyWork::choose_list(unsigned nonempty) noexcept {
     const unsigned turns = increment(popped_);
     const bool has_urgent = nonempty >> urgent != 0;

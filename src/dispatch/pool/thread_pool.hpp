@@ -11,7 +11,8 @@
 
 namespace tenon::core::thread_pool {
 
-// Hands the item to a worker. This cannot fail, so call workers::start() before creating the item.
+// Hands `work` to a worker. This cannot fail, so start the pool beforehand with workers::start(),
+// which can.
 void submit(Work& work, tn_priority priority) noexcept;
 
 // Returns how many workers run at once. The pool must have been started.
@@ -27,7 +28,8 @@ bool is_halted() noexcept;
 bool is_worker() noexcept;
 
 // True only on the manager thread, which passes timers' and other sources' events on to their
-// queues. submit() marks that thread's work with Work::has_had_event.
+// queues. submit() sets Work::has_had_event on that thread's work, which then goes ahead of
+// ordinary tasks while many workers are blocked.
 extern TN_HIDDEN constinit thread_local bool is_event_thread;
 
 // Fails in a process that was forked after Tenon had started threads, since the child lacks them.
