@@ -11,7 +11,8 @@ namespace {
 
 #ifdef TENON_PUBLIC_API_ONLY
 
-// Only libtenon records whether an error came from a shortage of memory or file descriptors.
+// These versions are for libtenon-jit and the command, which see errors only through the public
+// API. That API does not say whether an error came from a shortage of memory or descriptors.
 bool is_from_shortage(const tn_error&) noexcept { return false; }
 std::string_view message_of(const tn_error& error) noexcept { return tn_error_message(&error); }
 Failure make_failure(tn_status code, const std::string& message, bool) { return {code, message}; }

@@ -30,8 +30,9 @@ struct Prototype {
     std::optional<std::size_t> fixed; // How many arguments come before "...".
     std::uint32_t flags = 0;          // A helper's TN_HELPER_* flags, including implied flags.
 
-    // Unless it is zero, this is the index of an i128 argument before which Clang 18 or 19 leaves
-    // an integer register unused.
+    // Clang 18 and 19 leave the last integer register unused if an i128 argument does not fit in
+    // it, even if a later argument would. For a function that they have compiled, this is the index
+    // of that i128 argument, so that calls can skip the register too. Otherwise it is zero.
     std::size_t gap = 0;
 };
 

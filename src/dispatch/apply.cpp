@@ -12,9 +12,9 @@
 namespace tenon::core {
 namespace {
 
-// The shared state of one apply() call. The calling thread holds the queue on behalf of all the
-// workers that help with the loop. A helper may start after the caller has returned. That helper
-// finds no index left, and so uses neither the queue nor the context.
+// The shared state of one apply() call. The calling thread occupies the queue on behalf of all the
+// workers that join in the loop, each by running a Helper task. A Helper may start after the caller
+// has returned. It then finds no index left, and so uses neither the queue nor the context.
 class ParallelLoop : public Counted {
 public:
     using Body = void (*)(void*, std::size_t);
@@ -85,7 +85,8 @@ private:
     const std::size_t count_;
     const Body body_;
     void* const context_;
-    // The calling thread sets these three fields before it submits any helper.
+    // The calling thread sets these three fields before it submits any Helper task, so workers can
+    // read them without a lock.
     Home home_;
     const QueueScope* callers_scope_ = nullptr;
     std::size_t threads_ = 1;

@@ -91,7 +91,8 @@ tn_status tn_runtime_add_type(tn_runtime* runtime, tn_module* module, const tn_t
         if (module)
             fail(TN_WRONG_STATE,
                  "cannot add {}: a plugin's types must be in its manifest; export it", desc->name);
-        // This keeps the library that holds each member's code mapped.
+        // owner_of_code() is called for its side effect: it keeps the shared library that contains
+        // each member's code mapped for ever.
         for (std::size_t i = 0; i < desc->member_count; ++i) {
             const tn_member& member = element(desc->members, desc->member_size, i);
             owner_of_code(nullptr,
@@ -111,7 +112,9 @@ tn_status tn_runtime_add_helper(tn_runtime* runtime, tn_module* module, const tn
         if (module)
             fail(TN_WRONG_STATE, "a plugin's helpers must be in its manifest; export {}",
                  require_name(desc->name, "a helper's name"));
-        owner_of_code(nullptr, desc->call); // This keeps the library that holds the code mapped.
+        // owner_of_code() is called for its side effect: it keeps the shared library that contains
+        // the helper's code mapped for ever.
+        owner_of_code(nullptr, desc->call);
         Host& host = service_of<Host>(runtime);
         host.run_new_exports();
         runtime->get<HelperTable>().add(*host.owner(), *desc);

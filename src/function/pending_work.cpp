@@ -18,7 +18,9 @@ void PendingWork::end() const noexcept {
     tn_object_release(home_.object);
 }
 
-// The innermost frame of any plugin decides. Other frames are the host's, or those of sync().
+// Finds the innermost running call into any plugin, and returns whether that call is a stray task
+// or a stray function, or true if there is no such call. Frames that the host owns, which include
+// those of sync(), are skipped.
 bool makes_strays(const Owner& owner) noexcept {
     if (owner.is_host()) return false;
     for (const tn_frame* frame = tn_this_thread.top; this_thread && frame != this_thread->frames;) {

@@ -12,9 +12,10 @@
 
 namespace tenon::core {
 
-// Selects the barrier that Hazard::set uses after publishing an address. Light is always safe.
-// CompilerOnly is enough if the process has membarrier(2), which a thread knows when it has entered
-// its call on the fast path.
+// Selects the barrier that Hazard::set uses after publishing an address. Light is always safe: it
+// tests at run time whether the process has membarrier(2), and issues a full fence if not.
+// CompilerOnly skips that test. Use it only in a call whose frame was pushed on the fast path,
+// since that path is taken only with membarrier.
 enum class Barrier : std::uint8_t { Light, CompilerOnly };
 
 // A guard for one hazard pointer: the address given to set() is not freed until it is cleared. Each

@@ -26,7 +26,8 @@ TN_INLINE void release_last_reference(Object& object, Destroy destroy) noexcept 
     }
     if (is_closed(*object.gate)) wait_at_gate(frame, Arrival::Kind::CleanUp);
     const Entry entry(frame);
-    // A reload or a weak reference may have taken another reference since the caller looked.
+    // The reference may no longer be the last: since the caller read the count, a reload may have
+    // retained the object, or a weak reference may have been turned into a strong reference.
     if (object.release_if_shared()) return;
     if (TN_UNLIKELY(object.is_immortal.load(std::memory_order_relaxed)) &&
         reset_if_immortal(object))

@@ -13,7 +13,8 @@ tn_weak& tn_weak::of(Object& object) {
     return won ? *made.detach() : *found;
 }
 
-// The object's count cannot be zero here, because its last reference goes only after expire().
+// This cannot retain an object that is being destroyed: before the last reference goes, expire()
+// sets `object_` to null under the same lock.
 Object* tn_weak::retain_object() noexcept {
     const Lock lock(mutex_);
     tn_object_retain(object_);
@@ -41,8 +42,8 @@ tn_status tn_weak_new(tn_object* object, tn_weak** weak, tn_error** error) noexc
     return guard(error, [&] {
         require(weak, "the weak reference");
         Object& header = Object::from(object);
-        // A live function or box may have weak references too. For an object that is not live,
-        // live_instance() throws the right error.
+        // live_instance() refuses functions and boxes, which may have weak references too. So it is
+        // called only to throw the error for an object that is being built or destroyed.
         *weak = tn_weak_retain(&SideTable::of(header.is_live() ? header : live_instance(object)));
     });
 }

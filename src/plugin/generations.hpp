@@ -24,14 +24,16 @@ public:
     // Then runs any earlier generations' shutdown hooks that were put off until this one had run.
     void shut_down_early(Generation& generation) noexcept;
 
-    // A generation is replaced by an unload or a reload, and rejected if it never came into use.
+    // Says why a generation is retired. Replaced means that it was in use until an unload or a
+    // reload. Rejected means that it never came into use.
     enum class Reason : std::uint8_t { Replaced, Rejected };
 
     // Runs the stop hook of a generation that no longer serves any type. The generation is then
     // closed, either at once or when the last thing that keeps it mapped has gone.
     static void retire(Generation& generation, Reason reason) noexcept;
 
-    // Asks the threads of every generation to stop, even those that objects have started.
+    // Asks the threads that any mapped generation has started with tn_thread_start to stop. This
+    // includes threads that belong to an object, which a reload does not ask.
     void ask_threads_to_stop() noexcept;
 
     std::vector<SharedPtr<Generation>> mapped();

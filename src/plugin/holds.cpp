@@ -8,9 +8,10 @@
 namespace tenon::core {
 namespace {
 
-// Indices into tn_hold::reserved. `Unit` has the amount that the hold added to Holds::word_, with
-// the process's tag. `Start` has the time when the hold was taken, or zero if no reload was waiting
-// then. `Taker` is the index in `hold_counts` of the thread that took it.
+// Indices into tn_hold::reserved. `Unit` has the amount that the hold added to Holds::word_, ORed
+// with this_process() so that a forked child can recognise its parent's holds. `Start` has the time
+// when the hold was taken, or zero if no reload was waiting then. `Taker` is the index in
+// `hold_counts` of the thread that took the hold.
 enum Reserved : std::uint8_t { Unit, Start, Taker };
 
 constinit thread_local struct {
@@ -19,9 +20,9 @@ constinit thread_local struct {
     Clock::time_point gives_way_until;
 } own_holds{};
 
-// Counts each thread's holds. The counts are not thread-local, because another thread may end a
-// hold. If two threads share a count, a reload only loses a hint as to which of them should give
-// way.
+// Counts each thread's holds. The counts are not thread-local, because another thread may release a
+// hold. Two threads may share a count. A thread without a hold may then seem to have one, which
+// only means that it is not made to pause for a waiting reload.
 constinit std::array<std::atomic<std::uint32_t>, 509> hold_counts{};
 
 std::size_t this_taker() noexcept {
@@ -84,9 +85,10 @@ bool Holds::try_take(tn_hold& hold) noexcept {
     return false;
 }
 
-// While a reload forbids new holds, this asks the reload as a caller at a closed gate does. So a
-// thread that the reload or one of its hooks is waiting for still gets its hold. A thread that
-// already has a hold on the plugin waits at most until the reload's present attempt ends.
+// While a reload forbids new holds, the thread asks the reload's keeper whether it may pass, as it
+// would at a closed gate, and sleeps if it may not. So a thread that the reload or one of its hooks
+// is waiting for still gets its hold. A thread that already has a hold on the plugin sleeps only
+// until the reload gives up its present attempt to close the gates.
 void Holds::take(tn_hold& hold) {
     while (is_giving_way()) std::this_thread::sleep_for(slow_call / 8);
     for (Clock::time_point since = never; is_reloading(add(hold), closed);) {

@@ -26,8 +26,9 @@ struct Image {
     std::string label; // It names the file in error messages.
     Mapping mapping = Mapping::Copy;
 
-    // `file` is a private copy of the plugin's file, unless `sole_right` is set. That token says
-    // that this image is the only one that maps the original file directly.
+    // If `sole_right` is null, `file` is a private copy of the plugin's file. Otherwise `file` is
+    // the original, and no other image may map it in place until `sole_right` is released, because
+    // the dynamic linker maps a file only once.
     File file;
     std::shared_ptr<void> sole_right;
 

@@ -8,8 +8,9 @@
 namespace tenon::core {
 
 // Submits `work` to the queue, waits for it, and returns its result or throws its exception. Until
-// the task has begun, `meanwhile` is called every millisecond; if that throws, the task is
-// withdrawn. The two never overlap. The task counts as the calling thread when it takes a Turn.
+// `work` has begun, the caller runs `meanwhile` every millisecond; if that throws, `work` never
+// runs. `work` and `meanwhile` never overlap. For detecting deadlocks, a Turn that `work` takes
+// counts as taken by the calling thread.
 bool run_as_task(Queue& queue, const std::function<bool()>& work,
                  const std::function<void()>& meanwhile);
 

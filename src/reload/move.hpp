@@ -15,8 +15,8 @@ namespace tenon::core {
 // be closed for all of them except destroy_spares().
 class ClassMove {
 public:
-    // `keeper` is told of each object that is reached, so that a long move is not mistaken for a
-    // stuck hook.
+    // The move reports progress to `keeper` after each object, so that the keeper does not mistake
+    // a long move for a stuck hook.
     ClassMove(Class& of, const TypePlan& plan, Keeper& keeper);
     ClassMove(const ClassMove&) = delete;
     ClassMove& operator=(const ClassMove&) = delete;
@@ -26,13 +26,14 @@ public:
     const Class& moved_class() const noexcept { return class_; }
     std::size_t size() const noexcept { return objects_.size(); }
 
-    // Takes a reference to each live object of the class that the move does not have yet. Returns
-    // false if there is none.
+    // Adds to the move, and retains, each existing object of the class that has not been added yet.
+    // Returns false if it adds nothing.
     bool add_objects();
 
-    // Reads the objects' data ahead of carry_data(), while the old code is still set up. This step
-    // is optional. Like carry_data(), it returns false early if a hook has started an object again;
-    // stop that object, and call it again.
+    // Reads the objects' stored properties and saved values into `parcels_`, so that carry_data()
+    // can run after the old code's shutdown hook. This step is optional. Both functions return
+    // false early if a hook's call has restarted a stopped object; stop that object, and then call
+    // the function again.
     bool pack_data();
 
     // Returns true if a hook has called an object whose data pack_data() had already read.
@@ -42,17 +43,18 @@ public:
     void construct_new_states();
     bool carry_data();
 
-    // Call this before a hook calls `object`, since the call may change data that has been read.
-    // Data that was only packed is read again later, and data that was carried over is noted for
-    // check_nothing_changed().
+    // Call this before a hook calls `object`, since the call may change data that the move has
+    // already read. If only pack_data() has read the data, carry_data() reads it again. If
+    // carry_data() has copied it to the new state, it is recorded for check_nothing_changed().
     void note_call(Object& object);
 
     // Fails if a call that note_call() was told of has changed data that was already carried over.
     void check_nothing_changed();
 
-    // Fails if the new code does not fit how the objects are used; callers whose code lies in
-    // `departing` do not count. This is the last check, because the hooks that have run may have
-    // bound interfaces, connected handlers and made functions.
+    // Fails if the new code lacks something that the objects' bindings, connections or links need,
+    // or if a function still points into an old state. Bindings that are used only by the code in
+    // `departing`, which the reload replaces, need not fit. This check comes last, because hooks
+    // may have bound interfaces, connected handlers and made functions.
     void check(const std::vector<linker::Extent>& departing);
 
     // Exchanges the objects' states with the spares, and the class's code with the other version's.
@@ -64,7 +66,8 @@ public:
     // new states can then no longer run, and neither can bindings that only the new code fits.
     void revoke_spares() const noexcept;
 
-    // Destroys the spare states. `entry` must be inside a gate of their code.
+    // Destroys the spare states. `entry` must be a call into the generation that the spares belong
+    // to: the old generation if the reload has succeeded, and otherwise the new generation.
     void destroy_spares(const Entry& entry) noexcept;
 
 private:

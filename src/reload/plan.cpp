@@ -9,7 +9,8 @@ namespace {
 
 // Returns true if the type and each ancestor with data of its own are declared reloadable. An
 // ancestor that is a C++ base class need not be, because its data is part of the derived class's.
-// Nor need the type itself, if it has no data and `is_replaced` is false.
+// Nor need the type itself, if it has no data and `is_replaced` is false, which means that the
+// reload keeps the type's own definition and replaces only code that it inherits.
 bool is_reloadable(const Lineage& lineage, bool is_replaced) noexcept {
     for (std::size_t i = 0; i < lineage.size(); ++i) {
         const bool must_agree = i == 0
@@ -67,8 +68,8 @@ TypePlan::TypePlan(const Lineage& old, const Lineage& next)
             if (each.stored) stored.push_back({&each, offered[each.name]});
 }
 
-// The check is skipped if the new code has a restore hook. The hook may take any property's value,
-// and only running it shows which values it leaves.
+// Fails if a stored property's value cannot be copied to the new code. The check is skipped if the
+// new code has a restore hook, because only running the hook shows which values it reads.
 void TypePlan::check_nothing_is_lost() const {
     if (!moves || restores) return;
     constexpr const char* remedy = "take it in a restore hook";

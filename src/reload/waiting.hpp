@@ -29,9 +29,10 @@ public:
     Waiting& operator=(const Waiting&) = delete;
     ~Waiting();
 
-    // Waits until nothing is in the way, and runs `behind_gates` while the gates are closed and the
-    // objects' queues are held. If that has run, `afterwards` follows on the same thread with the
-    // gates open, even if it has thrown. Fails at the deadline, naming what is in the way.
+    // Waits until no call, hold or queued work delays the reload, and then runs `behind_gates` with
+    // the gates closed and the moving objects' queues held. Once `behind_gates` has returned or
+    // thrown, the gates reopen and `afterwards` runs on the same thread. Fails at the deadline,
+    // naming what the reload was still waiting for.
     void run(const std::function<void()>& behind_gates, const std::function<void()>& afterwards);
 
     // The remaining public functions are for the `behind_gates` callback of run() to use.
@@ -43,7 +44,8 @@ public:
     // Returns true if no other thread is in a call that the reload must wait for.
     bool is_vacant() const noexcept;
 
-    // Counts the objects' queued work that has not finished.
+    // Counts the unfinished queued work of the objects that the reload moves, and the unfinished
+    // stray tasks of the reloaded plugins.
     std::size_t pending_work() const noexcept;
 
     // Counts the functions that the plugins have made on threads of their own; see makes_strays().
@@ -89,16 +91,19 @@ private:
     // The queue whose task closes the gates, or null if the thread that called run() does.
     std::atomic<const Queue*> landing_ = nullptr;
 
-    // What the last look() has found.
+    // look() sets these to the running calls that the reload must wait for, and to the age of the
+    // oldest of those calls or of any hold on the plugins.
     std::vector<CallWatch::Call> calls_;
     Clock::duration longest_obstacle_{};
 
-    // After half the timeout, work and calls that only a stop hook can end are no longer awaited.
+    // Becomes true after half the timeout, or 2.5 s at most. The reload then stops waiting for
+    // tasks that keep submitting each other, if a stop hook might end them.
     std::atomic<bool> relies_on_stop_hooks_ = false;
 
-    // If queued work was left when an attempt to close the gates failed, the next attempt waits
-    // until finished_work() reaches `awaited_finished_`. It then lets work drain for `drain_time_`,
-    // which is about twice as long as that wait.
+    // If an attempt to close the gates fails with queued work left, the next attempt is put off
+    // until that much work has finished, which is when finished_work() reaches `awaited_finished_`.
+    // `drain_time_` is then set to about twice the time since `failed_at_`. It limits how long the
+    // next attempt lets queued work run behind the closed gates.
     std::optional<std::size_t> awaited_finished_;
     Clock::duration drain_time_ = slow_call;
     Clock::time_point failed_at_;

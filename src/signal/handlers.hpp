@@ -29,7 +29,8 @@ public:
         void dispose() noexcept override { delete this; }
     };
 
-    // Returns the signal's present connections. They stay valid while `hazard` is left alone.
+    // Returns the signal's present connections. They stay valid until `hazard` is cleared or set
+    // again.
     template <Barrier barrier>
     TN_INLINE std::span<const SharedPtr<tn_connection>> read(tn_quark signal,
                                                              const Hazard& hazard) noexcept {
@@ -73,9 +74,11 @@ public:
         return has_had_listeners_.load(std::memory_order_acquire);
     }
 
-    // Returns one living listener (see has_had_listeners()) of each class, which is enough to enter
-    // all their gates. If a reload has disconnected a listener's function, `closing` receives the
-    // number of the last closing of gates in which that happened, and otherwise zero.
+    // Returns a reference to one listener (see has_had_listeners()) of each class, which is enough
+    // to enter all the listeners' gates. A listener that a reload has stopped may be missing, so
+    // the caller must first wait for that reload's gates to reopen. `closing` receives the number
+    // of the latest closing during which a listener was disconnected, or zero if there is none to
+    // wait for.
     std::vector<OwnedValue> listeners(std::uint64_t& closing);
 
     // Records that the reload has reopened the gates of the closing with this number, which came

@@ -1,5 +1,6 @@
-// The watch of a read or write source. Each watch polls its own duplicate of the descriptor, so
-// several sources can share a descriptor, and closing the original does not disturb them.
+// Detects the events of read and write sources. Each source polls its own duplicate of the file
+// descriptor, so several sources can share a descriptor, and closing the original does not disturb
+// them.
 #include "dispatch/manager.hpp"
 #include "source/watch.hpp"
 

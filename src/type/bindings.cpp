@@ -55,7 +55,8 @@ const tn_slot* Bindings::bind(const tn_view& view, const Layout& layout, std::si
         view.match(*next, level);
         matched = match_in_part(view, layout, level);
     }
-    matched.reserve(1); // The result must not be null, even for an interface without methods.
+    // Allocate even for an interface without methods, so that the returned data() is not null.
+    matched.reserve(1);
     const Lock lock(mutex_);
     if (const tn_slot* known = find(view, level)) return known;
     const bool is_provisional = is_provisional_ || next;
@@ -73,7 +74,8 @@ void Bindings::cache(const Binding& binding, const Layout& layout) noexcept {
     __atomic_store_n(&gate_.views[view.index], &view, __ATOMIC_RELEASE);
 }
 
-// Reporting a mismatch calls the dynamic linker, so the matching is done without the lock.
+// The views are matched to `next` without holding `mutex_`, because composing the error for a
+// mismatch calls the dynamic linker, which must not be called under a lock.
 std::vector<Bindings::Replacement> Bindings::match(const Layout& next,
                                                    const std::vector<linker::Extent>& departing) {
     std::vector<Binding*> live;

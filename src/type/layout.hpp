@@ -32,8 +32,8 @@ struct Ancestry {
     HashIndex<const Ancestor> index;
 };
 
-// Guards every layout's list of children, and is held while an interface is added to a layout and
-// its descendants.
+// Guards every layout's `children`, the layouts that derive directly from it. It is also held while
+// an interface is added to a layout and its descendants.
 extern TN_HIDDEN constinit Mutex hierarchy_mutex;
 
 // Once built, a layout changes only by gaining interfaces. Readers need no lock even for that.
@@ -52,7 +52,8 @@ public:
         // These pin the other plugins whose code the class runs. They come first in the struct so
         // that they are destroyed last.
         std::list<Pin> pins;
-        std::vector<SharedPtr<Layout>> bases; // The parent, and interfaces' declarations.
+        // Retains the layouts of the parent and of the types that declare the class's interfaces.
+        std::vector<SharedPtr<Layout>> bases;
         // The definition of the interface that was added later, or null for the class's first
         // setup.
         std::shared_ptr<const Definition> addition;
@@ -60,8 +61,9 @@ public:
         std::list<tn_table> tables;
         std::vector<Finaliser> finalisers;
 
-        // One counter for each interface that this class implements but no type declares. Each
-        // counter holds the number of that interface's implementers, and ~Setup() lowers it again.
+        // For each interface that this class implements but no type declares, this points to the
+        // registry's count of that interface's implementers. While the count is above zero, the
+        // registry refuses to give the interface prerequisites. ~Setup() decrements each count.
         std::vector<std::atomic<std::size_t>*> undeclared_counts;
     };
 
@@ -125,8 +127,8 @@ public:
     std::size_t class_size = sizeof(tn_class);
     InterfaceDeclaration declaration; // Filled in only if the type is an interface.
 
-    // The first setup is from building the class. Adding an interface, which takes a turn at
-    // `adding_interface`, appends another.
+    // The first Setup holds what building the class has made. Each interface that is added later
+    // appends another Setup, while the adding thread holds a Turn on `adding_interface`.
     std::list<Setup> setups{1};
     Turnstile adding_interface;
 

@@ -27,7 +27,9 @@ Trap& trap_for(int signal) noexcept { return traps[static_cast<std::size_t>(sign
 void on_signal(int signal) {
     const int saved = errno;
     if (scheduler::has_lost_threads()) {
-        clear(signal); // A forked child has no thread that listens for the event.
+        // This is a forked child, which lacks the thread that waits for `trap_event`. Restore the
+        // signal's previous action, and raise the signal again.
+        clear(signal);
         raise(signal);
     } else {
         ++trap_for(signal).count;

@@ -87,12 +87,14 @@ constinit ReadyWork ready_work;
 constinit Flags flags;
 constinit thread_local Worker* this_worker = nullptr;
 constinit thread_local bool is_exiting = false;
-// Counts the tasks that this worker's current item has submitted while some worker was waiting.
+// Counts the tasks that this worker has submitted while `flags.has_waiters` was set, so that
+// is_urgent() can limit how many go ahead. It is reset for each item of work that the worker takes.
 constinit thread_local unsigned task_submissions = 0;
 
 // Returns true if `work` should go ahead of ordinary tasks. A task does if a worker submits it
-// while some worker is waiting. A queue or source does only while many workers are blocked, and
-// then only if it receives events or a waiting worker might need it.
+// while some worker is waiting. A queue or source does only while `flags.is_crowded` is set, and
+// then only if a source's event has ever scheduled it, or some worker is in one of Tenon's own
+// waits and so might be waiting for it.
 TN_SLOW bool is_urgent(const Work& work) noexcept {
     if (work.has_had_event) return flags.is_crowded;
     if (work.kind == Work::Kind::Object) return flags.is_crowded && flags.has_waiters;
@@ -411,8 +413,8 @@ void refuse_after_fork() {
              "this process was forked after Tenon's threads had started, so it cannot use queues");
 }
 
-// The exiting thread may wait for a task in the destructor of a static. The halted pool then runs
-// again for as long as that wait lasts.
+// The pool is halted when the process exits, but the thread that called exit() may still wait for a
+// task, in the destructor of a static. The pool then runs again until that wait ends.
 Blocked::Blocked(bool is_in_line) noexcept {
     if (is_exiting) {
         flags.is_halted = false;
