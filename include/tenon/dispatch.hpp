@@ -29,7 +29,8 @@ public:
     std::string kind() const { return tn_dispatch_kind(handle()); }
     tn_dispatch_type type_code() const noexcept { return tn_dispatch_type_code(handle()); }
 
-    // Returns the object's kind, address and counts, followed by `message`, in at most 1,023 bytes.
+    // Returns a description of the object for debugging, followed by `message`, in at most 1,023
+    // bytes.
     std::string debug(detail::Name message = nullptr) const {
         char text[1024];
         if (message.c_str())

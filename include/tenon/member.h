@@ -133,7 +133,7 @@ typedef enum tn_member_kind {
     // Checks each new target of the preceding link, and raises an error to reject it. Give either
     // `call`, a `void(void* state, ref)`, or `invoke`.
     TN_MEMBER_LINK_CHECK = 49,
-    TN_MEMBER_CHILD = 50, // Appears only in listings, never in descriptors.
+    TN_MEMBER_CHILD = 50, // A child in the tree. Only tn_object_members uses this kind.
 
     // These kinds describe signals. FIRST_HANDLER and LAST_HANDLER give the type's own handler for
     // a signal. They use the same fields as a method, with the signal's name as `name` and its

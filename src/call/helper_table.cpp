@@ -187,8 +187,8 @@ bool HelperTable::knows(tn_fn function) {
     return by_function_.contains(function);
 }
 
-// A plugin that is linked into the program has the same addresses each time that it is loaded. So
-// one address may have several versions, and the newest is the one meant.
+// Finds the helper whose code is `function`. A plugin that is linked into the program has the same
+// addresses each time that it is loaded, so several loads may match. This returns the newest.
 HelperTable::Found HelperTable::find(tn_fn function) {
     if (!knows(function)) runtime.get<Discovery>().find_more();
     const Lock lock(mutex_);

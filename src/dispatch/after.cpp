@@ -36,9 +36,9 @@ tn_status tn_queue_after(tn_object* queue, int64_t delay_ns, const tn_task_desc*
         Delayed& delayed = *made;
         Task::Ptr carrier = Task::make(std::move(made));
         delayed.task = Task::make(task, *queue);
-        // A reload may stop an object without first waiting for its repeating tasks, and then waits
-        // for them while callers are blocked. So a task with a long delay must not count as
-        // repeating.
+        // A reload need not wait for a long chain of tasks that each submit the next. It may stop
+        // their object, and only then wait for the last task, with callers blocked. So a task with
+        // a long delay must not count as part of a chain.
         if (duration_of(delay_ns) > std::chrono::milliseconds(20)) delayed.task->break_chain();
         carrier->is_barrier = delayed.task->is_barrier;
         delayed.carrier = carrier.release();

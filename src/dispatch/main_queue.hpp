@@ -24,7 +24,8 @@ class MainQueue final : public Queue {
 public:
     MainQueue() noexcept : Queue(Role::Main, Label("main")) {}
 
-    // A type code does not tell the main queue from other queues, so use of() instead of from<>().
+    // Deleted so that from<MainQueue>() does not compile: it checks only the tn_dispatch_type,
+    // which cannot tell the main queue from other queues. Use of() instead.
     static bool accepts(std::uint32_t code) = delete;
 
     // Fails unless `handle` is a main queue.

@@ -12,9 +12,9 @@ namespace tenon::core {
 
 class SyncCall final : public Waiter {
 public:
-    // A worker of the pool offers to run the tasks ahead of it, unless it is carrying out a reload.
-    // That thread passes the reload's closed gates, so the tasks would reach objects that are
-    // stopped.
+    // If the caller is a worker of the pool, it offers to run the tasks that are ahead of it in the
+    // queue. A worker that is carrying out a reload does not: it passes the closed gates, so the
+    // tasks would reach objects that are stopped.
     SyncCall(bool as_barrier, void (*run)(void*), void* context) noexcept
         : Waiter(as_barrier, thread_pool::is_worker() && !is_closing_thread()), run_(run),
           context_(context) {}

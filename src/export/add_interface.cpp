@@ -16,7 +16,8 @@ tn_status tn_type_add_interface(const tn_type* type, tn_module* module, const tn
         const Owner& author = owner_of_code(module, nullptr);
         for (std::size_t i = 0; i < named.member_count; ++i) {
             const tn_member& member = element(named.members, named.member_size, i);
-            // If `module` is null, this call keeps the library that holds the member's code mapped.
+            // Called for its side effect: if `module` is null, it keeps the library that contains
+            // `member.call` mapped.
             owner_of_code(module, member.call);
             if (member.kind != 0 && member.kind < TN_MEMBER_DESCRIPTION &&
                 (member.kind < TN_MEMBER_INTERFACE || member.kind > TN_MEMBER_TABLE_FINI))

@@ -1,8 +1,8 @@
 // Function objects: a C function and its context, which any binary can hold and call.
 //
 // A function's "home" is the object whose code created it, and the function keeps that object
-// alive. The exception is a "weak" function, which is one that a start hook has created. Otherwise
-// an object that starts a timer could never be destroyed.
+// alive. The exception is a "weak" function, which is one that a start hook has created. If it kept
+// its home alive, an object that starts a timer could never be destroyed.
 #pragma once
 
 #include <optional>

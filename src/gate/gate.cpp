@@ -35,8 +35,8 @@ struct Closings {
     std::uint32_t fork_depth TENON_GUARDED_BY(closings_mutex) = 0;
     Clock::time_point first_held TENON_GUARDED_BY(closings_mutex) = never;
     std::size_t sleepers TENON_GUARDED_BY(closings_mutex) = 0;
-    Clock::duration
-        longest_hold TENON_GUARDED_BY(closings_mutex){}; // This counts only ended waits.
+    // The longest wait of any thread that has woken. `first_held` covers those still asleep.
+    Clock::duration longest_hold TENON_GUARDED_BY(closings_mutex){};
 };
 
 } // namespace

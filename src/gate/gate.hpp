@@ -30,7 +30,7 @@ extern TN_HIDDEN constinit Mutex closings_mutex;
 struct Arrival {
     enum class Kind : std::uint8_t {
         Call,      // An ordinary call, which may be made to wait or to fail.
-        CleanUp,   // A release or the like. It cannot fail, so it passes rather than hang.
+        CleanUp,   // Clean-up, such as a release. It cannot fail, so it passes if a hook is stuck.
         NewThread, // A thread that a hook has started is about to run. It cannot fail.
         Event      // A source's event, which is delivered later instead of waiting.
     };
@@ -60,8 +60,8 @@ public:
     // thread that closed the gates.
     virtual Verdict judge(Arrival arrival) noexcept TENON_REQUIRES(closings_mutex) = 0;
 
-    // Follows the verdict Prepare: makes the frame's object ready for the call, which then passes.
-    // It runs under no lock.
+    // Called, under no lock, after judge() returns Prepare. It does what must precede the call in
+    // `frame`, such as restarting an object that the reload has stopped. The call then passes.
     virtual void prepare(const tn_frame& frame) = 0;
 
     // Returns the error message for a call that judge() has given the verdict Fail.

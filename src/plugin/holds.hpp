@@ -16,8 +16,8 @@ namespace tenon::core {
 
 class Holds {
 public:
-    // These two take a hold, and fill in `hold.reserved`. If a reload is in the way, try_take()
-    // returns false, whereas take() waits.
+    // These two take a hold, and store in `hold.reserved` what release() needs. While a reload
+    // forbids new holds or makes this thread pause, try_take() returns false and take() waits.
     bool try_take(tn_hold& hold) noexcept;
     void take(tn_hold& hold);
     void release(const tn_hold& hold) noexcept;
@@ -35,8 +35,9 @@ public:
 
     std::size_t count() const noexcept;
 
-    // Returns a lower bound for the age of the oldest hold. Call this regularly while the reload
-    // waits, because ages are measured from earlier calls.
+    // Returns a lower bound for the age of the oldest hold, if there is a hold. It only notices
+    // which holds have outlasted earlier calls of look(), so call it regularly while the reload
+    // waits.
     Clock::duration look() noexcept;
 
     // Records the age of the oldest call or hold that the reload is waiting for. A thread whose own

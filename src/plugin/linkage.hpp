@@ -33,8 +33,8 @@ struct Linkage {
     std::vector<std::string> needed;
     std::string run_path;
 
-    // It is set if the plugin imports a function, such as pthread_create, through which its code
-    // could still be called after everything that Tenon tracks has gone.
+    // Set if the plugin imports a function, such as pthread_create, that could run the plugin's
+    // code without a pin, and so after the plugin has been unmapped.
     std::optional<Obstacle> untracked_use;
 };
 

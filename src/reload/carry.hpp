@@ -29,7 +29,8 @@ public:
     // One object's data on its way to the new state. pack() and unpack() do the work of carry() in
     // two steps: pack() runs only old code, and unpack() only new code.
     struct Parcel {
-        std::string as_text() const; // Equal data gives equal text.
+        // Formats the data, so that two parcels can be compared to see whether an object changed.
+        std::string as_text() const;
 
         std::vector<OwnedValue> properties;
         tn_saved saved;
@@ -40,7 +41,9 @@ public:
 private:
     struct Route {
         const Members::BoundProperty* from;
-        bool is_copied; // If false, the value goes to the restore hooks instead.
+        // True if the stored property is copied to the new type's property of the same name.
+        // Otherwise its value is offered to the restore hooks.
+        bool is_copied;
         const Members::BoundProperty* to = nullptr;
     };
 

@@ -21,7 +21,8 @@ public:
     AffectedClasses(const AffectedClasses&) = delete;
     AffectedClasses& operator=(const AffectedClasses&) = delete;
 
-    // Removes the inheriting types' classes that are no longer needed. The gates must be open.
+    // Each heir has an old and a new class. This removes whichever is not current, if it is unused.
+    // The gates must be open.
     ~AffectedClasses();
 
     // Returns the classes whose objects get new states, including those that have no objects now.
@@ -38,8 +39,8 @@ public:
     const std::vector<tn_gate*>& gates() const noexcept { return gates_; }
     bool has_gate(const tn_gate* gate) const noexcept;
 
-    // Returns true if a type that inherits the old code has first been used since the constructor
-    // ran. Behind closed gates, that can no longer happen.
+    // Returns true if an heir's class has been built since the constructor looked for heirs, so
+    // that gates() lacks its gate. No more can be built once the gates are closed.
     bool has_missed_an_heir();
 
     // Returns the other plugins whose types inherit from the replaced plugins. A hold on any of
@@ -57,24 +58,26 @@ public:
     TypePlan early_plan(const Class& old) const;
 
     // Builds the class that replaces `old`, and returns its layout. Call it inside an
-    // UnpublishedScope of successors().
+    // UnpublishedScope of successors(), so that this thread finds the new classes of its ancestors.
     Layout& build_successor(const Class& old);
 
-    // Gives the new classes the interfaces that were added to the old classes after registration.
-    // It builds each new class that is due such an interface, whether or not there are objects.
+    // Gives the new classes the interfaces that were added to the old classes after registration,
+    // except those that the replaced code added. A new class is built for this even if its type has
+    // no objects.
     void carry_additions();
 
     // Returns true if objects will go on running the generation's code after the reload.
     bool has_objects_that_stay(const Generation& old) const noexcept;
 
-    // Returns the address ranges of the old generations that no object stays on after the reload.
+    // Returns the address range of each old generation whose code no object will run after the
+    // reload.
     std::vector<linker::Extent> departing_code() const;
 
-    // Makes each inheriting type in another binary use its new class, unless its old class has
-    // taken the new layout along with its objects.
+    // Makes each heir's new class the current class of its type. It skips an heir whose objects
+    // have moved, because the move has given the new layout to the old class, which stays current.
     void publish_heirs() noexcept;
 
-    // Records in the registry the interfaces that the new classes have been given.
+    // Records in the registry the interfaces that carry_additions() has added to the new classes.
     void note_additions() const noexcept;
 
 private:

@@ -38,7 +38,8 @@ Pause::HookScope::~HookScope() { pause_.has_admitted_ |= pause_.keeper_.end_hook
 
 Pause::Pause(const AffectedClasses& classes, Waiting& waiting)
     : classes_(classes), waiting_(waiting), keeper_(waiting.keeper()) {
-    // The watchdog needs a thread, which would keep a program that has no others from forking.
+    // The watchdog only matters if the reload has suspended queues. It would also start the manager
+    // thread, and a single-threaded program could then no longer use queues in a forked child.
     if (!waiting.queues().holds_any() || scheduler::is_only_thread()) return;
     watchdog_.emplace(waiting);
     const ManagerLock manager_lock;
@@ -121,7 +122,8 @@ bool Pause::finish_own_work() noexcept {
     return wait_for_admitted_calls() && is_done;
 }
 
-// Limits the time spent in stopping objects again. The first call sets `deadline`.
+// Hooks can restart stopped objects or create new ones, so stopping repeats. This fails once the
+// repeats have lasted for the reload's timeout. Pass `never` at first, and this sets `deadline`.
 void Pause::check_settling_time(Clock::time_point& deadline) const {
     deadline = std::min(deadline, Clock::now() + waiting_.patience());
     if (Clock::now() > deadline)
@@ -148,8 +150,8 @@ void Pause::stop_objects() {
 // because an object has been created or restarted, or work is still pending.
 bool Pause::has_settled() {
     if (objects_.empty()) return !find_objects();
-    // Check for surviving functions first, so that a thread which the stop hook has not ended
-    // refuses the reload at once, instead of making it time out below.
+    // Fail now if a function that an object made is still alive. It may be the body of a thread
+    // that the stop hook has not ended, and the wait below would only time out on that thread.
     for (const OwnedValue& each : objects_) check_no_closures(object_of(each));
     destroy_dropped_objects();
     keeper_.excuse_nobody();
@@ -159,8 +161,9 @@ bool Pause::has_settled() {
     return !find_objects() && !keeper_.has_restarted() && waiting_.pending_work() == 0;
 }
 
-// Unlike stop_objects(), this does not wait for pending work or check for surviving functions. The
-// new states may have some by now, and those must wait until the reload succeeds or fails.
+// Unlike stop_objects(), this neither waits for the objects' tasks nor fails if functions that they
+// made are alive. The new states may have made tasks and functions by now, which cannot run until
+// the reload succeeds or fails.
 void Pause::stop_restarted_objects() {
     keeper_.check_nothing_was_forced();
     for (Clock::time_point deadline = never; keeper_.has_restarted();) {
@@ -175,7 +178,8 @@ void Pause::stop_restarted_objects() {
     }
 }
 
-// A future's function goes once it has run, so the functions get a moment to do that.
+// A stray function that computes a future's result is released once it has run, so this waits
+// briefly for stray functions to be released before it fails.
 void Pause::check_no_stray_functions() {
     if (waiting_.stray_functions() == 0) return;
     keeper_.enter_phase(Phase::Finishing);
@@ -215,8 +219,8 @@ void Pause::start_objects() {
     keeper_.check_nothing_was_forced();
 }
 
-// Timeouts are ignored here: if a thread will not leave a new state, undoing the reload must go on
-// regardless.
+// This ignores timeouts, because a failed reload must be undone even if some thread's call on a new
+// state never returns.
 void Pause::stop_new_states() noexcept { // NOLINT(*-exception-escape): these hooks do not throw.
     for (int round = 0; round < 8; ++round) {
         keeper_.take_restarted();

@@ -136,13 +136,15 @@ bool Replacements::shut_down_old(const GenerationFilter& keeps_objects) noexcept
 
 void Replacements::set_up_new() {
     for (Member& each : members_) {
-        each.next->stop_request = Owner::StopRequest::None; // An earlier try may have stopped it.
+        // If an earlier attempt at this reload was undone, it asked the new code's threads to stop.
+        each.next->stop_request = Owner::StopRequest::None;
         for_file_of(each, [&] { each.plugin.generations.set_up(*each.next); });
         each.is_next_set_up = true;
     }
 }
 
-// If objects, functions or tasks of the new code live on, its shutdown hook is left for later.
+// Undoes set_up_new() by running the new code's stop and shutdown hooks. If the new code still has
+// objects, functions, tasks or boxes, its shutdown hook waits until they have gone.
 void Replacements::tear_down_new() noexcept {
     for (Member& each : members_ | std::views::reverse) {
         if (!each.is_old_torn_down || !std::exchange(each.is_next_set_up, false)) continue;
@@ -154,7 +156,8 @@ void Replacements::tear_down_new() noexcept {
 }
 
 void Replacements::restore_old(const GenerationFilter& keeps_objects) noexcept {
-    // The reload may have failed after the old code's stop hook but before its shutdown hook.
+    // Run any shutdown hook of the old code that the failed reload did not get to, so that it comes
+    // before the init hook runs again.
     shut_down_old(keeps_objects);
     for (Member& each : members_) {
         if (!std::exchange(each.is_old_torn_down, false)) continue;

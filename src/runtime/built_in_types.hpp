@@ -1,5 +1,5 @@
-// Describes the types that every runtime has: the three fundamentals, and then queues, sources,
-// semaphores, groups, futures and queue attributes.
+// Describes the types that every runtime has: the roots tenon.Object, tenon.Interface and
+// tenon.Boxed, and then queues, sources, semaphores, groups, futures and queue attributes.
 #pragma once
 
 #include "type/definition.hpp"

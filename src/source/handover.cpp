@@ -25,9 +25,10 @@ Source::Handover::~Handover() { // NOLINT(*-exception-escape): the manager threa
     }
 }
 
-// If a reload is running on this thread, keeps a source that has just ended collecting events for
-// its successor, and returns true. Read and write sources need none of that, because a descriptor
-// stays ready. Nor are delayed calls kept, or timers that call no method.
+// If a reload is running on this thread, lets the source `ended` go on collecting events for the
+// source that will replace it, and returns true. Read and write sources are not kept, because a
+// descriptor stays ready anyway. Nor are delayed calls (`keeps_itself_`), or timers whose handler
+// is not a method, since timers are matched by their methods.
 bool Source::Handover::keep(Source& ended, const Handler* handler) noexcept {
     const tn_quark method = handler ? handler->method() : 0;
     if (!running_handover || ended.keeps_itself_ || ended.kind_ == TN_SOURCE_READ ||
@@ -47,7 +48,8 @@ void Source::Handover::succeed(Source& made, const Handler* method) noexcept { /
     };
     const bool is_timer = made.kind_ == TN_SOURCE_TIMER;
     std::list<Ended>& ended = running_handover->ended_;
-    // Sources that are alike succeed each other in the order in which they were made.
+    // If several ended sources match `made`, take the oldest, so that old and new sources pair up
+    // in the order in which they were made.
     auto found = ended.end();
     for (auto each = ended.begin(); each != ended.end(); ++each)
         if (each->source->maker_ == made.maker_ && is_like(*each->source) &&
@@ -69,7 +71,8 @@ void Source::Handover::succeed(Source& made, const Handler* method) noexcept { /
     }
     if (!earlier) return;
     if (made.takes_data() && !made.has_retry_ && !earlier->has_retry_) {
-        manager_access.assume_held(); // The manager thread uses neither source.
+        // No lock is needed: data sources without a retry timer never involve the manager thread.
+        manager_access.assume_held();
         made.take_over_from(*earlier);
     } else {
         const ManagerLock manager_lock;
@@ -78,8 +81,9 @@ void Source::Handover::succeed(Source& made, const Handler* method) noexcept { /
     if (earlier->is_cancelled_) earlier->end_watch();
 }
 
-// Takes over an earlier timer's phase, or any other source's undelivered data. The earlier source
-// has also collected every event that this one has, so the larger value is kept, not the sum.
+// Copies from `earlier`, the source that this source replaces, the phase of a timer or else the
+// undelivered data. `earlier` has also seen every event that this source has collected so far, so
+// the larger value is kept, not the sum.
 void Source::take_over_from(Source& earlier) noexcept {
     if (kind_ == TN_SOURCE_TIMER) {
         if (watch_ && earlier.watch_) watch_->keep_phase_of(*earlier.watch_);
@@ -101,8 +105,10 @@ bool Source::Handover::repeats_delayed_call(const Handler& method, std::int64_t 
         origin.run == 0)
         return false;
     const auto is_earlier = [&](const MethodSources::Caller& each) {
-        // The call that this thread is in is no longer due. And a constructor and a restore hook of
-        // one new state may each ask for a call.
+        // Two kinds of delayed call do not make `method` a repeat. One is a call of the chain that
+        // this thread is running now. The other, unless a start hook is asking, is a call that this
+        // reload has scheduled, since a new state's constructor and restore hook may each ask for
+        // one.
         const bool is_running =
             Handler::running() && Handler::running()->origin().run == each.origin.run;
         const bool is_for_new_state = !origin.is_start && running_handover &&

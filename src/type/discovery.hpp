@@ -16,8 +16,8 @@ public:
     using Service::Service;
 
     // Looks for more types and helpers. It runs the exports that the host has queued since the last
-    // call, and adds any plugins that have not been looked for yet to the catalogue of loadable
-    // plugins. Returns false if there was nothing to do.
+    // call. It also adds to the catalogue the plugins that are linked into the program and, the
+    // first time, those on the search path. Returns false if there was nothing to do.
     virtual bool find_more() = 0;
 
     // Loads the plugin called `plugin`, which a scan has found. `wanted` is the type or helper that

@@ -13,9 +13,8 @@ ClassesByType classes_by_type(const Owner& owner) {
     return classes;
 }
 
-// The fast path of creating an object does not look for unpublished classes. Setting
-// `tn_this_thread.limit` to null makes the thread's stack of calls seem full, which sends the
-// thread down the slow path, which does.
+// Only the slow path of creating an object consults these scopes. Setting `tn_this_thread.limit` to
+// null makes the thread's stack of calls seem full, which forces the thread onto that path.
 UnpublishedScope::UnpublishedScope(const ClassesByType& classes) : classes_(classes) {
     attach_thread();
     outer_ = std::exchange(innermost_scope, this);

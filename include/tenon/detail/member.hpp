@@ -61,7 +61,9 @@ struct Member {
     tn_member_kind kind{};
     const char* name = "";
     const char* text = "";
-    const void* call = nullptr; // Points at a variable that holds the function pointer.
+    // Points at a variable that holds the function pointer, because a constant expression cannot
+    // cast a function pointer to another type.
+    const void* call = nullptr;
     tn_invoker invoke = nullptr;
     std::size_t (*offset)() = nullptr;
     std::uint64_t number = 0; // A size, or the bits of a numeric default or bound.

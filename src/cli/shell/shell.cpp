@@ -204,7 +204,8 @@ private:
 
     void types(const Words& words) {
         const std::vector<Type> all = runtime_.types(words.empty() ? nullptr : words[0].c_str());
-        // Looking up an unknown type throws an error that explains the problem.
+        // The list may be empty because the name is unknown. If so, this look-up throws an error
+        // that says so.
         if (all.empty() && !words.empty()) runtime_.type(words[0]);
         for (const Type& each : all)
             if (!each.plugin().empty() || !words.empty())

@@ -19,8 +19,9 @@ struct Work {
     Work* next = nullptr;
     Kind kind;
     bool is_barrier;
-    // True for good once the manager thread has submitted this item to the pool, which it does when
-    // a timer or another source fires.
+    // Set when the manager thread submits this item to the pool because a timer or another source
+    // has fired, and never cleared. While many workers are blocked, such items go ahead of ordinary
+    // tasks.
     bool has_had_event = false;
 };
 

@@ -48,8 +48,10 @@ struct Block : EntryPoint {
     // Once the block is in a cache, the mutex of that cache guards the following fields.
     std::list<Link*> incoming;
     bool is_removed = false;
-    // The cache numbers each plugin version or host whose helpers it calls, in the order of first
-    // use. This is the highest such number among the helpers that this block calls.
+    // The cache numbers each generation or host whose helpers it calls, in the order of first use.
+    // This is the highest such number among this block's helpers. No jump to the block is linked
+    // while a run lasts that began before that number was given out, since that run has not entered
+    // the helper's gate.
     std::size_t newest_provider = 0;
 };
 

@@ -40,15 +40,16 @@ public:
     // Copies the code to executable memory. Throws if any instruction failed to assemble.
     CodeMemory::Code finish();
 
-    // Moves `source`, which is a 64-bit register, a constant or a memory operand, to `into`. Leaves
-    // the processor's flags unchanged.
+    // Moves `source`, which is a 64-bit register, a constant or a memory operand, to `into`. It
+    // moves 64 bits if `is_wide`, and otherwise 32. Leaves the processor's flags unchanged.
     void load(const x86::Gp& into, const asmjit::Operand& source, bool is_wide);
 
     // Moves each source to the register or the stack slot that `layout` gives it. Stack arguments
     // start at rsp. Overwrites rax, so no source may be rax or be addressed through rax.
     void pass_arguments(const CallLayout& layout, std::span<const asmjit::Operand> sources);
 
-    // A frame reserves this much for stack arguments, enough even if every argument is an i128.
+    // Generated code reserves this much stack for the arguments of the functions that it calls,
+    // enough even if every argument is an i128.
     static constexpr std::int32_t argument_bytes = 16 * core::limits::arguments;
 
 private:
