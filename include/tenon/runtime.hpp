@@ -158,8 +158,9 @@ public:
     }
 
     // Returns the object that matches `path`, and throws unless exactly one does. A path without a
-    // leading slash may start anywhere in the tree, and the empty path matches every object. Only
-    // objects of the type named `type`, or else objects that implement I, can match.
+    // leading slash may start anywhere in the tree, and the empty path matches every object. If
+    // `type` is given, only objects of that type can match. Otherwise only those that implement I
+    // can.
     template <class I = void> Ref<I> resolve(detail::Name path, detail::Name type = nullptr) const {
         const char* filter = type.c_str();
         if constexpr (!std::is_void_v<I>) filter = filter ? filter : detail::interface_name<I>();

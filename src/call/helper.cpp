@@ -11,7 +11,8 @@ struct tn_helper final : Counted {
     std::unique_ptr<HelperTable::Pinned> pin() const {
         auto pinned = runtime->get<HelperTable>().pin(helper);
         if (!expected.empty() && expected != pinned->signature)
-            fail(TN_MISMATCH, "the helper {} is {} there and {} here; rebuild one of the two",
+            fail(TN_MISMATCH,
+                 "the helper {} is {} in its plugin and {} in the caller; rebuild one of the two",
                  pinned->name, pinned->signature, expected);
         return pinned;
     }

@@ -12,7 +12,9 @@ Object& live_instance(tn_object* handle) {
     const Arena& arena = Arena::of(object);
     if (arena.kind != Arena::Kind::Instances)
         fail(TN_WRONG_TYPE, "a {} has no properties, signals or place in the tree", arena.name);
-    if (!object.is_live()) fail(TN_WRONG_STATE, "the {} is being destroyed", arena.name);
+    if (!object.is_live())
+        fail(TN_WRONG_STATE, "the {} is being {}", arena.name,
+             object.phase == Object::Phase::Building ? "constructed" : "destroyed");
     return object;
 }
 

@@ -349,7 +349,9 @@ void Keeper::restart(Object& object) {
     if (!is_closing_thread() && queue &&
         queue->any_in_chain([](const Queue& each) { return each.is_main(); }))
         return wait_until_started(object, patience_);
-    // Unless the reload is starting the objects anyway, it must stop this object again later.
+    // Record the restart, so that the reload stops this object again, unless it is starting all the
+    // objects anyway. Also note whose code caused it, to detect stop hooks that restart each
+    // other's objects for ever.
     if (phase_ != Phase::Starting) {
         const tn_object* const worked_for = object_worked_for();
         const Lock lock(closings_mutex);

@@ -44,7 +44,8 @@ TEST_F(Helpers, OneDeclarationIsFoundByNameAndByFunction) {
     EXPECT_EQ(runtime.helper("test.gcd")(12, 18).as<int>(), 6);
     EXPECT_FAILS(TN_NOT_FOUND, "did you mean test.gcd?", runtime.helper("test.gdc"));
     EXPECT_FAILS(TN_NOT_FOUND, "not exported as a helper", runtime.helper<&out_of_paper>());
-    EXPECT_FAILS(TN_MISMATCH, "test.gcd is u64(u64,u64) there and i32(i32,i32) here",
+    EXPECT_FAILS(TN_MISMATCH,
+                 "test.gcd is u64(u64,u64) in its plugin and i32(i32,i32) in the caller",
                  runtime.helper<int(int, int)>("test.gcd"));
 
     runtime.add_helper(tenon::helper<&common_divisor>("test.other"));
@@ -162,7 +163,7 @@ TEST_F(Helpers, AHandleFollowsReloadsAndKeepsNothingMapped) {
 
     plugin.reload(plugin_path("maths3"));
     EXPECT_EQ(any().as<int>(), 3);
-    EXPECT_FAILS(TN_MISMATCH, "is i64() there and i32() here", typed());
+    EXPECT_FAILS(TN_MISMATCH, "is i64() in its plugin and i32() in the caller", typed());
 
     EXPECT_TRUE(plugin.unload().unmapped());
     EXPECT_FAILS(TN_NOT_FOUND, "maths.version was a helper of plugin maths", any());
