@@ -72,8 +72,9 @@ struct Named {
 
 template <class Node>
 TN_INLINE Node* find_named(const HashIndex<Node>& index, std::string_view name) noexcept {
-    return index.find(hash_name(name),
-                      [&](const Named& node) { return same_name(node.name, name); });
+    return index.find(hash_name(name), [&](const Named& node) __attribute__((always_inline)) {
+        return same_name(node.name, name);
+    });
 }
 
 } // namespace tenon::core

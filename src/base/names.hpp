@@ -37,7 +37,7 @@ template <class Visit> TN_INLINE void for_each_word(std::size_t size, Visit visi
 
 TN_INLINE std::size_t hash_name(std::string_view name) noexcept {
     std::uint64_t hash = name.size();
-    for_each_word(name.size(), [&](auto word) {
+    for_each_word(name.size(), [&](auto word) __attribute__((always_inline)) {
         // Combine both halves of the product, so that every byte affects the low bits, by which
         // hash tables are indexed.
         const __uint128_t product = __uint128_t{hash ^ word(name.data())} * 0x9e3779b97f4a7c15;
@@ -49,7 +49,9 @@ TN_INLINE std::size_t hash_name(std::string_view name) noexcept {
 TN_INLINE bool same_name(std::string_view a, std::string_view b) noexcept {
     if (a.size() != b.size()) return false;
     std::uint64_t differences = 0;
-    for_each_word(a.size(), [&](auto word) { differences |= word(a.data()) ^ word(b.data()); });
+    for_each_word(a.size(), [&](auto word) __attribute__((always_inline)) {
+        differences |= word(a.data()) ^ word(b.data());
+    });
     return differences == 0;
 }
 

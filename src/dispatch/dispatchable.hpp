@@ -231,7 +231,7 @@ inline std::uint32_t dispatch_type_of(const tn_object& object) noexcept {
 
 // Returns the object's state. Returns null if the object is not a T, or if the process was forked
 // after Tenon had started threads.
-template <class T> T* try_from(const tn_object* handle) noexcept {
+template <class T> TN_INLINE T* try_from(const tn_object* handle) noexcept {
     return handle && T::accepts(dispatch_type_of(*handle)) && !scheduler::has_lost_threads()
                ? static_cast<T*>(static_cast<Dispatchable*>(handle->state))
                : nullptr;

@@ -24,7 +24,7 @@ std::uint32_t likely_references(const Object& object) noexcept {
     return latest_retain.count;
 }
 
-void release(Object& object) noexcept {
+TN_INLINE void release(Object& object) noexcept {
     if (object.release_if_shared(likely_references(object))) return;
     if (TN_UNLIKELY(object.references.load(std::memory_order_relaxed) == 0))
         fatal("an object was released more often than it was retained");
