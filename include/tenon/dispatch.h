@@ -34,8 +34,8 @@ typedef enum tn_dispatch_type {
     TN_FAMILY_QUEUE = 0x20000,
     TN_DISPATCH_QUEUE = 0x20001,
     TN_DISPATCH_GLOBAL_QUEUE = 0x20002,
-    // An internal queue, which is the lock of the thread that waits for events. No function returns
-    // it.
+    // An internal serial queue, which Tenon uses as a lock for the data of its event thread. No
+    // function returns this queue.
     TN_DISPATCH_MANAGER_QUEUE = 0x20003,
     TN_FAMILY_SOURCE = 0x30000,
     TN_DISPATCH_EVENT_SOURCE = 0x30001,

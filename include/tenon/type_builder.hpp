@@ -43,7 +43,8 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
 
     // Lets a reload move live objects to the new code, by constructing each anew and copying its
     // stored properties. Any other data member gets its constructor's value, unless a hook saves
-    // it. Without reloadable(), objects stay on the code that created them.
+    // it. Unless both versions say reloadable(), as does each ancestor with data of its own,
+    // objects stay on the code that created them.
     constexpr auto reloadable() const { return add(detail::Member{TN_MEMBER_RELOADABLE}); }
 
     // Limits the type to one object, which Type::singleton creates on first access. Type::create

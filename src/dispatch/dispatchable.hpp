@@ -37,7 +37,9 @@ public:
     DispatchAttachment& operator=(const DispatchAttachment&) = delete;
     virtual ~DispatchAttachment() = default;
 
-    // Runs just before the attachment is deleted, with the freed object's target and priority.
+    // Lets the attachment submit last work, such as the user's finaliser. It runs after the object
+    // has been freed, and receives the object's last target queue (null means the pool) and its
+    // priority.
     virtual void after_disposal(Dispatchable* /*target*/, tn_priority) noexcept {}
 };
 

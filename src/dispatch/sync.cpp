@@ -71,9 +71,8 @@ TN_SLOW void sync_slow_path(Queue& queue, bool is_exclusive, void (*run)(void*),
     queue.leave();
 }
 
-TN_INLINE void sync_inline(Queue& queue, bool as_barrier, void (*run)(void*), void* context) {
-    Object& header = queue.header();
-    const DelegatedCall call(innermost_frame() ? running_home() : Home(), *header.gate, &header);
+TN_INLINE void sync_in_frame(const Entry& entry, Queue& queue, bool as_barrier, void (*run)(void*),
+                             void* context) {
     const bool is_exclusive = queue.is_serial() || (as_barrier && !queue.is_global());
     if (TN_LIKELY(is_exclusive && queue.try_borrow())) {
         const QueueScope here(queue, true);
@@ -82,7 +81,21 @@ TN_INLINE void sync_inline(Queue& queue, bool as_barrier, void (*run)(void*), vo
     } else {
         sync_slow_path(queue, is_exclusive, run, context);
     }
-    call.entry.check();
+    entry.check();
+}
+
+// The code belongs to the object whose code has called sync(), if there is one.
+[[gnu::noinline]] void sync_within_call(Queue& queue, bool as_barrier, void (*run)(void*),
+                                        void* context) {
+    const DelegatedCall call(running_home(), *queue.header().gate, &queue.header());
+    sync_in_frame(call.entry, queue, as_barrier, run, context);
+}
+
+// The frame keeps the queue alive, even if the code releases it.
+TN_INLINE void sync_inline(Queue& queue, bool as_barrier, void (*run)(void*), void* context) {
+    if (innermost_frame()) return sync_within_call(queue, as_barrier, run, context);
+    const Entry entry(push_frame(queue.header().gate, &queue.header()));
+    sync_in_frame(entry, queue, as_barrier, run, context);
 }
 
 } // namespace

@@ -10,7 +10,8 @@ Home running_home() noexcept {
     if (!frame || !frame->object) return {};
     Object& object = *static_cast<Object*>(frame->object);
     switch (Arena::of(frame->gate).kind) {
-    case Arena::Kind::Instances: return {&object, object.state};
+    case Arena::Kind::Instances:
+        return Arena::of(frame->gate).can_be_home ? Home{&object, object.state} : Home();
     case Arena::Kind::Functions: return static_cast<const HomeBound*>(object.state)->home;
     default: return {};
     }

@@ -30,7 +30,7 @@ protected:
 // the thread's innermost.
 class HomeScope {
 public:
-    enum class Purpose : std::uint8_t {
+    enum class Purpose : std::uint32_t {
         Delegated,  // The code runs for a caller who waits for it, and has the caller's home.
         Starting,   // The code is a start hook.
         NewState,   // A reload is building a state that the object does not have yet.
@@ -79,7 +79,7 @@ public:
     const Purpose purpose;
     // Identifies this run of a hook or a constructor. The number is zero until source/handler.cpp
     // needs to tell runs apart, and assigns one.
-    mutable std::uint64_t number = 0;
+    mutable std::uint32_t number = 0;
 
 private:
     TN_HIDDEN static inline constinit thread_local const HomeScope* innermost_ = nullptr;

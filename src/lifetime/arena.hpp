@@ -70,6 +70,10 @@ public:
     // longer need have been destroyed, which is after the gate has reopened.
     std::atomic<bool> is_moving = false;
 
+    // False for queues and other dispatch objects. Users' code may run in such an object's frame,
+    // as in sync(), but never belongs to that object.
+    bool can_be_home = true;
+
     Pool pool;
 
 private:

@@ -27,7 +27,7 @@ Members::BoundMethod find_method(const Layout& layout, const tn_method_desc& des
 // Returns a nonzero number that identifies `scope`, and so one run of an object's hook or
 // constructor. The number is assigned on first use. Returns zero if `scope` is null.
 std::uint64_t number_of(const HomeScope* scope) noexcept {
-    static constinit std::atomic<std::uint64_t> hook_runs = 0;
+    static constinit std::atomic<std::uint32_t> hook_runs = 0;
     if (scope && scope->number == 0) scope->number = ++hook_runs;
     return scope ? scope->number : 0;
 }

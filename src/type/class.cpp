@@ -21,7 +21,9 @@ const Layout& make_empty_layout(const std::string& name) {
 Class::Class(Owner& owner, std::shared_ptr<const Definition> definition, tn_type& of_type,
              Deleter deletes)
     : Arena(Kind::Instances, definition->name, owner, owner.runtime(), deletes), type(of_type),
-      dispatch_type(definition->dispatch_type), definition_(std::move(definition)) {}
+      dispatch_type(definition->dispatch_type), definition_(std::move(definition)) {
+    can_be_home = dispatch_type == 0;
+}
 
 Class::~Class() {
     if (Layout* const built = peek()) built->release();
