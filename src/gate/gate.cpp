@@ -35,7 +35,9 @@ struct Closings {
     std::uint32_t fork_depth TENON_GUARDED_BY(closings_mutex) = 0;
     Clock::time_point first_held TENON_GUARDED_BY(closings_mutex) = never;
     std::size_t sleepers TENON_GUARDED_BY(closings_mutex) = 0;
-    // The longest wait of any thread that has woken. `first_held` covers those still asleep.
+    // The longest that a thread has waited at a gate in this closing, among those that have woken.
+    // For threads that are still asleep, the wait is measured from `first_held` when the gates
+    // reopen.
     Clock::duration longest_hold TENON_GUARDED_BY(closings_mutex){};
 };
 

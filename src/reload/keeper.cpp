@@ -301,8 +301,14 @@ Doorkeeper::Verdict Keeper::judge(Arrival arrival) noexcept {
     if (own && !is_event &&
         ((phase == Phase::Stopping && own == hook_object_) || phase == Phase::Finishing))
         return admit(frame, own);
+    return judge_by_running_hook(arrival, own);
+}
 
-    // Any other thread passes only if the running hook seems to be waiting for it, or is stuck.
+// Decides for a thread that no other rule lets through. It passes only if the running hook seems to
+// be waiting for it, or is stuck. `own` is the moving object that the thread works for, or null.
+Doorkeeper::Verdict Keeper::judge_by_running_hook(Arrival arrival, const tn_object* own) noexcept {
+    const tn_frame* const frame = arrival.frame;
+    const Phase phase = phase_;
     const Clock::time_point now = Clock::now();
     const Clock::duration age = age_of_hook(now);
     // While work drains, the "hook" is a task of the main queue that the reloading thread runs. If

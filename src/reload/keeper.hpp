@@ -126,6 +126,8 @@ private:
     bool is_restarted_in_a_cycle(const tn_object* object) const noexcept
         TENON_REQUIRES(closings_mutex);
     Clock::duration age_of_hook(Clock::time_point now) noexcept TENON_REQUIRES(closings_mutex);
+    Verdict judge_by_running_hook(Arrival arrival, const tn_object* own) noexcept
+        TENON_REQUIRES(closings_mutex);
     Verdict admit(const tn_frame* frame, const tn_object* own) noexcept
         TENON_REQUIRES(closings_mutex);
 

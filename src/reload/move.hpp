@@ -48,7 +48,8 @@ public:
     // carry_data() has copied it to the new state, it is recorded for check_nothing_changed().
     void note_call(Object& object);
 
-    // Fails if a call that note_call() was told of has changed data that was already carried over.
+    // Fails if a hook has changed an object's data after it was copied to the new state, since the
+    // change would be lost. Only objects that were passed to note_call() are checked.
     void check_nothing_changed();
 
     // Fails if the new code lacks something that the objects' bindings, connections or links need,

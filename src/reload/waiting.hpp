@@ -48,7 +48,8 @@ public:
     // stray tasks of the reloaded plugins.
     std::size_t pending_work() const noexcept;
 
-    // Counts the functions that the plugins have made on threads of their own; see makes_strays().
+    // Counts the reloaded plugins' stray functions that still exist: capturing functions that were
+    // made on a thread that Tenon did not start. See makes_strays().
     std::size_t stray_functions() const noexcept;
 
     std::string describe_obstacles();

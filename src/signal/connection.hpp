@@ -72,7 +72,9 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retirable {
     bool queued = false;
     tenon::core::OwnedValue queue;
 
-    // These describe a handler that is a function.
+    // These are set if the handler is a function object, and not a method called by name. `home` is
+    // the object whose code made the function, if any. `is_weak` is true if a start hook made it,
+    // so that it does not keep `home` alive.
     tenon::core::OwnedValue function;
     const tenon::core::Object* home = nullptr;
     bool is_weak = false;

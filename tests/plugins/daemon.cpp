@@ -235,6 +235,18 @@ struct Sensor {
         tenon::Source::timer(tenon::Runtime::current().global_queue(), 150ms, 150ms);
 };
 
+// It makes its timer on request, and keeps it in a stored property.
+struct Alarm {
+    void arm(const tenon::Queue& queue) {
+        timer = tenon::Source::timer(queue, 1ms, 1ms);
+        timer.on_event<&Alarm::ring>();
+        timer.activate();
+    }
+    void ring() const { note("ring"); }
+
+    tenon::Source timer;
+};
+
 // Version 1 plays for ever, and version 2 ends after three frames.
 struct Game {
     bool frame() {
@@ -327,6 +339,11 @@ TENON_EXPORT(tenon::type<Sensor>("daemon.Sensor")
                  .method<&Sensor::retry>("retry")
                  .method<&Sensor::retry_on>("retry_on")
                  .method<&Sensor::retry_secretly>("retry_secretly")
+                 .reloadable());
+TENON_EXPORT(tenon::type<Alarm>("daemon.Alarm")
+                 .method<&Alarm::arm>("arm")
+                 .method<&Alarm::ring>("ring")
+                 .property<&Alarm::timer>("timer")
                  .reloadable());
 TENON_EXPORT(tenon::type<Game>("daemon.Game")
                  .method<&Game::frame>("frame")

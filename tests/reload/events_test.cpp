@@ -84,6 +84,16 @@ TEST_F(MethodSources, ATimerSurvivesAFailedReloadAndDoesNotKeepItsObjectAlive) {
     while (weak.lock()) std::this_thread::yield();
 }
 
+TEST_F(MethodSources, ATimerInAStoredPropertyIsCarriedOver) {
+    const auto unarmed = create("Alarm");
+    const auto alarm = create("Alarm");
+    alarm.call("arm", runtime.queue());
+    const auto timer = alarm.get<tenon::Source>("timer");
+    EXPECT_TRUE(reload(2).unmapped());
+    journal.await("ring 2");
+    EXPECT_TRUE(alarm.get<tenon::Source>("timer") == timer);
+}
+
 TEST_F(MethodSources, ADelayedCallKeepsNoReloadWaitingAndRunsTheNewCode) {
     const auto sensor = create("Sensor");
     const tenon::Queue queue = runtime.queue();
