@@ -22,6 +22,7 @@ TN_INLINE tn_frame* tn_detail_enter(tn_object* object, tn_error** error) TN_NOEX
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     if (TN_UNLIKELY(__atomic_load_n(&gate->closed, __ATOMIC_ACQUIRE)))
         return tn_enter_slow(object, frame, error);
+    if (!frame) __builtin_unreachable(); // This spares the caller a test on the fast path.
     return frame;
 }
 
@@ -31,7 +32,7 @@ TN_INLINE tn_frame* tn_detail_enter(tn_object* object, tn_error** error) TN_NOEX
 // hook of the reload has not returned within the reload's timeout.
 TN_INLINE tn_frame* tn_enter(tn_object* object, tn_error** error) TN_NOEXCEPT {
     tn_frame* const frame = tn_detail_enter(object, error);
-    if (TN_LIKELY(frame)) tn_detail_note_code(frame, NULL);
+    if (TN_LIKELY(frame)) tn_detail_note_code(frame, 0);
     return frame;
 }
 

@@ -36,12 +36,12 @@ typedef struct tn_source_desc {
     size_t size;       // sizeof(tn_source_desc)
     uint32_t kind;     // A tn_source_kind.
     const char* label; // Names the source in reports. It is copied, and may be null.
-    // A file descriptor or a signal. The source keeps a duplicate of a descriptor until it is
-    // cancelled or released.
+    // A file descriptor, or the number of a POSIX signal. The source keeps a duplicate of a
+    // descriptor until it is cancelled or released.
     int number;
     const char* path;
     int64_t first_ns;
-    int64_t interval_ns; // If zero, the timer fires once.
+    int64_t interval_ns; // If zero or negative, the timer fires once.
 } tn_source_desc;
 
 // Creates an inactive source that retains `queue` and runs its handlers there. Activate or cancel

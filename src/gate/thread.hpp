@@ -42,9 +42,9 @@ inline Hazards& hazards_of(const tn_frame* frame) noexcept {
     return *reinterpret_cast<Hazards*>(const_cast<tn_frame*>(frame) + hazard_distance);
 }
 
-// Returns the address of the method that the frame's call runs, or of one of the two markers below.
-// It is kept in the frame's first hazard pointer, which only signal emissions otherwise use. Not
-// every call writes it, so it may be left from an earlier call.
+// Returns the address of the method that the frame's call runs, of that method's slot, or of one of
+// the two markers below. It is kept in the frame's first hazard pointer, which only signal
+// emissions otherwise use. Not every call writes it, so it may be left from an earlier call.
 inline const void* noted_code(const tn_frame* frame) noexcept {
     return hazards_of(frame)[0].load(std::memory_order_relaxed);
 }

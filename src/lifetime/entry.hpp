@@ -22,7 +22,7 @@ TN_SLOW void wait_at_gate(tn_frame* frame, Arrival::Kind kind);
 // the object is started first.
 TN_INLINE tn_frame* enter(const tn_gate& gate, tn_object* object) {
     tn_frame* const frame = push_frame(&gate, object);
-    if (object) tn_detail_note_code(frame, nullptr);
+    if (object) tn_detail_note_code(frame, 0);
     if (is_closed(gate)) wait_at_gate(frame, Arrival::Kind::Call);
     return frame;
 }
@@ -36,7 +36,7 @@ TN_INLINE tn_frame* enter_regardless(const tn_gate& gate, tn_object* object) noe
         push_frame_at(frame, &gate, object);
     else
         frame = push_frame_regardless(&gate, object);
-    if (object) tn_detail_note_code(frame, nullptr);
+    if (object) tn_detail_note_code(frame, 0);
     if (is_closed(gate)) wait_at_gate(frame, Arrival::Kind::CleanUp);
     return frame;
 }

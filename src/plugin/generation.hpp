@@ -14,7 +14,9 @@ using Dependencies = std::vector<std::shared_ptr<void>>;
 
 class Generation final : public Owner {
 public:
-    // `on_closed` runs under no lock, once nothing can reach the code, and on each recheck().
+    // `on_closed` is called when nothing can reach the code any more. Each recheck() calls it
+    // again, to find out whether the library has since been unmapped. No lock is held during these
+    // calls.
     Generation(tn_runtime& runtime, Image image, Dependencies dependencies,
                std::function<void(Generation&)> on_closed);
 

@@ -27,7 +27,7 @@ public:
     Keeper(const Replacements& replacements, const AffectedClasses& classes,
            Clock::duration patience);
 
-    // Says that the calling thread is the one that will close the gates and run the hooks.
+    // Records that the calling thread is the one that will close the gates and run the hooks.
     void note_closing_thread();
 
     void enter_phase(Phase next) noexcept;

@@ -8,9 +8,11 @@ namespace tenon::core {
 namespace {
 
 // Returns "Type.method", or only the type's name if the code is none of its methods.
-std::string name_of_call(const Class& of, const void* code) {
+std::string name_of_call(Class& of, const void* code) {
     const Layout* const layout = of.peek();
     if (!layout || !code) return of.name;
+    if (const std::string_view method = of.bindings.method_at(code); !method.empty())
+        return fmt::format("{}.{}", of.name, method);
     const auto is_it = [&](const Callable& each) {
         return reinterpret_cast<const void*>(each.typed()) == code;
     };
@@ -30,8 +32,8 @@ std::string name_of_call(const Class& of, const void* code) {
 std::string describe_call(const CallWatch::Call& call, const AffectedClasses& classes) {
     const tn_frame frame = copy_of(call.frame);
     std::string place = "the plugin's code";
-    if (std::ranges::count(classes.gates(), frame.gate) > 0) {
-        const Class* const of = Class::find(frame.gate);
+    if (classes.has_gate(frame.gate)) {
+        Class* const of = Class::find(frame.gate);
         const void* const code = noted_code(call.frame);
         if (!of)
             place = fmt::format("a {} of the plugin", Arena::of(frame.gate).name);

@@ -66,6 +66,14 @@ const tn_slot* Bindings::bind(const tn_view& view, const Layout& layout, std::si
     return added.slots.data();
 }
 
+std::string_view Bindings::method_at(const void* address) {
+    const Lock lock(mutex_);
+    for (const Binding& each : bindings_)
+        for (std::size_t i = 0; i < each.slots.size(); ++i)
+            if (&each.slots[i] == address) return each.view->methods[i].name;
+    return {};
+}
+
 // Each place in the gate's cache is written only once, since callers read it without a lock.
 void Bindings::cache(const Binding& binding, const Layout& layout) noexcept {
     const tn_view& view = *binding.view;

@@ -31,6 +31,9 @@ public:
     // itself. Call it inside the gate.
     const tn_slot* bind(const tn_view& view, const Layout& layout, std::size_t level);
 
+    // Returns the name of the method whose slot lies at `address`, or nothing if no slot does.
+    std::string_view method_at(const void* address);
+
     // Announces the layout that a reload is about to give the class. While the reload builds the
     // objects' new states, their code may then bind an interface that only `next` implements. Such
     // bindings are provisional. The gate must be closed, and stay closed until confirm().

@@ -19,12 +19,13 @@ extern __attribute__((visibility("default"),
 TN_API tn_frame* tn_enter_slow(tn_object* object, tn_frame* pushed, tn_error** error) TN_NOEXCEPT;
 TN_API tn_error* tn_leave_slow(tn_frame* frame) TN_NOEXCEPT;
 
-// tn_detail_note_code records which function a call runs, so that a reload that is kept waiting by
-// the call can name the method. The record is one word, which lies this many frames beyond the
-// call's own frame. Every version of libtenon reserves that memory.
+// tn_detail_note_code records which method a call runs, so that a reload that is kept waiting by
+// the call can name the method. `address` is that of the method's code or of its tn_slot. The
+// record is one word, which lies this many frames beyond the call's own frame. Every version of
+// libtenon reserves that memory.
 #define TN_DETAIL_NOTE_DISTANCE (65536 + 128)
-TN_INLINE void tn_detail_note_code(tn_frame* frame, tn_fn code) TN_NOEXCEPT {
-    __atomic_store_n((uintptr_t*)(void*)(frame + TN_DETAIL_NOTE_DISTANCE), (uintptr_t)code,
+TN_INLINE void tn_detail_note_code(tn_frame* frame, uintptr_t address) TN_NOEXCEPT {
+    __atomic_store_n((uintptr_t*)(void*)(frame + TN_DETAIL_NOTE_DISTANCE), address,
                      __ATOMIC_RELAXED);
 }
 

@@ -71,10 +71,10 @@ template <class I, class Method, std::size_t Index> struct Slot {
             tn_leave(frame);
             return absent();
         }
-        const tn_fn code = slot.call;
         void* const data = static_cast<char*>(object->state) + slot.offset;
-        tn_detail_note_code(frame, code);
-        return call_and_leave<R>(frame, code, data, wires...);
+        // The slot's address is in a register already, so it is cheaper to note than the code's.
+        tn_detail_note_code(frame, reinterpret_cast<std::uintptr_t>(&slot));
+        return call_and_leave<R>(frame, slot.call, data, wires...);
     }
 };
 

@@ -58,7 +58,7 @@ TN_INLINE tn_status tn_shortcut_give(tn_status status, const tn_value* given,
 TN_INLINE tn_status tn_shortcut_call(tn_frame* frame, const tn_shortcut* shortcut, void* state,
                                      const tn_value* arguments, tn_value* result,
                                      tn_error** error) TN_NOEXCEPT {
-    tn_detail_note_code(frame, shortcut->call);
+    tn_detail_note_code(frame, (uintptr_t)shortcut->call);
     const tn_value returned =
         shortcut->invoke(shortcut->call, (char*)state + shortcut->offset, arguments);
     if (TN_LIKELY(tn_value_kind(returned) < TN_KIND_STRING)) {
