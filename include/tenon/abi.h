@@ -27,7 +27,7 @@ typedef void (*tn_fn)(void);
 // A dynamically typed value that can be passed between binaries. value.h has its functions.
 typedef struct tn_value {
     // Bits 0-7 hold the tn_kind, 8-11 an array's tn_number, and 12-15 the TN_VALUE_ flags. Bits
-    // 16-63 hold the size of a string, an array or a list, or the tn_shape of a struct.
+    // 16-63 hold the size of a string, an array, a list or a map, or else the value's tn_shape.
     uint64_t tag;
     union {
         int64_t i;

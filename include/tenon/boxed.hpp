@@ -10,18 +10,25 @@
 #include <tenon/boxed.h>
 #include <tenon/describe.hpp>
 #include <tenon/detail/handle.hpp>
+#include <tenon/detail/note.hpp>
+#include <tenon/detail/state.hpp>
 
 // Gives a copyable type a name, so that tenon::Boxed can hold it. Write this in the type's
 // namespace or the global namespace:
 //
 //     TENON_BOXED(Mesh, "demo.Mesh/1");
 //
-// Tenon cannot see the type's members, so change the name whenever you change the type.
+// Tenon compares the type's layout between binaries as deeply as it can see, which is through
+// aggregates, standard containers and classes with a TENON_STATE. Change the name whenever you
+// change the private members of any other class inside it.
 #define TENON_BOXED(Type, name)                                                      \
     [[maybe_unused]] constexpr const char* tenon_boxed(::tenon::detail::Tag<Type>) { \
         return name;                                                                 \
     }                                                                                \
-    static_assert(::tenon::detail::is_valid_name(name), TENON_DETAIL_BAD_NAME)
+    static_assert(::tenon::detail::is_valid_name(name), TENON_DETAIL_BAD_NAME);      \
+    TENON_DETAIL_NOTE(                                                               \
+        TN_DETAIL_JOIN(tenon_box_, __COUNTER__),                                     \
+        ::tenon::detail::BoxRecord{name, ::tenon::detail::deep_layout_of<Type>.hash})
 
 namespace tenon {
 
@@ -51,11 +58,11 @@ public:
     }
 
     // These access the T. They throw if the handle is null, or if the binary that created the box
-    // has a T of another size or uses another standard library.
+    // lays a T out differently.
     T& operator*() const TN_DETAIL_LIFETIMEBOUND { return *operator->(); }
     TN_HIDDEN T* operator->() const TN_DETAIL_LIFETIMEBOUND {
         void* data = nullptr;
-        checked(tn_boxed_open, handle(), layout(), &data);
+        checked(tn_boxed_open_deep, handle(), layout(), deep_layout(), &data);
         return static_cast<T*>(data);
     }
 
@@ -85,12 +92,18 @@ private:
     TN_HIDDEN void wrap(tn_boxing how, const T* data) {
         const tn_boxed_desc desc{sizeof desc, layout(), nullptr, name(), &copy, &destroy};
         tn_object* made = nullptr;
-        checked(tn_boxed_new, &tn_this_module, &desc, how, data, &made);
+        checked(tn_boxed_new_deep, &tn_this_module, &desc, deep_layout(), how, data, &made);
         handle_ = detail::Handle(made);
     }
 
-    // Returns a fingerprint of T's layout. The sizes of std::string and std::vector tell the
-    // standard libraries, and their debug modes, apart.
+    TN_HIDDEN static std::uint64_t deep_layout() noexcept {
+        [[maybe_unused]] static const bool is_noted =
+            (tn_boxed_note_use(name(), detail::deep_layout_of<T>.hash), true);
+        return detail::deep_layout_of<T>.hash;
+    }
+
+    // Returns the fingerprint that binaries built for ABI 1.0 also have. The sizes of std::string
+    // and std::vector tell the standard libraries, and their debug modes, apart.
     TN_HIDDEN static constexpr std::uint64_t layout() {
         const std::uint64_t library = sizeof(std::string) << 8 | sizeof(std::vector<int>);
         return sizeof(T) << 32 | alignof(T) << 16 | (std::is_trivially_copyable_v<T> ? 0 : library);

@@ -13,6 +13,7 @@
 #include <tenon/detail/define.h>
 #include <tenon/export.h>
 #include <tenon/helper.h>
+#include <tenon/state.h>
 
 // clang-format off
 
@@ -40,6 +41,9 @@
 
 // Exports a type from any source file of a plugin or a host. All its strings must be literals.
 #define TN_EXPORT(name, members) TN_DETAIL_EXPORT(TN_DETAIL_JOIN(tn_export_, __COUNTER__), name, members)
+
+// Carries a static variable of the plugin through reloads. It is stored as a TN_FIELD is.
+#define TN_STATIC(signature, variable) TN_DETAIL_STATIC(TN_DETAIL_JOIN(tn_export_, __COUNTER__), signature, variable)
 
 // Exports a helper (see helper.h) from any source file. Its strings must be literals:
 //
@@ -120,6 +124,19 @@
     TN_PROPERTY(name, signature) \
     TN_DETAIL_MEMBER(FIELD, "", "", .offset = offsetof(Struct, field), .size = sizeof(((Struct*)0)->field)) \
     TN_STORED()
+
+// These say what a reload does with a field of the state struct that is no property. TN_CARRY
+// converts its value as for TN_FIELD. TN_KEEP exchanges the old field's bytes with the new one's,
+// unless the text of `Type` or its size has changed. Any other field starts afresh.
+#define TN_CARRY(signature, Struct, field) TN_DETAIL_DATA(CARRIED, #field, signature, Struct, field)
+#define TN_KEEP(Type, Struct, field)       TN_DETAIL_DATA(KEPT, #field, #Type, Struct, field)
+
+// These let a reload lose the value of a property or a field, or find it under its earlier name.
+#define TN_DROPPED(name)           TN_DETAIL_PLAIN(DROPPED, name, "")
+#define TN_RENAMED(old_name, name) TN_DETAIL_PLAIN(RENAMED, name, old_name)
+
+// Declares the next argument that the TN_CONSTRUCTOR takes after the state.
+#define TN_ARGUMENT(name, signature) TN_DETAIL_MEMBER(ARGUMENT, name, signature, TN_DETAIL_NEEDS_1_1)
 
 #define TN_LINK(name, target)      TN_DETAIL_PLAIN(LINK, name, target)
 #define TN_WEAK_LINK(name, target) TN_DETAIL_PLAIN(WEAK_LINK, name, target)

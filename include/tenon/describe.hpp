@@ -1,4 +1,4 @@
-// Macros that describe your own structs and enums, so that they can be passed between binaries.
+// Structs and enums pass between binaries without any macro. The two here are for special cases.
 #pragma once
 
 #include <cstddef>
@@ -6,13 +6,11 @@
 #include <tenon/detail/described.hpp>
 #include <tenon/detail/macros.hpp>
 
-// Describes a plain struct of bools, numbers, enums and other described structs. Write this in the
-// struct's namespace or the global namespace, and list every field in order:
+// Makes a plain struct of bools, numbers, enums and other described structs pass by value, as the C
+// struct that it is. Write this in the struct's namespace or the global namespace, and list every
+// field in order:
 //
 //     TENON_STRUCT(Point, "demo.Point", x, y);
-//
-// The fields become part of each signature that uses the struct, so Tenon refuses calls between
-// binaries that disagree about its layout.
 #define TENON_STRUCT(Struct, name, ...)                                                   \
     [[maybe_unused]] constexpr auto tenon_struct(::tenon::detail::Tag<Struct>) {          \
         using TenonSelf = Struct;                                                         \
@@ -25,11 +23,11 @@
         "tenon: TENON_STRUCT must list every field, in order, and the struct may not be " \
         "packed or over-aligned")
 
-// Describes an enum, so that dynamic calls check its values and accept its enumerators' names:
+// Lists an enum's enumerators, and makes dynamic calls refuse any other value:
 //
 //     TENON_ENUM(Colour, "demo.Colour", red, green);
 //
-// An enum that is not described is passed as its underlying integer.
+// Without this macro, Tenon finds the enumerators that docs/values.md describes.
 #define TENON_ENUM(Enum, name, ...)                                          \
     [[maybe_unused]] constexpr auto tenon_enum(::tenon::detail::Tag<Enum>) { \
         using TenonSelf = Enum;                                              \

@@ -128,6 +128,9 @@ template <class T>
 struct Codec<T> : Codec<Ref<>> {
     static constexpr void write(Writer& out) { out << "ref<" << T::tenon_type() << '>'; }
     static T read(tn_value value) { return T(Ref<>::share(value.as.object)); }
+
+    // A reload must look at each source's handler, so sources are never moved over unseen.
+    static constexpr bool is_private = name_of<T> == "Source";
 };
 
 } // namespace detail

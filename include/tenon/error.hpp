@@ -45,21 +45,25 @@ namespace detail {
 
 [[noreturn]] TN_COLD TN_SLOW inline void throw_error(tn_error* error) { throw Error::adopt(error); }
 
-// Passes the exception that is being handled to tn_raise; call this only inside a catch block. The
-// function has hidden visibility, so each binary uses its own copy, and catches the exception with
-// the same C++ runtime library that threw it.
-TN_HIDDEN TN_COLD inline void raise_current_exception() noexcept {
+// Returns the exception that is being handled as an error, which the caller releases; call this
+// only inside a catch block. The function has hidden visibility, so each binary uses its own copy,
+// and catches the exception with the same C++ runtime library that threw it.
+TN_HIDDEN TN_COLD inline tn_error* error_for_current_exception() noexcept {
     try {
         throw;
     } catch (const Error& error) {
-        tn_raise(tn_error_retain(error.handle()));
+        return tn_error_retain(error.handle());
     } catch (const std::bad_alloc&) {
-        tn_raise(tn_error_new(TN_NO_MEMORY, "out of memory"));
+        return tn_error_new(TN_NO_MEMORY, "out of memory");
     } catch (const std::exception& exception) {
-        tn_raise(tn_error_new(TN_FAILED, exception.what()));
+        return tn_error_new(TN_FAILED, exception.what());
     } catch (...) {
-        tn_raise(tn_error_new(TN_FAILED, "an exception that is not a std::exception"));
+        return tn_error_new(TN_FAILED, "an exception that is not a std::exception");
     }
+}
+
+TN_HIDDEN TN_COLD inline void raise_current_exception() noexcept {
+    tn_raise(error_for_current_exception());
 }
 
 } // namespace detail

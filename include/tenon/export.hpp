@@ -47,6 +47,13 @@
 #define TENON_EXPORT(...) \
     TENON_DETAIL_EXPORT(TN_DETAIL_JOIN(tenon_export_, __COUNTER__), __VA_ARGS__)
 
+// Carries static variables of the plugin through reloads. Write this at namespace scope, after
+// their definitions. The list is like that of TENON_STATE:
+//
+//     TENON_STATIC(next_id, TENON_KEEP(database));
+#define TENON_STATIC(...) \
+    TENON_DETAIL_STATIC(TN_DETAIL_JOIN(tenon_statics_, __COUNTER__), __VA_ARGS__)
+
 // Registers an initialiser: a function that takes a `const tenon::Runtime&`, and that each runtime
 // calls when it registers this binary's types. `phase` is a number that orders initialisers: lower
 // phases run first, and the types themselves are registered in phase 0. Initialisers of one phase
@@ -66,13 +73,30 @@
         })
 
 #define TENON_DETAIL_EXPORT(variable, ...)                                                     \
-    static constexpr auto variable = __VA_ARGS__;                                              \
+    static constexpr auto variable = ::tenon::detail::complete(__VA_ARGS__);                   \
     TENON_DETAIL_NOTE(TN_DETAIL_JOIN(variable, _note), ::tenon::detail::records_of(variable)); \
     static ::tenon::detail::Export TN_DETAIL_JOIN(variable, _entry)(                           \
         TN_DETAIL_EXPORTING_MODULE, TN_PHASE_TYPES,                                            \
         [](tn_registrar* registrar) { ::tenon::detail::register_export(registrar, variable); })
 
+#define TENON_DETAIL_STATIC(variable, ...)                                                      \
+    static constexpr auto variable =                                                            \
+        ::tenon::detail::describe_statics(decltype(::tenon::detail::List<>() TENON_DETAIL_EACH( \
+            TENON_DETAIL_STATIC_ITEM, __VA_ARGS__))());                                         \
+    TENON_DETAIL_NOTE(TN_DETAIL_JOIN(variable, _note),                                          \
+                      ::tenon::detail::records_of(variable, "STATICS"));                        \
+    static ::tenon::detail::Export TN_DETAIL_JOIN(variable, _entry)(                            \
+        TN_DETAIL_EXPORTING_MODULE, TN_PHASE_TYPES, [](tn_registrar* registrar) {               \
+            const ::tenon::detail::Descriptor descriptor(variable);                             \
+            tn_registrar_add_statics(registrar, &descriptor.desc);                              \
+        })
+
 namespace tenon::detail {
+
+template <auto Function>
+constexpr HelperBuilder<Function> complete(const HelperBuilder<Function>& helper) {
+    return helper;
+}
 
 // A static variable of this type queues `function` for each runtime to call.
 struct Export : tn_export {

@@ -32,8 +32,8 @@ TN_API tn_status tn_function_new(tn_module* module, const tn_function_desc* desc
                                  tn_object** function, tn_error** error) TN_NOEXCEPT;
 
 // Begins a call of the function, as tn_enter does for an object. `call` and `context` are valid
-// until tn_leave. Returns null and sets `error` if the function's signature is not `shape`, or if
-// an object's code created the function and that object's state has since been destroyed.
+// until tn_leave. Returns null and sets `error` if the function's signature does not fit `shape`,
+// or if an object's code created the function and that object's state has since been destroyed.
 TN_API tn_frame* tn_function_enter(tn_object* function, tn_shape shape, tn_fn* call, void** context,
                                    tn_error** error) TN_NOEXCEPT;
 

@@ -11,8 +11,8 @@
 //
 // Methods are matched between binaries by name and signature, so their order does not matter. The
 // number after the slash is part of the interface's name; raise it when you change or remove a
-// method. If you leave out a virtual method that has a body, calls run that body in the caller and
-// never reach the object.
+// method. Leaving out a pure virtual method does not compile. If you leave out one that has a body,
+// every attempt to use an object through the interface throws.
 #define TENON_INTERFACE(Interface, name, ...) \
     TENON_DETAIL_INTERFACE(TN_DETAIL_JOIN(TenonInterface, __LINE__), Interface, name, __VA_ARGS__)
 

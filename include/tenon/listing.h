@@ -12,9 +12,11 @@ TN_BEGIN_C
 
 // Describes one member. The struct and its strings live as long as the list that contains it.
 typedef struct tn_member_info {
-    size_t size;         // sizeof(tn_member_info) in the runtime
-    tn_member_kind kind; // TN_MEMBER_METHOD, _PROPERTY, _LINK, _WEAK_LINK, _CHILD or _SIGNAL.
-    uint32_t access;     // TN_ACCESS_ bits, for a property, a link or a child.
+    size_t size; // sizeof(tn_member_info) in the runtime
+    // TN_MEMBER_METHOD, _PROPERTY, _LINK, _WEAK_LINK, _CHILD or _SIGNAL. A type also lists each
+    // _ARGUMENT of its constructor.
+    tn_member_kind kind;
+    uint32_t access; // TN_ACCESS_ bits, for a property, a link or a child.
     const char* name;
     const char* signature; // For a link or a child, this is "ref<type name>".
     // The interface or type that declares the member; empty if it was added to a single object.

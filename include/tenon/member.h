@@ -120,7 +120,9 @@ typedef enum tn_member_kind {
     // directly instead of through a getter and a setter. If the field is a tn_value, the runtime
     // clears it after the destructor.
     TN_MEMBER_FIELD = 42,
-    TN_MEMBER_STORED = 43, // A reload copies the property to the new state.
+    // A reload copies the property to the new state. `name`, unless it is empty, is the CARRIED
+    // member that holds the property's value. The setter is then used only if `size` is 1.
+    TN_MEMBER_STORED = 43,
     // `text` is the property's default, as for tn_value_parse. It is set after the constructor.
     TN_MEMBER_DEFAULT = 44,
     TN_MEMBER_MINIMUM = 45, // `text` is the lowest value that the property accepts.
@@ -146,13 +148,43 @@ typedef enum tn_member_kind {
 
     // `text` describes the preceding method, property, link or signal, or else the type itself.
     TN_MEMBER_DESCRIPTION = 55,
+
+    // The remaining kinds exist since ABI 1.1.
+
+    // The constructor takes an argument called `name`; `text` is its type's signature. A type with
+    // arguments has a CONSTRUCTOR whose `call`, or `invoke`, takes them in order after the state.
+    TN_MEMBER_ARGUMENT = 56,
+
+    // These kinds say what a reload does with the data member called `name`, which has `size` bytes
+    // at `offset`. The members of a C++ class include those of its base classes.
+
+    // The member's value is carried over; `text` is its type's signature. If `data` is null, the
+    // member is stored as a FIELD is. Otherwise `data` is for Tenon's C++ headers.
+    TN_MEMBER_CARRIED = 57,
+    // The member is handed over as it is, provided that `text`, which identifies its type, stays
+    // the same. If `data` is null, the bytes of the old member and the new one are exchanged.
+    TN_MEMBER_KEPT = 58,
+    // The member gets its constructor's value. If `call`, a `bool(const void* member)`, returns
+    // true once the object has stopped, the member is a running thread, and the reload fails.
+    TN_MEMBER_FRESH = 59,
+    // An earlier version may have had a member or a property `name`, whose value may be lost.
+    TN_MEMBER_DROPPED = 60,
+    // The member or property `name` was called `text` in an earlier version.
+    TN_MEMBER_RENAMED = 61,
+    // `text` has a line such as "gain=2" for each member whose first value the compiler knows.
+    TN_MEMBER_INITIAL = 62,
+    // `call` raises an error if the type has a data member that is not listed. It is a
+    // `void(void)` or, if `size` is 1, a `void(const void* state)` that needs a constructed object.
+    TN_MEMBER_COMPLETE = 63,
     TN_MEMBER_MAX = 0x7fffffff
 } tn_member_kind;
 
-// One member of a type. Which fields matter depends on `kind`.
+// One member of a type. Leave `data` null unless its kind is said to use it. Which fields matter
+// depends on `kind`.
 //
 // A method's `call` is a plain C function that takes the state first, and borrows its arguments.
-// Booleans, numbers, enums and structs are passed as themselves, and everything else as a tn_value.
+// Booleans, numbers, enums, structs and the ticks of durations and times are passed as themselves,
+// and everything else as a tn_value.
 // It may return a borrowed value that is still valid on return, because the caller copies the value
 // before ending the call. It must not throw; to fail, it calls tn_raise and returns zero or none.
 // `invoke` is optional, and speeds up dynamic calls.

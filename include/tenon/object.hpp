@@ -62,6 +62,15 @@ public:
                                                            object_);
     }
 
+    // Returns what a reload would carry over, as a map from names to values, which
+    // Type::create_from takes. Kept members are left out. Like a property, the state is read on
+    // this thread without a lock. Throws unless the type is reloadable.
+    Value state() const {
+        tn_value read{};
+        checked(tn_object_state, object_, &read);
+        return Value::adopt(read);
+    }
+
     // These run the object's start hooks or its stop hooks, unless it is already started or
     // stopped. A stopped object stays stopped through reloads. If start() throws, the object is
     // left stopped.

@@ -79,7 +79,7 @@ public:
     std::vector<Type> types() const { return Type::list(tn_plugin_types, handle()); }
     template <class I = void>
     Ref<I> create(detail::Name type_name, const Settings& settings = {}) const {
-        return Type::create_from<I>(find(type_name), settings);
+        return Type::make<I>(find(type_name), settings);
     }
 
     template <class Signature = void> Helper<Signature> helper(detail::Name helper_name) const {
@@ -199,5 +199,7 @@ struct Replacement {
     Plugin plugin;
     std::optional<std::string> path;
 };
+
+template <> struct detail::HandleTraits<Plugin> : CopiedHandle<"tenon.Plugin"> {};
 
 } // namespace tenon

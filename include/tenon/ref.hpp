@@ -244,6 +244,16 @@ template <class I> struct detail::Codec<Ref<I>> : CodecBase<> {
         return tn_value_handle(TN_KIND_OBJECT, ref.handle());
     }
     static Ref<I> read(tn_value value) { return Ref<I>::share(value.as.object); }
+
+    // A Ref holds the slots of one version of its interface.
+    TN_HIDDEN static std::uint64_t identity() {
+        return reinterpret_cast<std::uintptr_t>(view_of<I>());
+    }
+};
+
+template <class I> struct Representation<Weak<I>> {
+    static Ref<I> pack(const Weak<I>& weak) { return weak.lock(); }
+    static Weak<I> unpack(const Ref<I>& object) { return object; }
 };
 
 template <class I> struct detail::Codec<Borrowed<I>> : Codec<Ref<I>> {

@@ -58,6 +58,11 @@ TN_API const tn_holder* tn_report_holder(const tn_report* report, size_t index) 
 TN_API const char* tn_report_moved_by_type(const tn_report* report, size_t index,
                                            size_t* count) TN_NOEXCEPT;
 
+// Returns the sentence at `index` among those that say what a reload did with the state of moved
+// objects and with statics, such as "demo.Tracker: speed is added". Returns null past the last.
+// Since ABI 1.1.
+TN_API const char* tn_report_change(const tn_report* report, size_t index) TN_NOEXCEPT;
+
 // Returns the total time for which the reload blocked new calls into the plugin.
 TN_API int64_t tn_report_pause_ns(const tn_report* report) TN_NOEXCEPT;
 

@@ -88,6 +88,11 @@ public:
     const std::vector<Moved>& moved_by_type() const& noexcept { return by_type_; }
     std::vector<Moved> moved_by_type() const&& { return by_type_; }
 
+    // Returns a sentence for each member that was added, converted, renamed, dropped, kept or made
+    // afresh, and for each default that has changed.
+    const std::vector<std::string>& changes() const& noexcept { return changes_; }
+    std::vector<std::string> changes() const&& { return changes_; }
+
     // pause() is the total time for which the reload blocked new calls into the plugin. waited() is
     // how long it waited for running calls, queued work and holds. longest_hold() is the longest
     // time for which it blocked any one caller.
@@ -107,11 +112,14 @@ private:
         ignore_bad_alloc([&] {
             while (const char* type = tn_report_moved_by_type(report, by_type_.size(), &count))
                 by_type_.push_back({type, count});
+            while (const char* change = tn_report_change(report, changes_.size()))
+                changes_.emplace_back(change);
         });
     }
 
     std::size_t moved_ = 0;
     std::vector<Moved> by_type_;
+    std::vector<std::string> changes_;
     std::chrono::nanoseconds pause_;
     std::chrono::nanoseconds waited_;
     std::chrono::nanoseconds longest_hold_;

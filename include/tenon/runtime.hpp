@@ -8,6 +8,7 @@
 #include <tenon/plugin.hpp>
 #include <tenon/ref.hpp>
 #include <tenon/semaphore.hpp>
+#include <tenon/type_builder.hpp>
 
 namespace tenon {
 
@@ -94,9 +95,9 @@ public:
 
     // Adds a type of the host to this runtime only. Describe it as for TENON_EXPORT. Throws in a
     // plugin.
-    template <std::size_t Count>
-    TN_HIDDEN Type add_type(const detail::MemberList<Count>& description) const {
-        const detail::Descriptor descriptor(description);
+    template <class T, std::size_t Count, class... Facts>
+    TN_HIDDEN Type add_type(const TypeBuilder<T, Count, Facts...>& description) const {
+        const detail::Descriptor descriptor(detail::complete(description));
         const tn_type* added = nullptr;
         checked(tn_runtime_add_type, handle(), &tn_this_module, &descriptor.desc, &added);
         return Type(added);
@@ -106,10 +107,10 @@ public:
     // exactly one type has the name.
     Type type(detail::Name name) const { return Type(find(name)); }
     template <class I = void> Ref<I> create(detail::Name name) const {
-        return Type::create_from<I>(find(name), nullptr, 0);
+        return Type::make<I>(find(name), nullptr, 0);
     }
     template <class I = void> Ref<I> create(detail::Name name, const Settings& settings) const {
-        return Type::create_from<I>(find(name), settings);
+        return Type::make<I>(find(name), settings);
     }
 
     // Does what type() does, but returns a null Type instead of throwing when the look-up fails.
@@ -232,5 +233,7 @@ private:
     detail::RuntimeHandle runtime_;
     bool owns_ = false;
 };
+
+template <> struct detail::HandleTraits<Runtime> : CopiedHandle<"tenon.Runtime"> {};
 
 } // namespace tenon

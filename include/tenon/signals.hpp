@@ -120,7 +120,7 @@ public:
         std::swap(connection_, other.connection_);
         return *this;
     }
-    ~Connection() { disconnect(); }
+    ~Connection() { tn_connection_let_go(handle()); }
 
     // Disconnects the handler, without waiting for calls that other threads have already begun.
     void disconnect() noexcept { tn_connection_disconnect(std::exchange(connection_, {}).get()); }
@@ -143,6 +143,15 @@ public:
 
 private:
     Handle connection_;
+};
+
+template <> struct detail::HandleTraits<Connection> {
+    static constexpr const char* name = "tenon.Connection";
+
+    static void copy(Connection& to, const Connection& from) noexcept {
+        tn_connection_share(from.handle());
+        to = Connection::adopt(tn_connection_retain(from.handle()));
+    }
 };
 
 // Call this from a handler to skip the rest of the emission. Throws outside an emission, and in an

@@ -57,8 +57,10 @@
 #include <tenon/saved.h>
 #include <tenon/scalar.h>
 #include <tenon/semaphore.h>
+#include <tenon/shape.h>
 #include <tenon/signals.h>
 #include <tenon/source.h>
+#include <tenon/state.h>
 #include <tenon/thread.h>
 #include <tenon/tree.h>
 #include <tenon/type.h>

@@ -47,8 +47,10 @@
 #include <tenon/scalar.hpp>
 #include <tenon/self.hpp>
 #include <tenon/semaphore.hpp>
+#include <tenon/shape.hpp>
 #include <tenon/signals.hpp>
 #include <tenon/source.hpp>
+#include <tenon/state.hpp>
 #include <tenon/thread.hpp>
 #include <tenon/type.hpp>
 #include <tenon/type_builder.hpp>

@@ -52,4 +52,8 @@ private:
     tn_thread* thread_ = nullptr;
 };
 
+template <> struct detail::HandleTraits<Thread> {
+    static constexpr bool starts_afresh = true;
+};
+
 } // namespace tenon

@@ -8,13 +8,13 @@
 #include <tenon/detail/descriptor.hpp>
 #include <tenon/listing.hpp>
 #include <tenon/quark.hpp>
-#include <tenon/runtime.h>
+#include <tenon/state.h>
 
 namespace tenon {
 
 template <class I = void> class Ref;
 
-// A property to set on a new object, such as {"step", 2}.
+// A property to set on a new object, or an argument of its constructor, such as {"step", 2}.
 struct Setting {
     std::string name;
     Value value;
@@ -36,16 +36,25 @@ public:
     // Creates an object: loads the plugin if necessary, applies the settings in order, and runs the
     // start hooks. Throws if the type is abstract, is a singleton or is not an I, or if the
     // constructor, a setting or a hook fails. After a failure, no object is left behind.
-    template <class I = void> Ref<I> create() const { return create_from<I>(type_, nullptr, 0); }
+    template <class I = void> Ref<I> create() const { return make<I>(type_, nullptr, 0); }
     template <class I = void> Ref<I> create(const Settings& settings) const {
-        return create_from<I>(type_, settings);
+        return make<I>(type_, settings);
     }
 
     // Creates an object without running its start hooks, so that you can give it a parent, links
     // and a queue before calling start().
-    template <class I = void> Ref<I> create_stopped() const {
+    template <class I = void> Ref<I> create_stopped(const Settings& settings = {}) const {
+        const std::vector<tn_setting> lent = lend<I>(settings);
         tn_object* object = nullptr;
-        checked(tn_type_create_stopped, type_, &object);
+        checked(tn_type_create_stopped_with, type_, lent.data(), lent.size(), &object);
+        return Ref<I>::adopt(object);
+    }
+
+    // Creates and starts an object that has the state which Object::state() has given. That may be
+    // the state of an earlier version of the type.
+    template <class I = void> Ref<I> create_from(const Value& state) const {
+        tn_object* object = nullptr;
+        checked(tn_type_create_from, type_, state.handle(), &object);
         return Ref<I>::adopt(object);
     }
 
@@ -138,20 +147,26 @@ private:
     friend class Runtime;
 
     template <class I>
-    TN_INLINE static Ref<I> create_from(const tn_type* type, const tn_setting* settings,
-                                        std::size_t count) {
+    TN_INLINE static Ref<I> make(const tn_type* type, const tn_setting* settings,
+                                 std::size_t count) {
         tn_object* object;    // NOLINT(*-init-variables): initialising slows every creation.
         const tn_slot* slots; // NOLINT(*-init-variables)
         checked(tn_type_create, type, detail::view_of<I>(), settings, count, &object, &slots);
         return {object, slots};
     }
 
-    template <class I> static Ref<I> create_from(const tn_type* type, const Settings& settings) {
+    // This is a template only so that a binary which gives no settings need not compile it.
+    template <class I> static auto lend(const Settings& settings) {
         std::vector<tn_setting> lent;
         lent.reserve(settings.size());
         for (const Setting& each : settings)
             lent.push_back({each.name.c_str(), each.value.handle()});
-        return create_from<I>(type, lent.data(), lent.size());
+        return lent;
+    }
+
+    template <class I> static Ref<I> make(const tn_type* type, const Settings& settings) {
+        const std::vector<tn_setting> lent = lend<I>(settings);
+        return make<I>(type, lent.data(), lent.size());
     }
 
     template <class Function, class... Args>
@@ -169,5 +184,7 @@ private:
     detail::RuntimeHandle runtime_;
     const tn_type* type_ = nullptr;
 };
+
+template <> struct detail::HandleTraits<Type> : CopiedHandle<"tenon.Type"> {};
 
 } // namespace tenon

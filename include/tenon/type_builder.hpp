@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <type_traits>
 
-#include <tenon/detail/descriptor.hpp>
+#include <tenon/detail/state.hpp>
 
 namespace tenon {
 
@@ -14,7 +14,8 @@ struct BuilderFactory;
 } // namespace detail
 
 // A description of the class T, with Count members so far. Each method returns a new, longer
-// description. `Is` lists the interfaces that have been given to implements().
+// description. `Is` lists the interfaces that have been given to implements(), and the facts that
+// decide which data members must be accounted for.
 template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::MemberList<Count> {
     // The next group of methods sets the type's place in the hierarchy, and its traits.
 
@@ -33,19 +34,54 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
                 requires(Base* base) { static_cast<T*>(base); },
             "tenon: the parent must be a public base class, and not a virtual one; name any other "
             "as a string");
-        return add(detail::Member{.kind = TN_MEMBER_EMBEDDED_PARENT,
-                                  .name = parent.name,
-                                  .offset = &detail::base_offset<T, Base>})
+        using Inherited = detail::Accounts<decltype(detail::inherited_fields<Base, Js...>())>;
+        return add<Inherited>(detail::Member{.kind = TN_MEMBER_EMBEDDED_PARENT,
+                                             .name = parent.name,
+                                             .offset = &detail::base_offset<T, Base>})
             .template implements_all<Js...>();
     }
 
     constexpr auto final() const { return add(detail::Member{TN_MEMBER_FINAL}); }
 
-    // Lets a reload move live objects to the new code, by constructing each anew and copying its
-    // stored properties. Any other data member gets its constructor's value, unless a hook saves
-    // it. Unless both versions say reloadable(), as does each ancestor with data of its own,
-    // objects stay on the code that created them.
-    constexpr auto reloadable() const { return add(detail::Member{TN_MEMBER_RELOADABLE}); }
+    // Lets a reload move live objects to the new code, by constructing each anew and carrying its
+    // data members over. Tenon must then know every member; see TENON_STATE. Unless both versions
+    // say reloadable(), as does each ancestor with data of its own, objects stay on the code that
+    // created them.
+    constexpr auto reloadable() const {
+        return add<detail::IsReloadable>(detail::Member{TN_MEMBER_RELOADABLE});
+    }
+
+    // These do for a stored property what TENON_DROPPED and TENON_RENAMED do for a data member.
+    constexpr auto dropped(const char* old_name) const {
+        return add(detail::Member{TN_MEMBER_DROPPED, old_name});
+    }
+    constexpr auto renamed(const char* old_name, const char* new_name) const {
+        return add(detail::Member{TN_MEMBER_RENAMED, new_name, old_name});
+    }
+
+    // Constructs objects with the constructor T(A...), and names its arguments:
+    //
+    //     .constructor<std::string, int>("port", "baud")
+    //
+    // They are given as settings are. One may be left out only if it is a std::optional, or if a
+    // property of its name has a default. A reload passes the value of the property or the member
+    // of that name, with or without a final underscore, or else the value that was given at first.
+    template <class... A, class... Names> constexpr auto constructor(Names... names) const {
+        static_assert(sizeof...(A) == sizeof...(Names) && sizeof...(A) > 0,
+                      "tenon: give one name for each argument");
+        static_assert(std::is_constructible_v<T, A...>,
+                      "tenon: the class has no such public constructor");
+        auto described =
+            add<detail::HasConstructor>(detail::Member{.kind = TN_MEMBER_ARGUMENT,
+                                                       .name = names,
+                                                       .text = detail::signature<A>.chars,
+                                                       .data = detail::native_type_if_any<A>()}...);
+        for (detail::Member& each : described.members)
+            if (each.kind == TN_MEMBER_CONSTRUCTOR)
+                each = {.kind = each.kind,
+                        .invoke = &detail::invoker<detail::ConstructFrom<T>, void, A...>};
+        return described;
+    }
 
     // Limits the type to one object, which Type::singleton creates on first access. Type::create
     // then throws.
@@ -102,10 +138,11 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
     template <auto Hook> constexpr auto on_start() const { return add_hook<Hook>(TN_MEMBER_START); }
     template <auto Hook> constexpr auto on_stop() const { return add_hook<Hook>(TN_MEMBER_STOP); }
 
-    // These add the hooks that carry data other than stored properties through a reload. Each Hook
-    // is a method that takes a tenon::Saved&. If either hook throws, the reload fails.
+    // These add hooks that carry data through a reload by hand. Each Hook is a method that takes a
+    // tenon::Saved&. If either hook throws, the reload fails. A class with a save hook and no
+    // TENON_STATE has only its stored properties carried for it.
     template <auto Hook> constexpr auto on_save() const {
-        return add_saved_hook<Hook>(TN_MEMBER_SAVE);
+        return add_saved_hook<Hook>(TN_MEMBER_SAVE).template add<detail::HasSaveHook>();
     }
     template <auto Hook> constexpr auto on_restore() const {
         return add_saved_hook<Hook>(TN_MEMBER_RESTORE);
@@ -132,7 +169,7 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
                 "or std::vector");
             return add_readable<Source>(property_name)
                 .template add_setter<Given, Source>(TN_MEMBER_SETTER)
-                .stored();
+                .template add_stored<Source>(false);
         }
     }
 
@@ -148,13 +185,19 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
             add_readable<Source>(property_name)
                 .template add_setter<detail::SetterParameter<Setter>, Setter>(TN_MEMBER_SETTER);
         if constexpr (detail::MethodPointer<decltype(Source)>)
-            return described;
+            return described.template add<
+                detail::LastProperty<std::remove_cvref_t<detail::SetterParameter<Setter>>>>();
         else
-            return described.stored();
+            return described.template add_stored<Source>(true);
     }
 
     // Makes a reload carry over the preceding property, through its accessors.
-    constexpr auto stored() const { return add(detail::Member{TN_MEMBER_STORED}); }
+    constexpr auto stored() const {
+        using Accessed = detail::Accessed<detail::LastGetterType<Is...>, Count>;
+        return add<detail::Accounts<detail::List<Accessed>>>(
+            detail::Member{.kind = TN_MEMBER_STORED,
+                           .data = detail::native_type_if_any<typename Accessed::Type>()});
+    }
 
     // Gives the preceding property a default, which is set after the constructor. Text is parsed as
     // by Object::set_text.
@@ -244,7 +287,10 @@ private:
             return *this;
         else
             return [&]<class First, class... Rest>() {
-                return implements<First>().template implements_all<Rest...>();
+                if constexpr (std::is_base_of_v<detail::Fact, First>)
+                    return implements_all<Rest...>();
+                else
+                    return implements<First>().template implements_all<Rest...>();
             }.template operator()<Js...>();
     }
 
@@ -290,6 +336,15 @@ private:
             detail::Member{.kind = TN_MEMBER_GETTER, .invoke = &detail::get_property<T, Source>});
     }
 
+    // Says that the preceding property is stored in the data member Source. If `has_setter` is
+    // true, a reload passes the value to the property's setter.
+    template <auto Source> constexpr auto add_stored(bool has_setter) const {
+        using Field = detail::Pointed<Source>;
+        return add<detail::Accounts<detail::List<Field>>, detail::LastProperty<void>>(
+            detail::Member{
+                .kind = TN_MEMBER_STORED, .name = Field::name(), .number = has_setter ? 1U : 0U});
+    }
+
     template <class Taken, auto Setter> constexpr auto add_setter(tn_member_kind kind) const {
         return add(detail::Member{.kind = kind, .invoke = &detail::set_property<T, Taken, Setter>});
     }
@@ -297,16 +352,27 @@ private:
 
 namespace detail {
 
+// Returns the finished list of members for a description.
+template <class T, std::size_t Count, class... Facts>
+constexpr auto complete(const TypeBuilder<T, Count, Facts...>& description) {
+    static_assert(std::is_abstract_v<T> || std::is_default_constructible_v<T> ||
+                      has_fact<HasConstructor, Facts...> || has_fact<IsAbstract, Facts...>,
+                  "tenon: the class needs a public constructor without arguments, or a "
+                  ".constructor<...>() that names them");
+    return complete_type<T, Facts...>(static_cast<const MemberList<Count>&>(description));
+}
+
 // Creates the initial TypeBuilder for tenon::type, abstract_type and interface_type.
 struct BuilderFactory {
-    template <class T, class... More> static constexpr auto type(const char* name, More... more) {
-        return TypeBuilder<T, 0>{{name}}.add(
+    template <class T, class... Facts, class... More>
+    static constexpr auto type(const char* name, More... more) {
+        return TypeBuilder<T, 0, Facts...>{{name}}.add(
             Member{.kind = TN_MEMBER_PRIVATE, .number = sizeof(T), .alignment = alignof(T)},
             hook_member<Construct<T>>(TN_MEMBER_CONSTRUCTOR), destructor_member<T>(), more...);
     }
 
     template <class I, class... M> static constexpr auto interface_type(Methods<I, M...>) {
-        return TypeBuilder<I, 0>{{interface_name<I>()}}.add(
+        return TypeBuilder<I, 0, IsAbstract>{{interface_name<I>()}}.add(
             Member{TN_MEMBER_PARENT, TN_TYPE_INTERFACE},
             Member{TN_MEMBER_OWN_METHOD, M::name(),
                    signature<typename TraitsOf<M, I>::Signature>.chars}...);
@@ -319,16 +385,14 @@ struct BuilderFactory {
 template <class T> constexpr auto type(const char* name) {
     static_assert(!std::is_abstract_v<T>, "tenon: the class is abstract; override every pure "
                                           "virtual method, or use tenon::abstract_type");
-    static_assert(std::is_abstract_v<T> || std::is_default_constructible_v<T>,
-                  "tenon: the class needs a public constructor without arguments; take settings as "
-                  "properties");
     return detail::BuilderFactory::type<T>(name);
 }
 
 // Starts the description of an abstract type, of which only descendants can be created. If T has no
 // usable default constructor, only its C++ subclasses can extend it.
 template <class T> constexpr auto abstract_type(const char* name) {
-    return detail::BuilderFactory::type<T>(name, detail::Member{TN_MEMBER_ABSTRACT});
+    return detail::BuilderFactory::type<T, detail::IsAbstract>(name,
+                                                               detail::Member{TN_MEMBER_ABSTRACT});
 }
 
 // Starts the description of a type that declares the interface I. The runtime then lists the

@@ -7,6 +7,7 @@
 #include <tenon/describe.hpp>
 #include <tenon/detail/containers.hpp>
 #include <tenon/detail/handle.hpp>
+#include <tenon/state.hpp>
 
 namespace tenon {
 
@@ -56,6 +57,15 @@ public:
         return parsed.as<T>();
     }
 
+    // Returns the field of a struct, or the entry of a map, that has this name. Throws if there is
+    // none.
+    Value field(detail::Name name) const {
+        tn_value found{};
+        if (!tn_value_field(value_, name.c_str(), &found))
+            throw Error(TN_NOT_FOUND, std::string("the value has no field ") + name.c_str());
+        return adopt(detail::to_owned(found));
+    }
+
     // Formats the value for people to read.
     std::string to_string() const;
 
@@ -73,6 +83,7 @@ private:
     // and the compiler can keep it in registers.
     TN_SLOW static void clear(tn_value value) noexcept { tn_value_clear(&value); }
     template <class T> TN_SLOW static T convert(tn_value value) {
+        if constexpr (detail::CodecOf<T>::is_native) return detail::CodecOf<T>::read(value);
         Value converted;
         checked(tn_value_convert, value, detail::shape_of<T>(), &converted.value_);
         return detail::CodecOf<T>::read(converted.value_);

@@ -9,9 +9,12 @@ namespace tenon::core::limits {
 inline constexpr std::size_t depth = 255; // A type has at most this many ancestors.
 // A type's state, its private data and its class struct each have at most this many bytes.
 inline constexpr std::size_t storage_bytes = std::size_t{1} << 40;
-inline constexpr std::size_t interfaces = 256; // A type implements at most this many interfaces.
-inline constexpr std::size_t arguments = 12;   // A call takes at most this many arguments.
-inline constexpr std::size_t nesting = 64;     // Values and signatures nest at most this deep.
+inline constexpr std::size_t interfaces = 256;    // A type implements at most this many interfaces.
+inline constexpr std::size_t arguments = 12;      // A call takes at most this many arguments.
+inline constexpr std::size_t nesting = 64;        // Signatures nest at most this deep.
+inline constexpr std::size_t value_nesting = 512; // Values nest at most this deep.
+// The signatures of a shape and of all its parts have at most this many bytes together.
+inline constexpr std::size_t signature_bytes = std::size_t{16} << 20;
 // A thread nests at most this many emissions of signals.
 inline constexpr std::size_t emission_depth = 256;
 inline constexpr std::size_t call_depth = 65536; // A thread nests at most this many calls.

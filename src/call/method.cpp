@@ -3,6 +3,7 @@
 #include "convert/arguments.hpp"
 #include "function/function.hpp"
 #include "type/class.hpp"
+#include "value/converter.hpp"
 
 namespace tenon::core {
 namespace {
@@ -21,8 +22,9 @@ void call_in_full(tn_object* object, tn_quark name, Spell spell, const tn_value*
         known && !known->ambiguous ? *known : layout.require_method(spell());
     const CodeNote note(entry.frame(), reinterpret_cast<const void*>(method.callable.typed()));
     const auto call = [&](const tn_value* given) {
-        hand_over(call_in_frame(method.callable, static_cast<char*>(object->state) + method.offset,
-                                given),
+        void* const state = static_cast<char*>(object->state) + method.offset;
+        hand_over(Converter::marked(call_in_frame(method.callable, state, given),
+                                    method.callable.shape().part()),
                   result);
     };
     if (conform(method.callable.shape(), arguments, count)) return call(arguments);
@@ -81,6 +83,7 @@ tn_status tn_function_call(tn_object* function, const tn_value* arguments, size_
         const Arguments converted = explain(
             [] { return "cannot call the function"; },
             [&] { return Arguments(shape, arguments, count, Arena::of(*function).runtime); });
-        hand_over(call_function(*function, converted.data()), result);
+        hand_over(Converter::marked(call_function(*function, converted.data()), shape.part()),
+                  result);
     });
 }

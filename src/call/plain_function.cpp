@@ -7,7 +7,7 @@
 #include "base/failure.hpp"
 #include "base/limits.hpp"
 #include "convert/convert.hpp"
-#include "convert/format.hpp"
+#include "value/format.hpp"
 
 namespace tenon::core {
 namespace {

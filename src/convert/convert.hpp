@@ -3,7 +3,7 @@
 
 #include <tenon/type.h>
 
-#include "value/value.hpp"
+#include "value/converter.hpp"
 
 namespace tenon::core {
 
@@ -15,6 +15,21 @@ bool conforms_in_full(tn_value value, const Shape& shape);
 inline bool conforms(tn_value value, const Shape& shape) {
     return tn_sieve_passes(&shape.quick_check, &value) || conforms_in_full(value, shape);
 }
+
+// A converter that also checks the types of objects, boxes and functions. Unless `runtime` is null,
+// it first tries the conversions that users have registered with that runtime.
+class CheckingConverter : public Converter {
+public:
+    explicit CheckingConverter(Rules rules, tn_runtime* runtime = nullptr) noexcept
+        : Converter(rules), runtime_(runtime) {}
+
+protected:
+    bool accepts(tn_value handle, const Shape& shape) const override;
+    bool transform(tn_value value, const Shape& shape, OwnedValue& result) const override;
+
+private:
+    tn_runtime* const runtime_;
+};
 
 // Converts `value` to an owned value of the type `shape`, or fails with the reason why it cannot.
 // Unless `runtime` is null, the conversions that users have registered with that runtime are tried

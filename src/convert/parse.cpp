@@ -9,7 +9,7 @@
 
 #include "base/failure.hpp"
 #include "convert/convert.hpp"
-#include "convert/format.hpp"
+#include "value/format.hpp"
 
 namespace tenon::core {
 namespace {
@@ -85,65 +85,106 @@ OwnedValue read_word(std::string_view word, const Shape& shape) {
     return convert(read.value_or(as_string(word)), shape);
 }
 
-// Parses lists and structs from text. Its recursion follows the expected type (the Shape), whose
-// nesting is limited, so no input can overflow the stack.
+bool is_composite(const Shape& shape) noexcept {
+    return shape.is_sequence() || shape.has_fields() || shape.form == Form::Map ||
+           shape.form == Form::Tuple || shape.form == Form::Variant;
+}
+
+// Parses containers and structs from text. The expected type says how to read each word.
 class TextReader {
 public:
     explicit TextReader(std::string_view text) : rest_(text) {}
 
     OwnedValue whole(const Shape& shape) {
-        OwnedValue read = value(shape);
+        const OwnedValue read = value(shape, "");
         if (!trim(rest_).empty()) expected("the end");
-        return read;
+        return convert(read.get(), shape);
     }
 
 private:
-    OwnedValue value(const Shape& shape) {
-        if (shape.form == Form::List) return list(shape);
-        if (shape.form == Form::Struct) return structure(shape);
+    // Holds the items of a list or a map while it is being read.
+    struct Items {
+        void add(OwnedValue item) { values.push_back(owners.emplace_back(std::move(item)).get()); }
+
+        std::vector<OwnedValue> owners;
+        std::vector<tn_value> values;
+    };
+
+    // Reads a value, which ends at one of `ends` if it is a bare word. Structs, records and
+    // variants are read as maps, which whole() converts in one pass.
+    OwnedValue value(const Shape& shape, std::string_view ends = ",]}") {
+        const bool is_loose = shape.form == Form::Any;
         if (shape.form == Form::Optional) {
             const std::string_view before = rest_;
-            if (word() == "none") return {};
+            if (word(ends) == "none") return {};
             rest_ = before;
-            return value(shape.part());
+            return value(shape.part(), ends);
         }
+        rest_ = trim(rest_);
+        if (shape.form == Form::Variant) return variant(shape, ends);
+        if (shape.has_fields() && rest_.starts_with(shape.subject))
+            rest_.remove_prefix(shape.subject.size());
+        if (shape.has_fields() || shape.form == Form::Map || (is_loose && rest_.starts_with('{')))
+            return entries(shape);
+        if (is_composite(shape) || (is_loose && rest_.starts_with('['))) return list(shape);
         if (accept('"')) return convert(as_string(quoted()), shape);
-        const std::string_view bare = word();
+        const std::string_view bare = word(ends);
         if (bare.empty()) expected("a value");
         return read_word(bare, shape);
     }
 
-    OwnedValue list(const Shape& shape) {
-        std::vector<OwnedValue> owners;
-        std::vector<tn_value> items;
-        each_item('[', ']', [&] {
-            explain([&] { return fmt::format("element {}", items.size()); },
-                    [&] { items.push_back(owners.emplace_back(value(shape.part())).get()); });
-        });
-        return convert(tn_value_list(items.data(), items.size()), shape);
+    template <class Name> OwnedValue part(const Shape& shape, Name name) {
+        constexpr std::size_t deepest_named = 8;
+        check_nesting(++depth_);
+        OwnedValue read =
+            depth_ > deepest_named ? value(shape) : explain(name, [&] { return value(shape); });
+        --depth_;
+        return read;
     }
 
-    OwnedValue structure(const Shape& shape) {
-        rest_ = trim(rest_);
-        if (rest_.starts_with(shape.subject)) rest_.remove_prefix(shape.subject.size());
-        std::vector<char> bytes(shape.size);
-        std::vector<bool> given(shape.parts.size());
-        each_item('{', '}', [&] {
-            const std::string_view name = word(",}:");
-            const auto label = std::ranges::find(shape.labels, name, &Shape::Label::name);
-            if (label == shape.labels.end())
-                fail(TN_NOT_FOUND, "{} has no field {:.60}", shape.subject, name);
-            const auto index = static_cast<std::size_t>(label - shape.labels.begin());
-            if (given[index]) fail(TN_INVALID_ARGUMENT, "field {} is given twice", name);
-            given[index] = true;
-            expect(':');
-            const Shape& field = shape.part(index);
-            explain([&] { return "field " + label->name; },
-                    [&] { store_plain(field, value(field).get(), &bytes[label->value]); });
+    static const Shape& part_or_any(const Shape& shape, std::size_t index) {
+        return index < shape.parts.size() ? shape.part(index) : Shape::parse("any");
+    }
+
+    OwnedValue list(const Shape& shape) {
+        Items items;
+        each_item('[', ']', [&] {
+            const std::size_t i = items.values.size();
+            items.add(part(part_or_any(shape, shape.form == Form::Tuple ? i : 0),
+                           [&] { return fmt::format("element {}", i); }));
         });
-        for (std::size_t i = 0; i < given.size(); ++i)
-            if (!given[i]) fail(TN_INVALID_ARGUMENT, "field {} is missing", shape.labels[i].name);
-        return OwnedValue::copy(tn_value_struct(shape.id, bytes.data()));
+        return OwnedValue::copy(tn_value_list(items.values.data(), items.values.size()));
+    }
+
+    // Reads a map, or the labelled parts of a struct, a record or a variant.
+    OwnedValue entries(const Shape& shape) {
+        const bool is_map = shape.form == Form::Map;
+        Items items;
+        each_item('{', '}', [&] {
+            check_nesting(++depth_);
+            items.add(value(is_map ? shape.part() : Shape::parse("str"), ",}:"));
+            --depth_;
+            const std::string name = format(items.values.back());
+            expect(':');
+            items.add(part(part_or_any(shape, is_map ? 1 : shape.index_of(name)), [&] {
+                return fmt::format("{} {:.60}", is_map ? "key" : "field", name);
+            }));
+        });
+        return OwnedValue::copy(tn_value_map(items.values.data(), items.values.size() / 2));
+    }
+
+    // Reads "{name: value}", a struct with its name before it, or a bare value.
+    OwnedValue variant(const Shape& shape, std::string_view ends) {
+        const std::string_view before = rest_;
+        const std::size_t named = shape.index_of(word("{"));
+        rest_ = before;
+        if (named < shape.parts.size() && shape.part(named).has_fields())
+            return convert(value(shape.part(named), ends).get(), shape.part(named));
+        const bool is_labelled =
+            accept('{') &&
+            shape.index_of(accept('"') ? quoted() : std::string(word(",}:"))) < shape.parts.size();
+        rest_ = before;
+        return is_labelled ? entries(shape) : value(Shape::parse("any"), ends);
     }
 
     template <class Read> void each_item(char open, char close, Read read) {
@@ -185,7 +226,7 @@ private:
         return std::exchange(rest_, rest_.substr(1)).front();
     }
 
-    std::string_view word(std::string_view ends = ",]}") {
+    std::string_view word(std::string_view ends) {
         const std::size_t size = std::min(rest_.find_first_of(ends), rest_.size());
         return trim(std::exchange(rest_, rest_.substr(size)).substr(0, size));
     }
@@ -207,6 +248,7 @@ private:
     }
 
     std::string_view rest_;
+    std::size_t depth_ = 0;
 };
 
 } // namespace
@@ -217,9 +259,9 @@ OwnedValue parse(std::string_view text, const Shape& shape) {
     case Form::Optional:
         return trim(text).empty() || trim(text) == "none" ? OwnedValue()
                                                           : parse(text, shape.part());
-    case Form::List:
-    case Form::Struct: return TextReader(trim(text)).whole(shape);
-    default: return read_word(trim(text), shape);
+    default:
+        return is_composite(shape) ? TextReader(trim(text)).whole(shape)
+                                   : read_word(trim(text), shape);
     }
 }
 

@@ -1,7 +1,7 @@
 #include "convert/range.hpp"
 
 #include "convert/convert.hpp"
-#include "convert/format.hpp"
+#include "value/format.hpp"
 
 namespace tenon::core {
 namespace {
@@ -11,8 +11,9 @@ namespace {
 bool is_at_most(const Shape& shape, tn_value a, tn_value b) noexcept {
     if (tn_value_kind(a) == TN_KIND_NONE || tn_value_kind(b) == TN_KIND_NONE) return true;
     if (shape.number == TN_F32) return static_cast<float>(a.as.f) <= static_cast<float>(b.as.f);
-    if (tn_value_kind(a) == TN_KIND_FLOAT) return a.as.f <= b.as.f;
-    return tn_value_kind(a) == TN_KIND_INT ? a.as.i <= b.as.i : a.as.u <= b.as.u;
+    const tn_kind kind = number_info[shape.number].kind;
+    if (kind == TN_KIND_FLOAT) return a.as.f <= b.as.f;
+    return kind == TN_KIND_INT ? a.as.i <= b.as.i : a.as.u <= b.as.u;
 }
 
 void check_bounds(const Shape& shape, tn_value value, tn_value minimum, tn_value maximum) {
@@ -44,7 +45,7 @@ tn_status tn_value_check_range(tn_value value, tn_shape shape, tn_value minimum,
         const Shape& held_as = Shape::from_id(shape);
         const auto bound = [&](tn_value given) {
             if (tn_value_kind(given) == TN_KIND_NONE) return given;
-            if (held_as.form != Shape::Form::Number)
+            if (!can_have_range(held_as))
                 fail(TN_INVALID_ARGUMENT, "only a number can have a range, not {}", held_as.name);
             // A number holds no memory, so it stays valid after the temporary OwnedValue is
             // destroyed.

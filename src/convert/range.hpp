@@ -5,6 +5,10 @@
 
 namespace tenon::core {
 
+inline bool can_have_range(const Shape& shape) noexcept {
+    return shape.form == Shape::Form::Number || shape.is_open || shape.is_time();
+}
+
 // These check `value` against the property's minimum and maximum. If it is outside them,
 // is_in_range() returns false and check_range() throws. The value must already have the property's
 // type.

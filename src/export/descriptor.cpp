@@ -13,6 +13,7 @@
 #include "base/limits.hpp"
 #include "convert/parse.hpp"
 #include "convert/range.hpp"
+#include "export/state_members.hpp"
 
 namespace tenon::core {
 namespace {
@@ -38,7 +39,7 @@ public:
         member_ = member;
         if (member.kind == 0) return;
         // A kind from a later minor version is ignored, and so is any description that follows it.
-        if (member.kind > TN_MEMBER_DESCRIPTION) {
+        if (member.kind > TN_MEMBER_COMPLETE) {
             description_ = &discarded_;
             return;
         }
@@ -49,6 +50,8 @@ public:
             out_.has_storage |= !has_code_ || member.size > 0;
         if (member.kind == TN_MEMBER_DESCRIPTION)
             *description_ = or_empty(member.text);
+        else if (member.kind > TN_MEMBER_DESCRIPTION)
+            read_state_member(member, has_code_, out_);
         else if (member.kind < TN_MEMBER_CONSTRUCTOR)
             read_placement();
         else if (member.kind < TN_MEMBER_INTERFACE)
@@ -63,7 +66,11 @@ public:
 
     void finish() {
         if (!fundamental_ && out_.parent.empty()) out_.parent = TN_TYPE_OBJECT;
-        explain([&] { return "type " + out_.name; }, [&] { check_type(); });
+        explain([&] { return "type " + out_.name; },
+                [&] {
+                    check_type();
+                    finish_state_members(constructor_, has_code_, out_);
+                });
         for (const Property& property : out_.properties)
             explain([&] { return out_.name + "." + text_of(property.name); },
                     [&] { check_property(property); });
@@ -100,7 +107,10 @@ private:
         out_.saves |= member_.kind == TN_MEMBER_SAVE;
         out_.restores |= member_.kind == TN_MEMBER_RESTORE;
         switch (member_.kind) {
-        case TN_MEMBER_CONSTRUCTOR: take_code(out_.construct); break;
+        case TN_MEMBER_CONSTRUCTOR:
+            require_code(member_.call || member_.invoke);
+            constructor_ = member_;
+            break;
         case TN_MEMBER_POST_INIT: take_code(out_.post_init); break;
         case TN_MEMBER_UNPARENT: take_code(out_.unparent); break;
         case TN_MEMBER_START: take_code(out_.start); break;
@@ -175,12 +185,19 @@ private:
                      shape.name, shape.plain() ? "" : "; make it a tn_value");
             property.field = member_.offset;
             break;
-        case TN_MEMBER_STORED: property.stored = true; break;
+        case TN_MEMBER_STORED:
+            property.stored = true;
+            if (*or_empty(member_.name)) {
+                property.member = intern(member_.name);
+                property.restores_by_setter = member_.size == 1;
+            }
+            if (member_.data) property.native = static_cast<tn_native_type*>(member_.data);
+            break;
         case TN_MEMBER_DEFAULT:
             property.default_value = parse(or_empty(member_.text), shape);
             break;
         default:
-            if (shape.form != Shape::Form::Number)
+            if (!can_have_range(shape))
                 fail(TN_INVALID_ARGUMENT, "only a number can have a range, and it is {}",
                      shape.name);
             (member_.kind == TN_MEMBER_MINIMUM ? property.minimum : property.maximum) =
@@ -210,6 +227,9 @@ private:
         if (member_.kind != TN_MEMBER_OWN_METHOD) require_code(member_.call);
         methods.push_back(
             {name, {Shape::parse_call(member_.text), member_.call, member_.invoke}, {}});
+        if (member_.data)
+            methods.back().native = {reinterpret_cast<tn_fn>(member_.data),
+                                     static_cast<std::uint32_t>(member_.size)};
         description_ = &methods.back().description;
     }
 
@@ -303,6 +323,7 @@ private:
     Definition& out_;
     const bool has_code_;
     tn_member member_{};
+    tn_member constructor_{};
     bool fundamental_ = false;
     std::string discarded_;
     // Points to where the text of the next TN_MEMBER_DESCRIPTION is stored: the description of the

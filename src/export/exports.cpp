@@ -1,6 +1,9 @@
 #include "export/exports.hpp"
 
+#include <algorithm>
 #include <map>
+
+#include <tenon/state.h>
 
 #include "base/descriptor.hpp"
 #include "base/platform/linker.hpp"
@@ -66,6 +69,20 @@ void tn_registrar_add(tn_registrar* registrar, const tn_type_desc* desc) noexcep
     guard(&registrar->first_error, [&] {
         registrar->definitions.push_back(
             read_descriptor(require_descriptor(desc, "a type's descriptor"), registrar->origin));
+    });
+}
+
+void tn_registrar_add_statics(tn_registrar* registrar, const tn_type_desc* desc) noexcept {
+    if (!registrar || registrar->first_error || !registrar->statics) return;
+    guard(&registrar->first_error, [&] {
+        const auto added =
+            read_descriptor(require_descriptor(desc, "the list of statics"), registrar->origin);
+        for (const auto& earlier : *registrar->statics)
+            for (const DataMember& each : added->data_members)
+                if (std::ranges::count(earlier->data_members, each.name, &DataMember::name) > 0)
+                    fail(TN_ALREADY_EXISTS, "it lists two statics called {}; rename one",
+                         text_of(each.name));
+        registrar->statics->push_back(added);
     });
 }
 

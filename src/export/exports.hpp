@@ -43,4 +43,5 @@ struct tn_registrar {
     std::size_t helpers_added = 0;
     std::size_t helpers_seen = 0;
     tn_error* first_error = nullptr;
+    tenon::core::Definitions* statics = nullptr; // It is null for the host, which is not reloaded.
 };

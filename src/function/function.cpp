@@ -1,6 +1,7 @@
 #include "function/function.hpp"
 
 #include "lifetime/frame_notes.hpp"
+#include "value/matching.hpp"
 
 namespace tenon::core {
 namespace {
@@ -9,6 +10,16 @@ Function& checked_function(tn_object* handle) {
     if (Arena::of(require(handle, "the function")).kind != Arena::Kind::Functions)
         fail(TN_WRONG_TYPE, "a {} is not a function", tn_object_type_name(handle));
     return Function::of(*handle);
+}
+
+// Returns the code through which a caller that expects the signature `call` reaches a function of
+// another signature. That code takes the function's BoundCallable as its context.
+tn_fn adapter_for(const Function& function, const Shape& call) {
+    const Shape& own = function.callable.shape();
+    if (!is_callable_as(own, call))
+        fail(TN_WRONG_TYPE, "the function is {}, not {}: {}", own.brief(), call.brief(),
+             why_not_convertible(own, call, Rules::Call));
+    return immortal<Adapters>().get(call, 0, {});
 }
 
 void check_shape(const Function& function, const Shape& call) {
@@ -64,10 +75,12 @@ tn_frame* tn_function_enter(tn_object* function, tn_shape shape, tn_fn* call, vo
                             tn_error** error) noexcept {
     tn_frame* frame = nullptr;
     guard(error, [&] {
-        const Function& state = checked_function(function);
-        if (state.callable.shape().id != shape) check_shape(state, Shape::from_id(shape));
-        require(call, "the call") = state.callable.typed();
-        require(context, "the context") = state.context;
+        Function& state = checked_function(function);
+        const bool fits = state.callable.shape().id == shape;
+        require(call, "the call") =
+            fits ? state.callable.typed() : adapter_for(state, Shape::from_id(shape));
+        require(context, "the context") =
+            fits ? state.context : static_cast<BoundCallable*>(&state);
         tn_frame* const entered = enter(*function->gate, function);
         try {
             if (TN_UNLIKELY(state.weak_home || state.revoked)) hold_home_or_fail(state, *entered);

@@ -10,23 +10,23 @@
 #include <tenon/function.h>
 
 #include "function/closures.hpp"
-#include "value/callable.hpp"
+#include "value/adapter.hpp"
 
 namespace tenon::core {
 
 // The state of a function object.
-struct Function : Closure {
+struct Function : Closure, BoundCallable {
     // Returns the state of `object`, which must be a function object.
     static Function& of(const tn_object& object) noexcept {
         return *static_cast<Function*>(object.state);
     }
 
+    std::string describe() const override { return "fn " + callable.shape().name; }
+
     // The name of the last signal that the function was connected to, or zero. Error messages use
     // it to identify the function.
     std::atomic<tn_quark> signal = 0;
 
-    Callable callable;
-    void* context = nullptr;
     // If a start hook created the function, this is a weak reference to that hook's object, and the
     // function must release it. Otherwise it is null.
     SideTable* weak_home = nullptr;

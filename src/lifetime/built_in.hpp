@@ -19,6 +19,9 @@ public:
     // object within which this runs.
     virtual void destroy(const Entry& entry) noexcept = 0;
 
+    // Returns what stands for the object in a value's text, such as "fn void()" or "box demo.Mesh".
+    virtual std::string describe() const = 0;
+
 protected:
     ~BuiltInState() = default;
 };

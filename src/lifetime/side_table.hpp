@@ -22,6 +22,7 @@ enum class AttachmentKey : std::uint8_t {
     ConnectedMethods,
     FrozenNotifications,
     MethodSources,
+    FirstArguments,
     Count
 };
 

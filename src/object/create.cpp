@@ -3,12 +3,15 @@
 #include <span>
 
 #include <tenon/cast.h>
+#include <tenon/state.h>
 #include <tenon/tree.h>
 
+#include "object/arguments.hpp"
 #include "object/destroy.hpp"
 #include "object/property.hpp"
 #include "object/start_stop.hpp"
 #include "object/state.hpp"
+#include "object/whole_state.hpp"
 #include "signal/handlers.hpp"
 #include "tree/tree.hpp"
 #include "type/allocation.hpp"
@@ -86,25 +89,53 @@ void refuse_singleton(const Class& of) {
              of.name);
 }
 
+// What a new object is to be given: settings, or else a whole state.
+struct Request {
+    // Returns what the request offers for the constructor's parameter `name`. As with properties,
+    // the last setting of a name counts.
+    std::optional<OwnedValue> find(tn_quark name) const {
+        tn_value found{};
+        bool is_found = state && tn_value_field(*state, text_of(name).c_str(), &found);
+        for (const tn_setting& each : settings)
+            if (each.name && text_of(name) == each.name) found = each.value, is_found = true;
+        return is_found ? std::optional(OwnedValue::copy(found)) : std::nullopt;
+    }
+
+    std::span<const tn_setting> settings{};
+    const tn_value* state = nullptr;
+    bool stays_stopped = false;
+};
+
 // Creates an object on the slow path, which handles settings and hooks. If `view` is not null,
 // first binds that interface to the class, and stores the slots in `bound`.
 TN_SLOW Object& create_in_full(const Entry& entry, Class& of, const tn_view* view,
-                               std::span<const tn_setting> settings, const tn_slot*& bound,
-                               bool stays_stopped = false) {
+                               const Request& request, const tn_slot*& bound) {
     const Layout& layout = build(of);
     check_instantiable(layout);
     if (view) bound = of.bindings.bind(*view, layout, layout.level());
+    const auto creating = [&] { return "cannot create " + of.name; };
+    const NamedValues arguments = explain(creating, [&] {
+        if (request.state) check_whole_state(layout, *request.state);
+        return collect_arguments(layout, request.state ? Rules::State : Rules::Dynamic,
+                                 [&](tn_quark name) { return request.find(name); });
+    });
     Object& object = allocate_object(of);
-    bring_to_life(entry, of, object, [&] { construct_state(entry, layout, object.state); });
+    bring_to_life(entry, of, object,
+                  [&] { construct_state(entry, layout, object.state, arguments); });
     try {
+        remember_arguments(object, layout, arguments);
         if (layout.hooks.start_or_stop) expect_hooks(object);
         for (const Level& level : layout.storage.levels) {
             if (!level.definition->post_init) continue;
             level.definition->post_init(level.data(object.state));
-            explain([&] { return "cannot create " + of.name; }, [&] { entry.check(); });
+            explain(creating, [&] { entry.check(); });
         }
-        for (const tn_setting& setting : settings) set_property(entry, setting.name, setting.value);
-        if (stays_stopped)
+        for (const tn_setting& setting : request.settings)
+            if (arguments.empty() || !arguments.contains(tn_quark_find(setting.name)))
+                set_property(entry, setting.name, setting.value);
+        if (request.state)
+            explain(creating, [&] { apply_whole_state(entry, *request.state, arguments); });
+        if (request.stays_stopped)
             set_stopped_by_host(object, true);
         else if (layout.hooks.start_or_stop)
             run_due_hooks(object);
@@ -115,6 +146,18 @@ TN_SLOW Object& create_in_full(const Entry& entry, Class& of, const tn_view* vie
         throw;
     }
     return object;
+}
+
+tn_status create_for(const Request& request, const tn_type* type, tn_object** object,
+                     tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(object, "the object");
+        if (!request.settings.empty()) require(request.settings.data(), "the array of settings");
+        const Entry entry(enter_class(require(type, "the type")));
+        refuse_singleton(Class::of(entry));
+        const tn_slot* none = nullptr;
+        *object = &create_in_full(entry, Class::of(entry), nullptr, request, none);
+    });
 }
 
 } // namespace
@@ -152,7 +195,7 @@ tn_status tn_type_create(const tn_type* type, const tn_view* view, const tn_sett
         } else {
             if (count > 0) require(settings, "the array of settings");
             refuse_singleton(of);
-            *object = &create_in_full(entry, of, view, {settings, count}, bound);
+            *object = &create_in_full(entry, of, view, {{settings, count}}, bound);
         }
         if (slots) *slots = bound;
     });
@@ -160,11 +203,15 @@ tn_status tn_type_create(const tn_type* type, const tn_view* view, const tn_sett
 
 tn_status tn_type_create_stopped(const tn_type* type, tn_object** object,
                                  tn_error** error) noexcept {
-    return guard(error, [&] {
-        require(object, "the object");
-        const Entry entry(enter_class(require(type, "the type")));
-        refuse_singleton(Class::of(entry));
-        const tn_slot* none = nullptr;
-        *object = &create_in_full(entry, Class::of(entry), nullptr, {}, none, true);
-    });
+    return create_for({.stays_stopped = true}, type, object, error);
+}
+
+tn_status tn_type_create_stopped_with(const tn_type* type, const tn_setting* settings, size_t count,
+                                      tn_object** object, tn_error** error) noexcept {
+    return create_for({.settings = {settings, count}, .stays_stopped = true}, type, object, error);
+}
+
+tn_status tn_type_create_from(const tn_type* type, tn_value state, tn_object** object,
+                              tn_error** error) noexcept {
+    return create_for({.state = &state}, type, object, error);
 }

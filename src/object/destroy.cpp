@@ -4,6 +4,7 @@
 #include "function/closures.hpp"
 #include "function/error_handler.hpp"
 #include "lifetime/last_reference.hpp"
+#include "object/arguments.hpp"
 #include "object/start_stop.hpp"
 #include "object/state.hpp"
 #include "signal/emission.hpp"
@@ -22,6 +23,7 @@ void dismantle(const Entry& entry, Object& object) noexcept {
     remove_all_members(object);
     if (Handlers* const handlers = find_attachment<Handlers>(object)) handlers->clear();
     clear_object_queue(object);
+    forget_arguments(object);
 
     // A handler of the signal "destroyed" must not keep a new reference to the object. Skip the
     // check if the object's code has made functions: they hold references too, but harmlessly,

@@ -6,6 +6,7 @@
 #include <tenon/listing.h>
 
 #include "base/list.hpp"
+#include "object/arguments.hpp"
 #include "tree/node.hpp"
 #include "type/build.hpp"
 #include "type/current_class.hpp"
@@ -34,6 +35,18 @@ public:
         for (const Members::BoundSignal& each : layout.members.signals())
             add(TN_MEMBER_SIGNAL, each.name(), each.signal->shape->name, declarer(each.level),
                 each.signal->description);
+    }
+
+    // An argument has the default and the range of the property of its name.
+    void add_parameters(const Layout& layout) {
+        for (const Parameter* each : parameters_of(layout)) {
+            tn_member_info& added =
+                add(TN_MEMBER_ARGUMENT, text_of(each->name), each->shape->name, layout.name(), "");
+            added.access = TN_ACCESS_WRITE;
+            if (const Members::BoundProperty* const namesake = layout.members.property(each->name);
+                namesake && namesake->property->shape == each->shape)
+                add_limits(added, *namesake->property);
+        }
     }
 
     void add_own(const Node& node) {
@@ -74,6 +87,10 @@ private:
                                     origin, property.description);
         added.access = access(property.is_readable(), property.is_writable()) |
                        (property.stored ? TN_ACCESS_STORED : 0);
+        add_limits(added, property);
+    }
+
+    void add_limits(tn_member_info& added, const Property& property) {
         if (property.default_value)
             added.default_value =
                 values_.emplace_back(OwnedValue::copy(property.default_value->get())).get();
@@ -101,9 +118,10 @@ private:
     std::vector<OwnedValue> values_;
 };
 
-const tn_member_info* const* list_members(const Layout& layout, const Node* node) {
+const tn_member_info* const* list_members(const Layout& layout, const Node* node, bool is_type) {
     const auto listing = std::make_shared<Listing>();
     listing->add_class(layout);
+    if (is_type) listing->add_parameters(layout);
     if (node) listing->add_own(*node);
     return make_list(listing->sorted(), listing);
 }
@@ -118,7 +136,7 @@ tn_status tn_type_members(const tn_type* type, const tn_member_info* const** lis
     return guard(error, [&] {
         require(list, "the list");
         const Entry entry(enter_class(require(type, "the type")));
-        *list = list_members(build(Class::of(entry)), nullptr);
+        *list = list_members(build(Class::of(entry)), nullptr, true);
     });
 }
 
@@ -128,6 +146,6 @@ tn_status tn_object_members(tn_object* object, const tn_member_info* const** lis
         require(list, "the list");
         Object& listed = Object::from(object);
         const Entry entry(enter(*listed.gate, nullptr));
-        *list = list_members(layout_or_empty(entry), find_attachment<Node>(listed));
+        *list = list_members(layout_or_empty(entry), find_attachment<Node>(listed), false);
     });
 }

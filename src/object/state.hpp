@@ -8,9 +8,13 @@
 
 namespace tenon::core {
 
+using NamedValues = std::map<tn_quark, OwnedValue>;
+
 // Runs the constructors and sets the properties' defaults, beginning with the root ancestor's. If
-// that fails, the levels that were built are destroyed again.
-void construct_state(const Entry& entry, const Layout& layout, void* state);
+// that fails, the levels that were built are destroyed again. `arguments` must have a value of
+// the right type for each parameter of the constructors.
+void construct_state(const Entry& entry, const Layout& layout, void* state,
+                     const NamedValues& arguments);
 
 // Runs the destructors, from the most derived level up. Their errors go to the error handler.
 void destroy_state(const Entry& entry, const Layout& layout, void* state) noexcept;

@@ -2,6 +2,7 @@
 
 #include "base/platform/environment.hpp"
 #include "call/helper_table.hpp"
+#include "convert/boxed.hpp"
 #include "function/error_handler.hpp"
 #include "library/elf_file.hpp"
 #include "type/unpublished.hpp"
@@ -43,6 +44,7 @@ void Generation::open() {
     const tn_export* last = nullptr;
     for (const tn_export* each : exports_after(module, last)) {
         tn_registrar registrar{*this, image_.label, definitions, &hooks_};
+        registrar.statics = &statics_;
         run_export(*each, registrar);
     }
     image_.manifest.verify(definitions, runtime()->get<HelperTable>().signatures_of(*this));
@@ -134,11 +136,16 @@ void Generation::shut_down() noexcept {
 void Generation::close() noexcept {
     runtime()->get<HelperTable>().forget(*this);
     if (extent_.end != 0) forget_user_of_views(extent_);
+    if (extent_.end != 0) forget_user_of_boxes(extent_);
     on_closed_(*this);
 }
 
 void Generation::close_library() noexcept {
     if (is_library_closed_.exchange(true)) return;
+    for (const auto& list : std::exchange(statics_, {}))
+        for (const DataMember& each : list->data_members)
+            if (each.is_tn_value())
+                tn_value_clear(reinterpret_cast<tn_value*>(each.offset)); // NOLINT(*-int-to-ptr)
     if (!is_kept_) library_.reset();
     dependencies_.clear();
 }

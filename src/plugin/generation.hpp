@@ -28,6 +28,7 @@ public:
     void open();
 
     linker::Extent extent() const noexcept { return extent_; }
+    const Definitions& statics() const noexcept { return statics_; }
     bool has_hook(tn_hook which) const noexcept { return hooks_[which] != nullptr; }
 
     // These run the plugin's init, stop and shutdown hooks. stop() and shut_down() each run their
@@ -69,6 +70,7 @@ private:
     linker::Library library_;
     std::vector<std::string> stale_libraries_;
     PluginHooks hooks_{};
+    Definitions statics_;
     linker::Extent extent_;
     bool needs_stop_ = false;
     std::atomic<bool> needs_shutdown_ = false;

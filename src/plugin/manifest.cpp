@@ -13,7 +13,7 @@ namespace tenon::core {
 namespace {
 
 constexpr std::string_view member_kinds[] = {TN_DETAIL_KIND_NAMES};
-static_assert(std::size(member_kinds) == TN_MEMBER_DESCRIPTION + 1);
+static_assert(std::size(member_kinds) == TN_MEMBER_COMPLETE + 1);
 
 TN_INLINE bool is(const tn_record& record, const char* kind) noexcept {
     return record.kind[0] == kind[0] && std::strcmp(record.kind, kind) == 0;
@@ -56,9 +56,10 @@ std::shared_ptr<const Definition> read_type(std::span<const tn_record> records,
     // property or signal has been read.
     bool describes_type = true;
     for (const tn_record& record : records.subspan(1)) {
-        if (is(record, "TYPE")) break;
+        if (is(record, "TYPE") || is(record, "STATICS")) break;
         const std::uint32_t kind = kinds.number_of(record.kind);
-        describes_type &= kind < TN_MEMBER_INTERFACE || kind == TN_MEMBER_DESCRIPTION;
+        describes_type &= kind < TN_MEMBER_INTERFACE ||
+                          (kind >= TN_MEMBER_DESCRIPTION && kind <= TN_MEMBER_COMPLETE);
         if (detail == Manifest::Detail::Full || kind < TN_MEMBER_STATE ||
             kind == TN_MEMBER_INTERFACE || (kind == TN_MEMBER_DESCRIPTION && describes_type))
             members.push_back(
@@ -98,6 +99,10 @@ Manifest Manifest::parse(const Notes& notes, std::string_view origin, Detail det
         const tn_record& record = records[i];
         if (is(record, "TYPE")) {
             manifest.types.push_back(read_type(std::span(records).subspan(i), origin, detail));
+        } else if (is(record, "STATICS")) {
+            manifest.statics.push_back(read_type(std::span(records).subspan(i), origin, detail));
+        } else if (is(record, "BOX")) {
+            manifest.boxes.emplace(record.name, std::strtoull(record.detail, nullptr, 10));
         } else if (is(record, "PLUGIN")) {
             if (!manifest.name.empty()) fail(TN_BAD_FILE, "its manifest names two plugins");
             manifest.name = record.name;

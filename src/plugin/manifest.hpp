@@ -2,6 +2,7 @@
 // The format is in docs/architecture.md.
 #pragma once
 
+#include <set>
 #include <span>
 
 #include <tenon/manifest.h>
@@ -42,8 +43,11 @@ struct Manifest {
     std::string version;
     std::vector<Need> needs;
     bool cleans_up = false;
-    Definitions types; // These definitions have no code.
+    Definitions types;   // These definitions have no code.
+    Definitions statics; // Each of these lists some of the plugin's statics as its data members.
     HelperSignatures helpers;
+    // Pairs the name of each type that the plugin can box with the fingerprint of its layout.
+    std::set<std::pair<std::string, std::uint64_t>> boxes;
 };
 
 } // namespace tenon::core

@@ -51,6 +51,7 @@ void tn_report::describe_reload(const std::string& what,
                        disturbance.longest_hold.count() == 0
                            ? "no caller was held"
                            : "a caller was held for " + describe_time(disturbance.longest_hold));
+    for (const std::string& each : changes) text += "; " + each;
     for (const std::string& each : stale_libraries)
         text += fmt::format("; {} has changed, but its old code is still in use", each);
 }
@@ -92,6 +93,10 @@ const char* tn_report_moved_by_type(const tn_report* report, size_t index, size_
     const auto& [type, objects] = report->moved[index];
     if (count) *count = objects;
     return type.c_str();
+}
+
+const char* tn_report_change(const tn_report* report, size_t index) noexcept {
+    return report && index < report->changes.size() ? report->changes[index].c_str() : nullptr;
 }
 
 int64_t tn_report_pause_ns(const tn_report* report) noexcept {

@@ -47,6 +47,8 @@ struct tn_report {
     tenon::core::Disturbance disturbance;
     tenon::core::Clock::duration waited{};
 
+    std::vector<std::string> changes; // Says what a reload has done with states and statics.
+
     std::vector<tn_holder> holders;
     std::list<std::string> strings; // These are the strings that `holders` point to.
 };

@@ -1,133 +1,182 @@
 #include "reload/carry.hpp"
 
-#include <tenon/saved.h>
+#include <algorithm>
 
-#include "base/descriptor.hpp"
-#include "convert/format.hpp"
-#include "convert/range.hpp"
 #include "function/home.hpp"
-#include "object/state.hpp"
+#include "value/format.hpp"
 
 namespace tenon::core {
-namespace {
 
-OwnedValue read(const Members::BoundProperty& property, const Object& object) {
-    return read_property(*property.property, property.data(object.state));
-}
+using Fate = StatePlan::Fate;
 
-void run_hooks(const Entry& entry, const char* verb, CarryHook Definition::* hook,
-               const Layout& layout, void* state, tn_saved& saved) {
-    for (const Level& level : layout.storage.levels) {
-        if (level.definition->*hook) (level.definition->*hook)(level.data(state), &saved);
-        explain([&] { return fmt::format("cannot {} a {}", verb, layout.name()); },
-                [&] { entry.check(); });
+StateCarrier::StateCarrier(TypePlan plan, const Layout& from, const OldCode& old_code)
+    : plan_(std::move(plan)), from_(from), old_code_(old_code) {
+    for (const StatePlan::Route& each : plan_.routes) {
+        const ItemAccess item(each.from, &from);
+        if (each.fate != Fate::Dropped && !item.is_in_memory()) with_getters_.push_back(item);
+        if (each.fate == Fate::Lost) lost_.emplace_back(item, &each.problem);
     }
+    for (const StateItem& each : state_items(plan_.old_lineage))
+        if (each.member && each.member->is_running) threads_.emplace_back(each, &from);
 }
 
-} // namespace
-
-StateCarrier::StateCarrier(const TypePlan& plan, const Layout& from)
-    : from_(from), has_hooks_(plan.saves || plan.restores) {
-    for (const TypePlan::StoredProperty& each : plan.stored)
-        routes_.push_back({from.members.property(each.from->name), each.is_copied()});
-}
-
-void StateCarrier::set_destination(const Layout& to) noexcept {
+// Setters go first, so that what they do to other members is then overwritten with those members'
+// own values.
+void StateCarrier::set_destination(const Layout& to, bool may_move) {
     to_ = &to;
-    for (Route& route : routes_)
-        if (route.is_copied) route.to = to.members.property(route.from->property->name);
-}
-
-template <class Step> void StateCarrier::copying(const Route& route, Step step) const {
-    explain([&] { return fmt::format("cannot copy {}.{}", from_.name(), route.from->name()); },
-            step);
-}
-
-void StateCarrier::carry(Object& object, void* new_state) const {
-    const Entry entry(push_frame(object.gate, &object));
-    for (const Route& route : routes_)
-        if (route.is_copied)
-            copying(route,
-                    [&] { write(entry, route, new_state, read(*route.from, object).get()); });
-    if (!has_hooks_) return;
-    tn_saved saved;
-    save(entry, saved);
-    restore(entry, new_state, saved);
-}
-
-std::string StateCarrier::Parcel::as_text() const {
-    std::string text;
-    for (const OwnedValue& each : properties) text += format(each.get()) + '\n';
-    for (const auto& [name, value] : saved.values) text += name + format(value.get()) + '\n';
-    return text;
+    auto first_member = copied_.end();
+    for (const StatePlan::Route& each : plan_.routes) {
+        if (each.fate > Fate::Kept) continue;
+        const Transfer transfer(each, &from_, &to, may_move && !plan_.restores);
+        if (transfer.is_exchanged())
+            exchanged_.push_back(transfer);
+        else if (transfer.to.needs_setter())
+            copied_.insert(first_member, transfer);
+        else if (const auto added = copied_.insert(copied_.end(), transfer);
+                 first_member == copied_.end())
+            first_member = added;
+    }
+    has_work_ = plan_.saves || plan_.restores || !copied_.empty() || !threads_.empty() ||
+                std::ranges::any_of(exchanged_, &Transfer::is_kept);
 }
 
 StateCarrier::Parcel StateCarrier::pack(Object& object) const {
-    const Entry entry(push_frame(object.gate, &object));
     Parcel parcel;
-    for (const Route& route : routes_)
-        if (route.is_copied)
-            copying(route, [&] { parcel.properties.push_back(read(*route.from, object)); });
-    if (has_hooks_) save(entry, parcel.saved);
+    if (with_getters_.empty() && !plan_.saves) return parcel;
+    const Entry entry(push_frame(object.gate, &object));
+    for (const ItemAccess& each : with_getters_)
+        explain(
+            [&] { return fmt::format("cannot copy {}.{}", from_.name(), text_of(each.name())); },
+            [&] { parcel.properties[each.property] = each.read(object.state); });
+    run_save_hooks(entry, from_, object.state, parcel.saved);
     return parcel;
 }
 
-void StateCarrier::unpack(Object& object, void* new_state, Parcel parcel) const {
+std::string StateCarrier::copied_data_as_text(Object& object) const {
+    const Parcel parcel = pack(object);
+    std::string text;
+    for (const Transfer& each : copied_)
+        text += format(old_value(each.from, object.state, parcel).get()) + '\n';
+    for (const auto& [item, problem] : lost_)
+        text += format(old_value(item, object.state, parcel).get()) + '\n';
+    for (const auto& [name, value] : parcel.saved.values) text += name + format(value.get()) + '\n';
+    return text;
+}
+
+OwnedValue StateCarrier::old_value(const ItemAccess& item, void* state, const Parcel& parcel) {
+    return item.is_in_memory() ? item.read(state)
+                               : OwnedValue::copy(parcel.properties.at(item.property).get());
+}
+
+void StateCarrier::check_old_state(void* state) const {
+    for (const ItemAccess& each : threads_)
+        if (each.member->is_running(each.address(state)))
+            fail(TN_WRONG_STATE,
+                 "{} is a thread that has not been joined, and may use the old state; join it in a "
+                 "stop hook",
+                 plan_.title_of(each));
+    const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(state) - from_.storage.prefix;
+    for (const Transfer& each : exchanged_) {
+        if (!each.is_kept()) continue;
+        check_kept(each, state, old_code_, plan_.title_of(each.from));
+        if (each.points_into(state, {start, start + from_.storage.size}))
+            fail(TN_WRONG_STATE,
+                 "{} is kept, and points at the object's old state; clear that pointer in a stop "
+                 "hook",
+                 plan_.title_of(each.from));
+    }
+}
+
+void StateCarrier::carry(Object& object, void* new_state, Parcel parcel) const {
+    check_old_state(object.state);
     const Entry entry(push_frame(object.gate, &object));
-    auto value = parcel.properties.begin();
-    for (const Route& route : routes_)
-        if (route.is_copied)
-            copying(route, [&] { write(entry, route, new_state, value++->get()); });
-    if (has_hooks_) restore(entry, new_state, parcel.saved);
-}
-
-void StateCarrier::write(const Entry& entry, const Route& route, void* new_state,
-                         tn_value value) const {
-    Object& object = *static_cast<Object*>(entry.frame().object);
-    // The object's own code may have put the value outside the old range. That is not the new
-    // code's fault, so only a value that was within the old range must be within the new one.
-    if (is_in_range(*route.from->property, value)) check_range(*route.to->property, value);
     const HomeScope scope(entry.frame(), {&object, new_state}, HomeScope::Purpose::NewState,
                           to_->klass.get());
-    write_property(*route.to->property, route.to->data(new_state), value);
+    Offers offers;
+    for (const Transfer& each : copied_) copy(each, object, new_state, parcel, offers);
+    for (const auto& [item, problem] : lost_) {
+        offers[text_of(item.name())] = *problem;
+        parcel.saved.values.try_emplace(text_of(item.name()),
+                                        old_value(item, object.state, parcel));
+    }
+    if (plan_.saves || plan_.restores) restore(entry, new_state, parcel.saved, offers);
 }
 
-void StateCarrier::save(const Entry& entry, tn_saved& saved) const {
-    const Object& object = *static_cast<Object*>(entry.frame().object);
-    run_hooks(entry, "save", &Definition::save, from_, object.state, saved);
-    for (const Route& route : routes_)
-        if (!route.is_copied)
-            saved.values.try_emplace(route.from->name(), read(*route.from, object));
+// A restore hook is offered a value that does not fit, and also a stored property that has changed
+// its type, since the hook may know better how to convert it.
+void StateCarrier::copy(const Transfer& transfer, Object& object, void* new_state, Parcel& parcel,
+                        Offers& offers) const {
+    const ItemAccess& from = transfer.from;
+    const std::string& name = text_of(from.name());
+    const bool has_changed = from.shape() != transfer.to.shape();
+    try {
+        CarryingConverter converter(old_code_);
+        if (from.is_in_memory())
+            transfer.copy(converter, from.place(object.state), new_state);
+        else
+            transfer.copy(converter,
+                          Place::of_value(parcel.properties.at(from.property).get(), from.shape()),
+                          new_state);
+        if (!has_changed || !from.property || !plan_.restores) return;
+        offers[name];
+    } catch (const Failure& failure) {
+        const std::string remedy =
+            has_changed
+                ? fmt::format(
+                      "; use TENON_FRESH({}) for one reload, or take it in a restore hook",
+                      text_of(transfer.to.member ? transfer.to.member->name : transfer.to.name()))
+                : "";
+        const std::string& problem = offers[name] =
+            fmt::format("cannot copy {}.{}: {}{}", from_.name(), name, failure.what(), remedy);
+        if (!has_changed || !plan_.restores || failure.error().code == TN_NO_MEMORY)
+            fail(failure.error().code, "{}", problem);
+    }
+    parcel.saved.values.try_emplace(name, old_value(from, object.state, parcel));
 }
 
-void StateCarrier::restore(const Entry& entry, void* new_state, tn_saved& saved) const {
-    Object& object = *static_cast<Object*>(entry.frame().object);
-    const HomeScope scope(entry.frame(), {&object, new_state}, HomeScope::Purpose::NewState,
-                          to_->klass.get());
-    run_hooks(entry, "restore", &Definition::restore, *to_, new_state, saved);
-    if (!saved.values.empty())
+// The restore hooks see the kept members, which then go back to the old state until the swap.
+void StateCarrier::restore(const Entry& entry, void* new_state, tn_saved& saved,
+                           const Offers& offers) const {
+    if (plan_.restores) {
+        void* const old_state = entry.frame().object->state;
+        exchange(old_state, new_state);
+        try {
+            run_restore_hooks(entry, *to_, new_state, saved);
+        } catch (...) {
+            exchange(old_state, new_state);
+            throw;
+        }
+        exchange(old_state, new_state);
+    }
+    for (const auto& [name, value] : saved.values) {
+        const auto offer = offers.find(name);
+        if (offer == offers.end())
+            place_saved_value(name, value.get(), new_state);
+        else if (!offer->second.empty())
+            fail(TN_MISMATCH, "no restore hook of {} has taken {}: {}", to_->name(), name,
+                 offer->second);
+    }
+}
+
+// A saved value that no hook has taken goes to a newly carried member of its name. So a class can
+// give up its save hook.
+void StateCarrier::place_saved_value(const std::string& name, tn_value value,
+                                     void* new_state) const {
+    const tn_quark quark = find_quark(name);
+    if (drops(plan_.next_lineage, quark)) return;
+    const auto heir = std::ranges::find_if(plan_.added, [&](const StateItem& each) {
+        return each.is(TN_MEMBER_CARRIED) &&
+               (each.is_called(quark) || was_called(plan_.next_lineage, each, quark));
+    });
+    if (heir == plan_.added.end())
         fail(TN_MISMATCH, "no restore hook of {} has taken {}, so its value would be lost",
-             to_->name(), saved.values.begin()->first);
+             to_->name(), name);
+    CarryingConverter converter(old_code_);
+    explain([&] { return fmt::format("cannot copy {}.{}", from_.name(), name); },
+            [&] {
+                ItemAccess(*heir, to_)
+                    .write(converter, Place::of_value(value, nullptr), new_state, false);
+            });
 }
 
 } // namespace tenon::core
-
-using namespace tenon::core;
-
-tn_status tn_saved_put(tn_saved* saved, const char* name, tn_value value,
-                       tn_error** error) noexcept {
-    return guard(error, [&] {
-        auto& values = require(saved, "the saved state").values;
-        if (!values.try_emplace(require_name(name, "the name"), OwnedValue::copy(value)).second)
-            fail(TN_ALREADY_EXISTS, "{} has been saved already", name);
-    });
-}
-
-bool tn_saved_take(tn_saved* saved, const char* name, tn_value* value) noexcept {
-    if (!saved || !name) return false;
-    const auto found = saved->values.find(std::string_view(name));
-    if (found == saved->values.end()) return false;
-    if (value) *value = found->second.detach();
-    saved->values.erase(found);
-    return true;
-}

@@ -1,61 +1,72 @@
-// Carrying an object's data from its old state into its new one: first the stored properties, and
-// then whatever the save and restore hooks pass between them.
+// Carrying an object's data from its old state into its new one: first the stored properties and
+// the data members, and then whatever the save and restore hooks pass between them.
 #pragma once
 
-#include <map>
+#include <list>
 
-#include "reload/plan.hpp"
+#include "object/saved.hpp"
+#include "reload/transfer.hpp"
 #include "type/class.hpp"
-
-// Holds the values that one object's save hooks have put, until its restore hooks take them.
-struct tn_saved {
-    std::map<std::string, tenon::core::OwnedValue, std::less<>> values;
-};
 
 namespace tenon::core {
 
 // Carries data from old states into new ones, for all the objects of one class.
 class StateCarrier {
 public:
-    StateCarrier(const TypePlan& plan, const Layout& from);
+    StateCarrier(TypePlan plan, const Layout& from, const OldCode& old_code);
 
-    // Gives the layout of the new states. Call this before carry() or unpack().
-    void set_destination(const Layout& to) noexcept;
+    const TypePlan& plan() const noexcept { return plan_; }
 
-    // Carries the object's data into `new_state`. The object must still have its old state, and its
-    // gate must be closed.
-    void carry(Object& object, void* new_state) const;
+    // Gives the layout of the new states. Call this before anything but pack(). `may_move` says
+    // that no hook can change a new state before the reload is certain, so nothing need be copied.
+    void set_destination(const Layout& to, bool may_move);
 
-    // One object's data on its way to the new state. pack() and unpack() do the work of carry() in
-    // two steps: pack() runs only old code, and unpack() only new code.
+    // Returns false if carry() has nothing to do, because exchange() takes everything over.
+    bool has_work() const noexcept { return has_work_; }
+
+    // What only the old code can give of one object's data: its getters' and its save hooks'
+    // values.
     struct Parcel {
-        // Formats the data, so that two parcels can be compared to see whether an object changed.
-        std::string as_text() const;
-
-        std::vector<OwnedValue> properties;
+        std::map<const Property*, OwnedValue> properties;
         tn_saved saved;
     };
+
+    // pack() runs only old code. carry() copies the parcel and the members into `new_state`. For
+    // both, the object must still have its old state, and its gate must be closed.
     Parcel pack(Object& object) const;
-    void unpack(Object& object, void* new_state, Parcel parcel) const;
+    void carry(Object& object, void* new_state, Parcel parcel) const;
+
+    // Swaps the members that are kept or moved between the two states. A second call undoes the
+    // first.
+    void exchange(void* old_state, void* new_state) const noexcept {
+        for (const Transfer& each : exchanged_) each.exchange(old_state, new_state);
+    }
+
+    // Formats all that carry() copies, to show whether an object has changed since.
+    std::string copied_data_as_text(Object& object) const;
 
 private:
-    struct Route {
-        const Members::BoundProperty* from;
-        // True if the stored property is copied to the new type's property of the same name.
-        // Otherwise its value is offered to the restore hooks.
-        bool is_copied;
-        const Members::BoundProperty* to = nullptr;
-    };
+    // Maps the name of each value that a restore hook may take to the error for its not doing so,
+    // which is empty if the value has been carried over as well.
+    using Offers = std::map<std::string, std::string>;
 
-    template <class Step> void copying(const Route& route, Step step) const;
-    void write(const Entry& entry, const Route& route, void* new_state, tn_value value) const;
-    void save(const Entry& entry, tn_saved& saved) const;
-    void restore(const Entry& entry, void* new_state, tn_saved& saved) const;
+    void check_old_state(void* state) const;
+    static OwnedValue old_value(const ItemAccess& item, void* state, const Parcel& parcel);
+    void copy(const Transfer& transfer, Object& object, void* new_state, Parcel& parcel,
+              Offers& offers) const;
+    void restore(const Entry& entry, void* new_state, tn_saved& saved, const Offers& offers) const;
+    void place_saved_value(const std::string& name, tn_value value, void* new_state) const;
 
+    const TypePlan plan_;
     const Layout& from_;
+    const OldCode& old_code_;
     const Layout* to_ = nullptr;
-    std::vector<Route> routes_;
-    bool has_hooks_;
+    std::vector<ItemAccess> with_getters_;
+    std::vector<ItemAccess> threads_; // The old state's members that may be running threads.
+    std::vector<std::pair<ItemAccess, const std::string*>> lost_; // Each has its route's problem.
+    std::list<Transfer> copied_;
+    std::vector<Transfer> exchanged_;
+    bool has_work_ = true;
 };
 
 } // namespace tenon::core

@@ -5,7 +5,8 @@
 #include <tenon/type.h>
 
 #include "plugin/inspect.hpp"
-#include "reload/plan.hpp"
+#include "reload/summary.hpp"
+#include "value/matching.hpp"
 
 namespace tenon::core {
 namespace {
@@ -14,41 +15,44 @@ namespace {
 // that only moves between those levels does not count as a change.
 struct Outline {
     struct Member {
-        std::string form; // Its signature, and for a link whether it is weak.
+        const Shape* shape = nullptr;
         const Property* property = nullptr;
         bool is_of_interface = false;
+        bool is_signal = false;
     };
 
-    explicit Outline(const Lineage& lineage) {
+    Outline(const Lineage& lineage, const DefinitionsByName& known) {
         const Definition& type = *lineage.front();
         has_objects = !type.is_interface() && !(type.traits & TN_TRAIT_ABSTRACT);
         for (const Definition* level : lineage) {
-            add(*level);
+            add(*level, known);
             ancestors += (ancestors.empty() ? "" : ", ") + level->parent;
         }
         for (const tn_quark each : type.manifests) members["place in manifest " + text_of(each)];
     }
 
-    void add(const Definition& level) {
-        const auto note = [&](const char* kind, tn_quark name, std::string form,
-                              const Property* property = nullptr) {
-            members.try_emplace(fmt::format("{} {}", kind, text_of(name)),
-                                Member{std::move(form), property});
+    void add(const Definition& level, const DefinitionsByName& known) {
+        const auto note = [&](const char* kind, tn_quark name, Member member) {
+            members.try_emplace(fmt::format("{} {}", kind, text_of(name)), member);
         };
         for (const Implementation& each : level.implementations) {
-            members.try_emplace("interface " + text_of(each.interface), Member{"", nullptr, true});
+            note("interface", each.interface, {nullptr, nullptr, true});
             for (const auto* methods : {&each.methods, &each.fallbacks})
                 for (const Method& method : *methods)
                     members.try_emplace(fmt::format("method {} of {}", text_of(method.name),
                                                     text_of(each.interface)),
-                                        Member{method.callable.shape().name, nullptr, true});
+                                        Member{&method.callable.shape(), nullptr, true});
+            // The interface's signals are the type's too.
+            if (const auto found = known.find(text_of(each.interface)); found != known.end())
+                for (const Signal& signal : found->second->signals)
+                    note("signal", signal.name, {signal.shape, nullptr, false, true});
         }
         for (const Method& each : level.own_methods)
-            note("method", each.name, each.callable.shape().name);
-        for (const Signal& each : level.signals) note("signal", each.name, each.shape->name);
+            note("method", each.name, {&each.callable.shape()});
+        for (const Signal& each : level.signals)
+            note("signal", each.name, {each.shape, nullptr, false, true});
         for (const Property& each : level.properties)
-            note(each.is_link() ? "link" : "property", each.name,
-                 (each.kind == TN_MEMBER_WEAK_LINK ? "weak " : "") + each.shape->name, &each);
+            note(each.is_link() ? "link" : "property", each.name, {each.shape, &each});
     }
 
     bool has_objects = false;
@@ -66,6 +70,8 @@ public:
             add(TN_EFFECT_BREAKS, "it is another plugin: {}, not {}", next.name, old.name);
         compare_needs(old, next);
         compare_helpers(old.helpers, next.helpers);
+        compare_boxes(old, next);
+        add_remarks(plan_statics(old.name, old.statics, next.statics));
         const DefinitionsByName own_before = index_by_name(old.types);
         const DefinitionsByName own_after = index_by_name(next.types);
         DefinitionsByName before = own_before;
@@ -83,7 +89,9 @@ public:
             if ((*was)->is_singleton != (*is)->is_singleton)
                 add(TN_EFFECT_BREAKS, "it is {} a singleton",
                     (*is)->is_singleton ? "now" : "no longer");
-            compare_types(lineage_within(**was, before), lineage_within(**is, after));
+            const TypePlan plan(lineage_within(**was, before), lineage_within(**is, after));
+            compare_types(plan, Outline(plan.old_lineage, before),
+                          Outline(plan.next_lineage, after));
         });
     }
 
@@ -133,10 +141,35 @@ private:
         });
     }
 
-    void compare_types(const Lineage& old_lineage, const Lineage& next_lineage) {
-        const TypePlan plan(old_lineage, next_lineage);
-        const Outline old(old_lineage);
-        const Outline next(next_lineage);
+    void compare_boxes(const Manifest& old, const Manifest& next) {
+        for (const auto& each : old.boxes)
+            if (const auto namesake = next.boxes.lower_bound({each.first, 0});
+                !next.boxes.contains(each) && namesake != next.boxes.end() &&
+                namesake->first == each.first)
+                add(TN_EFFECT_BREAKS, "the boxed type {} is laid out differently", each.first);
+    }
+
+    void add_remarks(const StatePlan& plan) {
+        for (const Remark& each : summarise(plan))
+            add(each.is_refusal ? TN_EFFECT_BREAKS : TN_EFFECT_NONE, "{}", each.text);
+    }
+
+    void compare_parameters(const TypePlan& plan) {
+        const Definition& old = *plan.old_lineage.front();
+        const Definition& next = *plan.next_lineage.front();
+        for (const Parameter& each : next.parameters) {
+            if (std::ranges::count(old.parameters, each.name, &Parameter::name) > 0) continue;
+            const auto property = std::ranges::find(next.properties, each.name, &Property::name);
+            const bool may_be_left_out =
+                each.shape->form == Shape::Form::Optional ||
+                (property != next.properties.end() && property->default_value);
+            add(may_be_left_out ? TN_EFFECT_NONE : TN_EFFECT_BREAKS,
+                "the constructor's argument {} is new{}", text_of(each.name),
+                may_be_left_out ? "" : ", and is neither optional nor has a default");
+        }
+    }
+
+    void compare_types(const TypePlan& plan, const Outline& old, const Outline& next) {
         const bool moves = old.has_objects && plan.moves;
         if (old.ancestors != next.ancestors)
             add(TN_EFFECT_BREAKS, "its ancestors change from {} to {}", old.ancestors,
@@ -145,28 +178,60 @@ private:
         if (old.has_objects && !moves)
             add(TN_EFFECT_STAYS, "it is not reloadable, so its objects stay on the old code");
         if (moves && plan.saves && !plan.restores)
-            add(TN_EFFECT_BREAKS, "it has a save hook, and the new code has no restore hook");
+            plan.added.empty()
+                ? add(TN_EFFECT_BREAKS, "it has a save hook, and the new code has no restore hook")
+                : add(TN_EFFECT_NONE,
+                      "what its save hook puts must go to added members of the same names");
+        compare_parameters(plan);
         walk(old.members, next.members,
              [&](const std::string& what, const auto* was, const auto* is) {
-                 if (!was) return add(TN_EFFECT_NONE, "{} is new", what);
-                 const std::string difference = describe(*was, is);
-                 if (difference.empty()) return;
-                 if (was->property && was->property->stored && plan.restores)
-                     add(TN_EFFECT_NONE, "{} {}; a restore hook must take it", what, difference);
-                 else if (was->is_of_interface && !others_.empty())
-                     add(TN_EFFECT_NONE,
-                         "{} {}; only the plugins replaced with it may have used it", what,
-                         difference);
-                 else
-                     add(TN_EFFECT_BREAKS, "{} {}", what, difference);
+                 // The plan speaks for the stored properties of objects that move.
+                 const auto is_stored = [](const auto* member) {
+                     return !member || (member->property && member->property->stored);
+                 };
+                 if (!moves || !is_stored(was) || (!was && !is_stored(is)))
+                     compare_members(what, was, is);
              });
+        if (moves) add_remarks(plan);
+    }
+
+    // `was` is null if the member is new, and `is` if it is gone.
+    void compare_members(const std::string& what, const Outline::Member* was,
+                         const Outline::Member* is) {
+        if (!was) return add(TN_EFFECT_NONE, "{} is new", what);
+        if (is && was->shape != is->shape) {
+            const Shape& from = *(was->is_signal ? was : is)->shape;
+            const Shape& to = *(was->is_signal ? is : was)->shape;
+            if (why_not_convertible(from, to, Rules::Call).empty() &&
+                (!was->property || why_not_convertible(to, from, Rules::Call).empty()))
+                return add(TN_EFFECT_NONE,
+                           "{} changes, and is converted for those who know it as it was", what);
+        }
+        const std::string difference = describe(*was, is);
+        if (difference.empty()) return;
+        if (was->is_of_interface && !others_.empty())
+            add(TN_EFFECT_NONE, "{} {}; only the plugins replaced with it may have used it", what,
+                difference);
+        else
+            add(TN_EFFECT_BREAKS, "{} {}", what, difference);
     }
 
     // Returns how a member has changed, or nothing if it has not. `is` is null if the member is
     // gone.
     static std::string describe(const Outline::Member& was, const Outline::Member* is) {
         if (!is) return "is gone";
-        if (was.form != is->form) return fmt::format("changes from {} to {}", was.form, is->form);
+        const auto form = [](const Outline::Member& member) {
+            const bool is_weak = member.property && member.property->kind == TN_MEMBER_WEAK_LINK;
+            return (is_weak ? "weak " : "") + (member.shape ? member.shape->brief() : "");
+        };
+        if (form(was) != form(*is))
+            return fmt::format("changes from {} to {}", form(was), form(*is));
+        if (was.shape != is->shape) {
+            const std::string reason = why_not_convertible(*is->shape, *was.shape, Rules::Call);
+            return "changes: " + (reason.empty()
+                                      ? why_not_convertible(*was.shape, *is->shape, Rules::Call)
+                                      : reason);
+        }
         if (!was.property) return {};
         if (was.property->is_writable() && !is->property->is_writable()) return "becomes read-only";
         return was.property->is_readable() && !is->property->is_readable() ? "becomes write-only"

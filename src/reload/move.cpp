@@ -1,14 +1,14 @@
 #include "reload/move.hpp"
 
 #include "function/closures.hpp"
-#include "object/state.hpp"
+#include "object/arguments.hpp"
 #include "reload/refusals.hpp"
 #include "type/allocation.hpp"
 
 namespace tenon::core {
 
-ClassMove::ClassMove(Class& of, const TypePlan& plan, Keeper& keeper)
-    : class_(of), carrier_(plan, of.layout()), keeper_(keeper) {}
+ClassMove::ClassMove(Class& of, const TypePlan& plan, const OldCode& old_code, Keeper& keeper)
+    : class_(of), carrier_(plan, of.layout(), old_code), keeper_(keeper) {}
 
 void ClassMove::index_objects() {
     for (std::size_t i = indices_.size(); i < objects_.size(); ++i) indices_[objects_[i]] = i;
@@ -39,22 +39,41 @@ bool ClassMove::pack_data() {
     return !keeper_.has_restarted();
 }
 
-void ClassMove::set_destination(Layout& next) noexcept {
+void ClassMove::set_destination(Layout& next, bool may_move) {
     spare_layout_ = SharedPtr(&next);
-    carrier_.set_destination(next);
+    carrier_.set_destination(next, may_move);
     class_.bindings.expect(next);
+}
+
+NamedValues ClassMove::arguments_for(Object& object) const {
+    const Entry entry(push_frame(&class_, &object));
+    NamedValues arguments = collect_arguments(*spare_layout_, Rules::State, [&](tn_quark name) {
+        std::optional<OwnedValue> value = current_argument(object, class_.layout(), name);
+        for (const Definition* level : carrier_.plan().next_lineage)
+            for (const auto& [renamed, old_name] : level->old_names)
+                if (!value && (renamed == name || text_of(renamed) == text_of(name) + '_'))
+                    value = current_argument(object, class_.layout(), old_name);
+        return value;
+    });
+    remember_arguments(object, *spare_layout_, arguments);
+    return arguments;
 }
 
 void ClassMove::construct_new_states() {
     const Entry entry(push_frame(&class_, nullptr));
+    const bool has_parameters = !parameters_of(*spare_layout_).empty();
+    const auto creating = [&] {
+        return fmt::format("cannot create the new state of a {}", class_.name);
+    };
+    NamedValues arguments;
     for (Object* object : objects_) {
         keeper_.note_progress();
+        if (has_parameters) arguments = explain(creating, [&] { return arguments_for(*object); });
         void* const state = allocate_state(*object, spare_layout_->storage);
         const HomeScope scope(entry.frame(), {object, state}, HomeScope::Purpose::NewState,
                               spare_layout_->klass.get());
         try {
-            explain([&] { return fmt::format("cannot create the new state of a {}", class_.name); },
-                    [&] { construct_state(entry, *spare_layout_, state); });
+            explain(creating, [&] { construct_state(entry, *spare_layout_, state, arguments); });
         } catch (...) {
             free_spare(*object, state);
             throw;
@@ -64,13 +83,13 @@ void ClassMove::construct_new_states() {
 }
 
 bool ClassMove::carry_data() {
+    if (!carrier_.has_work()) carried_ = objects_.size();
     for (; carried_ < objects_.size() && !keeper_.has_restarted(); ++carried_) {
         keeper_.note_progress();
         Object& object = *objects_[carried_];
-        if (carried_ >= parcels_.size() || stale_parcels_.contains(carried_))
-            carrier_.carry(object, spares_[carried_]);
-        else
-            carrier_.unpack(object, spares_[carried_], std::move(parcels_[carried_]));
+        const bool is_packed = carried_ < parcels_.size() && !stale_parcels_.contains(carried_);
+        carrier_.carry(object, spares_[carried_],
+                       is_packed ? std::move(parcels_[carried_]) : carrier_.pack(object));
     }
     return !keeper_.has_restarted();
 }
@@ -82,13 +101,13 @@ void ClassMove::note_call(Object& object) {
     if (found->second >= carried_) {
         if (found->second < parcels_.size()) stale_parcels_.insert(found->second);
     } else if (const auto [entry, is_new] = data_before_call_.try_emplace(&object); is_new) {
-        entry->second = carrier_.pack(object).as_text();
+        entry->second = carrier_.copied_data_as_text(object);
     }
 }
 
 void ClassMove::check_nothing_changed() {
     for (const auto& [object, before] : data_before_call_)
-        if (carrier_.pack(*object).as_text() != before)
+        if (carrier_.copied_data_as_text(*object) != before)
             fail(TN_WRONG_STATE,
                  "a hook has changed a {} whose data had already been carried over, and the change "
                  "would be lost; make that call in the start hook",
@@ -109,8 +128,18 @@ void ClassMove::check(const std::vector<linker::Extent>& departing) {
     spare_slots_ = check_bindings(class_, *spare_layout_, departing);
 }
 
+std::vector<Remark> ClassMove::summarise() const {
+    return core::summarise(carrier_.plan(), class_.layout().first_values,
+                           spare_layout_->first_values);
+}
+
 void ClassMove::swap() noexcept {
-    for (std::size_t i = 0; i < objects_.size(); ++i) std::swap(objects_[i]->state, spares_[i]);
+    for (std::size_t i = 0; i < objects_.size(); ++i) {
+        if (is_swapped_) std::swap(objects_[i]->state, spares_[i]);
+        carrier_.exchange(objects_[i]->state, spares_[i]);
+        if (!is_swapped_) std::swap(objects_[i]->state, spares_[i]);
+    }
+    is_swapped_ = !is_swapped_;
     class_.bindings.swap(spare_slots_);
     spare_layout_ = class_.replace_layout(*spare_layout_);
 }

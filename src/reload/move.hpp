@@ -6,8 +6,10 @@
 #include <set>
 #include <vector>
 
+#include "object/state.hpp"
 #include "reload/carry.hpp"
 #include "reload/keeper.hpp"
+#include "reload/summary.hpp"
 
 namespace tenon::core {
 
@@ -17,7 +19,7 @@ class ClassMove {
 public:
     // The move reports progress to `keeper` after each object, so that the keeper does not mistake
     // a long move for a stuck hook.
-    ClassMove(Class& of, const TypePlan& plan, Keeper& keeper);
+    ClassMove(Class& of, const TypePlan& plan, const OldCode& old_code, Keeper& keeper);
     ClassMove(const ClassMove&) = delete;
     ClassMove& operator=(const ClassMove&) = delete;
     ~ClassMove();
@@ -39,7 +41,8 @@ public:
     // Returns true if a hook has called an object whose data pack_data() had already read.
     bool has_stale_data() const noexcept { return !stale_parcels_.empty(); }
 
-    void set_destination(Layout& next) noexcept;
+    // `may_move` is as for StateCarrier::set_destination().
+    void set_destination(Layout& next, bool may_move);
     void construct_new_states();
     bool carry_data();
 
@@ -58,6 +61,9 @@ public:
     // may have bound interfaces, connected handlers and made functions.
     void check(const std::vector<linker::Extent>& departing);
 
+    // Says what the move does with the objects' state. Call it between carry_data() and swap().
+    std::vector<Remark> summarise() const;
+
     // Exchanges the objects' states with the spares, and the class's code with the other version's.
     // Either confirm() follows, or a second swap() that undoes the first.
     void swap() noexcept;
@@ -73,6 +79,7 @@ public:
 
 private:
     void index_objects();
+    NamedValues arguments_for(Object& object) const;
     void free_spare(Object& object, void* state) const noexcept;
 
     Class& class_;
@@ -86,6 +93,7 @@ private:
     std::vector<void*> spares_;
     std::vector<StateCarrier::Parcel> parcels_; // Empty unless pack_data() has run.
 
+    bool is_swapped_ = false;
     std::size_t carried_ = 0;                      // How many objects carry_data() has done.
     std::map<const Object*, std::size_t> indices_; // Indices into `objects_`, filled on demand.
     std::set<std::size_t> stale_parcels_;          // Indices of objects called after packing.

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "convert/boxed.hpp"
 #include "reload/plan.hpp"
 #include "signal/handlers.hpp"
 #include "tree/node.hpp"
+#include "value/matching.hpp"
 
 namespace tenon::core {
 namespace {
@@ -32,7 +34,7 @@ void check_parents(const Owner& earlier, const DefinitionsByName& incoming) {
                  used->name, used->parent, next->second->parent);
 }
 
-// Fails if the new manifest's types, `incoming`, would lose a stored property of the class `live`.
+// Fails if the new manifest's types, `incoming`, would lose part of the state of the class `live`.
 // The manifest has only the plugin's own types, so ancestors in other binaries are taken from
 // `live`.
 void check_stored_properties(const Layout& live, const DefinitionsByName& incoming,
@@ -73,22 +75,25 @@ const Shape* shape_of_method(const Layout& layout, tn_quark name) {
 }
 
 void check_connections(const Object& object, const Layout& next) {
-    const auto compare = [&](const char* kind, const char* use, NameAndShape now,
-                             const Shape* then) {
-        if (now.second != then)
+    const auto compare = [&](const char* kind, const char* use, NameAndShape now, const Shape* then,
+                             bool fits) {
+        if (!fits)
             fail(TN_MISMATCH, "{} {}.{} {}, and is {} now and {} in the new code", kind,
-                 next.name(), text_of(now.first), use, now.second->name,
-                 then ? then->name : "missing");
+                 next.name(), text_of(now.first), use, now.second->brief(),
+                 then ? then->brief() : "missing");
     };
     if (Handlers* const handlers = find_attachment<Handlers>(object))
         for (const NameAndShape& each : handlers->connected_signals()) {
             const Members::BoundSignal* const signal = next.members.signal(each.first);
-            compare("signal", "has handlers", each, signal ? signal->signal->shape : nullptr);
+            compare("signal", "has handlers", each, signal ? signal->signal->shape : nullptr,
+                    signal && is_callable_as(*each.second, *signal->signal->shape));
         }
     if (ConnectedMethods* const methods = find_attachment<ConnectedMethods>(object))
-        for (const NameAndShape& each : methods->list())
-            compare("method", "is connected to a signal, a source or a delayed call", each,
-                    shape_of_method(next, each.first));
+        for (const NameAndShape& each : methods->list()) {
+            const Shape* const then = shape_of_method(next, each.first);
+            compare("method", "is connected to a signal, a source or a delayed call", each, then,
+                    then && is_callable_as(*then, *each.second));
+        }
 }
 
 void check_members(Node& node, const Layout& next) {
@@ -124,6 +129,30 @@ void check_manifest(tn_plugin& plugin, const Manifest& next,
     for (const Class* each : classes_of(*old))
         if (each->peek() && each->pool.size() > 0)
             check_stored_properties(each->layout(), incoming, together);
+    plan_statics(plugin.name, old->statics(), next.statics).check_nothing_is_lost();
+}
+
+void check_boxes(const Generation& old, const Manifest& next,
+                 const std::vector<linker::Extent>& departing) {
+    for (const auto& each : next.boxes) {
+        const std::string& name = each.first;
+        if (old.image().manifest.boxes.contains(each)) continue;
+        const auto refuse_unless_known = [&](std::uint64_t layout, const std::string& why) {
+            if (layout != 0 && !next.boxes.contains({name, layout}))
+                fail(TN_MISMATCH,
+                     "the new code lays the boxed type {} out differently, and {}; give it a new "
+                     "name in "
+                     "TENON_BOXED, or use it without a box, so that Tenon can convert it",
+                     name, why);
+        };
+        for (const Object* box : old.boxes().pool.live_objects())
+            if (const auto [its_name, layout] = name_and_deep_layout(*box); its_name == name)
+                refuse_unless_known(layout, "the old code's boxes still exist");
+        for (const auto& user : users_of_boxes(name))
+            if (std::ranges::none_of(
+                    departing, [&](linker::Extent code) { return code.contains(user.first); }))
+                refuse_unless_known(user.second, "code that stays uses it too");
+    }
 }
 
 void check_ancestors(const Class& of, const Layout& next) {

@@ -11,6 +11,11 @@ namespace tenon::core {
 void check_manifest(tn_plugin& plugin, const Manifest& next,
                     const std::vector<tn_plugin*>& together);
 
+// Fails if the new code could not open a box that the generation `old` has made, or would disagree
+// about a boxed type with code outside `departing`. The gates must be closed.
+void check_boxes(const Generation& old, const Manifest& next,
+                 const std::vector<linker::Extent>& departing);
+
 // Fails unless `next` has the same ancestors as the class.
 void check_ancestors(const Class& of, const Layout& next);
 

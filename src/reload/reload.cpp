@@ -8,6 +8,7 @@
 #include "reload/move.hpp"
 #include "reload/pause.hpp"
 #include "reload/refusals.hpp"
+#include "reload/statics.hpp"
 #include "source/source.hpp"
 
 namespace tenon::core {
@@ -48,6 +49,13 @@ private:
         classes_.reset();
         classes_ = std::make_unique<AffectedClasses>(runtime_, replacements_, deadline_);
         check_classes(*classes_);
+        old_code_.clear();
+        statics_.clear();
+        for (const Replacements::Member& each : replacements_) {
+            old_code_.push_back(each.old->extent());
+            statics_.emplace_back(*each.old, *each.next, old_code_,
+                                  classes_->has_objects_that_stay(*each.old));
+        }
         waiting_ = std::make_unique<Waiting>(runtime_, replacements_, *classes_, options_,
                                              deadline_, *report_);
     }
@@ -118,7 +126,7 @@ private:
                 plan.check_nothing_is_lost();
                 if (!plan.moves) continue;
                 move = moves_.emplace(plan.restores ? moves_.begin() : moves_.end(), *each, plan,
-                                      waiting_->keeper());
+                                      old_code_, waiting_->keeper());
             }
             has_found |= move->add_objects();
         }
@@ -142,6 +150,12 @@ private:
             }))
             pause.check_no_stray_functions();
         find_objects_to_move();
+        for (const Replacements::Member& each : replacements_)
+            check_boxes(*each.old, each.next->image().manifest, classes_->departing_code());
+        pause.run_hook("statics", name, [&] {
+            const Entry entry(push_frame(&replacements_.begin()->next->functions(), nullptr));
+            for (StaticsMove& each : statics_) each.carry();
+        });
         waiting_->keeper().begin_carrying([this](Object& called) {
             for (ClassMove& move : moves_)
                 if (&move.moved_class() == called.gate) move.note_call(called);
@@ -185,18 +199,24 @@ private:
         }
     }
 
-    // Step 5: each object gets a new state, from its constructor, its stored properties, and then
-    // the save and restore hooks.
+    // Step 5: each object gets a new state, from its constructor, its stored properties and data
+    // members, and then the save and restore hooks.
     void build_new_states(Pause& pause) {
         pause.run_hook("class initialisers", replacements_.begin()->plugin.name, [&] {
             classes_->carry_additions();
+            // A start hook may change any object, so then every old value must be left intact.
+            const bool may_move = std::ranges::none_of(moves_, [this](const ClassMove& move) {
+                return checked_successor(move.moved_class()).hooks.start_or_stop;
+            });
             for (ClassMove& move : moves_)
-                move.set_destination(checked_successor(move.moved_class()));
+                move.set_destination(checked_successor(move.moved_class()), may_move);
         });
         // Run all the constructors before carrying any data over, because a constructor may call an
         // object that still has its old state, and change that object's data.
+        for (StaticsMove& each : statics_) each.note_numbers();
         for (ClassMove& move : moves_)
             pause.run_hook("constructor", move.type_name(), [&] { move.construct_new_states(); });
+        for (const StaticsMove& each : statics_) each.restore_numbers();
         for (ClassMove& move : moves_)
             run_between_restarts(pause, "save or restore hook", move, &ClassMove::carry_data);
         waiting_->keeper().end_carrying();
@@ -211,6 +231,18 @@ private:
             if (move.size() > 0) counts[move.type_name()] += move.size();
         }
         report_->moved.assign(counts.begin(), counts.end());
+        note_changes();
+    }
+
+    void note_changes() {
+        std::vector<std::string>& changes = report_->changes;
+        changes.clear();
+        for (const StaticsMove& statics : statics_)
+            for (const Remark& each : summarise(statics.plan()))
+                changes.push_back(fmt::format("{}: {}", statics.plan().name, each.text));
+        for (const ClassMove& move : moves_)
+            for (const Remark& each : move.summarise())
+                changes.push_back(fmt::format("{}: {}", move.type_name(), each.text));
     }
 
     // Builds the class that replaces `old`. Fails unless its ancestors are the definitions that the
@@ -256,6 +288,7 @@ private:
             is_swapped_ = false;
         }
         for (const ClassMove& move : moves_) move.revoke_spares();
+        for (StaticsMove& each : statics_) each.give_back();
         if (replacements_.must_alternate_hooks()) {
             const std::string& name = replacements_.begin()->plugin.name;
             Keeper& keeper = waiting_->keeper();
@@ -328,7 +361,9 @@ private:
     const Replacements::GenerationFilter keeps_objects_ = [this](const Generation& old) {
         return postpones_shutdown_ || classes_->has_objects_that_stay(old);
     };
-    std::list<ClassMove> moves_; // One for each class whose objects move.
+    OldCode old_code_;
+    std::list<StaticsMove> statics_; // One for each plugin.
+    std::list<ClassMove> moves_;     // One for each class whose objects move.
     std::vector<OwnedValue> paused_objects_;
     // True if the old code's shutdown hook must wait until the objects have moved, because other
     // hooks still call the old code.

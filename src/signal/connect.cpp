@@ -5,6 +5,7 @@
 #include "dispatch/post.hpp"
 #include "signal/handlers.hpp"
 #include "type/class.hpp"
+#include "value/matching.hpp"
 
 using namespace tenon::core;
 
@@ -14,11 +15,14 @@ namespace {
 // signal's last arguments, and may have any result if the signal has none.
 void check_handler(const Shape& signal, const Shape& handler, bool is_queued) {
     const bool has_result = signal.part().form != Shape::Form::Void;
-    const bool takes_prefix =
-        handler.arity <= signal.arity &&
-        std::equal(handler.parts.begin() + 1, handler.parts.end(), signal.parts.begin() + 1);
-    if (!takes_prefix || (has_result && &handler.part() != &signal.part()))
-        fail(TN_MISMATCH, "the signal is {}, and the handler {}", signal.name, handler.name);
+    std::string reason = handler.arity > signal.arity ? "it takes more arguments" : "";
+    for (std::size_t i = 1; i <= handler.arity && reason.empty(); ++i)
+        reason = why_not_convertible(signal.part(i), handler.part(i), Rules::Call);
+    if (has_result && reason.empty())
+        reason = why_not_convertible(handler.part(), signal.part(), Rules::Call);
+    if (!reason.empty())
+        fail(TN_MISMATCH, "the signal is {}, and the handler {}: {}", signal.brief(),
+             handler.brief(), reason);
     if (is_queued &&
         (has_result || std::ranges::count(signal.parts, Shape::Form::Buffer, &Shape::form) > 0))
         fail(TN_INVALID_ARGUMENT,
@@ -33,6 +37,7 @@ const Shape& use_function(tn_connection& connection, const tn_connection_desc& d
     connection.function = share_function(desc.handler, shape);
     Function& function = Function::of(*desc.handler);
     connection.home = function.home.object;
+    connection.handler_code = reinterpret_cast<std::uintptr_t>(function.callable.typed());
     connection.is_weak = function.weak_home != nullptr;
     function.signal = find_quark(desc.signal);
     return shape;
@@ -84,11 +89,14 @@ tn_status tn_object_connect(tn_object* object, const tn_connection_desc* desc,
 
         auto made = SharedPtr<tn_connection>::make();
         made->queued = desc->queue || (desc->flags & TN_CONNECT_QUEUED);
+        bool converts = false;
         explain([&] { return fmt::format("cannot connect to {}.{}", layout.name(), name); },
                 [&] {
                     const Shape& handler =
                         desc->method ? use_method(*made, *desc) : use_function(*made, *desc);
                     check_handler(*signal->signal->shape, handler, made->queued);
+                    converts = !std::equal(handler.parts.begin() + 1, handler.parts.end(),
+                                           signal->signal->shape->parts.begin() + 1);
                     if (desc->queue) require_queue(desc->queue);
                 });
         made->queue = OwnedValue::share(TN_KIND_OBJECT, desc->queue);
@@ -96,7 +104,8 @@ tn_status tn_object_connect(tn_object* object, const tn_connection_desc* desc,
         made->detail = desc->detail && *desc->detail ? intern(desc->detail) : 0;
         made->after = (desc->flags & TN_CONNECT_AFTER) != 0;
         made->signal_shape = signal->signal->shape;
-        if (made->after || made->detail != 0 || made->target || made->queued || made->is_weak)
+        if (made->after || made->detail != 0 || made->target || made->queued || made->is_weak ||
+            converts)
             made->state = tn_connection::special;
         else
             made->direct = direct_call(Function::of(*desc->handler).callable, *signal);

@@ -49,8 +49,8 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retirable {
     static constexpr std::uint64_t revoked = std::uint64_t{1} << 62;
 
     // This bit of `state` means that an emission cannot simply call `function`. It is set if the
-    // connection has a detail, is queued or runs after the others, or if its handler is a method or
-    // a function that holds its object weakly.
+    // connection has a detail, is queued or runs after the others, or if its handler is a method, a
+    // function that holds its object weakly, or one whose arguments must be converted.
     static constexpr std::uint64_t special = std::uint64_t{1} << 61;
 
     tn_connection() = default;
@@ -61,6 +61,8 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retirable {
     void release_handler() noexcept;
 
     std::atomic<std::uint64_t> state = 0;
+    // How many C++ Connections hold this one, beyond the first; see tn_connection_share.
+    std::atomic<std::size_t> further_holders = 0;
     tn_quark signal = 0;
 
     // Lets an emission invoke the handler directly, after checking the arguments. It is empty if
@@ -78,6 +80,7 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retirable {
     tenon::core::OwnedValue function;
     const tenon::core::Object* home = nullptr;
     bool is_weak = false;
+    std::uintptr_t handler_code = 0; // The address of the function's code.
 
     // The next fields are set if the handler function was made by an object that has start or stop
     // hooks, a "listener". They give that object's gate, and its entry in Handlers::listeners_.

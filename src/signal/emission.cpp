@@ -116,28 +116,36 @@ private:
 
     void run_connection(tn_connection& connection, OwnedValue& total) {
         attempt([&] {
-            if (connection.queued)
-                return deliver_later(connection, Class::of(frame_.gate), arguments_);
-            if (connection.is_weak) {
-                auto result = try_call_function(*connection.function.handle(), arguments_);
-                return result ? take(*std::move(result), total)
-                              : tn_connection_disconnect(&connection);
-            }
-            if (connection.function.handle())
-                return take(call_function(*connection.function.handle(), arguments_), total);
-            const OwnedValue target = strong_reference(connection.target->table);
-            if (!target.handle()) return tn_connection_disconnect(&connection);
-            const OwnedValue result = call_method(*target.handle(), connection.method, arguments_,
-                                                  connection.method_shape->arity);
-            // A reload may have changed the method's result type since it was connected, so convert
-            // the result to the signal's result type.
-            if (signal_.has_result)
-                take(convert(result.get(), signal_.signal->shape->part()), total);
+            // A method is called by name, which converts the arguments for its present version.
+            const Shape& own = *signal_.signal->shape;
+            const Shape& handler =
+                connection.target ? own : function_shape(connection.function.handle());
+            with_arguments_for(own, handler, arguments_, [&](const tn_value* arguments) {
+                if (connection.queued)
+                    return deliver_later(connection, Class::of(frame_.gate), arguments);
+                if (std::optional<OwnedValue> result = call_handler(connection, arguments))
+                    take(*std::move(result), connection.target ? nullptr : &handler.part(), total);
+                else
+                    tn_connection_disconnect(&connection);
+            });
         });
     }
 
+    // Returns the handler's result, or nothing if the handler's object is gone.
+    static std::optional<OwnedValue> call_handler(const tn_connection& connection,
+                                                  const tn_value* arguments) {
+        if (connection.is_weak) return try_call_function(*connection.function.handle(), arguments);
+        if (connection.function.handle())
+            return call_function(*connection.function.handle(), arguments);
+        const OwnedValue target = strong_reference(connection.target->table);
+        if (!target.handle()) return std::nullopt;
+        return call_method(*target.handle(), connection.method, arguments,
+                           connection.method_shape->arity);
+    }
+
     void run_class_handler(const Members::ClassHandler& handler, OwnedValue& total) {
-        if (!stopped_) attempt([&] { take(call(handler), total); });
+        if (!stopped_)
+            attempt([&] { take(call(handler), &handler.callable.shape().part(), total); });
     }
 
     OwnedValue call(const Members::ClassHandler& handler) {
@@ -168,8 +176,13 @@ private:
     }
 
     // Makes a handler's result the signal's, or gives it to the signal's accumulator if it has one.
-    void take(OwnedValue result, OwnedValue& total) {
+    // `declared` is the type of the handler's result, or null if that is not known.
+    void take(OwnedValue result, const Shape* declared, OwnedValue& total) {
         if (!signal_.has_result) return;
+        if (const Shape& wanted = signal_.signal->shape->part();
+            declared != &wanted || wanted.needs_marks)
+            result = CheckingConverter(Rules::Dynamic)
+                         .to_value(Place::of_value(result.get(), declared), wanted);
         if (!signal_.signal->accumulator) {
             total = std::move(result);
             return;

@@ -210,3 +210,11 @@ void Handlers::clear(List& list) noexcept {
 void tn_connection_disconnect(tn_connection* connection) noexcept {
     if (connection) connection->emitter->find<tenon::core::Handlers>()->disconnect(*connection);
 }
+
+void tn_connection_share(tn_connection* connection) noexcept {
+    if (connection) ++connection->further_holders;
+}
+
+void tn_connection_let_go(tn_connection* connection) noexcept {
+    if (connection && connection->further_holders-- == 0) tn_connection_disconnect(connection);
+}

@@ -41,6 +41,14 @@ public:
     void set_handler(tn_object* function, bool is_for_cancel);
     void set_method(const std::shared_ptr<const Handler>& method);
 
+    // Returns the address of the event handler's code, or zero unless that handler is a function.
+    std::uintptr_t handler_code() noexcept {
+        const ObjectLock locked(lock);
+        const tn_object* const function = handler_ ? handler_->function() : nullptr;
+        return function ? reinterpret_cast<std::uintptr_t>(Function::of(*function).callable.typed())
+                        : 0;
+    }
+
     // Makes the source hold a reference to itself until it has delivered one event or is cancelled.
     // Delayed calls use this.
     void keep_until_delivery() noexcept;

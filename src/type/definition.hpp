@@ -2,12 +2,14 @@
 // its descriptor. It says nothing of what the type inherits, and never changes once it is made.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include <tenon/detail/native.h>
 #include <tenon/member.h>
 #include <tenon/saved.h>
 #include <tenon/type.h>
@@ -44,10 +46,17 @@ struct ValueTable {
     void (*free)(void*) = nullptr;
 };
 
+// A second entry of a C++ method, which takes some arguments as C++ objects; see tn_native_ref.
+struct NativeEntry {
+    tn_fn call = nullptr;
+    std::uint32_t mask = 0;
+};
+
 struct Method {
     tn_quark name = 0;
     Callable callable;
     std::string description;
+    NativeEntry native{};
 };
 
 // A type's implementation of one interface. A method in `fallbacks` is used only if there is no
@@ -74,10 +83,43 @@ struct Property {
     // The offset of the C field that holds the value, if the property is a plain field.
     std::optional<std::size_t> field;
     bool stored = false; // If true, a reload copies the value to the object's new state.
+    // The name of the data member that holds a stored property's value, or zero. A reload then
+    // writes that member itself, unless `restores_by_setter` is set.
+    tn_quark member = 0;
+    bool restores_by_setter = false;
+    tn_native_type* native =
+        nullptr; // The C++ type that a stored property's setter takes, or null.
     std::optional<OwnedValue> default_value;
     OwnedValue minimum;
     OwnedValue maximum;
     std::string description;
+};
+
+// A data member of a type's state, or a static variable of a plugin.
+struct DataMember {
+    // Returns true for a field of a C struct that holds a tn_value, which the runtime must clear.
+    bool is_tn_value() const noexcept {
+        return kind == TN_MEMBER_CARRIED && !native && !shape->plain();
+    }
+
+    tn_quark name = 0;
+    tn_member_kind kind = TN_MEMBER_CARRIED; // It is _CARRIED, _KEPT or _FRESH.
+    const Shape* shape = nullptr;            // It is null unless the member's value can be read.
+    std::string identity;                    // For a kept member, this text identifies its type.
+    std::size_t offset = 0;                  // For a static variable, this is its address.
+    std::size_t size = 0;
+
+    // These are null for a member of a C struct.
+    tn_native_type* native = nullptr;
+    const tn_native_kept* kept = nullptr;
+    bool (*is_running)(const void* member) = nullptr;
+};
+
+// An argument of a constructor. `native` is its C++ type, or null.
+struct Parameter {
+    tn_quark name;
+    const Shape* shape;
+    tn_native_type* native;
 };
 
 struct Signal {
@@ -116,6 +158,9 @@ struct Definition {
     Extent private_data;
     std::size_t class_size = 0;
 
+    // A constructor with parameters is `constructor`, and one without is `construct`.
+    std::vector<Parameter> parameters;
+    Callable constructor;
     StateHook construct = nullptr;
     StateHook post_init = nullptr;
     StateHook start = nullptr;
@@ -140,6 +185,13 @@ struct Definition {
     HookPair base_hooks;
     HookPair class_hooks;
     ValueTable values;
+
+    std::vector<DataMember> data_members;
+    std::vector<tn_quark> dropped;
+    std::multimap<tn_quark, tn_quark> old_names; // Maps a member's name to those that it has had.
+    std::map<tn_quark, std::string> initial_values; // Has those members' that the compiler knew.
+    // Raises an error if a constructed state has a data member that `data_members` lacks.
+    void (*check_members)(const void* state) = nullptr;
 
     std::vector<Implementation> implementations;
     std::vector<Method> own_methods;

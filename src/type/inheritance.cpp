@@ -74,7 +74,9 @@ const Level* find_sole_level(const Storage& storage) noexcept {
     const Level* found = nullptr;
     for (const Level& each : storage.levels) {
         const Definition& own = *each.definition;
-        if (std::ranges::any_of(own.properties, needs_tenon_to_build_or_clear)) return nullptr;
+        if (std::ranges::any_of(own.properties, needs_tenon_to_build_or_clear) || own.constructor ||
+            own.check_members || std::ranges::any_of(own.data_members, &DataMember::is_tn_value))
+            return nullptr;
         if (&storage.levels[each.built_by] != &each || (!own.construct && !own.destroy)) continue;
         if (std::exchange(found, &each)) return nullptr;
     }

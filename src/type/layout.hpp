@@ -14,6 +14,7 @@
 #include "lifetime/owner.hpp"
 #include "type/members.hpp"
 #include "type/storage.hpp"
+#include "value/adapter.hpp"
 
 namespace tenon::core {
 
@@ -131,6 +132,15 @@ public:
     // appends another Setup, while the adding thread holds a Turn on `adding_interface`.
     std::list<Setup> setups{1};
     Turnstile adding_interface;
+
+    // The text of each number, enumerator and string in the state of the first object, just after
+    // its construction. A reload compares them to report changed defaults. The thread that sets
+    // `is_noting_first_values` writes them, and others read them only behind the closed gate.
+    mutable std::atomic<bool> is_noting_first_values = false;
+    mutable std::map<tn_quark, std::string> first_values;
+
+    // The adapters for callers whose signatures differ from those of the class's methods.
+    mutable Adapters adapters;
 
     std::list<Layout*> children TENON_GUARDED_BY(hierarchy_mutex);
     std::optional<std::list<Layout*>::iterator> among_siblings TENON_GUARDED_BY(hierarchy_mutex);

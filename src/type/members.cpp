@@ -126,6 +126,7 @@ void Members::index_methods(const std::vector<const tn_table*>& tables) {
     index_shortcuts();
 }
 
+// A result that may need marks takes the slow path, which adds them.
 void Members::index_shortcuts() {
     const auto shortcut = [](const auto& member, const Shape& call, const Callable& code,
                              std::ptrdiff_t offset) {
@@ -135,10 +136,11 @@ void Members::index_shortcuts() {
     };
     auto& [methods, getters, signals] = shortcut_entries_;
     for (const BoundMethod& each : methods_)
-        if (each.callable.invoker() && !each.ambiguous)
+        if (each.callable.invoker() && !each.ambiguous && !each.callable.shape().part().needs_marks)
             methods.push_back(shortcut(each, each.callable.shape(), each.callable, each.offset));
     for (const BoundProperty& each : properties_)
-        if (const Callable& getter = each.property->getter; getter.invoker())
+        if (const Callable& getter = each.property->getter;
+            getter.invoker() && !each.property->shape->needs_marks)
             getters.push_back(shortcut(each, getter.shape(), getter, each.offset));
     for (const BoundSignal& each : signals_)
         if (!each.is_built_in && !each.has_result && !each.first && !each.last)

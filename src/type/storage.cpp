@@ -9,6 +9,9 @@ namespace tenon::core {
 namespace {
 
 void check_fields(const Definition& definition, Extent within) {
+    for (const DataMember& each : definition.data_members)
+        if (each.offset > within.size || each.size > within.size - each.offset)
+            fail(TN_INVALID_ARGUMENT, "the field {} lies outside its state", text_of(each.name));
     for (const Property& property : definition.properties) {
         if (!property.field) continue;
         const Shape& shape = *property.shape;

@@ -34,13 +34,14 @@ struct tn_table {
         // type's data the method is given.
         std::size_t level;
         std::string_view description;
+        tenon::core::NativeEntry native;
     };
 
     // Returns the entry for `method`, or null if there is none or it has no code.
     const Entry* find(std::string_view method) const noexcept;
 
     // Adds or replaces a method, and records that the type at this table's `level` implements it.
-    // Fails if it would replace a method with a different signature.
+    // Fails if it would replace a method whose callers the new signature does not fit.
     void set(const tenon::core::Method& method);
 
     tn_quark interface = 0;

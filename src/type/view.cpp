@@ -8,7 +8,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <tenon/detail/native.h>
+
 #include "base/descriptor.hpp"
+#include "base/limits.hpp"
+#include "value/matching.hpp"
 
 using namespace tenon::core;
 
@@ -53,12 +57,13 @@ const tn_view& intern_view(const tn_view_desc& desc, std::uintptr_t user) {
     std::vector<tn_view::Method> methods;
     for (std::size_t i = 0; i < desc.method_count; ++i) {
         const tn_view_method& method = element(desc.methods, desc.method_size, i);
-        const tn_view::Method& added = methods.emplace_back(
-            tn_view::Method{require_name(method.name, "a method's name"),
-                            &Shape::parse(require_name(method.signature, "a method's signature")),
-                            (method.flags & TN_METHOD_OPTIONAL) != 0});
-        text +=
-            fmt::format("{0}{1}{0}{2}{0}{3}", '\0', added.name, added.shape->id, added.optional);
+        const tn_view::Method& added = methods.emplace_back(tn_view::Method{
+            require_name(method.name, "a method's name"),
+            &Shape::parse(require_name(method.signature, "a method's signature")),
+            (method.flags & TN_METHOD_OPTIONAL) != 0,
+            method.flags >> TN_NATIVE_MASK_SHIFT & ((2U << limits::arguments) - 1)});
+        text += fmt::format("{0}{1}{0}{2}{0}{3}{0}{4}", '\0', added.name, added.shape->id,
+                            added.optional, added.native_mask);
     }
 
     Views& views = immortal<Views>();
@@ -76,6 +81,20 @@ const tn_view& intern_view(const tn_view_desc& desc, std::uintptr_t user) {
     return view;
 }
 
+// Returns the slot through which the caller of `wanted` reaches `found`, whose signature fits it.
+// A native entry converts its C++ objects itself if it must. Any other difference needs an adapter.
+tn_slot slot_for(const Layout& layout, const tn_table::Entry& found,
+                 const tn_view::Method& wanted) {
+    const Shape& offered = found.callable.shape();
+    bool is_direct = wanted.native_mask == 0 || wanted.native_mask == found.native.mask;
+    for (std::size_t i = 0; i < offered.parts.size(); ++i)
+        is_direct &= (wanted.native_mask >> i & 1) || offered.parts[i] == wanted.shape->parts[i];
+    const tn_fn direct = wanted.native_mask == 0 ? found.callable.typed() : found.native.call;
+    return {is_direct ? direct
+                      : layout.adapters.get(*wanted.shape, wanted.native_mask, found.callable),
+            layout.members.offset_of(found.level)};
+}
+
 tn_slot match_method(const Layout& layout, const tn_table& table, const tn_view& view,
                      const tn_view::Method& wanted) {
     constexpr const char* remedy = "build both against the same header";
@@ -84,10 +103,13 @@ tn_slot match_method(const Layout& layout, const tn_table& table, const tn_view&
     if (!found)
         fail(TN_MISMATCH, "method {} is missing from the plugin, and is used in {}; {}",
              wanted.name, users_of(view), remedy);
-    if (&found->callable.shape() != wanted.shape)
-        fail(TN_MISMATCH, "method {} is {} in the plugin and {} in {}; {}", wanted.name,
-             found->callable.shape().name, wanted.shape->name, users_of(view), remedy);
-    return {found->callable.typed(), layout.members.offset_of(found->level)};
+    const Shape& offered = found->callable.shape();
+    if (is_callable_as(offered, *wanted.shape)) return slot_for(layout, *found, wanted);
+    if (offered.brief() == wanted.shape->brief())
+        fail(TN_MISMATCH, "method {} differs between the plugin and {}: {}; {}", wanted.name,
+             users_of(view), why_not_convertible(offered, *wanted.shape, Rules::Call), remedy);
+    fail(TN_MISMATCH, "method {} is {} in the plugin and {} in {}; {}", wanted.name,
+         offered.brief(), wanted.shape->brief(), users_of(view), remedy);
 }
 
 std::string cannot_use(const Layout& layout, const tn_view& view) {
@@ -114,8 +136,12 @@ tn_slot tn_view::try_match(const Layout& layout, std::size_t level,
                            const Method& method) const noexcept {
     const tn_table* const table = layout.ancestor(level).members.table(interface);
     const tn_table::Entry* const found = table ? table->find(method.name) : nullptr;
-    if (!found || &found->callable.shape() != method.shape) return {};
-    return {found->callable.typed(), layout.members.offset_of(found->level)};
+    tn_slot slot{};
+    guard(nullptr, [&] {
+        if (found && is_callable_as(found->callable.shape(), *method.shape))
+            slot = slot_for(layout, *found, method);
+    });
+    return slot;
 }
 
 bool tn_view::is_used_only_in(const std::vector<linker::Extent>& extents) const noexcept {

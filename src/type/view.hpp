@@ -18,12 +18,13 @@ struct tn_view : tn_cast_key, tenon::core::Named {
         std::string name;
         const tenon::core::Shape* shape;
         bool optional;
+        std::uint32_t native_mask; // Says which parts the caller passes as C++ objects.
     };
 
     explicit tn_view(std::string_view text) : tn_cast_key{}, Named(text) {}
 
     // Returns a slot for each of the view's methods, as the layout's ancestor at `level` implements
-    // it. Fails, naming the method, if one is missing or has another signature.
+    // it. Fails, naming the method, if one is missing or its signature does not fit.
     std::vector<tn_slot> match(const tenon::core::Layout& layout, std::size_t level) const;
 
     // Returns a slot for one method, or a null slot if the layout has no such method.

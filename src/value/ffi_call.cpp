@@ -54,6 +54,10 @@ std::size_t find_overflowing_struct(const std::vector<const Shape*>& parts) {
 
 FfiCall::FfiCall(std::vector<const Shape*> parts, std::optional<std::size_t> fixed)
     : parts_(std::move(parts)), split_(find_overflowing_struct(parts_)) {
+    prepare(fixed);
+}
+
+void FfiCall::prepare(std::optional<std::size_t> fixed) {
     for (std::size_t i = 0; i < parts_.size(); ++i) {
         if (i == 0 || i != split_) {
             types_.push_back(translate(*parts_[i]));

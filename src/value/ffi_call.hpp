@@ -18,6 +18,12 @@ public:
     // `parts` holds the type of the result, and then those of the arguments. For a variadic
     // function, `fixed` is the number of arguments before the "...".
     explicit FfiCall(std::vector<const Shape*> parts, std::optional<std::size_t> fixed = {});
+
+    // Describes a function that libffi is to receive calls for, through cif(). It cannot be called.
+    struct Incoming {};
+    FfiCall(Incoming, std::vector<const Shape*> parts) : parts_(std::move(parts)) { prepare({}); }
+    ffi_cif* cif() const noexcept { return &cif_; }
+
     FfiCall(const FfiCall&) = delete;
     FfiCall& operator=(const FfiCall&) = delete;
     ~FfiCall() = default;
@@ -32,6 +38,7 @@ private:
         std::vector<ffi_type*> fields;
     };
 
+    void prepare(std::optional<std::size_t> fixed);
     ffi_type* translate(const Shape& shape);
     ffi_type* aggregate(std::vector<ffi_type*> fields);
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <tenon/value.h>
+#include <tenon/shape.h>
 
 #include "base/hash_index.hpp"
 #include "value/scanner.hpp"
@@ -17,7 +17,8 @@ namespace tenon::core {
 // A parsed signature. The inherited `name` is its text without spaces. Shapes are interned and
 // never freed, so they can be compared by address.
 struct Shape : Named {
-    // The kind of type that a shape describes.
+    // The kind of type that a shape describes. tn_shape_kind has the same values, and says what
+    // `parts` holds for each.
     enum class Form : std::uint8_t {
         Void,
         Bool,
@@ -25,27 +26,61 @@ struct Shape : Named {
         Enum,
         String,
         Any,
-        List,     // `parts` holds the element's type.
-        Buffer,   // `parts` holds the element's type.
-        Optional, // `parts` holds the element's type.
-        Struct,   // `parts` holds the fields' types.
+        List,
+        Buffer,
+        Optional,
+        Struct,
         Ref,
         Box,
-        Function, // `parts` holds the function's signature, a Call.
-        Call      // `parts` holds the result's type, and then the arguments' types.
+        Function,
+        Call,
+        Record,
+        Array,
+        Set,
+        Map,
+        Tuple,
+        Variant,
+        Duration,
+        Time,
+        Handle
     };
+    static_assert(static_cast<int>(Form::Handle) == TN_SHAPE_HANDLE);
 
-    // Names a struct's field and gives its offset, or names an enumerator and gives its value.
+    // Names a field, an enumerator or an alternative. `value` is the offset of a struct's field, or
+    // the value of an enumerator.
     struct Label {
         std::string name;
-        std::uint64_t value;
+        std::uint64_t value = 0;
+        std::string old_name{}; // What a field was called before it was renamed, or empty.
+    };
+
+    // The length of a duration's or a time's tick, in seconds.
+    struct Tick {
+        std::uint64_t numerator = 1;
+        std::uint64_t denominator = 1;
     };
 
     Shape() : Named({}) {}
 
-    // Returns whether this is a bool, a number, an enum or a struct. A typed call passes those as C
-    // values, and everything else as a tn_value.
+    // Returns whether this is a bool, a number, an enum, a duration, a time or a struct. A typed
+    // call passes those as C values, and everything else as a tn_value.
     bool plain() const noexcept { return size > 0; }
+    bool has_fields() const noexcept { return form == Form::Struct || form == Form::Record; }
+    bool is_time() const noexcept { return form == Form::Duration || form == Form::Time; }
+    bool is_sequence() const noexcept {
+        return form == Form::List || form == Form::Array || form == Form::Set;
+    }
+
+    // Returns the index of the label called `wanted`, or the number of labels if there is none.
+    std::size_t index_of(std::string_view wanted) const noexcept;
+
+    // Returns the enumerator with this value, or null.
+    const Label* enumerator(std::uint64_t value) const noexcept;
+
+    // Returns the signature for an error message, in which structs, records and enums are only
+    // named, as in "map<str,Track>".
+    std::string brief() const;
+
     const Shape& part(std::size_t index = 0) const noexcept { return *parts[index]; }
 
     static const Shape& parse(std::string_view text);
@@ -59,6 +94,8 @@ struct Shape : Named {
     // or empty.
     static const Shape& of_link(const char* target);
 
+    static const Shape& of_number(tn_number number);
+
     // Reads the type of one value from within a longer signature.
     static const Shape& read(Scanner& in);
 
@@ -69,12 +106,28 @@ struct Shape : Named {
 
     tn_shape id = 0;
     Form form = Form::Void;
-    tn_number number = TN_I8; // The machine type of a number or an enum.
+    tn_number number = TN_I8; // The machine type of a number, an enum, a duration or a time.
     std::size_t size = 0;     // The size of the C value in bytes, or zero unless plain() is true.
     std::size_t alignment = 1;
-    std::string subject; // The name in the angle brackets of a ref, a box, a struct or an enum.
+    std::size_t length = 0; // The number of an array's elements.
+    Tick tick;
+
+    // The name of a ref's type, a box, a struct, a record, an enum, a handle or a time's clock. For
+    // a variant it is the keyword, "variant" or "expected".
+    std::string subject;
     std::vector<const Shape*> parts;
     std::vector<Label> labels;
+
+    // The names of fields that another version of a struct or a record may have, and whose values
+    // this one does not want.
+    std::vector<std::string> dropped;
+
+    // True for an enum that may hold values other than its enumerators.
+    bool is_open = false;
+
+    // True if a value of this shape may contain bare numbers that stand for enumerators or ticks.
+    // C code gives such numbers, and they mean nothing without the shape. See Converter::marked().
+    bool needs_marks = false;
 
     // The kind and the range for a fast test of whether a value has this shape; see tn_sieve. It
     // accepts only valid bools, strings and numbers other than f32. A value that it rejects needs

@@ -13,11 +13,11 @@
 namespace tenon::core {
 namespace {
 
-// This header lies just before the data of an owned string, array, list or struct. Copies of the
+// This header lies just before the data of an owned value that is no handle. Copies of the
 // value share the data.
 struct alignas(16) Block {
     std::atomic<std::size_t> references = 1;
-    // How deeply lists nest in this value. It is limited, so recursing into a value is safe.
+    // How deeply values nest in this value. It is limited, so recursing into a value is safe.
     std::size_t nesting = 0;
 };
 
@@ -25,12 +25,9 @@ Block& block_of(tn_value value) noexcept {
     return static_cast<Block*>(const_cast<void*>(value.as.data))[-1];
 }
 
-bool is_handle(tn_value value) noexcept { return tn_value_kind(value) >= TN_KIND_OBJECT; }
-
 // Returns an owned value with the kind and size of `value`, whose data is `bytes` of new,
 // uninitialised memory followed by a NUL.
 OwnedValue allocate_like(tn_value value, std::size_t bytes) {
-    if (bytes > 0 && !value.as.data) fail(TN_INVALID_ARGUMENT, "the value's data is null");
     auto* block = new (::operator new(sizeof(Block) + bytes + 1)) Block;
     reinterpret_cast<char*>(block + 1)[bytes] = '\0';
     value.tag = (value.tag & ~TN_VALUE_WRITABLE) | TN_VALUE_OWNED;
@@ -39,6 +36,7 @@ OwnedValue allocate_like(tn_value value, std::size_t bytes) {
 }
 
 OwnedValue copy_bytes(tn_value value, std::size_t bytes) {
+    if (bytes > 0 && !value.as.data) fail(TN_INVALID_ARGUMENT, "the value's data is null");
     OwnedValue copy = allocate_like(value, bytes);
     if (bytes > 0) std::memcpy(const_cast<void*>(copy.get().as.data), value.as.data, bytes);
     return copy;
@@ -46,25 +44,25 @@ OwnedValue copy_bytes(tn_value value, std::size_t bytes) {
 
 OwnedValue copy_value(tn_value value, std::size_t depth);
 
-OwnedValue copy_list(tn_value list, std::size_t depth) {
-    const auto check_nesting = [](std::size_t nesting) {
-        if (nesting > limits::nesting)
-            fail(TN_LIMIT, "lists nest {} deep at most", limits::nesting);
-    };
+OwnedValue copy_items(tn_value value, std::size_t depth) {
     check_nesting(depth + 1);
-    const std::span<const tn_value> items = items_of(list);
-    OwnedValue copy = allocate_like(list, items.size_bytes());
-    Block& block = block_of(copy.get());
-    auto* copies = reinterpret_cast<tn_value*>(&block + 1);
-    std::fill_n(copies, items.size(), tn_value_none());
-    block.nesting = 1;
-    for (std::size_t i = 0; i < items.size(); ++i) {
+    const std::span<const tn_value> items = items_of(value);
+    OwnedValue copy = OwnedValue::zeroed(value, items.size_bytes());
+    auto* const copies = reinterpret_cast<tn_value*>(&block_of(copy.get()) + 1);
+    for (std::size_t i = 0; i < items.size(); ++i)
         copies[i] = copy_value(items[i], depth + 1).detach();
-        if (tn_value_kind(copies[i]) == TN_KIND_LIST)
-            block.nesting = std::max(block.nesting, block_of(copies[i]).nesting + 1);
-    }
-    check_nesting(block.nesting);
+    copy.seal();
     return copy;
+}
+
+// Returns the number of items of a value that has items, and whose shape, if any, is known.
+std::size_t count_items(tn_value value) noexcept {
+    switch (tn_value_kind(value)) {
+    case TN_KIND_LIST: return tn_value_size(value);
+    case TN_KIND_MAP: return 2 * tn_value_size(value);
+    case TN_KIND_VARIANT: return 2;
+    default: return Shape::find(tn_value_shape(value))->parts.size();
+    }
 }
 
 OwnedValue copy_value(tn_value value, std::size_t depth) {
@@ -77,12 +75,16 @@ OwnedValue copy_value(tn_value value, std::size_t depth) {
     case TN_KIND_BOOL:
     case TN_KIND_INT:
     case TN_KIND_UINT:
-    case TN_KIND_FLOAT: return OwnedValue(value);
+    case TN_KIND_FLOAT:
+    case TN_KIND_TIME: return OwnedValue(value);
     case TN_KIND_STRING: return copy_bytes(value, tn_value_size(value));
     case TN_KIND_ARRAY:
         return copy_bytes(value, tn_value_size(value) * number_info[tn_value_number(value)].size);
     case TN_KIND_STRUCT: return copy_bytes(value, shape_of(value).size);
-    case TN_KIND_LIST: return copy_list(value, depth);
+    case TN_KIND_LIST:
+    case TN_KIND_RECORD:
+    case TN_KIND_MAP:
+    case TN_KIND_VARIANT: return copy_items(value, depth);
     case TN_KIND_OBJECT:
     case TN_KIND_FUNCTION:
     case TN_KIND_BOXED:
@@ -111,6 +113,38 @@ template <class Use> auto with_type(tn_number number, Use use) {
 
 } // namespace
 
+std::span<const tn_value> items_of(tn_value value) {
+    const tn_kind kind = tn_value_kind(value);
+    const auto* const items = static_cast<const tn_value*>(value.as.data);
+    if (kind == TN_KIND_RECORD && shape_of(value).form != Shape::Form::Record)
+        fail(TN_INVALID_ARGUMENT, "{} is not the shape of a record", shape_of(value).brief());
+    const std::size_t count = count_items(value);
+    if (count > 0 && !items) fail(TN_INVALID_ARGUMENT, "the value's data is null");
+    if (kind == TN_KIND_VARIANT && (shape_of(value).form != Shape::Form::Variant ||
+                                    items[0].as.u >= shape_of(value).parts.size()))
+        fail(TN_INVALID_ARGUMENT, "{} has no alternative {}", shape_of(value).brief(),
+             items[0].as.u);
+    return {items, count};
+}
+
+void check_nesting(std::size_t depth) {
+    if (depth > limits::value_nesting)
+        fail(TN_LIMIT, "values nest {} deep at most", limits::value_nesting);
+}
+
+OwnedValue OwnedValue::zeroed(tn_value like, std::size_t bytes) {
+    OwnedValue made = allocate_like(like, bytes);
+    std::memset(static_cast<void*>(&block_of(made.get()) + 1), 0, bytes);
+    return made;
+}
+
+void OwnedValue::seal() const {
+    std::size_t deepest = 0;
+    for (const tn_value item : items_of(value_))
+        if (has_items(item)) deepest = std::max(deepest, block_of(item).nesting);
+    check_nesting(block_of(value_).nesting = deepest + 1);
+}
+
 OwnedValue OwnedValue::copy(tn_value value) { return copy_value(value, 0); }
 
 TN_SLOW void OwnedValue::release(tn_value value) noexcept { tn_value_clear(&value); }
@@ -138,7 +172,10 @@ void store_number(tn_number number, tn_value value, void* to) noexcept {
 tn_value load_plain(const Shape& shape, const void* from) noexcept {
     if (shape.form == Shape::Form::Struct) return tn_value_struct(shape.id, from);
     if (shape.form == Shape::Form::Bool) return tn_value_bool(load_number(TN_U8, from).as.u != 0);
-    return load_number(shape.number, from);
+    const tn_value number = load_number(shape.number, from);
+    if (shape.form == Shape::Form::Number) return number;
+    return shape.is_time() ? tn_value_time(shape.id, number)
+                           : tn_value_enumerator(shape.id, number);
 }
 
 void store_plain(const Shape& shape, tn_value value, void* to) noexcept {
@@ -149,7 +186,8 @@ void store_plain(const Shape& shape, tn_value value, void* to) noexcept {
 }
 
 tn_value element_of(tn_value sequence, std::size_t index) noexcept {
-    if (tn_value_kind(sequence) == TN_KIND_LIST) return items_of(sequence)[index];
+    if (tn_value_kind(sequence) == TN_KIND_LIST)
+        return static_cast<const tn_value*>(sequence.as.data)[index];
     const tn_number number = tn_value_number(sequence);
     const auto* bytes = static_cast<const char*>(sequence.as.data);
     return load_number(number, bytes + index * number_info[number].size);
@@ -173,8 +211,33 @@ void tn_value_clear(tn_value* value) noexcept {
     if (is_handle(old)) {
         tn_object_release(old.as.object);
     } else if (block_of(old).references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
-        if (tn_value_kind(old) == TN_KIND_LIST)
-            for (tn_value item : items_of(old)) tn_value_clear(&item);
+        if (has_items(old))
+            for (tn_value item :
+                 std::span(static_cast<const tn_value*>(old.as.data), count_items(old)))
+                tn_value_clear(&item);
         ::operator delete(&block_of(old));
     }
+}
+
+bool tn_value_field(tn_value value, const char* name, tn_value* field) noexcept {
+    const Shape* const shape = Shape::find(tn_value_shape(value));
+    const auto* const items = static_cast<const tn_value*>(value.as.data);
+    if (!name || !field) return false;
+    if (tn_value_kind(value) == TN_KIND_MAP) {
+        std::size_t i = 0;
+        while (i < count_items(value) &&
+               (tn_value_kind(items[i]) != TN_KIND_STRING || text_of(items[i]) != name))
+            i += 2;
+        if (i == count_items(value)) return false;
+        *field = items[i + 1];
+    } else {
+        if (!shape || !shape->has_fields() || shape->index_of(name) == shape->parts.size())
+            return false;
+        const std::size_t i = shape->index_of(name);
+        *field = shape->plain()
+                     ? load_plain(shape->part(i),
+                                  static_cast<const char*>(value.as.data) + shape->labels[i].value)
+                     : items[i];
+    }
+    return true;
 }

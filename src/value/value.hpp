@@ -24,13 +24,33 @@ inline std::string_view text_of(tn_value string) noexcept {
     return {static_cast<const char*>(string.as.data), tn_value_size(string)};
 }
 
-inline std::span<const tn_value> items_of(tn_value list) noexcept {
-    return {static_cast<const tn_value*>(list.as.data), tn_value_size(list)};
+inline const Shape& shape_of(tn_value value) { return Shape::from_id(tn_value_shape(value)); }
+
+inline bool is_handle(tn_value value) noexcept {
+    return tn_value_kind(value) >= TN_KIND_OBJECT && tn_value_kind(value) <= TN_KIND_BOXED;
 }
 
-inline const Shape& shape_of(tn_value structure) {
-    return Shape::from_id(static_cast<tn_shape>(tn_value_size(structure)));
+// Returns whether the value's data is an array of further values.
+inline bool has_items(tn_value value) noexcept {
+    const tn_kind kind = tn_value_kind(value);
+    return kind == TN_KIND_LIST || (kind >= TN_KIND_RECORD && kind <= TN_KIND_VARIANT);
 }
+
+// If `value` is a bare number and `declared` is an enum, a duration or a time that is stored in
+// such a number, marks the value with that shape. `declared` may be null.
+inline tn_value with_mark(tn_value value, const Shape* declared) noexcept {
+    if (!declared || !declared->needs_marks || !declared->plain() ||
+        value.tag != number_info[declared->number].kind)
+        return value;
+    return declared->is_time() ? tn_value_time(declared->id, value)
+                               : tn_value_enumerator(declared->id, value);
+}
+
+// Returns the values inside a list, a record, a map or a variant. Fails if the value is malformed.
+std::span<const tn_value> items_of(tn_value value);
+
+// Fails if a value at this depth would nest too deep.
+void check_nesting(std::size_t depth);
 
 // Owns a value, and frees or releases what the value points at when it is destroyed.
 class OwnedValue {
@@ -50,6 +70,11 @@ public:
     static OwnedValue string(std::string_view text) {
         return copy(tn_value_string(text.data(), text.size()));
     }
+
+    // Makes a value with the tag of `like`, whose data is `bytes` of zeros. The caller fills the
+    // data in before it shares the value, and then calls seal() if the value has items.
+    static OwnedValue zeroed(tn_value like, std::size_t bytes);
+    void seal() const;
 
     // Takes ownership of the caller's reference to an object. A null pointer gives the value none.
     static OwnedValue adopt(tn_object* object) noexcept {
@@ -96,12 +121,11 @@ TN_INLINE void hand_over(OwnedValue value, tn_value* result) noexcept {
 tn_value load_number(tn_number number, const void* from) noexcept;
 void store_number(tn_number number, tn_value value, void* to) noexcept;
 
-// Reads the C value at `from`, whose type `shape` is a bool, a number, an enum or a struct. For a
-// struct, the result borrows from `from`.
+// Reads the C value at `from`, whose type `shape` is plain. An enumerator or a time is marked with
+// its shape. For a struct, the result borrows from `from`.
 tn_value load_plain(const Shape& shape, const void* from) noexcept;
 
-// Writes `value` to `to` as a C bool, number, enum or struct. The value must already have the type
-// `shape`.
+// Writes `value` to `to` as a C value of the plain type `shape`, which the value must already have.
 void store_plain(const Shape& shape, tn_value value, void* to) noexcept;
 
 // Returns element `index` of an array or a list. The result borrows from `sequence`.

@@ -1,17 +1,19 @@
-// Converts C++ types to and from the form in which they pass between binaries. Each supported type
-// T specialises Codec<T> with these members:
+// Converts C++ types to and from the form in which they pass between binaries. Codec<T> has these
+// members:
 //   Wire         the type that a typed call passes: tn_value, or a plain C type
 //   write        writes the signature of T
 //   lend         returns a tn_value that borrows from a T
 //   read         returns a T from a tn_value that already has the right type
 //   is_view      true if the result of `read` still points into the tn_value
 //   may_be_none  true if T has an empty state of its own, which is passed as none
+//   is_native    true if libtenon's converter reads and writes T; see native.hpp
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
+#include <tenon/detail/native.h>
 #include <tenon/detail/text.hpp>
 #include <tenon/error.hpp>
 #include <tenon/value.h>
@@ -22,7 +24,7 @@ namespace tenon::detail {
 // template argument makes argument-dependent lookup search the global namespace as well as T's.
 template <class T, class = ::tn_object> struct Tag {};
 
-// Owns the temporary tn_value arrays that Codec::lend makes for lists, until the call has ended.
+// Owns the temporary values and arrays that Codec::lend makes, until the call has ended.
 class Scratch {
 public:
     Scratch() = default;
@@ -34,50 +36,75 @@ public:
 
     tn_value* items(std::size_t count) {
         auto* const block = new tn_value[count + 1];
-        block->as.data = std::exchange(last_, block);
+        *block = tn_value_view(0, std::exchange(last_, block), 0);
         return block + 1;
+    }
+
+    // Returns a place for one owned value, which is cleared at the end.
+    tn_value* owned() {
+        tn_value* const place = items(1);
+        place[-1].tag = 1;
+        *place = tn_value_none();
+        return place;
     }
 
 private:
     // This function is static so that `this` does not escape, and an unused Scratch costs nothing.
-    TN_SLOW static void free_blocks(const tn_value* last) noexcept {
-        while (last) delete[] std::exchange(last, static_cast<const tn_value*>(last->as.data));
+    TN_SLOW static void free_blocks(tn_value* last) noexcept {
+        while (last) {
+            if (last->tag == 1) tn_value_clear(last + 1);
+            delete[] std::exchange(last, static_cast<tn_value*>(const_cast<void*>(last->as.data)));
+        }
     }
 
-    const tn_value* last_ = nullptr;
+    tn_value* last_ = nullptr;
 };
-
-template <class T> struct Codec {};
 
 template <class W = tn_value> struct CodecBase {
     using Wire = W;
     static constexpr bool is_view = false;
     static constexpr bool may_be_none = false;
+    static constexpr bool is_native = false;
+};
+
+// These four functions look into containers and structs. sort.hpp, obstacle.hpp and native.hpp
+// define them.
+template <class T> constexpr bool has_known_sort();
+template <class T> constexpr void write_type(Writer& out);
+template <class T, class When = void> constexpr bool check_crossing();
+template <class T>
+TN_HIDDEN TN_INLINE tn_native_ref native_ref(const T& object, bool may_move = false) noexcept;
+
+// The Codec of every type that has none of its own: structs, containers and so on.
+template <class T> struct Codec : CodecBase<> {
+    static constexpr bool is_native = true;
+
+    static constexpr void write(Writer& out) { write_type<T>(out); }
+    TN_HIDDEN static tn_value lend(const T& object, Scratch& scratch) {
+        tn_value* const value = scratch.owned();
+        checked(tn_native_read, native_ref(object), value);
+        return *value;
+    }
+    TN_HIDDEN static T read(tn_value value) {
+        T object = T();
+        checked(tn_native_write, value, native_ref(object));
+        return object;
+    }
 };
 
 template <class T>
-concept HasCodec = requires { typename Codec<T>::Wire; };
+concept HasCodec = has_known_sort<T>();
 
 // Selects Codec<T>, with a helpful compile error if T cannot be passed between binaries.
 template <class T> struct CheckedCodec {
-    static constexpr bool is_pointer = std::is_pointer_v<T> || std::is_array_v<T>;
-    static constexpr bool is_smart_pointer = !HasCodec<T> && requires(T t) { t.reset(), t.get(); };
-    static constexpr bool is_function = requires(T t) { t.template target<void>(); };
-    static_assert(!is_pointer, "tenon: a raw pointer cannot cross between binaries; use "
-                               "std::string_view, std::span, tenon::Ref or tenon::Boxed");
-    static_assert(!is_smart_pointer, "tenon: a smart pointer cannot cross between binaries; use "
-                                     "tenon::Ref or tenon::Boxed");
-    static_assert(!is_function, "tenon: std::function cannot cross between binaries; use "
-                                "tenon::Function");
-    static_assert(HasCodec<T> || is_pointer || is_smart_pointer || is_function,
-                  "tenon: this type cannot cross between binaries; describe it with TENON_STRUCT, "
-                  "or pass it in a tenon::Boxed");
+    static_assert(check_crossing<T>());
     using Type = Codec<T>;
 };
 
 template <class T> using CodecOf = typename CheckedCodec<std::remove_cvref_t<T>>::Type;
 template <class T> using Wire = typename CodecOf<T>::Wire;
-template <class T> constexpr bool is_plain = !std::is_same_v<Wire<T>, tn_value>;
+template <class T>
+constexpr bool is_plain = !std::is_same_v<typename Codec<std::remove_cvref_t<T>>::Wire, tn_value>;
 
 template <> struct Codec<void> : CodecBase<void> {
     static constexpr void write(Writer& out) { out << "void"; }

@@ -1,13 +1,16 @@
-// Codecs that pass the standard library's strings and containers between binaries.
+// Codecs that pass the standard library's strings, vectors, optionals and times between binaries.
+// The other containers, and these if their elements are structs or such containers, are native.
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <tenon/detail/codec.hpp>
+#include <tenon/detail/described.hpp>
+#include <tenon/detail/native.hpp>
 
 namespace tenon::detail {
 
@@ -45,7 +48,9 @@ struct Codec<std::span<T>> : CodecBase<> {
     }
 };
 
-template <class T> struct Codec<std::vector<T>> : CodecBase<> {
+template <class T>
+    requires(!Codec<T>::is_native)
+struct Codec<std::vector<T>> : CodecBase<> {
     static constexpr bool is_view = CodecOf<T>::is_view;
 
     static constexpr void write(Writer& out) {
@@ -78,9 +83,9 @@ template <class T> struct Codec<std::vector<T>> : CodecBase<> {
     }
 };
 
-template <class T> struct Codec<std::optional<T>> : CodecBase<> {
-    static_assert(!CodecOf<T>::may_be_none,
-                  "tenon: this type can be empty already; use it without std::optional");
+template <class T>
+    requires(!Codec<T>::is_native)
+struct Codec<std::optional<T>> : CodecBase<> {
     static constexpr bool is_view = CodecOf<T>::is_view;
     static constexpr bool may_be_none = true;
 
@@ -95,6 +100,36 @@ template <class T> struct Codec<std::optional<T>> : CodecBase<> {
         if (tn_value_kind(value) == TN_KIND_NONE) return std::nullopt;
         return CodecOf<T>::read(value);
     }
+};
+
+// The Codec of a duration or a time point T, whose ticks are those of the duration D.
+template <class T, class D> struct TicksCodec : CodecBase<Wire<typename D::rep>> {
+    using Ticks = Wire<typename D::rep>;
+
+    static constexpr void write(Writer& out) {
+        if constexpr (std::is_same_v<T, D>)
+            out << "duration<";
+        else
+            name_of<typename T::clock>.write(out << "time<"), out << ',';
+        Codec<Ticks>::write(out);
+        (out << ',').number(D::period::num);
+        (out << '/').number(D::period::den);
+        out << '>';
+    }
+    static Ticks to_wire(T time) { return (time - T()).count(); }
+    static T from_wire(Ticks ticks) { return T(D(ticks)); }
+    static tn_value lend(T time, Scratch& scratch) {
+        return tn_value_time(shape_of<T>(), Codec<Ticks>::lend(to_wire(time), scratch));
+    }
+    static T read(tn_value value) { return from_wire(Codec<Ticks>::read(value)); }
+};
+
+template <class Count, class Unit>
+struct Codec<std::chrono::duration<Count, Unit>>
+    : TicksCodec<std::chrono::duration<Count, Unit>, std::chrono::duration<Count, Unit>> {};
+
+template <class Clock, class D>
+struct Codec<std::chrono::time_point<Clock, D>> : TicksCodec<std::chrono::time_point<Clock, D>, D> {
 };
 
 } // namespace tenon::detail

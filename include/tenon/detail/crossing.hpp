@@ -16,15 +16,24 @@
 
 namespace tenon::detail {
 
+template <class T> TN_INLINE Wire<T> plain_to_wire(const T& value) {
+    if constexpr (requires { CodecOf<T>::to_wire(value); })
+        return CodecOf<T>::to_wire(value);
+    else
+        return static_cast<Wire<T>>(value);
+}
+
 template <class T> TN_INLINE Wire<T> to_wire(const T& value, [[maybe_unused]] Scratch& scratch) {
     if constexpr (is_plain<T>)
-        return static_cast<Wire<T>>(value);
+        return plain_to_wire(value);
     else
         return CodecOf<T>::lend(value, scratch);
 }
 
 template <class T> TN_INLINE std::remove_cvref_t<T> from_wire(Wire<T> wire) {
-    if constexpr (is_plain<T>)
+    if constexpr (requires { CodecOf<T>::from_wire(wire); })
+        return CodecOf<T>::from_wire(wire);
+    else if constexpr (is_plain<T>)
         return static_cast<std::remove_cvref_t<T>>(wire);
     else
         return CodecOf<T>::read(wire);
@@ -66,7 +75,8 @@ TN_HIDDEN Wire<R> thunk(void* state, Wire<A>... wires) noexcept {
         if constexpr (std::is_void_v<R>)
             Target::call(state, from_wire<A>(wires)...);
         else if constexpr (is_plain<R>)
-            return static_cast<Wire<R>>(Target::call(state, from_wire<A>(wires)...));
+            return plain_to_wire<std::remove_cvref_t<R>>(
+                Target::call(state, from_wire<A>(wires)...));
         else
             return to_owned_value<std::remove_cvref_t<R>>(
                 Target::call(state, from_wire<A>(wires)...));

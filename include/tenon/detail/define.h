@@ -16,6 +16,12 @@
     ("\0" #KIND "\0" NAME "\0" TEXT, \
      {.kind = TN_MEMBER_##KIND, .name = (NAME), .text = (TEXT), .call = (tn_fn)(CALL), .data = (DATA)})
 
+// A runtime of ABI 1.0 would ignore the member. It lacks this function, so it refuses the plugin.
+#define TN_DETAIL_NEEDS_1_1 .call = (tn_fn)tn_object_state
+#define TN_DETAIL_DATA(KIND, NAME, TEXT, Struct, field) \
+    TN_DETAIL_MEMBER(KIND, NAME, TEXT, TN_DETAIL_NEEDS_1_1, .offset = offsetof(Struct, field), \
+                     .size = sizeof(((Struct*)0)->field))
+
 #define TN_DETAIL_END(...) TN_DETAIL_END_NOW(__VA_ARGS__)
 #define TN_DETAIL_END_NOW(...) __VA_ARGS__##_END
 
@@ -59,6 +65,15 @@
         tn_registrar_add(registrar, TN_DESCRIBE(name, members)); \
     } \
     TN_DETAIL_QUEUE(id, TN_PHASE_TYPES, id)
+
+#define TN_DETAIL_STATIC(id, signature, variable) \
+    TN_DETAIL_NOTE(TN_DETAIL_JOIN(id, _note), "STATICS\0statics\0\0CARRIED\0" #variable "\0" signature); \
+    static void id(tn_registrar* registrar) { \
+        tn_registrar_add_statics(registrar, TN_DESCRIBE("statics", TN_DETAIL_MEMBER( \
+            CARRIED, #variable, signature, .offset = (size_t)&(variable), .size = sizeof(variable)))); \
+    } \
+    TN_DETAIL_QUEUE(id, TN_PHASE_TYPES, id)
+
 // TN_DETAIL_COMPILER is appended to a helper's signature to tell the runtime that an old Clang
 // built the helper. Clang before 20 departs from the x86-64 ABI when an i128 argument does not fit
 // in registers, and the runtime must pass it the way that version expects.

@@ -1,10 +1,11 @@
-// Codecs for the structs and enums that TENON_STRUCT and TENON_ENUM describe.
+// Codecs for enums, and for the structs that TENON_STRUCT describes.
 #pragma once
 
 #include <cstddef>
 #include <type_traits>
 
-#include <tenon/detail/codec.hpp>
+#include <tenon/detail/enumerators.hpp>
+#include <tenon/detail/sort.hpp>
 
 namespace tenon::detail {
 
@@ -23,19 +24,12 @@ template <class Write> struct Description {
     bool is_complete;
 };
 
-// A placeholder that converts to any type, used to detect a field missing from TENON_STRUCT. If a
-// struct can be initialised from its listed fields plus an AnyField, it has a field that was not
-// listed.
-struct AnyField {
-    template <class T> operator T() const;
-};
-
 template <class T, class... F>
 constexpr auto describe_struct(const char* name, Field<F>... fields) {
     static_assert(std::is_aggregate_v<T> && std::is_trivially_copyable_v<T> &&
                       std::is_standard_layout_v<T> && (... && is_plain<F>),
                   "tenon: TENON_STRUCT needs a plain struct of bools, numbers, enums and described "
-                  "structs; pass anything else in a tenon::Boxed");
+                  "structs; any other struct needs no macro");
     std::size_t end = 0;
     std::size_t alignment = 1;
     const auto follows = [&]<class U>(Field<U> field) {
@@ -50,7 +44,13 @@ constexpr auto describe_struct(const char* name, Field<F>... fields) {
     const auto write = [=](Writer& out) {
         const char* separator = ">{";
         out << "struct<" << name;
-        (CodecOf<F>::write(out << std::exchange(separator, ",") << fields.name << ':'), ...);
+        ((out << std::exchange(separator, ",") << fields.name,
+          write_old_name(out, fields.name, listed_fields<T>()), CodecOf<F>::write(out << ':')),
+         ...);
+        [&]<class... L>(List<L...>) {
+            ((L::role == Role::Dropped ? void(out << ',' << L::name() << ":dropped") : void()),
+             ...);
+        }(listed_fields<T>());
         out << '}';
     };
     return Description<decltype(write)>{write, is_complete};
@@ -81,18 +81,32 @@ struct Codec<T> : CodecBase<T> {
 };
 
 template <class T>
-    requires(std::is_enum_v<T> && !Byte<T>)
+    requires(std::is_enum_v<T> && !Byte<T> &&
+             !requires(const T& value) { Representation<T>::pack(value); })
 struct Codec<T> : CodecBase<Wire<std::underlying_type_t<T>>> {
     using Integer = Wire<std::underlying_type_t<T>>;
 
     static constexpr void write(Writer& out) {
         if constexpr (requires { tenon_enum(Tag<T>()); })
             tenon_enum(Tag<T>())(out);
-        else
+        else if constexpr (!has_names())
             CodecOf<Integer>::write(out);
+        else {
+            name_of<T>.write(out << "enum<");
+            CodecOf<Integer>::write(out << ">:");
+            out << '{' << enumerators_of<T>.chars << "...}";
+        }
+    }
+    static constexpr bool has_names() {
+        if constexpr (requires { tenon_enum(Tag<T>()); } || std::is_same_v<Integer, bool>)
+            return !std::is_same_v<Integer, bool>;
+        else
+            return sizeof enumerators_of<T>.chars > 1;
     }
     static tn_value lend(T value, Scratch& scratch) {
-        return CodecOf<Integer>::lend(static_cast<Integer>(value), scratch);
+        const tn_value number = CodecOf<Integer>::lend(static_cast<Integer>(value), scratch);
+        if constexpr (has_names()) return tn_value_enumerator(shape_of<T>(), number);
+        return number;
     }
     static T read(tn_value value) { return static_cast<T>(CodecOf<Integer>::read(value)); }
 };

@@ -7,6 +7,7 @@
 TN_BEGIN_C
 
 struct tn_class;
+struct tn_connection;
 struct tn_module;
 
 // This thread's stack of running calls. Its field `attention` is nonzero while ending a call must
@@ -57,6 +58,12 @@ TN_INLINE tn_value tn_value_view(uint64_t tag, const void* data, size_t size) TN
 // release activates an inactive queue, cancels an inactive source, or accepts a semaphore that has
 // fewer units than it started with.
 TN_API void tn_dispatch_forgive(tn_object* object) TN_NOEXCEPT;
+
+// A C++ Connection disconnects when it is destroyed, but during a reload an object's old state and
+// its new one both hold it. tn_connection_share counts one more holder. tn_connection_let_go counts
+// one fewer, and disconnects after the last.
+TN_API void tn_connection_share(struct tn_connection* connection) TN_NOEXCEPT;
+TN_API void tn_connection_let_go(struct tn_connection* connection) TN_NOEXCEPT;
 
 // Adds records to the manifest of a plugin that is linked into its host. The plugin's static
 // initialisers call this, and `records` must have static storage.

@@ -12,7 +12,9 @@
     each(FALLBACK) each(TABLE_INIT) each(TABLE_FINI) each(OWN_METHOD) each(OVERRIDE) \
     each(PROPERTY) each(GETTER) each(SETTER) each(FIELD) each(STORED) each(DEFAULT) each(MINIMUM) \
     each(MAXIMUM) each(LINK) each(WEAK_LINK) each(LINK_CHECK) each(CHILD) each(SIGNAL) \
-    each(ACCUMULATOR) each(FIRST_HANDLER) each(LAST_HANDLER) each(DESCRIPTION)
+    each(ACCUMULATOR) each(FIRST_HANDLER) each(LAST_HANDLER) each(DESCRIPTION) \
+    each(ARGUMENT) each(CARRIED) each(KEPT) each(FRESH) each(DROPPED) each(RENAMED) each(INITIAL) \
+    each(COMPLETE)
 // clang-format on
 
 // Expands to the initialisers of an array of strings that gives each tn_member_kind's name.

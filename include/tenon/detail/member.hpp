@@ -47,9 +47,11 @@ struct Member {
     }
 
     tn_member to_c(NumberText& buffer) const noexcept {
-        tn_member member{kind,   name,     text, nullptr, invoke, nullptr, offset ? offset() : 0,
-                         number, alignment};
+        tn_member member{
+            kind,   name,     text, nullptr, invoke, const_cast<void*>(data), offset ? offset() : 0,
+            number, alignment};
         if (call) std::memcpy(static_cast<void*>(&member.call), call, sizeof(tn_fn));
+        if (invoke && data) std::memcpy(static_cast<void*>(&member.data), data, sizeof(tn_fn));
         if (number_kind != TN_KIND_NONE) {
             Writer out{buffer};
             write_text(out);
@@ -69,6 +71,8 @@ struct Member {
     std::uint64_t number = 0; // A size, or the bits of a numeric default or bound.
     std::uint32_t alignment = 0;
     tn_kind number_kind = TN_KIND_NONE;
+    // For a method, this points at a variable that holds the native entry, as `call` does.
+    const void* data = nullptr;
 };
 
 } // namespace tenon::detail

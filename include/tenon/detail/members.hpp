@@ -11,8 +11,13 @@ namespace tenon::detail {
 
 template <class Target, class R, class... A>
 constexpr Member code_member(tn_member_kind kind, const char* name, R (*)(A...)) {
-    return {kind, name, signature<R(A...)>.chars, &pointer_to<&thunk<Target, R, A...>>,
-            &invoker<Target, R, A...>};
+    return {.kind = kind,
+            .name = name,
+            .text = signature<R(A...)>.chars,
+            .call = &pointer_to<&thunk<Target, R, A...>>,
+            .invoke = &invoker<Target, R, A...>,
+            .number = native_mask<R(A...)>,
+            .data = native_entry<Target, R, A...>()};
 }
 
 template <class Target, class Signature>
@@ -34,9 +39,16 @@ template <class T> struct Construct {
     }
 };
 
+template <class T> struct ConstructFrom {
+    template <class... A> static void call(void* state, A&&... arguments) {
+        ::new (state) T(std::forward<A>(arguments)...);
+    }
+};
+
 template <class T> struct Destroy {
     static void call([[maybe_unused]] void* state) {
-        if constexpr (std::is_default_constructible_v<T>) static_cast<T*>(state)->T::~T();
+        if constexpr (std::is_destructible_v<T> && !std::is_abstract_v<T>)
+            static_cast<T*>(state)->T::~T();
     }
 };
 
@@ -139,8 +151,10 @@ TN_HIDDEN tn_value set_property(tn_fn, void* state, const tn_value* value) noexc
     try {
         if constexpr (MethodPointer<decltype(Setter)>)
             (static_cast<T*>(state)->*Setter)(CodecOf<Stored>::read(*value));
-        else
+        else if constexpr (std::is_move_assignable_v<Stored>)
             static_cast<T*>(state)->*Setter = CodecOf<Stored>::read(*value);
+        else // It is an atomic, or has one inside.
+            checked(tn_native_write, *value, native_ref(static_cast<T*>(state)->*Setter));
     } catch (...) {
         raise_current_exception();
     }

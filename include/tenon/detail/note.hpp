@@ -46,6 +46,16 @@ struct OneRecord {
     const char* detail = "";
 };
 
+struct BoxRecord {
+    constexpr void write(Writer& out) const {
+        (out << "BOX" << '\0' << name << '\0').number(deep_layout);
+        out << '\0';
+    }
+
+    const char* name;
+    std::uint64_t deep_layout;
+};
+
 struct PluginRecords {
     constexpr void write(Writer& out) const {
         write_record(out, "ABI", TN_DETAIL_QUOTE(TN_ABI_MAJOR), TN_DETAIL_QUOTE(TN_ABI_MINOR));
@@ -59,7 +69,7 @@ struct PluginRecords {
 template <std::size_t Count> struct TypeRecords {
     constexpr void write(Writer& out) const {
         const char* const kinds[] = {TN_DETAIL_KIND_NAMES};
-        write_record(out, "TYPE", type.name, "");
+        write_record(out, heading, type.name, "");
         for (const Member& member : type.members) {
             if (member.kind == 0) continue;
             member.write_text(out << kinds[member.kind] << '\0' << member.name << '\0');
@@ -68,11 +78,13 @@ template <std::size_t Count> struct TypeRecords {
     }
 
     const MemberList<Count>& type;
+    const char* heading = "TYPE";
 };
 
 template <std::size_t Count>
-constexpr TypeRecords<Count> records_of(const MemberList<Count>& type) {
-    return {type};
+constexpr TypeRecords<Count> records_of(const MemberList<Count>& type,
+                                        const char* heading = "TYPE") {
+    return {type, heading};
 }
 
 template <auto Function> struct HelperRecord {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <tenon/cast.h>
-#include <tenon/detail/crossing.hpp>
+#include <tenon/detail/native_call.hpp>
 
 namespace tenon::detail {
 
@@ -59,8 +59,22 @@ template <class I, class Method, std::size_t Index> struct Slot {
             }
             throw_missing_method(self.tenon_object, Method::name());
         };
-        return call_wires<R>(self.tenon_object, self.tenon_slots[Index], absent,
-                             to_wire(arguments, scratch)...);
+        const tn_slot& slot = self.tenon_slots[Index];
+        if constexpr (is_native<R>) {
+            static_assert(!std::is_reference_v<R>,
+                          "tenon: a reference would outlive the call; return a value");
+            std::remove_cv_t<R> result = std::remove_cv_t<R>();
+            bool is_absent = false;
+            call_wires<void>(
+                self.tenon_object, slot, [&] { is_absent = true; },
+                to_native_wire(std::forward<A>(arguments), scratch)..., native_ref(result));
+            if constexpr (Method::is_optional)
+                if (is_absent) return absent();
+            return result;
+        } else {
+            return call_wires<R>(self.tenon_object, slot, absent,
+                                 to_native_wire(std::forward<A>(arguments), scratch)...);
+        }
     }
 
     template <class R, class Absent, class... W>
@@ -94,6 +108,32 @@ struct Layers<I, Skipped, Base, Index, Method, Rest...> {
 
 template <auto> struct Constant {};
 
+template <class When, class R, class... A> constexpr bool check_signature(R (*)(A...)) {
+    return (check_crossing<std::remove_cvref_t<R>, When>() && ... &&
+            check_crossing<std::remove_cvref_t<A>, When>());
+}
+
+// Returns the number of virtual methods of I. A pointer to a virtual method holds that method's
+// offset in the virtual table, and a derived class's first new method comes after all of I's.
+template <class I> TN_INLINE std::size_t count_virtual_methods() noexcept {
+    struct Longer : I {
+        virtual void tenon_next() = 0;
+    };
+    struct Words {
+        std::size_t offset;
+        std::ptrdiff_t adjustment;
+    };
+    return __builtin_bit_cast(Words, &Longer::tenon_next).offset / sizeof(void*) -
+           (std::has_virtual_destructor_v<I> ? 2 : 0);
+}
+
+[[noreturn]] TN_COLD TN_SLOW inline void throw_unlisted_virtual(const char* name) {
+    throw Error(TN_MISMATCH,
+                std::string(name) +
+                    " has a virtual method that its TENON_INTERFACE does not list, so an "
+                    "override of it would be ignored; list that method, or make it non-virtual");
+}
+
 template <class I, class... M> struct Methods {
     template <class Skipped>
     using Without = typename Layers<I, Skipped, ProxyRoot<I>, 0, M...>::Type;
@@ -102,9 +142,12 @@ template <class I, class... M> struct Methods {
         static_assert(sizeof(I) <= sizeof(void*) &&
                           (std::is_polymorphic_v<I> || std::is_empty_v<I>),
                       "tenon: an interface may have no data members, and one base class at most");
-        if constexpr ((... && (is_method<M, I> && !is_noexcept<M, I>)))
+        if constexpr ((... && (is_method<M, I> && !is_noexcept<M, I>))) {
+            static_assert((... && check_signature<I>(
+                                      static_cast<typename TraitsOf<M, I>::Signature*>(nullptr))));
             static_assert(!std::is_abstract_v<Without<void>>,
                           "tenon: TENON_INTERFACE does not list every pure virtual method");
+        }
         return true;
     }
 
@@ -129,10 +172,12 @@ template <class I, class... M> struct Methods {
     }
 
     TN_HIDDEN TN_COLD TN_SLOW static const tn_view* make_view() {
-        const tn_view_method methods[] = {{M::name(),
-                                           signature<typename TraitsOf<M, I>::Signature>.chars,
-                                           M::is_optional ? TN_METHOD_OPTIONAL : 0}...,
-                                          {}};
+        if (count_virtual_methods<I>() > sizeof...(M)) throw_unlisted_virtual(interface_name<I>());
+        const tn_view_method methods[] = {
+            {M::name(), signature<typename TraitsOf<M, I>::Signature>.chars,
+             (M::is_optional ? TN_METHOD_OPTIONAL : 0) |
+                 native_mask<typename TraitsOf<M, I>::Signature> << TN_NATIVE_MASK_SHIFT}...,
+            {}};
         const tn_view_desc desc{sizeof desc, interface_name<I>(), methods, sizeof...(M),
                                 sizeof(tn_view_method)};
         const tn_view* view = nullptr;

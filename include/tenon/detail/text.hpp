@@ -5,8 +5,32 @@
 #include <cstdint>
 
 #include <tenon/detail/compiler.h>
+#include <tenon/detail/note.h>
 
 namespace tenon::detail {
+
+// Remembers the classes that a walk through a type has come to, since a type may contain itself.
+struct Records {
+    struct Visit {
+        std::size_t number; // Counts the different classes of this name, from 1.
+        bool is_new;
+    };
+
+    constexpr Records() {} // NOLINT(*-member-init, *-equals-default): zeroing slows the compiler.
+
+    constexpr Visit add(std::uint64_t id, std::uint64_t name) {
+        std::size_t number = 1;
+        for (std::size_t i = 0; i < count; number += names[i++] == name ? 1 : 0)
+            if (ids[i] == id && names[i] == name) return {number, false};
+        ids[count] = id;
+        names[count++] = name;
+        return {number, true};
+    }
+
+    std::size_t count = 0;
+    std::uint64_t ids[512];
+    std::uint64_t names[512];
+};
 
 // Appends text to a buffer. Each text is written twice: first without a buffer to learn its size,
 // and then into a buffer of that size.
@@ -46,6 +70,7 @@ struct Writer {
 
     char* buffer = nullptr;
     std::size_t size = 0;
+    Records* records = nullptr; // The records that a signature has spelled out so far.
 };
 
 template <std::size_t Size> struct Text {
@@ -66,16 +91,23 @@ template <std::size_t Size> struct Literal {
 template <Literal Text> TN_HIDDEN inline constexpr auto text_of_literal = Text;
 
 template <class Source> constexpr std::size_t text_size(const Source& source) {
-    Writer writer;
+    Records records;
+    Writer writer{nullptr, 0, &records};
     source.write(writer);
     return writer.size;
 }
 
 template <class Source> constexpr auto text_of() {
     Text<text_size(Source())> text;
-    Writer writer{text.chars};
+    Records records;
+    Writer writer{text.chars, 0, &records};
     Source().write(writer);
     return text;
+}
+
+constexpr bool is_same_text(const char* one, const char* other) {
+    while (*one && *one == *other) ++one, ++other;
+    return *one == *other;
 }
 
 // Returns true if `name` can appear between angle brackets in a signature.

@@ -1,0 +1,169 @@
+// Computes a fingerprint of all the memory that an object owns, as far as the compiler can see. A
+// box is opened, and a kept member is handed to new code, only if the fingerprints agree.
+#pragma once
+
+#include <tenon/detail/enumerators.hpp>
+#include <tenon/detail/native.h>
+#include <tenon/detail/sort.hpp>
+
+namespace tenon::detail {
+
+template <class T>
+constexpr bool is_file_stream = is_std_named<T>("basic_ofstream", "basic_ifstream", "basic_fstream",
+                                                "ofstream", "ifstream", "fstream");
+
+struct DeepLayout {
+    // `is_owned` is false beyond a raw pointer.
+    template <class Qualified> constexpr void add(bool is_owned) {
+        using T = std::remove_cv_t<Qualified>;
+        if constexpr (std::is_pointer_v<T> || std::is_reference_v<T>) {
+            hash << "*";
+            add<std::remove_pointer_t<std::remove_reference_t<T>>>(false);
+        } else if constexpr (std::is_array_v<T>) {
+            hash << std::extent_v<T>;
+            add<std::remove_extent_t<T>>(is_owned);
+        } else if constexpr (std::is_enum_v<T>) {
+            hash << sizeof(T) << enumerators_of<T>.chars;
+        } else if constexpr (std::is_arithmetic_v<T>) {
+            hash << sizeof(T) << std::is_floating_point_v<T> << (std::is_signed_v<T> && !Byte<T>);
+        } else if constexpr (std::is_class_v<T> || std::is_union_v<T>) {
+            const auto [number, is_new] = classes.add(id_of<T>, is_owned);
+            is_new ? add_class<T>(is_owned) : void(hash << number);
+        }
+    }
+
+    template <class... T> constexpr void add_all(List<T...>, [[maybe_unused]] bool is_owned) {
+        (add<T>(is_owned), ...);
+    }
+
+    template <class T> constexpr void add_class(bool is_owned) {
+        if constexpr (is_std<T>) {
+            add_std<T>(is_owned);
+        } else if constexpr (!requires { sizeof(T); }) {
+            hash << name_of<T>;
+        } else if constexpr (requires { tenon_interface(Tag<T>()); }) {
+            add_methods<T>(typename decltype(tenon_interface(Tag<T>()))::TenonMethods());
+        } else if constexpr (std::is_class_v<T> && (has_listing<T> || has_visible_fields<T>())) {
+            hash << sizeof(T) << alignof(T);
+            has_code |= is_owned && std::is_polymorphic_v<T>;
+            [&]<class... F>(List<F...>) {
+                ((F::role <= Role::Kept ? (hash << F::name(), add<typename F::Type>(is_owned))
+                                        : void()),
+                 ...);
+            }(FieldsOf<T>());
+        } else {
+            hash << name_of<T> << sizeof(T) << alignof(T) << Arguments<T>::numbers;
+            has_code |= is_owned && std::is_polymorphic_v<T> && !is_tenons<T>;
+            if (!std::is_trivially_copyable_v<T> && !is_tenons<T>) add_options();
+            add_all(typename Arguments<T>::Types(), false);
+        }
+    }
+
+    template <class T> constexpr void add_std(bool is_owned) {
+        if constexpr (is_std_named<T>("allocator", "char_traits", "default_delete", "less",
+                                      "greater", "hash", "equal_to")) {
+            hash << name_of<T>;
+        } else if constexpr (is_std_named<T>("ratio")) {
+            hash << static_cast<std::uint64_t>(T::num) << static_cast<std::uint64_t>(T::den);
+        } else {
+            constexpr bool is_string = std::is_same_v<T, std::string>;
+            hash << (is_string ? Word{"string", 6} : name_of<T>) << sizeof(T)
+                 << Arguments<T>::numbers;
+            if (!std::is_trivially_copyable_v<T>) hash << TENON_DETAIL_LIBRARY;
+            // The other classes, such as std::function and std::shared_ptr, hide pointers to code.
+            // What a unique_ptr points to is checked when the plugin is reloaded.
+            constexpr bool is_pointer = is_std_named<T>("unique_ptr");
+            has_code |= is_owned && !is_pointer && sort_of_std<T>() == Sort::Opaque &&
+                        !std::is_trivially_copyable_v<T> && !is_file_stream<T> &&
+                        !(starts_afresh<T>() && !is_std_named<T>("thread", "jthread"));
+            if constexpr (is_pointer)
+                if constexpr (requires {
+                                  requires std::is_polymorphic_v<
+                                      std::enable_if_t<(sizeof(Argument<T>) > 0), Argument<T>>>;
+                              })
+                    is_owned = false;
+            add_all(typename Arguments<T>::Types(), is_owned);
+        }
+    }
+
+    // A Ref has one slot for each method of its interface.
+    template <class I, template <class, class...> class Methods, class... M>
+    constexpr void add_methods(Methods<I, M...>) {
+        ((hash << M::name(), add_method(M::template pointer<I>())), ...);
+    }
+    template <class C, class R, class... A> constexpr void add_method(R (C::*)(A...)) {
+        add_all(List<R, A...>(), false);
+    }
+    template <class C, class R, class... A> constexpr void add_method(R (C::*)(A...) const) {
+        add_all(List<R, A...>(), false);
+    }
+
+    // A class that Tenon cannot look into may allocate according to the compiler's options. Eigen,
+    // for one, aligns its memory in another way under AVX or AddressSanitizer.
+    constexpr void add_options() {
+        hash << TENON_DETAIL_LIBRARY << TN_DETAIL_QUOTE(__AVX__ __AVX512F__ __ARM_FEATURE_SVE)
+             << std::uint64_t{TENON_DETAIL_SANITISED};
+    }
+
+    Hash hash{};
+    bool has_code = false; // True if the object surely holds pointers to its binary's code.
+    Records classes{};
+};
+
+struct Fingerprint {
+    std::uint64_t hash;
+    bool has_code;
+};
+
+template <class T>
+inline constexpr Fingerprint deep_layout_of = [] {
+    DeepLayout layout;
+    layout.add<T>(true);
+    return Fingerprint{layout.hash.value | 1, layout.has_code};
+}();
+
+// Returns true if `object`, or something that it visibly owns, has a pointer into `range`.
+template <class T> TN_HIDDEN bool points_into(const T& object, tn_native_range range) noexcept {
+    const auto any_word_does = [range](const void* start, std::size_t size) {
+        for (std::uintptr_t word = 0; size >= sizeof word; size -= sizeof word) {
+            __builtin_memcpy(&word, static_cast<const char*>(start) + size - sizeof word,
+                             sizeof word);
+            if (word >= range.begin && word < range.end) return true;
+        }
+        return false;
+    };
+    if constexpr (alignof(T) < alignof(void*) || std::is_arithmetic_v<T> || std::is_enum_v<T>) {
+        return false;
+    } else if constexpr (std::is_pointer_v<T>) {
+        // Only a pointer to a polymorphic object is followed, to see whose virtual table it has.
+        if constexpr (requires {
+                          requires std::is_polymorphic_v<
+                              std::enable_if_t<(sizeof(*object) > 0), std::remove_pointer_t<T>>>;
+                      })
+            if (object && any_word_does(object, sizeof(void*))) return true;
+        return any_word_does(static_cast<const void*>(&object), sizeof(void*));
+    } else if constexpr (is_std_named<T>("unique_ptr")) {
+        if constexpr (requires { requires sizeof(*object) > 0; })
+            if (object && points_into(*object, range)) return true;
+        return points_into(object.get(), range) || points_into(object.get_deleter(), range);
+    } else if constexpr (is_std_named<T>("optional")) {
+        return object && points_into(*object, range);
+    } else if constexpr (is_std_named<T>("pair")) {
+        return points_into(object.first, range) || points_into(object.second, range);
+    } else if constexpr (is_std_named<T>("basic_string_view", "string_view", "span")) {
+        return points_into(object.data(), range);
+    } else if constexpr (std::is_array_v<T> ||
+                         (is_std<T> && !is_std_named<T>("path") && requires { object.begin(); })) {
+        if constexpr (!std::is_arithmetic_v<std::remove_cvref_t<decltype(*std::begin(object))>>)
+            for (const auto& each : object)
+                if (points_into(each, range)) return true;
+        return false;
+    } else if constexpr (has_visible_fields<T>()) {
+        return Binding<count_fields<T>()>::call(
+            object, [range](const auto&... fields) { return (... || points_into(fields, range)); });
+    } else {
+        return !is_file_stream<T> && any_word_does(__builtin_addressof(object), sizeof object);
+    }
+}
+
+} // namespace tenon::detail

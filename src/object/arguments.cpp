@@ -1,0 +1,94 @@
+#include "object/arguments.hpp"
+
+#include "convert/range.hpp"
+#include "object/state_access.hpp"
+
+namespace tenon::core {
+namespace {
+
+struct FirstArguments final : Attachment {
+    static constexpr AttachmentKey key = AttachmentKey::FirstArguments;
+    using Attachment::Attachment;
+
+    // Only the thread that constructs a state for the object writes these, while no call can run.
+    NamedValues values;
+};
+
+// Returns the readable property called `name`, or else the member called so, with or without a
+// final underscore.
+std::optional<StateItem> holder_of(const Layout& layout, tn_quark name) {
+    if (const Members::BoundProperty* const found = layout.members.property(name);
+        found && !found->property->is_link() && found->property->is_readable())
+        return StateItem{found->property, layout.storage.levels[found->level].definition};
+    const tn_quark with_underscore = find_quark(text_of(name) + '_');
+    for (const StateItem& each : state_items(lineage_of(layout)))
+        if (each.is(TN_MEMBER_CARRIED) && (each.is_called(name) || each.is_called(with_underscore)))
+            return each;
+    return std::nullopt;
+}
+
+OwnedValue argument_for(const Parameter& parameter, const Layout& layout, Rules rules,
+                        std::optional<OwnedValue> given) {
+    const Members::BoundProperty* const namesake = layout.members.property(parameter.name);
+    if (!given && namesake && namesake->property->default_value)
+        given = OwnedValue::copy(namesake->property->default_value->get());
+    if (!given && parameter.shape->form != Shape::Form::Optional)
+        fail(TN_INVALID_ARGUMENT, "its constructor needs the argument {}, of type {}",
+             text_of(parameter.name), parameter.shape->brief());
+    const tn_value value = given ? given->get() : tn_value_none();
+    return explain(
+        [&] { return "argument " + text_of(parameter.name); },
+        [&] {
+            CheckingConverter converter(rules, layout.owner().runtime());
+            OwnedValue converted = convert_for_state(converter, Place::of_value(value, nullptr),
+                                                     *parameter.shape, parameter.native);
+            if (rules != Rules::State && namesake && namesake->property->shape == parameter.shape)
+                check_range(*namesake->property, converted.get());
+            return converted;
+        });
+}
+
+} // namespace
+
+std::vector<const Parameter*> parameters_of(const Layout& layout) {
+    std::vector<const Parameter*> all;
+    const std::vector<Level>& levels = layout.storage.levels;
+    for (std::size_t i = 0; i < levels.size(); ++i)
+        if (levels[i].built_by == i)
+            for (const Parameter& each : levels[i].definition->parameters) all.push_back(&each);
+    return all;
+}
+
+NamedValues collect_arguments(const Layout& layout, Rules rules,
+                              const std::function<std::optional<OwnedValue>(tn_quark)>& find) {
+    NamedValues arguments;
+    for (const Parameter* each : parameters_of(layout)) {
+        const auto [entry, is_new] =
+            arguments.try_emplace(each->name, argument_for(*each, layout, rules, find(each->name)));
+        if (!is_new && !conforms(entry->second.get(), *each->shape))
+            fail(TN_MISMATCH, "it and an ancestor have arguments called {}, of different types",
+                 text_of(each->name));
+    }
+    return arguments;
+}
+
+void remember_arguments(Object& object, const Layout& layout, const NamedValues& arguments) {
+    for (const auto& [name, value] : arguments)
+        if (!holder_of(layout, name))
+            attachment<FirstArguments>(object).values[name] = OwnedValue::copy(value.get());
+}
+
+std::optional<OwnedValue> current_argument(Object& object, const Layout& layout, tn_quark name) {
+    if (const std::optional<StateItem> holder = holder_of(layout, name))
+        return ItemAccess(*holder, &layout).read(object.state);
+    const FirstArguments* const first = find_attachment<FirstArguments>(object);
+    if (!first || !first->values.contains(name)) return std::nullopt;
+    return OwnedValue::copy(first->values.at(name).get());
+}
+
+void forget_arguments(const Object& object) noexcept {
+    if (FirstArguments* const first = find_attachment<FirstArguments>(object))
+        first->values.clear();
+}
+
+} // namespace tenon::core

@@ -1,0 +1,89 @@
+#include "reload/summary.hpp"
+
+#include "convert/parse.hpp"
+#include "value/format.hpp"
+#include "value/matching.hpp"
+
+namespace tenon::core {
+namespace {
+
+using Fate = StatePlan::Fate;
+
+std::string noun_for(const StatePlan& plan, const StateItem& item) {
+    return fmt::format("{} {}",
+                       plan.are_statics ? "static"
+                       : item.property  ? "property"
+                                        : "member",
+                       text_of(item.name()));
+}
+
+// Returns the item's default as the definition gives it, or nothing if that does not.
+std::optional<std::string> declared_default(const StateItem& item) {
+    if (item.property && item.property->default_value)
+        return format(item.property->default_value->get());
+    if (!item.member || !item.shape()) return std::nullopt;
+    const auto found = item.member_type->initial_values.find(item.member->name);
+    if (found == item.member_type->initial_values.end()) return std::nullopt;
+    std::string text = found->second;
+    guard(nullptr, [&] { text = format(parse(text, *item.shape()).get()); });
+    return text;
+}
+
+std::string describe_default(const StatePlan::Route& route, const FirstValues& old,
+                             const FirstValues& next) {
+    const StateItem& to = route.to.value();
+    std::optional<std::string> before = declared_default(route.from);
+    std::optional<std::string> after = declared_default(to);
+    if (route.from.member && to.member && old.contains(route.from.member->name) &&
+        next.contains(to.member->name)) {
+        before = old.at(route.from.member->name);
+        after = next.at(to.member->name);
+    }
+    if (!before || !after || before == after) return {};
+    const char* const quote = to.shape()->form == Shape::Form::String ? "\"" : "";
+    return fmt::format(
+        "has the default {0}{1:.60}{0} instead of {0}{2:.60}{0}, which only new objects get", quote,
+        *after, *before);
+}
+
+std::string describe_fate(const StatePlan::Route& route) {
+    switch (route.fate) {
+    case Fate::Same: return route.to->is(TN_MEMBER_KEPT) ? "is kept" : "";
+    case Fate::Converted:
+        return "is converted: " +
+               describe_conversion(*route.from.shape(), *route.to->shape(), Rules::State);
+    case Fate::Kept: return "is kept";
+    case Fate::Dropped: return route.to ? "starts afresh" : "is dropped";
+    case Fate::Lost: break;
+    }
+    if (!route.to) return "is gone; a restore hook must take it";
+    return fmt::format("changes from {} to {}; a restore hook must take it",
+                       route.from.shape()->brief(),
+                       route.to->shape() ? route.to->shape()->brief() : "a kept member");
+}
+
+} // namespace
+
+std::vector<Remark> summarise(const StatePlan& plan, const FirstValues& old,
+                              const FirstValues& next) {
+    std::vector<Remark> remarks;
+    const auto add = [&](const StateItem& item, const std::string& what) {
+        if (!what.empty()) remarks.push_back({noun_for(plan, item) + ' ' + what});
+    };
+    for (const StatePlan::Route& each : plan.routes) {
+        if (plan.is_refused(each)) {
+            remarks.push_back({each.problem, true});
+            continue;
+        }
+        if (each.to && each.to->name() != each.from.name())
+            add(each.from, "is renamed to " + text_of(each.to->name()));
+        add(each.from, describe_fate(each));
+        if (each.fate == Fate::Same || each.fate == Fate::Converted)
+            add(each.to.value(), describe_default(each, old, next));
+    }
+    for (const StateItem& each : plan.added)
+        add(each, each.is(TN_MEMBER_FRESH) ? "starts afresh" : "is added");
+    return remarks;
+}
+
+} // namespace tenon::core

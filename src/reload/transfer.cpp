@@ -1,0 +1,108 @@
+#include "reload/transfer.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "convert/range.hpp"
+#include "signal/connection.hpp"
+#include "source/source.hpp"
+
+namespace tenon::core {
+namespace {
+
+bool has_range(const StateItem& item) noexcept {
+    return item.property && (tn_value_kind(item.property->minimum.get()) != TN_KIND_NONE ||
+                             tn_value_kind(item.property->maximum.get()) != TN_KIND_NONE);
+}
+
+// A C++ Connection and a C++ Source both begin with their pointer of the C API.
+template <class T> T* handle_in(const Place& place) noexcept {
+    return *static_cast<T* const*>(place.data);
+}
+
+} // namespace
+
+bool CarryingConverter::keeps_handle(const Place& from, const Place& to) const {
+    if (to.shape->subject == "tenon.Connection" && handle_in<tn_connection>(to)) {
+        if (const tn_connection* const old = handle_in<tn_connection>(from);
+            old && old->is_connected())
+            return std::ranges::any_of(
+                old_code_, [&](linker::Extent code) { return code.contains(old->handler_code); });
+    } else if (to.shape->subject == TN_TYPE_SOURCE && tn_value_kind(to.load()) == TN_KIND_OBJECT) {
+        if (Source* const old = try_from<Source>(from.load().as.object))
+            return std::ranges::any_of(
+                old_code_, [&](linker::Extent code) { return code.contains(old->handler_code()); });
+    }
+    return false;
+}
+
+Transfer::Transfer(const StatePlan::Route& route, const Layout* old, const Layout* next,
+                   bool may_move)
+    : from(route.from, old), to(route.to.value(), next), has_range_(has_range(to)),
+      is_exchanged_(route.fate == StatePlan::Fate::Kept ||
+                    ((may_move || to.is(TN_MEMBER_KEPT)) && !has_range_ && has_same_layout())) {
+    if (!is_exchanged_) return;
+    if (to.is(TN_MEMBER_KEPT) && !to.member->kept)
+        plain_bytes_ = to.member->size;
+    else if (to.shape() && to.place(nullptr).is(TN_NATIVE_PLAIN))
+        plain_bytes_ = to.shape()->size;
+}
+
+bool Transfer::has_same_layout() const {
+    if (from.shape() != to.shape() || !from.is_in_memory() || to.needs_setter()) return false;
+    const Place old = from.place(nullptr);
+    const Place next = to.place(nullptr);
+    if (old.is(TN_NATIVE_PLAIN) && next.is(TN_NATIVE_PLAIN)) return true;
+    if (!from.native_type() || !to.native_type()) return !old.native && !next.native;
+    return layouts_agree(*from.native_type(), *to.native_type()) &&
+           can_exchange(*next.shape, next.native);
+}
+
+void Transfer::exchange(void* old_state, void* new_state) const noexcept {
+    auto* const old = static_cast<char*>(from.address(old_state));
+    auto* const next = static_cast<char*>(to.address(new_state));
+    if (plain_bytes_ > 0)
+        std::swap_ranges(old, old + plain_bytes_, next);
+    else if (to.member && to.member->kept)
+        to.member->kept->swap(old, next);
+    else
+        core::exchange(to.place(new_state), old);
+}
+
+void Transfer::copy(Converter& converter, const Place& value, void* new_state) const {
+    // The object's own code may have put the value outside the old range. That is not the new
+    // code's fault, so only a value that was within the old range must be within the new one.
+    const bool checks_range =
+        has_range_ && (!has_range(from) ||
+                       is_in_range(*from.property, converter.to_value(value, *from.shape()).get()));
+    to.write(converter, value, new_state, checks_range);
+}
+
+bool Transfer::points_into(void* old_state, linker::Extent range) const noexcept {
+    if (!from.is(TN_MEMBER_KEPT)) return false;
+    const auto* const bytes = static_cast<const char*>(from.address(old_state));
+    if (const tn_native_kept* const kept = from.member->kept) {
+        const auto start = reinterpret_cast<std::uintptr_t>(bytes);
+        if (!range.contains(start)) return kept->points_into(bytes, {range.begin, range.end});
+        return kept->points_into(bytes, {range.begin, start}) ||
+               kept->points_into(bytes, {start + from.member->size + 1, range.end});
+    }
+    for (std::size_t at = 0; at + sizeof(void*) <= from.member->size; at += sizeof(void*)) {
+        std::uintptr_t word = 0;
+        std::memcpy(&word, bytes + at, sizeof word);
+        if (range.contains(word)) return true;
+    }
+    return false;
+}
+
+void check_kept(const Transfer& kept, void* old_state, const OldCode& old_code,
+                const std::string& title) {
+    for (const linker::Extent each : old_code)
+        if (kept.points_into(old_state, each))
+            fail(TN_WRONG_STATE,
+                 "{} is kept, and points into the old code or its statics; clear that pointer in a "
+                 "stop hook, or use TENON_FRESH({})",
+                 title, text_of(kept.from.member->name));
+}
+
+} // namespace tenon::core

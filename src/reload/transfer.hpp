@@ -1,0 +1,62 @@
+// Takes one item of an old state, or one static variable, to its place in the new code.
+#pragma once
+
+#include "base/platform/linker.hpp"
+#include "object/state_access.hpp"
+#include "reload/plan.hpp"
+
+namespace tenon::core {
+
+// The address ranges of the code that a reload replaces.
+using OldCode = std::vector<linker::Extent>;
+
+// Converts values for a new state. A source or a connection whose handler is a function of the old
+// code does not replace one that the new constructor has made, since it would go on running that
+// code.
+class CarryingConverter final : public CheckingConverter {
+public:
+    explicit CarryingConverter(const OldCode& old_code) noexcept
+        : CheckingConverter(Rules::State), old_code_(old_code) {}
+
+private:
+    bool keeps_handle(const Place& from, const Place& to) const override;
+
+    const OldCode& old_code_;
+};
+
+class Transfer {
+public:
+    // `route` must carry or keep its item. The layouts are null for a static variable. If
+    // `may_move` is true, a carried value is exchanged instead of copied where that is possible.
+    Transfer(const StatePlan::Route& route, const Layout* old, const Layout* next, bool may_move);
+
+    // Returns true if the item is taken over by exchange(), and false if by copy().
+    bool is_exchanged() const noexcept { return is_exchanged_; }
+    bool is_kept() const noexcept { return is_exchanged_ && to.is(TN_MEMBER_KEPT); }
+
+    // Swaps the old item with the new one, so a second call undoes the first.
+    void exchange(void* old_state, void* new_state) const noexcept;
+
+    // `value` is the old item's place, or that of the value which its getter has given.
+    void copy(Converter& converter, const Place& value, void* new_state) const;
+
+    // Returns true if the old item, which is kept, visibly points into the range. Pointers into the
+    // item itself do not count if its own code will move it.
+    bool points_into(void* old_state, linker::Extent range) const noexcept;
+
+    ItemAccess from;
+    ItemAccess to;
+
+private:
+    bool has_same_layout() const;
+
+    bool has_range_;
+    bool is_exchanged_;
+    std::size_t plain_bytes_ = 0; // The size of an item that is exchanged as bytes, or zero.
+};
+
+// Fails if the kept item points into the old code. `title` names it for the error.
+void check_kept(const Transfer& kept, void* old_state, const OldCode& old_code,
+                const std::string& title);
+
+} // namespace tenon::core

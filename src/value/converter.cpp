@@ -1,0 +1,441 @@
+#include "value/converter.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include <fmt/ranges.h>
+
+#include "base/suggest.hpp"
+#include "value/enumerators.hpp"
+#include "value/format.hpp"
+#include "value/numbers.hpp"
+#include "value/time_text.hpp"
+
+namespace tenon::core {
+namespace {
+
+using Form = Shape::Form;
+
+bool may_be_none(const Shape& shape) noexcept {
+    return shape.form == Form::Ref || shape.form == Form::Box || shape.form == Form::Function ||
+           shape.form == Form::Handle || shape.form == Form::Optional || shape.form == Form::Any ||
+           shape.form == Form::Void;
+}
+
+// Returns a tag for a value of the type `shape` with `count` parts, and the size of its data.
+std::pair<tn_value, std::size_t> outline_of(const Shape& shape, std::size_t count) noexcept {
+    const std::size_t bytes = count * sizeof(tn_value);
+    switch (shape.form) {
+    case Form::Struct: return {tn_value_struct(shape.id, nullptr), shape.size};
+    case Form::Record: return {tn_value_record(shape.id, nullptr), bytes};
+    case Form::Map: return {tn_value_map(nullptr, count / 2), bytes};
+    case Form::Variant: return {tn_value_variant(shape.id, nullptr), 2 * sizeof(tn_value)};
+    default: break;
+    }
+    if (!shape.is_sequence() || shape.part().form != Form::Number)
+        return {tn_value_list(nullptr, count), bytes};
+    return {tn_value_array(shape.part().number, nullptr, count), count * shape.part().size};
+}
+
+// Says how well a value of this kind suits an alternative of a variant. Zero means not at all.
+int suitability(tn_kind kind, const Shape& shape) noexcept {
+    const bool is_float = number_info[shape.number].kind == TN_KIND_FLOAT;
+    switch (kind) {
+    case TN_KIND_NONE:
+        return may_be_none(shape) || (shape.form == Form::Tuple && shape.parts.empty());
+    case TN_KIND_BOOL: return shape.form == Form::Bool;
+    case TN_KIND_INT:
+    case TN_KIND_UINT: return shape.form != Form::Number ? 0 : is_float ? 1 : 2;
+    case TN_KIND_FLOAT: return shape.form == Form::Number && is_float;
+    case TN_KIND_TIME: return shape.is_time();
+    case TN_KIND_STRING:
+        return shape.form == Form::String ? 2 : shape.form == Form::Enum || shape.is_time();
+    case TN_KIND_ARRAY:
+    case TN_KIND_LIST: return shape.is_sequence() || shape.form == Form::Tuple;
+    case TN_KIND_MAP: return shape.form == Form::Map || shape.has_fields();
+    case TN_KIND_OBJECT: return shape.form == Form::Ref;
+    case TN_KIND_FUNCTION: return shape.form == Form::Function;
+    case TN_KIND_BOXED: return shape.form == Form::Box;
+    default: return 0;
+    }
+}
+
+std::string describe_key(const Place& key) {
+    return fmt::format(
+        "{:.60}",
+        format(key.native ? Converter(Rules::Call).to_value(key, *key.shape).get() : key.load()));
+}
+
+} // namespace
+
+bool Converter::Reading::is_sequence() const noexcept {
+    if (has_native_parts()) return shape->is_sequence() || shape->form == Form::Tuple;
+    return tn_value_kind(value) == TN_KIND_LIST || tn_value_kind(value) == TN_KIND_ARRAY;
+}
+
+std::size_t Converter::Reading::alternative() const {
+    const std::size_t index = has_native_parts() ? native->count(data) : items_of(value)[0].as.u;
+    if (index >= shape->parts.size()) fail(TN_WRONG_STATE, "the variant has no value");
+    return index;
+}
+
+Parts Converter::Reading::parts() const {
+    if (!has_native_parts()) return {value, shape};
+    if (shape->form == Form::Variant) return {*this, 1, alternative()};
+    if (shape->form == Form::Array) return {*this, shape->length};
+    if (!native->count) return {*this, shape->parts.size()};
+    return {*this, native->count(data) * shape->parts.size()};
+}
+
+void Converter::wrong_type(const Reading& from, const Shape& to) {
+    const bool look_alike = from.shape && from.shape->brief() == to.brief();
+    fail(TN_WRONG_TYPE, "expected {} but got {}",
+         look_alike || (to.plain() && from.holds(Form::Struct, TN_KIND_STRUCT)) ? to.name
+                                                                                : to.brief(),
+         from.has_native_parts() ? from.shape->brief() : describe(from.value));
+}
+
+// Converts a field or an element. Only the outer levels of a deep value are named in an error.
+template <class Name>
+TN_INLINE void Converter::convert_part(const Place& from, const Place& to, Name name) {
+    constexpr std::size_t deepest_named = 8;
+    if (depth_ > deepest_named) return convert(from, to);
+    explain(name, [&] { convert(from, to); });
+}
+
+// Gives `to` room for `count` parts, or the alternative of that index, and calls `fill` with them.
+template <class Fill> void Converter::build(const Place& to, std::size_t count, Fill fill) {
+    const bool is_variant = to.shape->form == Form::Variant;
+    check_nesting(++depth_);
+    if (to.has_native_parts()) {
+        if (to.native->prepare) check_native(to.native->prepare(to.data, count));
+        fill(Parts(to, is_variant ? 1 : count, is_variant ? count : 0));
+    } else if (to.is(TN_NATIVE_PLAIN)) {
+        fill(Parts(to.load(), to.shape));
+    } else {
+        const auto [like, bytes] = outline_of(*to.shape, count);
+        const OwnedValue made = OwnedValue::zeroed(like, bytes);
+        if (is_variant)
+            *static_cast<tn_value*>(const_cast<void*>(made.get().as.data)) = tn_value_uint(count);
+        fill(Parts(made.get(), to.shape));
+        if (has_items(like)) made.seal();
+        to.store(made.get());
+    }
+    --depth_;
+}
+
+void Converter::convert(const Place& from, const Place& to) {
+    if (from.shape == to.shape && from.is(TN_NATIVE_PLAIN) && to.is(TN_NATIVE_PLAIN)) {
+        std::memcpy(to.data, from.data, to.shape->size);
+    } else if (from.is(TN_NATIVE_PACKED)) {
+        const Temporary packed(from.shape, *from.native->parts[0]);
+        check_native(from.native->pack(from.data, packed.place().data));
+        convert(packed.place(), to);
+    } else if (from.has_native_parts()) {
+        const Reading reading{from, tn_value_none()};
+        if (from.shape->form != Form::Optional) return write(reading, to);
+        const Parts content = reading.parts();
+        content.size() > 0 ? convert(content[0], to) : write({{}, tn_value_none()}, to);
+    } else {
+        Reading reading{from, from.load()};
+        const Shape*& shape = reading.shape;
+        // A field of a C state that has never been set is still zeroed.
+        if (reading.is_none() && shape && !may_be_none(*shape) && rules_ == Rules::State)
+            return write_zero(to);
+        while (shape && shape->form == Form::Optional) shape = &shape->part();
+        reading.value = with_mark(reading.value, shape);
+        if (tn_value_shape(reading.value) != 0) shape = &shape_of(reading.value);
+        if (reading.is_none() || (shape && shape->form == Form::Any)) shape = nullptr;
+        write(reading, to);
+    }
+}
+
+OwnedValue Converter::to_value(const Place& from, const Shape& shape) {
+    OwnedValue result;
+    static_assert(sizeof result == sizeof(tn_value));
+    convert(from, {&shape, nullptr, &result});
+    return result;
+}
+
+void Converter::write(const Reading& from, const Place& to) {
+    if (to.is(TN_NATIVE_PACKED)) {
+        const Temporary packed(to.shape, *to.native->parts[0]);
+        write(from, packed.place());
+        return check_native(to.native->unpack(to.data, packed.place().data));
+    }
+    if (rules_ == Rules::Dynamic && !from.has_native_parts())
+        if (OwnedValue made; transform(from.value, *to.shape, made))
+            return to.has_native_parts() ? convert(Place::of_value(made.get(), to.shape), to)
+                                         : to.store(made.get());
+    switch (to.shape->form) {
+    case Form::Any: return write_any(from, to);
+    case Form::Optional: return write_optional(from, to);
+    case Form::List:
+    case Form::Array:
+    case Form::Set:
+    case Form::Tuple: return write_sequence(from, to);
+    case Form::Map: return write_map(from, to);
+    case Form::Struct:
+    case Form::Record: return write_fields(from, to);
+    case Form::Variant: return write_variant(from, to);
+    case Form::Ref:
+    case Form::Box:
+    case Form::Function:
+    case Form::Handle: return write_handle(from, to);
+    default: return to.store(scalar(from, *to.shape));
+    }
+}
+
+tn_value Converter::scalar(const Reading& from, const Shape& to) const {
+    const tn_value value = from.value;
+    const tn_kind kind = tn_value_kind(value);
+    std::optional<tn_value> fitted;
+    if (to.form == Form::Enum) return enumerator(from, to);
+    if (to.form == Form::Number && is_number(value)) {
+        fitted = fit_number(value, to.number, rules_ != Rules::State);
+    } else if (to.is_time() && kind == TN_KIND_STRING) {
+        return parse_time(text_of(value), to);
+    } else if (to.is_time() && is_number(value)) {
+        fitted = fit_time(value, to.tick, to);
+    } else if (kind == TN_KIND_TIME && from.shape->form == to.form &&
+               from.shape->subject == to.subject) {
+        fitted = fit_time(ticks_of(value), from.shape->tick, to);
+    } else if ((to.form == Form::Bool && kind == TN_KIND_BOOL && value.as.u <= 1) ||
+               (to.form == Form::String && kind == TN_KIND_STRING) ||
+               (to.form == Form::Void && from.is_none())) {
+        return value;
+    } else {
+        wrong_type(from, to);
+    }
+    if (!fitted) fail(TN_OUT_OF_RANGE, "{} does not fit {}", format(value), to.name);
+    return *fitted;
+}
+
+tn_value Converter::enumerator(const Reading& from, const Shape& to) const {
+    if (tn_value_kind(from.value) == TN_KIND_STRING)
+        return enumerator_named(text_of(from.value), to);
+    if (!is_number(from.value)) wrong_type(from, to);
+    if (from.shape && from.shape != &to && from.shape->form == Form::Enum)
+        return translate_enumerator(from.value, to);
+    const std::optional<tn_value> number = fit_number(from.value, to.number, false);
+    if (!number)
+        fail(TN_OUT_OF_RANGE, "{} does not fit {}", format(from.value),
+             number_info[to.number].name);
+    const bool is_trusted = to.is_open || (from.shape == &to && rules_ != Rules::Dynamic);
+    if (!is_trusted && !to.enumerator(number->as.u)) no_enumerator(format(from.value), to);
+    return tn_value_enumerator(to.id, *number);
+}
+
+void Converter::write_any(const Reading& from, const Place& to) {
+    const bool is_complete = !from.has_native_parts() && (!from.shape || !from.shape->needs_marks);
+    to.store(is_complete ? from.value : to_value(from, *from.shape).get());
+}
+
+void Converter::write_optional(const Reading& from, const Place& to) {
+    if (!to.has_native_parts())
+        return from.is_none() ? to.store(from.value)
+                              : write(from, {&to.shape->part(), nullptr, to.data});
+    check_native(to.native->prepare(to.data, from.is_none() ? 0 : 1));
+    if (!from.is_none()) write(from, Parts(to, 1)[0]);
+}
+
+// A handle that is no value, such as a connection, reads as none outside an object's state.
+void Converter::write_handle(const Reading& from, const Place& to) const {
+    const Form form = to.shape->form;
+    if (form == Form::Handle) {
+        if (!from.is_none() && from.shape != to.shape) wrong_type(from, *to.shape);
+        if (from.native && to.native && !from.is_none() && !keeps_handle(from, to))
+            check_native(to.native->unpack(to.data, from.data));
+        return;
+    }
+    const tn_kind kind = form == Form::Ref   ? TN_KIND_OBJECT
+                         : form == Form::Box ? TN_KIND_BOXED
+                                             : TN_KIND_FUNCTION;
+    if (from.is_none()) return to.store(from.value);
+    if (tn_value_kind(from.value) != kind || !accepts(from.value, *to.shape))
+        wrong_type(from, *to.shape);
+    if (!keeps_handle(from, to)) to.store(from.value);
+}
+
+void Converter::write_sequence(const Reading& from, const Place& to) {
+    const Shape& shape = *to.shape;
+    if (from.holds(Form::Map, TN_KIND_MAP) && shape.is_sequence() &&
+        shape.part().form == Form::Tuple) {
+        const OwnedValue map = to_value(from, Shape::parse("map<any,any>"));
+        std::vector<tn_value> pairs(tn_value_size(map.get()));
+        for (std::size_t i = 0; i < pairs.size(); ++i)
+            pairs[i] = tn_value_list(&items_of(map.get())[2 * i], 2);
+        return convert(Place::of_value(tn_value_list(pairs.data(), pairs.size()), nullptr), to);
+    }
+    if (from.is_none() && shape.parts.empty()) return write_zero(to);
+    if (!from.is_sequence()) wrong_type(from, shape);
+    const Parts items = from.parts();
+    const std::size_t wanted = shape.form == Form::Array   ? shape.length
+                               : shape.form == Form::Tuple ? shape.parts.size()
+                                                           : items.size();
+    if (items.size() != wanted)
+        fail(TN_OUT_OF_RANGE, "expected {} element{} but got {}", wanted, wanted == 1 ? "" : "s",
+             items.size());
+
+    const tn_value numbers = items.as_array();
+    const bool is_same_array =
+        shape.is_sequence() && numbers.as.data && items[0].shape == &shape.part();
+    if (is_same_array && !to.has_native_parts()) return to.store(numbers);
+    if (to.native && to.native->insert) {
+        check_nesting(++depth_);
+        check_native(to.native->prepare(to.data, items.size()));
+        for (std::size_t i = 0; i < items.size(); ++i) insert(items[i], to);
+        --depth_;
+        return;
+    }
+    build(to, items.size(), [&](const Parts& places) {
+        if (is_same_array && places.as_array().as.data) {
+            std::memcpy(places[0].data, numbers.as.data, items.size() * shape.part().size);
+            return;
+        }
+        for (std::size_t i = 0; i < items.size(); ++i)
+            convert_part(items[i], places[i], [&] { return fmt::format("element {}", i); });
+    });
+}
+
+// Adds a key to the C++ set or map `to`, and returns the address of the key's new value.
+void* Converter::insert(const Place& key, const Place& to) {
+    const Temporary converted(&to.shape->part(), *to.native->parts[0]);
+    convert_part(key, converted.place(), [&] { return "key " + describe_key(key); });
+    void* added = nullptr;
+    check_native(to.native->insert(to.data, converted.place().data, &added));
+    if (!added) fail(TN_ALREADY_EXISTS, "the key {} occurs twice", describe_key(key));
+    return added;
+}
+
+void Converter::write_map(const Reading& from, const Place& to) {
+    if (from.is_sequence()) {
+        const OwnedValue pairs = to_value(from, Shape::parse("list<tuple<any,any>>"));
+        std::vector<tn_value> entries;
+        for (const tn_value pair : items_of(pairs.get()))
+            std::ranges::copy(items_of(pair), std::back_inserter(entries));
+        return convert(Place::of_value(tn_value_map(entries.data(), entries.size() / 2), nullptr),
+                       to);
+    }
+    if (!from.holds(Form::Map, TN_KIND_MAP)) wrong_type(from, *to.shape);
+    const Parts entries = from.parts();
+    const auto convert_entry = [&](std::size_t i, const Place& place) {
+        convert_part(entries[i], place, [&] { return "key " + describe_key(entries[i - i % 2]); });
+    };
+    if (!to.has_native_parts())
+        return build(to, entries.size(), [&](const Parts& places) {
+            for (std::size_t i = 0; i < entries.size(); ++i) convert_entry(i, places[i]);
+        });
+    check_nesting(++depth_);
+    check_native(to.native->prepare(to.data, entries.size() / 2));
+    for (std::size_t i = 0; i < entries.size(); i += 2)
+        convert_entry(i + 1, {&to.shape->part(1), to.native->parts[1], insert(entries[i], to)});
+    --depth_;
+}
+
+void Converter::write_fields(const Reading& from, const Place& to) {
+    const Shape& shape = *to.shape;
+    if (from.holds(Form::Map, TN_KIND_MAP)) {
+        const OwnedValue map = from.has_native_parts() ? to_value(from, *from.shape) : OwnedValue();
+        const Parts entries(from.has_native_parts() ? map.get() : from.value, from.shape);
+        return build(to, shape.parts.size(),
+                     [&](const Parts& fields) { write_named_fields(entries, shape, fields); });
+    }
+    const bool has_fields =
+        from.holds(Form::Record, TN_KIND_RECORD) || tn_value_kind(from.value) == TN_KIND_STRUCT;
+    if (!has_fields ||
+        (from.shape->plain() && shape.plain() && from.shape->subject != shape.subject))
+        wrong_type(from, shape);
+    const Parts given = from.parts();
+    const Matching& matching = Matching::of(*from.shape, shape);
+    matching.check_fields(rules_);
+    build(to, shape.parts.size(), [&](const Parts& fields) {
+        for (std::size_t i = 0; i < fields.size(); ++i) {
+            if (matching.sources[i] != Matching::none)
+                convert_part(given[matching.sources[i]], fields[i],
+                             [&] { return "field " + shape.labels[i].name; });
+            else if (!fields[i].native)
+                write_zero(fields[i]);
+        }
+    });
+}
+
+// Fills the fields of a struct or a record from a map whose keys are their names.
+void Converter::write_named_fields(const Parts& entries, const Shape& shape, const Parts& fields) {
+    std::vector<bool> is_given(fields.size());
+    for (std::size_t at = 0; at < entries.size(); at += 2) {
+        const std::string name = format(entries[at].load());
+        const std::size_t i = shape.index_of(name);
+        if (i == fields.size()) {
+            std::vector<std::string_view> names;
+            for (const Shape::Label& each : shape.labels) names.emplace_back(each.name);
+            fail(TN_NOT_FOUND, "{} has no field {:.60}{}", shape.subject, name,
+                 suggest(name, names));
+        }
+        if (is_given[i]) fail(TN_INVALID_ARGUMENT, "field {} is given twice", name);
+        is_given[i] = true;
+        convert_part(entries[at + 1], fields[i], [&] { return "field " + name; });
+    }
+    for (std::size_t i = 0; i < fields.size(); ++i)
+        if (!is_given[i] && shape.part(i).form != Form::Optional)
+            fail(TN_INVALID_ARGUMENT, "field {} is missing", shape.labels[i].name);
+}
+
+// Returns the index of the alternative that a value which is no variant belongs in.
+std::size_t Converter::choose_alternative(const Reading& from, const Shape& variant) {
+    std::vector<int> scores;
+    std::vector<std::string_view> names;
+    for (std::size_t i = 0; i < variant.parts.size(); ++i) {
+        const Shape& part = variant.part(i);
+        const bool has_its_name = from.shape && from.shape->brief() == part.brief();
+        scores.push_back(has_its_name              ? 3
+                         : from.has_native_parts() ? 0
+                                                   : suitability(tn_value_kind(from.value), part));
+        names.emplace_back(variant.labels[i].name);
+    }
+    const auto best = std::ranges::max_element(scores);
+    if (*best == 0) wrong_type(from, variant);
+    if (std::ranges::count(scores, *best) > 1 && variant.subject != "expected")
+        fail(TN_AMBIGUOUS, "say which of {} it is, as in {{{}: ...}}",
+             fmt::to_string(fmt::join(names, ", ")),
+             names[static_cast<std::size_t>(best - scores.begin())]);
+    return static_cast<std::size_t>(best - scores.begin());
+}
+
+// Besides a variant, this takes a map whose only key names an alternative, or a bare value.
+void Converter::write_variant(const Reading& from, const Place& to) {
+    const Shape& shape = *to.shape;
+    const auto write_alternative = [&](std::size_t index, const Place& content) {
+        build(to, index, [&](const Parts& chosen) {
+            convert_part(content, chosen[0],
+                         [&] { return "alternative " + shape.labels[index].name; });
+        });
+    };
+    if (from.holds(Form::Variant, TN_KIND_VARIANT)) {
+        const std::uint32_t index = Matching::of(*from.shape, shape).targets[from.alternative()];
+        if (index == Matching::none)
+            fail(TN_OUT_OF_RANGE, "{} has no alternative {}", shape.brief(),
+                 from.shape->labels[from.alternative()].name);
+        return write_alternative(index, from.parts()[0]);
+    }
+    if (tn_value_kind(from.value) == TN_KIND_MAP && tn_value_size(from.value) == 1)
+        if (const std::size_t index = shape.index_of(format(items_of(from.value)[0]));
+            index < shape.parts.size())
+            return write_alternative(index, from.parts()[1]);
+    const std::size_t index = choose_alternative(from, shape);
+    build(to, index, [&](const Parts& chosen) { write(from, chosen[0]); });
+}
+
+// Writes the value that C code would get from zeroed memory: zero, none or an empty container.
+void Converter::write_zero(const Place& to) {
+    const Shape& shape = *to.shape;
+    if (to.native || may_be_none(shape)) return;
+    if (shape.form == Form::String) return to.store(tn_value_string("", 0));
+    if (shape.plain()) return to.store(load_plain(shape, std::vector<char>(shape.size).data()));
+    const bool has_fixed_parts = shape.form == Form::Record || shape.form == Form::Tuple;
+    build(to, has_fixed_parts ? shape.parts.size() : shape.length, [&](const Parts& places) {
+        for (std::size_t i = 0; i < places.size(); ++i) write_zero(places[i]);
+    });
+}
+
+} // namespace tenon::core

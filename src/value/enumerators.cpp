@@ -1,0 +1,65 @@
+#include "value/enumerators.hpp"
+
+#include <bit>
+
+#include <fmt/ranges.h>
+
+#include "value/format.hpp"
+#include "value/matching.hpp"
+#include "value/numbers.hpp"
+
+namespace tenon::core {
+namespace {
+
+// Translates a value that is no enumerator. If it is a combination of flags, each flag is found by
+// its name. Any other number stays as it is, provided that no flag in it has moved.
+std::optional<tn_value> translate_unnamed(tn_value value, const Matching& matching) {
+    std::uint64_t named = 0;
+    std::uint64_t translated = 0;
+    for (std::size_t i = 0; i < matching.targets.size(); ++i) {
+        const std::uint64_t flag = matching.from.labels[i].value;
+        if (!std::has_single_bit(flag) || !(value.as.u & flag)) continue;
+        if (matching.targets[i] == Matching::none) return std::nullopt;
+        named |= flag;
+        translated |= matching.to.labels[matching.targets[i]].value;
+    }
+    if (translated != named) {
+        if (named != value.as.u || std::popcount(translated) != std::popcount(named))
+            return std::nullopt;
+        value = tn_value_uint(translated);
+    }
+    if (matching.to.enumerator(value.as.u)) return std::nullopt;
+    return fit_number(value, matching.to.number, false);
+}
+
+} // namespace
+
+tn_value enumerator_named(std::string_view name, const Shape& to) {
+    if (to.index_of(name) == to.labels.size()) no_enumerator(name, to);
+    return tn_shape_enumerator(to.id, to.index_of(name));
+}
+
+tn_value translate_enumerator(tn_value value, const Shape& to) {
+    const Matching& matching = Matching::of(shape_of(value), to);
+    bool is_named = false;
+    for (std::size_t i = 0; i < matching.targets.size(); ++i) {
+        if (matching.from.labels[i].value != value.as.u) continue;
+        if (matching.targets[i] != Matching::none)
+            return tn_shape_enumerator(to.id, matching.targets[i]);
+        is_named = true;
+    }
+    const std::optional<tn_value> number =
+        is_named ? std::nullopt : translate_unnamed(value, matching);
+    if (!number) no_enumerator(format(value), to);
+    return tn_value_enumerator(to.id, *number);
+}
+
+void no_enumerator(std::string_view text, const Shape& to) {
+    std::vector<std::string_view> names;
+    names.reserve(to.labels.size());
+    for (const Shape::Label& label : to.labels) names.push_back(label.name);
+    fail(TN_OUT_OF_RANGE, "{:.60} is not a {}; use one of {}", text, to.subject,
+         fmt::to_string(fmt::join(names, ", ")));
+}
+
+} // namespace tenon::core
