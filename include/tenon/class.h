@@ -50,8 +50,24 @@ TN_API const tn_class* tn_class_cast(const tn_class* klass, const char* type) TN
 #define TN_CLASS_CHECK(klass, type) tn_class_check(klass, type, __FILE__, __LINE__)
 
 // The methods that one class has for one interface. A table is passed to initialisers and
-// finalisers such as TN_MEMBER_TABLE_INIT, and may be used only inside them.
+// finalisers such as TN_MEMBER_TABLE_INIT, and may be used only inside them. An interface's default
+// table may also be read for as long as it is retained.
 typedef struct tn_table tn_table;
+
+// Gets an interface's table of default methods. If necessary, this loads the interface's plugin,
+// builds the table and runs its initialisers. The table stays valid, and its code stays mapped,
+// until you call tn_table_release. A reload builds a new table, and leaves this one as it is.
+// Returns TN_WRONG_TYPE if the type is not an interface. Since ABI 1.1.
+TN_API tn_status tn_type_retain_default_table(const tn_type* type, const tn_table** table,
+                                              tn_error** error) TN_NOEXCEPT;
+
+// Releases a table from tn_type_retain_default_table. Ignores null. Since ABI 1.1.
+TN_API void tn_table_release(const tn_table* table) TN_NOEXCEPT;
+
+// Returns the interface's default table, or null if it has not been built or the type is not an
+// interface. This builds nothing and loads no plugin. The table is not retained, so an unload or a
+// reload may destroy it. Since ABI 1.1.
+TN_API const tn_table* tn_type_peek_default_table(const tn_type* type) TN_NOEXCEPT;
 
 // Returns the type that the table belongs to. For an interface's table of default methods, that is
 // the interface itself.

@@ -138,6 +138,8 @@ typedef enum tn_member_kind {
     // These kinds describe signals. FIRST_HANDLER and LAST_HANDLER give the type's own handler for
     // a signal. They use the same fields as a method, with the signal's name as `name` and its
     // signature as `text`. Each replaces the inherited handler of the same kind.
+    // An interface's signals belong to every implementer. Its handlers are their defaults, and
+    // receive the state pointer of the emitting object.
     TN_MEMBER_SIGNAL = 51,        // Declares the signal `name`; `text` is its signature.
     TN_MEMBER_ACCUMULATOR = 52,   // `call` is a tn_accumulator for the preceding SIGNAL.
     TN_MEMBER_FIRST_HANDLER = 53, // Runs before the connected handlers.

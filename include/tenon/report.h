@@ -28,6 +28,8 @@ typedef enum tn_holder_kind {
     // The old code's shutdown hook has yet to run. It might undo what a newer version's init hook
     // has set up, so it waits until that version has shut down.
     TN_HOLDER_SHUTDOWN = 14,
+    // A reference to the default table of the interface `what`. Since ABI 1.1.
+    TN_HOLDER_DEFAULT_TABLE = 15,
     TN_HOLDER_MAX = 0x7fffffff
 } tn_holder_kind;
 

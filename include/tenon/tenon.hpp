@@ -22,6 +22,7 @@
 
 #include <tenon/boxed.hpp>
 #include <tenon/class_loader.hpp>
+#include <tenon/default_table.hpp>
 #include <tenon/describe.hpp>
 #include <tenon/dispatch.hpp>
 #include <tenon/error.hpp>

@@ -85,7 +85,8 @@ TN_API tn_status tn_type_description(const tn_type* type, tn_value* text,
                                      tn_error** error) TN_NOEXCEPT;
 
 // Returns true if the type is called `name`, descends from a type called `name`, or implements that
-// interface. Returns false if the type's ancestors cannot be resolved.
+// interface. An interface also is whatever its prerequisites are. Returns false if the type's
+// ancestors cannot be resolved.
 TN_API bool tn_type_is(const tn_type* type, const char* name) TN_NOEXCEPT;
 
 // Lists the type itself, then its parent, and so on up to the root of its hierarchy.
@@ -99,6 +100,11 @@ TN_API tn_status tn_type_children(const tn_type* type, const tn_type* const** li
 // Lists the names of the type's interfaces, including inherited interfaces, in sorted order.
 TN_API tn_status tn_type_interfaces(const tn_type* type, const char* const** list,
                                     tn_error** error) TN_NOEXCEPT;
+
+// Lists the names of an interface's prerequisites, including those of any prerequisite that is an
+// interface, in sorted order. The list is empty for any other type. Since ABI 1.1.
+TN_API tn_status tn_type_prerequisites(const tn_type* type, const char* const** list,
+                                       tn_error** error) TN_NOEXCEPT;
 
 // Attaches a copy of `value` to the type under `key`, until the runtime closes. It replaces any
 // earlier value, and a value of none removes the key. Child types do not inherit the data.

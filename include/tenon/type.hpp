@@ -75,14 +75,15 @@ public:
     std::string plugin() const { return tn_type_plugin(type_); }
     std::string description() const { return detail::string_from(tn_type_description, type_); }
 
-    // These return true if this type is `base`, descends from it or implements it.
+    // These return true if this type is `base`, descends from it or implements it. An interface
+    // also is whatever its prerequisites are.
     bool is(detail::Name base) const noexcept { return tn_type_is(type_, base.c_str()); }
     bool is(const Type& base) const {
         for (const Type& each : ancestors())
             if (each == base) return true;
         for (const std::string& each : interfaces())
             if (each == tn_type_name(base.type_)) return true;
-        return false;
+        return !prerequisites().empty() && name() != base.name() && is(base.name());
     }
     template <class I> bool is() const noexcept { return is(detail::interface_name<I>()); }
     bool is_abstract() const { return has_trait(TN_TRAIT_ABSTRACT); }
@@ -95,12 +96,17 @@ public:
     // Lists this type, then its parent, and so on up to the root of its hierarchy.
     std::vector<Type> ancestors() const { return list(tn_type_ancestors, type_); }
 
-    // children(), interfaces() and members() return sorted lists. Only members() runs the type's
-    // code, because it builds the class.
+    // children(), interfaces(), prerequisites() and members() return sorted lists. An interface's
+    // prerequisites include the indirect ones. Only members() runs the type's code, because it
+    // builds the class.
     std::vector<Type> children() const { return list(tn_type_children, type_); }
     std::vector<std::string> interfaces() const {
         return detail::collect<std::string, char>([](const char* each) { return each; },
                                                   tn_type_interfaces, type_);
+    }
+    std::vector<std::string> prerequisites() const {
+        return detail::collect<std::string, char>([](const char* each) { return each; },
+                                                  tn_type_prerequisites, type_);
     }
     std::vector<MemberInfo> members() const {
         return detail::collect<MemberInfo, tn_member_info>(detail::copy_member, tn_type_members,

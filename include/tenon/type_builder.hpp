@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <type_traits>
 
+#include <tenon/detail/default_handler.hpp>
 #include <tenon/detail/descriptor.hpp>
 
 namespace tenon {
@@ -14,7 +15,8 @@ struct BuilderFactory;
 } // namespace detail
 
 // A description of the class T, with Count members so far. Each method returns a new, longer
-// description. `Is` lists the interfaces that have been given to implements().
+// description. `Is` lists the interfaces that have been given to implements(), or is
+// detail::DeclaresInterface in a description from interface_type().
 template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::MemberList<Count> {
     // The next group of methods sets the type's place in the hierarchy, and its traits.
 
@@ -210,6 +212,9 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
 
     // These add methods that run before and after the signal's connected handlers. Each replaces
     // the inherited handler of its kind, which it can call with tenon::chain_up.
+    //
+    // After interface_type<I>(), they add a default handler, which is a method of I. Its `this` is
+    // a proxy for the emitting object, so calls of I's methods reach the implementer.
     template <class S, auto Handler> constexpr auto first_handler() const {
         return add_handler<S, Handler>(TN_MEMBER_FIRST_HANDLER);
     }
@@ -280,7 +285,10 @@ private:
             std::string_view(detail::signature<typename S::Signature>.chars) ==
                 detail::signature<typename detail::MethodTraits<decltype(Handler)>::Signature>.chars,
             "tenon: a class handler must have its signal's signature");
-        return add_code<Handler>(kind, S::name());
+        if constexpr ((... || std::is_same_v<Is, detail::DeclaresInterface>))
+            return add(detail::default_handler<T, Handler>(kind, S::name()));
+        else
+            return add_code<Handler>(kind, S::name());
     }
 
     template <auto Source> constexpr auto add_readable(const char* property_name) const {
@@ -306,7 +314,7 @@ struct BuilderFactory {
     }
 
     template <class I, class... M> static constexpr auto interface_type(Methods<I, M...>) {
-        return TypeBuilder<I, 0>{{interface_name<I>()}}.add(
+        return TypeBuilder<I, 0, DeclaresInterface>{{interface_name<I>()}}.add(
             Member{TN_MEMBER_PARENT, TN_TYPE_INTERFACE},
             Member{TN_MEMBER_OWN_METHOD, M::name(),
                    signature<typename TraitsOf<M, I>::Signature>.chars}...);
@@ -333,7 +341,7 @@ template <class T> constexpr auto abstract_type(const char* name) {
 
 // Starts the description of a type that declares the interface I. The runtime then lists the
 // interface among its types, and checks the types that implement it. Only an interface with
-// prerequisites needs this.
+// prerequisites or signals needs this.
 template <class I> constexpr auto interface_type() {
     return detail::BuilderFactory::interface_type(detail::MethodsOf<I>());
 }

@@ -53,6 +53,7 @@ void show_type(const Json& type) {
     for (const Json& interface : type["interfaces"]) {
         show(2, "implements " + text_at(interface, "name"));
         for (const Json& each : interface["methods"]) show_with_signature(3, "method", each);
+        for (const Json& each : interface["signals"]) show_with_signature(3, "signal", each);
     }
     for (const Json& each : type["methods"]) show_with_signature(2, "method", each);
     for (const Json& each : type["properties"]) show_property(each);

@@ -139,6 +139,26 @@ Words libraries_in(const std::string& directory) {
     return paths;
 }
 
+// Returns the signals of each interface that one of the plugins declares, by the interface's name.
+Json signals_by_interface(const Json& plugins) {
+    Json found = Json::object();
+    for (const Json& plugin : plugins)
+        for (const Json& type : plugin["types"])
+            if (text_at(type, "parent") == TN_TYPE_INTERFACE)
+                found[text_at(type, "name")] = type["signals"];
+    return found;
+}
+
+// Lists each interface's signals in the types that implement it. An implementer's own manifest does
+// not have them, so they are known only if the declaring plugin has been read too.
+void add_interface_signals(Json& plugins) {
+    const Json declared = signals_by_interface(plugins);
+    for (Json& plugin : plugins)
+        for (Json& type : plugin["types"])
+            for (Json& interface : type["interfaces"])
+                interface["signals"] = declared.value(text_at(interface, "name"), Json::array());
+}
+
 } // namespace
 
 Outlines::Outlines(const Words& paths) {
@@ -155,6 +175,7 @@ Outlines::Outlines(const Words& paths) {
             }
         if (is_directory && plugins.size() == before) note("there is no plugin in " + path);
     }
+    add_interface_signals(plugins);
 }
 
 } // namespace tenon::cli

@@ -31,9 +31,10 @@ public:
                         text_of(table->interface), entry.description);
         for (const Members::BoundProperty& each : layout.members.properties())
             add_property(*each.property, declarer(each.level));
-        for (const Members::BoundSignal& each : layout.members.signals())
-            add(TN_MEMBER_SIGNAL, each.name(), each.signal->shape->name, declarer(each.level),
-                each.signal->description);
+        for (const Members::BoundSignal* each : layout.members.signals())
+            add(TN_MEMBER_SIGNAL, each->name(), each->signal->shape->name,
+                each->interface != 0 ? text_of(each->interface) : declarer(each->level),
+                each->signal->description);
     }
 
     void add_own(const Node& node) {

@@ -25,6 +25,8 @@ std::string describe(const Holder& holder) {
     case TN_HOLDER_CALL: return counted("thread in a call", "threads in calls");
     case TN_HOLDER_CLASS:
         return counted("reference", "references") + " to the class of " + holder.what;
+    case TN_HOLDER_DEFAULT_TABLE:
+        return counted("reference", "references") + " to the default table of " + holder.what;
     case TN_HOLDER_TYPE: return fmt::format("the type {}, which inherits its code", holder.what);
     case TN_HOLDER_SHUTDOWN:
         return "its shutdown hook, which waits until the newer code shuts down";

@@ -51,8 +51,10 @@ const Shape& use_method(tn_connection& connection, const tn_connection_desc& des
 }
 
 // Returns what an emission needs to invoke the handler directly, or an empty tn_shortcut if the
-// signal is built in or the handler returns a result.
+// signal is built in or has class handlers, or if the handler returns a result. An emission cannot
+// rely on Class::has_class_handlers alone, because that ignores an interface that is added later.
 tn_shortcut direct_call(const Callable& handler, const Members::BoundSignal& signal) noexcept {
+    if (signal.first || signal.last) return {};
     if (signal.is_built_in || handler.shape().part().form != Shape::Form::Void) return {};
     const Shape& shape = *signal.signal->shape;
     return {0, shape.arity, shape.argument_checks.data(), handler.invoker(), handler.typed(),

@@ -64,7 +64,8 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retirable {
     tn_quark signal = 0;
 
     // Lets an emission invoke the handler directly, after checking the arguments. It is empty if
-    // the connection is `special`, the signal is built in, or the handler returns a result.
+    // the connection is `special`, the signal is built in or has class handlers, or the handler
+    // returns a result.
     tn_shortcut direct{};
     const tenon::core::Shape* signal_shape = nullptr;
     tn_quark detail = 0;

@@ -147,8 +147,9 @@ private:
             const Members::ClassHandler* before;
         } const restore{running_, std::exchange(running_, &handler)};
         const Entry entry(push_frame(frame_.gate, frame_.object));
-        const Level& level = layout_of(entry).storage.levels[handler.level];
-        return call_in_frame(handler.callable, level.data(frame_.object->state), arguments_);
+        const std::ptrdiff_t offset = layout_of(entry).members.offset_of(handler.level);
+        return call_in_frame(handler.callable, static_cast<char*>(frame_.object->state) + offset,
+                             arguments_);
     }
 
     // Runs one handler. For a built-in signal, an error goes to the error handler instead of the

@@ -26,8 +26,11 @@ public:
     static inline constinit thread_local std::size_t depth = 0;
 };
 
+// An interface's signals count as code even if they have no handlers, so that a reload of the
+// interface rebuilds its implementers with the new signals.
 bool has_code_for_heirs(const Layout& base) noexcept {
-    return base.definition().has_code || !base.definition().is_interface();
+    const Definition& definition = base.definition();
+    return definition.has_code || !definition.is_interface() || !definition.signals.empty();
 }
 
 // Builds the class whose gate `base` has entered, which is the parent or an interface of `heir`,
@@ -115,6 +118,7 @@ SharedPtr<Layout> make_layout(const Class& of) {
         check_prerequisites(layout, *tables.back(), listed);
     }
     apply_overrides(of, layout, tables);
+    complete_signals(layout, tables);
 
     // The initialisers run in the order that docs/c-api.md promises.
     for (const Level& level : layout.storage.levels)

@@ -23,7 +23,7 @@ struct Addition {
 std::vector<Addition> additions_to(Layout& layout);
 
 // Returns the layouts whose code `layout` inherits: its parent, and those of its interfaces that
-// have default code.
+// have default code or signals.
 std::vector<Layout*> bases_with_code(Layout& layout);
 
 } // namespace tenon::core

@@ -1,7 +1,5 @@
 #include "type/class.hpp"
 
-#include <algorithm>
-
 #include "base/align.hpp"
 
 namespace tenon::core {
@@ -63,8 +61,7 @@ void Class::take_layout(Layout& next) noexcept {
     methods = next.members.shortcuts().methods;
     getters = next.members.shortcuts().getters;
     signals = next.members.shortcuts().signals;
-    has_class_handlers = std::ranges::any_of(
-        next.members.signals(), [](const auto& each) { return each.first || each.last; });
+    has_class_handlers = next.members.has_class_handlers();
     next.retain();
     layout_.store(&next, std::memory_order_release);
     simple.applies.store(is_simple, std::memory_order_release);

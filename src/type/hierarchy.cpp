@@ -17,18 +17,25 @@ const Definition& described(const tn_type& type) TENON_REQUIRES(types_mutex) {
     return *type.definition;
 }
 
-// Returns the type's parent, or null for a root type. If the type's class has not been built yet,
-// this resolves the parent's name as building would, preferring a type of the same plugin.
-const tn_type* parent_of(const tn_type& type) TENON_REQUIRES(types_mutex) {
-    const std::string& name = described(type).parent;
-    if (type.parent || name.empty()) return type.parent;
+// Resolves the name of one of the type's bases as building its class would, preferring a type of
+// the same plugin. Returns null if no type has the name. If several other binaries have it, this
+// fails unless `any_will_do` is true.
+const tn_type* find_base(const tn_type& type, std::string_view name, bool any_will_do)
+    TENON_REQUIRES(types_mutex) {
     const Registry& registry = type.runtime.get<Registry>();
     if (const Registry::Name* const named = registry.find_name(name))
         for (const tn_type& sibling : named->types)
             if (sibling.plugin == type.plugin && !sibling.current.load() == !type.current.load() &&
                 sibling.is_offered() == type.is_offered())
                 return &sibling;
-    if (const tn_type* const foreign = registry.foreign_base(name, type, false)) return foreign;
+    return registry.foreign_base(name, type, any_will_do);
+}
+
+// Returns the type's parent, or null for a root type.
+const tn_type* parent_of(const tn_type& type) TENON_REQUIRES(types_mutex) {
+    const std::string& name = described(type).parent;
+    if (type.parent || name.empty()) return type.parent;
+    if (const tn_type* const found = find_base(type, name, false)) return found;
     fail(TN_NOT_FOUND, "the parent of {} is {}, and no such type is loaded", type.name, name);
 }
 
@@ -66,6 +73,44 @@ bool descends_from(const tn_type& type, tn_quark base) TENON_REQUIRES(types_mute
     } catch (const Failure&) {
         return false;
     }
+}
+
+struct Prerequisite {
+    tn_quark name;
+    const tn_type* type; // Null if no type has the name, as for an interface that none declares.
+};
+
+// Returns an interface's prerequisites, direct and indirect, each once. A cycle is no error here;
+// it is refused when the interface is built.
+std::vector<Prerequisite> prerequisites_of(const tn_type& type) TENON_REQUIRES(types_mutex) {
+    std::vector<Prerequisite> all = {{type.quark, &type}};
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        const tn_type* const each = all[i].type;
+        if (!each || !each->definition) continue;
+        for (const tn_quark name : each->definition->prerequisites)
+            if (std::ranges::count(all, name, &Prerequisite::name) == 0)
+                all.push_back({name, find_base(*each, text_of(name), true)});
+    }
+    all.erase(all.begin());
+    return all;
+}
+
+// Returns whether the prerequisites of an interface make every implementer a `base`.
+bool requires_base(const tn_type& type, tn_quark base) TENON_REQUIRES(types_mutex) {
+    if (!type.is_interface) return false;
+    for (const Prerequisite& each : prerequisites_of(type))
+        if (each.name == base || (each.type && descends_from(*each.type, base))) return true;
+    return false;
+}
+
+// Returns the names in alphabetical order, without duplicates.
+std::vector<const char*> sorted_names(const std::vector<tn_quark>& quarks) {
+    std::vector<const char*> names;
+    names.reserve(quarks.size());
+    for (const tn_quark each : quarks) names.push_back(tn_quark_text(each));
+    std::ranges::sort(names, {}, [](const char* name) { return std::string_view(name); });
+    names.erase(std::ranges::unique(names).begin(), names.end());
+    return names;
 }
 
 // Returns whether `parent` is the type's direct parent, and false if that cannot be resolved.
@@ -112,7 +157,7 @@ std::shared_ptr<const Definition> definition_of(const tn_type& type) {
 
 bool type_is(const tn_type& type, tn_quark base) {
     const Lock lock(types_mutex);
-    return descends_from(type, base);
+    return descends_from(type, base) || requires_base(type, base);
 }
 
 Types list_types(const Registry& registry, std::optional<tn_quark> base, bool with_abstract) {
@@ -122,7 +167,7 @@ Types list_types(const Registry& registry, std::optional<tn_quark> base, bool wi
         const bool is_abstract =
             each->is_interface || (each->definition->traits & TN_TRAIT_ABSTRACT);
         if (is_abstract && !with_abstract) continue;
-        // An interface is not among its own implementers.
+        // An interface is not among its own implementers, nor among those of its prerequisites.
         if (!base || (!(each->is_interface && each->quark == *base) && descends_from(*each, *base)))
             found.push_back(each);
     }
@@ -200,13 +245,21 @@ tn_status tn_type_interfaces(const tn_type* type, const char* const** list,
     return guard(error, [&] {
         require(list, "the list");
         up_to_date(type);
-        std::vector<const char*> names;
         const Lock lock(types_mutex);
-        for (const tn_quark each : interfaces_of(lineage_of(*type)))
-            names.push_back(tn_quark_text(each));
-        std::ranges::sort(names, {}, [](const char* name) { return std::string_view(name); });
-        names.erase(std::ranges::unique(names).begin(), names.end());
-        *list = make_list(names);
+        *list = make_list(sorted_names(interfaces_of(lineage_of(*type))));
+    });
+}
+
+tn_status tn_type_prerequisites(const tn_type* type, const char* const** list,
+                                tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(list, "the list");
+        up_to_date(type);
+        std::vector<tn_quark> names;
+        const Lock lock(types_mutex);
+        described(*type);
+        for (const Prerequisite& each : prerequisites_of(*type)) names.push_back(each.name);
+        *list = make_list(sorted_names(names));
     });
 }
 

@@ -11,7 +11,8 @@ namespace tenon::core {
 // Returns the type's latest definition. Fails if the type has never been loaded or found by a scan.
 std::shared_ptr<const Definition> definition_of(const tn_type& type);
 
-// Returns whether the type is called `base`, descends from it or implements it.
+// Returns whether the type is called `base`, descends from it or implements it. An interface also
+// is whatever its prerequisites are.
 bool type_is(const tn_type& type, tn_quark base);
 
 // These list the types that are loaded or known from a scan, sorted by name. list_types() gives all

@@ -52,7 +52,7 @@ void check_contents(const Layout& layout) {
              "it is not classed, so it can have no class struct or class hooks");
     const bool needs_objects = own.has_storage || own.construct || own.destroy ||
                                !own.implementations.empty() || !own.properties.empty() ||
-                               !own.signals.empty();
+                               (!own.signals.empty() && !own.is_interface());
     if (needs_objects && !(layout.traits & TN_TRAIT_INSTANTIABLE))
         fail(TN_INVALID_ARGUMENT,
              "it is not instantiable, so it can have no state, interfaces, properties or signals");

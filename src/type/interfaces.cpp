@@ -23,6 +23,17 @@ std::vector<const tn_table*> inherited_tables(const Layout& layout) {
     return layout.parent ? layout.parent->members.tables() : std::vector<const tn_table*>();
 }
 
+// Returns the members of the type that declares the table's interface, or null if none does.
+const Members* declared_members(const tn_table& table) noexcept {
+    const Layout* const declarer = Layout::declarer_of(table);
+    return declarer ? &declarer->members : nullptr;
+}
+
+void adopt_signals(Layout& layout, const tn_table& table) {
+    if (const Members* const interface = declared_members(table))
+        layout.members.adopt_signals(*interface);
+}
+
 // Returns the layout and all its descendants, with each parent before its children.
 std::vector<Layout*> with_descendants(Layout& top) TENON_REQUIRES(hierarchy_mutex) {
     std::vector<Layout*> all = {&top};
@@ -48,10 +59,12 @@ void make_default_table(const Class& of, Layout& layout) {
     defaults.interface = of.type.quark;
     defaults.type = &of.type;
     defaults.declaration = &layout.declaration;
+    layout.declaration.layout = &layout;
+    layout.members.add_class_handlers();
     for (const Method& method : definition.own_methods) defaults.set(method);
     initialise_table(of, layout, definition.base_hooks, defaults);
     initialise_table(of, layout, definition.class_hooks, defaults);
-    layout.members.add_table(layout.members.prepare_table(defaults));
+    layout.members.add_table(layout.members.prepare_table(defaults, nullptr));
 }
 
 tn_table& copy_table(const Class& of, Layout& layout, tn_quark interface, const tn_table* from) {
@@ -88,6 +101,12 @@ void apply_overrides(const Class& of, Layout& layout, std::vector<tn_table*>& ow
     }
 }
 
+void complete_signals(Layout& layout, const std::vector<tn_table*>& own) {
+    for (const tn_table* each : inherited_tables(layout)) adopt_signals(layout, *each);
+    for (const tn_table* each : own) adopt_signals(layout, *each);
+    layout.members.add_class_handlers();
+}
+
 void run_base_initialiser(const Class& of, Layout& layout, tn_table& table) {
     if (table.declaration)
         initialise_table(of, layout, table.declaration->definition->base_hooks, table);
@@ -114,6 +133,8 @@ void join_hierarchy(Layout& layout, const std::vector<tn_table*>& own) {
         if (std::ranges::find(own, inherited->interface, &tn_table::interface) == own.end())
             all.push_back(inherited);
     check_interface_count(all.size());
+    // An ancestor may have gained an interface since complete_signals() ran.
+    for (const tn_table* each : all) adopt_signals(layout, *each);
     layout.members.index_methods(all);
     if (Layout* const parent = layout.parent)
         layout.among_siblings = parent->children.insert(parent->children.end(), &layout);
@@ -129,7 +150,8 @@ void add_to_descendants(Layout& layout, const tn_table& table) {
     const Lock lock(hierarchy_mutex);
     check_room(layout, table.interface);
     for (Layout* each : with_descendants(layout))
-        additions.emplace_back(&each->members, each->members.prepare_table(table));
+        additions.emplace_back(&each->members,
+                               each->members.prepare_table(table, declared_members(table)));
     for (auto& [members, addition] : additions) members->add_table(std::move(addition));
 }
 

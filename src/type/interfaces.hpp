@@ -28,6 +28,10 @@ void check_prerequisites(const Layout& layout, const tn_table& table,
 // override matches no inherited method.
 void apply_overrides(const Class& of, Layout& layout, std::vector<tn_table*>& own);
 
+// Gives the layout the signals of the interfaces that it inherits and of those in `own`, and then
+// the type's own handlers, which may replace the interfaces' default handlers.
+void complete_signals(Layout& layout, const std::vector<tn_table*>& own);
+
 // Runs the interface's TN_MEMBER_BASE_INIT hook on `table`. Does nothing if no type declares the
 // interface, since there is then no hook.
 void run_base_initialiser(const Class& of, Layout& layout, tn_table& table);

@@ -84,8 +84,10 @@ Members::BoundMethod Layout::require_method(std::string_view wanted) const {
 
 void Layout::retain_and_pin() {
     const Lock lock(user_pins_mutex_);
+    const tn_holder_kind kind =
+        definition_->is_interface() ? TN_HOLDER_DEFAULT_TABLE : TN_HOLDER_CLASS;
     // The pin is given the interned copy of the name, because it may outlive this layout.
-    user_pins_.emplace_back(*owner_, TN_HOLDER_CLASS, text_of(find_quark(name())));
+    user_pins_.emplace_back(*owner_, kind, text_of(find_quark(name())));
     retain();
 }
 
@@ -93,7 +95,10 @@ void Layout::release_and_unpin() noexcept {
     std::list<Pin> pin; // This pin keeps the code mapped while release() runs the finalisers.
     {
         const Lock lock(user_pins_mutex_);
-        if (user_pins_.empty()) fatal("a class was released more often than it was retained");
+        if (user_pins_.empty())
+            fatal(definition_->is_interface()
+                      ? "a default table was released more often than it was retained"
+                      : "a class was released more often than it was retained");
         pin.splice(pin.begin(), user_pins_, user_pins_.begin());
     }
     release();

@@ -63,8 +63,14 @@ public:
 
         // For each interface that this class implements but no type declares, this points to the
         // registry's count of that interface's implementers. While the count is above zero, the
-        // registry refuses to give the interface prerequisites. ~Setup() decrements each count.
+        // registry refuses to give the interface prerequisites or signals. ~Setup() decrements each
+        // count.
         std::vector<std::atomic<std::size_t>*> undeclared_counts;
+    };
+
+    // Every table of a declared interface points to this, and so leads back to the interface.
+    struct Declaration : InterfaceDeclaration {
+        Layout* layout = nullptr;
     };
 
     struct FreeClassStruct {
@@ -76,6 +82,12 @@ public:
 
     static Layout& of(const tn_class& klass) noexcept {
         return *static_cast<Layout*>(klass.reserved);
+    }
+
+    // Returns the layout of the type that declares the table's interface, or null if none does.
+    static Layout* declarer_of(const tn_table& table) noexcept {
+        return table.declaration ? static_cast<const Declaration*>(table.declaration)->layout
+                                 : nullptr;
     }
 
     const Definition& definition() const noexcept { return *definition_; }
@@ -98,8 +110,8 @@ public:
     // "demo.Counter.add". Fails if the name matches no method or several.
     Members::BoundMethod require_method(std::string_view wanted) const;
 
-    // These add and drop a user's reference to the class, which also keeps the plugin mapped. Call
-    // retain_and_pin() inside the class's gate.
+    // These add and drop a user's reference to the class, or to an interface's default table, which
+    // also keeps the plugin mapped. Call retain_and_pin() inside the class's gate.
     void retain_and_pin();
     void release_and_unpin() noexcept;
 
@@ -125,7 +137,7 @@ public:
     // The type's class struct, or null if the type lacks TN_TRAIT_CLASSED.
     std::unique_ptr<tn_class, FreeClassStruct> klass;
     std::size_t class_size = sizeof(tn_class);
-    InterfaceDeclaration declaration; // Filled in only if the type is an interface.
+    Declaration declaration; // Filled in only if the type is an interface.
 
     // The first Setup holds what building the class has made. Each interface that is added later
     // appends another Setup, while the adding thread holds a Turn on `adding_interface`.

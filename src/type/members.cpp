@@ -3,18 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include <tenon/signals.h>
-
 #include "base/failure.hpp"
-#include "base/suggest.hpp"
 
 namespace tenon::core {
-
-BuiltInSignals::BuiltInSignals()
-    : notify{intern(TN_SIGNAL_NOTIFY), &Shape::parse("void(str)"), nullptr,
-             "A property has been set."},
-      destroyed{intern(TN_SIGNAL_DESTROYED), &Shape::parse("void()"), nullptr,
-                "The last reference has gone."} {}
 
 void Members::inherit(const Members* parent, bool is_instantiable) {
     inherit_methods(parent);
@@ -45,38 +36,6 @@ void Members::inherit_properties() {
             property_index_.insert(properties_.emplace_back(
                 BoundProperty{{each.name}, &each, level, offset_of(level)}));
         }
-    }
-}
-
-void Members::inherit_signals(const Members* parent, bool is_instantiable) {
-    const auto add = [&](const BoundSignal& added) {
-        if (signal(added.quark())) fail(TN_ALREADY_EXISTS, "it inherits a signal {}", added.name());
-        signal_index_.insert(signals_.emplace_back(added));
-    };
-    if (parent) {
-        for (const BoundSignal& inherited : parent->signals_) add(inherited);
-    } else if (is_instantiable) {
-        const auto& [notify, destroyed] = immortal<const BuiltInSignals>();
-        for (const Signal* each : {&notify, &destroyed}) add({{each->name}, each, 0, true});
-    }
-    for (const Signal& each : definition().signals) add({{each.name}, &each, level(), false});
-    add_handlers(definition().first_handlers, &BoundSignal::first);
-    add_handlers(definition().last_handlers, &BoundSignal::last);
-}
-
-void Members::add_handlers(const std::vector<Method>& handlers,
-                           const ClassHandler* BoundSignal::* stage) {
-    for (const Method& handler : handlers) {
-        BoundSignal* const handled = find_keyed(signal_index_, handler.name);
-        if (!handled) no_signal(text_of(handler.name));
-        if (handler.name == immortal<const BuiltInSignals>().destroyed.name)
-            fail(TN_INVALID_ARGUMENT, "{} takes no class handler; use a destructor",
-                 handled->name());
-        if (&handler.callable.shape() != handled->signal->shape)
-            fail(TN_MISMATCH, "signal {} is {}, and its handler {}", handled->name(),
-                 handled->signal->shape->name, handler.callable.shape().name);
-        handled->*stage =
-            &handlers_.emplace_back(ClassHandler{handler.callable, level(), handled->*stage});
     }
 }
 
@@ -149,13 +108,15 @@ void Members::index_shortcuts() {
 // If the class already has a method with the same name as one in `added`, the name keeps its
 // meaning, since callers may be using it. A call by name then reaches the new method only as
 // "interface.method".
-Members::Addition Members::prepare_table(const tn_table& added) {
+Members::Addition Members::prepare_table(const tn_table& added, const Members* interface) {
     Addition addition;
     if (table(added.interface)) return addition;
     for (const auto& [name, entry] : added.entries)
         if (entry.callable.typed() && !method(find_quark(name)))
             addition.methods.push_back({{intern(name)}, entry.callable, offset_of(entry.level)});
     addition.table.push_back({{added.interface}, &added, last_table_});
+    if (interface) addition.table.back().signals = signals_to_add(*interface);
+    signal_index_.make_room_for(addition.table.back().signals.size());
     method_index_.make_room_for(addition.methods.size());
     table_index_.make_room_for(1);
     return addition;
@@ -163,7 +124,8 @@ Members::Addition Members::prepare_table(const tn_table& added) {
 
 void Members::add_table(Addition addition) noexcept {
     for (BoundMethod& each : addition.methods) method_index_.insert(each);
-    for (const BoundTable& each : addition.table) {
+    for (BoundTable& each : addition.table) {
+        for (BoundSignal& brought : each.signals) signal_index_.insert(brought);
         table_index_.insert(each);
         last_table_ = &each;
     }
@@ -177,13 +139,6 @@ std::vector<const tn_table*> Members::tables() const {
         all.push_back(each->table);
     std::ranges::reverse(all);
     return all;
-}
-
-void Members::no_signal(std::string_view wanted) const {
-    std::vector<std::string_view> names;
-    names.reserve(signals_.size());
-    for (const BoundSignal& each : signals_) names.emplace_back(each.name());
-    fail(TN_NOT_FOUND, "{} has no signal {}{}", definition().name, wanted, suggest(wanted, names));
 }
 
 } // namespace tenon::core

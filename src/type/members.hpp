@@ -29,21 +29,28 @@ public:
         std::ptrdiff_t offset;
     };
 
-    // A handler that the type itself gives for a signal. `replaced` is the inherited handler that
-    // it overrides, or null.
+    // A handler that a type gives for a signal, or an interface's default handler, whose `level` is
+    // tn_table::no_level. `replaced` is the inherited or default handler that it overrides, or
+    // null.
     struct ClassHandler {
         Callable callable;
         std::size_t level;
         const ClassHandler* replaced;
+        tn_quark interface; // The interface whose default handler this is, or zero.
     };
 
+    // A signal as one class has it. A type and several interfaces may all declare one signal.
+    // `signal` is then the declaration whose accumulator applies, or else the first one.
     struct BoundSignal : Keyed {
         const Signal* signal;
+        // The depth of the type that declares the signal, or tn_table::no_level if only interfaces
+        // declare it.
         std::size_t level;
         bool is_built_in;
         bool has_result = signal->shape->part().form != Shape::Form::Void;
         const ClassHandler* first = nullptr;
         const ClassHandler* last = nullptr;
+        tn_quark interface = 0; // The interface that `signal` belongs to, or zero for a type.
     };
 
     explicit Members(const Storage& storage) noexcept : storage_(storage) {}
@@ -53,6 +60,14 @@ public:
     // type.
     void inherit(const Members* parent, bool is_instantiable);
 
+    // Gives a class that is being built the signals of an interface, whose own members are
+    // `interface`. Does nothing if the class has them already. Fails if a name clashes.
+    void adopt_signals(const Members& interface);
+
+    // Adds the type's own first and last handlers. Call this after adopt_signals(), since they may
+    // be for an interface's signals.
+    void add_class_handlers();
+
     // Indexes all methods by name. `tables` has the class's table of methods for each interface.
     // Call this last, once the class's initialisers have filled those tables.
     void index_methods(const std::vector<const tn_table*>& tables);
@@ -60,9 +75,9 @@ public:
     // These add an interface to a finished class in two steps: prepare_table() allocates all that
     // is needed, so that add_table() cannot fail. They do nothing if the class already has the
     // interface. The caller must hold other writers off from the first call until the second
-    // returns.
+    // returns. `interface` has the members of the type that declares the interface, or is null.
     struct Addition;
-    Addition prepare_table(const tn_table& added);
+    Addition prepare_table(const tn_table& added, const Members* interface);
     void add_table(Addition addition) noexcept;
 
     // table(), method(), property() and signal() look a name up, and return null if the class has
@@ -90,7 +105,9 @@ public:
     std::vector<const tn_table*> tables() const;
     const tn_table& own_methods() const noexcept { return own_methods_; }
     const std::list<BoundProperty>& properties() const noexcept { return properties_; }
-    const std::list<BoundSignal>& signals() const noexcept { return signals_; }
+    // Returns all the signals, including those of interfaces that were added later.
+    std::vector<const BoundSignal*> signals() const;
+    bool has_class_handlers() const noexcept;
     const ClassShortcuts& shortcuts() const noexcept { return shortcuts_; }
 
 private:
@@ -99,6 +116,8 @@ private:
     struct BoundTable : Keyed {
         const tn_table* table = nullptr;
         const BoundTable* earlier = nullptr;
+        // The signals that the interface brought, if it was added to a finished class.
+        std::vector<BoundSignal> signals{};
     };
 
     const Definition& definition() const noexcept { return *storage_.levels.back().definition; }
@@ -107,6 +126,9 @@ private:
     void inherit_methods(const Members* parent);
     void inherit_properties();
     void inherit_signals(const Members* parent, bool is_instantiable);
+    void declare_signal(const Signal& declared);
+    void merge_signal(BoundSignal& known, const BoundSignal& declared) const;
+    std::vector<BoundSignal> signals_to_add(const Members& interface) const;
     void add_handlers(const std::vector<Method>& handlers,
                       const ClassHandler* BoundSignal::* stage);
     void index_shortcuts();
@@ -124,7 +146,10 @@ private:
     std::list<BoundTable> tables_;
     std::list<BoundMethod> methods_;
     std::list<BoundProperty> properties_;
+    // The signals that the class was built with, and the interfaces that contributed to them.
+    // Neither changes once the class is built.
     std::list<BoundSignal> signals_;
+    std::vector<const Members*> adopted_;
     std::list<ClassHandler> handlers_;
     ClassShortcuts shortcuts_;
     std::vector<tn_shortcut> shortcut_entries_[3];

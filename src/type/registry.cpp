@@ -123,9 +123,12 @@ Registry::Name& Registry::name_for(std::string_view name) {
 tn_type& Registry::type_for(const Definition& definition, std::string_view plugin,
                             PluginTypes& among) {
     Name& name = name_for(definition.name);
-    if (!definition.prerequisites.empty() && name.undeclared_implementers > 0)
-        fail(TN_WRONG_STATE, "{} cannot be given prerequisites now: a type implements it already",
-             definition.label);
+    const bool gives_signals = definition.is_interface() && !definition.signals.empty();
+    if ((gives_signals || !definition.prerequisites.empty()) && name.undeclared_implementers > 0)
+        fail(TN_WRONG_STATE,
+             "{} cannot be given {} now: a type implements it already; declare the interface "
+             "before its implementers are used",
+             definition.label, gives_signals ? "signals" : "prerequisites");
     const auto known = std::ranges::find(name.types, plugin, &tn_type::plugin);
     if (known != name.types.end()) return *known;
 

@@ -29,6 +29,12 @@ plugin tally 1.0.0 [libtally1.so, ABI 1.1]
                      "needs base >=1.2 <2", "extends node.base", "hazard: it imports pthread_create"]:
             self.assertIn(line, self.out)
 
+    def test_shows_an_interfaces_signals_in_its_implementers(self):
+        self.tenon("inspect", plugin("hatch1"), plugin("latch1"))
+        self.assertIn("    extends tenon.Interface\n    signal clicked: void()\n", self.out)
+        self.assertIn("    implements door.Clicker/1\n      signal clicked: void()\n", self.out)
+        self.assertNotIn("signal", self.tenon("inspect", plugin("hatch1")).replace(plugin("hatch1"), ""))
+
     def test_json(self):
         [house] = json.loads(self.tenon("inspect", "--json", plugin("house")))
         self.assertEqual((house["name"], house["version"], house["abi"]), ("house", "2.1", "1.1"))

@@ -46,6 +46,17 @@ class Run(CommandTest):
         self.assertEqual(self.err, "")
         self.assertEqual(self.tenon("run", path, "--set", "tally.count=9", cwd="/"), "1.0.0 counts 9\n")
 
+    def test_connects_a_signal_of_an_interface(self):
+        self.copy("latch1", "hatch1")
+        self.write("app.toml", """
+plugins = ["liblatch1.so", "libhatch1.so"]
+main = "button.click"
+objects.button.type = "door.Button"
+objects.hatch.type = "door.Hatch"
+connections = [{ from = "button.clicked", to = "hatch.creak" }]
+""")
+        self.assertEqual(self.tenon("run", "app.toml"), "creak\n")
+
     def test_objects_start_once_all_is_in_place_and_stop_in_reverse(self):
         self.tenon("run", self.app('main = "bell.ring"\n' + TREE + """
             [[connections]]
