@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <type_traits>
 
+#include <tenon/detail/default_handler.hpp>
 #include <tenon/detail/state.hpp>
 
 namespace tenon {
@@ -253,6 +254,9 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
 
     // These add methods that run before and after the signal's connected handlers. Each replaces
     // the inherited handler of its kind, which it can call with tenon::chain_up.
+    //
+    // After interface_type<I>(), they add a default handler, which is a method of I. Its `this` is
+    // a proxy for the emitting object, so calls of I's methods reach the implementer.
     template <class S, auto Handler> constexpr auto first_handler() const {
         return add_handler<S, Handler>(TN_MEMBER_FIRST_HANDLER);
     }
@@ -326,7 +330,10 @@ private:
             std::string_view(detail::signature<typename S::Signature>.chars) ==
                 detail::signature<typename detail::MethodTraits<decltype(Handler)>::Signature>.chars,
             "tenon: a class handler must have its signal's signature");
-        return add_code<Handler>(kind, S::name());
+        if constexpr ((... || std::is_same_v<Is, detail::DeclaresInterface>))
+            return add(detail::default_handler<T, Handler>(kind, S::name()));
+        else
+            return add_code<Handler>(kind, S::name());
     }
 
     template <auto Source> constexpr auto add_readable(const char* property_name) const {
@@ -372,7 +379,7 @@ struct BuilderFactory {
     }
 
     template <class I, class... M> static constexpr auto interface_type(Methods<I, M...>) {
-        return TypeBuilder<I, 0, IsAbstract>{{interface_name<I>()}}.add(
+        return TypeBuilder<I, 0, IsAbstract, DeclaresInterface>{{interface_name<I>()}}.add(
             Member{TN_MEMBER_PARENT, TN_TYPE_INTERFACE},
             Member{TN_MEMBER_OWN_METHOD, M::name(),
                    signature<typename TraitsOf<M, I>::Signature>.chars}...);
@@ -397,7 +404,7 @@ template <class T> constexpr auto abstract_type(const char* name) {
 
 // Starts the description of a type that declares the interface I. The runtime then lists the
 // interface among its types, and checks the types that implement it. Only an interface with
-// prerequisites needs this.
+// prerequisites or signals needs this.
 template <class I> constexpr auto interface_type() {
     return detail::BuilderFactory::interface_type(detail::MethodsOf<I>());
 }
