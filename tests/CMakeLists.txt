@@ -20,7 +20,7 @@ function(compile_quickly target)
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp object/*.cpp call/*.cpp dispatch/*.cpp plugin/*.cpp
-     reload/*.cpp jit/*.cpp)
+     reload/*.cpp value/*.cpp jit/*.cpp)
 add_executable(tenon_tests ${sources})
 target_link_libraries(tenon_tests
   PRIVATE tenon::jit journal GTest::gmock_main rapidcheck Threads::Threads)

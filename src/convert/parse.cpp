@@ -116,7 +116,7 @@ private:
         const bool is_loose = shape.form == Form::Any;
         if (shape.form == Form::Optional) {
             const std::string_view before = rest_;
-            if (word(ends) == "none") return {};
+            if (trim(rest_).starts_with("none") && word(ends) == "none") return {};
             rest_ = before;
             return value(shape.part(), ends);
         }
@@ -176,7 +176,7 @@ private:
     // Reads "{name: value}", a struct with its name before it, or a bare value.
     OwnedValue variant(const Shape& shape, std::string_view ends) {
         const std::string_view before = rest_;
-        const std::size_t named = shape.index_of(word("{"));
+        const std::size_t named = shape.index_of(word("{,]}"));
         rest_ = before;
         if (named < shape.parts.size() && shape.part(named).has_fields())
             return convert(value(shape.part(named), ends).get(), shape.part(named));

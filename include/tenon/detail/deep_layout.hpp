@@ -23,7 +23,9 @@ struct DeepLayout {
             hash << std::extent_v<T>;
             add<std::remove_extent_t<T>>(is_owned);
         } else if constexpr (std::is_enum_v<T>) {
-            hash << sizeof(T) << enumerators_of<T>.chars;
+            hash << sizeof(T);
+            if constexpr (!std::is_same_v<std::underlying_type_t<T>, bool>)
+                hash << enumerators_of<T>.chars;
         } else if constexpr (std::is_arithmetic_v<T>) {
             hash << sizeof(T) << std::is_floating_point_v<T> << (std::is_signed_v<T> && !Byte<T>);
         } else if constexpr (std::is_class_v<T> || std::is_union_v<T>) {

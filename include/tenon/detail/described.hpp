@@ -97,9 +97,13 @@ struct Codec<T> : CodecBase<Wire<std::underlying_type_t<T>>> {
             out << '{' << enumerators_of<T>.chars << "...}";
         }
     }
+    // The enums of Tenon's own C API gain values in each version, so they stay plain integers.
     static constexpr bool has_names() {
-        if constexpr (requires { tenon_enum(Tag<T>()); } || std::is_same_v<Integer, bool>)
-            return !std::is_same_v<Integer, bool>;
+        if constexpr (std::is_same_v<Integer, bool> ||
+                      __builtin_strncmp(spell_type<T>().text, "tn_", 3) == 0)
+            return false;
+        else if constexpr (requires { tenon_enum(Tag<T>()); })
+            return true;
         else
             return sizeof enumerators_of<T>.chars > 1;
     }

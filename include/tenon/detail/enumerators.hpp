@@ -43,17 +43,34 @@ template <std::size_t Count> constexpr Names<Count> read_names(const char* text)
 
 template <auto... Values> consteval const char* spell_values() { return __PRETTY_FUNCTION__; }
 
-// Casting a number to an enum is no constant expression if the enum's bits cannot hold the number.
-// Copying its bytes is one.
+// An enum without a fixed underlying type holds only as many bits as its enumerators need, and
+// Clang refuses any other constant. This is the number of those bits, apart from the sign.
+template <class E, int Bits = 0> constexpr int count_value_bits() {
+    using Integer = std::underlying_type_t<E>;
+    constexpr int all = 8 * sizeof(E) - std::is_signed_v<Integer>;
+    if constexpr (Bits == all || requires { E{Integer()}; })
+        return all;
+    else if constexpr (requires {
+                           typename std::integral_constant<E, static_cast<E>(std::uint64_t{1}
+                                                                             << Bits)>;
+                       })
+        return count_value_bits<E, Bits + 1>();
+    else
+        return Bits;
+}
+
+template <class E> constexpr int value_bits = count_value_bits<E>();
+
+template <class E> constexpr bool can_hold(std::uint64_t bits) {
+    const bool is_negative = std::is_signed_v<std::underlying_type_t<E>> && bits >> 63;
+    return value_bits<E> == 64 || (is_negative ? ~bits : bits) >> (value_bits<E> % 64) == 0;
+}
+
+// Returns the name of each of the Numbers. The name of one that E cannot hold means nothing.
 template <class E, class Numbers, std::size_t... I>
 consteval auto names_of(std::index_sequence<I...>) {
     return read_names<sizeof...(I)>(
-        spell_values<__builtin_bit_cast(
-            E, static_cast<std::underlying_type_t<E>>(Numbers::at(I)))...>());
-}
-
-template <class E> constexpr bool can_hold(std::uint64_t bits) {
-    return static_cast<std::uint64_t>(static_cast<std::underlying_type_t<E>>(bits)) == bits;
+        spell_values<static_cast<E>(can_hold<E>(Numbers::at(I)) ? Numbers::at(I) : 0)...>());
 }
 
 struct LikelyValues {
@@ -75,11 +92,17 @@ template <std::uint64_t Start> struct Block {
 };
 
 template <class E> struct TN_HIDDEN Enumerators {
+    // A sorted set of the starts of blocks.
     struct Blocks {
         constexpr bool add(std::uint64_t start) {
             for (std::size_t i = 0; i < count; ++i)
                 if (starts[i] == start) return false;
-            starts[count++] = start;
+            std::size_t at = count++;
+            for (; at > 0 &&
+                   static_cast<std::int64_t>(starts[at - 1]) > static_cast<std::int64_t>(start);
+                 --at)
+                starts[at] = starts[at - 1];
+            starts[at] = start;
             return true;
         }
 
@@ -92,10 +115,8 @@ template <class E> struct TN_HIDDEN Enumerators {
             std::make_index_sequence<sizeof(E) == 1 ? 384 : LikelyValues::count>());
         Blocks blocks;
         for (std::size_t i = 0; i < sizeof found.names / sizeof(Word); ++i)
-            if (found.names[i].size > 0)
-                blocks.add(static_cast<std::uint64_t>(
-                               static_cast<std::underlying_type_t<E>>(LikelyValues::at(i))) &
-                           ~std::uint64_t{31});
+            if (found.names[i].size > 0 && can_hold<E>(LikelyValues::at(i)))
+                blocks.add(LikelyValues::at(i) & ~std::uint64_t{31});
         return blocks;
     }
 
