@@ -74,7 +74,11 @@ template <class T, class Fields> struct UnlistedName {
     constexpr void write(Writer& out) const { out << find_unlisted(unbuilt<T>.object, Fields()); }
 };
 
-template <auto Member> constexpr bool is_listed = sizeof Member.chars == 1;
+template <Literal Member> constexpr bool is_listed = sizeof Member.chars == 1;
+
+template <Literal Member> struct MustBeListed {
+    static_assert(is_listed<Member>, "tenon: this data member " TENON_DETAIL_UNLISTED);
+};
 
 // Visiting a reference, a bit-field or a virtual base reads the object, so a class with any of
 // those can only be checked once an object exists.
@@ -86,8 +90,7 @@ template <class T, class Fields> struct Completeness {
 
     static constexpr bool check() {
         if constexpr (!needs_object)
-            static_assert(is_listed<text_of<UnlistedName<T, Fields>>()>,
-                          "tenon: this data member " TENON_DETAIL_UNLISTED);
+            return sizeof(MustBeListed<text_of<UnlistedName<T, Fields>>().chars>) > 0;
         return true;
     }
 
