@@ -21,8 +21,7 @@ u64 host_ticks() {
 
 // Its registers have eight bytes, of which an access may take any.
 struct Clint : Registers, Clock {
-    // The alarm is a stored property, and calls a method by name. So it outlasts a reload, which
-    // need not stop it.
+    // The alarm calls a method by name, so it outlasts a reload, which need not stop it.
     void start() {
         if (alarm) return;
         const tenon::Ref<> self = tenon::self();
@@ -67,6 +66,8 @@ struct Clint : Registers, Clock {
     bool msip = false;
     u64 pending = 0;
     tenon::Source alarm;
+
+    TENON_STATE(epoch, mtimecmp, msip, pending, alarm);
 };
 
 } // namespace
@@ -80,11 +81,6 @@ TENON_EXPORT(tenon::type<Clint>("rv64.Clint")
                  .extends("rv64.Device")
                  .implements<rv64::Registers>()
                  .implements<rv64::Clock>()
-                 .property<&Clint::epoch>("epoch")
-                 .property<&Clint::mtimecmp>("mtimecmp")
-                 .property<&Clint::msip>("msip")
-                 .property<&Clint::pending>("pending")
-                 .property<&Clint::alarm>("alarm")
                  .signal<rv64::Interrupts>()
                  .method<&Clint::update>("update")
                  .on_start<&Clint::start>()

@@ -1,4 +1,5 @@
 // A 16550 on standard input and output. It has no interrupts, and no loopback.
+#include <array>
 #include <system_error>
 
 #include <poll.h>
@@ -52,18 +53,18 @@ struct Uart : Registers {
             unsigned char letter = 0;
             return has_input() && ::read(STDIN_FILENO, &letter, 1) == 1 ? letter : 0;
         }
-        case fifo: return no_interrupt | (kept[fifo] & 1 ? fifos_enabled : 0);
+        case fifo: return no_interrupt | (written[fifo] & 1 ? fifos_enabled : 0);
         case line_status:
             return (has_room() ? transmitter_empty : 0) | (has_input() ? data_ready : 0);
         case modem_status: return modem_ready;
-        default: return kept[offset];
+        default: return written[offset];
         }
     }
 
     void write(u64 offset, u32, u64 value) override {
         const auto byte = static_cast<std::uint8_t>(value);
         offset = selected(offset);
-        kept[offset] = offset == interrupt_enable ? byte & 0x0f
+        written[offset] = offset == interrupt_enable ? byte & 0x0f
                        : offset == modem_control  ? byte & 0x1f
                                                   : byte;
         if (offset == data) transmit(byte);
@@ -72,15 +73,12 @@ struct Uart : Registers {
     // The top bit of the line control puts the divisor in place of the first two registers.
     u64 selected(u64 offset) const {
         offset %= 8;
-        return offset <= interrupt_enable && (kept[line_control] & 0x80) ? offset + 8 : offset;
+        return offset <= interrupt_enable && (written[line_control] & 0x80) ? offset + 8 : offset;
     }
 
-    void set_kept(std::vector<std::uint8_t> values) {
-        values.resize(kept.size());
-        kept = std::move(values);
-    }
+    std::array<std::uint8_t, 10> written{}; // What was last written to each register.
 
-    std::vector<std::uint8_t> kept = std::vector<std::uint8_t>(10); // What was last written.
+    TENON_STATE(written);
 };
 
 } // namespace
@@ -93,5 +91,4 @@ TENON_NEEDS("machine");
 TENON_EXPORT(tenon::type<Uart>("rv64.Uart")
                  .extends("rv64.Device")
                  .implements<rv64::Registers>()
-                 .property<&Uart::kept, &Uart::set_kept>("registers")
                  .reloadable());

@@ -27,6 +27,7 @@ template <bool Moves> struct Compiler {
     }
 
     tenon::jit::CodeCache cache{tenon::Runtime::current()};
+    TENON_STATE(TENON_FRESH(cache));
 };
 
 } // namespace

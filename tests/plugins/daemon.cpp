@@ -233,6 +233,8 @@ struct Sensor {
 
     tenon::Source timer =
         tenon::Source::timer(tenon::Runtime::current().global_queue(), 150ms, 150ms);
+
+    TENON_STATE(TENON_FRESH(timer));
 };
 
 // It makes its timer on request, and keeps it in a stored property.

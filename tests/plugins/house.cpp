@@ -84,6 +84,7 @@ struct Part {
     Spot spot{};
     std::vector<int> steps;
     std::string path;
+    TENON_STATE(path);
 };
 
 struct Meter {};

@@ -13,14 +13,16 @@ using Times = std::int64_t;
 #endif
 
 #ifdef RETYPED_PROPERTY
-using Step = std::int32_t;
+using Step = bool;
 #else
 using Step = std::int64_t;
 #endif
 
 struct Counter {
     virtual ~Counter() = default;
+#ifdef EXTRA_METHOD
     virtual void clear() {}
+#endif
     virtual std::string describe() const { return {}; }
     virtual std::int64_t add(Times times) = 0;
 };
@@ -38,11 +40,17 @@ TENON_INTERFACE(Counter, "demo.Counter/1", add, describe);
 #endif
 
 struct Tally : Counter {
+#ifdef EXTRA_METHOD
     void clear() override { count = 0; }
+#endif
     std::string describe() const override { return "skewed counts " + std::to_string(count); }
-    std::int64_t add(Times times) override { return count += std::int64_t{times} * step; }
+    std::int64_t add(Times times) override { return count += std::int64_t{times} * std::int64_t{step}; }
 
-    Step step = 1;
+#ifdef DROPPED_PROPERTY
+    static constexpr Step step = 1;
+#else
+    Step step{1};
+#endif
     std::int64_t count = 0;
 };
 

@@ -28,6 +28,8 @@ struct Plain : Worker {
     std::atomic<int> runs = 0;
     std::string label;
     tenon::Ref<Worker> next;
+
+    TENON_STATE(TENON_FRESH(padding), runs);
 };
 
 // Reports each step of its life to the host, which may throw.
@@ -51,6 +53,8 @@ struct Watched : Plain {
 
     tenon::Ref<Probe> probe = tenon::Runtime::current().create<Probe>("test.Probe");
     int level = 0;
+
+    TENON_STATE(TENON_BASE(Plain), TENON_FRESH(probe));
 };
 
 // Makes an object of a type that only its own version has.
@@ -59,6 +63,8 @@ struct Parent : Plain {
 
     tenon::Ref<Worker> child =
         tenon::Runtime::current().create<Worker>(VERSION == 1 ? "test.Only1" : "test.Only2");
+
+    TENON_STATE(TENON_BASE(Plain), TENON_FRESH(child));
 };
 
 template <class T> constexpr auto worker(const char* name) {

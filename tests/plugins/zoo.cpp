@@ -14,6 +14,8 @@ struct Animal : Speaker {
     std::array<char, std::size_t{VERSION} * 100> padding{};
     std::string name;
     int heard = 0;
+
+    TENON_STATE(TENON_FRESH(padding));
 };
 
 struct Dog : Animal {

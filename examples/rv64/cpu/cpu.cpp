@@ -1,7 +1,5 @@
-// The processor as an object. A reload carries its properties over, and the new code translates the
+// The processor as an object. A reload carries its registers over, and the new code translates the
 // guest afresh.
-#include <algorithm>
-
 #include "cpu/translator.hpp"
 
 namespace rv64 {
@@ -29,12 +27,6 @@ struct Cpu : Processor, Hart {
     void halt() override { is_halted = true; }
     void set_pending(u64 pending) { mip = pending; }
 
-    std::vector<u64> registers() const { return {std::begin(x), std::end(x)}; }
-    void set_registers(std::vector<u64> values) {
-        values.resize(32);
-        std::copy(values.begin() + 1, values.end(), &x[1]);
-    }
-
     bool is_interpreted = false;
 
 private:
@@ -51,6 +43,9 @@ private:
     }
 
     std::optional<Translator> own_translator;
+
+    TENON_STATE(TENON_BASE(Hart), TENON_FRESH(bus), TENON_FRESH(clock), TENON_FRESH(translator),
+                TENON_FRESH(own_translator));
 };
 
 } // namespace
@@ -67,20 +62,5 @@ TENON_EXPORT(tenon::type<Cpu>("rv64.Cpu")
     .link<rv64::Clock>("clock")
     .method<&Cpu::set_pending>("set_pending")
     .property<&Cpu::is_interpreted>("interpreted").description("Takes effect at the start, or at a reload.")
-    .property<&Cpu::registers, &Cpu::set_registers>("x").stored()
-    .property<&Cpu::pc>("pc")
-    .property<&Cpu::is_waiting>("waiting")
-    .property<&Cpu::is_halted>("halted")
-    .property<&Cpu::mstatus>("mstatus")
-    .property<&Cpu::mie>("mie")
-    .property<&Cpu::mip>("mip")
-    .property<&Cpu::mtvec>("mtvec")
-    .property<&Cpu::mscratch>("mscratch")
-    .property<&Cpu::mepc>("mepc")
-    .property<&Cpu::mcause>("mcause")
-    .property<&Cpu::mtval>("mtval")
-    .property<&Cpu::mcycle>("mcycle")
-    .property<&Cpu::minstret>("minstret")
-    .property<&Cpu::reservation>("reservation")
     .reloadable());
 // clang-format on
