@@ -196,8 +196,11 @@ TN_API void tn_value_clear(tn_value* value) TN_NOEXCEPT;
 TN_API tn_status tn_value_convert(tn_value value, tn_shape shape, tn_value* converted,
                                   tn_error** error) TN_NOEXCEPT;
 
-// Formats a value for people to read, as an owned string. Strings are quoted only inside a list.
+// These format a value for people to read, as an owned string. Strings are quoted only inside a
+// container. The first gives an enumerator as its number, unless it is inside a struct, a map or a
+// variant. The second, which exists since ABI 1.1, always gives its name.
 TN_API tn_status tn_value_to_string(tn_value value, tn_value* text, tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_value_to_text(tn_value value, tn_value* text, tn_error** error) TN_NOEXCEPT;
 
 // Parses text into an owned value of the type `shape`. It accepts forms such as `true`, `-0x1f`,
 // `2.5`, `10ms`, an enumerator's name, `none`, `[1, 2]` and `{x: 1, y: 2}`. A string is the text

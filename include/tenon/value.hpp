@@ -66,8 +66,10 @@ public:
         return adopt(detail::to_owned(found));
     }
 
-    // Formats the value for people to read.
-    std::string to_string() const;
+    // These format the value for people to read. to_text() gives enumerators by their names.
+    // to_string() gives them as numbers, unless they are inside a struct, a map or a variant.
+    std::string to_text() const { return format(tn_value_to_text); }
+    std::string to_string() const { return format(tn_value_to_string); }
 
     // adopt() takes ownership of a value from the C API. handle() returns the tn_value for the C
     // API, without passing on ownership.
@@ -79,6 +81,12 @@ public:
     tn_value handle() const noexcept TN_DETAIL_LIFETIMEBOUND { return value_; }
 
 private:
+    std::string format(decltype(&tn_value_to_text) write) const {
+        Value text;
+        checked(write, value_, &text.value_);
+        return detail::Codec<std::string>::read(text.value_);
+    }
+
     // clear() and convert() take the tn_value by copy, so that the address of a Value never escapes
     // and the compiler can keep it in registers.
     TN_SLOW static void clear(tn_value value) noexcept { tn_value_clear(&value); }
@@ -103,11 +111,5 @@ template <> struct Codec<Value> : CodecBase<> {
 };
 
 } // namespace detail
-
-inline std::string Value::to_string() const {
-    Value text;
-    checked(tn_value_to_string, value_, &text.value_);
-    return detail::Codec<std::string>::read(text.value_);
-}
 
 } // namespace tenon

@@ -14,11 +14,16 @@ namespace {
 
 class ValueWriter {
 public:
+    // Enumerators inside structs, maps and variants are named even if `names_enumerators` is false.
+    explicit ValueWriter(bool names_enumerators) noexcept : names_enumerators_(names_enumerators) {}
+
     // `declared` is the type of the field or the element that holds the value, or null.
     void value(tn_value value, const Shape* declared, std::size_t depth) {
         if (declared && declared->form == Shape::Form::Optional) declared = &declared->part();
         value = with_mark(value, declared);
         if (has_items(value)) check_nesting(++depth);
+        const bool named_before = names_enumerators_;
+        names_enumerators_ |= tn_value_kind(value) >= TN_KIND_STRUCT;
         switch (tn_value_kind(value)) {
         case TN_KIND_NONE: print("none"); break;
         case TN_KIND_BOOL: print("{}", value.as.u != 0); break;
@@ -43,6 +48,7 @@ public:
             break;
         default: fail(TN_INVALID_ARGUMENT, "{} is not a kind of value", value.tag & 0xff);
         }
+        names_enumerators_ = named_before;
     }
 
     std::string take() { return std::move(text_); }
@@ -59,7 +65,8 @@ private:
     }
 
     void integer(tn_value number) {
-        const Shape* const shape = Shape::find(tn_value_shape(number));
+        const Shape* const shape =
+            names_enumerators_ ? Shape::find(tn_value_shape(number)) : nullptr;
         if (const Shape::Label* const label = shape ? shape->enumerator(number.as.u) : nullptr)
             text_ += label->name;
         else if (tn_value_kind(number) == TN_KIND_INT)
@@ -114,14 +121,15 @@ private:
         print("}}");
     }
 
+    bool names_enumerators_;
     std::string text_;
 };
 
 } // namespace
 
-std::string format(tn_value value) {
+std::string format(tn_value value, bool names_enumerators) {
     if (tn_value_kind(value) == TN_KIND_STRING) return std::string(text_of(value));
-    ValueWriter writer;
+    ValueWriter writer(names_enumerators);
     writer.value(value, nullptr, 0);
     return writer.take();
 }
@@ -145,6 +153,14 @@ std::string describe(tn_value value) {
 } // namespace tenon::core
 
 tn_status tn_value_to_string(tn_value value, tn_value* text, tn_error** error) noexcept {
+    using namespace tenon::core;
+    return guard(error, [&] {
+        require(text, "the text");
+        *text = OwnedValue::string(format(value, false)).detach();
+    });
+}
+
+tn_status tn_value_to_text(tn_value value, tn_value* text, tn_error** error) noexcept {
     using namespace tenon::core;
     return guard(error, [&] {
         require(text, "the text");

@@ -90,7 +90,7 @@ template <class T> std::string signature_of() { return std::string(tenon::Shape:
 
 // Parses the text as a T, and writes that T as text again.
 template <class T> std::string through(const char* text) {
-    return tenon::Value(tenon::Value::parse<T>(text)).to_string();
+    return tenon::Value(tenon::Value::parse<T>(text)).to_text();
 }
 
 template <class T> std::string refusal(const char* text) {

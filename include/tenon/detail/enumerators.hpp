@@ -14,6 +14,15 @@
 #include <meta>
 #endif
 
+// Before version 20, Clang reports a number that an enum cannot hold in a way that no template can
+// test for, but it also accepts that number if told to.
+#ifdef __clang__
+#pragma clang diagnostic push
+#if __has_warning("-Wenum-constexpr-conversion")
+#pragma clang diagnostic ignored "-Wenum-constexpr-conversion"
+#endif
+#endif
+
 namespace tenon::detail {
 
 template <std::size_t Count> struct Names {
@@ -156,3 +165,7 @@ template <class E> struct TN_HIDDEN Enumerators {
 template <class E> TN_HIDDEN inline constexpr auto enumerators_of = text_of<Enumerators<E>>();
 
 } // namespace tenon::detail
+
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
