@@ -7,6 +7,8 @@ find_package(Qt6 QUIET COMPONENTS Core)
 find_package(RTTR QUIET CONFIG)
 find_package(Boost QUIET CONFIG)
 find_package(TBB QUIET CONFIG)
+find_package(Protobuf QUIET)
+find_package(cereal QUIET CONFIG)
 find_library(libdispatch dispatch HINTS ${PROJECT_BINARY_DIR}/libdispatch/lib)
 pkg_check_modules(libffi REQUIRED IMPORTED_TARGET libffi)
 pkg_check_modules(gobject QUIET IMPORTED_TARGET gobject-2.0)
@@ -14,8 +16,8 @@ pkg_check_modules(gobject QUIET IMPORTED_TARGET gobject-2.0)
 add_library(bench_native SHARED peers/native.cpp)
 add_executable(bench main.cpp harness.cpp objects.cpp reflection.cpp queues.cpp loading.cpp calls.cpp
                      machine.cpp compiling.cpp footprint.cpp scale.cpp
-                     peers/asio.cpp peers/gobject.cpp peers/libdispatch.cpp peers/poco.cpp
-                     peers/qt.cpp peers/tbb.cpp)
+                     peers/asio.cpp peers/cereal.cpp peers/gobject.cpp peers/libdispatch.cpp
+                     peers/poco.cpp peers/protobuf.cpp peers/qt.cpp peers/tbb.cpp)
 target_include_directories(bench PRIVATE .)
 target_link_libraries(bench
   PRIVATE tenon::jit bench_native fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libffi
@@ -23,12 +25,17 @@ target_link_libraries(bench
 # Where a loop of two nanoseconds starts would otherwise decide its row.
 target_compile_options(bench PRIVATE -falign-loops=64)
 
-foreach(plugin one_type many_types hierarchy record helpers)
+foreach(plugin one_type many_types hierarchy record structs helpers)
   tenon_add_plugin(bench_${plugin} plugins/${plugin}.cpp)
   string(TOUPPER ${plugin} macro)
   target_compile_definitions(bench PRIVATE ${macro}="$<TARGET_FILE:bench_${plugin}>")
   add_dependencies(bench bench_${plugin})
 endforeach()
+
+tenon_add_plugin(bench_edited_structs plugins/structs.cpp)
+target_compile_definitions(bench_edited_structs PRIVATE EDITED)
+target_compile_definitions(bench PRIVATE EDITED_STRUCTS="$<TARGET_FILE:bench_edited_structs>")
+add_dependencies(bench bench_edited_structs)
 
 find_program(QEMU qemu-system-riscv64)
 target_compile_definitions(bench PRIVATE
@@ -64,6 +71,31 @@ endif()
 if(TBB_FOUND)
   target_link_libraries(bench PRIVATE TBB::tbb)
   target_compile_definitions(bench PRIVATE HAVE_TBB)
+endif()
+
+if(cereal_FOUND)
+  target_link_libraries(bench PRIVATE cereal::cereal)
+  target_compile_definitions(bench PRIVATE HAVE_CEREAL)
+endif()
+
+if(TARGET protobuf::libprotobuf-lite AND TARGET protobuf::protoc)
+  # protoc runs now, because clang-tidy needs the header and runs without a build.
+  set(schema ${CMAKE_CURRENT_SOURCE_DIR}/peers/reading.proto)
+  set(wire ${CMAKE_CURRENT_BINARY_DIR}/wire-${Protobuf_VERSION})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${schema})
+  if(${schema} IS_NEWER_THAN ${wire}/reading.pb.cc)
+    file(MAKE_DIRECTORY ${wire})
+    execute_process(COMMAND ${Protobuf_PROTOC_EXECUTABLE} --cpp_out=${wire} reading.proto
+                    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/peers COMMAND_ERROR_IS_FATAL ANY)
+  endif()
+  # Generated code is exempt from warnings and from clang-tidy.
+  add_library(bench_wire OBJECT ${wire}/reading.pb.cc)
+  set_target_properties(bench_wire PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_compile_options(bench_wire PRIVATE -w)
+  target_include_directories(bench_wire SYSTEM INTERFACE ${wire})
+  target_link_libraries(bench_wire PUBLIC protobuf::libprotobuf-lite)
+  target_link_libraries(bench PRIVATE bench_wire)
+  target_compile_definitions(bench PRIVATE HAVE_PROTOBUF)
 endif()
 
 if(libdispatch)

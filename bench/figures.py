@@ -31,7 +31,11 @@ class Row:
 
     @property
     def ratio(self) -> float:
-        return round(self.ratios[len(self.ratios) // 2], 2)
+        return float(as_text(self.ratios[len(self.ratios) // 2]))
+
+
+def as_text(ratio: float) -> str:
+    return f"{ratio:.4f}" if ratio < 0.02 else f"{ratio:.2f}"
 
 
 def nanoseconds(time: float) -> str:
@@ -45,14 +49,15 @@ def rewrite(line: str, results: list[Result]) -> tuple[str, Row]:
     row = Row(name, [each["ratio"] for each in results], float(must.split(",")[0]), float(aim.split(",")[0]))
     median = results[len(results) // 2]
     cells = [name, work, nanoseconds(median["tenon"]), median["peer_name"], nanoseconds(median["peer"]),
-             f"{row.ratio:.2f}", f"{row.ratios[0]:.2f} to {row.ratios[-1]:.2f}",
+             as_text(row.ratio), f"{as_text(row.ratios[0])} to {as_text(row.ratios[-1])}",
              f"{row.must}, **missed**" if row.ratio > row.must else f"{row.must}",
              f"{row.aim}, missed" if row.ratio > row.aim else f"{row.aim}"]
     return f"| {' | '.join(cells)} |", row
 
 
 def x_of(ratio: float) -> int:
-    return round(LEFT + (RIGHT - LEFT) * math.log(ratio / LOWEST, HIGHEST / LOWEST))
+    """A ratio below the scale is drawn at its left end."""
+    return round(LEFT + (RIGHT - LEFT) * math.log(max(ratio, LOWEST) / LOWEST, HIGHEST / LOWEST))
 
 
 def chart(rows: list[Row]) -> str:

@@ -1,10 +1,12 @@
-// Loading and unloading plugins.
+// Loading, reloading and unloading plugins.
 #include <memory>
 
 #include "copies.hpp"
 #include "peers/poco.hpp"
 #include "peers/reflection.hpp"
+#include "peers/serialisers.hpp"
 #include "plugins/adder.hpp"
+#include "plugins/data.hpp"
 #include "rows.hpp"
 
 namespace bench {
@@ -37,7 +39,44 @@ Row reload_pause() {
         check(report.moved() == live.size() && live.back().get<double>("weight") == 2.5);
         count_only(report.pause());
     };
-    return {"reload_pause", 3.0, reload, {{"creating them", create}}, objects};
+    return {"reload_pause", 0.7, reload, {{"creating them", create}}, objects};
+}
+
+Row reload_large() {
+    constexpr std::int64_t length = 100'000'000 / sizeof(std::int64_t);
+    const auto runtime = std::make_shared<tenon::Runtime>();
+    const tenon::Plugin plugin = runtime->load(STRUCTS);
+    const tenon::Ref<> buffer = plugin.create("Buffer");
+    buffer.call("fill", length);
+    const auto reload = [runtime, plugin, buffer](std::int64_t) {
+        const tenon::ReloadReport report = plugin.reload();
+        check(report.moved() == 1 && buffer.call("intact").as<std::int64_t>() == length);
+        count_only(report.pause());
+    };
+    const auto numbers = std::make_shared<std::vector<std::int64_t>>(make_numbers(length));
+    const auto copy = [numbers](std::int64_t) {
+        const auto start = std::chrono::steady_clock::now();
+        const std::vector<std::int64_t> made(numbers->begin(), numbers->end());
+        keep(made.data());
+        count_only(std::chrono::steady_clock::now() - start);
+        check(count_intact(made) == length);
+    };
+    return {"reload_large", 0.01, reload, {{"copying it", copy}}, 1};
+}
+
+// Going back to the first version would drop the new field, so each sample has its own runtime.
+Row reload_converted() {
+    constexpr std::int64_t tracks = 100000;
+    const auto reload = [](std::int64_t count) {
+        const tenon::Runtime runtime;
+        const tenon::Plugin plugin = runtime.load(STRUCTS);
+        const tenon::Ref<> tracker = plugin.create("Tracker");
+        tracker.call("fill", count);
+        const tenon::ReloadReport report = plugin.reload(EDITED_STRUCTS);
+        check(report.moved() == 1 && tracker.call("converted").as<std::int64_t>() == count);
+        count_only(report.pause());
+    };
+    return {"reload_converted", 1.0, reload, {cereal_reload()}, tracks};
 }
 
 Row load_cycle() {

@@ -16,6 +16,8 @@ using Json = nlohmann::ordered_json;
 
 constexpr std::pair<std::string_view, bench::Row (*)()> all_rows[] = {
     {"call", bench::call},
+    {"call_record", bench::call_record},
+    {"call_converted", bench::call_converted},
     {"cast_class", bench::cast_class},
     {"cast_interface", bench::cast_interface},
     {"create_handle", bench::create_handle},
@@ -33,6 +35,8 @@ constexpr std::pair<std::string_view, bench::Row (*)()> all_rows[] = {
     {"discover", bench::discover},
     {"load_cycle", bench::load_cycle},
     {"reload_pause", bench::reload_pause},
+    {"reload_large", bench::reload_large},
+    {"reload_converted", bench::reload_converted},
     {"foreign_call", bench::foreign_call},
     {"helper_call", bench::helper_call},
     {"rv64_compute", bench::rv64_compute},
@@ -57,7 +61,7 @@ void print(const bench::Row& row, const bench::Result& result) {
     std::printf("%-16s %13.2f  %-14s", row.name.c_str(), result.tenon, result.peer_name.c_str());
     if (result.peer) {
         const double ratio = result.tenon / *result.peer;
-        std::printf(" %13.2f %6.2f %7.2f%s\n", *result.peer, ratio, row.target,
+        std::printf(" %13.2f %7.4f %7.2f%s\n", *result.peer, ratio, row.target,
                     ratio > row.target ? "  missed" : "");
     } else {
         std::printf(" %13s\n", "missing");
@@ -83,7 +87,7 @@ int main(int argc, char** argv) try {
     std::thread(pause).detach();
 
     if (!json)
-        std::printf("%-16s %13s  %-14s %13s %6s %7s\n", "row", "Tenon ns", "peer", "peer ns",
+        std::printf("%-16s %13s  %-14s %13s %7s %7s\n", "row", "Tenon ns", "peer", "peer ns",
                     "ratio", "target");
     const auto is_wanted = [&](std::string_view name) {
         return wanted.empty() || std::ranges::count(wanted, name) > 0;

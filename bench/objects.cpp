@@ -3,7 +3,9 @@
 
 #include "peers/native.hpp"
 #include "peers/poco.hpp"
+#include "peers/serialisers.hpp"
 #include "plugins/adder.hpp"
+#include "plugins/receiver.hpp"
 #include "rows.hpp"
 
 namespace bench {
@@ -13,6 +15,16 @@ std::shared_ptr<tenon::Runtime> runtime_with(const char* plugin) {
     auto runtime = std::make_shared<tenon::Runtime>();
     runtime->load(plugin);
     return runtime;
+}
+
+// Passes a Reading to the Sink of that plugin.
+Loop send_reading(const char* plugin) {
+    const auto runtime = runtime_with(plugin);
+    const auto sink = runtime->create<Receiver>("Sink");
+    const Reading reading = make_reading();
+    check(sink->is_intact(reading) &&
+          sink->glance(reading) == glance_at(reading.sensor, reading.values));
+    return repeat([runtime, sink, reading] { keep((*hide(&sink))->glance(reading)); });
 }
 
 } // namespace
@@ -26,6 +38,18 @@ Row call() {
             2.0,
             repeat([runtime, ours] { keep((*hide(&ours))->add(2, 3)); }),
             {{"virtual call", repeat([theirs] { keep((*hide(&theirs))->add(2, 3)); })}}};
+}
+
+Row call_record() {
+    const auto theirs = std::make_shared<native::Sink>();
+    const Reading reading = make_reading();
+    check(theirs->glance(reading) == glance_at(reading.sensor, reading.values));
+    const auto send = [theirs, reading] { keep((*hide(&theirs))->glance(reading)); };
+    return {"call_record", 3.0, send_reading(STRUCTS), {{"virtual call", repeat(send)}}};
+}
+
+Row call_converted() {
+    return {"call_converted", 0.5, send_reading(EDITED_STRUCTS), {protobuf_call()}};
 }
 
 Row create_handle() {

@@ -6,6 +6,8 @@
 namespace bench {
 
 Row call();
+Row call_record();
+Row call_converted();
 Row cast_class();
 Row cast_interface();
 Row create_handle();
@@ -23,6 +25,8 @@ Row queue_fanout();
 Row discover();
 Row load_cycle();
 Row reload_pause();
+Row reload_large();
+Row reload_converted();
 Row foreign_call();
 Row helper_call();
 Row rv64_compute();

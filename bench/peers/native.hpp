@@ -1,5 +1,7 @@
-// A plain C++ class and a function, in a shared library.
+// Plain C++ classes and a function, in a shared library.
 #pragma once
+
+#include "../plugins/data.hpp"
 
 namespace bench::native {
 
@@ -9,6 +11,12 @@ struct Small {
     virtual int add(int a, int b);
 
     int value = 0;
+};
+
+struct Sink {
+    Sink();
+    virtual ~Sink();
+    virtual double glance(const Reading& reading);
 };
 
 int add(int a, int b);
