@@ -79,11 +79,11 @@ TEST(Value, KindsDoNotMix) {
     EXPECT_FAILS(TN_WRONG_TYPE, "expected str but got none", Value().as<std::string>());
 }
 
-TEST(Value, ListsNestSixtyFourDeep) {
+TEST(Value, ListsNest512Deep) {
     Value nested;
-    for (int depth = 0; depth < 64; ++depth) nested = std::vector<Value>(1, nested);
-    EXPECT_EQ(nested.to_string(), std::string(64, '[') + "none" + std::string(64, ']'));
-    EXPECT_FAILS(TN_LIMIT, "64 deep", nested = std::vector<Value>(1, nested));
+    for (int depth = 0; depth < 512; ++depth) nested = std::vector<Value>(1, nested);
+    EXPECT_EQ(nested.to_string(), std::string(512, '[') + "none" + std::string(512, ']'));
+    EXPECT_FAILS(TN_LIMIT, "512 deep", nested = std::vector<Value>(1, nested));
 }
 
 tn_shape parse(const std::string& signature) {

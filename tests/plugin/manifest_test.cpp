@@ -28,18 +28,18 @@ TEST(Manifest, ComparisonNamesEveryChangeAndItsEffect) {
         lines.push_back(std::string(1, " ?!"[each.effect]) + each.type + ": " + each.text);
     EXPECT_THAT(
         lines,
-        ElementsAre(" : it now needs base >=2", " Base: signal rung is new",
-                    "!Changed: link l changes from ref to weak ref",
-                    "!Changed: method f of Face/1 changes from void(i32) to void(i64)",
-                    "!Changed: property a changes from i32 to f32",
-                    "!Changed: property b becomes read-only", "!Changed: signal s is gone",
-                    "?Gone: the type is gone, and its objects stay on the old code",
-                    "?Hoisted: it is not reloadable, so its objects stay on the old code",
-                    "!Lone: it is now a singleton",
-                    "!Lone: it has a save hook, and the new code has no restore hook",
-                    " Migrated: property old is gone; a restore hook must take it",
-                    " New: the type is new",
-                    "!Reparented: its ancestors change from tenon.Object to New, tenon.Object"));
+        ElementsAre(
+            " : it now needs base >=2", " Base: signal rung is new",
+            "!Changed: link l changes from ref to weak ref",
+            "!Changed: method f of Face/1 changes from void(i32) to void(i64)",
+            "!Changed: signal s is gone", " Changed: property a is converted: from i32 to f32",
+            testing::StartsWith("!Changed: stored property Changed.b is read-only in the new code"),
+            "?Gone: the type is gone, and its objects stay on the old code",
+            "?Hoisted: it is not reloadable, so its objects stay on the old code",
+            "!Lone: it is now a singleton",
+            "!Lone: it has a save hook, and the new code has no restore hook",
+            " Migrated: property old is gone; a restore hook must take it", " New: the type is new",
+            "!Reparented: its ancestors change from tenon.Object to New, tenon.Object"));
 }
 
 TEST(Manifest, ComparisonAgreesWithARealReload) {

@@ -25,7 +25,7 @@ TEST_F(Reload, KeepsIdentityAndStoredProperties) {
         EXPECT_EQ(worker.get<std::string>("label"), std::string(99, 'x'));
         EXPECT_TRUE(worker.get<tenon::Ref<>>("next") == next);
         EXPECT_EQ(worker.get<int>("level"), 3);
-        EXPECT_EQ(worker.get<int>("runs"), 0) << "what is not stored starts again";
+        EXPECT_EQ(worker.get<int>("runs"), 0) << "what is fresh starts again";
         EXPECT_EQ(mapped_copies("worker"), 1U);
     }
 }
@@ -156,7 +156,7 @@ TEST_F(Reload, RefusesAFileThatWouldLoseSomething) {
     auto counter = runtime.create<demo::Counter>("demo.Tally", {{"count", 9}});
     const auto to = [&](const char* name) { tally.reload(plugin_path(name)); };
     EXPECT_FAILS(TN_MISMATCH, "stored property demo.Tally.step is missing", to("dropped_property"));
-    EXPECT_FAILS(TN_MISMATCH, "demo.Tally.step is i64 now and i32 in the new code",
+    EXPECT_FAILS(TN_MISMATCH, "demo.Tally.step cannot be converted: i64 cannot become bool",
                  to("retyped_property"));
     EXPECT_FAILS(TN_MISMATCH, "method describe is missing", to("missing_method"));
     EXPECT_FAILS(TN_MISMATCH, "method add is i64(i32)", to("retyped_method"));

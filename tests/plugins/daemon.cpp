@@ -195,6 +195,8 @@ struct Relay {
     bool from_thread = false;
     int steps = 0;
     tenon::Queue queue;
+
+    TENON_STATE(TENON_FRESH(steps));
 };
 
 // It makes its handlers in its start hook, and drops them in its stop hook.
@@ -260,6 +262,8 @@ struct Game {
 
     int own_frames = 0;
     int frames = 0;
+
+    TENON_STATE(TENON_FRESH(own_frames));
 };
 
 } // namespace

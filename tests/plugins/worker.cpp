@@ -29,7 +29,7 @@ struct Plain : Worker {
     std::string label;
     tenon::Ref<Worker> next;
 
-    TENON_STATE(TENON_FRESH(padding), runs);
+    TENON_STATE(TENON_FRESH(padding), TENON_FRESH(runs));
 };
 
 // Reports each step of its life to the host, which may throw.

@@ -24,9 +24,10 @@ namespace {
 using namespace std::chrono_literals;
 using testing::HasSubstr;
 
-enum class Mode : std::uint8_t { Idle, Run = 200 };
-enum Unscoped { Below = -3, Zero = 0, Above = 5 };                    // NOLINT(*-enum-size)
-enum class Code { Fine = 0, First = 1001, Second, Far = 0x40000000 }; // NOLINT(*-enum-size)
+enum class Mode : std::uint8_t { Idle = 0, Run = 200 };
+enum Unscoped { Below = -3, Zero = 0, Above = 5 };
+// NOLINTNEXTLINE(*-enum-initial-value)
+enum class Code { Fine = 0, First = 1001, Second, Far = 0x40000000 };
 enum class Letter : char { Comma = ',', Bracket = '(' };
 enum class Identifier : std::uint32_t {};
 

@@ -94,17 +94,16 @@ inline constexpr std::size_t uncountable = SIZE_MAX;
 template <class T, std::size_t Index = 0, std::size_t Bases = 0>
 constexpr std::size_t count_fields() {
     if constexpr (Index == max_fields || !Braces<Index + 1>::template fit<T>) {
-        using Now = Braces<Index>;
-        const bool has_more = Now::template fit<T, AnyField> || Now::template fit<T, AnyReference>;
-        return has_more || !Now::template fit<T> ? uncountable : Index - Bases;
+        if (Braces<Index>::template fit<T, AnyField>) return uncountable;
+        if (Braces<Index>::template fit<T, AnyReference>) return uncountable;
+        return Braces<Index>::template fit<T> ? Index - Bases : uncountable;
     } else if constexpr (field_takes<T, Index, AnyUnion>) {
         return uncountable;
-    } else if constexpr (Index != Bases) {
-        return count_fields<T, Index + 1, Bases>();
-    } else if constexpr (field_takes<T, Index, AnyBase<T, false>>) {
-        return uncountable;
-    } else {
+    } else if constexpr (Index == Bases) {
+        if (field_takes<T, Index, AnyBase<T, false>>) return uncountable;
         return count_fields<T, Index + 1, Bases + field_takes<T, Index, AnyBase<T, true>>>();
+    } else {
+        return count_fields<T, Index + 1, Bases>();
     }
 }
 
@@ -146,15 +145,12 @@ TN_HIDDEN constexpr FieldAddress<Index, M> pick(const FieldAddress<Index, M>& on
 // Tells whether all of T's fields can be found. Binding a reference or a bit-field has to read the
 // object, which is no constant expression, so a type with either is left out too.
 template <class T> constexpr bool has_visible_fields() {
-    if constexpr (!std::is_class_v<T> || !std::is_aggregate_v<T> ||
-                  requires { std::tuple_size<T>::value; })
-        return false;
-    else if constexpr (count_fields<T>() == uncountable)
-        return false;
-    else
-        return requires {
-            typename std::bool_constant<(field_addresses(unbuilt<T>.object), true)>;
-        };
+    if constexpr (std::is_class_v<T> && std::is_aggregate_v<T> && !is_complete<std::tuple_size<T>>)
+        if constexpr (count_fields<T>() != uncountable)
+            return requires {
+                typename std::bool_constant<(field_addresses(unbuilt<T>.object), true)>;
+            };
+    return false;
 }
 
 } // namespace tenon::detail

@@ -48,7 +48,7 @@ template <class T>
 TN_HIDDEN constexpr MemberCounter count_members(const T& object,
                                                 const char* const* listed = nullptr) {
     MemberCounter counter{listed};
-    __builtin_dump_struct(__builtin_addressof(object), counter);
+    __builtin_dump_struct(__builtin_addressof(object), counter); // NOLINT(*-parentheses)
     counter.listed = nullptr;
     return counter;
 }
@@ -59,7 +59,7 @@ TN_HIDDEN constexpr const char* find_unlisted(const T& object, List<F...>) {
     const char* const names[] = {F::name()..., nullptr};
     const auto weight = [&]<class One>(List<One>) -> std::size_t {
         if constexpr (requires { One::is_base; })
-            return count_members((const typename One::Type&)object)
+            return count_members((const typename One::Type&)object) // NOLINT(*-cast)
                 .count; // The base may be private.
         else
             return One::role <= Role::Kept ? 1 : 0;
@@ -90,7 +90,7 @@ template <class T, class Fields> struct Completeness {
 
     static constexpr bool check() {
         if constexpr (!needs_object)
-            return sizeof(MustBeListed<text_of<UnlistedName<T, Fields>>().chars>) > 0;
+            return instantiate<MustBeListed<text_of<UnlistedName<T, Fields>>().chars>>();
         return true;
     }
 

@@ -12,6 +12,11 @@ template <class T>
 constexpr bool is_file_stream = is_std_named<T>("basic_ofstream", "basic_ifstream", "basic_fstream",
                                                 "ofstream", "ifstream", "fstream");
 
+template <class T> constexpr bool is_polymorphic() {
+    if constexpr (std::is_class_v<T> && is_complete<T>) return std::is_polymorphic_v<T>;
+    return false;
+}
+
 struct DeepLayout {
     // `is_owned` is false beyond a raw pointer.
     template <class Qualified> constexpr void add(bool is_owned) {
@@ -78,12 +83,7 @@ struct DeepLayout {
             has_code |= is_owned && !is_pointer && sort_of_std<T>() == Sort::Opaque &&
                         !std::is_trivially_copyable_v<T> && !is_file_stream<T> &&
                         !(starts_afresh<T>() && !is_std_named<T>("thread", "jthread"));
-            if constexpr (is_pointer)
-                if constexpr (requires {
-                                  requires std::is_polymorphic_v<
-                                      std::enable_if_t<(sizeof(Argument<T>) > 0), Argument<T>>>;
-                              })
-                    is_owned = false;
+            if constexpr (is_pointer) is_owned &= !is_polymorphic<Argument<T>>();
             add_all(typename Arguments<T>::Types(), is_owned);
         }
     }
@@ -124,48 +124,64 @@ inline constexpr Fingerprint deep_layout_of = [] {
     return Fingerprint{layout.hash.value | 1, layout.has_code};
 }();
 
+TN_HIDDEN inline bool has_word_in(const void* start, std::size_t size,
+                                  tn_native_range range) noexcept {
+    for (std::uintptr_t word = 0; size >= sizeof word; size -= sizeof word) {
+        __builtin_memcpy(&word, static_cast<const char*>(start) + size - sizeof word, sizeof word);
+        if (word >= range.begin && word < range.end) return true;
+    }
+    return false;
+}
+
 // Returns true if `object`, or something that it visibly owns, has a pointer into `range`.
+template <class T> TN_HIDDEN bool points_into(const T& object, tn_native_range range) noexcept;
+
+// A raw pointer may dangle, so it is followed only to see whose virtual table an object has.
+template <class T>
+TN_HIDDEN bool pointer_points_into(T* const& pointer, tn_native_range range) noexcept {
+    if constexpr (is_polymorphic<T>())
+        if (pointer && has_word_in(pointer, sizeof(void*), range)) return true;
+    return has_word_in(static_cast<const void*>(&pointer), sizeof(void*), range);
+}
+
+template <class T>
+TN_HIDDEN bool any_element_points_into(const T& elements, tn_native_range range) noexcept {
+    if constexpr (!std::is_arithmetic_v<std::remove_cvref_t<decltype(*std::begin(elements))>>)
+        for (const auto& each : elements)
+            if (points_into(each, range)) return true;
+    return false;
+}
+
+template <class T>
+TN_HIDDEN bool owner_points_into(const T& owner, tn_native_range range) noexcept {
+    if constexpr (std::is_object_v<Argument<T>> && !std::is_array_v<Argument<T>> &&
+                  is_complete<Argument<T>>)
+        if (owner && points_into(*owner, range)) return true;
+    return points_into(owner.get(), range) || points_into(owner.get_deleter(), range);
+}
+
 template <class T> TN_HIDDEN bool points_into(const T& object, tn_native_range range) noexcept {
-    const auto any_word_does = [range](const void* start, std::size_t size) {
-        for (std::uintptr_t word = 0; size >= sizeof word; size -= sizeof word) {
-            __builtin_memcpy(&word, static_cast<const char*>(start) + size - sizeof word,
-                             sizeof word);
-            if (word >= range.begin && word < range.end) return true;
-        }
+    if constexpr (alignof(T) < alignof(void*) || std::is_arithmetic_v<T> || std::is_enum_v<T> ||
+                  is_file_stream<T>)
         return false;
-    };
-    if constexpr (alignof(T) < alignof(void*) || std::is_arithmetic_v<T> || std::is_enum_v<T>) {
-        return false;
-    } else if constexpr (std::is_pointer_v<T>) {
-        // Only a pointer to a polymorphic object is followed, to see whose virtual table it has.
-        if constexpr (requires {
-                          requires std::is_polymorphic_v<
-                              std::enable_if_t<(sizeof(*object) > 0), std::remove_pointer_t<T>>>;
-                      })
-            if (object && any_word_does(object, sizeof(void*))) return true;
-        return any_word_does(static_cast<const void*>(&object), sizeof(void*));
-    } else if constexpr (is_std_named<T>("unique_ptr")) {
-        if constexpr (requires { requires sizeof(*object) > 0; })
-            if (object && points_into(*object, range)) return true;
-        return points_into(object.get(), range) || points_into(object.get_deleter(), range);
-    } else if constexpr (is_std_named<T>("optional")) {
+    else if constexpr (std::is_pointer_v<T>)
+        return pointer_points_into(object, range);
+    else if constexpr (is_std_named<T>("unique_ptr"))
+        return owner_points_into(object, range);
+    else if constexpr (is_std_named<T>("optional"))
         return object && points_into(*object, range);
-    } else if constexpr (is_std_named<T>("pair")) {
+    else if constexpr (is_std_named<T>("pair"))
         return points_into(object.first, range) || points_into(object.second, range);
-    } else if constexpr (is_std_named<T>("basic_string_view", "string_view", "span")) {
+    else if constexpr (is_std_named<T>("basic_string_view", "string_view", "span"))
         return points_into(object.data(), range);
-    } else if constexpr (std::is_array_v<T> ||
-                         (is_std<T> && !is_std_named<T>("path") && requires { object.begin(); })) {
-        if constexpr (!std::is_arithmetic_v<std::remove_cvref_t<decltype(*std::begin(object))>>)
-            for (const auto& each : object)
-                if (points_into(each, range)) return true;
-        return false;
-    } else if constexpr (has_visible_fields<T>()) {
+    else if constexpr (std::is_array_v<T> ||
+                       (is_std<T> && !is_std_named<T>("path") && requires { object.begin(); }))
+        return any_element_points_into(object, range);
+    else if constexpr (has_visible_fields<T>())
         return Binding<count_fields<T>()>::call(
             object, [range](const auto&... fields) { return (... || points_into(fields, range)); });
-    } else {
-        return !is_file_stream<T> && any_word_does(__builtin_addressof(object), sizeof object);
-    }
+    else
+        return has_word_in(__builtin_addressof(object), sizeof object, range);
 }
 
 } // namespace tenon::detail

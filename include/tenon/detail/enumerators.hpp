@@ -87,8 +87,9 @@ struct LikelyValues {
 
     static constexpr std::uint64_t at(std::size_t i) {
         if (i < 384) return i - 128;
-        if ((i -= 384) < 56) return std::uint64_t{256} << i;
-        if ((i -= 56) >= 126) return ((i - 126) % 15 + 1) << (8 + 4 * ((i - 126) / 15));
+        if (i < 384 + 56) return std::uint64_t{256} << (i - 384);
+        i -= 384 + 56;
+        if (i >= 126) return ((i - 126) % 15 + 1) << (8 + 4 * ((i - 126) / 15));
         std::uint64_t round = (i / 2 % 9 + 1) * 100; // A list may start at 1000, or at 1001.
         for (std::size_t zeros = i / 18; zeros > 0; --zeros) round *= 10;
         return round + i % 2;

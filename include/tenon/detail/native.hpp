@@ -110,7 +110,7 @@ template <class T> struct TN_HIDDEN Access {
         } else if constexpr (sort == Sort::Tuple || sort == Sort::Variant) {
             locate_by_index(of(self), out, indices());
         } else if constexpr (sort == Sort::Optional) {
-            *out = __builtin_addressof(*of(self));
+            *out = __builtin_addressof(*of(self)); // NOLINT(*-optional-access): count() is 1.
         } else if constexpr (is_contiguous) {
             *out = std::data(of(self));
         } else {
@@ -141,7 +141,7 @@ template <class T> struct TN_HIDDEN Access {
             if constexpr (!std::is_void_v<Argument<T>>)
                 if (whole.has_value()) *out = __builtin_addressof(*whole);
         } else if constexpr (sort == Sort::Variant) {
-            ((whole.index() == I ? void(*out = __builtin_addressof(get<I>(whole))) : void()), ...);
+            ((whole.index() == I ? void(*out = get_if<I>(&whole)) : void()), ...);
         } else {
             ((*out++ = __builtin_addressof(get<I>(whole))), ...);
         }
@@ -159,7 +159,7 @@ template <class T> struct TN_HIDDEN Access {
                 if constexpr (is_std_named<T>("optional")) {
                     if (count > 0) whole.emplace();
                 } else if (count > 0) {
-                    whole.reset(new Argument<T>());
+                    whole.reset(new Argument<T>()); // NOLINT(*-at-new): error_from catches.
                 }
             } else if constexpr (is_std_named<T>("vector")) {
                 whole = T(count, whole.get_allocator()); // Resizing would need movable elements.

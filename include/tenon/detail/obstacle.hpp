@@ -57,6 +57,15 @@ template <class When> struct Search {
                                                                            : Why::Opaque;
     }
 
+    // A std::unique_ptr to a base class would lose the rest of its object.
+    template <class T> static constexpr Why why_not_optional() {
+        using Content = Argument<T>;
+        if constexpr (is_std_named<T>("unique_ptr") && is_complete<Content, When>)
+            if (std::is_polymorphic_v<Content> && !std::is_final_v<Content>)
+                return Why::SmartPointer;
+        return may_be_none<Content, When>() ? Why::TwiceEmpty : Why::None;
+    }
+
     // `is_inside` is true within a type that only the converter can write, which holds no views.
     template <class T> constexpr void visit(bool is_inside) {
         constexpr Sort sort = sort_of<T, When>();
@@ -73,12 +82,7 @@ template <class When> struct Search {
         } else if constexpr (sort == Sort::Packed && !std::is_default_constructible_v<T>) {
             found.why = Why::NoConstructor;
         } else {
-            if constexpr (sort == Sort::Optional)
-                if (may_be_none<Argument<T>, When>()) found.why = Why::TwiceEmpty;
-            if constexpr (is_std_named<T>("unique_ptr") && sort == Sort::Optional)
-                if constexpr (requires { sizeof(Argument<T>); })
-                    if (std::is_polymorphic_v<Argument<T>> && !std::is_final_v<Argument<T>>)
-                        found.why = Why::SmartPointer;
+            if constexpr (sort == Sort::Optional) found.why = why_not_optional<T>();
             visit_all(parts_of<T, sort>(), is_inside || !is_std_named<T>("vector", "optional"));
         }
     }
@@ -171,11 +175,10 @@ template <Literal Name, Why Reason> struct CannotCross {
 
 // Fails to compile if T cannot pass between binaries. Otherwise returns true.
 template <class T, class When> constexpr bool check_crossing() {
-    if constexpr (!std::is_arithmetic_v<T> ||
-                  sizeof(std::conditional_t<std::is_arithmetic_v<T>, T, int>) > 8)
+    if constexpr (!Number<T> && !std::is_void_v<T> && !std::is_same_v<T, std::string>)
         if constexpr (constexpr Why why = obstacle_to<T, false, When>.why; why != Why::None)
-            return sizeof(CannotCross<text_of<Culprit<obstacle_to<T, false, When>>>().chars, why>) >
-                   0;
+            return instantiate<
+                CannotCross<text_of<Culprit<obstacle_to<T, false, When>>>().chars, why>>();
     return true;
 }
 

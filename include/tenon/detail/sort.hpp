@@ -65,7 +65,7 @@ template <class T> struct Packer {
         }
     }
 
-    template <class Part> static void unpack(T& value, Part&& part) {
+    template <class Part> static void unpack(T& value, Part& part) {
         if constexpr (requires { Representation<T>::pack(value); }) {
             value = Representation<T>::unpack(std::move(part));
         } else if constexpr (is_std_named<T>("priority_queue")) {
@@ -78,58 +78,63 @@ template <class T> struct Packer {
 };
 
 // A std::vector<bool> has no bools in memory, so it travels as a vector of Bit.
-enum class Bit : bool {};
+enum class Bit : bool { Clear, Set };
 
 template <class Allocator> struct Packer<std::vector<bool, Allocator>> {
     static auto pack(const std::vector<bool, Allocator>& bits) {
         std::vector<std::conditional_t<true, Bit, Allocator>> packed;
+        packed.reserve(bits.size());
         for (const bool each : bits) packed.push_back(Bit{each});
         return packed;
     }
     static void unpack(std::vector<bool, Allocator>& bits, const auto& packed) {
         bits.clear();
-        for (const Bit each : packed) bits.push_back(static_cast<bool>(each));
+        for (const Bit each : packed) bits.push_back(each == Bit::Set);
     }
 };
 
 template <class T> using PackedAs = decltype(Packer<T>::pack(std::declval<const T&>()));
 
+// Returns the sort of the standard library's template of this name.
+constexpr Sort sort_named(Word name) {
+    const struct {
+        Sort sort;
+        const char* names[8];
+    } rows[] = {
+        {Sort::Simple, {"basic_string_view", "string_view", "span", "duration", "time_point"}},
+        {Sort::Sequence,
+         {"vector", "deque", "list", "forward_list", "queue", "stack", "basic_string"}},
+        {Sort::Array, {"array"}},
+        {Sort::Set, {"set", "unordered_set"}},
+        {Sort::Map, {"map", "unordered_map"}},
+        {Sort::Bag, {"multiset", "unordered_multiset", "multimap", "unordered_multimap"}},
+        {Sort::Tuple, {"pair", "tuple", "monostate"}},
+        {Sort::Variant, {"variant", "expected"}},
+        {Sort::Optional, {"optional"}},
+        {Sort::Packed, {"atomic", "path", "priority_queue"}}};
+    for (const auto& row : rows)
+        for (const char* const* each = row.names; *each; ++each)
+            if (name == *each) return row.sort;
+    return Sort::Opaque;
+}
+
 template <class T> constexpr Sort sort_of_std() {
-    if constexpr (std::is_same_v<T, std::string> ||
-                  is_std_named<T>("basic_string_view", "string_view", "span", "duration",
-                                  "time_point"))
-        return Sort::Simple;
-    else if constexpr (is_std_named<T>("vector"))
-        return std::is_same_v<Argument<T>, bool> ? Sort::Packed
-               : Number<Argument<T>> && std::is_same_v<T, std::vector<Argument<T>>>
-                   ? Sort::Simple
-                   : Sort::Sequence;
-    else if constexpr (is_std_named<T>("deque", "list", "forward_list", "queue", "stack",
-                                       "basic_string"))
-        return Sort::Sequence;
-    else if constexpr (is_std_named<T>("unique_ptr"))
-        return is_std<Argument<T, 1>> && name_of<Argument<T, 1>> == "default_delete" &&
-                       !std::is_array_v<Argument<T>>
-                   ? Sort::Optional
-                   : Sort::Opaque;
-    else
-        return is_std_named<T>("array")                  ? Sort::Array
-               : is_std_named<T>("set", "unordered_set") ? Sort::Set
-               : is_std_named<T>("map", "unordered_map") ? Sort::Map
-               : is_std_named<T>("multiset", "unordered_multiset", "multimap", "unordered_multimap")
-                   ? Sort::Bag
-               : is_std_named<T>("pair", "tuple", "monostate")       ? Sort::Tuple
-               : is_std_named<T>("variant", "expected")              ? Sort::Variant
-               : is_std_named<T>("optional")                         ? Sort::Optional
-               : is_std_named<T>("atomic", "path", "priority_queue") ? Sort::Packed
-                                                                     : Sort::Opaque;
+    if constexpr (is_std_named<T>("vector")) {
+        if (std::is_same_v<Argument<T>, bool>) return Sort::Packed;
+        if (Number<Argument<T>> && std::is_same_v<T, std::vector<Argument<T>>>) return Sort::Simple;
+    } else if constexpr (is_std_named<T>("unique_ptr")) {
+        if (is_std_named<Argument<T, 1>>("default_delete") && !std::is_array_v<Argument<T>>)
+            return Sort::Optional;
+    }
+    return sort_named(name_of<T>);
 }
 
 // TENON_INTERFACE asks before the rest of a header has been read, which may yet describe a type. It
 // passes its own When, so that the compiler does not reuse that early answer.
 template <class T, class When = void> constexpr Sort sort_of() {
-    if constexpr (std::is_void_v<T> || std::is_same_v<T, bool> || Number<T>)
-        return Sort::Simple;
+    if constexpr (std::is_void_v<T> || std::is_same_v<T, bool> || Number<T> ||
+                  std::is_same_v<T, std::string>)
+        return Sort::Simple; // NOLINT(*-branch-clone): the order of the questions matters.
     else if constexpr (requires(const T& value) { Representation<T>::pack(value); })
         return Sort::Packed;
     else if constexpr (std::is_enum_v<T>)

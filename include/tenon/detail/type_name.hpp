@@ -14,6 +14,12 @@ template <class... T> struct List {};
 
 template <class... A, class... B> List<A..., B...> operator+(List<A...>, List<B...>);
 
+// The answer is remembered for each When, although a type may become complete later.
+template <class T, class When = void> constexpr bool is_complete = requires { sizeof(T); };
+
+// Instantiates the class T, and so reports its static assertions. Always returns true.
+template <class T> constexpr bool instantiate() { return std::is_empty_v<T>; }
+
 // Part of the compiler's text, which does not end with a NUL.
 struct Word {
     constexpr bool operator==(const char* other) const {
