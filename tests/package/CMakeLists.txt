@@ -25,9 +25,9 @@ set_tests_properties(Package.ContractWithTheDeb PROPERTIES RUN_SERIAL ON)
 set_tests_properties(Package.ContractWithFetchContent PROPERTIES COST 30)
 
 set(pages_with_samples
-  README.md docs/app-files.md docs/c-api.md docs/command.md docs/dispatch.md docs/helpers.md
-  docs/interfaces.md docs/ir.md docs/plugins.md docs/properties.md docs/reloading.md docs/signals.md
-  docs/tutorial.md docs/types.md)
+  README.md docs/app-files.md docs/c-api.md docs/changing.md docs/command.md docs/dispatch.md
+  docs/helpers.md docs/interfaces.md docs/ir.md docs/plugins.md docs/properties.md docs/reloading.md
+  docs/signals.md docs/tutorial.md docs/types.md docs/values.md)
 foreach(page IN LISTS pages_with_samples)
   cmake_path(GET page STEM name)
   add_package_test(PageWorksAsWritten.${name} page ${PROJECT_SOURCE_DIR}/${page})
