@@ -14,13 +14,14 @@ constexpr std::uint32_t max_buffer_elements = 1U << 24;
 // Parses the arguments of a C function from text, and owns the memory that they point to.
 class ForeignArguments {
 public:
-    void add(const std::string& text, tn_shape shape) {
-        const std::string_view type = tn_shape_text(shape);
-        if (type.starts_with("opt<") && text != "none") return add(text, tn_shape_part(shape, 0));
-        if (type.starts_with("buffer<")) return add_buffer(text, shape);
-        if ((type == "list<u8>" || type == "list<i8>") && !text.starts_with('[')) return keep(text);
-        if (type == TN_I128_SIGNATURE && !text.starts_with('{'))
-            shape = shape_of(text.starts_with('-') ? "i64" : "u64");
+    void add(const std::string& text, Shape shape) {
+        if (shape.kind() == TN_SHAPE_OPTIONAL && text != "none") return add(text, shape.part());
+        if (shape.kind() == TN_SHAPE_BUFFER) return add_buffer(text, shape);
+        const bool is_bytes = shape == Shape::of<std::vector<std::uint8_t>>() ||
+                              shape == Shape::of<std::vector<std::int8_t>>();
+        if (is_bytes && !text.starts_with('[')) return keep(text);
+        if (shape == Shape::parse(TN_I128_SIGNATURE) && !text.starts_with('{'))
+            shape = text.starts_with('-') ? Shape::of<std::int64_t>() : Shape::of<std::uint64_t>();
         keep(parse_value(text, shape));
     }
 
@@ -45,13 +46,11 @@ private:
     void keep(Value value) { values.push_back(kept_.emplace_back(std::move(value)).handle()); }
 
     // Adds a zeroed buffer for the function to write to. `text` gives the number of elements.
-    void add_buffer(const std::string& text, tn_shape shape) {
+    void add_buffer(const std::string& text, Shape shape) {
         const auto count = Value::parse<std::uint32_t>(text);
         if (count > max_buffer_elements)
             fail(TN_LIMIT, "a buffer has {} elements at most", max_buffer_elements);
-        const Value none = parse_value(
-            "[]", shape_of(fmt::format("list<{}>", tn_shape_text(tn_shape_part(shape, 0)))));
-        values.push_back(tn_value_buffer(tn_value_number(none.handle()),
+        values.push_back(tn_value_buffer(tn_shape_number(shape.part().handle()),
                                          buffers_.emplace_back(count).data(), count));
     }
 
@@ -66,12 +65,7 @@ int call(const std::string& plugin, const std::string& type, const std::string& 
     Session session;
     {
         const Type found = session.load_with_neighbours(plugin).type(type);
-        const Ref<> object = Session::add_object(found, session.runtime.root(), "object");
-        for (const std::string& each : settings) {
-            const auto [name, text] = split_setting(each);
-            session.set(object, name, text);
-        }
-        session.start(object);
+        const Ref<> object = session.create(found, session.runtime.root(), "object", settings);
         session.call(object, method, arguments);
     }
     return session.finish();
@@ -86,7 +80,7 @@ int ffi(const std::string& library, const std::string& signature, const Words& a
     ForeignArguments given;
     for (std::size_t i = 0; i < count; ++i)
         explain([&] { return fmt::format("argument {}", i + 1); },
-                [&] { given.add(arguments[i], tn_foreign_argument(function.handle(), i)); });
+                [&] { given.add(arguments[i], Shape(tn_foreign_argument(function.handle(), i))); });
     tn_value result{};
     checked(tn_foreign_call, function.handle(), given.values.data(), count, &result);
     if (const Value value = Value::adopt(result); value.kind() != TN_KIND_NONE) print_value(value);

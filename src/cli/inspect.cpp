@@ -1,11 +1,15 @@
 #include "cli/inspect.hpp"
 
+#include <algorithm>
+#include <set>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <tenon/manifest.hpp>
 
 #include "cli/common/output.hpp"
+#include "cli/common/shapes.hpp"
 #include "cli/outline.hpp"
 
 namespace tenon::cli {
@@ -23,12 +27,82 @@ void show(int depth, std::string_view title, const Words& remarks = {},
         print_line(fmt::format("{:{}}{}", "", 2 * depth + 4, printable(description)));
 }
 
-void show_with_signature(int depth, const char* kind, const Json& member,
+// Returns a null shape if the item has no signature, or a malformed one.
+Shape shape_in(const Json& item) {
+    tn_shape shape = 0;
+    tn_shape_parse(text_at(item, "signature").c_str(), &shape, nullptr);
+    return Shape(shape);
+}
+
+void show_with_signature(int depth, std::string_view kind, const Json& member,
                          const Words& remarks = {}) {
+    const Shape shape = shape_in(member);
+    const std::string type = shape ? brief(shape) : text_at(member, "signature");
     show(depth,
-         fmt::format("{} {}: {}", kind, text_at(member, "name"), text_at(member, "signature")),
+         fmt::format("{} {}{}{}", kind, text_at(member, "name"), type.empty() ? "" : ": ", type),
          remarks, member);
 }
+
+// Shows what a reload does with the data members of a type, or with the statics. A member that
+// holds one of the `properties` is left out, because the property has its own line.
+void show_state(int depth, const char* noun, const Json& state, const Json& properties) {
+    for (const Json& member : state["members"]) {
+        const auto is_held = [&](const Json& property) {
+            return text_at(property, "member") == text_at(member, "name");
+        };
+        if (std::any_of(properties.begin(), properties.end(), is_held)) continue;
+        Words remarks = {text_at(member, "reload")};
+        if (member.contains("initial"))
+            remarks.push_back("initially " + text_at(member, "initial"));
+        show_with_signature(depth, noun, member, remarks);
+    }
+    for (const Json& each : state["renamed"])
+        show(depth, fmt::format("{} {} [renamed to {}]", noun, text_at(each, "from"),
+                                text_at(each, "to")));
+    for (const Json& each : state["dropped"])
+        show(depth, fmt::format("{} {} [dropped]", noun, each.get<std::string>()));
+}
+
+// Spells out each struct, record and enum once, since the signatures give only their names.
+class Glossary {
+public:
+    // Shows the types in all the signatures that `item` contains, at any depth.
+    void show_all_in(const Json& item) {
+        if (!item.is_structured()) return;
+        if (item.contains("signature")) visit(shape_in(item));
+        for (const Json& each : item) show_all_in(each);
+    }
+
+private:
+    static Words lines_for(Shape shape) {
+        const bool is_enum = shape.kind() == TN_SHAPE_ENUM;
+        const char* const kind = is_enum                           ? "enum"
+                                 : shape.kind() == TN_SHAPE_STRUCT ? "struct"
+                                                                   : "record";
+        Words lines = {fmt::format("{} {}", kind, shape.name())};
+        for (std::size_t i = 0, count = shape.size(); i < count; ++i) {
+            const tn_value number = tn_shape_enumerator(shape.handle(), i);
+            if (!is_enum)
+                lines.push_back(fmt::format("{}: {}", shape.label(i), brief(shape.part(i))));
+            else if (tn_value_kind(number) == TN_KIND_INT)
+                lines.push_back(fmt::format("{} = {}", shape.label(i), number.as.i));
+            else
+                lines.push_back(fmt::format("{} = {}", shape.label(i), number.as.u));
+        }
+        return lines;
+    }
+
+    void visit(Shape shape) {
+        if (!shape || !visited_.insert(shape.handle()).second) return;
+        if (has_fields(shape) || shape.kind() == TN_SHAPE_ENUM)
+            if (const auto [lines, is_new] = shown_.insert(lines_for(shape)); is_new)
+                for (const std::string& each : *lines) show(&each == &lines->front() ? 1 : 2, each);
+        for (std::size_t i = 0; shape.part(i); ++i) visit(shape.part(i));
+    }
+
+    std::set<tn_shape> visited_;
+    std::set<Words> shown_;
+};
 
 void show_property(const Json& property) {
     Words remarks;
@@ -50,6 +124,7 @@ void show_type(const Json& type) {
          {std::pair("prerequisites", "needs"), {"manifests", "in manifests"}, {"hooks", "hooks"}})
         if (!type[key].empty())
             show(2, fmt::format("{} {}", label, fmt::join(type[key].get<Words>(), ", ")));
+    for (const Json& each : type["arguments"]) show_with_signature(2, "argument", each);
     for (const Json& interface : type["interfaces"]) {
         show(2, "implements " + text_at(interface, "name"));
         for (const Json& each : interface["methods"]) show_with_signature(3, "method", each);
@@ -65,6 +140,7 @@ void show_type(const Json& type) {
              each["weak"] ? Words{"weak"} : Words{}, each);
     }
     for (const Json& each : type["signals"]) show_with_signature(2, "signal", each);
+    show_state(2, "member", type, type["properties"]);
 }
 
 void show_plugin(const Json& plugin) {
@@ -78,7 +154,12 @@ void show_plugin(const Json& plugin) {
                             versions));
     }
     for (const Json& each : plugin["types"]) show_type(each);
-    for (const Json& each : plugin["helpers"]) show_with_signature(1, "helper", each);
+    show_state(1, "static", plugin["statics"], Json::array());
+    for (const Json& each : plugin["boxes"]) show(1, "box " + text_at(each, "name"));
+    for (const Json& each : plugin["helpers"])
+        show(1, fmt::format("helper {}: {}", text_at(each, "name"), text_at(each, "signature")));
+    Glossary glossary;
+    for (const char* key : {"types", "statics"}) glossary.show_all_in(plugin[key]);
     for (const Json& each : plugin["hazards"])
         show(1, fmt::format("hazard: {}; {}", text_at(each, "text"), text_at(each, "remedy")));
 }

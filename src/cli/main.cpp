@@ -160,7 +160,7 @@ private:
         argument("TYPE", second_, "One of its types")->required();
         argument("METHOD", third_, "A method of that")->required();
         argument("ARG", rest_, "Its arguments. Put -- before PLUGIN if one looks like an option");
-        settings_option("NAME=VALUE", "Set a property first");
+        settings_option("NAME=VALUE", "Give a constructor argument, or set a property first");
 
         command("ffi", "Call a C function of any library and print its result",
                 "  tenon ffi libm.so.6 'f64 pow(f64, f64)' 2 10\n"
@@ -178,7 +178,7 @@ private:
                 [this] { return cli::run(first_, options_); });
         argument("APP", first_, "The app file")->required();
         settings_option("OBJECT.PROPERTY=VALUE",
-                        "Set a property or a link, whatever the file says");
+                        "Set a constructor argument, a property or a link, whatever the file says");
         command_->add_flag("--watch", options_.watch, "Reload each plugin whenever it is rebuilt");
         command_->add_flag("--shell", options_.shell,
                            "Read the shell's commands, in place of serving");

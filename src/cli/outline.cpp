@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <sstream>
 
 #include <tenon/library.h>
 #include <tenon/manifest.hpp>
 
-#include "cli/common/members.hpp"
 #include "cli/common/output.hpp"
 
 namespace tenon::cli {
@@ -22,6 +22,11 @@ bool is_among(std::string_view kind, std::initializer_list<std::string_view> kin
     return std::ranges::count(kinds, kind) > 0;
 }
 
+// Returns the lists that say what a reload does with a type's data members, or with the statics.
+Json empty_state() {
+    return {{"members", Json::array()}, {"dropped", Json::array()}, {"renamed", Json::array()}};
+}
+
 class Outliner {
 public:
     Outliner(const std::string& path, const Manifest& manifest) {
@@ -32,9 +37,12 @@ public:
                   {"needs", Json::array()},
                   {"cleans_up", false},
                   {"types", Json::array()},
+                  {"statics", empty_state()},
+                  {"boxes", Json::array()},
                   {"helpers", Json::array()},
                   {"hazards", Json::array()}};
         for (const Record& each : manifest.records()) add(lower_case(each.kind), each);
+        finish_state();
         for (const Hazard& each : manifest.hazards())
             plugin["hazards"].push_back({{"text", each.text}, {"remedy", each.remedy}});
     }
@@ -52,15 +60,60 @@ private:
             plugin["cleans_up"] = true;
         } else if (kind == "helper") {
             plugin["helpers"].push_back({{"name", name}, {"signature", detail}});
+        } else if (kind == "box") {
+            const Json box = {{"name", name}, {"fingerprint", detail}};
+            Json& boxes = plugin["boxes"];
+            if (std::find(boxes.begin(), boxes.end(), box) == boxes.end()) boxes.push_back(box);
+        } else if (kind == "statics") {
+            finish_state();
+            type_ = described_ = nullptr;
+            state_ = &plugin["statics"];
         } else if (kind == "type") {
+            finish_state();
             Json type = {{"name", name}, {"description", ""}, {"parent", TN_TYPE_OBJECT}};
-            for (const char* list : {"traits", "manifests", "prerequisites", "interfaces",
-                                     "methods", "properties", "links", "signals", "hooks"})
+            for (const char* list :
+                 {"traits", "manifests", "prerequisites", "interfaces", "methods", "properties",
+                  "links", "signals", "hooks", "arguments"})
                 type[list] = Json::array();
-            type_ = described_ = &plugin["types"].emplace_back(std::move(type));
-        } else if (type_ && !add_to_type(kind, name) && !add_member(kind, name, detail)) {
-            add_to_last(kind, detail);
+            type.update(empty_state());
+            state_ = type_ = described_ = &plugin["types"].emplace_back(std::move(type));
+        } else if (state_ && !add_to_state(kind, name, detail) && type_ &&
+                   !add_to_type(kind, name) && !add_member(kind, name, detail)) {
+            add_to_last(kind, name, detail);
         }
+    }
+
+    bool add_to_state(const std::string& kind, const std::string& name, const std::string& detail) {
+        Json& state = *state_;
+        if (is_among(kind, {"carried", "kept", "fresh"})) {
+            Json& member = state["members"].emplace_back(Json{{"name", name}, {"reload", kind}});
+            if (kind == "carried") member["signature"] = detail;
+            if (kind != "kept") return true;
+            // The detail of a kept member is "fingerprint" or "fingerprint;signature".
+            const std::size_t end = detail.find(';');
+            member["fingerprint"] = detail.substr(0, end);
+            if (end != std::string::npos) member["signature"] = detail.substr(end + 1);
+        } else if (kind == "dropped") {
+            state["dropped"].push_back(name);
+        } else if (kind == "renamed") {
+            state["renamed"].push_back({{"from", detail}, {"to", name}});
+        } else if (kind == "initial") {
+            initial_lines_ += detail + '\n';
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    // Gives the members their initial values, from lines such as "gain=2". This must wait for the
+    // end of a type or of a list of statics, because those lines may precede the members.
+    void finish_state() {
+        std::istringstream lines(std::exchange(initial_lines_, {}));
+        for (std::string name, text;
+             std::getline(lines >> std::ws, name, '=') && std::getline(lines, text);)
+            for (Json& member : (*state_)["members"])
+                if (text_at(member, "name") == name)
+                    member["initial"] = as_typed(text, text_at(member, "signature"));
     }
 
     bool add_to_type(const std::string& kind, const std::string& name) const {
@@ -83,6 +136,10 @@ private:
     bool add_member(const std::string& kind, const std::string& name, const std::string& detail) {
         Json& type = *type_;
         Json member = {{"name", name}, {"signature", detail}, {"description", ""}};
+        if (kind == "argument") {
+            type["arguments"].push_back({{"name", name}, {"signature", detail}});
+            return true;
+        }
         Json* list = nullptr;
         if (is_among(kind, {"method", "fallback"}) && !type["interfaces"].empty()) {
             list = &type["interfaces"].back()["methods"];
@@ -102,30 +159,34 @@ private:
         return list != nullptr;
     }
 
-    void add_to_last(const std::string& kind, const std::string& detail) const {
+    void add_to_last(const std::string& kind, const std::string& name,
+                     const std::string& detail) const {
         if (kind == "description") (*described_)["description"] = detail;
         if ((*type_)["properties"].empty()) return;
         Json& property = (*type_)["properties"].back();
         if (is_among(kind, {"getter", "field"})) property["readable"] = true;
         if (is_among(kind, {"setter", "field"})) property["writable"] = true;
         if (kind == "stored") property["stored"] = true;
+        if (kind == "stored" && !name.empty()) property["member"] = name;
         if (is_among(kind, {"default", "minimum", "maximum"}))
             property[kind] = as_typed(detail, text_at(property, "signature"));
     }
 
-    // Reformats a property's default or bound for people to read. The manifest of a C++ plugin
-    // gives a float in hexadecimal and an enum as a number.
+    // Reformats a default, a bound or an initial value for people to read. The manifest of a C++
+    // plugin gives a float in hexadecimal and an enum as a number.
     static std::string as_typed(const std::string& text, const std::string& signature) {
         tn_shape shape = 0;
         tn_value value{};
         const bool is_read = tn_shape_parse(signature.c_str(), &shape, nullptr) == TN_OK &&
                              tn_value_parse(text.c_str(), shape, &value, nullptr) == TN_OK;
         const Value read = Value::adopt(value);
-        return is_read ? with_enum_name(read, signature).to_string() : text;
+        return is_read ? read.to_string() : text;
     }
 
     Json* type_ = nullptr;
     Json* described_ = nullptr;
+    Json* state_ = nullptr; // Points to the current type, or to the plugin's statics.
+    std::string initial_lines_;
 };
 
 // Returns the shared libraries in `directory`, choosing the same files as Runtime::scan().

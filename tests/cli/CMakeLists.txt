@@ -1,4 +1,4 @@
-foreach(subject usage inspect check call run app_file shell terminal project)
+foreach(subject usage inspect check call run app_file values shell terminal project)
   add_test(NAME Command.${subject} COMMAND Python3::Interpreter -B -m unittest ${subject}_test
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(Command.${subject} PROPERTIES ENVIRONMENT

@@ -24,6 +24,7 @@ class NewProject(CommandTest):
                         "cmake --build build", "ctest --test-dir build --no-tests=error"]:
             subprocess.run(command.split(), cwd=self.project, check=True)
         self.tenon("check", "my-first/build/libmy-first.so")
+        self.assertNotIn("hooks", self.tenon("inspect", "my-first/build/libmy-first.so"))
 
         process = self.start("run", "my-first/app.toml", "--watch", "--set", "greeter.period_ms=50")
         self.count = 0

@@ -42,6 +42,13 @@ class OnATerminal(CommandTest):
         self.assertEqual(self.until("|"), "a\\x1b[2J\r\nb|")
         self.assertTrue(self.tenon(*arguments).startswith("a\x1b[2J\nb|"))
 
+    def test_the_shell_completes_constructor_arguments(self):
+        self.copy("survey1")
+        self.open("shell")
+        self.type("load libsurvey1.so\n", "loaded survey")
+        self.type("new survey.Pr\t/probe po\tusb mo\tscan ga\t5\n", "\n")
+        self.type("sta\t/pr\t\n", "gain_ = 5")
+
     def test_the_shell_completes_survives_errors_and_remembers(self):
         self.copy("house")
         shell = self.open("shell")

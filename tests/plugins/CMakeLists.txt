@@ -167,3 +167,7 @@ add_test_plugin(linked_shapes STATIC shapes.cpp)
 set_target_properties(tally2 plain_tally worker2 pump2 ticker1 ledger2 nodelete global_locale
                       compiler2 daemon2 device1 device2 valve2 gauge1 gauge2
                       PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+add_test_plugin(survey1 survey.cpp VERSION=1)
+add_test_plugin(survey2 survey.cpp VERSION=2)
+set_target_properties(survey2 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

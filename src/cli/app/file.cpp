@@ -274,7 +274,8 @@ bool Mistakes::attempt(std::size_t line, const std::function<void()>& step) {
         return true;
     } catch (const std::exception& error) {
         if (by_line_.size() >= max_mistakes) throw;
-        add(line, error.what());
+        const auto* const located = dynamic_cast<const ErrorAtLine*>(&error);
+        add(located ? located->line : line, error.what());
         return false;
     }
 }

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <stdexcept>
 
 #include <toml++/toml.h>
 
@@ -54,6 +55,13 @@ struct ConnectionEntry {
     bool is_after = false;
 };
 
+// An error that knows its own line, such as that of one field in a value of many lines.
+struct ErrorAtLine : std::runtime_error {
+    ErrorAtLine(std::size_t at, const std::string& cause) : std::runtime_error(cause), line(at) {}
+
+    std::size_t line;
+};
+
 // Collects the mistakes in an app file, so that the user sees them all at once.
 class Mistakes {
 public:
@@ -63,7 +71,8 @@ public:
     // mistakes once there are too many to continue.
     void add(std::size_t line, std::string_view cause);
 
-    // Runs `step`. If it throws, records the error as a mistake at `line` and returns false.
+    // Runs `step`. If it throws, records the error as a mistake at `line`, or at the line of an
+    // ErrorAtLine, and returns false.
     bool attempt(std::size_t line, const std::function<void()>& step);
 
     void throw_if_any() const;

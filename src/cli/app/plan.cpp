@@ -6,6 +6,7 @@
 #include "cli/app/values.hpp"
 #include "cli/common/members.hpp"
 #include "cli/common/output.hpp"
+#include "cli/common/shapes.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -33,20 +34,22 @@ public:
         for (std::size_t i = 0; i < app_.objects.size(); ++i)
             plan_object(app_.objects[i], plan_.objects[i]);
         for (const std::string& each : settings) mistakes_.attempt(0, [&] { override_with(each); });
+        for (std::size_t i = 0; i < app_.objects.size(); ++i)
+            check_arguments(app_.objects[i], plan_.objects[i]);
         for (const ConnectionEntry& each : app_.connections) check_connection(each);
         if (app_.main)
             if (const MemberInfo* const main = member(Kind::Method, *app_.main);
-                main && parts_of(shape_of(main->signature)).size() > 1)
+                main && Shape::parse(main->signature).size() > 1)
                 mistakes_.add(app_.main->member.line,
                               fmt::format("main takes no arguments, and {} is {}", main->name,
-                                          main->signature));
+                                          brief(Shape::parse(main->signature))));
         if (app_.loop)
             if (const MemberInfo* const loop = member(Kind::Method, *app_.loop);
-                loop && loop->signature != "bool()")
+                loop && Shape::parse(loop->signature) != Shape::of<bool()>())
                 mistakes_.add(
                     app_.loop->member.line,
                     fmt::format("loop takes no arguments and returns a bool, and {} is {}",
-                                loop->name, loop->signature));
+                                loop->name, brief(Shape::parse(loop->signature))));
         mistakes_.throw_if_any();
     }
 
@@ -108,12 +111,15 @@ private:
                                   fmt::format("{} has a property or a link {}, so a child "
                                               "cannot have that name",
                                               parent.name(), entry.name.text));
+        if (!planned.type) return;
         for (const auto& each : entry.properties)
-            if (const MemberInfo* const property = member(Kind::Property, {entry.path, each.first}))
-                mistakes_.attempt(each.first.line, [&] {
-                    planned.properties.emplace_back(each.first,
-                                                    value_for(*property, *each.second, app_));
-                });
+            mistakes_.attempt(each.first.line, [&] {
+                const MemberInfo& setting =
+                    members_of(planned.type).require_setting(each.first.text);
+                named_.emplace(&planned, setting.name);
+                list_for(setting, planned)
+                    .emplace_back(each.first, value_for(setting, *each.second, app_));
+            });
         for (const auto& each : entry.links)
             if (const MemberInfo* const link = member(Kind::Link, {entry.path, each.first}))
                 mistakes_.attempt(each.first.line, [&] {
@@ -122,12 +128,28 @@ private:
                 });
     }
 
-    // Throws unless the object at `path` may be the target of `link`. A link's signature is "ref"
-    // for any object, or "ref<T>" for an object of type T.
+    static std::vector<std::pair<SourceText, Value>>& list_for(const MemberInfo& setting,
+                                                               PlannedObject& planned) {
+        return setting.kind == TN_MEMBER_ARGUMENT ? planned.arguments : planned.properties;
+    }
+
+    void check_arguments(const ObjectEntry& entry, const PlannedObject& planned) {
+        if (!planned.type) return;
+        for (const MemberInfo* each : members_of(planned.type).required_arguments())
+            if (!named_.contains({&planned, each->name}))
+                mistakes_.add(
+                    entry.type.line,
+                    fmt::format("{} needs the constructor argument {}, of type {}; add it to "
+                                "the properties of {}",
+                                planned.type.name(), each->name,
+                                brief(Shape::parse(each->signature)), entry.path));
+    }
+
+    // Throws unless the object at `path` may be the target of `link`.
     void check_target(const MemberInfo& link, const std::string& path) {
         const Type type = type_at(path);
-        if (!type || link.signature == "ref") return;
-        const std::string wanted = link.signature.substr(4, link.signature.size() - 5);
+        const std::string wanted(Shape::parse(link.signature).name());
+        if (!type || wanted.empty()) return;
         if (!type.is(wanted))
             fail(TN_WRONG_TYPE, "the link {} needs a {}, and {} is a {}", link.name, wanted, path,
                  type.name());
@@ -148,9 +170,11 @@ private:
         };
         const Members& members = members_of(planned.type);
         const MemberInfo* const link = members.find(Kind::Link, path.member.text);
-        if (!link)
-            return put(planned.properties,
-                       value_for(members.require(Kind::Property, path.member.text), text));
+        if (!link || members.find(Kind::Argument, path.member.text)) {
+            const MemberInfo& member = members.require_setting(path.member.text);
+            named_.emplace(&planned, member.name);
+            return put(list_for(member, planned), value_for(member, text));
+        }
         const std::string target = text.empty() || text == "none" ? "" : app_.object_path(text);
         if (!target.empty()) check_target(*link, target);
         put(planned.links, target);
@@ -160,8 +184,9 @@ private:
         const MemberInfo* const signal = member(Kind::Signal, entry.from);
         const MemberInfo* const method = member(Kind::Method, entry.to);
         if (!signal || !method) return;
-        const tn_shape given = shape_of(signal->signature);
-        if (tn_shape_check_handler(given, shape_of(method->signature), 0, nullptr) != TN_OK)
+        const tn_shape given = Shape::parse(signal->signature).handle();
+        if (tn_shape_check_handler(given, Shape::parse(method->signature).handle(), 0, nullptr) !=
+            TN_OK)
             mistakes_.add(entry.to.member.line,
                           fmt::format("the signal {} is {}, and the method {} is {}", signal->name,
                                       signal->signature, method->name, method->signature));
@@ -183,6 +208,9 @@ private:
     Mistakes mistakes_;
     std::map<const tn_type*, Members> members_;
     std::set<const tn_type*> singletons_;
+    // Holds every setting that has been named, so that an argument with a wrong value is not also
+    // reported as missing.
+    std::set<std::pair<const PlannedObject*, std::string>> named_;
 };
 
 } // namespace

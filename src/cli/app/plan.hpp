@@ -9,6 +9,7 @@ namespace tenon::cli {
 
 struct PlannedObject {
     Type type;
+    std::vector<std::pair<SourceText, Value>> arguments;
     std::vector<std::pair<SourceText, Value>> properties;
     // Pairs each link's name with its target's path. An empty path clears the link.
     std::vector<std::pair<SourceText, std::string>> links;

@@ -51,9 +51,11 @@ private:
     Ref<> object_at(const std::string& path) const { return session_.runtime.resolve('/' + path); }
 
     void create(const ObjectEntry& entry, const PlannedObject& planned) {
+        Settings arguments;
+        for (const auto& [name, value] : planned.arguments) arguments.push_back({name.text, value});
         at_line_of(entry.type, [&] {
-            objects_.push_back(
-                Session::add_object(planned.type, object_at(entry.parent), entry.name.text));
+            objects_.push_back(Session::add_object(planned.type, object_at(entry.parent),
+                                                   entry.name.text, arguments));
             if (entry.queue) objects_.back().set_queue(plan_.queues.at(entry.queue.text));
         });
         for (const auto& each : planned.properties)

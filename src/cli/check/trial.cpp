@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include "base/mutex.hpp"
+#include "cli/common/members.hpp"
 #include "cli/common/output.hpp"
 #include "cli/common/session.hpp"
 
@@ -72,8 +74,15 @@ private:
     void create(const Type& type) {
         announce("creating", type.name());
         if (!attempt("mend its description, and build it again", [&] { type.members(); })) return;
+        if (!type.is_instantiable()) return;
+        const Members members(type);
+        Words needed;
+        for (const MemberInfo* each : members.required_arguments()) needed.push_back(each->name);
+        if (!needed.empty())
+            return send(Message::Remark,
+                        fmt::format("{} is not tried, because its constructor needs {}",
+                                    type.name(), fmt::join(needed, ", ")));
         const auto build = [&] {
-            if (!type.is_instantiable()) return;
             objects_.push_back(type.is_singleton() ? type.singleton() : type.create_stopped());
             try {
                 objects_.back().start();

@@ -1,21 +1,24 @@
 #include "cli/common/members.hpp"
 
-#include <algorithm>
-
 #include "cli/common/output.hpp"
 
 namespace tenon::cli {
 namespace {
 
-constexpr const char* kind_names[] = {"method", "signal", "property", "link", "child"};
+constexpr const char* kind_names[] = {"method", "signal", "property",
+                                      "link",   "child",  "constructor argument"};
 
-Members::Kind kind_of(const MemberInfo& member) {
+// Returns nothing for a kind of member that a later libtenon has added.
+std::optional<Members::Kind> kind_of(const MemberInfo& member) {
     switch (member.kind) {
     case TN_MEMBER_METHOD: return Members::Kind::Method;
     case TN_MEMBER_SIGNAL: return Members::Kind::Signal;
     case TN_MEMBER_PROPERTY: return Members::Kind::Property;
     case TN_MEMBER_CHILD: return Members::Kind::Child;
-    default: return Members::Kind::Link;
+    case TN_MEMBER_LINK:
+    case TN_MEMBER_WEAK_LINK: return Members::Kind::Link;
+    case TN_MEMBER_ARGUMENT: return Members::Kind::Argument;
+    default: return std::nullopt;
     }
 }
 
@@ -33,7 +36,8 @@ const MemberInfo* Members::find(Kind kind, std::string_view name) const {
                                                  type_.is(name.substr(0, dot)))
         return find(kind, name.substr(dot + 1));
     for (const MemberInfo* each : found)
-        if (each->signature != found.front()->signature)
+        if (kind == Kind::Method &&
+            Shape::parse(each->signature) != Shape::parse(found.front()->signature))
             fail(TN_AMBIGUOUS, "{} has several methods {}; say {}.{} or {}.{}", type_.name(), name,
                  found.front()->origin, name, each->origin, name);
     return found.empty() ? nullptr : found.front();
@@ -41,12 +45,26 @@ const MemberInfo* Members::find(Kind kind, std::string_view name) const {
 
 const MemberInfo& Members::require(Kind kind, std::string_view name) const {
     if (const MemberInfo* const found = find(kind, name)) return *found;
+    refuse(kind, name, names(kind));
+}
+
+const MemberInfo& Members::require_setting(std::string_view name) const {
+    for (const Kind kind : {Kind::Argument, Kind::Property})
+        if (const MemberInfo* const found = find(kind, name)) return *found;
+    Words candidates = names(Kind::Property);
+    for (const std::string& each : names(Kind::Argument))
+        if (!find(Kind::Property, each)) candidates.push_back(each);
+    refuse(Kind::Property, name, candidates);
+}
+
+void Members::refuse(Kind kind, std::string_view name, const Words& candidates) const {
     const char* const wanted = kind_names[static_cast<int>(kind)];
-    if (const auto other = std::ranges::find(all_, name, &MemberInfo::name); other != all_.end())
-        fail(TN_WRONG_TYPE, "{} is a {} of {}, not a {}", name,
-             kind_names[static_cast<int>(kind_of(*other))], type_.name(), wanted);
+    for (const MemberInfo& each : all_)
+        if (const std::optional<Kind> other = kind_of(each); other && each.name == name)
+            fail(TN_WRONG_TYPE, "{} is a {} of {}, not a {}", name,
+                 kind_names[static_cast<int>(*other)], type_.name(), wanted);
     fail(TN_NOT_FOUND, "{} has no {} {}{}", type_.name(), wanted, name,
-         suggest_names(name, names(kind)));
+         suggest_names(name, candidates));
 }
 
 Words Members::names(Kind kind) const {
@@ -57,32 +75,22 @@ Words Members::names(Kind kind) const {
     return found;
 }
 
-tn_shape shape_of(const std::string& signature) {
-    tn_shape shape = 0;
-    checked(tn_shape_parse, signature.c_str(), &shape);
-    return shape;
+std::vector<const MemberInfo*> Members::required_arguments() const {
+    std::vector<const MemberInfo*> required;
+    for (const std::string& name : names(Kind::Argument)) {
+        const MemberInfo& argument = require(Kind::Argument, name);
+        const MemberInfo* const property = find(Kind::Property, name);
+        const bool has_default = property && property->default_value.kind() != TN_KIND_NONE;
+        if (!has_default && Shape::parse(argument.signature).kind() != TN_SHAPE_OPTIONAL)
+            required.push_back(&argument);
+    }
+    return required;
 }
 
-std::vector<tn_shape> parts_of(tn_shape call) {
-    std::vector<tn_shape> parts;
-    while (const tn_shape part = tn_shape_part(call, parts.size())) parts.push_back(part);
-    return parts;
-}
-
-Value parse_value(const std::string& text, tn_shape shape) {
+Value parse_value(const std::string& text, Shape shape) {
     tn_value value{};
-    checked(tn_value_parse, text.c_str(), shape, &value);
+    checked(tn_value_parse, text.c_str(), shape.handle(), &value);
     return Value::adopt(value);
-}
-
-// The signature of an enum ends with its enumerators, as in "{a=0,b=1}".
-Value with_enum_name(const Value& value, std::string_view signature) {
-    if (!signature.starts_with("enum<")) return value;
-    const std::string number = '=' + value.to_string();
-    const std::size_t sign = std::min(signature.find(number + ','), signature.find(number + '}'));
-    if (sign == std::string_view::npos) return value;
-    const std::size_t start = signature.find_last_of("{,", sign) + 1;
-    return std::string(signature.substr(start, sign - start));
 }
 
 void require_count(std::string_view callee, std::size_t wanted, const Words& arguments) {

@@ -10,10 +10,11 @@
 
 namespace tenon::cli {
 
-// Lists the methods, signals, properties, links and children of a type or an object.
+// Lists the methods, signals, properties, links and children of a type or an object, and the
+// arguments of a type's constructor.
 class Members {
 public:
-    enum class Kind : std::uint8_t { Method, Signal, Property, Link, Child };
+    enum class Kind : std::uint8_t { Method, Signal, Property, Link, Child, Argument };
 
     explicit Members(const Type& type) : type_(type), all_(type.members()) {}
     explicit Members(const Object& object) : type_(object.type()), all_(object.members()) {}
@@ -24,23 +25,23 @@ public:
     // Works like find(), but throws an error that suggests similar names if there is no match.
     const MemberInfo& require(Kind kind, std::string_view name) const;
 
+    // Returns the member that receives a new object's setting `name`: the constructor's argument if
+    // there is one, and otherwise the property. Throws as require() does.
+    const MemberInfo& require_setting(std::string_view name) const;
+
     Words names(Kind kind) const;
 
+    // Returns the constructor's arguments that are neither optional nor have a default.
+    std::vector<const MemberInfo*> required_arguments() const;
+
 private:
+    [[noreturn]] void refuse(Kind kind, std::string_view name, const Words& candidates) const;
+
     Type type_;
     std::vector<MemberInfo> all_;
 };
 
-tn_shape shape_of(const std::string& signature);
-
-// Returns the shapes in a call's signature: first the result, and then each argument.
-std::vector<tn_shape> parts_of(tn_shape call);
-
-Value parse_value(const std::string& text, tn_shape shape);
-
-// If `signature` is an enum with an enumerator for `value`, returns the enumerator's name.
-// Otherwise returns `value` unchanged.
-Value with_enum_name(const Value& value, std::string_view signature);
+Value parse_value(const std::string& text, Shape shape);
 
 // Throws unless there are exactly `wanted` arguments. The message names `callee`.
 void require_count(std::string_view callee, std::size_t wanted, const Words& arguments);

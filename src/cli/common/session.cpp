@@ -7,6 +7,7 @@
 
 #include "cli/common/members.hpp"
 #include "cli/common/output.hpp"
+#include "cli/common/shapes.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -106,9 +107,41 @@ Queue Session::add_queue(const std::string& label, const QueueOptions& options) 
     return queues_.emplace_back(runtime.queue(label, options));
 }
 
-Ref<> Session::add_object(const Type& type, const Object& parent, const std::string& name) {
-    Ref<> object = type.is_singleton() ? type.singleton() : type.create_stopped();
+Ref<> Session::add_object(const Type& type, const Object& parent, const std::string& name,
+                          const Settings& arguments) {
+    if (type.is_singleton() && !arguments.empty())
+        fail(TN_INVALID_ARGUMENT, "{} is a singleton, so it cannot be given the argument {}",
+             type.name(), arguments.front().name);
+    Ref<> object = type.is_singleton() ? type.singleton() : type.create_stopped(arguments);
     parent.add_child(name, object);
+    return object;
+}
+
+Ref<> Session::create(const Type& type, const Object& parent, const std::string& name,
+                      const Words& settings) {
+    const Members members(type);
+    Settings arguments;
+    std::vector<std::pair<std::string, std::string>> others;
+    for (const std::string& each : settings) {
+        const auto setting = split_setting(each);
+        if (const MemberInfo* const argument = members.find(Members::Kind::Argument, setting.first))
+            explain(
+                [&] { return "argument " + argument->name; },
+                [&] {
+                    arguments.push_back(
+                        {argument->name, read(setting.second, Shape::parse(argument->signature))});
+                });
+        else
+            others.push_back(setting);
+    }
+    Ref<> object = add_object(type, parent, name, arguments);
+    try {
+        for (const auto& [property, text] : others) set(object, property, text);
+        start(object);
+    } catch (...) {
+        object.unparent();
+        throw;
+    }
     return object;
 }
 
@@ -145,24 +178,24 @@ Ref<> Session::find(const std::string& path) const {
                : runtime.resolve(path);
 }
 
-Value Session::read(const std::string& text, tn_shape shape) const {
-    if (!std::string_view(tn_shape_text(shape)).starts_with("ref")) return parse_value(text, shape);
+Value Session::read(const std::string& text, Shape shape) const {
+    if (shape.kind() != TN_SHAPE_REF) return parse_value(text, shape);
     return text.empty() || text == "none" ? Value() : Value(find(text));
 }
 
 void Session::call(const Ref<>& object, const std::string& method, const Words& arguments) const {
-    const std::string signature = Members(object).require(Members::Kind::Method, method).signature;
-    const std::vector<tn_shape> parts = parts_of(shape_of(signature));
-    require_count(fmt::format("{}, which is {},", method, signature), parts.size() - 1, arguments);
+    const Shape shape =
+        Shape::parse(Members(object).require(Members::Kind::Method, method).signature);
+    require_count(fmt::format("{}, which is {},", method, brief(shape)), shape.size() - 1,
+                  arguments);
     std::vector<Value> values;
     for (const std::string& each : arguments)
         values.push_back(
             explain([&] { return fmt::format("argument {} of {}", values.size() + 1, method); },
-                    [&] { return read(each, parts[values.size() + 1]); }));
+                    [&] { return read(each, shape.part(values.size() + 1)); }));
     Value result;
     run_on_queue_of(object, [&] { result = object.call_with(method, values); });
-    if (!signature.starts_with("void("))
-        print_value(with_enum_name(result, tn_shape_text(parts[0])));
+    if (shape.part().kind() != TN_SHAPE_VOID) print_value(result);
 }
 
 void Session::set(const Ref<>& object, const std::string& property, const std::string& text) const {
@@ -171,7 +204,7 @@ void Session::set(const Ref<>& object, const std::string& property, const std::s
     const MemberInfo& member =
         members.require(is_link ? Members::Kind::Link : Members::Kind::Property, property);
     const Value value = explain([&] { return "cannot set " + property; },
-                                [&] { return read(text, shape_of(member.signature)); });
+                                [&] { return read(text, Shape::parse(member.signature)); });
     run_on_queue_of(object, [&] { object.set(property, value); });
 }
 

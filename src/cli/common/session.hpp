@@ -38,8 +38,14 @@ public:
     Queue add_queue(const std::string& label, const QueueOptions& options);
 
     // Creates an object as the child `name` of `parent`, which keeps it alive. The object has not
-    // been started, unless its type is a singleton.
-    static Ref<> add_object(const Type& type, const Object& parent, const std::string& name);
+    // been started, unless its type is a singleton. `arguments` are for its constructor.
+    static Ref<> add_object(const Type& type, const Object& parent, const std::string& name,
+                            const Settings& arguments);
+
+    // Creates an object as add_object() does, and starts it. Each of `settings` is NAME=VALUE, for
+    // an argument of the constructor, a property or a link. A failure leaves no object in the tree.
+    Ref<> create(const Type& type, const Object& parent, const std::string& name,
+                 const Words& settings);
 
     // Starts the object. When the session ends, it stops its objects in reverse order of starting.
     void start(const Ref<>& object);
@@ -92,7 +98,7 @@ public:
 private:
     using Deadline = std::chrono::steady_clock::time_point;
 
-    Value read(const std::string& text, tn_shape shape) const;
+    Value read(const std::string& text, Shape shape) const;
     bool has_own_queue(const Object& object) const;
     void run_and_wait(const Queue& queue, const std::function<void()>& work) const;
     void stop(const Ref<>& object, Deadline deadline) const;

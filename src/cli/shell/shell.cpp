@@ -69,7 +69,7 @@ private:
         const char* description;
         void (Shell::*action)(const Words&);
     };
-    static const std::array<Command, 13> commands;
+    static const std::array<Command, 14> commands;
 
     static Words command_names() {
         Words names;
@@ -100,6 +100,7 @@ private:
     }
 
     Words complete(const Words& before, const std::string& start) const {
+        using enum Members::Kind;
         if (before.empty()) return command_names();
         const Words wanted = split_words(std::string(command_named(before[0]).form));
         std::string kind = wanted.at(std::min(before.size(), wanted.size()) - 1);
@@ -107,9 +108,11 @@ private:
         Words found;
         if (kind == "and") kind = before.back() == "and" ? "PLUGIN" : "FILE";
         if (kind == "FILE") return files_starting(start);
-        if (kind == "METHOD") return Members(session_.find(before[1])).names(Members::Kind::Method);
-        if (kind == "PROPERTY") return settable(Members(session_.find(before[1])), "");
-        if (kind == "NAME=VALUE") return settable(Members(runtime_.type(before[1])), "=");
+        if (kind == "METHOD") return Members(session_.find(before[1])).names(Method);
+        if (kind == "PROPERTY")
+            return names_of(Members(session_.find(before[1])), {Property, Link}, "");
+        if (kind == "NAME=VALUE")
+            return names_of(Members(runtime_.type(before[1])), {Argument, Property, Link}, "=");
         if (kind == "TYPE")
             for (const Type& each : runtime_.types()) found.push_back(each.name());
         else if (kind == "PLUGIN")
@@ -121,11 +124,12 @@ private:
         return found;
     }
 
-    static Words settable(const Members& members, const char* ending) {
-        Words names;
-        for (const Members::Kind kind : {Members::Kind::Property, Members::Kind::Link})
-            for (const std::string& each : members.names(kind)) names.push_back(each + ending);
-        return names;
+    static Words names_of(const Members& members, std::initializer_list<Members::Kind> kinds,
+                          const char* ending) {
+        std::set<std::string> names;
+        for (const Members::Kind kind : kinds)
+            for (const std::string& each : members.names(kind)) names.insert(each + ending);
+        return {names.begin(), names.end()};
     }
 
     // Returns a plugin by name, and remembers it. The runtime forgets an unloaded plugin, but the
@@ -150,33 +154,31 @@ private:
         const std::string& path = words[1];
         const std::size_t name = path.rfind('/') + 1;
         const Ref<> parent = name <= 1 ? runtime_.root() : session_.find(path.substr(0, name - 1));
-        const Ref<> object =
-            Session::add_object(runtime_.type(words[0]), parent, path.substr(name));
-        try {
-            for (const std::string& each : std::span(words).subspan(2)) {
-                const auto [property, text] = split_setting(each);
-                session_.set(object, property, text);
-            }
-            session_.start(object);
-        } catch (...) {
-            object.unparent();
-            throw;
-        }
+        session_.create(runtime_.type(words[0]), parent, path.substr(name),
+                        {words.begin() + 2, words.end()});
+    }
+
+    static void print_named(const std::string& name, const Value& value) {
+        print_line(printable(fmt::format("{} = {}", name, value.to_string())));
     }
 
     void get(const Words& words) {
         const Ref<> object = session_.find(words[0]);
         session_.run_on_queue_of(object, [&] {
-            const Members members(object);
-            const auto read = [&](const std::string& name) {
-                const MemberInfo* const property = members.find(Members::Kind::Property, name);
-                return with_enum_name(object.get(name), property ? property->signature : "");
-            };
-            if (words.size() > 1) return print_value(read(words[1]));
+            if (words.size() > 1) return print_value(object.get(words[1]));
             for (const MemberInfo& each : object.members())
                 if (each.readable && each.kind != TN_MEMBER_CHILD)
-                    print_line(
-                        printable(fmt::format("{} = {}", each.name, read(each.name).to_string())));
+                    print_named(each.name, object.get(each.name));
+        });
+    }
+
+    void state(const Words& words) {
+        const Ref<> object = session_.find(words[0]);
+        session_.run_on_queue_of(object, [&] {
+            // Reading the map as pairs keeps the members in the order in which they are listed.
+            using NamedValues = std::vector<std::pair<std::string, Value>>;
+            for (const auto& [name, value] : object.state().as<NamedValues>())
+                print_named(name, value);
         });
     }
 
@@ -269,10 +271,11 @@ private:
     bool has_quit_ = false;
 };
 
-const std::array<Shell::Command, 13> Shell::commands = {{
+const std::array<Shell::Command, 14> Shell::commands = {{
     {"load", "FILE", "Load a plugin, or find those in a directory", &Shell::load},
     {"new", "TYPE PATH [NAME=VALUE...]", "Create an object in the tree", &Shell::create},
     {"get", "PATH [PROPERTY]", "Print a property, or all", &Shell::get},
+    {"state", "PATH", "Print what a reload would carry, private members included", &Shell::state},
     {"set", "PATH PROPERTY VALUE [MORE...]", "Set a property or a link", &Shell::set},
     {"call", "PATH METHOD [ARG...]", "Call a method, and print its result", &Shell::call},
     {"tree", "[PATH]", "Show the objects and their links", &Shell::tree},
