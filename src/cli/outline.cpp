@@ -180,7 +180,7 @@ private:
         const bool is_read = tn_shape_parse(signature.c_str(), &shape, nullptr) == TN_OK &&
                              tn_value_parse(text.c_str(), shape, &value, nullptr) == TN_OK;
         const Value read = Value::adopt(value);
-        return is_read ? read.to_string() : text;
+        return is_read ? read.to_text() : text;
     }
 
     Json* type_ = nullptr;

@@ -41,7 +41,7 @@ plugin tally 1.0.0 [libtally1.so, ABI 1.1]
         [part] = [each for each in house["types"] if each["name"] == "house.Part"]
         self.assertEqual(part["description"], "A part of the house.")
         self.assertIn({"name": "watts", "signature": "f64", "description": "What it draws.", "readable": True,
-                       "writable": True, "stored": True, "default": "0.5"}, part["properties"])
+                       "writable": True, "stored": True, "member": "watts", "default": "0.5"}, part["properties"])
         self.assertEqual(part["links"], [{"name": "peer", "target": "house.Part", "description": "", "weak": False}])
 
     def test_runs_no_code(self):
@@ -77,7 +77,7 @@ class Diff(CommandTest):
 
     def test_exits_1_for_one_that_does_not(self):
         self.tenon("diff", plugin("tally1"), plugin("retyped_property"), status=1)
-        self.assertRegex(self.out, r"breaks  demo.Tally: property \w+ changes from i64 to .*\n.* cannot replace")
+        self.assertRegex(self.out, r"breaks  demo.Tally: stored property demo.Tally.step cannot be converted: i64 cannot become bool.*\n.* cannot replace")
 
     def test_compares_several_plugins_as_one_reload(self):
         self.tenon("diff", plugin("device1"), plugin("device2"), status=1)

@@ -44,6 +44,7 @@ class AppValues(SurveyTest):
                  '{Route: Route{name: "a", branches: [Route{name: "b", branches: []}]}}'),
                 ("pause", '"1.5s"', "1500ms"),
                 ("begins", "2026-03-01T12:00:00.25-01:30", "2026-03-01T13:30:00.25Z"),
+                ("begins", "2026-03-01T12:00:00.25+01:30", "2026-03-01T10:30:00.25Z"),
                 ("begins", "2500-01-01T00:00:00Z", "2500-01-01T00:00:00Z"),
                 ("extra", '{ a = [1, "b"], c.d = true }', '{"a": [1, "b"], "c": {"d": true}}')]:
             with self.subTest(text):
@@ -175,6 +176,9 @@ class Inspect(SurveyTest):
             self.assertIn(lines, self.out)
         self.assertNotIn("member sites", self.out)
 
+    def test_shows_initial_values(self):
+        self.assertIn("    member laps: f64 [carried, initially 2.5]\n", self.tenon("inspect", plugin("survey1")))
+
     def test_spells_out_each_record_and_enum_once(self):
         self.tenon("inspect", plugin("survey1"))
         for lines in ["    method site_named: Site(str)\n", "    property goal: variant<i32,str,Site> [stored",
@@ -185,7 +189,7 @@ class Inspect(SurveyTest):
     def test_json(self):
         [survey] = json.loads(self.tenon("inspect", "--json", plugin("survey2")))
         [probe] = [each for each in survey["types"] if each["name"] == "survey.Probe"]
-        self.assertEqual(probe["arguments"][1], {"name": "mode", "signature": "enum<Mode>:i32{idle=0,warm=1,scan=2}"})
+        self.assertEqual(probe["arguments"][1], {"name": "mode", "signature": "enum<Mode>:i32{idle=0,warm=1,scan=2,...}"})
         self.assertEqual({each["name"]: each["reload"] for each in probe["members"]},
                          {"port": "fresh", "mode_": "carried", "gain_": "carried", "visits_": "carried",
                           "log_": "kept", "scratch_": "fresh", "faults_": "carried"})

@@ -97,6 +97,10 @@ private:
 #endif
 };
 
+struct Odometer {
+    double laps = 2.5;
+};
+
 struct Sample {
     std::vector<double> values;
 };
@@ -132,4 +136,6 @@ TENON_EXPORT(tenon::type<Probe>("survey.Probe")
                  .method<&Probe::visit>("visit")
                  .property<&Probe::port>("port")
                  .reloadable());
+TENON_EXPORT(tenon::type<survey::Odometer>("survey.Odometer").reloadable());
+// The statics follow a type, to show that they are not taken for its members.
 TENON_STATIC(probes_made);

@@ -134,7 +134,7 @@ private:
                 fail(TN_WRONG_TYPE, "element {}: expected [key, value]", i);
             }
             items.push_back(part("the key of element", i, (*pair)[0], shape.part(0)));
-            items.push_back(part("key", items.back().to_string(), (*pair)[1], shape.part(1)));
+            items.push_back(part("key", items.back().to_text(), (*pair)[1], shape.part(1)));
         }
         return map_of(items);
     }

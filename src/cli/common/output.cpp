@@ -55,7 +55,7 @@ void print_line(std::string_view text) {
 }
 
 void print_value(const Value& value) {
-    const std::string text = value.to_string();
+    const std::string text = value.to_text();
     if (!isatty(STDOUT_FILENO)) return print_line(text);
     std::string shown;
     for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {

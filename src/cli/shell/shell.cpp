@@ -159,7 +159,7 @@ private:
     }
 
     static void print_named(const std::string& name, const Value& value) {
-        print_line(printable(fmt::format("{} = {}", name, value.to_string())));
+        print_line(printable(fmt::format("{} = {}", name, value.to_text())));
     }
 
     void get(const Words& words) {
