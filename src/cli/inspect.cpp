@@ -50,7 +50,7 @@ void show_state(int depth, const char* noun, const Json& state, const Json& prop
         const auto is_held = [&](const Json& property) {
             return text_at(property, "member") == text_at(member, "name");
         };
-        if (std::any_of(properties.begin(), properties.end(), is_held)) continue;
+        if (std::ranges::any_of(properties, is_held)) continue;
         Words remarks = {text_at(member, "reload")};
         if (member.contains("initial"))
             remarks.push_back("initially " + text_at(member, "initial"));

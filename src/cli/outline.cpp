@@ -63,7 +63,7 @@ private:
         } else if (kind == "box") {
             const Json box = {{"name", name}, {"fingerprint", detail}};
             Json& boxes = plugin["boxes"];
-            if (std::find(boxes.begin(), boxes.end(), box) == boxes.end()) boxes.push_back(box);
+            if (std::ranges::count(boxes, box) == 0) boxes.push_back(box);
         } else if (kind == "statics") {
             finish_state();
             type_ = described_ = nullptr;
