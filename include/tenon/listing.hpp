@@ -7,6 +7,10 @@
 #include <tenon/detail/dynamic.hpp>
 #include <tenon/listing.h>
 
+// Goes before a method that few programs call, and that instantiates much of std::vector. It makes
+// the method a template, so that only a source file which calls it pays for compiling it.
+#define TENON_DETAIL_ON_DEMAND template <class = void>
+
 namespace tenon {
 
 struct MemberInfo {
@@ -28,6 +32,21 @@ struct MemberInfo {
 
 namespace detail {
 
+// Returns a vector of make(0), make(1) and so on. It does not use push_back, whose code for growing
+// a vector would take a noticeable part of every plugin's time to compile.
+template <class Out, class Make> std::vector<Out> make_vector(std::size_t count, Make make) {
+    std::vector<Out> all(count);
+    for (std::size_t i = 0; i < count; ++i) all[i] = Out(make(i));
+    return all;
+}
+
+// Returns the first index for which `item` returns null.
+template <class Item> std::size_t count_until_null(Item item) {
+    std::size_t count = 0;
+    while (item(count)) ++count;
+    return count;
+}
+
 // Calls a C function whose output is a list of Item, and returns the converted items as a vector.
 template <class Out, class Item, class Convert, class Function, class... Args>
 std::vector<Out> collect(Convert convert, Function function, Args... args) {
@@ -37,9 +56,8 @@ std::vector<Out> collect(Convert convert, Function function, Args... args) {
         const Item* const* items = nullptr;
     } list;
     checked(function, args..., &list.items);
-    std::vector<Out> all;
-    for (const Item* const* each = list.items; *each; ++each) all.push_back(Out(convert(*each)));
-    return all;
+    return make_vector<Out>(count_until_null([&](std::size_t i) { return list.items[i]; }),
+                            [&](std::size_t i) { return convert(list.items[i]); });
 }
 
 inline MemberInfo copy_member(const tn_member_info* info) {

@@ -42,12 +42,14 @@ public:
     std::string name() const { return tn_manifest_name(handle()); }
     std::string version() const { return tn_manifest_version(handle()); }
 
+    TENON_DETAIL_ON_DEMAND
     std::vector<Record> records() const {
         return detail::collect<Record, tn_record>(
             [](const tn_record* each) { return Record{each->kind, each->name, each->detail}; },
             tn_manifest_records, handle());
     }
 
+    TENON_DETAIL_ON_DEMAND
     std::vector<Hazard> hazards() const {
         return detail::collect<Hazard, tn_hazard>(
             [](const tn_hazard* each) { return Hazard{each->text, each->remedy}; },
@@ -55,6 +57,7 @@ public:
     }
 
     // Lists, type by type, what would change if this plugin replaced `old`.
+    TENON_DETAIL_ON_DEMAND
     std::vector<Change> changes_from(const Manifest& old) const {
         return detail::collect<Change, tn_change>(
             [](const tn_change* each) { return Change{each->effect, each->type, each->text}; },
@@ -63,19 +66,22 @@ public:
 
     // Lists what would change in the plugin at `index`, if each plugin in `next` replaced the one
     // at the same index in `old` in one joint reload.
+    TENON_DETAIL_ON_DEMAND
     static std::vector<Change> joint_changes(const std::vector<Manifest>& next,
                                              const std::vector<Manifest>& old, std::size_t index) {
         if (next.size() != old.size())
             throw Error(TN_INVALID_ARGUMENT, "each old plugin needs one new plugin");
-        std::vector<const tn_manifest*> all;
-        for (const auto* side : {&next, &old})
-            for (const Manifest& each : *side) all.push_back(each.handle());
+        const auto all =
+            detail::make_vector<const tn_manifest*>(next.size() + old.size(), [&](std::size_t i) {
+                return (i < next.size() ? next[i] : old[i - next.size()]).handle();
+            });
         return detail::collect<Change, tn_change>(
             [](const tn_change* each) { return Change{each->effect, each->type, each->text}; },
             tn_manifest_joint_changes, all.data(), all.data() + next.size(), next.size(), index);
     }
 
     // Returns true if no change from `old` has the effect TN_EFFECT_BREAKS.
+    TENON_DETAIL_ON_DEMAND
     bool can_replace(const Manifest& old) const {
         for (const Change& each : changes_from(old))
             if (each.effect == TN_EFFECT_BREAKS) return false;

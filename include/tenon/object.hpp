@@ -57,6 +57,7 @@ public:
 
     // Lists the members of the object's class and those added to this object, sorted by kind and
     // then by name.
+    TENON_DETAIL_ON_DEMAND
     std::vector<MemberInfo> members() const {
         return detail::collect<MemberInfo, tn_member_info>(detail::copy_member, tn_object_members,
                                                            object_);

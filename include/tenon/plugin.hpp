@@ -76,6 +76,7 @@ public:
     // These do what Runtime's methods of the same names do, but only among this plugin's types and
     // helpers.
     Type type(detail::Name type_name) const { return Type(find(type_name)); }
+    TENON_DETAIL_ON_DEMAND
     std::vector<Type> types() const { return Type::list(tn_plugin_types, handle()); }
     template <class I = void>
     Ref<I> create(detail::Name type_name, const Settings& settings = {}) const {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <tenon/listing.hpp>
 #include <tenon/report.h>
 
 namespace tenon {
@@ -47,9 +48,11 @@ protected:
     explicit Report(const tn_report* report) noexcept : unmapped_(tn_report_unmapped(report)) {
         ignore_bad_alloc([&] {
             text_ = tn_report_text(report);
-            while (const tn_holder* each = tn_report_holder(report, holders_.size()))
-                holders_.push_back(
-                    {each->kind, each->version, each->what, each->count, each->text});
+            const auto holder = [report](std::size_t i) { return tn_report_holder(report, i); };
+            detail::make_vector<Holder>(detail::count_until_null(holder), [&](std::size_t i) {
+                const tn_holder& each = *holder(i);
+                return Holder{each.kind, each.version, each.what, each.count, each.text};
+            }).swap(holders_);
         });
     }
 
@@ -110,10 +113,15 @@ private:
         std::size_t count = 0;
         for (std::size_t i = 0; tn_report_moved_by_type(report, i, &count); ++i) moved_ += count;
         ignore_bad_alloc([&] {
-            while (const char* type = tn_report_moved_by_type(report, by_type_.size(), &count))
-                by_type_.push_back({type, count});
-            while (const char* change = tn_report_change(report, changes_.size()))
-                changes_.emplace_back(change);
+            const auto type = [&](std::size_t i) {
+                return tn_report_moved_by_type(report, i, &count);
+            };
+            detail::make_vector<Moved>(detail::count_until_null(type), [&](std::size_t i) {
+                return Moved{type(i), count};
+            }).swap(by_type_);
+            const auto change = [report](std::size_t i) { return tn_report_change(report, i); };
+            detail::make_vector<std::string>(detail::count_until_null(change), change)
+                .swap(changes_);
         });
     }
 

@@ -64,12 +64,15 @@ public:
     // Reloads several plugins at once, as in reload({{a, "liba.so"}, {b, "libb.so"}}). Either all
     // are replaced or none is. The new code may change an interface that only these plugins use. In
     // other respects this works like Plugin::reload().
+    TENON_DETAIL_ON_DEMAND
     ReloadReport reload(const std::vector<Replacement>& replacements,
                         const ReloadOptions& options = {}) const {
-        std::vector<tn_replacement> all;
-        all.reserve(replacements.size());
-        for (const Replacement& each : replacements)
-            all.push_back({each.plugin.handle(), each.path ? each.path->c_str() : nullptr});
+        const auto all =
+            detail::make_vector<tn_replacement>(replacements.size(), [&](std::size_t i) {
+                const Replacement& each = replacements[i];
+                return tn_replacement{each.plugin.handle(),
+                                      each.path ? each.path->c_str() : nullptr};
+            });
         Plugin::OwnedReport made;
         checked(tn_runtime_reload, handle(), all.data(), all.size(),
                 Plugin::reload_timeout(options.timeout), &made.report);
@@ -80,12 +83,14 @@ public:
     // plugins. The first use of one of their types then loads its plugin. A broken file is reported
     // to the error handler and skipped; a library that is not a plugin is skipped silently. Throws
     // if the directory cannot be read.
+    TENON_DETAIL_ON_DEMAND
     std::vector<Plugin> scan(detail::Name directory) const {
         return Plugin::list(tn_runtime_scan, handle(), directory.c_str());
     }
 
     // plugins() lists the plugins that are loaded or known from a scan, sorted by name. plugin()
     // finds one by name, and throws if there is none. Neither loads anything.
+    TENON_DETAIL_ON_DEMAND
     std::vector<Plugin> plugins() const { return Plugin::list(tn_runtime_plugins, handle()); }
     Plugin plugin(detail::Name name) const {
         tn_plugin* found = nullptr;
@@ -120,6 +125,7 @@ public:
 
     // Lists the types that are loaded or known from a scan, including Tenon's own, sorted by name.
     // Given a `base`, lists only that type and its descendants, or that interface's implementers.
+    TENON_DETAIL_ON_DEMAND
     std::vector<Type> types(detail::Name base = nullptr,
                             Abstract abstract = Abstract::Include) const {
         return Type::list(tn_runtime_types, handle(), base.c_str(), abstract == Abstract::Include);

@@ -87,6 +87,7 @@ public:
     // These return true if this type is `base`, descends from it or implements it. An interface
     // also is whatever its prerequisites are.
     bool is(detail::Name base) const noexcept { return tn_type_is(type_, base.c_str()); }
+    TENON_DETAIL_ON_DEMAND
     bool is(const Type& base) const {
         for (const Type& each : ancestors())
             if (each == base) return true;
@@ -103,20 +104,25 @@ public:
     bool is_instantiable() const { return has_trait(TN_TRAIT_INSTANTIABLE) && !is_abstract(); }
 
     // Lists this type, then its parent, and so on up to the root of its hierarchy.
+    TENON_DETAIL_ON_DEMAND
     std::vector<Type> ancestors() const { return list(tn_type_ancestors, type_); }
 
     // children(), interfaces(), prerequisites() and members() return sorted lists. An interface's
     // prerequisites include the indirect ones. Only members() runs the type's code, because it
     // builds the class.
+    TENON_DETAIL_ON_DEMAND
     std::vector<Type> children() const { return list(tn_type_children, type_); }
+    TENON_DETAIL_ON_DEMAND
     std::vector<std::string> interfaces() const {
         return detail::collect<std::string, char>([](const char* each) { return each; },
                                                   tn_type_interfaces, type_);
     }
+    TENON_DETAIL_ON_DEMAND
     std::vector<std::string> prerequisites() const {
         return detail::collect<std::string, char>([](const char* each) { return each; },
                                                   tn_type_prerequisites, type_);
     }
+    TENON_DETAIL_ON_DEMAND
     std::vector<MemberInfo> members() const {
         return detail::collect<MemberInfo, tn_member_info>(detail::copy_member, tn_type_members,
                                                            type_);
@@ -163,11 +169,9 @@ private:
 
     // This is a template only so that a binary which gives no settings need not compile it.
     template <class I> static auto lend(const Settings& settings) {
-        std::vector<tn_setting> lent;
-        lent.reserve(settings.size());
-        for (const Setting& each : settings)
-            lent.push_back({each.name.c_str(), each.value.handle()});
-        return lent;
+        return detail::make_vector<tn_setting>(settings.size(), [&](std::size_t i) {
+            return tn_setting{settings[i].name.c_str(), settings[i].value.handle()};
+        });
     }
 
     template <class I> static Ref<I> make(const tn_type* type, const Settings& settings) {

@@ -45,7 +45,8 @@ std::optional<std::string> format_date(std::int64_t ticks, Shape::Tick tick) {
 // Reads a decimal number such as "-1.25" from the start of `text`, as a number of ticks that are a
 // power of ten long. This keeps "0.1s" exact. Returns nothing if there is no such number.
 std::optional<std::pair<tn_value, std::uint64_t>> read_decimal(std::string_view& text) {
-    const std::string_view number = text.substr(0, text.find_first_not_of("-.0123456789"));
+    const std::string_view number =
+        text.substr(0, text.find_first_not_of(".0123456789", text.starts_with('-') ? 1 : 0));
     const std::size_t point = std::min(number.find('.'), number.size());
     std::string digits(number);
     digits.erase(point, 1);

@@ -175,6 +175,7 @@ TEST(OrdinaryTypes, DurationsAndTimesKeepTheirUnits) {
     EXPECT_EQ(through<std::chrono::seconds>("-2min"), "-120s");
     EXPECT_EQ(through<std::chrono::duration<double>>("250ms"), "0.25s");
     EXPECT_EQ(through<Date>("2026-03-01T13:00:00.5+01:00"), "2026-03-01T12:00:00.5Z");
+    EXPECT_EQ(through<Date>("2026-03-01T12:00:00.25-01:30"), "2026-03-01T13:30:00.25Z");
     EXPECT_EQ(through<Date>("1969-12-31T23:59:59.999Z"), "1969-12-31T23:59:59.999Z");
     EXPECT_THAT(refusal<Date>("2026-03-01T13:00:00"), HasSubstr("needs a time zone"));
     EXPECT_THAT(refusal<Date>("2026-02-30T13:00:00Z"), HasSubstr("expected a time"));

@@ -57,15 +57,15 @@ template <auto... Values> consteval const char* spell_values() { return __PRETTY
 template <class E, int Bits = 0> constexpr int count_value_bits() {
     using Integer = std::underlying_type_t<E>;
     constexpr int all = 8 * sizeof(E) - std::is_signed_v<Integer>;
-    if constexpr (Bits == all || requires { E{Integer()}; })
-        return all;
-    else if constexpr (requires {
-                           typename std::integral_constant<E, static_cast<E>(std::uint64_t{1}
-                                                                             << Bits)>;
-                       })
-        return count_value_bits<E, Bits + 1>();
-    else
+#ifdef __clang__
+    if constexpr (Bits < all && !requires { E{Integer()}; }) {
+        constexpr Integer bit = Integer{1} << Bits;
+        if constexpr (requires { typename std::integral_constant<E, static_cast<E>(bit)>; })
+            return count_value_bits<E, Bits + 1>();
         return Bits;
+    }
+#endif
+    return all;
 }
 
 template <class E> constexpr int value_bits = count_value_bits<E>();
@@ -79,7 +79,9 @@ template <class E> constexpr bool can_hold(std::uint64_t bits) {
 template <class E, class Numbers, std::size_t... I>
 consteval auto names_of(std::index_sequence<I...>) {
     return read_names<sizeof...(I)>(
-        spell_values<static_cast<E>(can_hold<E>(Numbers::at(I)) ? Numbers::at(I) : 0)...>());
+        spell_values<__builtin_bit_cast(
+            E, static_cast<std::underlying_type_t<E>>(can_hold<E>(Numbers::at(I)) ? Numbers::at(I)
+                                                                                  : 0))...>());
 }
 
 struct LikelyValues {

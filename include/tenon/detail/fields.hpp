@@ -29,19 +29,19 @@ template <class M, class C> struct PointedAt<M C::*> {
 };
 
 // A member that a pointer to a member names, or a static variable that an ordinary pointer names.
-template <auto Pointer, Role R = Role::Carried>
-struct TN_HIDDEN Pointed : PointedAt<decltype(Pointer)> {
+template <auto Pointer, Role R = Role::Carried> struct TN_HIDDEN Pointed {
+    using Type = typename PointedAt<decltype(Pointer)>::Type;
+    using Owner = typename PointedAt<decltype(Pointer)>::Owner;
     static constexpr Role role = R;
     static constexpr const char* name() { return member_name<Pointer>.chars; }
     template <class T> static constexpr const auto& of(const T& object) { return object.*Pointer; }
 
     // Returns the offset within a T. A pointer to a data member is represented as that offset.
     template <class T> static std::size_t offset() noexcept {
-        using Member = typename Pointed::Type;
         if constexpr (std::is_pointer_v<decltype(Pointer)>)
             return reinterpret_cast<std::uintptr_t>(Pointer);
         else
-            return __builtin_bit_cast(std::size_t, static_cast<Member T::*>(Pointer));
+            return __builtin_bit_cast(std::size_t, static_cast<Type T::*>(Pointer));
     }
 };
 
