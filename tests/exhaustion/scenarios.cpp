@@ -107,6 +107,17 @@ void loading() {
     await([&](auto timeout) { return plugin.wait_unmapped(timeout); });
 }
 
+// The reload converts a map, and hands over a kept member.
+void state() {
+    const tenon::Runtime runtime = new_runtime();
+    const auto plugin = step([&] { return runtime.load(PLUGIN_DIRECTORY "/libstore1.so"); });
+    const auto store = step([&] { return runtime.create("test.Store"); });
+    const char* const key = "a key that is too long to lie inside a string";
+    step([&] { store.call("put", key); });
+    expect(step([&] { return plugin.reload(PLUGIN_DIRECTORY "/libstore2.so"); }).moved() == 1);
+    expect(step([&] { return store.call("has", key).as<bool>(); }));
+}
+
 void heirs() {
     const tenon::Runtime runtime = new_runtime();
     const auto zoo = step([&] { return runtime.load(PLUGIN_DIRECTORY "/libzoo1.so"); });
@@ -222,7 +233,7 @@ int main(int, char** argv) try {
     const std::map<std::string, void (*)()> scenarios = {
         {"Objects", objects},   {"Loading", loading}, {"Catalogue", catalogue},
         {"Dispatch", dispatch}, {"Sources", sources}, {"Code", code},
-        {"Heirs", heirs}};
+        {"Heirs", heirs},       {"State", state}};
     const std::map<std::string, Shortage> shortages = {{"once", Shortage::Once},
                                                        {"memory", Shortage::Memory},
                                                        {"descriptors", Shortage::Descriptors}};

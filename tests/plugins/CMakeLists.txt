@@ -59,6 +59,17 @@ foreach(version 1 2)
     BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/neighbour1:${CMAKE_CURRENT_BINARY_DIR})
 endforeach()
 
+foreach(version 1 2)
+  add_test_plugin(depot${version} depot.cpp VERSION=${version})
+  add_test_plugin(fragile${version} fragile.cpp VERSION=${version})
+  add_test_plugin(store${version} store.cpp VERSION=${version})
+endforeach()
+foreach(version 1 2 3)
+  add_test_plugin(crate${version} crate.c VERSION=${version})
+endforeach()
+# It is enough for clang-tidy to see one version of each.
+set_target_properties(depot1 fragile1 store1 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
 foreach(skew reordered extra_method missing_method retyped_method next_number dropped_property
              retyped_property namesake)
   string(TOUPPER ${skew} macro)
