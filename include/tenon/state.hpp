@@ -59,12 +59,13 @@
 #define TENON_DETAIL_AS_KEEP(scope, name, old) \
     ::tenon::detail::List<::tenon::detail::Pointed<&scope name, ::tenon::detail::Role::Kept>>
 #define TENON_DETAIL_AS_FRESH(scope, name, old) \
-    ::tenon::detail::List<::tenon::detail::Mentioned<#name, ::tenon::detail::Role::Fresh, decltype(scope name)>>
+    ::tenon::detail::List<::tenon::detail::Fresh<#name, decltype(scope name), \
+                          decltype([]<class TenonT>(TenonT*) -> decltype(&TenonT::name) { return &TenonT::name; })>>
 #define TENON_DETAIL_AS_DROPPED(scope, name, old) \
     ::tenon::detail::List<::tenon::detail::Mentioned<#name, ::tenon::detail::Role::Dropped>>
 #define TENON_DETAIL_AS_RENAMED(scope, name, old) \
     ::tenon::detail::List<::tenon::detail::Pointed<&scope name>, \
-                          ::tenon::detail::Mentioned<#name, ::tenon::detail::Role::Renamed, void, #old>>
+                          ::tenon::detail::Mentioned<#name, ::tenon::detail::Role::Renamed, #old>>
 #define TENON_DETAIL_AS_BASE(scope, name, old) ::tenon::detail::FieldsOf<name>
 #define TENON_DETAIL_AS_FRESH_BASE(scope, name, old) ::tenon::detail::List<::tenon::detail::FreshBase<name>>
 // clang-format on

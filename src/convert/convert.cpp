@@ -99,6 +99,11 @@ bool conforms_at(tn_value value, const Shape& shape, std::size_t depth) {
 bool conforms_in_full(tn_value value, const Shape& shape) { return conforms_at(value, shape, 0); }
 
 bool CheckingConverter::accepts(tn_value handle, const Shape& shape) const {
+    if (shape.form == Form::Function && !is_handle_of(handle, shape)) {
+        const Shape& given = function_shape(handle.as.object);
+        fail(TN_WRONG_TYPE, "expected {} but got <fn {}>: {}", shape.brief(), given.brief(),
+             why_not_convertible(given, shape.part(), Rules::Call));
+    }
     return is_handle_of(handle, shape);
 }
 

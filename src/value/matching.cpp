@@ -122,6 +122,11 @@ private:
             else if (const std::string& old = matching.from.labels[matching.sources[i]].name;
                      old != name)
                 notes.push_back(fmt::format("{} of {} becomes {}", old, owner, name));
+            if (!are_fields || matching.sources[i] == none) continue;
+            const std::string before = matching.from.part(matching.sources[i]).brief();
+            if (const std::string after = matching.to.part(i).brief(); before != after)
+                notes.push_back(
+                    fmt::format("{} of {} goes from {} to {}", name, owner, before, after));
         }
         for (std::size_t i = 0; i < matching.targets.size(); ++i)
             if (matching.targets[i] == none)

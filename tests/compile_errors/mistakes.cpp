@@ -1,3 +1,4 @@
+#include <cstdio>
 #include <functional>
 #include <map>
 #include <memory>
@@ -33,7 +34,7 @@ INTERFACE(virtual void run(const char*) = 0);
 CALL("")
 #endif
 
-#ifdef SHARED_POINTER // use tenon::Ref or tenon::Boxed
+#ifdef SHARED_POINTER // smart pointer cannot cross
 INTERFACE(virtual std::shared_ptr<int> run() = 0);
 CALL()
 #endif
@@ -43,9 +44,39 @@ INTERFACE(virtual void run(std::function<void()>) = 0);
 CALL({})
 #endif
 
-#ifdef UNDESCRIBED_TYPE // describe it with TENON_STRUCT
-INTERFACE(virtual void run(std::vector<std::map<int, int>>) = 0);
+#ifdef MEMBER_THAT_CANNOT_CROSS // give it a TENON_STATE or a tenon::Representation
+class Secret {
+    int code = 0;
+};
+struct Message {
+    std::map<int, Secret> secrets;
+};
+INTERFACE(virtual void run(std::vector<Message>) = 0);
 CALL({})
+#endif
+
+#ifdef UNLISTED_MEMBER // is in no TENON_STATE
+class Counter {
+    long listed = 0;
+    std::string forgotten;
+    TENON_STATE(listed);
+};
+TENON_EXPORT(tenon::type<Counter>("test.Counter").reloadable());
+#endif
+
+#ifdef MEMBER_THAT_CANNOT_BE_CARRIED // put it in TENON_KEEP.. or TENON_FRESH
+struct Logger {
+    std::FILE* file = nullptr;
+};
+TENON_EXPORT(tenon::type<Logger>("test.Logger").reloadable());
+#endif
+
+#ifdef KEPT_FUNCTION // points into the plugin's code
+struct Caller {
+    std::vector<std::function<void()>> callbacks;
+    TENON_STATE(TENON_KEEP(callbacks));
+};
+TENON_EXPORT(tenon::type<Caller>("test.Caller").reloadable());
 #endif
 
 #ifdef RETURNED_VIEW // would outlive the call

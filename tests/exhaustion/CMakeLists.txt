@@ -12,7 +12,7 @@ target_link_options(exhaustion PRIVATE LINKER:--no-as-needed)
 target_compile_options(exhaustion PRIVATE -Og)
 add_dependencies(exhaustion test_plugins)
 
-foreach(scenario Objects Loading Catalogue Dispatch Sources Code)
+foreach(scenario Objects Loading Catalogue Dispatch Sources Code State)
   add_test(Exhaustion.${scenario}.OneAllocationFails exhaustion ${scenario} once)
   add_test(Exhaustion.${scenario}.MemoryRunsOut exhaustion ${scenario} memory)
 endforeach()

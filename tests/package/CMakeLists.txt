@@ -16,13 +16,14 @@ add_package_test(ContractWithClangPlugins contract gcc clang)
 add_package_test(ContractWithUnoptimisedClangPlugins contract gcc-O0 clang-O0)
 add_package_test(ContractWithClangHost contract clang gcc)
 add_package_test(ValuesCrossIntoClangPlugin values $<TARGET_FILE:tenon_tests>)
+add_package_test(EditsWithBothToolchains edits)
 add_package_test(ContractWithPkgConfig with_pkg_config)
 add_package_test(ContractWithTheTarball with_tarball ${PROJECT_BINARY_DIR})
 add_package_test(ContractWithTheDeb with_deb ${PROJECT_BINARY_DIR})
 add_package_test(ContractWithFetchContent with_fetch_content ${PROJECT_SOURCE_DIR})
 set_tests_properties(Package.ContractWithTheDeb PROPERTIES RUN_SERIAL ON)
 # CTest starts the costliest tests first, so that no long test is left to run alone at the end.
-set_tests_properties(Package.ContractWithFetchContent PROPERTIES COST 30)
+set_tests_properties(Package.ContractWithFetchContent Package.EditsWithBothToolchains PROPERTIES COST 30)
 
 set(pages_with_samples
   README.md docs/app-files.md docs/c-api.md docs/changing.md docs/command.md docs/dispatch.md
@@ -41,3 +42,7 @@ add_library(contract_host OBJECT EXCLUDE_FROM_ALL contract/host.cpp)
 target_link_libraries(contract_host PRIVATE tenon::tenon)
 add_library(contract_queues OBJECT EXCLUDE_FROM_ALL contract/queues.cpp)
 target_link_libraries(contract_queues PRIVATE tenon::tenon)
+add_library(edits OBJECT EXCLUDE_FROM_ALL edits/planner.cpp edits/state.cpp edits/together.cpp edits/tracker.cpp)
+target_compile_definitions(edits PRIVATE VERSION=1)
+target_link_libraries(edits PRIVATE tenon::tenon)
+set_target_properties(edits PROPERTIES UNITY_BUILD OFF)

@@ -10,7 +10,7 @@ namespace tenon::detail {
 
 #define TENON_DETAIL_UNLISTED                                                                   \
     "is in no TENON_STATE, so a reload would lose it; list it there as it is, in TENON_KEEP() " \
-    "or in TENON_FRESH()"
+    "or in TENON_FRESH(), or list its base class in TENON_BASE()"
 
 #ifdef __clang__
 
@@ -60,7 +60,7 @@ TN_HIDDEN constexpr const char* find_unlisted(const T& object, List<F...>) {
     const auto weight = [&]<class One>(List<One>) -> std::size_t {
         if constexpr (requires { One::is_base; })
             return count_members((const typename One::Type&)object) // NOLINT(*-cast)
-                .count; // The base may be private.
+                .count;                                             // The base may be private.
         else
             return One::role <= Role::Kept ? 1 : 0;
     };

@@ -152,10 +152,10 @@ TN_HIDDEN bool any_element_points_into(const T& elements, tn_native_range range)
     return false;
 }
 
+// An object that needs a deleter of its own is a C library's, and may be partly uninitialised.
 template <class T>
 TN_HIDDEN bool owner_points_into(const T& owner, tn_native_range range) noexcept {
-    if constexpr (std::is_object_v<Argument<T>> && !std::is_array_v<Argument<T>> &&
-                  is_complete<Argument<T>>)
+    if constexpr (sort_of_std<T>() == Sort::Optional && is_complete<Argument<T>>)
         if (owner && points_into(*owner, range)) return true;
     return points_into(owner.get(), range) || points_into(owner.get_deleter(), range);
 }

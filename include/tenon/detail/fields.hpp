@@ -45,13 +45,26 @@ template <auto Pointer, Role R = Role::Carried> struct TN_HIDDEN Pointed {
     }
 };
 
-// A name without access to a member: a fresh member, a dropped one, or a renaming from Old.
-template <Literal Name, Role R, class M = void, Literal Old = ""> struct TN_HIDDEN Mentioned {
-    using Type = M;
+// A name without a member: a dropped one, or a renaming from Old.
+template <Literal Name, Role R, Literal Old = ""> struct TN_HIDDEN Mentioned {
+    using Type = void;
     using Owner = void;
     static constexpr Role role = R;
     static constexpr const char* name() { return text_of_literal<Name>.chars; }
     static constexpr const char* old_name() { return text_of_literal<Old>.chars; }
+};
+
+// A member that starts afresh. It may be a reference or a bit-field, to which no pointer to a
+// member can point, so Locate is a function that returns such a pointer if there is one.
+template <Literal Name, class M, class Locate>
+struct TN_HIDDEN Fresh : Mentioned<Name, Role::Fresh> {
+    using Type = M;
+
+    template <class T> static constexpr bool has_offset = requires(T* object) { Locate()(object); };
+    template <class T> static std::size_t offset() noexcept {
+        return __builtin_bit_cast(std::size_t,
+                                  static_cast<M T::*>(Locate()(static_cast<T*>(nullptr))));
+    }
 };
 
 // A base class whose members all start afresh.

@@ -163,13 +163,19 @@ template <class T, class F> constexpr Member carried_member() {
                 .data = &native_type<M>};
 }
 
+template <class T, class F> constexpr bool may_hold_thread() {
+    if constexpr (requires { requires F::template has_offset<T>; })
+        return starts_afresh<TypeOf<F>>();
+    return false;
+}
+
 // Describes the member F of the class T, or the static variable F if T is void.
 template <class T, class F> constexpr Member state_member() {
     if constexpr (F::role == Role::Renamed)
         return {TN_MEMBER_RENAMED, F::name(), F::old_name()};
     else if constexpr (F::role == Role::Dropped)
         return {TN_MEMBER_DROPPED, F::name()};
-    else if constexpr (F::role == Role::Fresh)
+    else if constexpr (F::role == Role::Fresh && !may_hold_thread<T, F>())
         return *F::name() ? Member{TN_MEMBER_FRESH, F::name()} : Member{};
     else if constexpr (F::role == Role::Kept)
         return kept_member<T, F>();
