@@ -125,7 +125,6 @@ public:
 
     // Lists the types that are loaded or known from a scan, including Tenon's own, sorted by name.
     // Given a `base`, lists only that type and its descendants, or that interface's implementers.
-    TENON_DETAIL_ON_DEMAND
     std::vector<Type> types(detail::Name base = nullptr,
                             Abstract abstract = Abstract::Include) const {
         return Type::list(tn_runtime_types, handle(), base.c_str(), abstract == Abstract::Include);

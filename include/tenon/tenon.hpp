@@ -20,6 +20,10 @@
 // first use stays loaded. Using a null handle where an object is needed throws TN_INVALID_ARGUMENT.
 #pragma once
 
+// Most compile errors come from this header. Including it first keeps the compiler's list of the
+// files that led to it short.
+#include <tenon/detail/obstacle.hpp>
+
 #include <tenon/boxed.hpp>
 #include <tenon/class_loader.hpp>
 #include <tenon/default_table.hpp>

@@ -76,9 +76,9 @@ template <class T, class Fields> struct UnlistedName {
 
 template <Literal Member> constexpr bool is_listed = sizeof Member.chars == 1;
 
-template <Literal Member> struct MustBeListed {
+template <Literal Member> constexpr void must_be_listed() {
     static_assert(is_listed<Member>, "tenon: this data member " TENON_DETAIL_UNLISTED);
-};
+}
 
 // Visiting a reference, a bit-field or a virtual base reads the object, so a class with any of
 // those can only be checked once an object exists.
@@ -90,7 +90,7 @@ template <class T, class Fields> struct Completeness {
 
     static constexpr bool check() {
         if constexpr (!needs_object)
-            return instantiate<MustBeListed<text_of<UnlistedName<T, Fields>>().chars>>();
+            return after_checking(must_be_listed<text_of<UnlistedName<T, Fields>>().chars>);
         return true;
     }
 

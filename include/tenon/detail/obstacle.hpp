@@ -148,7 +148,7 @@ template <const Obstacle& Found> struct Culprit {
 // This is false, and is here so that the compiler shows the name beside the message.
 template <Literal Name> constexpr bool is_fine = false;
 
-template <Literal Name, Why Reason> struct CannotCross {
+template <Literal Name, Why Reason> constexpr void cannot_cross() {
 #define TENON_DETAIL_REFUSE(reason, message) \
     static_assert(Reason != Why::reason || is_fine<Name>, "tenon: " message)
     TENON_DETAIL_REFUSE(Pointer, "a raw pointer cannot cross between binaries; use "
@@ -171,14 +171,14 @@ template <Literal Name, Why Reason> struct CannotCross {
     TENON_DETAIL_REFUSE(KeptInside, "a class with a kept member cannot cross between binaries");
     TENON_DETAIL_REFUSE(StateOnly, "this handle cannot cross between binaries");
 #undef TENON_DETAIL_REFUSE
-};
+}
 
 // Fails to compile if T cannot pass between binaries. Otherwise returns true.
 template <class T, class When> constexpr bool check_crossing() {
     if constexpr (!Number<T> && !std::is_void_v<T> && !std::is_same_v<T, std::string>)
         if constexpr (constexpr Why why = obstacle_to<T, false, When>.why; why != Why::None)
-            return instantiate<
-                CannotCross<text_of<Culprit<obstacle_to<T, false, When>>>().chars, why>>();
+            return after_checking(
+                cannot_cross<text_of<Culprit<obstacle_to<T, false, When>>>().chars, why>);
     return true;
 }
 

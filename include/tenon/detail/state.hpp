@@ -57,7 +57,7 @@ template <class M> constexpr const void* native_type_if_any() {
     return nullptr;
 }
 
-template <Literal Name, Why Reason> struct CannotCarry {
+template <Literal Name, Why Reason> constexpr void cannot_carry() {
     static_assert(Reason == Why::KeptInside || is_fine<Name>,
                   "tenon: a reload cannot carry this member; put it in TENON_KEEP() or "
                   "TENON_FRESH() in the class's "
@@ -65,14 +65,14 @@ template <Literal Name, Why Reason> struct CannotCarry {
     static_assert(Reason != Why::KeptInside || is_fine<Name>,
                   "tenon: only a member of the exported class can be kept; put this whole member "
                   "in TENON_KEEP()");
-};
+}
 
-template <Literal Name, bool HasCode> struct CannotKeep {
+template <Literal Name, bool HasCode> constexpr void cannot_keep() {
     static_assert(!HasCode || is_fine<Name>, "tenon: this member points into the plugin's code, so "
                                              "it cannot be kept; use TENON_FRESH()");
     static_assert(HasCode || is_fine<Name>,
                   "tenon: a kept member must be movable; hold it in a std::unique_ptr");
-};
+}
 
 // Writes "Class::member", and the member inside it that is the obstacle, if there is one.
 template <class T, class F> struct MemberPath {
@@ -130,8 +130,8 @@ template <class M> TN_HIDDEN bool is_running(const void* member) noexcept {
 template <class T, class F> constexpr Member kept_member() {
     using M = TypeOf<F>;
     if constexpr (deep_layout_of<M>.has_code || !std::is_swappable_v<M>)
-        return {.number = sizeof(
-                    CannotKeep<text_of<MemberPath<T, F>>().chars, deep_layout_of<M>.has_code>)};
+        return {.number = after_checking(
+                    cannot_keep<text_of<MemberPath<T, F>>().chars, deep_layout_of<M>.has_code>)};
     else
         return {.kind = TN_MEMBER_KEPT,
                 .name = F::name(),
@@ -144,7 +144,8 @@ template <class T, class F> constexpr Member kept_member() {
 template <class T, class F> constexpr Member carried_member() {
     using M = TypeOf<F>;
     if constexpr (requires { requires F::has_no_address; })
-        return {.number = sizeof(CannotCarry<text_of<MemberPath<T, F>>().chars, Why::Hidden>)};
+        return {.number =
+                    after_checking(cannot_carry<text_of<MemberPath<T, F>>().chars, Why::Hidden>)};
     else if constexpr (Number<M>) // This needs no description, which saves time in compiling.
         return {.kind = TN_MEMBER_CARRIED,
                 .name = F::name(),
@@ -152,8 +153,8 @@ template <class T, class F> constexpr Member carried_member() {
                 .offset = &F::template offset<T>,
                 .number = sizeof(M)};
     else if constexpr (obstacle_to<M, true>.why != Why::None)
-        return {.number = sizeof(
-                    CannotCarry<text_of<MemberPath<T, F>>().chars, obstacle_to<M, true>.why>)};
+        return {.number = after_checking(
+                    cannot_carry<text_of<MemberPath<T, F>>().chars, obstacle_to<M, true>.why>)};
     else
         return {.kind = TN_MEMBER_CARRIED,
                 .name = F::name(),

@@ -17,8 +17,9 @@ template <class... A, class... B> List<A..., B...> operator+(List<A...>, List<B.
 // The answer is remembered for each When, although a type may become complete later.
 template <class T, class When = void> constexpr bool is_complete = requires { sizeof(T); };
 
-// Instantiates the class T, and so reports its static assertions. Always returns true.
-template <class T> constexpr bool instantiate() { return std::is_empty_v<T>; }
+// Returns true. Naming `report`, a function with static assertions, makes the compiler check those.
+// The function is never called, so that one which fails does not lead to further errors.
+constexpr bool after_checking(void (* /*report*/)()) { return true; }
 
 // Part of the compiler's text, which does not end with a NUL.
 struct Word {
