@@ -14,6 +14,7 @@ struct Small : Adder {
     int add(int a, int b) override { return a + b; }
 
     int value = 0;
+    TENON_STATE(value);
 };
 
 } // namespace bench

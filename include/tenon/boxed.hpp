@@ -13,8 +13,8 @@
 #include <tenon/detail/note.hpp>
 #include <tenon/detail/state.hpp>
 
-// Gives a copyable type a name, so that tenon::Boxed can hold it. Write this in the type's
-// namespace or the global namespace:
+// Gives a copyable type a name, so that tenon::Boxed can hold it. Write this after the type's
+// definition, in its namespace or the global namespace:
 //
 //     TENON_BOXED(Mesh, "demo.Mesh/1");
 //
@@ -26,6 +26,8 @@
         return name;                                                                 \
     }                                                                                \
     static_assert(::tenon::detail::is_valid_name(name), TENON_DETAIL_BAD_NAME);      \
+    static_assert(::tenon::detail::is_complete<Type, ::tenon::detail::Tag<Type>>,    \
+                  "tenon: write TENON_BOXED after the type's definition");           \
     TENON_DETAIL_NOTE(                                                               \
         TN_DETAIL_JOIN(tenon_box_, __COUNTER__),                                     \
         ::tenon::detail::BoxRecord{name, ::tenon::detail::deep_layout_of<Type>.hash})

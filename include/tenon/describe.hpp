@@ -5,6 +5,7 @@
 
 #include <tenon/detail/described.hpp>
 #include <tenon/detail/macros.hpp>
+#include <tenon/detail/native.hpp>
 
 // Makes a plain struct of bools, numbers, enums and other described structs pass by value, as the C
 // struct that it is. Write this in the struct's namespace or the global namespace, and list every
@@ -27,7 +28,7 @@
 //
 //     TENON_ENUM(Colour, "demo.Colour", red, green);
 //
-// Without this macro, Tenon finds the enumerators that docs/values.md describes.
+// Without this macro, Tenon finds the enumerators that docs/changing.md describes.
 #define TENON_ENUM(Enum, name, ...)                                          \
     [[maybe_unused]] constexpr auto tenon_enum(::tenon::detail::Tag<Enum>) { \
         using TenonSelf = Enum;                                              \

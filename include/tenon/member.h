@@ -166,8 +166,7 @@ typedef enum tn_member_kind {
     // The member is handed over as it is, provided that `text`, which identifies its type, stays
     // the same. If `data` is null, the bytes of the old member and the new one are exchanged.
     TN_MEMBER_KEPT = 58,
-    // The member gets its constructor's value. If `call`, a `bool(const void* member)`, returns
-    // true once the object has stopped, the member is a running thread, and the reload fails.
+    // The member gets its constructor's value. In C, leave `data` null.
     TN_MEMBER_FRESH = 59,
     // An earlier version may have had a member or a property `name`, whose value may be lost.
     TN_MEMBER_DROPPED = 60,

@@ -8,8 +8,9 @@ TN_BEGIN_C
 
 // Reads what a reload would carry over, as an owned map from names to values: the constructor's
 // arguments, the stored properties, the carried members, and what the save hooks put. Kept members
-// are left out. This runs on the calling thread without a lock, as a getter does. Returns
-// TN_WRONG_TYPE unless the object's type is reloadable.
+// are left out. This runs on the calling thread, and holds the mutexes that are members of a C++
+// object. Returns TN_WRONG_TYPE unless the object's type is reloadable, TN_WRONG_STATE if a member
+// is a running std::thread, and TN_TIMED_OUT if a mutex stays locked for a second.
 TN_API tn_status tn_object_state(tn_object* object, tn_value* state, tn_error** error) TN_NOEXCEPT;
 
 // Creates an object from a state that tn_object_state has given, even for another version of the

@@ -343,13 +343,16 @@ std::shared_ptr<Definition> read_descriptor(const tn_type_desc& desc, std::strin
     DescriptorReader reader(*made, source);
     for (std::size_t i = 0; i < desc.member_count; ++i) {
         const char* member_name = nullptr;
+        bool is_about_whole_type = false;
         const auto context = [&] {
+            if (is_about_whole_type) return "type " + made->name;
             if (member_name && *member_name) return fmt::format("{}.{}", made->name, member_name);
             return fmt::format("type {}, member {}", made->name, i);
         };
         explain(context, [&] {
             const tn_member& member = element(desc.members, desc.member_size, i);
             member_name = member.name;
+            is_about_whole_type = member.kind == TN_MEMBER_COMPLETE;
             reader.read(member);
         });
     }

@@ -19,7 +19,7 @@ DataMember read_data_member(const tn_member& member, bool has_code) {
     made.offset = member.offset;
     made.size = member.size;
     if (member.kind == TN_MEMBER_FRESH) {
-        made.is_running = reinterpret_cast<bool (*)(const void*)>(member.call);
+        made.fresh = static_cast<const tn_native_fresh*>(member.data);
     } else if (member.kind == TN_MEMBER_KEPT) {
         // The text of a C++ member that could also be carried ends with ";" and its signature.
         made.identity = require_name(member.text, "the member's type");
@@ -64,7 +64,7 @@ void read_state_member(const tn_member& member, bool has_code, Definition& out) 
         break;
     case TN_MEMBER_INITIAL: read_initial_values(member.text ? member.text : "", out); break;
     case TN_MEMBER_COMPLETE:
-        if (member.size == 1) {
+        if (const bool needs_object = member.size == 1; needs_object) {
             out.check_members = reinterpret_cast<void (*)(const void*)>(member.call);
         } else if (member.call) {
             const Entry entry(push_frame(&Owner::hosts().functions(), nullptr));

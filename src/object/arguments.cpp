@@ -2,6 +2,7 @@
 
 #include "convert/range.hpp"
 #include "object/state_access.hpp"
+#include "value/format.hpp"
 
 namespace tenon::core {
 namespace {
@@ -27,14 +28,25 @@ std::optional<StateItem> holder_of(const Layout& layout, tn_quark name) {
     return std::nullopt;
 }
 
+// A member that has another type or value, such as `path_(path + ".log")`, means something else.
+bool is_held(const Parameter& parameter, tn_value value, const Layout& layout, void* state) {
+    const std::optional<StateItem> holder = holder_of(layout, parameter.name);
+    if (!holder || holder->property) return holder.has_value();
+    return holder->shape() == parameter.shape &&
+           format(ItemAccess(*holder, &layout).read(state).get()) == format(value);
+}
+
 OwnedValue argument_for(const Parameter& parameter, const Layout& layout, Rules rules,
                         std::optional<OwnedValue> given) {
     const Members::BoundProperty* const namesake = layout.members.property(parameter.name);
     if (!given && namesake && namesake->property->default_value)
         given = OwnedValue::copy(namesake->property->default_value->get());
     if (!given && parameter.shape->form != Shape::Form::Optional)
-        fail(TN_INVALID_ARGUMENT, "its constructor needs the argument {}, of type {}",
-             text_of(parameter.name), parameter.shape->brief());
+        fail(TN_INVALID_ARGUMENT, "its constructor needs the argument {}, of type {}{}",
+             text_of(parameter.name), parameter.shape->brief(),
+             rules == Rules::State
+                 ? "; make it a std::optional, or give a property of its name a default"
+                 : "");
     const tn_value value = given ? given->get() : tn_value_none();
     return explain(
         [&] { return "argument " + text_of(parameter.name); },
@@ -72,18 +84,32 @@ NamedValues collect_arguments(const Layout& layout, Rules rules,
     return arguments;
 }
 
-void remember_arguments(Object& object, const Layout& layout, const NamedValues& arguments) {
-    for (const auto& [name, value] : arguments)
-        if (!holder_of(layout, name))
-            attachment<FirstArguments>(object).values[name] = OwnedValue::copy(value.get());
+NamedValues arguments_to_remember(Object& object, const Layout& layout, void* state,
+                                  const NamedValues& arguments) {
+    NamedValues remembered;
+    if (const FirstArguments* const first = find_attachment<FirstArguments>(object))
+        for (const auto& [name, value] : first->values)
+            if (!arguments.contains(name)) remembered[name] = OwnedValue::copy(value.get());
+    for (const Parameter* each : parameters_of(layout))
+        if (const tn_value value = arguments.at(each->name).get();
+            !is_held(*each, value, layout, state))
+            remembered[each->name] = OwnedValue::copy(value);
+    if (!remembered.empty()) attachment<FirstArguments>(object);
+    return remembered;
+}
+
+void swap_remembered_arguments(const Object& object, NamedValues& arguments) noexcept {
+    if (FirstArguments* const first = find_attachment<FirstArguments>(object))
+        first->values.swap(arguments);
 }
 
 std::optional<OwnedValue> current_argument(Object& object, const Layout& layout, tn_quark name) {
-    if (const std::optional<StateItem> holder = holder_of(layout, name))
-        return ItemAccess(*holder, &layout).read(object.state);
+    const std::optional<StateItem> holder = holder_of(layout, name);
     const FirstArguments* const first = find_attachment<FirstArguments>(object);
-    if (!first || !first->values.contains(name)) return std::nullopt;
-    return OwnedValue::copy(first->values.at(name).get());
+    if (first && first->values.contains(name) && !(holder && holder->property))
+        return OwnedValue::copy(first->values.at(name).get());
+    if (holder) return ItemAccess(*holder, &layout).read(object.state);
+    return std::nullopt;
 }
 
 void forget_arguments(const Object& object) noexcept {

@@ -17,13 +17,19 @@ std::vector<const Parameter*> parameters_of(const Layout& layout);
 NamedValues collect_arguments(const Layout& layout, Rules rules,
                               const std::function<std::optional<OwnedValue>(tn_quark)>& find);
 
-// Records those of the arguments whose values an object of this layout does not keep where Tenon
-// can read them.
-void remember_arguments(Object& object, const Layout& layout, const NamedValues& arguments);
+// Returns the arguments to remember for an object whose `state` has just been constructed with
+// `arguments`. They are those that no property has, and that the constructor has not stored
+// unchanged in a member of their name, together with any that only earlier versions took.
+NamedValues arguments_to_remember(Object& object, const Layout& layout, void* state,
+                                  const NamedValues& arguments);
+
+// Exchanges `arguments` with the object's remembered ones. Unless they are empty, they must come
+// from arguments_to_remember(), which makes room for them.
+void swap_remembered_arguments(const Object& object, NamedValues& arguments) noexcept;
 
 // Returns the value that a constructor's parameter called `name` should get for the object now:
-// that of its property or its member of that name, or else the one that was remembered. Call this
-// within a call on the object.
+// that of its property of that name, or the one that was remembered, or else that of its member.
+// Call this within a call on the object.
 std::optional<OwnedValue> current_argument(Object& object, const Layout& layout, tn_quark name);
 
 // Releases the remembered arguments of an object that is being destroyed.

@@ -6,6 +6,7 @@
 #include <tenon/state.h>
 #include <tenon/tree.h>
 
+#include "base/suggest.hpp"
 #include "object/arguments.hpp"
 #include "object/destroy.hpp"
 #include "object/property.hpp"
@@ -101,6 +102,23 @@ struct Request {
         return is_found ? std::optional(OwnedValue::copy(found)) : std::nullopt;
     }
 
+    // A misspelt argument would otherwise be reported only as missing.
+    void refuse_misspelt_argument(const Layout& layout) const {
+        if (settings.empty()) return;
+        std::vector<std::string_view> missing;
+        for (const Parameter* each : parameters_of(layout))
+            if (!find(each->name)) missing.emplace_back(text_of(each->name));
+        if (missing.empty()) return;
+        for (const tn_setting& each : settings) {
+            const tn_quark name = tn_quark_find(each.name);
+            if (!each.name || layout.members.property(name) ||
+                std::ranges::count(parameters_of(layout), name, &Parameter::name) > 0)
+                continue;
+            if (const std::string hint = suggest(each.name, missing); !hint.empty())
+                fail(TN_NOT_FOUND, "it has no argument or property {:.60}{}", each.name, hint);
+        }
+    }
+
     std::span<const tn_setting> settings{};
     const tn_value* state = nullptr;
     bool stays_stopped = false;
@@ -116,6 +134,7 @@ TN_SLOW Object& create_in_full(const Entry& entry, Class& of, const tn_view* vie
     const auto creating = [&] { return "cannot create " + of.name; };
     const NamedValues arguments = explain(creating, [&] {
         if (request.state) check_whole_state(layout, *request.state);
+        request.refuse_misspelt_argument(layout);
         return collect_arguments(layout, request.state ? Rules::State : Rules::Dynamic,
                                  [&](tn_quark name) { return request.find(name); });
     });
@@ -123,7 +142,10 @@ TN_SLOW Object& create_in_full(const Entry& entry, Class& of, const tn_view* vie
     bring_to_life(entry, of, object,
                   [&] { construct_state(entry, layout, object.state, arguments); });
     try {
-        remember_arguments(object, layout, arguments);
+        if (!arguments.empty()) {
+            NamedValues remembered = arguments_to_remember(object, layout, object.state, arguments);
+            swap_remembered_arguments(object, remembered);
+        }
         if (layout.hooks.start_or_stop) expect_hooks(object);
         for (const Level& level : layout.storage.levels) {
             if (!level.definition->post_init) continue;

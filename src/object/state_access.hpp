@@ -3,6 +3,7 @@
 
 #include "convert/convert.hpp"
 #include "type/state_items.hpp"
+#include "value/fresh_members.hpp"
 
 namespace tenon::core {
 
@@ -35,6 +36,9 @@ public:
     }
 
     OwnedValue read(void* state) const;
+
+    // Returns the description of a fresh member that has one, together with its object.
+    FreshMember fresh(void* state) const noexcept { return {member->fresh, address(state)}; }
 
     // Converts the value in `from`, and stores it. If `checks_range` is true, this fails for a
     // value outside the property's range.

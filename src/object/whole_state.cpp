@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <tenon/dispatch.h>
+#include <tenon/source.h>
 #include <tenon/state.h>
 
 #include "object/arguments.hpp"
@@ -23,6 +23,26 @@ private:
         return to.shape->subject == TN_TYPE_SOURCE;
     }
 };
+
+// Reads a state's members, holding the mutexes of each struct in it while it reads that struct.
+class LockingConverter final : public Converter {
+public:
+    LockingConverter() noexcept : Converter(Rules::State) {}
+
+private:
+    void read_record(const Place& record, const std::function<void()>& read) const override {
+        const LockedMembers locked(fresh_fields_of(record));
+        read();
+    }
+};
+
+// A state has no connections, and its sources are another object's.
+bool holds_only_handles(const Shape& shape) noexcept {
+    if (shape.is_sequence() || shape.form == Shape::Form::Map ||
+        shape.form == Shape::Form::Optional)
+        return holds_only_handles(*shape.parts.back());
+    return shape.form == Shape::Form::Handle || shape.subject == TN_TYPE_SOURCE;
+}
 
 void check_reloadable(const Layout& layout) {
     if (!layout.parent || !is_reloadable(lineage_of(layout), true))
@@ -45,6 +65,35 @@ std::vector<std::pair<std::string, ItemAccess>> named_items(const Layout& layout
     return named;
 }
 
+// Getters may take the object's mutexes themselves, so they run before this does.
+std::vector<OwnedValue> read_items(const std::vector<std::pair<std::string, ItemAccess>>& items,
+                                   const Layout& layout, void* state) {
+    std::vector<OwnedValue> values(items.size());
+    const auto read_all = [&](bool are_in_memory) {
+        for (std::size_t i = 0; i < items.size(); ++i) {
+            const ItemAccess& item = items[i].second;
+            if (item.is_in_memory() != are_in_memory) continue;
+            values[i] = explain([&] { return "cannot read " + items[i].first; },
+                                [&] {
+                                    return are_in_memory ? LockingConverter().to_value(
+                                                               item.place(state), *item.shape())
+                                                         : item.read(state);
+                                });
+        }
+    };
+    read_all(false);
+    std::vector<FreshMember> fresh;
+    for (const StateItem& each : state_items(lineage_of(layout)))
+        if (each.member && each.member->fresh)
+            fresh.push_back(ItemAccess(each, &layout).fresh(state));
+    explain([&] { return "cannot read the state of a " + layout.name(); },
+            [&] {
+                const LockedMembers locked(std::move(fresh));
+                read_all(true);
+            });
+    return values;
+}
+
 OwnedValue read_whole_state(const Entry& entry) {
     Object& object = Object::from(entry.frame().object);
     const Layout& layout = layout_or_empty(entry);
@@ -64,9 +113,8 @@ OwnedValue read_whole_state(const Entry& entry) {
             !saved.values.contains(name))
             add(name, current_argument(object, layout, each->name).value_or(OwnedValue()));
     }
-    for (const auto& each : items)
-        explain([&] { return "cannot read " + each.first; },
-                [&] { add(each.first, each.second.read(object.state)); });
+    std::vector<OwnedValue> values = read_items(items, layout, object.state);
+    for (std::size_t i = 0; i < items.size(); ++i) add(items[i].first, std::move(values[i]));
     // A saved value comes after a member of the same name, if there is one.
     for (auto& [name, value] : saved.values) add(name, std::move(value));
     return OwnedValue::copy(
@@ -101,11 +149,12 @@ void apply_whole_state(const Entry& entry, tn_value state, const NamedValues& ar
             rest.values[name] = OwnedValue::copy(entries[i + 1]);
             continue;
         }
-        explain([&] { return name; },
-                [&] {
-                    item->second.write(converter, Place::of_value(entries[i + 1], nullptr), data,
-                                       false);
-                });
+        if (!holds_only_handles(*item->second.shape()))
+            explain([&] { return name; },
+                    [&] {
+                        item->second.write(converter, Place::of_value(entries[i + 1], nullptr),
+                                           data, true);
+                    });
         items.erase(item);
     }
     run_restore_hooks(entry, layout, data, rest);
@@ -119,8 +168,7 @@ void apply_whole_state(const Entry& entry, tn_value state, const NamedValues& ar
             std::ranges::none_of(all, is_fresh))
             fail(TN_MISMATCH,
                  "it has no member {0:.60}, so that value would be lost; add "
-                 "TENON_DROPPED({0:.60}), "
-                 "or take it in a restore hook",
+                 "TENON_DROPPED({0:.60}), or take it in a restore hook",
                  name);
     }
 }

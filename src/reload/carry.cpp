@@ -9,6 +9,21 @@ namespace tenon::core {
 
 using Fate = StatePlan::Fate;
 
+namespace {
+
+std::vector<Place> places_of(const std::vector<ItemAccess>& items, void* state) {
+    std::vector<Place> places;
+    places.reserve(items.size());
+    for (const ItemAccess& each : items) places.push_back(each.place(state));
+    return places;
+}
+
+void add_if_it_allocates(std::vector<ItemAccess>& items, const ItemAccess& item) {
+    if (item.is_in_memory() && item.shape() && !item.shape()->plain()) items.push_back(item);
+}
+
+} // namespace
+
 StateCarrier::StateCarrier(TypePlan plan, const Layout& from, const OldCode& old_code)
     : plan_(std::move(plan)), from_(from), old_code_(old_code) {
     for (const StatePlan::Route& each : plan_.routes) {
@@ -17,7 +32,8 @@ StateCarrier::StateCarrier(TypePlan plan, const Layout& from, const OldCode& old
         if (each.fate == Fate::Lost) lost_.emplace_back(item, &each.problem);
     }
     for (const StateItem& each : state_items(plan_.old_lineage))
-        if (each.member && each.member->is_running) threads_.emplace_back(each, &from);
+        if (each.member && each.member->fresh && each.member->fresh->is_running)
+            threads_.emplace_back(each, &from);
 }
 
 // Setters go first, so that what they do to other members is then overwritten with those members'
@@ -26,8 +42,16 @@ void StateCarrier::set_destination(const Layout& to, bool may_move) {
     to_ = &to;
     auto first_member = copied_.end();
     for (const StatePlan::Route& each : plan_.routes) {
-        if (each.fate > Fate::Kept) continue;
+        if (each.fate > Fate::Kept) {
+            add_if_it_allocates(left_behind_, {each.from, &from_});
+            continue;
+        }
         const Transfer transfer(each, &from_, &to, may_move && !plan_.restores);
+        add_if_it_allocates(replaced_, transfer.to);
+        if (!transfer.is_exchanged()) {
+            add_if_it_allocates(left_behind_, transfer.from);
+            add_if_it_allocates(overwritten_, transfer.to);
+        }
         if (transfer.is_exchanged())
             exchanged_.push_back(transfer);
         else if (transfer.to.needs_setter())
@@ -36,8 +60,12 @@ void StateCarrier::set_destination(const Layout& to, bool may_move) {
                  first_member == copied_.end())
             first_member = added;
     }
+    for (const StateItem& each : state_items(plan_.next_lineage))
+        if (each.member && each.member->fresh && each.member->fresh->any_pointer &&
+            !replaced_.empty())
+            fresh_.emplace_back(each, &to);
     has_work_ = plan_.saves || plan_.restores || !copied_.empty() || !threads_.empty() ||
-                std::ranges::any_of(exchanged_, &Transfer::is_kept);
+                !fresh_.empty() || std::ranges::any_of(exchanged_, &Transfer::is_kept);
 }
 
 StateCarrier::Parcel StateCarrier::pack(Object& object) const {
@@ -69,12 +97,7 @@ OwnedValue StateCarrier::old_value(const ItemAccess& item, void* state, const Pa
 }
 
 void StateCarrier::check_old_state(void* state) const {
-    for (const ItemAccess& each : threads_)
-        if (each.member->is_running(each.address(state)))
-            fail(TN_WRONG_STATE,
-                 "{} is a thread that has not been joined, and may use the old state; join it in a "
-                 "stop hook",
-                 plan_.title_of(each));
+    for (const ItemAccess& each : threads_) check_joined(each.fresh(state), plan_.title_of(each));
     const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(state) - from_.storage.prefix;
     for (const Transfer& each : exchanged_) {
         if (!each.is_kept()) continue;
@@ -84,14 +107,27 @@ void StateCarrier::check_old_state(void* state) const {
                  "{} is kept, and points at the object's old state; clear that pointer in a stop "
                  "hook",
                  plan_.title_of(each.from));
+        if (const tn_native_kept* const kept = each.from.member ? each.from.member->kept : nullptr;
+            kept && !pointers_into(places_of(left_behind_, state), kept->any_pointer,
+                                   each.from.address(state))
+                         .empty())
+            fail(TN_WRONG_STATE,
+                 "{} is kept, and points into a member that the reload copies or drops; store an "
+                 "index or a key instead, or keep that member too",
+                 plan_.title_of(each.from));
     }
 }
 
-void StateCarrier::carry(Object& object, void* new_state, Parcel parcel) const {
+void StateCarrier::carry(Object& object, void* new_state, Parcel parcel) {
     check_old_state(object.state);
     const Entry entry(push_frame(object.gate, &object));
     const HomeScope scope(entry.frame(), {&object, new_state}, HomeScope::Purpose::NewState,
                           to_->klass.get());
+    std::vector<InnerPointers> pointers;
+    pointers.reserve(fresh_.size());
+    for (const ItemAccess& each : fresh_)
+        pointers.emplace_back(places_of(replaced_, new_state), *each.member->fresh,
+                              each.address(new_state));
     Offers offers;
     for (const Transfer& each : copied_) copy(each, object, new_state, parcel, offers);
     for (const auto& [item, problem] : lost_) {
@@ -100,17 +136,34 @@ void StateCarrier::carry(Object& object, void* new_state, Parcel parcel) const {
                                         old_value(item, object.state, parcel));
     }
     if (plan_.saves || plan_.restores) restore(entry, new_state, parcel.saved, offers);
+    for (std::size_t i = 0; i < pointers.size(); ++i)
+        if (pointers[i].dangle(places_of(overwritten_, new_state), plan_.restores))
+            fail(TN_WRONG_STATE,
+                 "{} is fresh, and points into a member whose contents the reload replaces; store "
+                 "an index or a key instead, or set it in a start hook and not in the constructor",
+                 plan_.title_of(fresh_[i]));
+}
+
+std::string StateCarrier::remedy_for(const Transfer& transfer, tn_status failure) {
+    const ItemAccess& to = transfer.to;
+    const std::string& name = text_of(to.member ? to.member->name : to.name());
+    const bool has_changed = transfer.from.shape() != to.shape();
+    if (failure == TN_LIMIT && !has_changed) return fmt::format("; use TENON_KEEP({})", name);
+    if (!has_changed || failure == TN_WRONG_STATE) return {};
+    return fmt::format("; {}discard its whole value with TENON_FRESH({}) for one reload",
+                       failure == TN_LIMIT ? "" : "take it in a restore hook, or ", name);
 }
 
 // A restore hook is offered a value that does not fit, and also a stored property that has changed
 // its type, since the hook may know better how to convert it.
 void StateCarrier::copy(const Transfer& transfer, Object& object, void* new_state, Parcel& parcel,
-                        Offers& offers) const {
+                        Offers& offers) {
     const ItemAccess& from = transfer.from;
     const std::string& name = text_of(from.name());
     const bool has_changed = from.shape() != transfer.to.shape();
     try {
-        CarryingConverter converter(old_code_);
+        const CarryingConverter::Moving moving{object, *to_, shared_};
+        CarryingConverter converter(old_code_, &moving);
         if (from.is_in_memory())
             transfer.copy(converter, from.place(object.state), new_state);
         else
@@ -120,15 +173,11 @@ void StateCarrier::copy(const Transfer& transfer, Object& object, void* new_stat
         if (!has_changed || !from.property || !plan_.restores) return;
         offers[name];
     } catch (const Failure& failure) {
-        const std::string remedy =
-            has_changed
-                ? fmt::format(
-                      "; use TENON_FRESH({}) for one reload, or take it in a restore hook",
-                      text_of(transfer.to.member ? transfer.to.member->name : transfer.to.name()))
-                : "";
+        const std::string remedy = remedy_for(transfer, failure.error().code);
         const std::string& problem = offers[name] =
             fmt::format("cannot copy {}.{}: {}{}", from_.name(), name, failure.what(), remedy);
-        if (!has_changed || !plan_.restores || failure.error().code == TN_NO_MEMORY)
+        if (!has_changed || !plan_.restores || failure.error().code == TN_NO_MEMORY ||
+            failure.error().code == TN_WRONG_STATE)
             fail(failure.error().code, "{}", problem);
     }
     parcel.saved.values.try_emplace(name, old_value(from, object.state, parcel));
@@ -164,17 +213,17 @@ void StateCarrier::place_saved_value(const std::string& name, tn_value value,
                                      void* new_state) const {
     const tn_quark quark = find_quark(name);
     if (drops(plan_.next_lineage, quark)) return;
-    const auto heir = std::ranges::find_if(plan_.added, [&](const StateItem& each) {
+    const auto taker = std::ranges::find_if(plan_.added, [&](const StateItem& each) {
         return each.is(TN_MEMBER_CARRIED) &&
                (each.is_called(quark) || was_called(plan_.next_lineage, each, quark));
     });
-    if (heir == plan_.added.end())
+    if (taker == plan_.added.end())
         fail(TN_MISMATCH, "no restore hook of {} has taken {}, so its value would be lost",
              to_->name(), name);
     CarryingConverter converter(old_code_);
     explain([&] { return fmt::format("cannot copy {}.{}", from_.name(), name); },
             [&] {
-                ItemAccess(*heir, to_)
+                ItemAccess(*taker, to_)
                     .write(converter, Place::of_value(value, nullptr), new_state, false);
             });
 }

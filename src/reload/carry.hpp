@@ -34,13 +34,16 @@ public:
     // pack() runs only old code. carry() copies the parcel and the members into `new_state`. For
     // both, the object must still have its old state, and its gate must be closed.
     Parcel pack(Object& object) const;
-    void carry(Object& object, void* new_state, Parcel parcel) const;
+    void carry(Object& object, void* new_state, Parcel parcel);
 
     // Swaps the members that are kept or moved between the two states. A second call undoes the
     // first.
     void exchange(void* old_state, void* new_state) const noexcept {
         for (const Transfer& each : exchanged_) each.exchange(old_state, new_state);
     }
+
+    // Returns the sources and connections that carry() has given to new states.
+    const SharedHandles& shared_handles() const noexcept { return shared_; }
 
     // Formats all that carry() copies, to show whether an object has changed since.
     std::string copied_data_as_text(Object& object) const;
@@ -53,7 +56,8 @@ private:
     void check_old_state(void* state) const;
     static OwnedValue old_value(const ItemAccess& item, void* state, const Parcel& parcel);
     void copy(const Transfer& transfer, Object& object, void* new_state, Parcel& parcel,
-              Offers& offers) const;
+              Offers& offers);
+    static std::string remedy_for(const Transfer& transfer, tn_status failure);
     void restore(const Entry& entry, void* new_state, tn_saved& saved, const Offers& offers) const;
     void place_saved_value(const std::string& name, tn_value value, void* new_state) const;
 
@@ -62,7 +66,12 @@ private:
     const OldCode& old_code_;
     const Layout* to_ = nullptr;
     std::vector<ItemAccess> with_getters_;
-    std::vector<ItemAccess> threads_; // The old state's members that may be running threads.
+    std::vector<ItemAccess> threads_;     // The old state's members that may be running threads.
+    std::vector<ItemAccess> fresh_;       // The new state's fresh members that may hold pointers.
+    std::vector<ItemAccess> left_behind_; // The old state's members whose memory goes with it.
+    std::vector<ItemAccess> replaced_;    // The new state's members that get the old values.
+    std::vector<ItemAccess> overwritten_; // Those of `replaced_` that are not exchanged.
+    SharedHandles shared_;
     std::vector<std::pair<ItemAccess, const std::string*>> lost_; // Each has its route's problem.
     std::list<Transfer> copied_;
     std::vector<Transfer> exchanged_;

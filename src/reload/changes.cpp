@@ -154,11 +154,31 @@ private:
             add(each.is_refusal ? TN_EFFECT_BREAKS : TN_EFFECT_NONE, "{}", each.text);
     }
 
+    // Returns the type of the value that the old objects have for the parameter, or null.
+    static const Shape* old_shape_of(const Parameter& parameter, const TypePlan& plan) {
+        const auto& old = plan.old_lineage.front()->parameters;
+        if (const auto same = std::ranges::find(old, parameter.name, &Parameter::name);
+            same != old.end())
+            return same->shape;
+        const auto holds_it = [&](const StateItem& item) {
+            return item.is_called(parameter.name) ||
+                   item.is_called(find_quark(text_of(parameter.name) + '_'));
+        };
+        for (const StatePlan::Route& each : plan.routes)
+            if (holds_it(each.from) || (each.to && holds_it(*each.to))) return each.from.shape();
+        return nullptr;
+    }
+
     void compare_parameters(const TypePlan& plan) {
-        const Definition& old = *plan.old_lineage.front();
         const Definition& next = *plan.next_lineage.front();
         for (const Parameter& each : next.parameters) {
-            if (std::ranges::count(old.parameters, each.name, &Parameter::name) > 0) continue;
+            if (const Shape* const old = old_shape_of(each, plan)) {
+                if (const std::string why = why_not_convertible(*old, *each.shape, Rules::State);
+                    !why.empty())
+                    add(TN_EFFECT_BREAKS, "the constructor's argument {} changes: {}",
+                        text_of(each.name), why);
+                continue;
+            }
             const auto property = std::ranges::find(next.properties, each.name, &Property::name);
             const bool may_be_left_out =
                 each.shape->form == Shape::Form::Optional ||

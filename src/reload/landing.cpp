@@ -9,10 +9,11 @@ namespace {
 
 // The state that run_as_task() shares with its task, which may stay queued after the caller has
 // given up.
-struct Request {
+struct LandingRequest {
     enum class Phase : std::uint8_t { Waiting, CallerIsBusy, Withdrawn, Running, Done };
 
-    Request(const std::function<bool()>& to_do, Turnstile::Waiter& of) : work(to_do), caller(of) {}
+    LandingRequest(const std::function<bool()>& to_do, Turnstile::Waiter& of)
+        : work(to_do), caller(of) {}
 
     const std::function<bool()>& work;
     Turnstile::Waiter& caller;
@@ -24,13 +25,13 @@ struct Request {
     Phase phase TENON_GUARDED_BY(mutex) = Phase::Waiting;
 };
 
-class RequestJob final : public Job {
+class LandingJob final : public Job {
 public:
-    explicit RequestJob(std::shared_ptr<Request> request) : request_(std::move(request)) {}
+    explicit LandingJob(std::shared_ptr<LandingRequest> request) : request_(std::move(request)) {}
 
     void run() noexcept override {
-        using Phase = Request::Phase;
-        Request& request = *request_;
+        using Phase = LandingRequest::Phase;
+        LandingRequest& request = *request_;
         const Lock lock(request.mutex);
         while (request.phase == Phase::CallerIsBusy) request.changed.wait(request.mutex);
         if (request.phase == Phase::Withdrawn) return;
@@ -49,16 +50,16 @@ public:
     }
 
 private:
-    const std::shared_ptr<Request> request_;
+    const std::shared_ptr<LandingRequest> request_;
 };
 
 } // namespace
 
 bool run_as_task(Queue& queue, const std::function<bool()>& work,
                  const std::function<void()>& meanwhile) {
-    using Phase = Request::Phase;
-    const auto request = std::make_shared<Request>(work, this_waiter());
-    post_job(&queue.header(), std::make_unique<RequestJob>(request));
+    using Phase = LandingRequest::Phase;
+    const auto request = std::make_shared<LandingRequest>(work, this_waiter());
+    post_job(&queue.header(), std::make_unique<LandingJob>(request));
 
     const thread_pool::Blocked blocked(false);
     const Lock lock(request->mutex);

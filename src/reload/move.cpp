@@ -47,7 +47,7 @@ void ClassMove::set_destination(Layout& next, bool may_move) {
 
 NamedValues ClassMove::arguments_for(Object& object) const {
     const Entry entry(push_frame(&class_, &object));
-    NamedValues arguments = collect_arguments(*spare_layout_, Rules::State, [&](tn_quark name) {
+    return collect_arguments(*spare_layout_, Rules::State, [&](tn_quark name) {
         std::optional<OwnedValue> value = current_argument(object, class_.layout(), name);
         for (const Definition* level : carrier_.plan().next_lineage)
             for (const auto& [renamed, old_name] : level->old_names)
@@ -55,15 +55,14 @@ NamedValues ClassMove::arguments_for(Object& object) const {
                     value = current_argument(object, class_.layout(), old_name);
         return value;
     });
-    remember_arguments(object, *spare_layout_, arguments);
-    return arguments;
 }
 
 void ClassMove::construct_new_states() {
     const Entry entry(push_frame(&class_, nullptr));
     const bool has_parameters = !parameters_of(*spare_layout_).empty();
     const auto creating = [&] {
-        return fmt::format("cannot create the new state of a {}", class_.name);
+        return fmt::format("cannot create the new state of a {}{}", class_.name,
+                           has_parameters ? " from its arguments' current values" : "");
     };
     NamedValues arguments;
     for (Object* object : objects_) {
@@ -79,6 +78,8 @@ void ClassMove::construct_new_states() {
             throw;
         }
         spares_.push_back(state);
+        if (has_parameters)
+            arguments_.push_back(arguments_to_remember(*object, *spare_layout_, state, arguments));
     }
 }
 
@@ -139,6 +140,8 @@ void ClassMove::swap() noexcept {
         carrier_.exchange(objects_[i]->state, spares_[i]);
         if (!is_swapped_) std::swap(objects_[i]->state, spares_[i]);
     }
+    for (std::size_t i = 0; i < arguments_.size(); ++i)
+        swap_remembered_arguments(*objects_[i], arguments_[i]);
     is_swapped_ = !is_swapped_;
     class_.bindings.swap(spare_slots_);
     spare_layout_ = class_.replace_layout(*spare_layout_);
@@ -159,6 +162,7 @@ void ClassMove::revoke_spares() const noexcept {
 }
 
 void ClassMove::destroy_spares(const Entry& entry) noexcept {
+    const SparingHandles sparing(carrier_.shared_handles());
     for (std::size_t i = 0; i < spares_.size(); ++i) {
         const HomeScope scope(entry.frame(), {objects_[i], spares_[i]},
                               HomeScope::Purpose::DyingState, spare_layout_->klass.get());

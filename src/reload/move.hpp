@@ -93,6 +93,9 @@ private:
     std::vector<void*> spares_;
     std::vector<StateCarrier::Parcel> parcels_; // Empty unless pack_data() has run.
 
+    // For a constructor with parameters, this has the arguments that each object is to remember.
+    std::vector<NamedValues> arguments_;
+
     bool is_swapped_ = false;
     std::size_t carried_ = 0;                      // How many objects carry_data() has done.
     std::map<const Object*, std::size_t> indices_; // Indices into `objects_`, filled on demand.

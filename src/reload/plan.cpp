@@ -17,7 +17,8 @@ const std::string& type_of(const StateItem& item) noexcept {
 // Pairs each old item with the new item that is to get its value.
 class ItemPairs {
 public:
-    ItemPairs(const std::vector<StateItem>& old, const Lineage& next_lineage)
+    ItemPairs(const std::vector<StateItem>& old, const Lineage& old_lineage,
+              const Lineage& next_lineage)
         : next(state_items(next_lineage)), partners(old.size(), unpaired), is_taken(next.size()),
           old_(old) {
         // A stored property may also go to a property that the new code does not store.
@@ -27,12 +28,15 @@ public:
                     next.push_back({&each, level});
         is_taken.resize(next.size());
 
-        // Renamed items go first, since another item may have taken over the old name.
+        // Renamed items go first, since another item may have taken over the old name. The old code
+        // may have made the same renaming already.
         pair_if([&](const StateItem& from, const StateItem& to) {
-            const bool is_older = std::ranges::none_of(
-                old, [&](const StateItem& each) { return each.name() == to.name(); });
-            return is_older && (was_called(next_lineage, to, from.name()) ||
-                                (from.member && was_called(next_lineage, to, from.member->name)));
+            const auto is_renamed_from = [&](tn_quark old_name) {
+                return was_called(next_lineage, to, old_name) &&
+                       !was_called(old_lineage, to, old_name);
+            };
+            return is_renamed_from(from.name()) ||
+                   (from.member && is_renamed_from(from.member->name));
         });
         pair_if([](const StateItem& from, const StateItem& to) {
             return from.property && to.property && from.name() == to.name();
@@ -109,9 +113,11 @@ StatePlan::Route route_of(const StatePlan& plan, const StateItem& from, const St
     if (reason.empty()) return {from, *to, Fate::Converted};
     if (reason.find("TENON_DROPPED") != std::string::npos)
         return {from, *to, Fate::Lost, fmt::format("{}: {}", title, reason)};
-    return {from, *to, Fate::Lost,
-            fmt::format("{} cannot be converted: {}; use {} for one reload{}", title, reason,
-                        to_start_afresh, plan.are_statics ? "" : ", or take it in a restore hook")};
+    return {
+        from, *to, Fate::Lost,
+        fmt::format("{} cannot be converted: {}; {}discard its whole value with {} for one reload",
+                    title, reason, plan.are_statics ? "" : "take it in a restore hook, or ",
+                    to_start_afresh)};
 }
 
 } // namespace
@@ -139,7 +145,7 @@ StatePlan::StatePlan(std::string_view subject, Lineage old, Lineage next, bool o
       restores(std::ranges::any_of(next_lineage, &Definition::restores)) {
     std::vector<StateItem> items = state_items(old_lineage);
     std::erase_if(items, [](const StateItem& each) { return each.is(TN_MEMBER_FRESH); });
-    const ItemPairs pairs(items, next_lineage);
+    const ItemPairs pairs(items, old_lineage, next_lineage);
     for (std::size_t i = 0; i < items.size(); ++i)
         routes.push_back(route_of(
             *this, items[i],

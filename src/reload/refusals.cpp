@@ -37,8 +37,8 @@ void check_parents(const Owner& earlier, const DefinitionsByName& incoming) {
 // Fails if the new manifest's types, `incoming`, would lose part of the state of the class `live`.
 // The manifest has only the plugin's own types, so ancestors in other binaries are taken from
 // `live`.
-void check_stored_properties(const Layout& live, const DefinitionsByName& incoming,
-                             const std::vector<tn_plugin*>& together) {
+void check_state_survives(const Layout& live, const DefinitionsByName& incoming,
+                          const std::vector<tn_plugin*>& together) {
     const auto found = incoming.find(live.name());
     if (found == incoming.end()) return;
     Lineage next = lineage_within(*found->second, incoming);
@@ -128,7 +128,7 @@ void check_manifest(tn_plugin& plugin, const Manifest& next,
     const SharedPtr<Generation> old = plugin.current();
     for (const Class* each : classes_of(*old))
         if (each->peek() && each->pool.size() > 0)
-            check_stored_properties(each->layout(), incoming, together);
+            check_state_survives(each->layout(), incoming, together);
     plan_statics(plugin.name, old->statics(), next.statics).check_nothing_is_lost();
 }
 

@@ -134,9 +134,9 @@ private:
     }
 
     // Step 4: runs the old plugins' stop and shutdown hooks, and then the new plugins' init hooks,
-    // if either version has an init hook. The objects' data is read before the shutdown hooks,
-    // because the old code may need what those hooks destroy. In every case, this also lists the
-    // objects to move.
+    // if either version has an init hook. The objects' data is read before the statics are
+    // carried and the shutdown hooks run, because the old code may need what those take away. In
+    // every case, this also lists the objects to move.
     void exchange_set_ups(Pause& pause) {
         const std::string& name = replacements_.begin()->plugin.name;
         const bool alternates = replacements_.must_alternate_hooks();
@@ -152,16 +152,16 @@ private:
         find_objects_to_move();
         for (const Replacements::Member& each : replacements_)
             check_boxes(*each.old, each.next->image().manifest, classes_->departing_code());
-        pause.run_hook("statics", name, [&] {
-            const Entry entry(push_frame(&replacements_.begin()->next->functions(), nullptr));
-            for (StaticsMove& each : statics_) each.carry();
-        });
         waiting_->keeper().begin_carrying([this](Object& called) {
             for (ClassMove& move : moves_)
                 if (&move.moved_class() == called.gate) move.note_call(called);
         });
+        if (alternates || !std::ranges::all_of(statics_, &StaticsMove::is_empty)) pack_data(pause);
+        pause.run_hook("statics", name, [&] {
+            const Entry entry(push_frame(&replacements_.begin()->next->functions(), nullptr));
+            for (StaticsMove& each : statics_) each.carry();
+        });
         if (alternates) {
-            pack_data(pause);
             // If a save hook has called an object whose data was already read, the old code must
             // read that data again later, and so cannot be shut down yet.
             postpones_shutdown_ |= std::ranges::any_of(moves_, &ClassMove::has_stale_data);
@@ -213,10 +213,11 @@ private:
         });
         // Run all the constructors before carrying any data over, because a constructor may call an
         // object that still has its old state, and change that object's data.
-        for (StaticsMove& each : statics_) each.note_numbers();
+        for (StaticsMove& each : statics_)
+            if (!moves_.empty()) each.note_values();
         for (ClassMove& move : moves_)
             pause.run_hook("constructor", move.type_name(), [&] { move.construct_new_states(); });
-        for (const StaticsMove& each : statics_) each.restore_numbers();
+        for (const StaticsMove& each : statics_) each.restore_values();
         for (ClassMove& move : moves_)
             run_between_restarts(pause, "save or restore hook", move, &ClassMove::carry_data);
         waiting_->keeper().end_carrying();

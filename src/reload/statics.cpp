@@ -1,6 +1,20 @@
 #include "reload/statics.hpp"
 
+#include <algorithm>
+
+#include "value/format.hpp"
+
 namespace tenon::core {
+namespace {
+
+bool is_flat(const Shape& shape) noexcept {
+    using Form = Shape::Form;
+    if (shape.form != Form::Record && shape.form != Form::Array && shape.form != Form::Tuple)
+        return shape.plain() || shape.form == Form::String;
+    return std::ranges::all_of(shape.parts, [](const Shape* each) { return is_flat(*each); });
+}
+
+} // namespace
 
 StaticsMove::StaticsMove(const Generation& old, const Generation& next, const OldCode& old_code,
                          bool old_code_stays)
@@ -39,16 +53,22 @@ void StaticsMove::exchange_kept() noexcept {
     is_exchanged_ = !is_exchanged_;
 }
 
-void StaticsMove::note_numbers() {
+void StaticsMove::note_values() {
     for (const Transfer& each : transfers_)
-        if (!each.is_exchanged() && each.to.shape()->form == Shape::Form::Number)
-            numbers_.emplace_back(&each, each.to.read(nullptr));
+        if (!each.is_exchanged()) values_.emplace_back(&each, each.to.read(nullptr));
 }
 
-void StaticsMove::restore_numbers() const {
+void StaticsMove::restore_values() const {
     Converter converter(Rules::State);
-    for (const auto& [transfer, value] : numbers_)
+    for (const auto& [transfer, value] : values_) {
+        if (format(transfer->to.read(nullptr).get()) == format(value.get())) continue;
+        if (!is_flat(*transfer->to.shape()))
+            fail(TN_WRONG_STATE,
+                 "a constructor changes the {}, and a reload runs it again for each object; make "
+                 "that change in a post-init hook",
+                 plan_.title_of(transfer->to));
         transfer->to.write(converter, Place::of_value(value.get(), nullptr), nullptr, false);
+    }
 }
 
 } // namespace tenon::core

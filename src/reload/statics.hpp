@@ -19,10 +19,14 @@ public:
     void carry();
     void give_back() noexcept;
 
-    // Constructing a new state is no new object, so it must not advance a counter. These record and
-    // put back the numbers among the new code's carried statics.
-    void note_numbers();
-    void restore_numbers() const;
+    // The constructors that a reload runs make no new objects, so they must not count as such. The
+    // first function records the new code's carried statics, and the second undoes any change
+    // since. It fails instead if the static holds a container, into which a constructor may have
+    // pointed.
+    void note_values();
+    void restore_values() const;
+
+    bool is_empty() const noexcept { return transfers_.empty(); }
 
 private:
     void exchange_kept() noexcept;
@@ -30,7 +34,7 @@ private:
     const StatePlan plan_;
     const OldCode& old_code_;
     std::vector<Transfer> transfers_;
-    std::vector<std::pair<const Transfer*, OwnedValue>> numbers_;
+    std::vector<std::pair<const Transfer*, OwnedValue>> values_;
     bool is_exchanged_ = false;
 };
 

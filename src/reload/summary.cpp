@@ -24,8 +24,8 @@ std::optional<std::string> declared_default(const StateItem& item) {
     if (!item.member || !item.shape()) return std::nullopt;
     const auto found = item.member_type->initial_values.find(item.member->name);
     if (found == item.member_type->initial_values.end()) return std::nullopt;
-    std::string text = found->second;
-    guard(nullptr, [&] { text = format(parse(text, *item.shape()).get()); });
+    std::optional<std::string> text;
+    guard(nullptr, [&] { text = format(parse(found->second, *item.shape()).get()); });
     return text;
 }
 
@@ -40,6 +40,10 @@ std::string describe_default(const StatePlan::Route& route, const FirstValues& o
         after = next.at(to.member->name);
     }
     if (!before || !after || before == after) return {};
+    // A duration is written in its own unit, which may have changed.
+    if (to.shape()->is_time())
+        guard(nullptr, [&] { before = format(parse(*before, *to.shape()).get()); });
+    if (before == after) return {};
     const char* const quote = to.shape()->form == Shape::Form::String ? "\"" : "";
     return fmt::format(
         "has the default {0}{1:.60}{0} instead of {0}{2:.60}{0}, which only new objects get", quote,
@@ -57,6 +61,10 @@ std::string describe_fate(const StatePlan::Route& route) {
     case Fate::Lost: break;
     }
     if (!route.to) return "is gone; a restore hook must take it";
+    if (route.to->shape() && route.to->shape()->brief() == route.from.shape()->brief())
+        return fmt::format(
+            "cannot be converted, so a restore hook must take it: {}",
+            why_not_convertible(*route.from.shape(), *route.to->shape(), Rules::State));
     return fmt::format("changes from {} to {}; a restore hook must take it",
                        route.from.shape()->brief(),
                        route.to->shape() ? route.to->shape()->brief() : "a kept member");

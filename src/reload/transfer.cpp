@@ -23,17 +23,50 @@ template <class T> T* handle_in(const Place& place) noexcept {
 } // namespace
 
 bool CarryingConverter::keeps_handle(const Place& from, const Place& to) const {
-    if (to.shape->subject == "tenon.Connection" && handle_in<tn_connection>(to)) {
-        if (const tn_connection* const old = handle_in<tn_connection>(from);
-            old && old->is_connected())
-            return std::ranges::any_of(
-                old_code_, [&](linker::Extent code) { return code.contains(old->handler_code); });
-    } else if (to.shape->subject == TN_TYPE_SOURCE && tn_value_kind(to.load()) == TN_KIND_OBJECT) {
-        if (Source* const old = try_from<Source>(from.load().as.object))
-            return std::ranges::any_of(
-                old_code_, [&](linker::Extent code) { return code.contains(old->handler_code()); });
+    if (to.shape->subject == "tenon.Connection") {
+        const tn_connection* const old = handle_in<tn_connection>(from);
+        return old && old->is_connected() &&
+               gives_way(old, old->handler_code, handle_in<tn_connection>(to) != nullptr);
     }
+    Source* const old =
+        to.shape->subject == TN_TYPE_SOURCE ? try_from<Source>(from.load().as.object) : nullptr;
+    if (!old) return false;
+    const bool has_successor = tn_value_kind(to.load()) == TN_KIND_OBJECT;
+    if (const tn_quark method = moving_ ? old->method_of(SideTable::find(moving_->object)) : 0;
+        method != 0 &&
+        guard(nullptr, [&] { moving_->next.require_method(text_of(method)); }) != TN_OK) {
+        if (has_successor) return true;
+        fail(TN_MISMATCH, "its source calls the method {}, which the new code lacks",
+             text_of(method));
+    }
+    return gives_way(from.load().as.object, old->handler_code(), has_successor);
+}
+
+// Tenon cannot tell which new element of a container stands for which old one.
+bool CarryingConverter::gives_way(const void* old, std::uintptr_t handler_code,
+                                  bool has_successor) const {
+    const bool runs_old_code = std::ranges::any_of(
+        old_code_, [&](linker::Extent code) { return code.contains(handler_code); });
+    if (runs_old_code && has_successor) return true;
+    if (runs_old_code && is_in_container())
+        fail(TN_WRONG_STATE, "its handler is a function of the old code; let it name a method, as "
+                             "on_event<&T::method>() does, or end it in a stop hook");
+    if (moving_) moving_->shared.insert(old);
     return false;
+}
+
+void CarryingConverter::read_record(const Place& record, const std::function<void()>& read) const {
+    for (const FreshMember& each : fresh_fields_of(record)) check_joined(each, each.native->name);
+    read();
+}
+
+void check_joined(const FreshMember& member, std::string_view title) {
+    if (member.is_running())
+        fail(
+            TN_WRONG_STATE,
+            "{} is a thread that has not been joined, and may use the old state; join it in a stop "
+            "hook",
+            title);
 }
 
 Transfer::Transfer(const StatePlan::Route& route, const Layout* old, const Layout* next,
@@ -42,7 +75,7 @@ Transfer::Transfer(const StatePlan::Route& route, const Layout* old, const Layou
       is_exchanged_(route.fate == StatePlan::Fate::Kept ||
                     ((may_move || to.is(TN_MEMBER_KEPT)) && !has_range_ && has_same_layout())) {
     if (!is_exchanged_) return;
-    if (to.is(TN_MEMBER_KEPT) && !to.member->kept)
+    if (to.is(TN_MEMBER_KEPT) && !(to.member->kept && to.member->kept->swap))
         plain_bytes_ = to.member->size;
     else if (to.shape() && to.place(nullptr).is(TN_NATIVE_PLAIN))
         plain_bytes_ = to.shape()->size;
@@ -83,9 +116,10 @@ bool Transfer::points_into(void* old_state, linker::Extent range) const noexcept
     const auto* const bytes = static_cast<const char*>(from.address(old_state));
     if (const tn_native_kept* const kept = from.member->kept) {
         const auto start = reinterpret_cast<std::uintptr_t>(bytes);
-        if (!range.contains(start)) return kept->points_into(bytes, {range.begin, range.end});
-        return kept->points_into(bytes, {range.begin, start}) ||
-               kept->points_into(bytes, {start + from.member->size + 1, range.end});
+        const linker::Extent itself{start, kept->swap ? start + from.member->size + 1 : start};
+        return any_pointer(kept->any_pointer, bytes, true, [&](std::uintptr_t address) {
+            return range.contains(address) && !itself.contains(address);
+        });
     }
     for (std::size_t at = 0; at + sizeof(void*) <= from.member->size; at += sizeof(void*)) {
         std::uintptr_t word = 0;

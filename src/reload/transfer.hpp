@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/platform/linker.hpp"
+#include "function/shared_handles.hpp"
 #include "object/state_access.hpp"
 #include "reload/plan.hpp"
 
@@ -10,19 +11,33 @@ namespace tenon::core {
 // The address ranges of the code that a reload replaces.
 using OldCode = std::vector<linker::Extent>;
 
-// Converts values for a new state. A source or a connection whose handler is a function of the old
-// code does not replace one that the new constructor has made, since it would go on running that
-// code.
+// Converts values for a new state. A source or a connection does not replace one that the new
+// constructor has made if its handler is a function of the old code, or a method that is gone.
 class CarryingConverter final : public CheckingConverter {
 public:
-    explicit CarryingConverter(const OldCode& old_code) noexcept
-        : CheckingConverter(Rules::State), old_code_(old_code) {}
+    // The object whose state is being carried. `shared` receives each source and connection that
+    // both of its states then hold.
+    struct Moving {
+        const Object& object;
+        const Layout& next;
+        SharedHandles& shared;
+    };
+
+    // `moving` is null for a static variable.
+    explicit CarryingConverter(const OldCode& old_code, const Moving* moving = nullptr) noexcept
+        : CheckingConverter(Rules::State), old_code_(old_code), moving_(moving) {}
 
 private:
     bool keeps_handle(const Place& from, const Place& to) const override;
+    void read_record(const Place& record, const std::function<void()>& read) const override;
+    bool gives_way(const void* old, std::uintptr_t handler_code, bool has_successor) const;
 
     const OldCode& old_code_;
+    const Moving* moving_;
 };
+
+// Fails if the member is a thread that has not been joined. `title` names it for the error.
+void check_joined(const FreshMember& member, std::string_view title);
 
 class Transfer {
 public:

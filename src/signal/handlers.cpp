@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "function/shared_handles.hpp"
+
 namespace tenon::core {
 
 void Handlers::add_this_thread_as_reader() noexcept {
@@ -208,7 +210,8 @@ void Handlers::clear(List& list) noexcept {
 } // namespace tenon::core
 
 void tn_connection_disconnect(tn_connection* connection) noexcept {
-    if (connection) connection->emitter->find<tenon::core::Handlers>()->disconnect(*connection);
+    if (connection && !tenon::core::SparingHandles::spares(connection))
+        connection->emitter->find<tenon::core::Handlers>()->disconnect(*connection);
 }
 
 void tn_connection_share(tn_connection* connection) noexcept {
@@ -216,5 +219,6 @@ void tn_connection_share(tn_connection* connection) noexcept {
 }
 
 void tn_connection_let_go(tn_connection* connection) noexcept {
-    if (connection && connection->further_holders-- == 0) tn_connection_disconnect(connection);
+    if (connection && connection->further_holders-- == 0)
+        connection->emitter->find<tenon::core::Handlers>()->disconnect(*connection);
 }

@@ -49,6 +49,12 @@ public:
                         : 0;
     }
 
+    // Returns the method that the event handler calls, or zero unless it calls one of `object`.
+    tn_quark method_of(const SideTable* object) noexcept {
+        const ObjectLock locked(lock);
+        return object && handler_ && handler_->target() == object ? handler_->method() : 0;
+    }
+
     // Makes the source hold a reference to itself until it has delivered one event or is cancelled.
     // Delayed calls use this.
     void keep_until_delivery() noexcept;

@@ -1,5 +1,6 @@
 // The C functions of sources, and delayed calls of methods, which are timers that fire once.
 #include "base/descriptor.hpp"
+#include "function/shared_handles.hpp"
 #include "source/source.hpp"
 
 using namespace tenon::core;
@@ -26,6 +27,7 @@ tn_status tn_source_on_cancel(tn_object* source, tn_object* function, tn_error**
 }
 
 tn_status tn_source_cancel(tn_object* source, tn_error** error) noexcept {
+    if (SparingHandles::spares(source)) return TN_OK;
     return guard(error, [&] { from<Source>(source).cancel(); });
 }
 

@@ -112,7 +112,7 @@ struct DataMember {
     // These are null for a member of a C struct.
     tn_native_type* native = nullptr;
     const tn_native_kept* kept = nullptr;
-    bool (*is_running)(const void* member) = nullptr;
+    const tn_native_fresh* fresh = nullptr; // Its functions take the data at `offset`.
 };
 
 // An argument of a constructor. `native` is its C++ type, or null.

@@ -8,6 +8,7 @@
 #include "base/suggest.hpp"
 #include "value/enumerators.hpp"
 #include "value/format.hpp"
+#include "value/fresh_members.hpp"
 #include "value/numbers.hpp"
 #include "value/time_text.hpp"
 
@@ -81,10 +82,8 @@ std::size_t Converter::Reading::alternative() const {
 
 Parts Converter::Reading::parts() const {
     if (!has_native_parts()) return {value, shape};
-    if (shape->form == Form::Variant) return {*this, 1, alternative()};
-    if (shape->form == Form::Array) return {*this, shape->length};
-    if (!native->count) return {*this, shape->parts.size()};
-    return {*this, native->count(data) * shape->parts.size()};
+    if (shape->form == Form::Variant) alternative(); // This fails if the variant has no value.
+    return Parts(*this);
 }
 
 void Converter::wrong_type(const Reading& from, const Shape& to) {
@@ -105,17 +104,18 @@ TN_INLINE void Converter::convert_part(const Place& from, const Place& to, Name 
 
 // Gives `to` room for `count` parts, or the alternative of that index, and calls `fill` with them.
 template <class Fill> void Converter::build(const Place& to, std::size_t count, Fill fill) {
-    const bool is_variant = to.shape->form == Form::Variant;
     check_nesting(++depth_);
     if (to.has_native_parts()) {
         if (to.native->prepare) check_native(to.native->prepare(to.data, count));
-        fill(Parts(to, is_variant ? 1 : count, is_variant ? count : 0));
+        containers_ += to.native->prepare ? 1 : 0;
+        fill(Parts(to));
+        containers_ -= to.native->prepare ? 1 : 0;
     } else if (to.is(TN_NATIVE_PLAIN)) {
         fill(Parts(to.load(), to.shape));
     } else {
         const auto [like, bytes] = outline_of(*to.shape, count);
         const OwnedValue made = OwnedValue::zeroed(like, bytes);
-        if (is_variant)
+        if (to.shape->form == Form::Variant)
             *static_cast<tn_value*>(const_cast<void*>(made.get().as.data)) = tn_value_uint(count);
         fill(Parts(made.get(), to.shape));
         if (has_items(like)) made.seal();
@@ -176,7 +176,7 @@ void Converter::write(const Reading& from, const Place& to) {
     case Form::Tuple: return write_sequence(from, to);
     case Form::Map: return write_map(from, to);
     case Form::Struct:
-    case Form::Record: return write_fields(from, to);
+    case Form::Record: return write_record(from, to);
     case Form::Variant: return write_variant(from, to);
     case Form::Ref:
     case Form::Box:
@@ -200,6 +200,9 @@ tn_value Converter::scalar(const Reading& from, const Shape& to) const {
     } else if (kind == TN_KIND_TIME && from.shape->form == to.form &&
                from.shape->subject == to.subject) {
         fitted = fit_time(ticks_of(value), from.shape->tick, to);
+        if (fitted && rules_ == Rules::State &&
+            !is_same_time(ticks_of(value), from.shape->tick, *fitted, to))
+            fitted.reset();
     } else if ((to.form == Form::Bool && kind == TN_KIND_BOOL && value.as.u <= 1) ||
                (to.form == Form::String && kind == TN_KIND_STRING) ||
                (to.form == Form::Void && from.is_none())) {
@@ -236,10 +239,10 @@ void Converter::write_optional(const Reading& from, const Place& to) {
         return from.is_none() ? to.store(from.value)
                               : write(from, {&to.shape->part(), nullptr, to.data});
     check_native(to.native->prepare(to.data, from.is_none() ? 0 : 1));
-    if (!from.is_none()) write(from, Parts(to, 1)[0]);
+    if (!from.is_none()) write(from, Parts(to)[0]);
 }
 
-// A handle that is no value, such as a connection, reads as none outside an object's state.
+// A connection or another C++ handle has no tn_value, so it is copied only between C++ objects.
 void Converter::write_handle(const Reading& from, const Place& to) const {
     const Form form = to.shape->form;
     if (form == Form::Handle) {
@@ -257,16 +260,59 @@ void Converter::write_handle(const Reading& from, const Place& to) const {
     if (!keeps_handle(from, to)) to.store(from.value);
 }
 
+// Has `write_key` make a key, adds it to the C++ set or map `to`, and returns the address of the
+// key's new value. `name` says which key it is.
+template <class Write, class Name>
+void* Converter::insert(const Place& to, Write write_key, Name name) {
+    const Temporary key(&to.shape->part(), *to.native->parts[0]);
+    write_key(key.place());
+    void* added = nullptr;
+    check_native(to.native->insert(to.data, key.place().data, &added));
+    if (!added) fail(TN_ALREADY_EXISTS, "the {} occurs twice", name());
+    return added;
+}
+
+// Gives the sequence `to` that many elements, and calls `write_one` with each index and place.
+// `name` names the element of an index.
+template <class Write, class Name>
+void Converter::write_elements(const Place& to, std::size_t count, Write write_one, Name name) {
+    if (!to.native || !to.native->insert)
+        return build(to, count, [&](const Parts& places) {
+            for (std::size_t i = 0; i < count; ++i) write_one(i, places[i]);
+        });
+    check_nesting(++depth_);
+    check_native(to.native->prepare(to.data, count));
+    ++containers_;
+    for (std::size_t i = 0; i < count; ++i)
+        insert(to, [&](const Place& key) { write_one(i, key); }, [&] { return name(i); });
+    --containers_;
+    --depth_;
+}
+
+void Converter::write_entries_as_pairs(const Reading& from, const Place& to) {
+    const Parts entries = from.parts();
+    const auto name = [&](std::size_t i) { return "key " + describe_key(entries[2 * i]); };
+    const auto write_pair = [&](std::size_t i, const Place& pair) {
+        build(pair, 2, [&](const Parts& halves) {
+            for (std::size_t half = 0; half < 2; ++half)
+                convert_part(entries[2 * i + half], halves[half], [&] { return name(i); });
+        });
+    };
+    const Shape& shape = *to.shape;
+    if (shape.form == Form::Array && shape.length != entries.size() / 2)
+        fail(TN_OUT_OF_RANGE, "expected {} elements but got {}", shape.length, entries.size() / 2);
+    if (to.has_native_parts() && to.native->parts[0]->form != TN_NATIVE_PACKED)
+        return write_elements(to, entries.size() / 2, write_pair, name);
+    OwnedValue pairs;
+    write_elements({&shape, nullptr, &pairs}, entries.size() / 2, write_pair, name);
+    convert(Place::of_value(pairs.get(), &shape), to);
+}
+
 void Converter::write_sequence(const Reading& from, const Place& to) {
     const Shape& shape = *to.shape;
     if (from.holds(Form::Map, TN_KIND_MAP) && shape.is_sequence() &&
-        shape.part().form == Form::Tuple) {
-        const OwnedValue map = to_value(from, Shape::parse("map<any,any>"));
-        std::vector<tn_value> pairs(tn_value_size(map.get()));
-        for (std::size_t i = 0; i < pairs.size(); ++i)
-            pairs[i] = tn_value_list(&items_of(map.get())[2 * i], 2);
-        return convert(Place::of_value(tn_value_list(pairs.data(), pairs.size()), nullptr), to);
-    }
+        shape.part().form == Form::Tuple && shape.part().parts.size() == 2)
+        return write_entries_as_pairs(from, to);
     if (from.is_none() && shape.parts.empty()) return write_zero(to);
     if (!from.is_sequence()) wrong_type(from, shape);
     const Parts items = from.parts();
@@ -281,56 +327,82 @@ void Converter::write_sequence(const Reading& from, const Place& to) {
     const bool is_same_array =
         shape.is_sequence() && numbers.as.data && items[0].shape == &shape.part();
     if (is_same_array && !to.has_native_parts()) return to.store(numbers);
-    if (to.native && to.native->insert) {
-        check_nesting(++depth_);
-        check_native(to.native->prepare(to.data, items.size()));
-        for (std::size_t i = 0; i < items.size(); ++i) insert(items[i], to);
-        --depth_;
-        return;
-    }
-    build(to, items.size(), [&](const Parts& places) {
-        if (is_same_array && places.as_array().as.data) {
+    const bool is_set = to.native && to.native->insert;
+    if (is_same_array && to.is(TN_NATIVE_CONTIGUOUS) &&
+        to.native->parts[0]->form == TN_NATIVE_PLAIN)
+        return build(to, items.size(), [&](const Parts& places) {
             std::memcpy(places[0].data, numbers.as.data, items.size() * shape.part().size);
-            return;
-        }
-        for (std::size_t i = 0; i < items.size(); ++i)
-            convert_part(items[i], places[i], [&] { return fmt::format("element {}", i); });
-    });
+        });
+    const auto name = [&](std::size_t i) {
+        return is_set ? "key " + describe_key(items[i]) : fmt::format("element {}", i);
+    };
+    const auto write_one = [&](std::size_t i, const Place& place) {
+        convert_part(items[i], place, [&] { return name(i); });
+    };
+    write_elements(to, items.size(), write_one, name);
 }
 
-// Adds a key to the C++ set or map `to`, and returns the address of the key's new value.
-void* Converter::insert(const Place& key, const Place& to) {
-    const Temporary converted(&to.shape->part(), *to.native->parts[0]);
-    convert_part(key, converted.place(), [&] { return "key " + describe_key(key); });
-    void* added = nullptr;
-    check_native(to.native->insert(to.data, converted.place().data, &added));
-    if (!added) fail(TN_ALREADY_EXISTS, "the key {} occurs twice", describe_key(key));
-    return added;
-}
-
-void Converter::write_map(const Reading& from, const Place& to) {
-    if (from.is_sequence()) {
-        const OwnedValue pairs = to_value(from, Shape::parse("list<tuple<any,any>>"));
-        std::vector<tn_value> entries;
-        for (const tn_value pair : items_of(pairs.get()))
-            std::ranges::copy(items_of(pair), std::back_inserter(entries));
-        return convert(Place::of_value(tn_value_map(entries.data(), entries.size() / 2), nullptr),
-                       to);
-    }
-    if (!from.holds(Form::Map, TN_KIND_MAP)) wrong_type(from, *to.shape);
-    const Parts entries = from.parts();
-    const auto convert_entry = [&](std::size_t i, const Place& place) {
-        convert_part(entries[i], place, [&] { return "key " + describe_key(entries[i - i % 2]); });
+// `entries` has the place of each key, followed by that of its value.
+template <class Entries> void Converter::write_entries(const Entries& entries, const Place& to) {
+    const auto name = [&](std::size_t i) { return "key " + describe_key(entries[i - i % 2]); };
+    const auto write_half = [&](std::size_t i, const Place& place) {
+        convert_part(entries[i], place, [&] { return name(i); });
     };
     if (!to.has_native_parts())
         return build(to, entries.size(), [&](const Parts& places) {
-            for (std::size_t i = 0; i < entries.size(); ++i) convert_entry(i, places[i]);
+            for (std::size_t i = 0; i < entries.size(); ++i) write_half(i, places[i]);
         });
     check_nesting(++depth_);
     check_native(to.native->prepare(to.data, entries.size() / 2));
-    for (std::size_t i = 0; i < entries.size(); i += 2)
-        convert_entry(i + 1, {&to.shape->part(1), to.native->parts[1], insert(entries[i], to)});
+    ++containers_;
+    for (std::size_t i = 0; i < entries.size(); i += 2) {
+        void* const value =
+            insert(to, [&](const Place& key) { write_half(i, key); }, [&] { return name(i); });
+        write_half(i + 1, {&to.shape->part(1), to.native->parts[1], value});
+    }
+    --containers_;
     --depth_;
+}
+
+void Converter::write_map(const Reading& from, const Place& to) {
+    if (from.holds(Form::Map, TN_KIND_MAP)) return write_entries(from.parts(), to);
+    if (!from.is_sequence()) wrong_type(from, *to.shape);
+    // C++ pairs are read where they are, since a tn_value cannot hold every handle.
+    const bool has_native_pairs = from.has_native_parts() && from.shape->is_sequence() &&
+                                  from.shape->part().form == Form::Tuple &&
+                                  from.shape->part().parts.size() == 2 &&
+                                  from.native->parts[0]->form == TN_NATIVE_PARTS;
+    const Shape& any_pairs = Shape::parse("list<tuple<any,any>>");
+    const OwnedValue copy = has_native_pairs ? OwnedValue() : to_value(from, any_pairs);
+    const Parts pairs = has_native_pairs ? from.parts() : Parts(copy.get(), &any_pairs);
+    std::vector<Place> entries;
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+        const Parts halves =
+            has_native_pairs ? Parts(pairs[i]) : Parts(pairs[i].load(), pairs[i].shape);
+        entries.insert(entries.end(), {halves[0], halves[1]});
+    }
+    write_entries(entries, to);
+}
+
+// Writes a struct or a record, and minds the fresh fields that either side may have.
+void Converter::write_record(const Reading& from, const Place& to) {
+    const auto has_fresh = [](const Place& place) { return place.native && place.native->fresh; };
+    if (TN_LIKELY(!has_fresh(from) && !has_fresh(to))) return write_fields(from, to);
+    std::vector<Place> fields;
+    std::vector<InnerPointers> pointers;
+    if (has_fresh(to)) {
+        const Parts parts(to);
+        for (std::size_t i = 0; i < parts.size(); ++i) fields.push_back(parts[i]);
+        for (const FreshMember& each : fresh_fields_of(to))
+            if (each.native->any_pointer) pointers.emplace_back(fields, *each.native, each.owner);
+    }
+    has_fresh(from) ? read_record(from, [&] { write_fields(from, to); }) : write_fields(from, to);
+    for (const InnerPointers& each : pointers)
+        if (each.dangle(fields, false))
+            fail(TN_MISMATCH,
+                 "the fresh field {} of {} points into another field, whose contents are replaced; "
+                 "store an index or a key instead",
+                 each.name(), to.shape->subject);
 }
 
 void Converter::write_fields(const Reading& from, const Place& to) {

@@ -2,6 +2,8 @@
 // and alternatives by name. Calls, properties, text and reloads all use it.
 #pragma once
 
+#include <functional>
+
 #include "value/matching.hpp"
 #include "value/place.hpp"
 
@@ -42,6 +44,14 @@ protected:
     // Returns true if the handle in `to` is to stay, instead of being replaced by that in `from`.
     virtual bool keeps_handle(const Place& /*from*/, const Place& /*to*/) const { return false; }
 
+    // Calls `read`, which reads the fields of `record`. That is a C++ object with fresh fields.
+    virtual void read_record(const Place& /*record*/, const std::function<void()>& read) const {
+        read();
+    }
+
+    // Returns true while the converter writes a new element of a C++ container.
+    bool is_in_container() const noexcept { return containers_ > 0; }
+
 private:
     // A place that is being read, with any optional around it removed. `value` is its value unless
     // the place has native parts.
@@ -67,12 +77,17 @@ private:
     void write_handle(const Reading& from, const Place& to) const;
     void write_sequence(const Reading& from, const Place& to);
     void write_map(const Reading& from, const Place& to);
+    void write_entries_as_pairs(const Reading& from, const Place& to);
+    void write_record(const Reading& from, const Place& to);
     void write_fields(const Reading& from, const Place& to);
     void write_named_fields(const Parts& entries, const Shape& shape, const Parts& fields);
     void write_variant(const Reading& from, const Place& to);
     void write_zero(const Place& to);
-    void* insert(const Place& key, const Place& to);
 
+    template <class Write, class Name> void* insert(const Place& to, Write write_key, Name name);
+    template <class Write, class Name>
+    void write_elements(const Place& to, std::size_t count, Write write_one, Name name);
+    template <class Entries> void write_entries(const Entries& entries, const Place& to);
     template <class Fill> void build(const Place& to, std::size_t count, Fill fill);
     template <class Name> void convert_part(const Place& from, const Place& to, Name name);
 
@@ -81,6 +96,7 @@ private:
 
     const Rules rules_;
     std::size_t depth_ = 0;
+    std::size_t containers_ = 0;
 };
 
 } // namespace tenon::core

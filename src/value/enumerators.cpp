@@ -28,7 +28,10 @@ std::optional<tn_value> translate_unnamed(tn_value value, const Matching& matchi
             return std::nullopt;
         value = tn_value_uint(translated);
     }
-    if (matching.to.enumerator(value.as.u)) return std::nullopt;
+    if (const Shape::Label* const taken = matching.to.enumerator(value.as.u))
+        fail(TN_OUT_OF_RANGE,
+             "{} has no name in the old {}, and would become the new enumerator {}", value.as.u,
+             matching.from.subject, taken->name);
     return fit_number(value, matching.to.number, false);
 }
 

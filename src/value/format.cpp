@@ -68,7 +68,7 @@ private:
         const Shape* const shape =
             names_enumerators_ ? Shape::find(tn_value_shape(number)) : nullptr;
         if (const Shape::Label* const label = shape ? shape->enumerator(number.as.u) : nullptr)
-            text_ += label->name;
+            text_ += label->name == "none" ? "\"none\"" : label->name; // A bare none is no value.
         else if (tn_value_kind(number) == TN_KIND_INT)
             print("{}", number.as.i);
         else

@@ -33,8 +33,12 @@ public:
             if (!in_from.contains(name)) pair(find(in_from, to.labels[i].old_name), i);
         for (const auto& [name, i] : in_from)
             if (!in_to.contains(name)) pair(i, find(in_to, from.labels[i].old_name));
-        for (const auto& [name, i] : in_from) pair(i, find(in_to, name));
-        if (from.form == Form::Variant) pair_changed_alternatives(from, to);
+        if (from.form == Form::Variant) {
+            pair_alternatives(from, to, in_to);
+            pair_changed_alternatives(from, to);
+        } else {
+            for (const auto& [name, i] : in_from) pair(i, find(in_to, name));
+        }
     }
 
     std::vector<std::uint32_t> targets;
@@ -62,6 +66,17 @@ private:
         sources[target] = source;
     }
 
+    // Alternatives that only their positions tell apart are paired if each side has as many.
+    void pair_alternatives(const Shape& from, const Shape& to, const Indices& in_to) {
+        std::map<std::string, int> surplus;
+        for (const Shape* each : from.parts) ++surplus[each->brief()];
+        for (const Shape* each : to.parts) --surplus[each->brief()];
+        for (std::uint32_t i = 0; i < from.labels.size(); ++i)
+            if (from.subject == "expected" || from.labels[i].value != 0 ||
+                surplus[from.part(i).brief()] == 0)
+                pair(i, find(in_to, from.labels[i].name));
+    }
+
     // An alternative without a name of its own is named after its type, so widening it renames it.
     // It is paired if each side has exactly one such alternative of that kind left over.
     void pair_changed_alternatives(const Shape& from, const Shape& to) {
@@ -69,7 +84,9 @@ private:
             std::map<Form, std::uint32_t> found;
             for (std::uint32_t i = 0; i < partners.size(); ++i) {
                 const Shape& part = shape.part(i);
-                if (partners[i] != none || part.has_fields() || part.form == Form::Enum) continue;
+                if (partners[i] != none || part.has_fields() || part.form == Form::Enum ||
+                    shape.labels[i].value != 0)
+                    continue;
                 const auto [entry, is_new] =
                     found.emplace(part.is_sequence() ? Form::List : part.form, i);
                 if (!is_new) entry->second = none;
@@ -130,8 +147,9 @@ private:
         }
         for (std::size_t i = 0; i < matching.targets.size(); ++i)
             if (matching.targets[i] == none)
-                notes.push_back(fmt::format("{} loses {}{}", owner, matching.from.labels[i].name,
-                                            are_fields ? "" : ", which no value may then be"));
+                notes.push_back(
+                    fmt::format("{} loses {}{}", owner, matching.from.labels[i].name,
+                                are_fields ? "" : " (the reload fails if a value has it)"));
     }
 
     static const Shape& content_of(const Shape& shape) noexcept {

@@ -47,6 +47,17 @@ std::optional<tn_value> fit_number(tn_value value, tn_number number, bool may_ro
     return fits ? std::optional(tn_value_float(wide)) : std::nullopt;
 }
 
+bool is_same_time(tn_value ticks, Shape::Tick tick, tn_value time, const Shape& shape) noexcept {
+    if (number_info[shape.number].kind != TN_KIND_FLOAT || tn_value_kind(ticks) == TN_KIND_FLOAT)
+        return true;
+    const auto wide = [](auto number) { return static_cast<long double>(number); };
+    const double stored = ticks_of(time).as.f;
+    const long double back = wide(shape.number == TN_F32 ? static_cast<float>(stored) : stored) *
+                             wide(shape.tick.numerator) * wide(tick.denominator) /
+                             (wide(shape.tick.denominator) * wide(tick.numerator));
+    return std::round(back) == wide(exact_integer(ticks).value_or(0));
+}
+
 std::optional<tn_value> fit_time(tn_value ticks, Shape::Tick from, const Shape& to) noexcept {
     const std::uint64_t above = std::gcd(from.numerator, to.tick.numerator);
     const std::uint64_t below = std::gcd(from.denominator, to.tick.denominator);

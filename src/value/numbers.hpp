@@ -27,4 +27,8 @@ inline tn_value ticks_of(tn_value time) {
 // Returns nothing if that would overflow, or round an integer.
 std::optional<tn_value> fit_time(tn_value ticks, Shape::Tick from, const Shape& to) noexcept;
 
+// Returns false if `time`, which fit_time() has made for `shape` from a whole number of `ticks`,
+// has been rounded so much that it would not give that number back.
+bool is_same_time(tn_value ticks, Shape::Tick tick, tn_value time, const Shape& shape) noexcept;
+
 } // namespace tenon::core

@@ -41,8 +41,8 @@ private:
     // Locating a record's fields reads no memory, so any aligned address will do.
     void add_offsets(const Shape& shape, const tn_native& native) {
         const std::uintptr_t start = native.alignment * 4096;
-        const Parts fields({&shape, &native, reinterpret_cast<void*>(start)},
-                           shape.parts.size()); // NOLINT(*-int-to-ptr)
+        const Parts fields(
+            {&shape, &native, reinterpret_cast<void*>(start)}); // NOLINT(*-int-to-ptr)
         for (std::size_t i = 0; i < fields.size(); ++i)
             add(reinterpret_cast<std::uintptr_t>(fields[i].data));
     }
@@ -106,12 +106,18 @@ bool layouts_agree(tn_native_type& one, tn_native_type& other) {
     return fingerprint_of(one) == fingerprint_of(other);
 }
 
-Parts::Parts(const Place& whole, std::size_t count, std::size_t first)
-    : count_(count), shapes_(whole.shape->parts.data()), natives_(whole.native->parts),
-      first_(first), period_(whole.shape->parts.size()) {
-    if (count == 0) return;
-    if (count > few_addresses_.size() && whole.is(TN_NATIVE_PARTS))
-        many_addresses_ = std::make_unique_for_overwrite<const void*[]>(count);
+Parts::Parts(const Place& whole)
+    : count_(whole.shape->parts.size()), shapes_(whole.shape->parts.data()),
+      natives_(whole.native->parts), period_(count_) {
+    if (whole.shape->form == Form::Variant)
+        count_ = 1, first_ = whole.native->count(whole.data);
+    else if (whole.shape->form == Form::Array)
+        count_ = whole.shape->length;
+    else if (whole.native->count)
+        count_ *= whole.native->count(whole.data);
+    if (count_ == 0) return;
+    if (count_ > few_addresses_.size() && whole.is(TN_NATIVE_PARTS))
+        many_addresses_ = std::make_unique_for_overwrite<const void*[]>(count_);
     addresses_ = many_addresses_ ? many_addresses_.get() : few_addresses_.data();
     whole.native->locate(whole.data, addresses_);
     if (whole.is(TN_NATIVE_CONTIGUOUS)) {

@@ -58,9 +58,8 @@ bool layouts_agree(tn_native_type& one, tn_native_type& other);
 // The places of the fields, elements or entries of one value. A map's keys have the even indices.
 class Parts {
 public:
-    // Finds the parts of a C++ object. `count` is their number, and `first` is the index in the
-    // shape of the first one's type, which is not zero for a variant.
-    Parts(const Place& whole, std::size_t count, std::size_t first = 0);
+    // Finds the parts of a C++ object. A variant must have a value, which is its one part.
+    explicit Parts(const Place& whole);
 
     // Finds the parts of an array, a struct or a value with items, whose type `declared` may be
     // null. A variant has one part.
@@ -79,8 +78,7 @@ public:
         return {shapes_[type], natives_ ? natives_[type] : native_, data};
     }
 
-    // Returns the parts as a borrowed array if they are numbers that lie side by side, or else
-    // none.
+    // Returns the parts as a borrowed array, or none unless they are numbers that lie side by side.
     tn_value as_array() const noexcept;
 
 private:

@@ -47,7 +47,7 @@ struct Shape : Named {
     static_assert(static_cast<int>(Form::Handle) == TN_SHAPE_HANDLE);
 
     // Names a field, an enumerator or an alternative. `value` is the offset of a struct's field, or
-    // the value of an enumerator.
+    // the value of an enumerator. For an alternative it is 1 if the signature spells the name out.
     struct Label {
         std::string name;
         std::uint64_t value = 0;

@@ -173,10 +173,7 @@ tn_shape_kind tn_shape_kind_of(tn_shape shape) noexcept {
     return static_cast<tn_shape_kind>(shape_or_void(shape).form);
 }
 
-const char* tn_shape_name(tn_shape shape) noexcept {
-    const Shape& found = shape_or_void(shape);
-    return found.form == Shape::Form::Variant ? "" : found.subject.c_str();
-}
+const char* tn_shape_name(tn_shape shape) noexcept { return shape_or_void(shape).subject.c_str(); }
 
 const char* tn_shape_label(tn_shape shape, size_t index) noexcept {
     const Shape& found = shape_or_void(shape);

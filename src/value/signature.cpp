@@ -86,6 +86,8 @@ private:
         for (std::size_t i = first; i < shape.parts.size(); ++i) {
             if (i > first) text += ',';
             write(shape.part(i));
+            if (shape.form == Form::Variant && shape.labels[i].value != 0)
+                print("={}", shape.labels[i].name.substr(0, shape.labels[i].name.find('#')));
         }
         text += close;
     }
@@ -225,31 +227,42 @@ private:
         if (has_two) shape.parts.push_back(&type());
         if (shape.form == Form::Array)
             shape.length = integer<std::uint32_t>(0, UINT32_MAX, "a length");
-        while ((shape.form == Form::Tuple || keyword == "variant") && in_.accept(','))
+        std::vector<std::string_view> full_names;
+        while (shape.form == Form::Tuple || keyword == "variant") {
+            full_names.push_back(keyword == "variant" && in_.accept('=') ? in_.word("a name") : "");
+            if (!in_.accept(',')) break;
             shape.parts.push_back(&type());
+        }
         in_.expect('>');
 
         if (shape.form == Form::Buffer && shape.part().form != Form::Number)
             in_.expected("a buffer of numbers");
         if (shape.form == Form::Function && shape.part().form != Form::Call) in_.expected("a call");
         if (shape.form == Form::Variant)
-            name_alternatives(keyword, shape);
+            name_alternatives(keyword, full_names, shape);
         else
             shape.needs_marks = std::ranges::any_of(shape.parts, &Shape::needs_marks);
     }
 
-    // An alternative of a variant is named after its type.
-    static void name_alternatives(std::string_view keyword, Shape& shape) {
+    // An alternative of a variant is named after its type. If several would get one name, each
+    // takes its entry of `full_names`, or else a number.
+    static void name_alternatives(std::string_view keyword,
+                                  const std::vector<std::string_view>& full_names, Shape& shape) {
         shape.subject = keyword;
         if (keyword == "expected") {
             shape.labels = {{"value"}, {"error"}};
             return;
         }
+        std::map<std::string, std::size_t> namesakes;
+        for (const Shape* each : shape.parts)
+            ++namesakes[shape.labels.emplace_back(Shape::Label{write_brief_signature(*each)}).name];
         std::map<std::string, std::size_t> counts;
-        for (const Shape* each : shape.parts) {
-            const std::string name = write_brief_signature(*each);
-            const std::size_t number = ++counts[name];
-            shape.labels.push_back({number == 1 ? name : fmt::format("{}#{}", name, number)});
+        for (std::size_t i = 0; i < shape.parts.size(); ++i) {
+            Shape::Label& label = shape.labels[i];
+            if (namesakes[label.name] > 1 && !full_names[i].empty())
+                label = {std::string(full_names[i]), 1};
+            if (const std::size_t number = ++counts[label.name]; number > 1)
+                label.name += fmt::format("#{}", number);
         }
     }
 

@@ -138,7 +138,7 @@ class Shell(SurveyTest):
             state p"""), """\
 port = a
 mode = scan
-gain = 1
+gain = none
 mode_ = scan
 gain_ = 1
 visits_ = {"bay": 2000ms}
@@ -146,7 +146,7 @@ errors_ = 3
 spare_ = 0
 port = a
 mode = scan
-gain = 1
+gain = none
 mode_ = scan
 gain_ = 1
 visits_ = {"bay": 2000ms}

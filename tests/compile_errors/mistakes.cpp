@@ -223,3 +223,37 @@ void append(std::vector<tenon::Borrowed<>>& all) { all.emplace_back(make_ref());
 #ifdef BORROWED_TAKEN_FROM_A_VALUE // a view could outlive the value
 auto dangling = tenon::Value(make_ref()).as<tenon::Borrowed<>>();
 #endif
+
+#ifdef SPAN_OF_STRUCTS // only a std::span of numbers
+struct Spot {
+    int x;
+};
+INTERFACE(virtual void run(std::span<const Spot> spots) = 0);
+#endif
+
+#ifdef DESTRUCTOR_BESIDE_A_STRING // has a destructor
+struct Peer {
+    ~Peer();
+    std::string name;
+    int descriptor;
+};
+INTERFACE(virtual void run(const Peer& peer) = 0);
+#endif
+
+#ifdef COMPARATOR_WITH_DATA // comparator or hash holds data
+#include <set>
+INTERFACE(virtual void run(const std::set<int, bool (*)(int, int)>& ranks) = 0);
+#endif
+
+#ifdef BOXED_BEFORE_ITS_DEFINITION // after the type's definition
+struct Mesh;
+TENON_BOXED(Mesh, "Mesh");
+#endif
+
+#ifdef STATIC_IN_A_STATE // list it in a TENON_STATIC
+struct Counted {
+    static inline int total = 0;
+    TENON_STATE(total);
+};
+TENON_EXPORT(tenon::type<Counted>("Counted").reloadable());
+#endif

@@ -63,12 +63,13 @@ foreach(version 1 2)
   add_test_plugin(depot${version} depot.cpp VERSION=${version})
   add_test_plugin(fragile${version} fragile.cpp VERSION=${version})
   add_test_plugin(store${version} store.cpp VERSION=${version})
+  add_test_plugin(workshop${version} workshop.cpp VERSION=${version})
 endforeach()
 foreach(version 1 2 3)
   add_test_plugin(crate${version} crate.c VERSION=${version})
 endforeach()
 # It is enough for clang-tidy to see one version of each.
-set_target_properties(depot1 fragile1 store1 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+set_target_properties(depot1 fragile1 store1 workshop1 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 foreach(skew reordered extra_method missing_method retyped_method next_number dropped_property
              retyped_property namesake)

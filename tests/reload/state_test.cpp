@@ -159,7 +159,7 @@ TEST_F(State, RemediesMayStayForLaterReloads) {
 
 TEST_F(State, NarrowedMemberIsRefusedOnlyWhileItsValueDoesNotFit) {
     const auto narrowed = runtime.create("depot.Narrowed", {{"level", 300}});
-    expect_refusal(narrowed, TN_OUT_OF_RANGE, "300 does not fit i8; use TENON_FRESH(level)");
+    expect_refusal(narrowed, TN_OUT_OF_RANGE, "300 does not fit i8; take it in a restore hook");
     narrowed.set("level", 100);
     upgrade();
     EXPECT_EQ(narrowed.get<int>("level"), 100);
@@ -167,7 +167,8 @@ TEST_F(State, NarrowedMemberIsRefusedOnlyWhileItsValueDoesNotFit) {
 
 TEST_F(State, MemberOfAnotherTypeIsRefusedUnlessItIsFresh) {
     expect_refusal(runtime.create("depot.Retyped"), TN_MISMATCH,
-                   "str cannot become i32; use TENON_FRESH(code)");
+                   "str cannot become i32; take it in a restore hook, or discard its whole value "
+                   "with TENON_FRESH(code)");
     EXPECT_EQ(upgraded("depot.Refreshed"), "{}");
 }
 
@@ -196,7 +197,7 @@ TEST_F(State, KeptMemberIsRefusedWhileItPointsIntoThePlugin) {
 TEST_F(State, ThreadIsRefusedUntilItIsJoined) {
     const auto spinner = runtime.create("depot.Spinner");
     spinner.call("spin");
-    expect_refusal(spinner, TN_WRONG_STATE, "thread is a thread that has not been joined");
+    EXPECT_FAILS(TN_WRONG_STATE, "thread is a thread that has not been joined", upgrade());
     spinner.call("join");
     EXPECT_EQ(upgrade().moved(), 1U);
 }
@@ -204,7 +205,7 @@ TEST_F(State, ThreadIsRefusedUntilItIsJoined) {
 TEST_F(State, ThreadIsRefusedEvenIfItIsListedAsFresh) {
     const auto spinner = runtime.create("depot.FreshSpinner");
     spinner.call("spin");
-    expect_refusal(spinner, TN_WRONG_STATE, "thread is a thread that has not been joined");
+    EXPECT_FAILS(TN_WRONG_STATE, "thread is a thread that has not been joined", upgrade());
 }
 
 TEST_F(State, BoxThatIsEditedDeepInsideIsRefused) {

@@ -61,6 +61,7 @@ TENON_EXPORT(tenon::type<Cpu>("rv64.Cpu")
     .weak_link<rv64::Bus>("bus")
     .link<rv64::Clock>("clock")
     .method<&Cpu::set_pending>("set_pending")
+    .property<&Cpu::pc>("pc")
     .property<&Cpu::is_interpreted>("interpreted").description("Takes effect at the start, or at a reload.")
     .reloadable());
 // clang-format on

@@ -6,7 +6,14 @@
 
 #include <tenon/detail/type_name.hpp>
 
+namespace tenon {
+template <class T> struct Representation; // sort.hpp explains this.
+}
+
 namespace tenon::detail {
+
+template <class T>
+concept HasRepresentation = requires(const T& value) { Representation<T>::pack(value); };
 
 inline constexpr std::size_t max_fields = 64;
 
@@ -60,8 +67,8 @@ TENON_DETAIL_UP_TO_64(TENON_DETAIL_BRACES, TENON_DETAIL_NO_FIELD)
 TENON_DETAIL_UP_TO_64(TENON_DETAIL_BINDING, TENON_DETAIL_A_FIELD)
 // clang-format on
 
-// Each probe converts to some types, to ask what kind of field comes next. The destructor of Probe
-// only keeps them from being aggregates themselves.
+// Each probe below converts only to one kind of type. If it can initialise a field, the field is of
+// that kind. The virtual destructor keeps the probes from being aggregates themselves.
 struct Probe {
     virtual ~Probe() = default;
 };
@@ -76,6 +83,9 @@ struct AnyUnion : Probe {
         requires std::is_union_v<U>
     operator U() const;
 };
+struct AnyRepresented : Probe {
+    template <HasRepresentation U> operator U() const;
+};
 template <class T, bool IsEmpty> struct AnyBase : Probe {
     template <class U>
         requires(std::is_base_of_v<U, T> && std::is_empty_v<U> == IsEmpty)
@@ -87,6 +97,12 @@ template <class T, std::size_t Index, class P>
 constexpr bool field_takes =
     Braces<Index>::template fit<T, P> && !Braces<Index>::template fit<T, Probe>;
 
+// A struct that begins with a union takes AnyUnion too, and may be one that the user has described.
+template <class T, std::size_t Index> constexpr bool is_union_field() {
+    if constexpr (field_takes<T, Index, AnyUnion>) return !field_takes<T, Index, AnyRepresented>;
+    return false;
+}
+
 inline constexpr std::size_t uncountable = SIZE_MAX;
 
 // Returns the number of fields, or `uncountable` if a structured binding might not compile: if T
@@ -97,7 +113,7 @@ constexpr std::size_t count_fields() {
         if (Braces<Index>::template fit<T, AnyField>) return uncountable;
         if (Braces<Index>::template fit<T, AnyReference>) return uncountable;
         return Braces<Index>::template fit<T> ? Index - Bases : uncountable;
-    } else if constexpr (field_takes<T, Index, AnyUnion>) {
+    } else if constexpr (is_union_field<T, Index>()) {
         return uncountable;
     } else if constexpr (Index == Bases) {
         if (field_takes<T, Index, AnyBase<T, false>>) return uncountable;

@@ -67,7 +67,7 @@ TN_HIDDEN constexpr const char* find_unlisted(const T& object, List<F...>) {
     const MemberCounter all = count_members(object, names);
     return all.count <= (std::size_t{0} + ... + weight(List<F>())) ? ""
            : *all.unlisted                                         ? all.unlisted
-                                                                   : "one of two namesakes";
+                                                                   : "that a base class also has";
 }
 
 template <class T, class Fields> struct UnlistedName {

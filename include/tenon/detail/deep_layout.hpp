@@ -3,18 +3,29 @@
 #pragma once
 
 #include <tenon/detail/enumerators.hpp>
-#include <tenon/detail/native.h>
-#include <tenon/detail/sort.hpp>
+#include <tenon/detail/pointers.hpp>
 
 namespace tenon::detail {
 
-template <class T>
-constexpr bool is_file_stream = is_std_named<T>("basic_ofstream", "basic_ifstream", "basic_fstream",
-                                                "ofstream", "ifstream", "fstream");
+template <class T, class F>
+constexpr bool has_constant_address = requires {
+    requires !std::is_abstract_v<T>;
+    typename std::bool_constant<(static_cast<void>(F::of(unbuilt<T>.object)), true)>;
+};
 
-template <class T> constexpr bool is_polymorphic() {
-    if constexpr (std::is_class_v<T> && is_complete<T>) return std::is_polymorphic_v<T>;
-    return false;
+// Returns how many of the members All lie before the member F in a T. A TENON_STATE may list them
+// in any order, so this is what shows that two have changed places.
+template <class T, class F, class... All> constexpr std::uint64_t place_among(List<All...>) {
+    const auto is_before = []<class Other>(List<Other>) {
+        if constexpr (has_constant_address<T, F> && has_constant_address<T, Other>) {
+            const void* const one = __builtin_addressof(Other::of(unbuilt<T>.object));
+            const void* const other = __builtin_addressof(F::of(unbuilt<T>.object));
+            // With this test, Clang also compares members that differ in access or in their class.
+            return __builtin_constant_p(one < other) ? one < other : false;
+        }
+        return false;
+    };
+    return (std::uint64_t{0} + ... + is_before(List<All>()));
 }
 
 struct DeepLayout {
@@ -33,8 +44,11 @@ struct DeepLayout {
                 hash << enumerators_of<T>.chars;
         } else if constexpr (std::is_arithmetic_v<T>) {
             hash << sizeof(T) << std::is_floating_point_v<T> << (std::is_signed_v<T> && !Byte<T>);
+        } else if constexpr (std::is_function_v<T>) {
+            if constexpr (requires { add_function(static_cast<T*>(nullptr)); })
+                add_function(static_cast<T*>(nullptr));
         } else if constexpr (std::is_class_v<T> || std::is_union_v<T>) {
-            const auto [number, is_new] = classes.add(id_of<T>, is_owned);
+            const auto [number, is_new] = classes.add(&id_of<T>, is_owned);
             is_new ? add_class<T>(is_owned) : void(hash << number);
         }
     }
@@ -57,6 +71,10 @@ struct DeepLayout {
                 ((F::role <= Role::Kept ? (hash << F::name(), add<typename F::Type>(is_owned))
                                         : void()),
                  ...);
+                if constexpr (!has_visible_fields<T>())
+                    ((F::role <= Role::Kept ? void(hash << place_among<T, F>(List<F...>()))
+                                            : void()),
+                     ...);
             }(FieldsOf<T>());
         } else {
             hash << name_of<T> << sizeof(T) << alignof(T) << Arguments<T>::numbers;
@@ -76,7 +94,8 @@ struct DeepLayout {
             constexpr bool is_string = std::is_same_v<T, std::string>;
             hash << (is_string ? Word{"string", 6} : name_of<T>) << sizeof(T)
                  << Arguments<T>::numbers;
-            if (!std::is_trivially_copyable_v<T>) hash << TENON_DETAIL_LIBRARY;
+            if (!is_std_named<T>("array", "pair", "complex", "duration"))
+                hash << TENON_DETAIL_LIBRARY;
             // The other classes, such as std::function and std::shared_ptr, hide pointers to code.
             // What a unique_ptr points to is checked when the plugin is reloaded.
             constexpr bool is_pointer = is_std_named<T>("unique_ptr");
@@ -97,6 +116,10 @@ struct DeepLayout {
         add_all(List<R, A...>(), false);
     }
     template <class C, class R, class... A> constexpr void add_method(R (C::*)(A...) const) {
+        add_all(List<R, A...>(), false);
+    }
+
+    template <class R, class... A> constexpr void add_function(R (*)(A...)) {
         add_all(List<R, A...>(), false);
     }
 
@@ -123,65 +146,5 @@ inline constexpr Fingerprint deep_layout_of = [] {
     layout.add<T>(true);
     return Fingerprint{layout.hash.value | 1, layout.has_code};
 }();
-
-TN_HIDDEN inline bool has_word_in(const void* start, std::size_t size,
-                                  tn_native_range range) noexcept {
-    for (std::uintptr_t word = 0; size >= sizeof word; size -= sizeof word) {
-        __builtin_memcpy(&word, static_cast<const char*>(start) + size - sizeof word, sizeof word);
-        if (word >= range.begin && word < range.end) return true;
-    }
-    return false;
-}
-
-// Returns true if `object`, or something that it visibly owns, has a pointer into `range`.
-template <class T> TN_HIDDEN bool points_into(const T& object, tn_native_range range) noexcept;
-
-// A raw pointer may dangle, so it is followed only to see whose virtual table an object has.
-template <class T>
-TN_HIDDEN bool pointer_points_into(T* const& pointer, tn_native_range range) noexcept {
-    if constexpr (is_polymorphic<T>())
-        if (pointer && has_word_in(pointer, sizeof(void*), range)) return true;
-    return has_word_in(static_cast<const void*>(&pointer), sizeof(void*), range);
-}
-
-template <class T>
-TN_HIDDEN bool any_element_points_into(const T& elements, tn_native_range range) noexcept {
-    if constexpr (!std::is_arithmetic_v<std::remove_cvref_t<decltype(*std::begin(elements))>>)
-        for (const auto& each : elements)
-            if (points_into(each, range)) return true;
-    return false;
-}
-
-// An object that needs a deleter of its own is a C library's, and may be partly uninitialised.
-template <class T>
-TN_HIDDEN bool owner_points_into(const T& owner, tn_native_range range) noexcept {
-    if constexpr (sort_of_std<T>() == Sort::Optional && is_complete<Argument<T>>)
-        if (owner && points_into(*owner, range)) return true;
-    return points_into(owner.get(), range) || points_into(owner.get_deleter(), range);
-}
-
-template <class T> TN_HIDDEN bool points_into(const T& object, tn_native_range range) noexcept {
-    if constexpr (alignof(T) < alignof(void*) || std::is_arithmetic_v<T> || std::is_enum_v<T> ||
-                  is_file_stream<T>)
-        return false;
-    else if constexpr (std::is_pointer_v<T>)
-        return pointer_points_into(object, range);
-    else if constexpr (is_std_named<T>("unique_ptr"))
-        return owner_points_into(object, range);
-    else if constexpr (is_std_named<T>("optional"))
-        return object && points_into(*object, range);
-    else if constexpr (is_std_named<T>("pair"))
-        return points_into(object.first, range) || points_into(object.second, range);
-    else if constexpr (is_std_named<T>("basic_string_view", "string_view", "span"))
-        return points_into(object.data(), range);
-    else if constexpr (std::is_array_v<T> ||
-                       (is_std<T> && !is_std_named<T>("path") && requires { object.begin(); }))
-        return any_element_points_into(object, range);
-    else if constexpr (has_visible_fields<T>())
-        return Binding<count_fields<T>()>::call(
-            object, [range](const auto&... fields) { return (... || points_into(fields, range)); });
-    else
-        return has_word_in(__builtin_addressof(object), sizeof object, range);
-}
 
 } // namespace tenon::detail

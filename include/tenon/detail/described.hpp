@@ -81,8 +81,7 @@ struct Codec<T> : CodecBase<T> {
 };
 
 template <class T>
-    requires(std::is_enum_v<T> && !Byte<T> &&
-             !requires(const T& value) { Representation<T>::pack(value); })
+    requires(std::is_enum_v<T> && !Byte<T> && !HasRepresentation<T>)
 struct Codec<T> : CodecBase<Wire<std::underlying_type_t<T>>> {
     using Integer = Wire<std::underlying_type_t<T>>;
 

@@ -104,6 +104,9 @@ template <std::uint64_t Start> struct Block {
 };
 
 template <class E> struct TN_HIDDEN Enumerators {
+    // Clang knows the enumerators of an enum in a class template only once one has been looked up.
+    static_assert(!requires { E::tenon_no_enumerator; });
+
     // A sorted set of the starts of blocks.
     struct Blocks {
         constexpr bool add(std::uint64_t start) {
@@ -134,7 +137,11 @@ template <class E> struct TN_HIDDEN Enumerators {
 
     static constexpr void write_one(Writer& out, Word name, std::uint64_t bits) {
         name.write(out);
-        (out << '=').integer(bits, std::is_signed_v<std::underlying_type_t<E>>);
+        using Integer = std::underlying_type_t<E>;
+        if constexpr (std::is_same_v<Integer, char>) // A plain char passes as u8.
+            (out << '=').number(bits & 0xff);
+        else
+            (out << '=').integer(bits, std::is_signed_v<Integer>);
         out << ',';
     }
 

@@ -5,7 +5,7 @@
 //   Owner    the class that declares it, or void if that is not known
 //   role     what a reload does with it
 //   name()   its name
-//   of()     returns the member of an object; only a carried or a kept member has it
+//   of()     returns the member of an object; a name without a member, or a bit-field, lacks it
 #pragma once
 
 #include <tenon/detail/aggregate.hpp>
@@ -34,14 +34,20 @@ template <auto Pointer, Role R = Role::Carried> struct TN_HIDDEN Pointed {
     using Owner = typename PointedAt<decltype(Pointer)>::Owner;
     static constexpr Role role = R;
     static constexpr const char* name() { return member_name<Pointer>.chars; }
-    template <class T> static constexpr const auto& of(const T& object) { return object.*Pointer; }
+    // This tells apart static variables that have one name in different scopes.
+    using Variable = std::conditional_t<std::is_void_v<Owner>, Pointed<Pointer>, void>;
+
+    // Only a cast in the style of C reaches a private base class.
+    template <class T> static constexpr const auto& of(const T& object) {
+        return ((const Owner&)object).*Pointer; // NOLINT(*-cast)
+    }
 
     // Returns the offset within a T. A pointer to a data member is represented as that offset.
     template <class T> static std::size_t offset() noexcept {
         if constexpr (std::is_pointer_v<decltype(Pointer)>)
             return reinterpret_cast<std::uintptr_t>(Pointer);
         else
-            return __builtin_bit_cast(std::size_t, static_cast<Type T::*>(Pointer));
+            return __builtin_bit_cast(std::size_t, (Type T::*)Pointer); // NOLINT(*-cast)
     }
 };
 
@@ -55,15 +61,16 @@ template <Literal Name, Role R, Literal Old = ""> struct TN_HIDDEN Mentioned {
 };
 
 // A member that starts afresh. It may be a reference or a bit-field, to which no pointer to a
-// member can point, so Locate is a function that returns such a pointer if there is one.
+// member can point, so Locate is a function that returns its address in an object, if it has one.
 template <Literal Name, class M, class Locate>
 struct TN_HIDDEN Fresh : Mentioned<Name, Role::Fresh> {
     using Type = M;
 
-    template <class T> static constexpr bool has_offset = requires(T* object) { Locate()(object); };
-    template <class T> static std::size_t offset() noexcept {
-        return __builtin_bit_cast(std::size_t,
-                                  static_cast<M T::*>(Locate()(static_cast<T*>(nullptr))));
+    template <class T>
+        requires std::is_convertible_v<decltype(Locate()(std::declval<const T&>())),
+                                       const std::remove_reference_t<M>*>
+    static constexpr const auto& of(const T& object) {
+        return *Locate()(object);
     }
 };
 
@@ -76,6 +83,13 @@ template <class Base> struct TN_HIDDEN FreshBase {
     static constexpr const char* name() { return ""; }
 };
 
+// Finding the member F reads no memory, so any aligned address will do in place of a real T.
+template <class F, class T> TN_HIDDEN std::size_t offset_by_address() noexcept {
+    constexpr std::uintptr_t start = alignof(T) * 4096;
+    const T& somewhere = *reinterpret_cast<const T*>(start); // NOLINT(*-int-to-ptr)
+    return reinterpret_cast<std::uintptr_t>(__builtin_addressof(F::of(somewhere))) - start;
+}
+
 // The field at Index of the aggregate A.
 template <class A, std::size_t Index> struct TN_HIDDEN Found {
     static constexpr auto address() { return pick<Index>(field_addresses(unbuilt<A>.object)); }
@@ -84,15 +98,11 @@ template <class A, std::size_t Index> struct TN_HIDDEN Found {
     using Owner = A;
     static constexpr Role role = Role::Carried;
     static constexpr const char* name() { return member_name<address()>.chars; }
-    static constexpr const Type& of(const A& object) {
-        return *pick<Index>(field_addresses(object)).address;
+    template <class T> static constexpr const Type& of(const T& object) {
+        return *pick<Index>(field_addresses((const A&)object)).address; // NOLINT(*-cast)
     }
-
-    // Binding the fields reads no memory, so any aligned address will do in place of a real T.
     template <class T> static std::size_t offset() noexcept {
-        constexpr std::uintptr_t start = alignof(T) * 4096;
-        const A* const somewhere = reinterpret_cast<const T*>(start); // NOLINT(*-int-to-ptr)
-        return reinterpret_cast<std::uintptr_t>(__builtin_addressof(of(*somewhere))) - start;
+        return offset_by_address<Found, T>();
     }
 };
 
@@ -121,12 +131,13 @@ template <std::meta::info Member> struct TN_HIDDEN Reflected {
         return copy;
     }();
     static constexpr const char* name() { return text.chars; }
-    static constexpr const Type& of(const Owner& object) { return object.[:Member:]; }
-
+    template <class T>
+        requires(!std::meta::is_bit_field(Member))
+    static constexpr const auto& of(const T& object) {
+        return ((const Owner&)object).[:Member:];
+    }
     template <class T> static std::size_t offset() noexcept {
-        constexpr std::uintptr_t start = alignof(T) * 4096;
-        return reinterpret_cast<std::uintptr_t>((const Owner*)reinterpret_cast<const T*>(start)) -
-               start + static_cast<std::size_t>(std::meta::offset_of(Member).bytes);
+        return offset_by_address<Reflected, T>();
     }
 };
 
@@ -173,6 +184,8 @@ template <class T> constexpr bool is_visible = !std::is_void_v<decltype(visible_
 template <class A, class B> constexpr bool is_same_member() {
     using One = typename A::Owner;
     using Other = typename B::Owner;
+    if constexpr (requires { typename List<typename A::Variable, typename B::Variable>; })
+        if (!std::is_same_v<typename A::Variable, typename B::Variable>) return false;
     return A::role <= Role::Kept && B::role <= Role::Kept && is_same_text(A::name(), B::name()) &&
            (std::is_void_v<One> || std::is_void_v<Other> || std::is_same_v<One, Other>);
 }

@@ -28,9 +28,27 @@ typedef enum tn_native_form {
 // Either Tenon cannot see all of that layout, or it depends on users' code, such as a comparator.
 #define TN_NATIVE_PRIVATE 1u
 
-// Describes one C++ type. `parts` runs parallel to the parts of the type's shape, and ends
-// with null. The functions
-// that can fail return an error, which the caller releases, or null.
+// Tests the addresses that an object holds, one at a time, until `test` returns true.
+typedef struct tn_native_probe {
+    bool (*test)(void* context, uintptr_t address);
+    void* context;
+    // If this is true, a pointer to a polymorphic object is followed to that object's virtual
+    // table.
+    bool follows_pointers;
+} tn_native_probe;
+
+// Describes a data member that starts afresh (TN_MEMBER_FRESH). Each function takes the object that
+// has the member, and is null if it does not apply to the member's type.
+typedef struct tn_native_fresh {
+    const char* name;
+    bool (*any_pointer)(const void* owner, const tn_native_probe* probe);
+    bool (*is_running)(const void* owner); // True if it has a thread that has not been joined.
+    bool (*try_lock)(const void* owner);
+    void (*unlock)(const void* owner);
+} tn_native_fresh;
+
+// Describes one C++ type. `parts` runs parallel to the parts of the type's shape, and ends with
+// null. The functions that can fail return an error, which the caller releases, or null.
 typedef struct tn_native {
     uint32_t form;
     uint32_t flags;
@@ -41,6 +59,8 @@ typedef struct tn_native {
     const struct tn_native* const* parts;
     // Fails if a record has a data member that its shape lacks. It may be null.
     tn_error* (*check)(void);
+    // Lists a record's fresh fields, and ends with null. It is null if there are none.
+    const tn_native_fresh* const* fresh;
 
     tn_error* (*construct)(void* self);
     void (*destroy)(void* self);
@@ -56,7 +76,7 @@ typedef struct tn_native {
     // Stores the address of each field or element in `addresses`. A map has two for each entry.
     void (*locate)(const void* self, const void** addresses);
     // Replaces the contents with `count` new elements, or with the alternative of that index. A set
-    // or a map is only emptied.
+    // or a map is only emptied, and an optional that is to stay full keeps its content.
     tn_error* (*prepare)(void* self, size_t count);
     // Moves `key` into a set or a map, and stores the address of its new value in `added`. Stores
     // null if the key is there already.
@@ -102,16 +122,10 @@ TN_API tn_status tn_native_write(tn_value value, tn_native_ref to, tn_error** er
 TN_API tn_status tn_native_convert(tn_native_ref from, tn_native_ref to,
                                    tn_error** error) TN_NOEXCEPT;
 
-// The bounds of the memory that a kept member must not point into.
-typedef struct tn_native_range {
-    uintptr_t begin;
-    uintptr_t end;
-} tn_native_range;
-
 // The functions of a data member that is kept through a reload (TN_MEMBER_KEPT).
 typedef struct tn_native_kept {
-    void (*swap)(void* one, void* other);
-    bool (*points_into)(const void* self, tn_native_range range);
+    void (*swap)(void* one, void* other); // Is null if the member's bytes can be swapped.
+    bool (*any_pointer)(const void* self, const tn_native_probe* probe);
     tn_native_type* type; // Is null unless the member could also be carried.
 } tn_native_kept;
 

@@ -3,6 +3,7 @@
 
 #include <new>
 
+#include <tenon/detail/fresh.hpp>
 #include <tenon/detail/obstacle.hpp>
 
 namespace tenon::detail {
@@ -31,17 +32,7 @@ template <class T> struct TN_HIDDEN Access {
 
     static T& of(const void* self) noexcept { return *static_cast<T*>(const_cast<void*>(self)); }
 
-    // A std::queue or a std::stack keeps its elements in a protected member.
-    static auto& items(const void* self) noexcept {
-        if constexpr (is_std_named<T>("queue", "stack")) {
-            struct Opened : T {
-                static auto& inside(T& adaptor) { return adaptor.*&Opened::c; }
-            };
-            return Opened::inside(of(self));
-        } else {
-            return of(self);
-        }
-    }
+    static auto& items(const void* self) noexcept { return container_of(of(self)); }
 
     static tn_error* construct(void* self) noexcept {
         return error_from([self] { ::new (self) T(); });
@@ -100,7 +91,8 @@ template <class T> struct TN_HIDDEN Access {
     }
 
     static constexpr bool is_contiguous =
-        sort == Sort::Array || is_std_named<T>("vector", "basic_string");
+        sort == Sort::Array ||
+        is_std_named<T>("vector", "basic_string", "wstring", "u8string", "u16string", "u32string");
 
     static void locate(const void* self, const void** out) noexcept {
         if constexpr (sort == Sort::Record) {
@@ -155,12 +147,7 @@ template <class T> struct TN_HIDDEN Access {
             } else if constexpr (sort == Sort::Variant) {
                 choose(whole, count, indices());
             } else if constexpr (sort == Sort::Optional) {
-                whole.reset();
-                if constexpr (is_std_named<T>("optional")) {
-                    if (count > 0) whole.emplace();
-                } else if (count > 0) {
-                    whole.reset(new Argument<T>()); // NOLINT(*-at-new): error_from catches.
-                }
+                set_presence(whole, count > 0);
             } else if constexpr (is_std_named<T>("vector")) {
                 whole = T(count, whole.get_allocator()); // Resizing would need movable elements.
             } else {
@@ -171,6 +158,17 @@ template <class T> struct TN_HIDDEN Access {
                     whole.reserve(count);
             }
         });
+    }
+
+    // Content that a constructor has made stays, since its fresh fields have their values from
+    // there.
+    static void set_presence(T& optional, bool is_present) {
+        if (!is_present) return optional.reset();
+        if constexpr (is_std_named<T>("optional")) {
+            if (!optional) optional.emplace();
+        } else if (!optional) {
+            optional.reset(new Argument<T>()); // NOLINT(*-at-new): prepare() catches.
+        }
     }
 
     template <std::size_t... I>
@@ -216,8 +214,10 @@ template <class T> struct TN_HIDDEN Access {
 
     template <class... P> static constexpr void describe_parts(tn_native& made, List<P...>) {
         made.parts = native_parts<P...>;
-        if constexpr (sort == Sort::Record)
+        if constexpr (sort == Sort::Record) {
             if constexpr (!is_visible<T>) made.check = check;
+            made.fresh = list_fresh<T>(FieldsOf<T>());
+        }
         if constexpr (sort != Sort::Record && std::is_swappable_v<T>) made.swap = swap;
         if constexpr (sort == Sort::Token) {
             made.form = TN_NATIVE_HANDLE, made.unpack = unpack;
@@ -236,7 +236,8 @@ template <class T> struct TN_HIDDEN Access {
     // Says when another binary may use a T's memory. A set or a map is in an order that only the
     // standard library's own comparisons of numbers and strings are sure to keep.
     template <class... A> static constexpr void describe_sharing(tn_native& made, List<A...>) {
-        bool is_private = requires(const T& value) { Representation<T>::pack(value); };
+        // A polymorphic object points to a table in the binary that made it.
+        bool is_private = HasRepresentation<T> || std::is_polymorphic_v<T> || is_lock<T>();
         if constexpr (is_std<T>) {
             Hash name;
             name << TENON_DETAIL_LIBRARY << (std::is_same_v<T, std::string> ? Word{} : name_of<T>);
@@ -255,7 +256,7 @@ template <class T> struct TN_HIDDEN Access {
             made.name = name.value;
         } else if constexpr (sort == Sort::Record) {
             // A member that is not carried must not change hands, and its layout is not described.
-            is_private = !std::is_same_v<decltype(data_among(FieldsOf<T>())), CarriedFields<T>>;
+            is_private |= !std::is_same_v<decltype(data_among(FieldsOf<T>())), CarriedFields<T>>;
         } else if constexpr (sort == Sort::Token) {
             is_private = true;
         } else if constexpr (requires { Codec<T>::identity; }) {
@@ -265,6 +266,7 @@ template <class T> struct TN_HIDDEN Access {
         if (is_private) made.flags = TN_NATIVE_PRIVATE;
     }
 
+    // Gives those of the F that are members, and not only names that are dropped or renamed.
     template <class... F>
     static auto data_among(List<F...>)
         -> decltype((List<>() + ... +

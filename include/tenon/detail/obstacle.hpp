@@ -16,6 +16,8 @@ enum class Why : std::uint8_t {
     Hidden,
     Destructor,
     View,
+    Span,
+    Comparator,
     NoConstructor,
     TwiceEmpty,
     KeptInside,
@@ -47,6 +49,25 @@ template <class T, class When> constexpr bool may_be_none() {
         return sort == Sort::Optional;
 }
 
+// A rebuilt container gets a default comparator, which for a pointer to a function is null.
+template <class T> constexpr bool has_comparator_with_data() {
+    if constexpr (requires { typename T::key_compare; })
+        return !std::is_empty_v<typename T::key_compare>;
+    else if constexpr (requires { typename T::hasher; })
+        return !std::is_empty_v<typename T::hasher> || !std::is_empty_v<typename T::key_equal>;
+    else if constexpr (is_std_named<T>("priority_queue"))
+        return !std::is_empty_v<Argument<T, 2>>;
+    return false;
+}
+
+// Tells whether an aggregate with these fields declares a destructor. Doing so costs it its move
+// constructor, which shows if moving the fields could not throw.
+template <class T, class... M> constexpr bool has_own_destructor() {
+    return (!std::is_trivially_destructible_v<T> && (... && std::is_trivially_destructible_v<M>)) ||
+           (std::is_aggregate_v<T> && !std::is_nothrow_move_constructible_v<T> &&
+            (... && std::is_nothrow_move_constructible_v<std::remove_all_extents_t<M>>));
+}
+
 template <class When> struct Search {
     template <class T> static constexpr Why why_opaque() {
         if constexpr (!std::is_class_v<T>)
@@ -54,6 +75,7 @@ template <class When> struct Search {
         else
             return is_std_named<T>("shared_ptr", "weak_ptr", "unique_ptr") ? Why::SmartPointer
                    : is_std_named<T>("function", "move_only_function")     ? Why::Function
+                   : is_std_named<T>("span")                               ? Why::Span
                                                                            : Why::Opaque;
     }
 
@@ -78,11 +100,13 @@ template <class When> struct Search {
         } else if constexpr (sort == Sort::Token) {
             if (!is_state) found.why = Why::StateOnly;
         } else if constexpr (sort == Sort::Record) {
-            if (records.add(id_of<T>, 0).is_new) visit_record<T>();
+            if (records.add(&id_of<T>, 0).is_new) visit_record<T>();
         } else if constexpr (sort == Sort::Packed && !std::is_default_constructible_v<T>) {
             found.why = Why::NoConstructor;
         } else {
             if constexpr (sort == Sort::Optional) found.why = why_not_optional<T>();
+            if constexpr (is_std<T>)
+                if (has_comparator_with_data<T>()) found.why = Why::Comparator;
             visit_all(parts_of<T, sort>(), is_inside || !is_std_named<T>("vector", "optional"));
         }
     }
@@ -100,11 +124,10 @@ template <class When> struct Search {
             if constexpr (!is_visible<T>) static_assert(Completeness<T, FieldsOf<T>>::check());
             [&]<class... F>(List<F...>) {
                 (visit_field<T, F>(), ...);
-                // A destructor of plain fields releases something, which both copies would do.
-                if (found.why == Why::None && !has_listing<T> &&
-                    !std::is_trivially_destructible_v<T> &&
-                    (... && std::is_trivially_destructible_v<typename F::Type>))
-                    found.why = Why::Destructor;
+                // A destructor may release something, which both copies would then do.
+                if constexpr (!has_listing<T>)
+                    if (found.why == Why::None && has_own_destructor<T, typename F::Type...>())
+                        found.why = Why::Destructor;
             }(FieldsOf<T>());
         }
     }
@@ -160,7 +183,12 @@ template <Literal Name, Why Reason> constexpr void cannot_cross() {
     TENON_DETAIL_REFUSE(Opaque, "this type cannot cross between binaries; give it a TENON_STATE or "
                                 "a tenon::Representation, or pass it in a tenon::Boxed");
     TENON_DETAIL_REFUSE(Hidden, "this struct has a base class, a union, a bit-field, a reference "
-                                "or over 64 fields; list its fields in a TENON_STATE");
+                                "or over 64 fields; list its fields in a TENON_STATE or, for a "
+                                "union or a bit-field, give it a tenon::Representation");
+    TENON_DETAIL_REFUSE(Span, "only a std::span of numbers, without a fixed size, can cross "
+                              "between binaries; use a std::vector or a std::array");
+    TENON_DETAIL_REFUSE(Comparator, "this container's comparator or hash holds data, which would "
+                                    "be lost; use a class without data members");
     TENON_DETAIL_REFUSE(Destructor, "this struct has a destructor, which would run for each copy; "
                                     "give it a TENON_STATE() if that is harmless");
     TENON_DETAIL_REFUSE(

@@ -52,7 +52,7 @@ template <Literal Name> struct CopiedHandle {
 // Gives the type that T travels as, and the functions that pack and unpack it.
 template <class T> struct Packer {
     static auto pack(const T& value) {
-        if constexpr (requires { Representation<T>::pack(value); }) {
+        if constexpr (HasRepresentation<T>) {
             return Representation<T>::pack(value);
         } else if constexpr (is_std_named<T>("atomic")) {
             return value.load();
@@ -66,7 +66,7 @@ template <class T> struct Packer {
     }
 
     template <class Part> static void unpack(T& value, Part& part) {
-        if constexpr (requires { Representation<T>::pack(value); }) {
+        if constexpr (HasRepresentation<T>) {
             value = Representation<T>::unpack(std::move(part));
         } else if constexpr (is_std_named<T>("priority_queue")) {
             while (!value.empty()) value.pop();
@@ -99,11 +99,12 @@ template <class T> using PackedAs = decltype(Packer<T>::pack(std::declval<const 
 constexpr Sort sort_named(Word name) {
     const struct {
         Sort sort;
-        const char* names[8];
+        const char* names[13];
     } rows[] = {
         {Sort::Simple, {"basic_string_view", "string_view", "span", "duration", "time_point"}},
         {Sort::Sequence,
-         {"vector", "deque", "list", "forward_list", "queue", "stack", "basic_string"}},
+         {"vector", "deque", "list", "forward_list", "queue", "stack", "basic_string", "wstring",
+          "u8string", "u16string", "u32string"}},
         {Sort::Array, {"array"}},
         {Sort::Set, {"set", "unordered_set"}},
         {Sort::Map, {"map", "unordered_map"}},
@@ -118,8 +119,20 @@ constexpr Sort sort_named(Word name) {
     return Sort::Opaque;
 }
 
+template <class T> constexpr bool is_lock() {
+    return is_std_named<T>("mutex", "recursive_mutex", "timed_mutex", "recursive_timed_mutex",
+                           "shared_mutex", "shared_timed_mutex", "condition_variable",
+                           "condition_variable_any");
+}
+
 template <class T> constexpr Sort sort_of_std() {
-    if constexpr (is_std_named<T>("vector")) {
+    if constexpr (is_lock<T>()) {
+        return Sort::Tuple; // A container of locks keeps its size, and gets new locks.
+    } else if constexpr (sort_named(name_of<T>) == Sort::Simple) {
+        if (Codec<T>::is_native) return Sort::Opaque; // For example, it is a span of structs.
+    } else if constexpr (is_std_named<T>("priority_queue")) {
+        if (!std::is_copy_constructible_v<Argument<T>>) return Sort::Opaque;
+    } else if constexpr (is_std_named<T>("vector")) {
         if (std::is_same_v<Argument<T>, bool>) return Sort::Packed;
         if (Number<Argument<T>> && std::is_same_v<T, std::vector<Argument<T>>>) return Sort::Simple;
     } else if constexpr (is_std_named<T>("unique_ptr")) {
@@ -129,13 +142,13 @@ template <class T> constexpr Sort sort_of_std() {
     return sort_named(name_of<T>);
 }
 
-// TENON_INTERFACE asks before the rest of a header has been read, which may yet describe a type. It
-// passes its own When, so that the compiler does not reuse that early answer.
+// TENON_INTERFACE checks its types at once, although a later part of the header may still describe
+// one. The compiler remembers each answer, so that early check passes a When of its own.
 template <class T, class When = void> constexpr Sort sort_of() {
     if constexpr (std::is_void_v<T> || std::is_same_v<T, bool> || Number<T> ||
                   std::is_same_v<T, std::string>)
         return Sort::Simple; // NOLINT(*-branch-clone): the order of the questions matters.
-    else if constexpr (requires(const T& value) { Representation<T>::pack(value); })
+    else if constexpr (HasRepresentation<T>)
         return Sort::Packed;
     else if constexpr (std::is_enum_v<T>)
         return Sort::Simple;
@@ -158,19 +171,17 @@ template <class T, class When = void> constexpr Sort sort_of() {
 }
 
 // Locks, and threads that have ended, hold no data. A reload gives them their constructor's value,
-// and so too a container of them.
-template <class T> constexpr bool starts_afresh() {
+// and so too an array of locks, and any container of threads.
+template <class T> constexpr bool starts_afresh(bool is_in_container = false) {
     if constexpr (std::is_array_v<T>)
-        return starts_afresh<std::remove_extent_t<T>>();
+        return starts_afresh<std::remove_extent_t<T>>(is_in_container);
     else if constexpr (!std::is_class_v<T>)
         return false;
     else if constexpr (is_std_named<T>("array", "vector", "deque", "list", "optional",
                                        "unique_ptr"))
-        return starts_afresh<Argument<T>>();
+        return starts_afresh<Argument<T>>(is_in_container || !is_std_named<T>("array"));
     else if constexpr (is_std<T>)
-        return is_std_named<T>("mutex", "recursive_mutex", "timed_mutex", "recursive_timed_mutex",
-                               "shared_mutex", "shared_timed_mutex", "condition_variable",
-                               "condition_variable_any", "thread", "jthread");
+        return is_std_named<T>("thread", "jthread") || (is_lock<T>() && !is_in_container);
     else
         return requires { HandleTraits<T>::starts_afresh; };
 }
@@ -185,10 +196,12 @@ template <class... F>
 auto carried_among(List<F...>)
     -> decltype((List<>() + ... +
                  std::conditional_t<role_of<F> == Role::Carried, List<F>, List<>>()));
+
 // Stands for the value of a std::expected<void, E>.
 struct Nothing {};
 
 template <class... F> List<TypeOf<F>...> types_of(List<F...>);
+// Drops const from each type, and replaces void.
 template <class... T>
 List<std::conditional_t<std::is_void_v<T>, Nothing, std::remove_cv_t<T>>...> plainly(List<T...>);
 
@@ -219,6 +232,19 @@ template <class... P> constexpr void write_types(Writer& out, List<P...>) {
     (write_type<P>(out << std::exchange(separator, ",")), ...);
 }
 
+// An alternative is named after its signature. If two might get one name, as arm::Stop and
+// wheels::Stop would, this adds the C++ name, which libtenon then uses instead.
+template <class... P> constexpr void write_alternatives(Writer& out, List<P...>) {
+    const char* separator = "";
+    const auto write = [&]<class One>(List<One>) {
+        write_type<One>(out << std::exchange(separator, ","));
+        constexpr auto hash = [](Word word) { return (Hash() << word).value; };
+        if (HasRepresentation<One> || (0 + ... + (hash(name_of<P>) == hash(name_of<One>))) > 1)
+            write_own_names(out, spell_type<One>(), '=');
+    };
+    (write(List<P>()), ...);
+}
+
 // Writes "|old" if All says that the member `name` has been renamed.
 template <class... All> constexpr void write_old_name(Writer& out, const char* name, List<All...>) {
     [[maybe_unused]] const auto write = [&]<class F>(List<F>) {
@@ -230,7 +256,7 @@ template <class... All> constexpr void write_old_name(Writer& out, const char* n
 
 template <class T, class... F> constexpr void write_fields(Writer& out, List<F...> all) {
     name_of<T>.write(out << "record<");
-    const auto [number, is_new] = out.records->add(id_of<T>, (Hash() << name_of<T>).value);
+    const auto [number, is_new] = out.records->add(&id_of<T>, (Hash() << name_of<T>).value);
     if (number > 1) (out << '#').number(number);
     out << '>';
     if (!is_new) return;
@@ -268,7 +294,10 @@ template <class T> constexpr void write_type(Writer& out) {
         out << (name_of<T> == "expected"
                     ? "expected<"
                     : keywords[static_cast<int>(sort) - static_cast<int>(Sort::Sequence)]);
-        write_types(out, parts_of<T, sort>());
+        if constexpr (is_std_named<T>("variant"))
+            write_alternatives(out, parts_of<T, sort>());
+        else
+            write_types(out, parts_of<T, sort>());
         if (sort == Sort::Array) (out << ',').number(length_of<T>);
         out << '>';
     }

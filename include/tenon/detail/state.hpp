@@ -24,11 +24,13 @@ template <class M, std::size_t Number> struct Accessed {
     static constexpr const char* name() { return ""; }
 };
 
+// These collect the members that a list of facts accounts for.
 template <class F> List<> accounted_by(List<F>);
 template <class L> L accounted_by(List<Accounts<L>>);
 template <class... Facts>
 using AccountedBy = decltype((List<>() + ... + accounted_by(List<Facts>())));
 
+// These find the last LastProperty in a list of facts.
 template <class M, class F> List<M> operator*(List<M>, List<F>);
 template <class M, class Next> List<Next> operator*(List<M>, List<LastProperty<Next>>);
 template <class... Facts>
@@ -58,10 +60,27 @@ template <class M> constexpr const void* native_type_if_any() {
 }
 
 template <Literal Name, Why Reason> constexpr void cannot_carry() {
-    static_assert(Reason == Why::KeptInside || is_fine<Name>,
-                  "tenon: a reload cannot carry this member; put it in TENON_KEEP() or "
-                  "TENON_FRESH() in the class's "
-                  "TENON_STATE, or give its type a TENON_STATE or a tenon::Representation");
+#define TENON_DETAIL_REFUSE(reason, message)                                           \
+    static_assert(Reason != Why::reason || is_fine<Name>,                              \
+                  "tenon: a reload cannot carry this member" message "; or put it in " \
+                  "TENON_KEEP() or TENON_FRESH() in the class's TENON_STATE")
+    TENON_DETAIL_REFUSE(Pointer, ", a raw pointer; store an index or a key instead");
+    TENON_DETAIL_REFUSE(
+        SmartPointer,
+        ", a shared or polymorphic pointer; use a plain value, a std::variant or a tenon::Ref");
+    TENON_DETAIL_REFUSE(Function, ", a std::function; use a tenon::Function");
+    TENON_DETAIL_REFUSE(Opaque, "; give its type a TENON_STATE or a tenon::Representation");
+    TENON_DETAIL_REFUSE(
+        Hidden,
+        ", whose fields Tenon cannot find; give its type a TENON_STATE or a tenon::Representation");
+    TENON_DETAIL_REFUSE(Destructor, ", whose destructor would run for each copy; give its type a "
+                                    "TENON_STATE() if that is harmless");
+    TENON_DETAIL_REFUSE(View, ", a view; use a type that owns its data");
+    TENON_DETAIL_REFUSE(Span, ", a view; use a type that owns its data");
+    TENON_DETAIL_REFUSE(Comparator, ", whose comparator or hash holds data; use one without");
+    TENON_DETAIL_REFUSE(NoConstructor, "; give its type a default constructor");
+    TENON_DETAIL_REFUSE(TwiceEmpty, ", an optional of a type that can be empty; drop the optional");
+#undef TENON_DETAIL_REFUSE
     static_assert(Reason != Why::KeptInside || is_fine<Name>,
                   "tenon: only a member of the exported class can be kept; put this whole member "
                   "in TENON_KEEP()");
@@ -72,6 +91,10 @@ template <Literal Name, bool HasCode> constexpr void cannot_keep() {
                                              "it cannot be kept; use TENON_FRESH()");
     static_assert(HasCode || is_fine<Name>,
                   "tenon: a kept member must be movable; hold it in a std::unique_ptr");
+}
+
+template <Literal Name> constexpr void is_no_data_member() {
+    static_assert(is_fine<Name>, "tenon: this member is static; list it in a TENON_STATIC instead");
 }
 
 // Writes "Class::member", and the member inside it that is the obstacle, if there is one.
@@ -94,38 +117,37 @@ template <class M> struct TN_HIDDEN Kept {
         if constexpr (can_be_carried) write_type<M>(out << ';');
     }
 
+    // A large member is swapped through static memory, since it might not fit on the stack. Only
+    // one reload runs at a time.
     static void swap(void* one, void* other) noexcept {
-        using std::swap;
-        swap(*static_cast<M*>(one), *static_cast<M*>(other));
+        M& first = *static_cast<M*>(one);
+        M& second = *static_cast<M*>(other);
+        if constexpr (sizeof(M) > 4096 && std::is_move_constructible_v<M> &&
+                      std::is_move_assignable_v<M>) {
+            alignas(M) static char room[sizeof(M)];
+            M& spare = *::new (static_cast<void*>(room)) M(std::move(first));
+            first = std::move(second);
+            second = std::move(spare);
+            spare.~M();
+        } else {
+            using std::swap;
+            swap(first, second);
+        }
     }
-    static bool scan(const void* self, tn_native_range range) noexcept {
-        return points_into(*static_cast<const M*>(self), range);
+    static bool any_pointer(const void* self, const tn_native_probe* probe) noexcept {
+        return PointerSearch{*probe}.in(*static_cast<const M*>(self));
     }
-    static constexpr tn_native_type* type() {
-        if constexpr (can_be_carried) return &native_type<M>;
-        return nullptr;
+
+    static constexpr tn_native_kept describe() {
+        tn_native_kept made{nullptr, any_pointer, nullptr};
+        if constexpr (!std::is_trivially_copyable_v<M>) made.swap = swap;
+        if constexpr (can_be_carried) made.type = &native_type<M>;
+        return made;
     }
 };
 
 template <class M> TN_HIDDEN inline constexpr auto kept_text = text_of<Kept<M>>();
-template <class M>
-TN_HIDDEN inline constexpr tn_native_kept kept_functions = {Kept<M>::swap, Kept<M>::scan,
-                                                            Kept<M>::type()};
-
-// Returns true if the member is a std::thread that has not been joined, or contains one.
-template <class M> TN_HIDDEN bool is_running(const void* member) noexcept {
-    const M& value = *static_cast<const M*>(member);
-    if constexpr (requires { value.joinable(); }) {
-        return value.joinable();
-    } else if constexpr (requires { std::begin(value); }) {
-        for (const auto& each : value)
-            if (is_running<std::remove_cvref_t<decltype(each)>>(__builtin_addressof(each)))
-                return true;
-    } else if constexpr (is_std_named<M>("optional", "unique_ptr")) {
-        return value && is_running<Argument<M>>(__builtin_addressof(*value));
-    }
-    return false;
-}
+template <class M> TN_HIDDEN inline constexpr tn_native_kept kept_functions = Kept<M>::describe();
 
 template <class T, class F> constexpr Member kept_member() {
     using M = TypeOf<F>;
@@ -164,27 +186,20 @@ template <class T, class F> constexpr Member carried_member() {
                 .data = &native_type<M>};
 }
 
-template <class T, class F> constexpr bool may_hold_thread() {
-    if constexpr (requires { requires F::template has_offset<T>; })
-        return starts_afresh<TypeOf<F>>();
-    return false;
-}
-
 // Describes the member F of the class T, or the static variable F if T is void.
 template <class T, class F> constexpr Member state_member() {
     if constexpr (F::role == Role::Renamed)
         return {TN_MEMBER_RENAMED, F::name(), F::old_name()};
     else if constexpr (F::role == Role::Dropped)
         return {TN_MEMBER_DROPPED, F::name()};
-    else if constexpr (F::role == Role::Fresh && !may_hold_thread<T, F>())
+    else if constexpr (is_described_as_fresh<T, F>())
+        return {.kind = TN_MEMBER_FRESH, .name = F::name(), .data = &fresh_functions<T, F>};
+    else if constexpr (role_of<F> == Role::Fresh)
         return *F::name() ? Member{TN_MEMBER_FRESH, F::name()} : Member{};
+    else if constexpr (std::is_class_v<T> && std::is_void_v<typename F::Owner>)
+        return {.number = after_checking(is_no_data_member<text_of<MemberPath<T, F>>().chars>)};
     else if constexpr (F::role == Role::Kept)
         return kept_member<T, F>();
-    else if constexpr (role_of<F> == Role::Fresh)
-        return {.kind = TN_MEMBER_FRESH,
-                .name = F::name(),
-                .call = &pointer_to<&is_running<TypeOf<F>>>,
-                .offset = &F::template offset<T>};
     else
         return carried_member<T, F>();
 }
@@ -192,15 +207,18 @@ template <class T, class F> constexpr Member state_member() {
 // Writes a line "name=value" for each number, enum, duration and string among the members F of a
 // new T, which must be one that the compiler can construct.
 template <class T, class... F> struct Initials {
-    static constexpr bool construct() { return static_cast<void>(T()), true; }
-
     constexpr void write([[maybe_unused]] Writer& out) const {
-        if constexpr (sizeof(T) <= 4096 && std::is_default_constructible_v<T>) {
-            if constexpr (requires { typename std::bool_constant<construct()>; }) {
-                [[maybe_unused]] const T object = T();
-                (write_one<F>(out, object), ...);
-            }
-        }
+        if constexpr (sizeof(T) <= 4096 && std::is_default_constructible_v<T>)
+            if constexpr (requires { typename std::bool_constant<write_all(nullptr)>; })
+                write_all(&out);
+    }
+
+    // This is no constant expression if a member is mutable, or is left uninitialised.
+    static constexpr bool write_all(Writer* out) {
+        [[maybe_unused]] Writer unused;
+        [[maybe_unused]] const T object = T();
+        (write_one<F>(out ? *out : unused, object), ...);
+        return true;
     }
 
     template <class One> static constexpr void write_one(Writer& out, const T& object) {
@@ -274,6 +292,17 @@ constexpr auto with_state(const MemberList<Count>& list, List<F...>) {
     return longer;
 }
 
+// Leaves out the member behind a stored property's accessors if it may be one of those that are
+// listed. Counting it twice would hide a member that is not.
+template <class One, class Listed> constexpr bool may_be_among = false;
+template <class M, std::size_t Number, class... F>
+constexpr bool may_be_among<Accessed<M, Number>, List<F...>> =
+    (... || (F::role <= Role::Kept && std::is_same_v<TypeOf<F>, M>));
+
+template <class Listed, class... A>
+auto unless_listed(List<A...>)
+    -> decltype((List<>() + ... + std::conditional_t<may_be_among<A, Listed>, List<>, List<A>>()));
+
 // Returns the description of T with its data members added, if it is reloadable.
 template <class T, class... Facts, std::size_t Count>
 constexpr auto complete_type(const MemberList<Count>& list) {
@@ -282,7 +311,9 @@ constexpr auto complete_type(const MemberList<Count>& list) {
     else if constexpr (saves_itself<T, Facts...>)
         return with_state<T, false>(list, decltype(without_repeats(AccountedBy<Facts...>()))());
     else
-        return with_state<T, true>(list, FieldsOf<T, AccountedBy<Facts...>>());
+        return with_state<T, true>(list,
+                                   FieldsOf<T, decltype(unless_listed<decltype(listed_fields<T>())>(
+                                                   AccountedBy<Facts...>()))>());
 }
 
 template <class... F> constexpr auto describe_statics(List<F...> all) {

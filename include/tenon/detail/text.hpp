@@ -18,7 +18,7 @@ struct Records {
 
     constexpr Records() {} // NOLINT(*-member-init, *-equals-default): zeroing slows the compiler.
 
-    constexpr Visit add(std::uint64_t id, std::uint64_t name) {
+    constexpr Visit add(const char* id, std::uint64_t name) {
         std::size_t number = 1;
         for (std::size_t i = 0; i < count; number += names[i++] == name ? 1 : 0)
             if (ids[i] == id && names[i] == name) return {number, false};
@@ -28,7 +28,7 @@ struct Records {
     }
 
     std::size_t count = 0;
-    std::uint64_t ids[512];
+    const char* ids[512];
     std::uint64_t names[512];
 };
 

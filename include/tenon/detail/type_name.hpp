@@ -3,6 +3,7 @@
 // names, so that Tenon's headers need not include theirs.
 #pragma once
 
+#include <initializer_list>
 #include <string_view>
 #include <type_traits>
 
@@ -95,17 +96,21 @@ template <class T> struct Arguments {
 template <template <class...> class C, class... A> struct Arguments<C<A...>> : Arguments<void> {
     using Types = List<A...>;
 };
-template <template <class, auto, auto...> class C, class A, auto N, auto... More>
-struct Arguments<C<A, N, More...>> {
-    using Types = List<A>;
+template <auto... N> struct Constants : Arguments<void> {
     static constexpr std::uint64_t numbers = [] {
         std::uint64_t all = 0;
         const auto add = [&](auto each) {
             if constexpr (requires { static_cast<std::uint64_t>(each); })
                 all = all * 1000003 + static_cast<std::uint64_t>(each);
         };
-        return add(N), (add(More), ...), all;
+        return (add(N), ...), all;
     }();
+};
+template <template <auto, auto...> class C, auto N, auto... More>
+struct Arguments<C<N, More...>> : Constants<N, More...> {};
+template <template <class, auto, auto...> class C, class A, auto N, auto... More>
+struct Arguments<C<A, N, More...>> : Constants<N, More...> {
+    using Types = List<A>;
 };
 
 template <std::size_t Index, class L> struct Nth;
@@ -138,8 +143,30 @@ struct Hash {
     std::uint64_t value = 1;
 };
 
-// A number that tells a type from the others in one source file.
-template <class T> constexpr std::uint64_t id_of = (Hash() << spell_type<T>()).value;
+// The address of this variable tells a type from all others, even those that are spelled alike.
+template <class T> TN_HIDDEN inline constexpr char id_of = 0;
+
+// Writes the parts of a type's spelling that its author has chosen, as in "=Id.shop.User". They are
+// the same for every compiler. `separator` goes before the first part.
+constexpr void write_own_names(Writer& out, Word spelling, char separator) {
+    const char* const end = spelling.text + spelling.size;
+    bool is_standard = false;
+    for (const char* at = spelling.text; at < end; ++at) {
+        Word word{at, 0};
+        while (at < end && is_in_identifier(*at)) ++at, ++word.size;
+        if (word.size == 0) continue;
+        is_standard = word == "std" || (is_standard && word.text[-1] == ':');
+        bool is_chosen = !is_standard;
+        for (const char* keyword : {"anonymous", "namespace", "const", "signed", "unsigned",
+                                    "short", "long", "int", "char"})
+            is_chosen = is_chosen && !(word == keyword);
+        while (word.text[0] <= '9' && word.text[0] >= '0' && word.text[word.size - 1] > '9')
+            --word.size; // Clang may write 3U for 3.
+        if (!is_chosen) continue;
+        word.write(out << separator);
+        separator = '.';
+    }
+}
 
 #define TENON_DETAIL_SANITISED 0
 #ifdef __SANITIZE_ADDRESS__

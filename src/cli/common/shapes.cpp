@@ -34,7 +34,7 @@ std::string brief(Shape shape) {
     case TN_SHAPE_SET: return around_parts("set");
     case TN_SHAPE_MAP: return around_parts("map");
     case TN_SHAPE_TUPLE: return around_parts("tuple");
-    case TN_SHAPE_VARIANT: return around_parts(shape.name() == "expected" ? "expected" : "variant");
+    case TN_SHAPE_VARIANT: return around_parts(shape.name());
     case TN_SHAPE_ARRAY:
         return fmt::format("array<{},{}>", brief(shape.part()), tn_shape_length(shape.handle()));
     case TN_SHAPE_CALL: return fmt::format("{}({})", brief(shape.part()), brief_parts(shape, 1));

@@ -69,7 +69,7 @@ private:
         const char* description;
         void (Shell::*action)(const Words&);
     };
-    static const std::array<Command, 14> commands;
+    static const std::array<Command, 16> commands;
 
     static Words command_names() {
         Words names;
@@ -233,6 +233,16 @@ private:
 
     void unload(const Words& words) { note(plugin_named(words[0]).unload().text()); }
 
+    void stop(const Words& words) {
+        const Ref<> object = session_.find(words[0]);
+        session_.run_on_queue_of(object, [&] { object.stop(); });
+    }
+
+    void start(const Words& words) {
+        const Ref<> object = session_.find(words[0]);
+        session_.run_on_queue_of(object, [&] { object.start(); });
+    }
+
     void remove(const Words& words) {
         Ref<> object = session_.find(words[0]);
         const std::string path = object.path();
@@ -271,7 +281,7 @@ private:
     bool has_quit_ = false;
 };
 
-const std::array<Shell::Command, 14> Shell::commands = {{
+const std::array<Shell::Command, 16> Shell::commands = {{
     {"load", "FILE", "Load a plugin, or find those in a directory", &Shell::load},
     {"new", "TYPE PATH [NAME=VALUE...]", "Create an object in the tree", &Shell::create},
     {"get", "PATH [PROPERTY]", "Print a property, or all", &Shell::get},
@@ -283,6 +293,8 @@ const std::array<Shell::Command, 14> Shell::commands = {{
     {"reload", "PLUGIN [FILE] [and...]", "Replace a plugin's code, or several plugins' at once",
      &Shell::reload},
     {"unload", "PLUGIN", "Undo a load", &Shell::unload},
+    {"stop", "PATH", "Run an object's stop hooks", &Shell::stop},
+    {"start", "PATH", "Start an object that was stopped", &Shell::start},
     {"delete", "PATH", "Stop an object, and take it out of the tree", &Shell::remove},
     {"why", "PLUGIN", "Show what keeps a plugin mapped", &Shell::why},
     {"help", "", "Show this", &Shell::help},
