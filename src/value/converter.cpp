@@ -61,6 +61,34 @@ int suitability(tn_kind kind, const Shape& shape) noexcept {
     }
 }
 
+constexpr std::size_t most_in_small_record = 16;
+
+// Returns true for a C++ record with few fields, none of which is fresh.
+TN_INLINE bool is_small_record(const Place& place) noexcept {
+    return place.is(TN_NATIVE_PARTS) && place.shape->form == Form::Record && !place.native->fresh &&
+           place.shape->parts.size() <= most_in_small_record;
+}
+
+// Copies a plain value, a string or a vector of numbers between two C++ objects of one shape.
+// Returns false for anything else. Most fields are such, and this is much quicker than convert().
+TN_INLINE bool copy_directly(const Place& from, const Place& to) {
+    if (from.shape != to.shape || !from.native || !to.native ||
+        from.native->form != to.native->form)
+        return false;
+    if (from.native->form == TN_NATIVE_PLAIN) {
+        const std::size_t size = to.shape->size;
+        size == 8   ? std::memcpy(to.data, from.data, 8)
+        : size == 4 ? std::memcpy(to.data, from.data, 4)
+                    : std::memcpy(to.data, from.data, size);
+        return true;
+    }
+    if (from.native->form != TN_NATIVE_WHOLE ||
+        (to.shape->form != Form::String && to.shape->form != Form::List))
+        return false;
+    check_native(to.native->set(to.data, from.native->get(from.data)));
+    return true;
+}
+
 std::string describe_key(const Place& key) {
     return fmt::format(
         "{:.60}",
@@ -98,6 +126,7 @@ void Converter::wrong_type(const Reading& from, const Shape& to) {
 template <class Name>
 TN_INLINE void Converter::convert_part(const Place& from, const Place& to, Name name) {
     constexpr std::size_t deepest_named = 8;
+    if (copy_directly(from, to)) return;
     if (depth_ > deepest_named) return convert(from, to);
     explain(name, [&] { convert(from, to); });
 }
@@ -124,10 +153,31 @@ template <class Fill> void Converter::build(const Place& to, std::size_t count, 
     --depth_;
 }
 
+// Does what write_fields() does, in the commonest case. A map may have very many such records.
+void Converter::write_small_record(const Place& from, const Place& to) {
+    if (!last_matching_ || &last_matching_->from != from.shape || &last_matching_->to != to.shape)
+        last_matching_ = &Matching::of(*from.shape, *to.shape);
+    const Matching& matching = *last_matching_;
+    matching.check_fields(rules_);
+    check_nesting(++depth_);
+    std::array<const void*, most_in_small_record>
+        given; // NOLINT(*-member-init): locate() fills it.
+    std::array<const void*, most_in_small_record> fields; // NOLINT(*-member-init)
+    from.native->locate(from.data, given.data());
+    to.native->locate(to.data, fields.data());
+    for (std::size_t i = 0; i < matching.sources.size(); ++i)
+        if (const std::uint32_t at = matching.sources[i]; at != Matching::none)
+            convert_part(
+                {from.shape->parts[at], from.native->parts[at], const_cast<void*>(given[at])},
+                {to.shape->parts[i], to.native->parts[i], const_cast<void*>(fields[i])},
+                [&] { return "field " + to.shape->labels[i].name; });
+    --depth_;
+}
+
 void Converter::convert(const Place& from, const Place& to) {
-    if (from.shape == to.shape && from.is(TN_NATIVE_PLAIN) && to.is(TN_NATIVE_PLAIN)) {
-        std::memcpy(to.data, from.data, to.shape->size);
-    } else if (from.is(TN_NATIVE_PACKED)) {
+    if (is_small_record(from) && is_small_record(to)) return write_small_record(from, to);
+    if (copy_directly(from, to)) return;
+    if (from.is(TN_NATIVE_PACKED)) {
         const Temporary packed(from.shape, *from.native->parts[0]);
         check_native(from.native->pack(from.data, packed.place().data));
         convert(packed.place(), to);

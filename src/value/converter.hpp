@@ -79,6 +79,7 @@ private:
     void write_map(const Reading& from, const Place& to);
     void write_entries_as_pairs(const Reading& from, const Place& to);
     void write_record(const Reading& from, const Place& to);
+    void write_small_record(const Place& from, const Place& to);
     void write_fields(const Reading& from, const Place& to);
     void write_named_fields(const Parts& entries, const Shape& shape, const Parts& fields);
     void write_variant(const Reading& from, const Place& to);
@@ -97,6 +98,7 @@ private:
     const Rules rules_;
     std::size_t depth_ = 0;
     std::size_t containers_ = 0;
+    const Matching* last_matching_ = nullptr;
 };
 
 } // namespace tenon::core

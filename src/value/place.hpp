@@ -72,7 +72,7 @@ public:
     std::size_t size() const noexcept { return count_; }
 
     Place operator[](std::size_t index) const noexcept {
-        const std::size_t type = first_ + (index < period_ ? index : index % period_);
+        const std::size_t type = first_ + (period_ <= 2 ? index & (period_ - 1) : index % period_);
         void* const data = addresses_ ? const_cast<void*>(addresses_[index])
                                       : base_ + (fields_ ? fields_[index].value : index * stride_);
         return {shapes_[type], natives_ ? natives_[type] : native_, data};
