@@ -38,10 +38,11 @@ endif()
 set(watcher ${sources})
 list(FILTER watcher INCLUDE REGEX "/watcher[.]cpp$")
 set_source_files_properties(${watcher} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-# clang-tidy's search for escaping exceptions explores this file afresh from each caller that it can
+# clang-tidy's search for escaping exceptions explores these files afresh from each caller that it can
 # see, which would take many minutes.
 if(CMAKE_EXPORT_COMPILE_COMMANDS)
-  set_source_files_properties(value/format.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties(value/converter.cpp value/format.cpp
+                              PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 # Calls within the library are direct.
 target_compile_options(tenon_objects

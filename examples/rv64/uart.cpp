@@ -65,8 +65,8 @@ struct Uart : Registers {
         const auto byte = static_cast<std::uint8_t>(value);
         offset = selected(offset);
         written[offset] = offset == interrupt_enable ? byte & 0x0f
-                       : offset == modem_control  ? byte & 0x1f
-                                                  : byte;
+                          : offset == modem_control  ? byte & 0x1f
+                                                     : byte;
         if (offset == data) transmit(byte);
     }
 

@@ -27,8 +27,8 @@ public:
 
     // These three are for an item that is in memory. place() also needs it to have a shape.
     void* address(void* state) const noexcept {
-        return reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(state) +
-                                       offset_); // NOLINT(*-int-to-ptr)
+        // NOLINTNEXTLINE(*-int-to-ptr)
+        return reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(state) + offset_);
     }
     Place place(void* state) const noexcept { return {shape_, native_, address(state)}; }
     tn_native_type* native_type() const noexcept {

@@ -150,7 +150,7 @@ void apply_whole_state(const Entry& entry, tn_value state, const NamedValues& ar
             continue;
         }
         if (!holds_only_handles(*item->second.shape()))
-            explain([&] { return name; },
+            explain([&] { return std::string_view(name); },
                     [&] {
                         item->second.write(converter, Place::of_value(entries[i + 1], nullptr),
                                            data, true);

@@ -29,14 +29,13 @@ std::optional<std::string> declared_default(const StateItem& item) {
     return text;
 }
 
-std::string describe_default(const StatePlan::Route& route, const FirstValues& old,
+std::string describe_default(const StateItem& from, const StateItem& to, const FirstValues& old,
                              const FirstValues& next) {
-    const StateItem& to = route.to.value();
-    std::optional<std::string> before = declared_default(route.from);
+    std::optional<std::string> before = declared_default(from);
     std::optional<std::string> after = declared_default(to);
-    if (route.from.member && to.member && old.contains(route.from.member->name) &&
+    if (from.member && to.member && old.contains(from.member->name) &&
         next.contains(to.member->name)) {
-        before = old.at(route.from.member->name);
+        before = old.at(from.member->name);
         after = next.at(to.member->name);
     }
     if (!before || !after || before == after) return {};
@@ -51,23 +50,22 @@ std::string describe_default(const StatePlan::Route& route, const FirstValues& o
 }
 
 std::string describe_fate(const StatePlan::Route& route) {
+    if (!route.to)
+        return route.fate == Fate::Dropped ? "is dropped" : "is gone; a restore hook must take it";
+    const Shape* const from = route.from.shape();
+    const Shape* const to = route.to->shape();
     switch (route.fate) {
     case Fate::Same: return route.to->is(TN_MEMBER_KEPT) ? "is kept" : "";
-    case Fate::Converted:
-        return "is converted: " +
-               describe_conversion(*route.from.shape(), *route.to->shape(), Rules::State);
+    case Fate::Converted: return "is converted: " + describe_conversion(*from, *to, Rules::State);
     case Fate::Kept: return "is kept";
-    case Fate::Dropped: return route.to ? "starts afresh" : "is dropped";
+    case Fate::Dropped: return "starts afresh";
     case Fate::Lost: break;
     }
-    if (!route.to) return "is gone; a restore hook must take it";
-    if (route.to->shape() && route.to->shape()->brief() == route.from.shape()->brief())
-        return fmt::format(
-            "cannot be converted, so a restore hook must take it: {}",
-            why_not_convertible(*route.from.shape(), *route.to->shape(), Rules::State));
-    return fmt::format("changes from {} to {}; a restore hook must take it",
-                       route.from.shape()->brief(),
-                       route.to->shape() ? route.to->shape()->brief() : "a kept member");
+    if (to && to->brief() == from->brief())
+        return "cannot be converted, so a restore hook must take it: " +
+               why_not_convertible(*from, *to, Rules::State);
+    return fmt::format("changes from {} to {}; a restore hook must take it", from->brief(),
+                       to ? to->brief() : "a kept member");
 }
 
 } // namespace
@@ -86,8 +84,8 @@ std::vector<Remark> summarise(const StatePlan& plan, const FirstValues& old,
         if (each.to && each.to->name() != each.from.name())
             add(each.from, "is renamed to " + text_of(each.to->name()));
         add(each.from, describe_fate(each));
-        if (each.fate == Fate::Same || each.fate == Fate::Converted)
-            add(each.to.value(), describe_default(each, old, next));
+        if (each.to && (each.fate == Fate::Same || each.fate == Fate::Converted))
+            add(*each.to, describe_default(each.from, *each.to, old, next));
     }
     for (const StateItem& each : plan.added)
         add(each, each.is(TN_MEMBER_FRESH) ? "starts afresh" : "is added");

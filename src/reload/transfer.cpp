@@ -69,6 +69,7 @@ void check_joined(const FreshMember& member, std::string_view title) {
             title);
 }
 
+// NOLINTBEGIN(*-optional-access): a route that carries or keeps its item has a destination.
 Transfer::Transfer(const StatePlan::Route& route, const Layout* old, const Layout* next,
                    bool may_move)
     : from(route.from, old), to(route.to.value(), next), has_range_(has_range(to)),
@@ -80,6 +81,7 @@ Transfer::Transfer(const StatePlan::Route& route, const Layout* old, const Layou
     else if (to.shape() && to.place(nullptr).is(TN_NATIVE_PLAIN))
         plain_bytes_ = to.shape()->size;
 }
+// NOLINTEND(*-optional-access)
 
 bool Transfer::has_same_layout() const {
     if (from.shape() != to.shape() || !from.is_in_memory() || to.needs_setter()) return false;

@@ -11,15 +11,15 @@
 namespace tenon::core {
 namespace {
 
-struct Unit {
+struct TimeUnit {
     std::string_view suffix;
     Shape::Tick tick;
 };
 
 constexpr std::uint64_t billion = 1'000'000'000;
-constexpr Unit units[] = {{"ns", {1, billion}}, {"us", {1, 1'000'000}}, {"ms", {1, 1000}},
-                          {"s", {1, 1}},        {"min", {60, 1}},       {"h", {3600, 1}},
-                          {"d", {86400, 1}}};
+constexpr TimeUnit units[] = {{"ns", {1, billion}}, {"us", {1, 1'000'000}}, {"ms", {1, 1000}},
+                              {"s", {1, 1}},        {"min", {60, 1}},       {"h", {3600, 1}},
+                              {"d", {86400, 1}}};
 
 // Returns whether the shape's values can be written as dates.
 bool is_date(const Shape& shape) noexcept {
@@ -84,7 +84,7 @@ std::optional<tn_value> parse_duration(std::string_view text, const Shape& shape
     const std::size_t size = text.find_last_not_of(" nusmihd") + 1;
     const std::string_view suffix =
         text.substr(std::min(text.find_first_not_of(' ', size), text.size()));
-    const Unit* const unit = std::ranges::find(units, suffix, &Unit::suffix);
+    const TimeUnit* const unit = std::ranges::find(units, suffix, &TimeUnit::suffix);
     if (unit == std::end(units) && !suffix.empty()) return std::nullopt;
     Shape::Tick tick = suffix.empty() ? shape.tick : unit->tick;
     const std::string_view number = text.substr(0, size);
@@ -105,7 +105,7 @@ std::string format_time(tn_value time) {
     const Shape& shape = shape_of(time);
     if (is_date(shape))
         if (auto date = format_date(time.as.i, shape.tick)) return *std::move(date);
-    const Unit* const unit = std::ranges::find_if(units, [&](const Unit& each) {
+    const TimeUnit* const unit = std::ranges::find_if(units, [&](const TimeUnit& each) {
         return each.tick.numerator == shape.tick.numerator &&
                each.tick.denominator == shape.tick.denominator;
     });

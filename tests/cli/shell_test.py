@@ -112,6 +112,13 @@ tally is not mapped
         self.assertTrue(self.out.endswith("stop /a/b\nstop /a\n0\n"), self.out)
         self.assertIn("/a is out of the tree, but something still holds it", self.err)
 
+    def test_state_of_an_object_with_a_thread_is_read_while_it_is_stopped(self):
+        self.copy("workshop1")
+        start = "load libworkshop1.so\nnew Shift c\ncall c use\n"
+        self.shell(start + "state c\n", status=1)
+        self.assertIn("is running, and may change it; stop the object first", self.err)
+        self.assertEqual(self.shell(start + "stop c\nstate c\nstart c\n"), "hands = [[0, Hand{}]]\n")
+
     def test_a_directory_is_searched(self):
         (self.directory / "libtally2.so").unlink()
         self.assertEqual(self.shell("load .\nnew demo.Tally t\ncall t describe\n"), "1.0.0 counts 0\n")

@@ -44,12 +44,14 @@ struct Tally : Counter {
     void clear() override { count = 0; }
 #endif
     std::string describe() const override { return "skewed counts " + std::to_string(count); }
-    std::int64_t add(Times times) override { return count += std::int64_t{times} * std::int64_t{step}; }
+    std::int64_t add(Times times) override {
+        return count += std::int64_t{times} * std::int64_t{step};
+    }
 
 #ifdef DROPPED_PROPERTY
     static constexpr Step step = 1;
 #else
-    Step step{1};
+    Step step{1}; // NOLINT(*-bool-literals): one version makes it a bool.
 #endif
     std::int64_t count = 0;
 };

@@ -21,7 +21,7 @@ using Rung = tenon::Signal<"rung", void()>;
 // Pointers between members.
 
 struct Cursor {
-    void use() { *head = 5; }
+    void use() const { *head = 5; }
     std::string show() const { return to_string(*head); }
 
     std::vector<int> buffer = {1, 2};
@@ -227,7 +227,10 @@ struct Crew {
     void use() {
         hands.resize(1), hands[0].second.thread = std::thread([] {});
     }
-    void join() { hands[0].second.thread.join(); }
+    void join() {
+        for (auto& [number, hand] : hands)
+            if (hand.thread.joinable()) hand.thread.join();
+    }
     std::string show() const { return "5"; }
 
     std::vector<std::pair<int, Hand>> hands;
@@ -418,6 +421,7 @@ TENON_EXPORT(piece<Swapped>("Swapped"));
 TENON_EXPORT(piece<Uptime>("Uptime"));
 TENON_EXPORT(piece<Cache>("Cache"));
 TENON_EXPORT(piece<Crew>("Crew").method<&Crew::join>("join"));
+TENON_EXPORT(piece<Crew>("Shift").on_stop<&Crew::join>());
 TENON_EXPORT(piece<Lockers>("Lockers"));
 TENON_EXPORT(piece<Guarded>("Guarded"));
 TENON_EXPORT(piece<Tidy>("Tidy").signal<Rung>().method<&Tidy::hear>("hear"));

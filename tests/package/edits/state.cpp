@@ -5,7 +5,7 @@
 
 using namespace std::chrono_literals;
 
-int main() {
+int main() { // NOLINT(*-exception-escape)
     tenon::Runtime runtime;
     const tenon::Plugin plugin = runtime.load("libtracker1.so");
     const auto tracker = runtime.create<Follower>("demo.Tracker");

@@ -3,10 +3,10 @@
 
 #include "messages.hpp"
 
-int main() {
+int main() { // NOLINT(*-exception-escape)
     tenon::Runtime runtime;
-    const tenon::Plugin tracking = runtime.load("libtracker2.so"),
-                        planning = runtime.load("libplanner2.so");
+    const tenon::Plugin tracking = runtime.load("libtracker2.so"), // NOLINT(*-isolate-declaration)
+        planning = runtime.load("libplanner2.so");
     const auto tracker = runtime.create<Follower>("demo.Tracker");
     const auto planner = runtime.create("demo.Planner");
     tracker->feed({"lidar", {}, {}});
