@@ -54,6 +54,17 @@ public:
         }
     }
 
+    Scene(const Scene&) = delete;
+    Scene& operator=(const Scene&) = delete;
+
+    // A timer's thread may hold a part for a moment longer. That part's stop hook must not count as
+    // a step of the next scene.
+    ~Scene() {
+        parts.clear();
+        tn_plugin_unload(plugin_.handle(), nullptr, nullptr);
+        EXPECT_TRUE(tn_plugin_wait_unmapped(plugin_.handle(), 30'000'000'000));
+    }
+
     void upgrade() const { plugin_.reload(test::plugin_path("fragile2")); }
 
     std::vector<std::string> descriptions() const {
