@@ -22,8 +22,8 @@ function(tenon_add_plugin target)
     VISIBILITY_INLINES_HIDDEN ON
     LINK_DEPENDS ${version_script})
   target_link_options(${target} PRIVATE
-    # One exported unique symbol, such as a table of std::to_string, would keep it mapped for ever.
-    LINKER:--version-script=${version_script}
+    # It exports only what its own code asks to, and nothing of static libraries or of the C++ library.
+    LINKER:--version-script=${version_script} LINKER:--exclude-libs=ALL
     # Its statics then outlive the host's globals, which may hold its objects during exit.
     LINKER:--wrap=__cxa_atexit)
 

@@ -1,3 +1,4 @@
 add_subdirectory(digest)
 add_subdirectory(follow)
 add_subdirectory(rv64)
+add_subdirectory(sqlite)

@@ -44,6 +44,9 @@ if(CMAKE_EXPORT_COMPILE_COMMANDS)
   set_source_files_properties(value/converter.cpp value/format.cpp
                               PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
+# One function in this file must end with a jump, in every kind of build.
+set_source_files_properties(plugin/linker_calls.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+  COMPILE_OPTIONS "-O2;-foptimize-sibling-calls;-fno-sanitize=all")
 # Calls within the library are direct.
 target_compile_options(tenon_objects
   PRIVATE -fno-semantic-interposition -fno-plt -ftls-model=initial-exec)

@@ -26,6 +26,7 @@ struct Blockwise : digest::Digest {
 } // namespace
 
 TENON_PLUGIN("digest", "blockwise");
+TENON_CLEANS_UP(); // zlib keeps no pointer to the plugin, so its code may be unmapped.
 TENON_EXPORT(tenon::type<Blockwise>("digest.Counter")
                  .implements<digest::Digest>()
                  .property<&Blockwise::checksum>("crc")

@@ -27,6 +27,7 @@ struct Bytewise : digest::Digest {
 } // namespace
 
 TENON_PLUGIN("digest", "bytewise");
+TENON_CLEANS_UP(); // zlib keeps no pointer to the plugin, so its code may be unmapped.
 TENON_EXPORT(tenon::type<Bytewise>("digest.Counter")
                  .implements<digest::Digest>()
                  .property<&Bytewise::lines>("lines")

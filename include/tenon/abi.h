@@ -89,15 +89,15 @@ typedef struct tn_cast_key {
 // The part of a class that inline code reads. Every call checks `closed`, which a reload sets to
 // hold callers back. The struct stays at one address while any object of the class lives.
 //
-// The arrays cache casts: `types` holds types that the class is or descends from, and `slots[i]`
+// The arrays cache casts: `types` holds types that the class is or descends from, and `bound[i]`
 // holds the class's methods for the interface `views[i]`. Each entry is written once, and
-// `slots[i]` is written before `views[i]`.
+// `bound[i]` is written before `views[i]`.
 typedef struct tn_gate {
     uint32_t closed;
     tn_shortcuts methods; // A reload replaces this cache.
     const struct tn_type* types[TN_CAST_CACHE_SIZE];
     const struct tn_view* views[TN_CAST_CACHE_SIZE];
-    const tn_slot* slots[TN_CAST_CACHE_SIZE];
+    const tn_slot* bound[TN_CAST_CACHE_SIZE];
 } tn_gate;
 
 // The part of an object that inline code reads. `state` points at the implementation's data. A

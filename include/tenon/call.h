@@ -22,6 +22,7 @@ TN_INLINE tn_frame* tn_detail_enter(tn_object* object, tn_error** error) TN_NOEX
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     if (TN_UNLIKELY(__atomic_load_n(&gate->closed, __ATOMIC_ACQUIRE)))
         return tn_enter_slow(object, frame, error);
+    tn_detail_mark_stack(frame);
     if (!frame) __builtin_unreachable(); // This spares the caller a test on the fast path.
     return frame;
 }
@@ -36,9 +37,12 @@ TN_INLINE tn_frame* tn_enter(tn_object* object, tn_error** error) TN_NOEXCEPT {
     return frame;
 }
 
-// Ends the innermost call. Returns null, or the error that the callee raised, which the caller
-// releases. After an error, ignore the callee's result.
+// Ends the call. Calls that were suspended in different fibres may end in any order. Returns null,
+// or the error that the callee raised, which the caller releases. After an error, ignore the
+// callee's result.
 TN_INLINE tn_error* tn_leave(tn_frame* frame) TN_NOEXCEPT {
+    if (TN_UNLIKELY(tn_this_thread.top != frame + 1)) return tn_leave_out_of_turn(frame);
+    tn_detail_set_mark(frame, 0);
     __atomic_store_n(&tn_this_thread.top, frame, __ATOMIC_RELEASE);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     if (TN_UNLIKELY(__atomic_load_n(&tn_this_thread.attention, __ATOMIC_RELAXED)))
@@ -57,5 +61,10 @@ TN_API void tn_raise(tn_error* error) TN_NOEXCEPT;
 
 // Returns true if tn_raise has been called during this thread's innermost call.
 TN_API bool tn_has_raised(void) TN_NOEXCEPT;
+
+// Writes which plugin, version and method the calling thread is running, such as "demo.Tally.add,
+// in plugin tally 1.0", and ends it with a NUL. The text is empty if the thread is in no plugin's
+// code. This allocates nothing, so that the handler of a crash can call it. Since ABI 1.1.
+TN_API void tn_describe_call(char* text, size_t size) TN_NOEXCEPT;
 
 TN_END_C

@@ -32,7 +32,7 @@ typedef struct tn_view tn_view;
 TN_API tn_status tn_view_intern(const tn_view_desc* desc, const tn_view** view,
                                 tn_error** error) TN_NOEXCEPT;
 
-// Finds the object's code for each method of `view`, by name and signature. `slots` receives an
+// Finds the object's code for each method of `view`, by name and signature. `bound` receives an
 // array that lists the methods in the view's order, and lives as long as the object. Returns
 // TN_WRONG_TYPE if the object lacks the interface, and TN_MISMATCH if the view and the object
 // disagree about a method.
@@ -40,7 +40,7 @@ TN_API tn_status tn_view_intern(const tn_view_desc* desc, const tn_view** view,
 // If `ancestor` names a type, the slots hold that type's methods even where they are overridden. An
 // override uses this to call the method that it replaces.
 TN_API tn_status tn_object_bind(tn_object* object, const tn_view* view, const char* ancestor,
-                                const tn_slot** slots, tn_error** error) TN_NOEXCEPT;
+                                const tn_slot** bound, tn_error** error) TN_NOEXCEPT;
 
 // Returns `object` if it is of the named type, descends from it or implements it. Otherwise returns
 // null, as it also does for a null argument or an unknown name.

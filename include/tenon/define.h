@@ -29,10 +29,13 @@
 #define TN_NEEDS(plugin, versions) \
     TN_DETAIL_NOTE(TN_DETAIL_JOIN(tn_needs_, __COUNTER__), "NEEDS\0" plugin "\0" versions)
 
-// Promises that the plugin leaves no thread, signal handler or similar behind once its shutdown
-// hook has run. Without this promise, a plugin that imports a function for creating such things,
-// such as pthread_create, is never unmapped.
+// Promises that, once the plugin's shutdown hook has run, no thread, library or host has a pointer to its
+// code or statics. Without this promise, a plugin is never unmapped if it calls another library or the
+// host, or a function such as pthread_create. `tenon check` tests the promise.
 #define TN_CLEANS_UP() TN_DETAIL_NOTE(tn_cleans_up_note, "CLEANS_UP\0\0")
+
+// Asks that the plugin's code never be unmapped. It can still be unloaded and reloaded.
+#define TN_STAYS_MAPPED() TN_DETAIL_NOTE(tn_stays_mapped_note, "STAYS_MAPPED\0\0")
 
 // These register the plugin's hooks, each a `void function(void)`. tn_hook says when they run.
 #define TN_PLUGIN_INIT(function)     TN_DETAIL_HOOK(tn_init_hook, TN_HOOK_INIT, function)

@@ -1,6 +1,11 @@
 // Error, the only exception that Tenon throws apart from std::bad_alloc.
 #pragma once
 
+// A missing file stops the compiler at once, whereas hundreds of errors would follow an #error.
+#ifndef __cpp_exceptions
+#include "tenon: the C++ API needs exceptions; with -fno-exceptions use the C API, tenon/tenon.h"
+#endif
+
 #include <exception>
 #include <new>
 #include <string>

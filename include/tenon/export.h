@@ -61,6 +61,12 @@ typedef struct tn_module {
 extern TN_HIDDEN __attribute__((weak)) tn_module tn_this_module;
 __attribute__((visibility("default"))) tn_module* tn_plugin_entry(void);
 
+// Returns the absolute path that the plugin `module` was loaded from. Unlike tn_plugin_path, this
+// is right for the calling code at any time: in static initialisers, in the init hook and during a
+// reload. The text lasts as long as that code. It is empty for a host, and for a plugin that is
+// linked into one. Since ABI 1.1.
+TN_API const char* tn_module_path(tn_module* module) TN_NOEXCEPT;
+
 // Queues an export without running it, so a static initialiser may call this. The runtime keeps the
 // pointer `entry`. If a shared library of the host, rather than a plugin, exports a type, that
 // library is never unmapped.

@@ -32,11 +32,15 @@
 #define TENON_PLUGIN_SHUTDOWN(...) \
     TENON_DETAIL_HOOK(tenon_shutdown_hook, TN_HOOK_SHUTDOWN, __VA_ARGS__)
 
-// Promises that the plugin leaves no thread, signal handler or similar behind once its shutdown
-// hook has run. Without this promise, a plugin that imports a function for creating such things,
-// such as pthread_create, is never unmapped.
+// Promises that, once the plugin's shutdown hook has run, no thread, library or host has a pointer
+// to its code or statics. Without this promise, a plugin is never unmapped if it calls another
+// library or the host, or a function such as pthread_create. `tenon check` tests the promise.
 #define TENON_CLEANS_UP() \
     TENON_DETAIL_NOTE(tenon_cleans_up_note, ::tenon::detail::OneRecord{"CLEANS_UP"})
+
+// Asks that the plugin's code never be unmapped. It can still be unloaded and reloaded.
+#define TENON_STAYS_MAPPED() \
+    TENON_DETAIL_NOTE(tenon_stays_mapped_note, ::tenon::detail::OneRecord{"STAYS_MAPPED"})
 
 // Exports a type or a helper from any source file, at namespace scope:
 //
@@ -90,6 +94,34 @@
             const ::tenon::detail::Descriptor descriptor(variable);                             \
             tn_registrar_add_statics(registrar, &descriptor.desc);                              \
         })
+
+namespace tenon {
+
+// Returns the absolute path that the calling plugin was loaded from, even in a static initialiser
+// or during a reload. It is empty in a host, and in a plugin that is linked into one.
+TN_HIDDEN inline const char* plugin_path() noexcept { return tn_module_path(&tn_this_module); }
+
+// Returns a pointer to give to a C library in place of Function, which must be exported as a
+// helper:
+//
+//     TENON_EXPORT(tenon::helper<&score>("demo.score"));
+//     sqlite3_create_function(db, "score", 1, SQLITE_UTF8, nullptr, tenon::callback<&score>(),
+//     ...);
+//
+// A call through the pointer runs the plugin's current code, and a reload waits for it. While the
+// plugin is unloaded, the call does nothing and returns zero. tn_helper_callback has the details.
+// Ask for the pointer in a constructor, a method or a hook.
+template <auto Function> TN_HIDDEN decltype(Function) callback() {
+    tn_helper* helper = nullptr;
+    checked(tn_runtime_helper_of, Runtime::current().handle(), reinterpret_cast<tn_fn>(Function),
+            &helper);
+    const detail::HelperHandle owner(helper);
+    tn_fn pointer = nullptr;
+    checked(tn_helper_callback, helper, &pointer);
+    return reinterpret_cast<decltype(Function)>(pointer);
+}
+
+} // namespace tenon
 
 namespace tenon::detail {
 

@@ -64,6 +64,17 @@ TN_API void tn_helper_release(tn_helper* helper) TN_NOEXCEPT; // Retain and rele
 TN_API tn_status tn_helper_call(const tn_helper* helper, const tn_value* arguments, size_t count,
                                 tn_value* result, tn_error** error) TN_NOEXCEPT;
 
+// Gives a C function pointer of the helper's type, for a library to call back. The pointer is the
+// same for every version of the helper, and is valid until the process ends. Since ABI 1.1.
+//
+// A call through it runs the helper's current code, as a method is run: it waits during a reload,
+// and a reload waits for it. The helper may leave by longjmp, as Lua's errors do. If it raises an
+// error or throws a std::exception, the runtime's error handler gets that, and the call returns
+// zero. The call also returns zero while the plugin is unloaded, and if the helper is gone or has
+// another signature, which the error handler is told once.
+TN_API tn_status tn_helper_callback(const tn_helper* helper, tn_fn* pointer,
+                                    tn_error** error) TN_NOEXCEPT;
+
 // One version of a helper's code, from tn_helper_pin. Its plugin stays mapped until
 // tn_helper_unpin.
 typedef struct tn_helper_code {

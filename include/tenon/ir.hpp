@@ -48,10 +48,10 @@ public:
     Label cold_label() const { return make_label(TN_LABEL_COLD); }
 
     // clang-format off
-    template <tn_scalar S> void move(Variable<S> d, Like<Variable<S>> a) const { emit(TN_OP_MOVE, d, a); }
+    template <tn_scalar S> void move(Variable<S> d, Like<Variable<S>> a) const { append(TN_OP_MOVE, d, a); }
 
     // Appends any operation from TN_OP_ADD to TN_OP_ROTR, for callers that pick it from a table.
-    template <Integer V> void binary(tn_op op, V d, Like<V> a, Like<V> b) const { emit(op, writable(d), a, b); }
+    template <Integer V> void binary(tn_op op, V d, Like<V> a, Like<V> b) const { append(op, writable(d), a, b); }
 
     template <Integer V> void add(V d, Like<V> a, Like<V> b) const        { binary(TN_OP_ADD, d, a, b); }
     template <Integer V> void sub(V d, Like<V> a, Like<V> b) const        { binary(TN_OP_SUB, d, a, b); }
@@ -70,36 +70,36 @@ public:
     template <Integer V> void sar(V d, Like<V> a, Like<V> b) const        { binary(TN_OP_SAR, d, a, b); }
     template <Integer V> void rotl(V d, Like<V> a, Like<V> b) const       { binary(TN_OP_ROTL, d, a, b); }
     template <Integer V> void rotr(V d, Like<V> a, Like<V> b) const       { binary(TN_OP_ROTR, d, a, b); }
-    template <Integer V> void neg(V d, Like<V> a) const                   { emit(TN_OP_NEG, writable(d), a); }
-    template <Integer V> void bit_not(V d, Like<V> a) const               { emit(TN_OP_NOT, writable(d), a); }
+    template <Integer V> void neg(V d, Like<V> a) const                   { append(TN_OP_NEG, writable(d), a); }
+    template <Integer V> void bit_not(V d, Like<V> a) const               { append(TN_OP_NOT, writable(d), a); }
 
-    void advance(Ptr d, Operand<Ptr> a, Operand<I64> bytes) const { emit(TN_OP_ADVANCE, d, a, bytes); }
-    void pair(I128 d, Operand<I64> low, Operand<I64> high) const  { emit(TN_OP_PAIR, d, low, high); }
-    void low(I64 d, Operand<I128> a) const                        { emit(TN_OP_LOW, d, a); }
-    void high(I64 d, Operand<I128> a) const                       { emit(TN_OP_HIGH, d, a); }
+    void advance(Ptr d, Operand<Ptr> a, Operand<I64> bytes) const { append(TN_OP_ADVANCE, d, a, bytes); }
+    void pair(I128 d, Operand<I64> low, Operand<I64> high) const  { append(TN_OP_PAIR, d, low, high); }
+    void low(I64 d, Operand<I128> a) const                        { append(TN_OP_LOW, d, a); }
+    void high(I64 d, Operand<I128> a) const                       { append(TN_OP_HIGH, d, a); }
     // clang-format on
 
     // Sets `d` to the low bits of `a`, read as the type Narrow, such as std::int8_t. Use this also
     // to truncate an I64 to an I32.
     template <class Narrow, Integer V, Integer A> void extend(V d, A a) const {
-        emit(op_for_width<Narrow>(TN_OP_EXTEND_I8), writable(d), a);
+        append(op_for_width<Narrow>(TN_OP_EXTEND_I8), writable(d), a);
     }
 
     template <tn_scalar S, class A> void bitcast(Variable<S> d, A a) const {
         static_assert(size_of(S) == size_of(A::Type::scalar),
                       "tenon: a bitcast needs two types of one size");
-        emit(TN_OP_BITCAST, d, a);
+        append(TN_OP_BITCAST, d, a);
     }
 
     // Sets `d` to 1 if the condition holds for `a` and `b`, and otherwise to 0.
     template <Integer V, Integer A>
     void compare(V d, tn_condition condition, A a, Like<A> b) const {
-        emit(TN_OP_COMPARE, writable(d), condition, a, b);
+        append(TN_OP_COMPARE, writable(d), condition, a, b);
     }
     template <tn_scalar S, Integer A>
     void select(Variable<S> d, tn_condition condition, A a, Like<A> b, Like<Variable<S>> if_true,
                 Like<Variable<S>> if_false) const {
-        emit(TN_OP_SELECT, d, condition, a, b, if_true, if_false);
+        append(TN_OP_SELECT, d, condition, a, b, if_true, if_false);
     }
 
     // Loads and stores access the operand's full width. Given a Narrow type such as std::int8_t,
@@ -120,17 +120,17 @@ public:
         access(static_cast<tn_op>(TN_OP_STORE_8 + steps), a, to);
     }
 
-    void place(Label label) const { emit(TN_OP_LABEL, label); }
-    void jump(Label label) const { emit(TN_OP_JUMP, label); }
+    void place(Label label) const { append(TN_OP_LABEL, label); }
+    void jump(Label label) const { append(TN_OP_JUMP, label); }
     template <Integer A> void branch(tn_condition condition, A a, Like<A> b, Label label) const {
-        emit(TN_OP_BRANCH, condition, a, b, label);
+        append(TN_OP_BRANCH, condition, a, b, label);
     }
 
     // Ends the run, and makes CodeCache::run return `value`.
-    void exit(Operand<I64> value = 0) const { emit(TN_OP_EXIT, value); }
+    void exit(Operand<I64> value = 0) const { append(TN_OP_EXIT, value); }
 
     // Continues in the cache's block with `key`. A constant key becomes a direct jump.
-    void chain(Operand<I64> key) const { emit(TN_OP_CHAIN, key); }
+    void chain(Operand<I64> key) const { append(TN_OP_CHAIN, key); }
 
     // Appends a call of a helper. The operands are the destination, unless the result is void,
     // followed by the arguments. For a Helper<> without a signature, the operands must be Variables
@@ -177,13 +177,13 @@ private:
         return static_cast<tn_op>(first + sizeof(Narrow) / 2 * 2 + std::is_unsigned_v<Narrow>);
     }
 
-    template <class... O> void emit(tn_op op, const O&... operands) const {
+    template <class... O> void append(tn_op op, const O&... operands) const {
         const tn_operand all[] = {operand_of(operands)...};
         checked(tn_ir_emit, ir_, op, all, sizeof...(O));
     }
 
     template <class T> void access(tn_op op, T value, const Address& address) const {
-        emit(op, value, address.base, address.index, Operand<I32>(address.offset));
+        append(op, value, address.base, address.index, Operand<I32>(address.offset));
     }
 
     template <class... O> void call_as(void*, tn_helper* helper, const O&... operands) const {

@@ -22,6 +22,10 @@ TN_API void tn_manifest_release(tn_manifest* manifest) TN_NOEXCEPT;
 TN_API const char* tn_manifest_name(const tn_manifest* manifest) TN_NOEXCEPT;
 TN_API const char* tn_manifest_version(const tn_manifest* manifest) TN_NOEXCEPT;
 
+// Returns the soname of the sanitiser's library that a program must start with to load the plugin,
+// such as "libasan.so.8", or an empty string. Since ABI 1.1.
+TN_API const char* tn_manifest_sanitiser(const tn_manifest* manifest) TN_NOEXCEPT;
+
 // One entry of a manifest, such as {"NEEDS", "zoo", ">=2"}. The records of a type's members follow
 // the type's own record, {"TYPE", name}. The manual's page on the architecture lists the kinds.
 typedef struct tn_record {
@@ -35,7 +39,8 @@ typedef struct tn_record {
 TN_API tn_status tn_manifest_records(const tn_manifest* manifest, const tn_record* const** list,
                                      tn_error** error) TN_NOEXCEPT;
 
-// Something in a plugin's file that may keep the plugin mapped after an unload.
+// Something in a plugin's file that may keep the plugin mapped after an unload, or make a reload
+// fail.
 typedef struct tn_hazard {
     size_t size; // sizeof(tn_hazard) in the runtime
     const char* text;

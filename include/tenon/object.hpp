@@ -184,15 +184,26 @@ public:
     // Signals. Handlers run on the emitting thread, unless they were connected with a queue. An
     // exception from a handler on that thread ends the emission, and emit() throws it as an Error.
 
+    // Qt defines `emit` as a macro, so a program that uses Qt calls emit_signal() instead.
+#pragma push_macro("emit")
+#undef emit
+    template <class S, class... A>
+    TN_INLINE typename S::Result emit_signal(const A&... arguments) const {
+        return S::emit_on(object_, {}, arguments...);
+    }
+    template <class... A> Value emit_signal(detail::Name signal, const A&... arguments) const {
+        return emit(signal, arguments...);
+    }
+
     // Emits the signal S. Returns the handlers' combined result if the signal has an accumulator,
     // and otherwise the last handler's result. If no handler ran, the result is
     // default-constructed.
     template <class S, class... A> TN_INLINE typename S::Result emit(const A&... arguments) const {
-        return S::emit(object_, {}, arguments...);
+        return S::emit_on(object_, {}, arguments...);
     }
     template <class S, class... A>
     typename S::Result emit_detailed(Quark detail, const A&... arguments) const {
-        return S::emit(object_, detail, arguments...);
+        return S::emit_on(object_, detail, arguments...);
     }
     template <class... A> Value emit(detail::Name signal, const A&... arguments) const {
         return detail::call_dynamic(
@@ -206,6 +217,7 @@ public:
             },
             arguments...);
     }
+#pragma pop_macro("emit")
 
     // Connects a callable, which is kept as a Function until it is disconnected. The callable may
     // omit the signal's trailing arguments. Throws if the object has no such signal, or the handler

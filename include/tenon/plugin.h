@@ -11,10 +11,14 @@ TN_BEGIN_C
 // the plugin loaded, and releasing it unloads nothing.
 typedef struct tn_plugin tn_plugin;
 
-// Maps the file itself instead of a private copy, now and in reloads. This suits profilers and very
-// large files. Writing to the file while it is mapped then crashes the process; replacing it by a
+// Maps the file itself instead of a private copy, now and in reloads. This suits very large
+// files. Writing to the file while it is mapped then crashes the process; replacing it by a
 // rename is safe.
 #define TN_LOAD_IN_PLACE 1u
+
+// Never unmaps the plugin's code, neither this version nor those of later reloads. Use it if the
+// host keeps raw pointers into the plugin. Since ABI 1.1.
+#define TN_LOAD_STAY_MAPPED 2u
 
 // Loads a plugin: checks a private copy of the file, loads the plugins that it needs, opens the
 // copy, runs its init hook and publishes its types. `path` is not searched for, and `plugin` may be

@@ -17,10 +17,13 @@
 namespace tenon {
 
 struct LoadOptions {
-    // Maps the file itself instead of a private copy, now and in reloads. This suits profilers and
+    // Maps the file itself instead of a private copy, now and in reloads. This suits
     // very large files. Writing to the file while it is mapped then crashes the process; replacing
     // it by a rename is safe.
     bool in_place = false;
+    // Never unmaps the plugin's code, neither this version nor those of later reloads. Use it if
+    // the host keeps raw pointers into the plugin.
+    bool stay_mapped = false;
 };
 
 struct ReloadOptions {

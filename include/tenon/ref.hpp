@@ -49,8 +49,8 @@ public:
     // These cast as as() does, but return null if the cast fails. A cast to an interface still
     // throws if the object implements a version of that interface that does not match the caller's.
     template <class Other> TN_INLINE Handle<Other> try_as() const {
-        const tn_slot* const slots = detail::try_bind<Other>(object_);
-        return Handle<Other>::share(slots || std::is_void_v<Other> ? object_ : nullptr, slots);
+        const tn_slot* const bound = detail::try_bind<Other>(object_);
+        return Handle<Other>::share(bound || std::is_void_v<Other> ? object_ : nullptr, bound);
     }
     TN_INLINE Handle<I> try_as(const Type& target) const noexcept {
         return Handle<I>::share(tn_object_cast(object_, target.handle()), slots_);
@@ -72,7 +72,7 @@ protected:
     template <class> friend class Weak;
 
     Bound() = default;
-    Bound(tn_object* object, const tn_slot* slots) noexcept : Object(object), slots_(slots) {}
+    Bound(tn_object* object, const tn_slot* bound) noexcept : Object(object), slots_(bound) {}
 
     const tn_slot* slots_ = nullptr;
 };
@@ -139,10 +139,10 @@ public:
 private:
     template <template <class> class, class> friend class Bound;
 
-    static Borrowed share(tn_object* object, const tn_slot* slots) noexcept {
+    static Borrowed share(tn_object* object, const tn_slot* bound) noexcept {
         Borrowed made;
         made.object_ = object;
-        made.slots_ = slots;
+        made.slots_ = bound;
         return made;
     }
 };
@@ -201,9 +201,9 @@ private:
     template <class Other> friend Ref<Other> inherited(detail::Name);
     friend class Type;
 
-    Ref(tn_object* adopted, const tn_slot* slots) noexcept : Base(adopted, slots) {}
-    static Ref share(tn_object* object, const tn_slot* slots) noexcept {
-        return {tn_object_retain(object), slots};
+    Ref(tn_object* adopted, const tn_slot* bound) noexcept : Base(adopted, bound) {}
+    static Ref share(tn_object* object, const tn_slot* bound) noexcept {
+        return {tn_object_retain(object), bound};
     }
 };
 

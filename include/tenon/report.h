@@ -15,7 +15,9 @@ typedef enum tn_holder_kind {
     TN_HOLDER_FUNCTION = 3, // Functions that the plugin's code created.
     TN_HOLDER_BOXED = 4,    // Boxes that the plugin's code created.
     TN_HOLDER_CALL = 5,     // A thread that is running the plugin's code.
-    // Tenon has closed the library, but the dynamic linker keeps it mapped. `what` says why.
+    // Nothing uses the code any more, but it stays mapped, and `what` says why. One holder stands
+    // for all such generations of a plugin: `count` is their number, and `version` that of the
+    // latest.
     TN_HOLDER_LINKER = 6,
     TN_HOLDER_CLASS = 7,   // A reference to the class of the type `what`.
     TN_HOLDER_TYPE = 8,    // The type `what`, in another binary, inherits from the plugin.

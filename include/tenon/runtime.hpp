@@ -48,7 +48,9 @@ public:
     // throws, or a different file is loaded under the same plugin name.
     Plugin load(detail::Name path, const LoadOptions& options = {}) const {
         tn_plugin* loaded = nullptr;
-        checked(tn_runtime_load, handle(), path.c_str(), options.in_place ? TN_LOAD_IN_PLACE : 0,
+        checked(tn_runtime_load, handle(), path.c_str(),
+                (options.in_place ? TN_LOAD_IN_PLACE : 0) |
+                    (options.stay_mapped ? TN_LOAD_STAY_MAPPED : 0),
                 &loaded);
         return Plugin(loaded);
     }

@@ -25,19 +25,27 @@ inline Type self_type() noexcept {
 //     tenon::inherited<Speaker>("zoo.Animal")->speak()
 template <class I> Ref<I> inherited(detail::Name ancestor) {
     tn_object* const object = tn_object_self();
-    const tn_slot* slots = nullptr;
-    checked(tn_object_bind, object, detail::view_of<I>(), ancestor.c_str(), &slots);
-    return Ref<I>::share(object, slots);
+    const tn_slot* bound = nullptr;
+    checked(tn_object_bind, object, detail::view_of<I>(), ancestor.c_str(), &bound);
+    return Ref<I>::share(object, bound);
 }
 
 // emit() and notify() act on the running object, as `self().emit()` and `self().notify()` do. Where
 // an object's code has no self(), as in a constructor, nobody can be listening and they do nothing.
-// Outside any object's code they throw.
-template <class S, class... A> TN_INLINE typename S::Result emit(const A&... arguments) {
+// Outside any object's code they throw. emit_signal() is emit() for programs that use Qt, which
+// defines `emit` as a macro.
+template <class S, class... A> TN_INLINE typename S::Result emit_signal(const A&... arguments) {
     tn_object* const object = tn_object_self();
     if (TN_UNLIKELY(!object && tn_class_self())) return typename S::Result();
-    return S::emit(object, {}, arguments...);
+    return S::emit_on(object, {}, arguments...);
 }
+
+#pragma push_macro("emit")
+#undef emit
+template <class S, class... A> TN_INLINE typename S::Result emit(const A&... arguments) {
+    return emit_signal<S>(arguments...);
+}
+#pragma pop_macro("emit")
 
 inline void notify(detail::Name property) {
     tn_object* const object = tn_object_self();

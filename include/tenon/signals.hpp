@@ -13,7 +13,7 @@ namespace tenon {
 
 class Queue;
 
-template <class S, class... A> TN_INLINE typename S::Result emit(const A&... arguments);
+template <class S, class... A> TN_INLINE typename S::Result emit_signal(const A&... arguments);
 
 namespace detail {
 
@@ -45,7 +45,7 @@ template <detail::Literal Name, class R, class... A> struct Signal<Name, R(A...)
 
 private:
     friend class Object;
-    template <class S, class... Given> friend typename S::Result emit(const Given&...);
+    template <class S, class... Given> friend typename S::Result emit_signal(const Given&...);
 
     TN_HIDDEN TN_INLINE static Quark quark() {
         static const Quark interned(name());
@@ -53,7 +53,7 @@ private:
     }
 
     template <class... Given>
-    TN_INLINE static R emit(tn_object* object, Quark detail, const Given&... arguments) {
+    TN_INLINE static R emit_on(tn_object* object, Quark detail, const Given&... arguments) {
         static_assert(sizeof...(Given) == sizeof...(A),
                       "tenon: the signal takes another number of arguments");
         return emit_as<detail::PassedAs<A, Given>...>(object, detail, arguments...);

@@ -20,11 +20,11 @@ typedef struct tn_setting {
 // TN_WRONG_TYPE for an abstract type or a singleton, and TN_NOT_FOUND if the plugin is neither
 // loaded nor known from a scan.
 //
-// Unless `view` is null, `slots` receives that interface's methods, as from tn_object_bind, and
+// Unless `view` is null, `bound` receives that interface's methods, as from tn_object_bind, and
 // lives as long as the object. The view is checked first, so a mismatch constructs nothing.
 TN_API tn_status tn_type_create(const tn_type* type, const tn_view* view,
                                 const tn_setting* settings, size_t count, tn_object** object,
-                                const tn_slot** slots, tn_error** error) TN_NOEXCEPT;
+                                const tn_slot** bound, tn_error** error) TN_NOEXCEPT;
 
 // Creates an object without running its start hooks, so that you can give it a parent, links and a
 // queue before calling tn_object_start.

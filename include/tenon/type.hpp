@@ -162,9 +162,9 @@ private:
     TN_INLINE static Ref<I> make(const tn_type* type, const tn_setting* settings,
                                  std::size_t count) {
         tn_object* object;    // NOLINT(*-init-variables): initialising slows every creation.
-        const tn_slot* slots; // NOLINT(*-init-variables)
-        checked(tn_type_create, type, detail::view_of<I>(), settings, count, &object, &slots);
-        return {object, slots};
+        const tn_slot* bound; // NOLINT(*-init-variables)
+        checked(tn_type_create, type, detail::view_of<I>(), settings, count, &object, &bound);
+        return {object, bound};
     }
 
     // This is a template only so that a binary which gives no settings need not compile it.

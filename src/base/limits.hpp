@@ -27,6 +27,11 @@ inline constexpr std::size_t dependency_depth = 64;
 inline constexpr std::size_t manifest_bytes = std::size_t{16} << 20;
 inline constexpr std::size_t plugin_bytes = std::size_t{2} << 30;
 
+// The copies of plugins that no process is using are deleted beyond these limits, oldest first.
+inline constexpr std::size_t stored_bytes = std::size_t{512} << 20;
+inline constexpr std::size_t stored_copies = 512;
+inline constexpr int stored_days = 7;
+
 // A code cache of the JIT has at most this many global variables.
 inline constexpr std::size_t jit_globals = 256;
 // A block of the JIT has at most this many operations, and as many temporaries and labels.

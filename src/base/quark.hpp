@@ -42,7 +42,7 @@ struct Keyed {
 };
 
 template <class Node>
-TN_INLINE Node* find_keyed(const HashIndex<Node>& index, tn_quark quark) noexcept {
+TN_INLINE Node* find_keyed(const HashIndex<Node>& index, std::size_t quark) noexcept {
     return index.find(quark, [](const Keyed&) { return true; });
 }
 

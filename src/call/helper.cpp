@@ -1,6 +1,7 @@
 #include "call/helper.hpp"
 
 #include "base/descriptor.hpp"
+#include "call/callback.hpp"
 #include "lifetime/entry.hpp"
 
 using namespace tenon::core;
@@ -89,6 +90,14 @@ tn_status tn_helper_call(const tn_helper* helper, const tn_value* arguments, siz
     });
 }
 
+tn_status tn_helper_callback(const tn_helper* helper, tn_fn* pointer, tn_error** error) noexcept {
+    return guard(error, [&] {
+        require(pointer, "the pointer");
+        const auto pinned = require(helper, "the helper").pin();
+        *pointer = callback_for(*helper->runtime, *helper->helper.slot, *pinned->version);
+    });
+}
+
 tn_status tn_helper_pin(const tn_helper* helper, const tn_helper_code** code,
                         tn_error** error) noexcept {
     return guard(error, [&] {
@@ -104,6 +113,7 @@ void tn_helper_unpin(const tn_helper_code* code) noexcept {
 tn_frame* tn_helper_enter(const tn_helper_code* code, tn_error** error) noexcept {
     tn_frame* frame = nullptr;
     guard(error, [&] { frame = enter_helper(require(code, "the code")); });
+    if (frame) tn_detail_mark_stack(frame);
     return frame;
 }
 

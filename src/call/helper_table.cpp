@@ -222,4 +222,13 @@ std::unique_ptr<HelperTable::Pinned> HelperTable::pin(const Found& helper) {
     not_found(slot.name, plugin);
 }
 
+std::unique_ptr<HelperTable::Pinned> HelperTable::pin_if_loaded(const Slot& slot,
+                                                                bool& is_dropped) {
+    const Lock lock(mutex_);
+    const std::shared_ptr<const HelperVersion> version = slot.present();
+    is_dropped = !version && slot.among->is_loaded;
+    return version ? std::make_unique<Pinned>(version, slot.among->plugin, slot.among->generations)
+                   : nullptr;
+}
+
 } // namespace tenon::core

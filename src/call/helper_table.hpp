@@ -83,6 +83,10 @@ public:
     // the helper's plugin if it is in the catalogue but not loaded.
     std::unique_ptr<Pinned> pin(const Found& helper);
 
+    // Does the same for the helper's current code, without loading anything. Returns null if there
+    // is none, and then sets `is_dropped` if the helper's plugin is loaded all the same.
+    std::unique_ptr<Pinned> pin_if_loaded(const Slot& slot, bool& is_dropped);
+
 private:
     struct PluginHelpers {
         std::string plugin; // It is empty for the host.

@@ -16,6 +16,7 @@ public:
     PlainFunction(Prototype prototype, tn_fn code, tn_thunk_maker make_thunk);
 
     const Prototype& prototype() const noexcept { return prototype_; }
+    ffi_cif* cif() const noexcept { return ffi_.cif(); }
     tn_fn address() const noexcept { return address_; }
 
     // Returns the machine types of the result and the arguments. It points into this object.

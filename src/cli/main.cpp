@@ -8,6 +8,7 @@
 #include "cli/app/run.hpp"
 #include "cli/call.hpp"
 #include "cli/check/check.hpp"
+#include "cli/common/crash.hpp"
 #include "cli/common/output.hpp"
 #include "cli/graph.hpp"
 #include "cli/inspect.hpp"
@@ -122,10 +123,15 @@ private:
         argument("PATH", rest_, "Plugins, or directories of them")->required();
         command_->add_flag("--json", as_json_, "Print an array of objects, for programs");
 
-        command("check",
-                "Load, use, reload and unload a plugin in a child process, and report its hazards",
-                "  tenon check build/libhello.so", [this] { return check(first_, timeout_); });
+        command(
+            "check",
+            "Load, use, reload and unload a plugin in a child process, and report its hazards",
+            "  tenon check build/libhello.so\n  tenon check build/libhello.so --script calls.txt",
+            [this] { return check({first_, second_, timeout_}); });
         argument("PLUGIN", first_, "The plugin's file")->required();
+        argument("--script", second_,
+                 "Commands of the shell that use the plugin, before it is reloaded")
+            ->type_name("FILE");
         argument("--timeout", timeout_, "The most that one step may take; 10 by default")
             ->type_name("SECONDS")
             ->check([](const std::string& text) {
@@ -207,6 +213,7 @@ private:
 int main(int argc, char** argv) try {
     // libedit needs the user's locale. No other thread exists yet.
     std::setlocale(LC_CTYPE, ""); // NOLINT(*-mt-unsafe)
+    tenon::cli::report_crashes();
     return tenon::cli::CommandLine().run({argv + 1, argv + argc});
 } catch (const std::exception& error) {
     tenon::cli::print_error(error);

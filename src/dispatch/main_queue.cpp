@@ -14,13 +14,13 @@ struct RunningBatch {
         : queue(of), rest(items), outer(std::exchange(innermost, this)) {}
     RunningBatch(const RunningBatch&) = delete;
     RunningBatch& operator=(const RunningBatch&) = delete;
-    ~RunningBatch() { innermost = outer; }
+    ~RunningBatch() { leave_scope(innermost, this, &RunningBatch::outer); }
 
     static inline constinit thread_local const RunningBatch* innermost = nullptr;
 
     const Queue& queue;
     WorkList& rest;
-    const RunningBatch* const outer;
+    const RunningBatch* outer;
 };
 
 } // namespace

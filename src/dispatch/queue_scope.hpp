@@ -19,7 +19,7 @@ public:
           caller(blocked_caller) {}
     QueueScope(const QueueScope&) = delete;
     QueueScope& operator=(const QueueScope&) = delete;
-    ~QueueScope() { current = outer; }
+    ~QueueScope() { leave_scope(current, this, &QueueScope::outer); }
 
     // Returns the calling thread's innermost scope, or null if it is running no queue's work.
     static const QueueScope* innermost() noexcept { return current; }
@@ -37,7 +37,7 @@ public:
     // `queue`. Those tasks do not count as work of the queues in the outer scopes.
     bool hides_outer = false;
     const bool is_exclusive; // True if no other item of the queue can run meanwhile.
-    const QueueScope* const outer;
+    const QueueScope* outer;
     const QueueScope* const caller;
 
 private:

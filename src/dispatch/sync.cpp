@@ -93,7 +93,7 @@ TN_INLINE void sync_in_frame(const Entry& entry, Queue& queue, bool as_barrier, 
 
 // The frame keeps the queue alive, even if the code releases it.
 TN_INLINE void sync_inline(Queue& queue, bool as_barrier, void (*run)(void*), void* context) {
-    if (innermost_frame()) return sync_within_call(queue, as_barrier, run, context);
+    if (is_in_call()) return sync_within_call(queue, as_barrier, run, context);
     const Entry entry(push_frame(queue.header().gate, &queue.header()));
     sync_in_frame(entry, queue, as_barrier, run, context);
 }

@@ -90,5 +90,6 @@ tn_frame* tn_function_enter(tn_object* function, tn_shape shape, tn_fn* call, vo
         }
         frame = entered;
     });
+    if (frame) tn_detail_mark_stack(frame);
     return frame;
 }

@@ -45,11 +45,17 @@ public:
           outer_(std::exchange(innermost_, this)) {}
     HomeScope(const HomeScope&) = delete;
     HomeScope& operator=(const HomeScope&) = delete;
-    ~HomeScope() { innermost_ = outer_; }
+    ~HomeScope() { leave_scope(innermost_, this, &HomeScope::outer_); }
 
     // Returns the scope that has been made for the innermost frame, or null.
     static const HomeScope* of_innermost_frame() noexcept {
-        return innermost_ && &innermost_->frame == innermost_frame() ? innermost_ : nullptr;
+        if (!innermost_) return nullptr;
+        const tn_frame* const running = innermost_frame();
+        // Another fibre's scopes can come first only if its frames do.
+        const bool may_be_further = running != tn_this_thread.top - 1 || has_frame_pool();
+        const HomeScope* each = innermost_;
+        while (each && &each->frame != running) each = may_be_further ? each->outer_ : nullptr;
+        return each;
     }
 
     // Returns the scope in which this thread builds or destroys `state` for a reload, or null.
@@ -84,7 +90,7 @@ public:
 private:
     TN_HIDDEN static inline constinit thread_local const HomeScope* innermost_ = nullptr;
 
-    const HomeScope* const outer_;
+    const HomeScope* outer_;
 };
 
 // Returns the home of the code that is running on this thread. The home's object may be under

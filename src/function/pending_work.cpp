@@ -23,14 +23,16 @@ void PendingWork::end() const noexcept {
 // those of sync(), are skipped.
 bool makes_strays(const Owner& owner) noexcept {
     if (owner.is_host()) return false;
-    for (const tn_frame* frame = tn_this_thread.top; this_thread && frame != this_thread->frames;) {
-        const Arena& arena = Arena::of((--frame)->gate);
-        if (Owner::of(arena).is_host()) continue;
-        if (arena.kind == Arena::Kind::Tasks) return WorkScope::is_stray();
-        return arena.kind == Arena::Kind::Functions && frame->object &&
-               Function::of(*frame->object).is_stray;
-    }
-    return true;
+    const tn_frame* frame = innermost_frame();
+    const auto is_plugins = [](const tn_frame& each) {
+        return !Owner::of(Arena::of(each.gate)).is_host();
+    };
+    if (frame && !is_plugins(*frame)) frame = search_frames(is_plugins);
+    if (!frame) return true;
+    const Arena& arena = Arena::of(frame->gate);
+    if (arena.kind == Arena::Kind::Tasks) return WorkScope::is_stray();
+    return arena.kind == Arena::Kind::Functions && frame->object &&
+           Function::of(*frame->object).is_stray;
 }
 
 const tn_object* object_worked_for() noexcept {

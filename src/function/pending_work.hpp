@@ -66,7 +66,7 @@ public:
         : object(of), depth(in_chain), outer_(std::exchange(innermost_, this)) {}
     WorkScope(const WorkScope&) = delete;
     WorkScope& operator=(const WorkScope&) = delete;
-    ~WorkScope() { innermost_ = outer_; }
+    ~WorkScope() { leave_scope(innermost_, this, &WorkScope::outer_); }
 
     static const WorkScope* innermost() noexcept { return innermost_; }
 
@@ -78,7 +78,7 @@ public:
 private:
     TN_HIDDEN static inline constinit thread_local const WorkScope* innermost_ = nullptr;
 
-    const WorkScope* const outer_;
+    const WorkScope* outer_;
 };
 
 // Returns the object that the calling thread is working for: the one whose queued work it runs,
@@ -95,7 +95,7 @@ bool makes_strays(const Owner& owner) noexcept;
 // Returns the home for work that the running code submits. Work that a destructor submits gets no
 // home, since it outlives the state and so must not point into it.
 TN_INLINE Home home_for_work() noexcept {
-    if (!innermost_frame()) return {};
+    if (!is_in_call()) return {};
     const Home home = running_home();
     if (!home.object || home.object->phase == Object::Phase::Dead) return {};
     const HomeScope* const spare = HomeScope::of_spare_state(home.state);

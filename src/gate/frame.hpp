@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "gate/thread.hpp"
+#include "gate/fibres.hpp"
 
 namespace tenon::core {
 

@@ -22,24 +22,36 @@ namespace {
 struct Threads {
     std::list<Thread> all TENON_GUARDED_BY(threads_mutex);
     std::vector<Thread*> unused TENON_GUARDED_BY(threads_mutex);
+    // Searches look only at these, so that threads which have ended cost nothing.
+    std::vector<Thread*> running TENON_GUARDED_BY(threads_mutex);
 };
+
+constinit thread_local std::size_t reasons_for_slow_entry = 0;
 
 void give_back(Thread& record) {
     const Lock lock(threads_mutex);
     immortal<Threads>().unused.push_back(&record);
+    std::erase(immortal<Threads>().running, &record);
+    record.end_of_frames = nullptr;
     record.stack = nullptr;
 }
 
 void detach(void* record) {
+    // A fibre that was never resumed has left its frame.
+    for (const tn_frame& each : own_frames()) tn_detail_set_mark(const_cast<tn_frame*>(&each), 0);
+    reasons_for_slow_entry = 0;
     give_back(*static_cast<Thread*>(record));
     this_thread = nullptr;
     tn_this_thread = {};
 }
 
 void add_record(Threads& threads) TENON_REQUIRES(threads_mutex) {
+    // The frames are followed by their hazard pointers, their marks and their notes.
+    constexpr std::size_t notes_distance = TN_DETAIL_MARK_DISTANCE + hazard_distance;
     constexpr std::size_t bytes =
-        hazard_distance * (sizeof(tn_frame) + sizeof(Hazards) + sizeof(FrameNote));
-    // Reserving here means that give_back() never allocates, so a thread's exit cannot fail.
+        notes_distance * sizeof(tn_frame) + hazard_distance * sizeof(FrameNote);
+    // Reserving here means that attach() and give_back() never allocate, and so cannot fail.
+    threads.running.reserve(2 * threads.all.size() + 1);
     threads.unused.reserve(2 * threads.all.size() + 1);
     std::list<Thread> node(1);
     auto* frames = static_cast<tn_frame*>(reserve_pages(bytes));
@@ -47,7 +59,7 @@ void add_record(Threads& threads) TENON_REQUIRES(threads_mutex) {
     Thread& added = threads.all.back();
     added.index = threads.all.size() - 1;
     added.frames = frames;
-    added.notes = reinterpret_cast<FrameNote*>(frames + 2 * hazard_distance);
+    added.notes = reinterpret_cast<FrameNote*>(frames + notes_distance);
     threads.unused.push_back(&added);
 }
 
@@ -65,6 +77,8 @@ Thread& take_record() {
 void forget_other_threads() noexcept TENON_UNCHECKED_LOCKING { // The child has one thread.
     for (Thread& thread : immortal<Threads>().all)
         if (&thread != this_thread) thread.stack = nullptr;
+    std::erase_if(immortal<Threads>().running,
+                  [](const Thread* each) { return each != this_thread; });
     if (this_thread) this_thread->id = scheduler::thread_id();
 }
 
@@ -76,6 +90,7 @@ void attach(Thread& record, const scheduler::OutermostCalls& origin) noexcept {
     record.id = scheduler::thread_id();
     record.origin = origin;
     record.stack = &tn_this_thread;
+    immortal<Threads>().running.push_back(&record);
     tn_this_thread.top = record.frames;
     // Without membarrier the limit stays null, which sends every call down the slow path, where it
     // gets a real fence.
@@ -92,8 +107,10 @@ void attach(Thread& record, const scheduler::OutermostCalls& origin) noexcept {
 template <class Match>
 const tn_frame* find_frame(const Thread& thread, const tn_stack& stack, Match match) noexcept {
     const tn_frame* const top = __atomic_load_n(&stack.top, __ATOMIC_ACQUIRE);
-    for (const tn_frame* frame = thread.frames; frame != top; ++frame)
-        if (match(frame)) return frame;
+    const tn_frame* const end =
+        std::max<const tn_frame*>(top, thread.end_of_frames.load(), std::less<>());
+    for (const tn_frame* frame = thread.frames; frame != end; ++frame)
+        if (__atomic_load_n(&frame->gate, __ATOMIC_ACQUIRE) && match(frame)) return frame;
     return nullptr;
 }
 
@@ -107,8 +124,8 @@ auto is_in(const GateFilter& gates) noexcept {
 template <class Match> std::size_t count_threads(Match match) noexcept {
     std::size_t count = 0;
     const Lock lock(threads_mutex);
-    for (Thread& thread : immortal<Threads>().all)
-        if (thread.stack && match(thread, *thread.stack)) ++count;
+    for (Thread* thread : immortal<Threads>().running)
+        if (match(*thread, *thread->stack)) ++count;
     return count;
 }
 
@@ -159,6 +176,13 @@ void start_attached_thread(const char* name, std::function<void()> body) {
     }
 }
 
+void force_slow_entry(bool is_forced) noexcept {
+    is_forced ? ++reasons_for_slow_entry : --reasons_for_slow_entry;
+    tn_this_thread.limit = have_membarrier && reasons_for_slow_entry == 0
+                               ? this_thread->frames + limits::call_depth
+                               : nullptr;
+}
+
 bool is_this_thread_inside(const GateFilter& gates) noexcept {
     return this_thread && find_frame(*this_thread, tn_this_thread, [&](const tn_frame* frame) {
                return gates(frame->gate) && noted_code(frame) != &for_emission;
@@ -190,8 +214,8 @@ const tn_frame* find_call(const Thread& thread, const tn_stack& stack,
 
 void visit_other_threads(const std::function<void(Thread&, tn_stack&)>& visit) {
     const Lock lock(threads_mutex);
-    for (Thread& thread : immortal<Threads>().all)
-        if (thread.stack && &thread != this_thread) visit(thread, *thread.stack);
+    for (Thread* thread : immortal<Threads>().running)
+        if (thread != this_thread) visit(*thread, *thread->stack);
 }
 
 } // namespace tenon::core

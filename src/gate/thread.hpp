@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <span>
 
 #include <tenon/call.h>
 
@@ -28,6 +29,8 @@ inline constexpr std::uint32_t fenced = 4;
 inline constexpr std::uint32_t sweep = 8;
 // A reload is waiting for the call whose frame is `Thread::watched` to end.
 inline constexpr std::uint32_t watched = 16;
+// Calls of this thread have ended out of order; see fibres.hpp.
+inline constexpr std::uint32_t fibres = 32;
 } // namespace attention
 
 // Each frame has two hazard pointers, which lie a fixed number of frames after it. The distance is
@@ -87,6 +90,10 @@ struct Thread {
     tn_frame* frames = nullptr; // The bottom of the stack.
     FrameNote* notes = nullptr; // One for each frame.
 
+    // While calls end out of order, this is the end of the frames that are in use or vacant, and
+    // `tn_stack::top` may be too low. Otherwise it is null.
+    std::atomic<tn_frame*> end_of_frames = nullptr;
+
     // The innermost of the calls that reloads are waiting for; see call_watch.hpp.
     std::atomic<const tn_frame*> watched = nullptr;
 
@@ -132,11 +139,19 @@ inline void clear_attention(std::uint32_t bits) noexcept {
     __atomic_fetch_and(&tn_this_thread.attention, ~bits, __ATOMIC_SEQ_CST);
 }
 
-// Returns the frame of the calling thread's innermost call, or null if it is not in a call.
-inline tn_frame* innermost_frame() noexcept {
-    const bool in_call = this_thread && tn_this_thread.top != this_thread->frames;
-    return in_call ? tn_this_thread.top - 1 : nullptr;
+inline bool is_in_call() noexcept {
+    return this_thread && tn_this_thread.top != this_thread->frames;
 }
+
+// Returns the calling thread's frames, outermost first. A frame whose gate is null is vacant.
+inline std::span<const tn_frame> own_frames() noexcept {
+    return this_thread ? std::span<const tn_frame>(this_thread->frames, tn_this_thread.top)
+                       : std::span<const tn_frame>();
+}
+
+// Adds or removes one reason why each call of this thread must begin on the slow path. It does so
+// by making the stack of calls seem full.
+void force_slow_entry(bool is_forced) noexcept;
 
 // Selects a set of gates. Another thread's frame may name a gate that has been freed, so a filter
 // must only compare addresses.

@@ -24,16 +24,32 @@ template <class T> T* checked(T* result) {
     return result;
 }
 
-Elf* begin(const File& file) {
+template <class Open, class... Arguments> Elf* begin(Open open, Arguments... arguments) {
     [[maybe_unused]] static const unsigned initialised = elf_version(EV_CURRENT);
     errno = 0;
-    return checked(elf_begin(file.descriptor(), ELF_C_READ, nullptr));
+    return checked(open(arguments...));
 }
 
 } // namespace
 
-ElfFile::ElfFile(const File& file) : file_(file), elf_(begin(file), elf_end) {
+ElfFile::ElfFile(const File& file)
+    : file_(&file), elf_(begin(elf_begin, file.descriptor(), ELF_C_READ, nullptr), elf_end) {
+    check_headers();
+}
+
+ElfFile::ElfFile(const File& file, MayBeProgram)
+    : file_(&file), elf_(begin(elf_begin, file.descriptor(), ELF_C_READ, nullptr), elf_end) {
+    check_headers(true);
+}
+
+ElfFile::ElfFile(std::string& bytes)
+    : elf_(begin(elf_memory, bytes.data(), bytes.size()), elf_end), least_size_(bytes.size()) {
+    check_headers();
+}
+
+void ElfFile::check_headers(bool may_be_program) {
     const Elf64_Ehdr& header = checked_header();
+    if (header.e_type != ET_DYN && !may_be_program) fail(TN_BAD_FILE, "it is not a shared library");
     read_sections(header);
     check_extent(header.e_phoff, std::size_t{header.e_phnum} * header.e_phentsize);
 }
@@ -44,24 +60,20 @@ void ElfFile::check_linkable() const {
         damaged("its dynamic section is blank");
 }
 
-std::string ElfFile::check(const std::string& path) {
+void ElfFile::check(const std::string& path) {
     const File file = File::open(path).first;
-    const ElfFile elf(file);
-    elf.check_linkable();
-    const std::vector<std::string_view> sonames = elf.dynamic_strings(DT_SONAME);
-    return std::string(sonames.empty() ? "" : sonames.front());
+    ElfFile(file).check_linkable();
 }
 
 void ElfFile::check_extent(std::size_t offset, std::size_t bytes) const {
     const auto fits = [&](std::size_t size) { return offset <= size && bytes <= size - offset; };
     if (fits(least_size_)) return;
-    if (const std::size_t size = file_.stamp().size; !fits(size))
-        damaged(fmt::format("it ends after {} bytes, but refers to more", size));
+    if (!fits(size())) damaged(fmt::format("it ends after {} bytes, but refers to more", size()));
 }
 
 const Elf64_Ehdr& ElfFile::checked_header() const {
     if (elf_kind(elf_.get()) != ELF_K_ELF)
-        fail(TN_BAD_FILE, "it is {}", file_.stamp().size == 0 ? "empty" : "not a shared library");
+        fail(TN_BAD_FILE, "it is {}", size() == 0 ? "empty" : "not a shared library");
     GElf_Ehdr header;
     checked(gelf_getehdr(elf_.get(), &header));
     constexpr int byte_order =
@@ -71,18 +83,17 @@ const Elf64_Ehdr& ElfFile::checked_header() const {
         header.e_machine != linker::machine())
         fail(TN_WRONG_ARCHITECTURE, "it was built for another processor (ELF machine {}, {} bits)",
              header.e_machine, header.e_ident[EI_CLASS] == ELFCLASS64 ? 64 : 32);
-    if (header.e_type != ET_DYN) fail(TN_BAD_FILE, "it is not a shared library");
     return *checked(elf64_getehdr(elf_.get()));
 }
 
-void ElfFile::check_segments() const {
+std::span<const Elf64_Phdr> ElfFile::segments() const {
     std::size_t count = 0;
     if (elf_getphdrnum(elf_.get(), &count) != 0) damaged(elf_errmsg(-1));
-    for (std::size_t i = 0; i < count; ++i) {
-        GElf_Phdr segment;
-        checked(gelf_getphdr(elf_.get(), static_cast<int>(i), &segment));
-        check_extent(segment.p_offset, segment.p_filesz);
-    }
+    return {checked(elf64_getphdr(elf_.get())), count};
+}
+
+void ElfFile::check_segments() const {
+    for (const Elf64_Phdr& each : segments()) check_extent(each.p_offset, each.p_filesz);
 }
 
 // Reads and checks the section headers. Linkers put them at the end of the file, so in a file that
@@ -91,7 +102,7 @@ void ElfFile::read_sections(const Elf64_Ehdr& header) {
     sections_.reserve(header.e_shnum);
     for (Elf_Scn* handle = nullptr; (handle = elf_nextscn(elf_.get(), handle));)
         sections_.push_back({handle, checked(elf64_getshdr(handle))});
-    if (!sections_.empty())
+    if (!sections_.empty() && file_)
         least_size_ = header.e_shoff + (1 + sections_.size()) * sizeof(Elf64_Shdr);
     check_extent(header.e_shoff, std::size_t{header.e_shnum} * header.e_shentsize);
     if (sections_.empty()) damaged("it has no section headers");
@@ -155,13 +166,47 @@ std::vector<std::string_view> ElfFile::dynamic_strings(GElf_Sxword tag) const {
     return found;
 }
 
-void ElfFile::visit_symbols(
-    const std::function<void(std::string_view, const GElf_Sym&)>& visit) const {
-    const Section& symbols = section(SHT_DYNSYM);
-    Elf_Data* const data = checked(elf_getdata(symbols.handle, nullptr));
-    GElf_Sym symbol;
-    for (int i = 0; gelf_getsym(data, i, &symbol); ++i)
-        visit(checked(elf_strptr(elf_.get(), symbols.header->sh_link, symbol.st_name)), symbol);
+std::vector<ElfFile::Symbol> ElfFile::symbols() const {
+    const Section& table = section(SHT_DYNSYM);
+    Elf_Data* const data = checked(elf_getdata(table.handle, nullptr));
+    std::vector<Symbol> all;
+    all.reserve(data->d_size / sizeof(GElf_Sym));
+    GElf_Sym each;
+    for (int i = 0; gelf_getsym(data, i, &each); ++i)
+        all.push_back({each, checked(elf_strptr(elf_.get(), table.header->sh_link, each.st_name)),
+                       static_cast<std::size_t>(i)});
+    return all;
+}
+
+std::string_view ElfFile::contents(std::string_view section_name) const {
+    std::size_t names = 0;
+    if (elf_getshdrstrndx(elf_.get(), &names) != 0) return {};
+    for (const auto [handle, header] : sections_)
+        if (const char* const name = elf_strptr(elf_.get(), names, header->sh_name);
+            name && name == section_name && header->sh_type != SHT_NOBITS) {
+            const Elf_Data* const data = checked(elf_getdata(handle, nullptr));
+            return {static_cast<const char*>(data->d_buf), data->d_size};
+        }
+    return {};
+}
+
+// Every plugin uses one such variable of libtenon's, so the flag DF_STATIC_TLS says nothing.
+bool ElfFile::has_static_tls() const {
+    if (std::ranges::count(segments(), PT_TLS, &Elf64_Phdr::p_type) == 0) return false;
+    const GElf_Xword type =
+        linker::machine() == EM_AARCH64 ? R_AARCH64_TLS_TPREL : R_X86_64_TPOFF64;
+    const std::vector<Symbol> all = symbols();
+    for (const auto [handle, header] : sections_) {
+        if (header->sh_type != SHT_RELA || !(header->sh_flags & SHF_ALLOC)) continue;
+        Elf_Data* const data = checked(elf_getdata(handle, nullptr));
+        GElf_Rela each;
+        for (int i = 0; gelf_getrela(data, i, &each); ++i)
+            if (const std::size_t symbol = GELF_R_SYM(each.r_info);
+                GELF_R_TYPE(each.r_info) == type &&
+                (symbol == 0 || (symbol < all.size() && !all[symbol].is_import())))
+                return true;
+    }
+    return false;
 }
 
 } // namespace tenon::core

@@ -42,11 +42,12 @@ bool pass_or_wait(tn_frame* frame, Arrival::Kind kind, Clock::time_point since) 
     return false;
 }
 
-void wait_at_gate(tn_frame* frame, Arrival::Kind kind) {
+tn_frame* wait_at_gate(tn_frame* frame, Arrival::Kind kind) {
     const tn_frame call = *frame;
     const Clock::time_point since = Clock::now();
     while (is_closed(*call.gate) && !pass_or_wait(frame, kind, since))
-        push_frame_regardless(call.gate, call.object);
+        frame = push_frame_regardless(call.gate, call.object);
+    return frame;
 }
 
 void throw_raised(const tn_frame* frame) {
@@ -60,13 +61,20 @@ using namespace tenon::core;
 tn_frame* tn_enter_slow(tn_object* object, tn_frame* pushed, tn_error** error) noexcept {
     tn_frame* frame = nullptr;
     guard(error, [&] {
-        if (pushed) wait_at_gate(pushed, Arrival::Kind::Call);
-        frame = pushed ? pushed : enter(*object->gate, object);
+        frame = pushed ? wait_at_gate(pushed, Arrival::Kind::Call) : enter(*object->gate, object);
     });
+    if (frame) tn_detail_mark_stack(frame);
     return frame;
 }
 
+// tn_shortcut_leave_slow() comes here with a frame that has been popped already.
+tn_error* tn_leave_out_of_turn(tn_frame* frame) noexcept {
+    if (tn_this_thread.top != frame) start_frame_pool(frame);
+    return tn_leave_slow(frame);
+}
+
 tn_error* tn_leave_slow(tn_frame* frame) noexcept {
+    if (has_frame_pool()) vacate(frame);
     light_barrier();
     tn_error* raised = nullptr;
     if (attention_bits() & attention::notes) raised = act_on_note(frame);

@@ -14,8 +14,8 @@ namespace tenon::core {
 TN_SLOW bool pass_or_wait(tn_frame* frame, Arrival::Kind kind, Clock::time_point since);
 
 // Call this after pushing `frame` and finding its gate closed. Waits until the gate opens or the
-// reload lets the call pass, and returns with the frame pushed.
-TN_SLOW void wait_at_gate(tn_frame* frame, Arrival::Kind kind);
+// reload lets the call pass, and returns the call's frame, which may now be another.
+[[nodiscard]] TN_SLOW tn_frame* wait_at_gate(tn_frame* frame, Arrival::Kind kind);
 
 // Pushes a frame, and waits while the gate is closed. Pass `object` if the call may run the
 // object's code, and otherwise null. If a reload has stopped that object and lets the call pass,
@@ -23,8 +23,7 @@ TN_SLOW void wait_at_gate(tn_frame* frame, Arrival::Kind kind);
 TN_INLINE tn_frame* enter(const tn_gate& gate, tn_object* object) {
     tn_frame* const frame = push_frame(&gate, object);
     if (object) tn_detail_note_code(frame, 0);
-    if (is_closed(gate)) wait_at_gate(frame, Arrival::Kind::Call);
-    return frame;
+    return is_closed(gate) ? wait_at_gate(frame, Arrival::Kind::Call) : frame;
 }
 
 // Like enter(), for work that must not fail, such as cleaning up. It ignores the limit on nested
@@ -37,8 +36,7 @@ TN_INLINE tn_frame* enter_regardless(const tn_gate& gate, tn_object* object) noe
     else
         frame = push_frame_regardless(&gate, object);
     if (object) tn_detail_note_code(frame, 0);
-    if (is_closed(gate)) wait_at_gate(frame, Arrival::Kind::CleanUp);
-    return frame;
+    return is_closed(gate) ? wait_at_gate(frame, Arrival::Kind::CleanUp) : frame;
 }
 
 // Throws the error that the frame's code has raised, if it has raised one.
@@ -47,8 +45,10 @@ TN_SLOW void throw_raised(const tn_frame* frame);
 // Owns a frame, and leaves it at the end of the scope. An error that nobody has checked is dropped.
 class Entry {
 public:
-    explicit Entry(tn_frame* entered) noexcept : frame_(entered) {}
-    explicit Entry(tn_object& object) : Entry(enter(*object.gate, &object)) {}
+    TN_INLINE explicit Entry(tn_frame* entered) noexcept : frame_(entered) {
+        tn_detail_mark_stack(entered);
+    }
+    TN_INLINE explicit Entry(tn_object& object) : Entry(enter(*object.gate, &object)) {}
     Entry(const Entry&) = delete;
     Entry& operator=(const Entry&) = delete;
     TN_INLINE ~Entry() {

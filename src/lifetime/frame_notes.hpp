@@ -3,7 +3,7 @@
 // duties. While a thread has any, tn_leave takes its slow path.
 #pragma once
 
-#include "gate/thread.hpp"
+#include "gate/fibres.hpp"
 
 namespace tenon::core {
 

@@ -24,7 +24,7 @@ TN_INLINE void release_last_reference(Object& object, Destroy destroy) noexcept 
         if (this_thread) postpone_release(&object);
         return;
     }
-    if (is_closed(*object.gate)) wait_at_gate(frame, Arrival::Kind::CleanUp);
+    if (is_closed(*object.gate)) frame = wait_at_gate(frame, Arrival::Kind::CleanUp);
     const Entry entry(frame);
     // The reference may no longer be the last: since the caller read the count, a reload may have
     // retained the object, or a weak reference may have been turned into a strong reference.

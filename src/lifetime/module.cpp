@@ -1,6 +1,7 @@
 #include "lifetime/module.hpp"
 
 #include "base/platform/linker.hpp"
+#include "gate/fibres.hpp"
 
 namespace tenon::core {
 

@@ -42,6 +42,8 @@ public:
 
     // Returns the plugin's name. It is empty for a host, whose code is never unmapped.
     virtual std::string_view plugin() const noexcept { return {}; }
+    virtual std::string_view version() const noexcept { return {}; }
+    virtual const char* path() const noexcept { return ""; } // This is the plugin's original file.
     bool is_host() const noexcept { return plugin().empty(); }
 
     tn_runtime* runtime() const noexcept { return runtime_.get(); }

@@ -77,6 +77,6 @@ tn_object* tn_object_retain(tn_object* object) noexcept {
 void tn_object_release(tn_object* object) noexcept {
     if (!object) return;
     Object& header = *static_cast<Object*>(object);
-    if (innermost_frame()) return release_in_call(header);
+    if (is_in_call()) return release_in_call(header);
     release(header);
 }

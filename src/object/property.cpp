@@ -127,10 +127,9 @@ private:
         const Lock lock(tree_mutex);
         Node::Member* member = node.find(name_);
         if (!member && declared_) {
-            member = &node.members[std::string(name_)];
+            member = &node.add_declared(name_);
             member->kind = kind();
             member->shape = &shape();
-            member->is_declared = true;
         }
         // The tree has been unlocked since the constructor found the member, so a user's callback
         // or another thread may have removed or replaced it.

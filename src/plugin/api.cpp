@@ -50,7 +50,9 @@ tn_status tn_runtime_load(tn_runtime* runtime, const char* path, uint32_t flags,
         const auto mapping =
             flags & TN_LOAD_IN_PLACE ? Image::Mapping::InPlace : Image::Mapping::Copy;
         load_for_caller(path, plugin, [&]() -> tn_plugin& {
-            return load_image(*runtime, read_plugin_file(*runtime, path, mapping));
+            Image image = read_plugin_file(*runtime, path, mapping);
+            image.must_stay_mapped = (flags & TN_LOAD_STAY_MAPPED) != 0;
+            return load_image(*runtime, std::move(image));
         });
     });
 }

@@ -1,21 +1,28 @@
 #include "plugin/generation.hpp"
 
+#include <cstring>
+
 #include "base/platform/environment.hpp"
 #include "call/helper_table.hpp"
 #include "convert/boxed.hpp"
 #include "function/error_handler.hpp"
-#include "library/elf_file.hpp"
+#include "plugin/one_per_process.hpp"
 #include "type/unpublished.hpp"
 #include "type/view.hpp"
 
 namespace tenon::core {
 namespace {
 
-// Returns true if TENON_KEEP_MAPPED asks never to unmap a plugin. Leak checkers and profilers need
-// that: they look up symbols at exit, and find none in a library that has been unmapped.
-bool keeps_everything_mapped() {
-    static const bool keeps = environment("TENON_KEEP_MAPPED") == "1";
-    return keeps;
+// Returns why the library must never be unmapped, or an empty string if it may be. Leak checkers
+// and valgrind need TENON_KEEP_MAPPED: they look up symbols at exit, when a library may have gone.
+std::string reason_to_keep(const Image& image, const SharedVariables& shared) {
+    static const bool keeps_everything = environment("TENON_KEEP_MAPPED") == "1";
+    if (keeps_everything) return "TENON_KEEP_MAPPED is set";
+    if (image.manifest.stays_mapped) return "it says TENON_STAYS_MAPPED";
+    if (image.must_stay_mapped) return "the host has asked to keep it mapped";
+    std::optional<Obstacle> reason = image.linkage.reason_to_keep(image.manifest.cleans_up);
+    if (!reason && !image.manifest.cleans_up) reason = shared.reason_to_keep;
+    return reason ? reason->with_remedy() : "";
 }
 
 // The generations of a plugin that is linked into the program share its statics, so only the last
@@ -31,7 +38,6 @@ struct LinkedUsers {
 Generation::Generation(tn_runtime& runtime, Image image, Dependencies dependencies,
                        std::function<void(Generation&)> on_closed)
     : Owner(&runtime), image_(std::move(image)), dependencies_(std::move(dependencies)),
-      linker_path_(image_.origin.linked ? "" : image_.file.path()),
       on_closed_(std::move(on_closed)) {}
 
 void Generation::open() {
@@ -52,19 +58,36 @@ void Generation::open() {
     add_classes(*this, definitions);
 }
 
-const Module& Generation::link() {
-    const bool keeps =
-        keeps_everything_mapped() || (image_.linkage.untracked_use && !image_.manifest.cleans_up);
-    const auto neighbours = image_.linkage.open_neighbours(image_.origin.path, stale_libraries_);
-    library_ = linker::open(linker_path_);
-    if (linker::path_of(library_) != linker_path_) {
-        // dlopen returned a library that was already open, and now knows that library by
-        // `linker_path_` too. The path contains the file descriptor's number, so leave the
-        // descriptor open for ever, or a later plugin could get the same path.
-        image_.file.abandon();
+void Generation::open_library() {
+    const Linkage& linkage = image_.linkage;
+    const std::string& original = image_.origin.path;
+    check_loadable(plugin(), linkage);
+    const NeededLibraries needed(linkage, original);
+    const SharedVariables shared(plugin(), linkage, needed, !image_.sole_right);
+    std::string why_kept = reason_to_keep(image_, shared);
+    PrivateCopy& copy = image_.sole_right ? copy_.emplace(original)
+                                          : copy_.emplace(original, std::move(image_.bytes),
+                                                          linkage, shared.to_weaken);
+    try {
+        library_ = linker::open(copy.path());
+    } catch (const Failure& failure) {
+        if (!linkage.has_static_tls || !std::strstr(failure.what(), "static TLS")) throw;
+        fail(TN_LINK_FAILED, "{}; {}", failure.what(),
+             linkage.hazards(true, true).back().with_remedy());
+    }
+    if (linker::path_of(library_) != copy.path()) {
+        // dlopen has returned a library that was open already, and now knows it by this path too.
+        copy.abandon_path();
+        library_.reset();
         fail(TN_LINK_FAILED, "the program has that file open as a library; load a copy of it");
     }
-    is_kept_ = keeps;
+    why_kept_ = std::move(why_kept);
+    shared.note_opened();
+    needed.keep(image_.manifest.cleans_up);
+}
+
+const Module& Generation::link() {
+    open_library();
     const linker::Extent code = linker::extent_of(library_);
     name_user_of_views(code, image_.label);
     extent_ = code;
@@ -146,23 +169,30 @@ void Generation::close_library() noexcept {
         for (const DataMember& each : list->data_members)
             if (each.is_tn_value())
                 tn_value_clear(reinterpret_cast<tn_value*>(each.offset)); // NOLINT(*-int-to-ptr)
-    if (!is_kept_) library_.reset();
+    if (!is_kept()) library_.reset();
+    if (copy_) copy_->close_file();
     dependencies_.clear();
 }
 
 bool Generation::is_mapped() const noexcept {
-    return is_kept_ || (!image_.origin.linked && linker::is_mapped(linker_path_));
+    return is_kept() || (copy_ && linker::is_mapped(copy_->path()));
 }
 
 std::string Generation::obstacle_to_unmapping() const {
-    if (is_kept_ && keeps_everything_mapped()) return "TENON_KEEP_MAPPED is set";
-    std::optional<Obstacle> cause = image_.linkage.untracked_use;
-    if (!is_kept_) {
-        const auto found = obstacles_to_unmapping(ElfFile(image_.file));
-        cause = found.empty() ? std::nullopt : std::optional(found.front());
-    }
-    return cause ? fmt::format("{}; {}", cause->text, cause->remedy)
-                 : "another library, or a handle from dlopen, still refers to it";
+    if (is_kept()) return why_kept_;
+    const std::vector<Obstacle> hazards = image_.linkage.hazards(true, false);
+    return image_.linkage.has_thread_destructors
+               ? hazards.front().with_remedy()
+               : "another library, or a handle from dlopen, still refers to it";
 }
 
 } // namespace tenon::core
+
+// A plugin's static initialisers run before its module has an owner, in a frame of that owner.
+const char* tn_module_path(tn_module* module) noexcept {
+    using namespace tenon::core;
+    if (!module) return "";
+    if (const Owner* const owner = Module::from(*module).owner) return owner->path();
+    const tn_frame* const frame = innermost_frame();
+    return frame ? Owner::of(Arena::of(frame->gate)).path() : "";
+}

@@ -6,6 +6,7 @@
 
 #include "export/exports.hpp"
 #include "plugin/image.hpp"
+#include "plugin/private_copy.hpp"
 
 namespace tenon::core {
 
@@ -22,6 +23,8 @@ public:
 
     const Image& image() const noexcept { return image_; }
     std::string_view plugin() const noexcept override { return image_.manifest.name; }
+    std::string_view version() const noexcept override { return image_.manifest.version; }
+    const char* path() const noexcept override { return image_.origin.path.c_str(); }
 
     // Maps the library, which runs its static initialisers. Then it runs the exports, and gives the
     // generation its classes. The classes are not published yet, so no other thread can use them.
@@ -43,10 +46,6 @@ public:
     // does anything.
     void close_library() noexcept;
 
-    // Returns the shared libraries that the plugin needs and whose files have changed since they
-    // were mapped. The plugin still runs the old code of those libraries.
-    const std::vector<std::string>& stale_libraries() const noexcept { return stale_libraries_; }
-
     // Use these three functions after the generation has been closed, to find out whether the
     // dynamic linker has really unmapped the library.
     void recheck() noexcept { on_closed_(*this); }
@@ -54,28 +53,30 @@ public:
     std::string obstacle_to_unmapping() const;
 
     // Returns whether Tenon itself has chosen to leave the library mapped for ever.
-    bool is_kept() const noexcept { return is_kept_; }
+    bool is_kept() const noexcept { return !why_kept_.empty(); }
+
+    // Returns the path by which the dynamic linker knows the library, or an empty string.
+    std::string_view linker_path() const noexcept {
+        return copy_ ? std::string_view(copy_->path()) : "";
+    }
 
 private:
     const Module& link();
+    void open_library();
     void run_hook(tn_hook which, const tn_gate& gate) noexcept;
     void close() noexcept override;
 
-    // `image_` keeps the plugin's file open for as long as the library is mapped. The dynamic
-    // linker knows a library by its path, which contains the file descriptor's number. If that
-    // number were reused, the linker would return this library for another plugin.
     Image image_;
     Dependencies dependencies_;
-    std::string linker_path_;
+    std::optional<PrivateCopy> copy_;
     linker::Library library_;
-    std::vector<std::string> stale_libraries_;
+    std::string why_kept_;
     PluginHooks hooks_{};
     Definitions statics_;
     linker::Extent extent_;
     bool needs_stop_ = false;
     std::atomic<bool> needs_shutdown_ = false;
     std::atomic<bool> is_library_closed_ = false;
-    bool is_kept_ = false;
     bool shares_statics_ = false;
     std::function<void(Generation&)> on_closed_;
 };

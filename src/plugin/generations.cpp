@@ -10,7 +10,7 @@ namespace tenon::core {
 namespace {
 
 // Lists the generations that have been closed but are still mapped. The list is shared by all
-// runtimes, so that the generations of a closed runtime are still rechecked and their files closed.
+// runtimes, so that the generations of a closed runtime are still rechecked.
 struct StuckGenerations {
     Mutex mutex;
     std::vector<SharedPtr<Generation>> all TENON_GUARDED_BY(mutex);
@@ -26,7 +26,12 @@ void retry_stuck() {
         const Lock lock(stuck.mutex);
         all = stuck.all;
     }
-    for (const SharedPtr<Generation>& each : all) each->recheck();
+    if (all.empty()) return;
+    // Asking about one library lets the linker unmap all that nothing keeps any longer.
+    all.back()->recheck();
+    const std::set<std::string> mapped = linker::mapped_files();
+    for (const SharedPtr<Generation>& each : all)
+        if (!mapped.contains(std::string(each->linker_path()))) each->recheck();
 }
 
 void note_stuck(Generation& generation, bool is_stuck) {
@@ -184,8 +189,12 @@ void Generations::check_unmapped(Generation& closed) noexcept {
     const auto record = std::ranges::find_if(
         mapped_, [&](const Record& each) { return each.generation.get() == &closed; });
     if (record == mapped_.end()) return;
-    guard(nullptr, [&] { note_stuck(closed, stuck); });
-    if (stuck)
+    const bool is_noted = guard(nullptr, [&] { note_stuck(closed, stuck); }) == TN_OK;
+    if (closed.is_kept() && is_noted) {
+        ++kept_count_;
+        latest_kept_ = &closed;
+    }
+    if (stuck && !(closed.is_kept() && is_noted))
         record->stuck = true;
     else
         mapped_.erase(record);
@@ -206,17 +215,28 @@ std::vector<SharedPtr<Generation>> Generations::mapped() {
 void Generations::describe_retired(tn_report& report) {
     retry_stuck();
     close_libraries();
-    for (const Record& record : snapshot()) {
+    const std::list<Record> records = snapshot();
+    std::size_t closed = 0;
+    const Generation* latest = nullptr;
+    {
+        const Lock lock(mutex_);
+        closed = kept_count_;
+        latest = latest_kept_;
+    }
+    for (const Record& record : records) {
         const SharedPtr<Generation>& generation = record.generation;
         if (!generation->is_withdrawn()) continue;
         const std::string& version = generation->image().manifest.version;
         if (record.stuck)
-            report.add(version, {{TN_HOLDER_LINKER, generation->obstacle_to_unmapping(), 1}});
+            ++closed, latest = generation.get();
         else if (record.phase == Record::Phase::AwaitsShutdown)
             report.add(version, {{TN_HOLDER_SHUTDOWN, "shutdown hook", 1}});
         else
             report.add(version, generation->holders());
     }
+    if (latest)
+        report.add(latest->image().manifest.version,
+                   {{TN_HOLDER_LINKER, latest->obstacle_to_unmapping(), closed}});
 }
 
 bool Generations::wait_until_none(Clock::time_point deadline) {
@@ -226,7 +246,7 @@ bool Generations::wait_until_none(Clock::time_point deadline) {
         retry_stuck();
         const Lock lock(mutex_);
         if (!mapped_.empty()) changed_.wait(mutex_, std::min(deadline, Clock::now() + poll));
-        if (mapped_.empty()) return true;
+        if (mapped_.empty()) return kept_count_ == 0;
         if (Clock::now() >= deadline) return false;
     }
 }

@@ -41,7 +41,7 @@ public:
     // Adds to the report each retired generation that is still mapped, with what holds it.
     void describe_retired(tn_report& report);
 
-    // Returns false if a generation is still mapped at the deadline.
+    // Returns false if a generation is still mapped at the deadline, or is to stay so for ever.
     bool wait_until_none(Clock::time_point deadline);
 
 private:
@@ -75,6 +75,11 @@ private:
     std::uint64_t set_ups_ TENON_GUARDED_BY(mutex_) = 0;
     Condition changed_;
     std::list<Record> mapped_ TENON_GUARDED_BY(mutex_);
+
+    // Generations that Tenon keeps mapped for ever leave `mapped_` when they close, and are only
+    // counted.
+    std::size_t kept_count_ TENON_GUARDED_BY(mutex_) = 0;
+    const Generation* latest_kept_ TENON_GUARDED_BY(mutex_) = nullptr;
 };
 
 } // namespace tenon::core

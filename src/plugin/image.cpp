@@ -32,21 +32,21 @@ std::shared_ptr<void> claim_file(const FileStamp& stamp) {
 
 Image Image::read(const std::string& path, Mapping mapping) {
     Image image;
-    std::tie(image.file, image.origin.stamp) = File::open(path);
+    const auto [file, stamp] = File::open(path);
+    image.origin.stamp = stamp;
     // Symbolic links stay unresolved, so that a reload follows a link that has since been changed.
     const std::filesystem::path absolute = std::filesystem::absolute(path);
     image.origin.path = absolute;
     image.label = absolute.filename();
     image.mapping = mapping;
-    const FileStamp& stamp = image.origin.stamp;
     if (mapping == Mapping::InPlace) image.sole_right = claim_file(stamp);
     if (!image.sole_right) {
         if (stamp.size > limits::plugin_bytes)
             fail(TN_LIMIT, "it is larger than {} GiB; load it in place",
                  limits::plugin_bytes >> 30);
-        image.file = image.file.sealed_copy(stamp, image.label);
+        image.bytes = file.read(stamp);
     }
-    const ElfFile elf(image.file);
+    const ElfFile elf = image.sole_right ? ElfFile(file) : ElfFile(image.bytes);
     elf.check_linkable();
     image.manifest = Manifest::parse(Manifest::notes_of(elf), image.label);
     image.origin.version = image.manifest.version;

@@ -26,10 +26,12 @@ struct Image {
     std::string label; // It names the file in error messages.
     Mapping mapping = Mapping::Copy;
 
-    // If `sole_right` is null, `file` is a private copy of the plugin's file. Otherwise `file` is
-    // the original, and no other image may map it in place until `sole_right` is released, because
-    // the dynamic linker maps a file only once.
-    File file;
+    bool must_stay_mapped = false; // The host has asked for that.
+
+    // If `sole_right` is null, `bytes` has the file's contents until a copy has been made of them.
+    // Otherwise the original is to be mapped, and no other image may map it in place until
+    // `sole_right` is released, because the dynamic linker maps a file only once.
+    std::string bytes;
     std::shared_ptr<void> sole_right;
 
     Linkage linkage;

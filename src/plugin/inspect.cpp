@@ -20,10 +20,11 @@ tn_status tn_manifest_read(const char* path, tn_manifest** manifest, tn_error** 
                     made->parsed =
                         Manifest::parse(notes, std::filesystem::path(path).filename().native());
                     made->notes.assign(notes.begin(), notes.end());
-                    made->hazards = obstacles_to_unmapping(elf);
-                    if (const auto untracked_use = Linkage::of(elf).untracked_use;
-                        untracked_use && !made->parsed.cleans_up)
-                        made->hazards.push_back(*untracked_use);
+                    const Linkage linkage = Linkage::of(elf);
+                    made->hazards =
+                        linkage.hazards(made->parsed.cleans_up, made->parsed.stays_mapped);
+                    made->obstacle_to_loading_again = linkage.obstacle_to_loading_again();
+                    made->sanitiser = linkage.sanitiser;
                 });
         *manifest = made.detach();
     });
@@ -44,6 +45,10 @@ const char* tn_manifest_name(const tn_manifest* manifest) noexcept {
 
 const char* tn_manifest_version(const tn_manifest* manifest) noexcept {
     return manifest ? manifest->parsed.version.c_str() : "";
+}
+
+const char* tn_manifest_sanitiser(const tn_manifest* manifest) noexcept {
+    return manifest ? manifest->sanitiser.c_str() : "";
 }
 
 tn_status tn_manifest_records(const tn_manifest* manifest, const tn_record* const** list,

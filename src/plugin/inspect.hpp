@@ -9,6 +9,8 @@ struct tn_manifest final : tenon::core::Counted {
     tenon::core::Manifest parsed;
     std::vector<std::string> notes; // The raw bytes of the manifest's ELF notes.
     std::vector<tenon::core::Obstacle> hazards;
+    std::optional<tenon::core::Obstacle> obstacle_to_loading_again;
+    std::string sanitiser;
 };
 
 namespace tenon::core {

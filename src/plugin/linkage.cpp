@@ -1,144 +1,163 @@
 #include "plugin/linkage.hpp"
 
 #include <algorithm>
-#include <deque>
-#include <filesystem>
-#include <map>
+
+#include <cxxabi.h>
 
 #include "base/failure.hpp"
-#include "base/mutex.hpp"
-#include "base/split.hpp"
 
 namespace tenon::core {
 namespace {
 
-// If a plugin that imports the function named `import` could leave something behind that outlasts
-// its unloading, returns a phrase such as "install a signal handler". Otherwise returns null.
-const char* risk_of(std::string_view import) noexcept {
-    constexpr const char* thread = "start a thread of its own";
-    constexpr const char* key = "give threads a destructor";
-    constexpr const char* handler = "install a signal handler";
-    constexpr const char* locale = "set the global locale";
-    static constexpr std::pair<std::string_view, const char*> risks[] = {
-        {"pthread_create", thread},
-        {"thrd_create", thread},
-        {"timer_create", thread},
-        {"pthread_key_create", key},
-        {"tss_create", key},
-        {"signal", handler},
-        {"__sysv_signal", handler},
-        {"sigaction", handler},
-        {"_ZNSt6locale6globalERKS_", locale},
-        {"_ZNSt3__16locale6globalERKS0_", locale}};
-    if (import.starts_with("_ZNSt6thread15_M_start_thread")) return thread;
-    const auto* const found =
-        std::ranges::find(risks, import, [](const auto& each) { return each.first; });
-    return found != std::end(risks) ? found->second : nullptr;
+constexpr const char* how_to_clean_up =
+    "if its shutdown hook undoes that, say TENON_CLEANS_UP, and otherwise TENON_STAYS_MAPPED";
+
+std::string without_parameters(std::string_view symbol) {
+    const std::string name = demangle(symbol);
+    return name.substr(0, name.find('(', 1));
 }
 
-// Replaces $ORIGIN in `directory` with `origin`. Returns false if `directory` has no $ORIGIN.
-bool expand_origin(std::string& directory, const std::string& origin) {
-    for (const std::string_view token : {"${ORIGIN}", "$ORIGIN"})
-        if (const std::size_t at = directory.find(token); at != std::string::npos) {
-            directory.replace(at, token.size(), origin);
-            return true;
+// Generated code holds each file's descriptor, which begins with the file's name as field 1: a tag
+// of 0x0a, the name's length in one or two bytes, and the name.
+std::vector<std::string> proto_files_in(std::string_view constants) {
+    constexpr std::string_view suffix = ".proto";
+    std::vector<std::string> names;
+    for (std::size_t at = 0; (at = constants.find(suffix, at)) != std::string_view::npos;) {
+        at += suffix.size();
+        for (std::size_t size = suffix.size() + 1; size + 2 <= at && size < 1024; ++size) {
+            std::string head = "\n";
+            head += static_cast<char>(size < 128 ? size : (size & 127) | 128);
+            if (size >= 128) head += static_cast<char>(size >> 7);
+            if (!constants.substr(0, at - size).ends_with(head)) continue;
+            names.emplace_back(constants.substr(at - size, size));
+            break;
         }
-    return false;
+    }
+    return names;
 }
 
-// Returns whether the library `soname` is mapped and its file, which now has `stamp`, has changed
-// since. If the library is not mapped yet, records `stamp` for later calls to compare with.
-bool has_changed(const std::string& soname, const FileStamp& stamp, bool is_mapped) {
-    struct FirstSeen {
-        Mutex mutex;
-        std::map<std::string, FileStamp> by_soname TENON_GUARDED_BY(mutex);
-    };
-    FirstSeen& seen = immortal<FirstSeen>();
-    const Lock lock(seen.mutex);
-    FileStamp& first = seen.by_soname.try_emplace(soname, stamp).first->second;
-    if (!is_mapped) first = stamp;
-    return first != stamp;
+// The linker makes the relocated constants read-only after filling them in.
+bool is_writable(const ElfFile& file, const ElfFile::Symbol& variable) {
+    if (GELF_ST_TYPE(variable.st_info) == STT_TLS) return true;
+    bool is_in_data = false;
+    for (const Elf64_Phdr& each : file.segments()) {
+        if (variable.st_value - each.p_vaddr >= each.p_memsz) continue;
+        if (each.p_type == PT_GNU_RELRO) return false;
+        is_in_data |= each.p_type == PT_LOAD && (each.p_flags & PF_W);
+    }
+    return is_in_data;
 }
 
-linker::Library open_neighbour(const std::string& soname, const std::string& path) {
-    return explain([&] { return std::string_view(path); },
-                   [&] {
-                       if (ElfFile::check(path) != soname)
-                           fail(TN_LINK_FAILED,
-                                "it needs the soname {} to be found through $ORIGIN", soname);
-                       return linker::open(path, linker::Scope::Local, linker::Binding::Lazy);
-                   });
+void note_export(Linkage& linkage, const ElfFile& file, const ElfFile::Symbol& symbol) {
+    const int type = GELF_ST_TYPE(symbol.st_info);
+    const int binding = GELF_ST_BIND(symbol.st_info);
+    if (type == STT_FUNC && binding == STB_GLOBAL) linkage.functions.emplace_back(symbol.name);
+    if ((type != STT_OBJECT && type != STT_TLS) || binding == STB_LOCAL) return;
+    const bool is_shareable = !is_standard_name(symbol.name) && !symbol.name.starts_with("__") &&
+                              is_writable(file, symbol);
+    if (is_shareable || binding == STB_GNU_UNIQUE)
+        linkage.variables.push_back({std::string(symbol.name), symbol.index, symbol.st_size,
+                                     binding == STB_GNU_UNIQUE, is_shareable});
+}
+
+void note_import(Linkage& linkage, const ElfFile::Symbol& symbol) {
+    const std::string_view name = symbol.name;
+    linkage.has_thread_destructors |= name.starts_with("__cxa_thread_atexit");
+    if (name == "dlopen" || name == "dladdr" || name == "dladdr1")
+        linkage.linker_calls.emplace_back(name, symbol.index);
+    if (name == "__asan_init" && linkage.sanitiser.empty()) linkage.sanitiser = "libasan.so.8";
+    if (name == "__tsan_init" && linkage.sanitiser.empty()) linkage.sanitiser = "libtsan.so.2";
+
+    const char* const risk = risk_of(name);
+    const bool is_foreign = !risk && !is_runtime_symbol(name);
+    if (is_foreign && !linkage.registration) linkage.registration = registration_by(name);
+    if (linkage.untracked_use) return;
+    if (risk)
+        linkage.untracked_use = {
+            fmt::format("it imports {}, so it may {}", without_parameters(name), risk),
+            how_to_clean_up};
+    else if (is_foreign)
+        linkage.untracked_use = {
+            fmt::format("it uses {:.100} from outside the C and C++ runtimes, so it may leave a "
+                        "pointer to itself there",
+                        without_parameters(name)),
+            how_to_clean_up};
 }
 
 } // namespace
 
-std::vector<Obstacle> obstacles_to_unmapping(const ElfFile& file) {
-    std::string_view unique;
-    bool has_thread_destructors = false;
-    file.visit_symbols([&](std::string_view name, const GElf_Sym& symbol) {
-        if (unique.empty() && GELF_ST_BIND(symbol.st_info) == STB_GNU_UNIQUE) unique = name;
-        has_thread_destructors |= name.starts_with("__cxa_thread_atexit");
-    });
-    std::vector<Obstacle> found;
-    if (file.dynamic_entry(DT_FLAGS_1) & DF_1_NODELETE)
-        found.push_back({"it was linked with -z nodelete", "link it without that"});
-    if (!unique.empty())
-        found.push_back({fmt::format("it exports the unique symbol {}", unique),
-                         "build it with tenon_add_plugin"});
-    if (has_thread_destructors)
-        found.push_back({"it has a thread_local with a destructor, which holds it while a thread "
-                         "that used that is running",
-                         "keep the value in an object, or in a QueueLocal"});
-    return found;
+std::string demangle(std::string_view symbol) {
+    std::string name(symbol);
+    if (!symbol.starts_with("_Z")) return name;
+    const std::unique_ptr<char, void (*)(void*)> readable(
+        abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+    return readable ? readable.get() : name;
 }
 
 Linkage Linkage::of(const ElfFile& file) {
     Linkage linkage;
-    for (const std::string_view each : file.dynamic_strings(DT_NEEDED))
+    for (const std::string_view each : file.dynamic_strings(DT_NEEDED)) {
         linkage.needed.emplace_back(each);
+        if (each.starts_with("libasan.so") || each.starts_with("libtsan.so"))
+            linkage.sanitiser = each;
+    }
     for (const GElf_Sxword tag : {DT_RPATH, DT_RUNPATH}) // DT_RUNPATH overrides DT_RPATH.
-        for (const std::string_view each : file.dynamic_strings(tag)) linkage.run_path = each;
-    file.visit_symbols([&](std::string_view name, const GElf_Sym& symbol) {
-        const char* const risk = symbol.st_shndx == SHN_UNDEF ? risk_of(name) : nullptr;
-        if (risk && !linkage.untracked_use)
-            linkage.untracked_use = {
-                fmt::format("it imports {}, so it may {}", name, risk),
-                "use Tenon's threads and sources or, if its shutdown hook undoes "
-                "that, say TENON_CLEANS_UP"};
-    });
+        for (const std::string_view each : file.dynamic_strings(tag)) {
+            linkage.run_path = each;
+            linkage.is_run_path_inherited = tag == DT_RPATH;
+        }
+    for (const ElfFile::Symbol& each : file.symbols())
+        if (!each.name.empty())
+            each.is_import() ? note_import(linkage, each) : note_export(linkage, file, each);
+    if (linkage.registration && linkage.registration->is_protobuf)
+        for (const char* section : {".rodata", "protodesc_cold"})
+            std::ranges::move(proto_files_in(file.contents(section)),
+                              std::back_inserter(linkage.proto_files));
+    const std::string_view link = file.contents(".gnu_debuglink");
+    linkage.debug_file = link.substr(0, link.find('\0'));
+    linkage.is_undeletable = (file.dynamic_entry(DT_FLAGS_1) & DF_1_NODELETE) != 0;
+    linkage.has_static_tls = file.has_static_tls();
     return linkage;
 }
 
-std::vector<linker::Library> Linkage::open_neighbours(const std::string& original,
-                                                      std::vector<std::string>& stale) const {
-    std::vector<linker::Library> opened;
-    std::deque<std::pair<std::string, std::string>> unopened;
-    const std::string origin = std::filesystem::path(original).parent_path();
-    for (const std::string& soname : needed) {
-        for (std::string& directory : split(run_path, ':')) {
-            const bool is_relative = expand_origin(directory, origin);
-            const std::string path = fmt::format("{}/{}", directory, soname);
-            const std::optional<FileStamp> stamp = stamp_of(path);
-            if (!stamp) continue;
-            linker::Library library = linker::find_mapped(soname);
-            if (has_changed(soname, *stamp, library != nullptr)) stale.push_back(soname);
-            if (!library && is_relative) unopened.emplace_back(soname, path);
-            opened.push_back(std::move(library));
-            break;
-        }
-    }
-    // One of these libraries may need another without saying where to find it. So a library that
-    // fails to link is tried again after the others, for as long as any of them succeeds.
-    for (std::size_t failures = 0; !unopened.empty(); unopened.pop_front()) {
-        try {
-            opened.push_back(open_neighbour(unopened.front().first, unopened.front().second));
-            failures = 0;
-        } catch (const Failure& failure) {
-            if (failure.error().code != TN_LINK_FAILED || ++failures == unopened.size()) throw;
-            unopened.push_back(unopened.front());
-        }
-    }
-    return opened;
+std::optional<Obstacle> Linkage::obstacle_to_loading_again() const {
+    if (!registration) return std::nullopt;
+    return Obstacle{
+        fmt::format("it registers {}, which a process can do only once, so it stays mapped "
+                    "and cannot be reloaded",
+                    registration->what),
+        "move that code into a shared library, and link the plugin with it"};
+}
+
+std::optional<Obstacle> Linkage::reason_to_keep(bool cleans_up) const {
+    if (registration) return obstacle_to_loading_again();
+    if (is_undeletable) return Obstacle{"it was linked with -z nodelete", "link it without that"};
+    if (untracked_use && !cleans_up) return untracked_use;
+    for (const Variable& each : variables)
+        if (each.is_unique && each.is_shareable)
+            return Obstacle{
+                "it exports the unique symbol " + demangle(each.name),
+                "build it with tenon_add_plugin, or say TENON_STAYS_MAPPED if that variable "
+                "is meant to be shared"};
+    return std::nullopt;
+}
+
+std::vector<Obstacle> Linkage::hazards(bool cleans_up, bool stays_mapped) const {
+    std::vector<Obstacle> found;
+    if (const std::optional<Obstacle> reason = reason_to_keep(cleans_up);
+        reason && (!stays_mapped || registration))
+        found.push_back(*reason);
+    if (has_thread_destructors && !stays_mapped)
+        found.push_back(
+            {"it has a thread_local with a destructor, which holds it while a thread that "
+             "used that is running",
+             "keep the value in an object, or in a QueueLocal"});
+    if (has_static_tls)
+        found.push_back(
+            {"it has initial-exec thread-local variables, for which the C library runs out "
+             "of room after some reloads",
+             "build it without -ftls-model=initial-exec, and without that attribute"});
+    return found;
 }
 
 } // namespace tenon::core

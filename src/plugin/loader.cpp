@@ -114,7 +114,7 @@ Image read_plugin_file(const tn_runtime& runtime, const char* path, Image::Mappi
 
 tn_plugin& load_image(const tn_runtime& runtime, Image image) {
     tn_plugin& plugin = runtime.get<PluginTable>().named(image.manifest.name);
-    Claim claim{.file = image.origin.stamp};
+    Claim claim{.file = image.origin.stamp, .must_stay_mapped = image.must_stay_mapped};
     if (!plugin.try_claim(claim)) load_with_needs(plugin, std::move(image), claim, {});
     return plugin;
 }

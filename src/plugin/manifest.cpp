@@ -119,6 +119,8 @@ Manifest Manifest::parse(const Notes& notes, std::string_view origin, Detail det
                     });
         } else if (is(record, "CLEANS_UP")) {
             manifest.cleans_up = true;
+        } else if (is(record, "STAYS_MAPPED")) {
+            manifest.stays_mapped = true;
         }
     }
     if (manifest.name.empty()) fail(TN_BAD_FILE, "its manifest gives the plugin no name");

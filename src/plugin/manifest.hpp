@@ -43,6 +43,7 @@ struct Manifest {
     std::string version;
     std::vector<Need> needs;
     bool cleans_up = false;
+    bool stays_mapped = false;
     Definitions types;   // These definitions have no code.
     Definitions statics; // Each of these lists some of the plugin's statics as its data members.
     HelperSignatures helpers;

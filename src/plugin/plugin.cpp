@@ -46,6 +46,10 @@ void tn_plugin::make_claim(Claim& claim) {
              "plugin {} is loaded from {}, and this is a different or changed file; "
              "reload the plugin to switch to it",
              name, loaded.origin.linked ? loaded.label : loaded.origin.path);
+    if (claim.must_stay_mapped && !loaded.must_stay_mapped)
+        fail(TN_WRONG_STATE,
+             "plugin {} is loaded already, and only its first load can ask that it stay mapped",
+             name);
     if (!claim.is_for_new_code && !claim.versions.contains(loaded.manifest.version))
         fail(TN_MISSING_DEPENDENCY, "version {} is loaded", loaded.manifest.version);
     if (expected_version_ && !claim.versions.contains(*expected_version_))

@@ -34,6 +34,7 @@ struct tn_plugin {
         // The claim fails unless the loaded code's version is in this range.
         tenon::core::VersionRange versions{};
         std::optional<tenon::core::FileStamp> file{}; // If set, the code must be from this file.
+        bool must_stay_mapped = false; // If true, the code must have been loaded so as to stay.
         tn_plugin* dependent = nullptr;
         // True if `dependent` is being reloaded together with this plugin. `versions` then applies
         // only to this plugin's new version, and not to the loaded one.

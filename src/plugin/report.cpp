@@ -30,7 +30,13 @@ std::string describe(const Holder& holder) {
     case TN_HOLDER_TYPE: return fmt::format("the type {}, which inherits its code", holder.what);
     case TN_HOLDER_SHUTDOWN:
         return "its shutdown hook, which waits until the newer code shuts down";
-    default: return fmt::format("the dynamic linker ({})", holder.what);
+    default:
+        return fmt::format("the dynamic linker{} ({})",
+                           holder.count > 1
+                               ? fmt::format(", with {} earlier generation{}", holder.count - 1,
+                                             holder.count > 2 ? "s" : "")
+                               : "",
+                           holder.what);
     }
 }
 
@@ -43,8 +49,7 @@ std::string tenon::core::describe_time(Clock::duration time) {
                            : fmt::format("{:.0f} us", seconds * 1e6);
 }
 
-void tn_report::describe_reload(const std::string& what,
-                                const std::vector<std::string>& stale_libraries) {
+void tn_report::describe_reload(const std::string& what) {
     std::size_t objects = 0;
     for (const auto& [type, count] : moved) objects += count;
     text = fmt::format("reloaded {}, moving {} object{} in a pause of {}, after waiting {}; {}",
@@ -54,8 +59,6 @@ void tn_report::describe_reload(const std::string& what,
                            ? "no caller was held"
                            : "a caller was held for " + describe_time(disturbance.longest_hold));
     for (const std::string& each : changes) text += "; " + each;
-    for (const std::string& each : stale_libraries)
-        text += fmt::format("; {} has changed, but its old code is still in use", each);
 }
 
 void tn_report::add(const std::string& version, const std::vector<Holder>& found) {

@@ -21,7 +21,7 @@ std::string describe_time(Clock::duration time);
 struct tn_report {
     // Sets `text` to the summary of a reload. `what` names the plugins and their versions, as in
     // "tally from 1.0 to 1.1".
-    void describe_reload(const std::string& what, const std::vector<std::string>& stale_libraries);
+    void describe_reload(const std::string& what);
 
     // Runs `describe`, which fills the report in. The unload or the reload has happened by then and
     // must not fail, so running out of memory only cuts the report short and clears `unmapped`.

@@ -299,9 +299,12 @@ tn_status tn_manifest_joint_changes(const tn_manifest* const* next, const tn_man
                 &require((&require(old, "the old array"))[i], "the old manifest").parsed,
                 &require((&require(next, "the new array"))[i], "the new manifest").parsed);
         std::swap(all[index], all.front());
-        *list = make_described_list<tn_change>(
-            find_changes(*all.front().first, *all.front().second, std::span(all).subspan(1)),
-            describe);
+        std::vector<Change> changes =
+            find_changes(*all.front().first, *all.front().second, std::span(all).subspan(1));
+        if (const auto& obstacle = next[index]->obstacle_to_loading_again;
+            obstacle && old[index]->obstacle_to_loading_again)
+            changes.insert(changes.begin(), {TN_EFFECT_BREAKS, "", obstacle->with_remedy()});
+        *list = make_described_list<tn_change>(std::move(changes), describe);
     });
 }
 

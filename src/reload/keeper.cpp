@@ -46,8 +46,8 @@ const tn_object* target_of(const tn_frame* frame) noexcept {
 
 // Returns true if the call comes, however indirectly, from the code of the object that it goes to.
 bool is_call_back(const tn_frame* frame) noexcept {
-    for (const tn_frame* outer = this_thread->frames; outer != frame; ++outer)
-        if (outer->object == frame->object) return true;
+    for (const tn_frame& outer : own_frames())
+        if (&outer != frame && outer.gate && outer.object == frame->object) return true;
     return HomeScope::is_building_for(frame->object);
 }
 
@@ -179,11 +179,10 @@ void Keeper::excuse(const Thread& thread, int id, const tn_frame* address) noexc
 // Returns true if the calling thread is in a call, further out than `frame`, that the reload is
 // waiting for. Holding the thread back would then deadlock. A null `frame` checks all its calls.
 bool Keeper::is_already_inside(const tn_frame* frame) const noexcept {
-    if (!this_thread) return false;
-    const tn_frame* const end = frame ? frame : tn_this_thread.top;
-    for (const tn_frame* outer = this_thread->frames; outer != end; ++outer)
-        if (is_closed(*outer->gate) && is_in_the_way(*this_thread, *outer, outer)) return true;
-    return false;
+    return std::ranges::any_of(own_frames(), [&](const tn_frame& outer) {
+        return &outer != frame && outer.gate && is_closed(*outer.gate) &&
+               is_in_the_way(*this_thread, outer, &outer);
+    });
 }
 
 // Returns true if the running hook, which has run for `age`, seems to be waiting for the calling

@@ -4,26 +4,15 @@
 
 #include <fmt/ranges.h>
 
+#include "call/running_call.hpp"
+
 namespace tenon::core {
 namespace {
 
 // Returns "Type.method", or only the type's name if the code is none of its methods.
 std::string name_of_call(Class& of, const void* code) {
-    const Layout* const layout = of.peek();
-    if (!layout || !code) return of.name;
-    if (const std::string_view method = of.bindings.method_at(code); !method.empty())
-        return fmt::format("{}.{}", of.name, method);
-    const auto is_it = [&](const Callable& each) {
-        return reinterpret_cast<const void*>(each.typed()) == code;
-    };
-    std::vector<const tn_table*> tables = layout->members.tables();
-    tables.push_back(&layout->members.own_methods());
-    for (const tn_table* table : tables)
-        for (const auto& [method, entry] : table->entries)
-            if (is_it(entry.callable)) return fmt::format("{}.{}", of.name, method);
-    for (const Members::BoundProperty& each : layout->members.properties())
-        if (is_it(each.property->getter)) return fmt::format("{}.{}", of.name, each.name());
-    return of.name;
+    const std::string_view method = name_of_noted_code(of, code);
+    return method.empty() ? of.name : fmt::format("{}.{}", of.name, method);
 }
 
 // Describes another thread's call for an error message. That thread runs on meanwhile, so the

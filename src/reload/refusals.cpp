@@ -100,10 +100,11 @@ void check_members(Node& node, const Layout& next) {
     const Lock lock(tree_mutex);
     // Drop the entries of links that the type declares but that have no target, so that the new
     // code may remove or change those links. Setting a link creates its entry again.
-    std::erase_if(node.members, [](const auto& each) {
-        const Node::Member& member = each.second;
-        return member.is_declared && (!member.target || member.target->table.is_expired());
-    });
+    for (auto each = node.members.begin(); each != node.members.end();) {
+        const auto& [name, member] = *each++;
+        if (member.is_declared && (!member.target || member.target->table.is_expired()))
+            node.remove(name);
+    }
     for (const auto& [name, member] : node.members) {
         const Members::BoundProperty* const declared = next.members.property(find_quark(name));
         if (!member.is_declared && declared)

@@ -335,10 +335,7 @@ private:
         waiting_.reset();
         classes_.reset();
         report_->write([&] {
-            std::vector<std::string> stale;
-            for (const Replacements::Member& each : replacements_)
-                std::ranges::copy(each.next->stale_libraries(), std::back_inserter(stale));
-            report_->describe_reload(replacements_.describe_versions(), stale);
+            report_->describe_reload(replacements_.describe_versions());
             for (const Replacements::Member& each : replacements_) {
                 if (replacements_.plugins().size() > 1) report_->subject = each.plugin.name + ' ';
                 each.plugin.generations.describe_retired(*report_);

@@ -74,8 +74,9 @@ void Replacements::open() {
     for (Member& each : members_)
         for_file_of(each, [&] {
             const Image& old = each.old->image();
-            const Image& image = each.image.emplace(
+            Image& image = each.image.emplace(
                 Image::read(each.path ? each.path : old.origin.path, old.mapping));
+            image.must_stay_mapped = old.must_stay_mapped;
             if (image.manifest.name != each.plugin.name)
                 fail(TN_MISMATCH, "it is another plugin, {}", image.manifest.name);
             each.plugin.expect_version(image.manifest.version, plugins_);

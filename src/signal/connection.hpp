@@ -71,6 +71,7 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retirable {
     tn_shortcut direct{};
     const tenon::core::Shape* signal_shape = nullptr;
     tn_quark detail = 0;
+    std::uint64_t number = 0; // An object's later connections have higher numbers.
     bool after = false;
     bool queued = false;
     tenon::core::OwnedValue queue;

@@ -35,7 +35,7 @@ public:
     Emission(const Emission&) = delete;
     Emission& operator=(const Emission&) = delete;
     ~Emission() {
-        innermost_emission = outer_;
+        leave_scope(innermost_emission, this, &Emission::outer_);
         --emission_depth;
     }
 
@@ -43,20 +43,26 @@ public:
     // creates no Emission object. Fails if no signal is being emitted.
     static Emission* innermost() {
         if (emission_depth == 0) fail(TN_WRONG_STATE, "no signal is being emitted on this thread");
-        return innermost_emission;
+        if (innermost_frame() == tn_this_thread.top - 1 && !has_frame_pool())
+            return innermost_emission;
+        // Another fibre is emitting too. emit_to_sole() shows by the hazard pointer beside its
+        // frame.
+        return of_frame(search_frames([](const tn_frame& each) {
+            return of_frame(&each) || hazards_of(&each)[1].load(std::memory_order_relaxed);
+        }));
     }
 
     OwnedValue run() {
         const Hazard on_array(frame_, 0);
         Handlers* const handlers = find_attachment<Handlers>(*frame_.object);
-        const Connections connections =
-            handlers ? handlers->read<Barrier::Light>(signal_.quark(), on_array) : Connections();
-        OwnedValue total;
-        if (signal_.first) run_class_handler(*signal_.first, total);
-        run_stage(connections, false, total);
-        if (signal_.last) run_class_handler(*signal_.last, total);
-        run_stage(connections, true, total);
-        return total;
+        const Connections general =
+            handlers ? handlers->read<Barrier::Light>(signal_.quark(), 0, on_array) : Connections();
+        if (!handlers || detail_ == 0 || !handlers->has_details()) return run_all(general, {});
+        // A frame has two hazard pointers, and this needs a third.
+        const Entry spare(push_frame(frame_.gate, frame_.object));
+        const Hazard on_details(spare.frame(), 0);
+        return run_all(general,
+                       handlers->read<Barrier::Light>(signal_.quark(), detail_, on_details));
     }
 
     // This is a faster run() for a signal that has no result and no class handlers. At the first
@@ -88,6 +94,22 @@ public:
     }
 
 private:
+    static Emission* of_frame(const tn_frame* frame) noexcept {
+        Emission* each = innermost_emission;
+        while (each && &each->frame_ != frame) each = each->outer_;
+        return each;
+    }
+
+    // `general` has the connections for any detail, and `detailed` those for this emission's.
+    OwnedValue run_all(Connections general, Connections detailed) {
+        OwnedValue total;
+        if (signal_.first) run_class_handler(*signal_.first, total);
+        run_stage(general, detailed, false, total);
+        if (signal_.last) run_class_handler(*signal_.last, total);
+        run_stage(general, detailed, true, total);
+        return total;
+    }
+
     // Fails because emissions are nested too deeply. The limit keeps a handler that causes its own
     // signal from using up the stack. The signal "destroyed" is exempt, since a destruction cannot
     // be refused.
@@ -99,15 +121,19 @@ private:
 
     TN_SLOW void run_rest(Connections rest) {
         OwnedValue none;
-        run_stage(rest, false, none);
-        run_stage(rest, true, none);
+        run_stage(rest, {}, false, none);
+        run_stage(rest, {}, true, none);
     }
 
-    void run_stage(Connections connections, bool after, OwnedValue& total) {
+    // Runs the connections of both lists in the order in which they were made.
+    void run_stage(Connections one, Connections other, bool after, OwnedValue& total) {
         const Hazard on_connection(frame_, 1);
-        for (const SharedPtr<tn_connection>& each : connections) {
-            if (stopped_ || each->after != after || (each->detail != 0 && each->detail != detail_))
-                continue;
+        while (!stopped_ && !(one.empty() && other.empty())) {
+            if (one.empty() || (!other.empty() && other.front()->number < one.front()->number))
+                std::swap(one, other);
+            const SharedPtr<tn_connection>& each = one.front();
+            one = one.subspan(1);
+            if (each->after != after) continue;
             on_connection.set(static_cast<const Retirable*>(each.get()));
             if ((each->state.load(std::memory_order_acquire) & ~tn_connection::special) == 0)
                 run_connection(*each, total);
@@ -202,7 +228,7 @@ private:
     const tn_quark detail_;
 
     bool stopped_ = false;
-    Emission* const outer_;
+    Emission* outer_;
     const Members::ClassHandler* running_ = nullptr;
 };
 
@@ -289,8 +315,10 @@ TN_SLOW tn_status emit_by_shortcut(tn_object* object, tn_quark signal, tn_quark 
         const auto& bound = *static_cast<const Members::BoundSignal*>(found->reserved[0]);
         if (TN_UNLIKELY(handlers->has_had_listeners()))
             return void(emit_to_listeners(*handlers, *frame, bound, detail, arguments));
+        if (TN_UNLIKELY(detail != 0) && handlers->has_details())
+            return void(Emission(*frame, bound, detail, arguments).run());
         const Hazard on_array(*frame, 0);
-        const Connections connections = handlers->read<Barrier::CompilerOnly>(signal, on_array);
+        const Connections connections = handlers->read<Barrier::CompilerOnly>(signal, 0, on_array);
         Emission(*frame, bound, detail, arguments).run_plain(*frame, connections, arguments);
     });
 }
@@ -306,7 +334,8 @@ TN_SLOW tn_status back_out(tn_object* object, tn_quark signal, const tn_value* a
 }
 
 // Ends the emitter's `frame` and the handler's frame above it, when emit_to_sole() finds the
-// thread's attention word set. Returns any error that the handler has raised.
+// thread's attention word set or another fibre's frames above them. Returns any error that the
+// handler has raised.
 TN_SLOW tn_status leave_sole_slow(tn_frame* frame, tn_error** error) noexcept {
     return guard(error, [&] {
         const Entry entry(frame);
@@ -342,14 +371,20 @@ TN_INLINE tn_status emit_to_sole(tn_object* object, tn_quark signal, const tn_va
     if (is_closed(gate) || TN_UNLIKELY(function.revoked.load(std::memory_order_relaxed)))
         return back_out(object, signal, arguments, count, error);
 
+    tn_detail_mark_stack(frame);
+    tn_detail_mark_stack(frame + 1);
     emission_depth = 1;
     sole->direct.invoke(sole->direct.call, function.context, arguments);
-    emission_depth = 0;
-    if (TN_UNLIKELY(attention_bits())) return leave_sole_slow(frame, error);
-    // The attention word is zero, so the handler's frame needs no clean-up. Leaving the emitter's
-    // frame, which lies below it, pops both.
+    --emission_depth; // Another fibre may have begun an emission meanwhile.
+    if (TN_UNLIKELY(attention_bits()) || TN_UNLIKELY(tn_this_thread.top != frame + 2))
+        return leave_sole_slow(frame, error);
+    // The attention word is zero, so the handler's frame needs no clean-up, and both can be popped.
     hazards_of(frame)[1].store(nullptr, std::memory_order_release);
-    tn_leave(frame);
+    tn_detail_set_mark(frame + 1, 0);
+    tn_detail_set_mark(frame, 0);
+    __atomic_store_n(&tn_this_thread.top, frame, __ATOMIC_RELEASE);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (TN_UNLIKELY(attention_bits())) tn_leave_slow(frame);
     return TN_OK;
 }
 

@@ -33,12 +33,16 @@ Handlers::Array* Handlers::compact(List& list, Connections& orphans) {
     return old;
 }
 
-Handlers::List& Handlers::list_for(tn_quark signal) {
-    if (first_signal_ == 0) first_signal_ = signal;
-    if (first_signal_ == signal) return first_list_;
-    if (List* const known = find_keyed(index_, signal)) return *known;
+Handlers::List& Handlers::list_for(const tn_connection& connection) {
+    const std::size_t wanted = key_of(connection.signal, connection.detail);
+    if (connection.detail != 0)
+        has_details_ = true;
+    else if (first_signal_ == 0)
+        first_signal_ = connection.signal;
+    if (first_signal_ == wanted) return first_list_;
+    if (List* const known = find_keyed(index_, wanted)) return *known;
     List& added = other_lists_.emplace_back();
-    added.hash = signal;
+    added.hash = wanted;
     index_.insert(added);
     return added;
 }
@@ -100,7 +104,8 @@ void Handlers::connect(tn_connection& connection) {
     bool seen_by_others = false;
     {
         const Lock lock(mutex_);
-        List& list = list_for(connection.signal);
+        List& list = list_for(connection);
+        connection.number = ++connections_made_;
         auto* const listeners = listener.empty() ? nullptr : &listeners_[home.handle()->gate];
         const Array* const current = list.array;
         if (!current || current->size == current->items.size()) old = compact(list, orphans);
@@ -133,8 +138,8 @@ void Handlers::disconnect(tn_connection& connection) noexcept {
             return;
         forget_listener(connection, this_thread_closing);
         connection.retain(); // The connection's dispose() releases this reference.
-        List& list = connection.signal == first_signal_ ? first_list_
-                                                        : *find_keyed(index_, connection.signal);
+        const std::size_t its_key = key_of(connection.signal, connection.detail);
+        List& list = its_key == first_signal_ ? first_list_ : *find_keyed(index_, its_key);
         try {
             if (2 * ++list.disconnected > list.array.load()->size) old = compact(list, orphans);
         } catch (const std::bad_alloc&) {

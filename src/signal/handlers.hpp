@@ -16,9 +16,9 @@ public:
     static constexpr AttachmentKey key = AttachmentKey::Handlers;
     using Attachment::Attachment;
 
-    // Holds one signal's connections, oldest first. An array only ever grows, in place. When it is
-    // full, or half of it is disconnected, a new array takes its place, and the old array is freed
-    // once no emission is reading it.
+    // Holds one signal's connections for one detail or for none, oldest first. An array only ever
+    // grows, in place. When it is full, or half of it is disconnected, a new array takes its place,
+    // and the old array is freed once no emission is reading it.
     struct Array final : Retirable {
         explicit Array(std::size_t capacity) : items(capacity) {}
 
@@ -29,14 +29,14 @@ public:
         void dispose() noexcept override { delete this; }
     };
 
-    // Returns the signal's present connections. They stay valid until `hazard` is cleared or set
-    // again.
+    // Returns the signal's present connections for `detail`, or for any detail if that is zero.
+    // They stay valid until `hazard` is cleared or set again.
     template <Barrier barrier>
-    TN_INLINE std::span<const SharedPtr<tn_connection>> read(tn_quark signal,
+    TN_INLINE std::span<const SharedPtr<tn_connection>> read(tn_quark signal, tn_quark detail,
                                                              const Hazard& hazard) noexcept {
         const List* list = &first_list_;
-        if (TN_UNLIKELY(first_signal_.load(std::memory_order_acquire) != signal))
-            list = find_keyed(index_, signal);
+        if (detail != 0 || TN_UNLIKELY(first_signal_.load(std::memory_order_acquire) != signal))
+            list = find_keyed(index_, key_of(signal, detail));
         if (TN_UNLIKELY(!list)) return {};
         const void* const reader = reader_.load(std::memory_order_acquire);
         if (TN_UNLIKELY(reader != this_thread && reader != this)) add_this_thread_as_reader();
@@ -65,6 +65,7 @@ public:
         return is_callable ? sole : nullptr;
     }
 
+    bool has_details() const noexcept { return has_details_.load(std::memory_order_acquire); }
     bool has_sole() const noexcept { return sole_.load(std::memory_order_relaxed); }
 
     // Returns true if a function of a "listener" has ever been connected. A listener is an object
@@ -105,10 +106,15 @@ private:
     };
     using Connections = std::vector<SharedPtr<tn_connection>>;
 
+    // Each pair has its own key, whose low bits depend on both quarks.
+    static std::size_t key_of(tn_quark signal, tn_quark detail) noexcept {
+        return std::size_t{detail} << 32 | (signal ^ detail);
+    }
+
     TN_SLOW void add_this_thread_as_reader() noexcept;
     bool has_other_readers() const noexcept TENON_REQUIRES(mutex_);
     Array* compact(List& list, Connections& orphans) TENON_REQUIRES(mutex_);
-    List& list_for(tn_quark signal) TENON_REQUIRES(mutex_);
+    List& list_for(const tn_connection& connection) TENON_REQUIRES(mutex_);
     void forget_listener(tn_connection& connection, std::uint64_t closing) noexcept
         TENON_REQUIRES(mutex_);
     void find_sole() noexcept TENON_REQUIRES(mutex_);
@@ -129,10 +135,12 @@ private:
     std::atomic<const void*> reader_ = nullptr;
 
     std::atomic<bool> has_had_listeners_ = false;
+    std::atomic<bool> has_details_ = false;
 
     Mutex mutex_;
     std::map<const tn_gate*, tn_connection::Listeners> listeners_ TENON_GUARDED_BY(mutex_);
     std::uint64_t last_closing_ TENON_GUARDED_BY(mutex_) = 0;
+    std::uint64_t connections_made_ TENON_GUARDED_BY(mutex_) = 0;
     std::list<List> other_lists_ TENON_GUARDED_BY(mutex_);
 };
 

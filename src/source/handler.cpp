@@ -7,7 +7,19 @@
 namespace tenon::core {
 namespace {
 
-constinit thread_local const Handler* running_handler = nullptr;
+// Marks a handler as running on this thread, for the length of a scope.
+struct RunningHandler {
+    explicit RunningHandler(const Handler& which) noexcept
+        : handler(which), outer(std::exchange(innermost, this)) {}
+    RunningHandler(const RunningHandler&) = delete;
+    RunningHandler& operator=(const RunningHandler&) = delete;
+    ~RunningHandler() { leave_scope(innermost, this, &RunningHandler::outer); }
+
+    static inline constinit thread_local const RunningHandler* innermost = nullptr;
+
+    const Handler& handler;
+    const RunningHandler* outer;
+};
 
 // Finds the method by the address of its code, or else by name. The address comes first because a
 // C++ caller gives the method's C++ name, and the type may export it under another.
@@ -61,15 +73,17 @@ Handler::Handler(const tn_method_desc& method) {
     const bool is_start = is_own && scope && scope->purpose == HomeScope::Purpose::Starting;
     if (is_new || spare || is_start)
         origin_ = {method_, is_start, number_of(scope)};
-    else if (running_handler && running_handler->target() == target())
-        origin_ = running_handler->origin_;
+    else if (running() && running()->target() == target())
+        origin_ = running()->origin_;
     if (is_new) target_->table.is_dormant = true;
     if (is_new || spare) return;
     target_->add({method_, &shape});
     counted_shape_ = &shape;
 }
 
-const Handler* Handler::running() noexcept { return running_handler; }
+const Handler* Handler::running() noexcept {
+    return RunningHandler::innermost ? &RunningHandler::innermost->handler : nullptr;
+}
 
 Handler::~Handler() {
     if (counted_shape_) target_->remove({method_, counted_shape_});
@@ -83,10 +97,7 @@ void Handler::call(const OwnedValue& object, std::uint64_t data) const {
     const tn_value argument = tn_value_uint(data);
     if (function()) return void(call_function_later(*function(), &argument));
     if (!object.handle()) return;
-    struct Running {
-        ~Running() { running_handler = outer; }
-        const Handler* outer;
-    } const running{std::exchange(running_handler, this)};
+    const RunningHandler scope(*this);
     const Entry entry(*object.handle());
     const Members::BoundMethod found = layout_of(entry).require_method(text_of(method_));
     call_method(*object.handle(), method_, &argument,

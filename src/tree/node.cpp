@@ -6,6 +6,58 @@ namespace tenon::core {
 
 constinit Mutex tree_mutex;
 
+namespace {
+
+// Pairs the name of each child and link with the node that has it. A partial path can then be
+// resolved without visiting the whole tree.
+struct NodesByName {
+    std::set<std::pair<std::string_view, const Node*>> all TENON_GUARDED_BY(tree_mutex);
+};
+
+} // namespace
+
+Node::Members::iterator Node::insert(std::string chosen, Member& member) {
+    const auto added = members.try_emplace(std::move(chosen)).first;
+    try {
+        if (member.kind != TN_MEMBER_PROPERTY)
+            immortal<NodesByName>().all.emplace(added->first, this);
+    } catch (...) {
+        members.erase(added);
+        throw;
+    }
+    added->second = std::move(member);
+    return added;
+}
+
+Node::Members Node::remove_all() noexcept {
+    for (const auto& [each, member] : members) immortal<NodesByName>().all.erase({each, this});
+    return std::exchange(members, {});
+}
+
+// A destructor's code may have added members after the object had lost its others.
+Node::~Node() {
+    if (members.empty()) return;
+    Members rest;
+    const Lock lock(tree_mutex);
+    rest = remove_all();
+}
+
+Node::Member& Node::add_declared(std::string_view wanted) {
+    Member link;
+    link.kind = TN_MEMBER_LINK;
+    link.is_declared = true;
+    return insert(std::string(wanted), link)->second;
+}
+
+std::vector<const Node*> Node::all_with_member(std::string_view wanted) {
+    std::vector<const Node*> nodes;
+    const auto& all = immortal<NodesByName>().all;
+    for (auto each = all.lower_bound({wanted, nullptr}); each != all.end() && each->first == wanted;
+         ++each)
+        nodes.push_back(each->second);
+    return nodes;
+}
+
 Node::Member Node::Member::clone() const {
     Member copy;
     copy.kind = kind;
@@ -50,12 +102,13 @@ const std::string& Node::add(std::string_view wanted, Member& member, const Layo
     if (is_taken(chosen, layout))
         fail(TN_ALREADY_EXISTS, "it has a property, link or child of that name");
     member.order = ++additions_;
-    return members.try_emplace(std::move(chosen), std::move(member)).first->first;
+    return insert(std::move(chosen), member)->first;
 }
 
 Node::Member Node::remove(std::string_view wanted) noexcept {
     auto removed = members.extract(members.find(wanted));
     const std::string_view text = removed.key();
+    immortal<NodesByName>().all.erase({text, this});
     if (const std::size_t open = text.rfind('['); open != std::string_view::npos) {
         const auto indices = indices_.find(text.substr(0, open));
         std::size_t index = SIZE_MAX;

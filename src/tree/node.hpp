@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "lifetime/side_table.hpp"
 #include "type/layout.hpp"
@@ -20,6 +21,7 @@ class Node final : public Attachment {
 public:
     static constexpr AttachmentKey key = AttachmentKey::Node;
     using Attachment::Attachment;
+    ~Node() override;
 
     // What one name stands for: a child, a link or a property.
     struct Member {
@@ -56,6 +58,16 @@ public:
     // run users' code, so do that only after unlocking `tree_mutex`.
     Member remove(std::string_view wanted) noexcept TENON_REQUIRES(tree_mutex);
 
+    Members remove_all() noexcept TENON_REQUIRES(tree_mutex);
+
+    // Adds an empty entry for a link that the object's type declares. `wanted` must be free.
+    Member& add_declared(std::string_view wanted) TENON_REQUIRES(tree_mutex);
+
+    // Returns every node, in any tree, that has a child or a link of this name.
+    static std::vector<const Node*> all_with_member(std::string_view wanted)
+        TENON_REQUIRES(tree_mutex);
+
+    // Change this only through the functions above, which also keep an index of the names.
     Members members TENON_GUARDED_BY(tree_mutex);
     Node* parent TENON_GUARDED_BY(tree_mutex) = nullptr;
     // This object's name among its parent's members.
@@ -71,6 +83,7 @@ private:
         std::set<std::size_t> freed;
     };
 
+    Members::iterator insert(std::string chosen, Member& member) TENON_REQUIRES(tree_mutex);
     bool is_taken(std::string_view wanted, const Layout& layout) const noexcept
         TENON_REQUIRES(tree_mutex);
     std::string lowest_free(std::string_view stem, const Layout& layout) TENON_REQUIRES(tree_mutex);

@@ -1,6 +1,7 @@
 #include "tree/path.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 #include <unordered_set>
 
 #include <tenon/tree.h>
@@ -54,15 +55,36 @@ OwnedValue follow(Object& start, std::string_view path) {
     return found;
 }
 
+// Returns the nodes under `root` from which the first of the steps may lead somewhere.
+std::vector<const Node*> possible_starts(const Node& root, const Steps& steps)
+    TENON_REQUIRES(tree_mutex) {
+    std::vector<const Node*> nodes;
+    if (steps.empty() || steps.front() == "..") {
+        for (TreeWalk walk(root); const Node* const each = walk.next();) nodes.push_back(each);
+        return nodes;
+    }
+    // Each ancestor is looked at once, however many of the nodes lie under it.
+    std::unordered_map<const Node*, bool> is_under_root = {{&root, true}, {nullptr, false}};
+    for (const Node* each : Node::all_with_member(steps.front())) {
+        const Node* known = each;
+        while (!is_under_root.contains(known)) known = known->parent;
+        const bool is_under = is_under_root.at(known);
+        for (const Node* at = each; at != known; at = at->parent)
+            is_under_root.emplace(at, is_under);
+        if (is_under) nodes.push_back(each);
+    }
+    return nodes;
+}
+
 // Follows `path` from every node under `root`, and returns each distinct object that it leads to.
 // An object that is being destroyed is returned as an empty value.
 std::vector<OwnedValue> match_anywhere(Object& root, std::string_view path) {
     const Steps steps = split_path(path);
     std::vector<OwnedValue> matches;
     std::unordered_set<const Node*> seen;
-    TreeWalk walk(attachment<Node>(root));
+    const Node& top = attachment<Node>(root);
     const Lock lock(tree_mutex);
-    while (const Node* at = walk.next()) {
+    for (const Node* at : possible_starts(top, steps)) {
         for (auto step = steps.begin(); at && step != steps.end(); ++step)
             at = take_step(*at, *step);
         if (at && seen.insert(at).second) matches.emplace_back() = strong_reference(at->table);
@@ -122,9 +144,12 @@ OwnedValue resolve(const tn_runtime& runtime, std::string_view path, std::string
         std::vector<OwnedValue> matches = match_anywhere(Object::from(root.handle()), path);
         std::erase_if(matches, [&](const OwnedValue& each) { return !fits(each); });
         if (matches.empty()) fail(TN_NOT_FOUND, "no {} matches", type.empty() ? "object" : type);
-        if (matches.size() > 1)
+        if (matches.size() > 1) {
+            const std::string one = locate(matches[0]);
+            const std::string other = locate(matches[1]);
             fail(TN_AMBIGUOUS, "{} objects match, such as {} and {}", matches.size(),
-                 locate(matches[0]), locate(matches[1]));
+                 std::min(one, other), std::max(one, other));
+        }
         return std::move(matches.front());
     });
 }

@@ -120,7 +120,7 @@ void tenon::core::remove_all_members(Object& object) noexcept {
     const Lock lock(tree_mutex);
     for (const auto& [name, member] : node->members)
         if (member.kind == TN_MEMBER_CHILD) member.target->parent = nullptr;
-    rest.swap(node->members);
+    rest = node->remove_all();
 }
 
 tn_status tn_object_add_child(tn_object* parent, const char* name, tn_object* child,

@@ -78,7 +78,7 @@ std::string_view Bindings::method_at(const void* address) {
 void Bindings::cache(const Binding& binding, const Layout& layout) noexcept {
     const tn_view& view = *binding.view;
     if (binding.level != layout.level() || gate_.views[view.index]) return;
-    gate_.slots[view.index] = binding.slots.data();
+    gate_.bound[view.index] = binding.slots.data();
     __atomic_store_n(&gate_.views[view.index], &view, __ATOMIC_RELEASE);
 }
 
@@ -114,7 +114,7 @@ void Bindings::revoke_unfit(const std::vector<Replacement>& replacements) noexce
         if (!each.to_revoke) continue;
         *each.to_revoke = true;
         for (std::size_t i = 0; i < TN_CAST_CACHE_SIZE; ++i)
-            if (gate_.slots[i] == each.target)
+            if (gate_.bound[i] == each.target)
                 __atomic_store_n(&gate_.views[i], reinterpret_cast<const tn_view*>(&revoked_view),
                                  __ATOMIC_RELEASE);
     }

@@ -135,6 +135,20 @@ void Members::add_table(Addition addition) noexcept {
     tables_.splice(tables_.end(), addition.table);
 }
 
+std::string_view Members::name_of_code(const void* code) const noexcept {
+    const auto is_it = [code](const Callable& each) {
+        return reinterpret_cast<const void*>(each.typed()) == code;
+    };
+    for (const BoundTable* table = last_table_; table; table = table->earlier)
+        for (const auto& [method, entry] : table->table->entries)
+            if (is_it(entry.callable)) return method;
+    for (const auto& [method, entry] : own_methods_.entries)
+        if (is_it(entry.callable)) return method;
+    for (const BoundProperty& each : properties_)
+        if (is_it(each.property->getter)) return each.name();
+    return {};
+}
+
 std::vector<const tn_table*> Members::tables() const {
     std::vector<const tn_table*> all;
     for (const BoundTable* each = last_table_; each; each = each->earlier)

@@ -103,6 +103,10 @@ public:
 
     // Returns the tables of the interfaces, in the order in which they were added.
     std::vector<const tn_table*> tables() const;
+
+    // Returns the name of the method or the property whose code is at `code`, or an empty string.
+    std::string_view name_of_code(const void* code) const noexcept;
+
     const tn_table& own_methods() const noexcept { return own_methods_; }
     const std::list<BoundProperty>& properties() const noexcept { return properties_; }
     // Returns all the signals, including those of interfaces that were added later.

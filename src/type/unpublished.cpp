@@ -13,17 +13,16 @@ ClassesByType classes_by_type(const Owner& owner) {
     return classes;
 }
 
-// Only the slow path of creating an object consults these scopes. Setting `tn_this_thread.limit` to
-// null makes the thread's stack of calls seem full, which forces the thread onto that path.
+// Only the slow path of creating an object consults these scopes.
 UnpublishedScope::UnpublishedScope(const ClassesByType& classes) : classes_(classes) {
     attach_thread();
     outer_ = std::exchange(innermost_scope, this);
-    limit_ = std::exchange(tn_this_thread.limit, nullptr);
+    force_slow_entry(true);
 }
 
 UnpublishedScope::~UnpublishedScope() {
-    innermost_scope = outer_;
-    tn_this_thread.limit = limit_;
+    leave_scope(innermost_scope, this, &UnpublishedScope::outer_);
+    force_slow_entry(false);
 }
 
 Class* UnpublishedScope::find(const tn_type& type) noexcept {

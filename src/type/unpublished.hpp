@@ -28,7 +28,6 @@ public:
 private:
     const ClassesByType& classes_;
     const UnpublishedScope* outer_ = nullptr;
-    tn_frame* limit_ = nullptr;
 };
 
 // Returns whether the type is loaded, or the calling thread can see its unpublished class.

@@ -17,3 +17,9 @@ if(TENON_CLANG)
                    -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/dangling.cpp)
   set_tests_properties(CompileError.ClangWarnsOfDanglingViews PROPERTIES LABELS package)
 endif()
+
+add_test(NAME CompileError.WithoutExceptions
+         COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -fno-exceptions -xc++
+                 -I${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/tenon/tenon.hpp)
+set_tests_properties(CompileError.WithoutExceptions PROPERTIES LABELS package
+  PASS_REGULAR_EXPRESSION "error: .*use the C API" FAIL_REGULAR_EXPRESSION "error:.*error:")

@@ -111,6 +111,16 @@ TEST_F(Signals, SkipBlockedDisconnectedAndOtherDetails) {
     EXPECT_EQ(take_log(), (Log{"b", "c", "b"}));
 }
 
+TEST_F(Signals, HandlersWithAndWithoutADetailRunInTheOrderOfConnecting) {
+    const tenon::Connection all[] = {
+        say("1", {.detail = "left"}),      say("2"),
+        say("never", {.detail = "right"}), say("5", {.detail = "left", .after = true}),
+        say("3", {.detail = "left"}),      say("4")};
+    bell.emit_detailed<Ticked>(tenon::Quark("left"), 1);
+    EXPECT_EQ(take_log(), (Log{"1", "2", "3", "4", "5"}));
+    EXPECT_EQ(heard(), (Log{"2", "4"}));
+}
+
 TEST_F(Signals, AHandlerMayStopTheEmission) {
     const auto stop = [](int) { tenon::stop_emission(); };
     const tenon::Connection all[] = {

@@ -27,8 +27,8 @@ set_tests_properties(Package.ContractWithFetchContent Package.EditsWithBothToolc
 
 set(pages_with_samples
   README.md docs/app-files.md docs/c-api.md docs/changing.md docs/command.md docs/dispatch.md
-  docs/helpers.md docs/interfaces.md docs/ir.md docs/plugins.md docs/properties.md docs/reloading.md
-  docs/signals.md docs/tutorial.md docs/types.md docs/values.md)
+  docs/debugging.md docs/event-loops.md docs/helpers.md docs/interfaces.md docs/ir.md docs/libraries.md
+  docs/plugins.md docs/properties.md docs/reloading.md docs/signals.md docs/tutorial.md docs/types.md docs/values.md)
 foreach(page IN LISTS pages_with_samples)
   cmake_path(GET page STEM name)
   add_package_test(PageWorksAsWritten.${name} page ${PROJECT_SOURCE_DIR}/${page})

@@ -14,15 +14,14 @@ namespace {
 
 namespace fs = std::filesystem;
 using testing::HasSubstr;
-using testing::Not;
 
 struct Hazards : WithJournal {
     static void expect_kept(const tenon::Plugin& plugin, const std::string& reason) {
         const tenon::UnloadReport report = plugin.unload();
         EXPECT_FALSE(report.unmapped());
+        EXPECT_THAT(report.text(), HasSubstr(reason));
         EXPECT_THAT(report.text(),
-                    HasSubstr(reason + "; use Tenon's threads and sources or, if its shutdown hook "
-                                       "undoes that, say TENON_CLEANS_UP"));
+                    HasSubstr("if its shutdown hook undoes that, say TENON_CLEANS_UP"));
     }
 
     // As a build tool does.
@@ -67,6 +66,16 @@ TEST_F(Hazards, AGlobalLocaleKeepsItMapped) {
     std::locale::global(std::locale::classic());
 }
 
+TEST_F(Hazards, AHostMayAskThatAPluginStayMapped) {
+    const tenon::Plugin plugin = runtime.load(plugin_path("tally1"), {.stay_mapped = true});
+    plugin.reload(plugin_path("tally2"));
+    const tenon::UnloadReport report = plugin.unload();
+    ASSERT_EQ(report.holders().size(), 1U);
+    EXPECT_EQ(report.holders()[0].count, 2U);
+    EXPECT_EQ(report.holders()[0].what, "the host has asked to keep it mapped");
+    EXPECT_EQ(mapped_copies("tally"), 2U);
+}
+
 TEST_F(Hazards, AThreadLocalIsReportedAndAReloadStillRunsNewCode) {
     const tenon::Plugin plugin = load("thread_local");
     std::thread([&] {
@@ -78,11 +87,11 @@ TEST_F(Hazards, AThreadLocalIsReportedAndAReloadStillRunsNewCode) {
     EXPECT_TRUE(plugin.unload().unmapped());
 }
 
-TEST_F(Hazards, AUniqueSymbolIsSharedWithTheNextGenerationAndNamed) {
+TEST_F(Hazards, AUniqueSymbolIsNamedAndTheNextGenerationHasItsOwn) {
     const tenon::Plugin plugin = load("unique_symbol");
-    const int first = runtime.create("test.Thing").get<int>("number");
+    EXPECT_EQ(runtime.create("test.Thing").get<int>("number"), 1);
     EXPECT_THAT(plugin.reload().text(), HasSubstr("build it with tenon_add_plugin"));
-    EXPECT_EQ(runtime.create("test.Thing").get<int>("number"), first + 1);
+    EXPECT_EQ(runtime.create("test.Thing").get<int>("number"), 1);
 }
 
 TEST_F(Hazards, APluginThatIsBuiltAsAnyLibraryStillReloads) {
@@ -108,8 +117,10 @@ TEST_F(Hazards, AStaticInitialiserMayWaitForAThreadThatUsesTheRuntime) {
     journal.await("initialise");
 }
 
-TEST_F(Hazards, ALibraryAtOriginIsFoundAndItsStalenessIsReported) {
+TEST_F(Hazards, ALibraryAtOriginIsFoundAndARebuiltOneNeedsAnUnload) {
     const fs::path path = put("a dir/libwith.so", plugin_path("with_neighbour1"));
+    // The dynamic linker never looks again into a directory that it has found missing.
+    fs::create_directory(path.parent_path() / "neighbour1");
     EXPECT_FAILS(TN_LINK_FAILED, "libneighbour.so: cannot open", runtime.load(path));
     const std::string first = PLUGIN_DIRECTORY "/neighbour1/libneighbour.so";
     put("a dir/neighbour1/libneighbour.so",
@@ -120,12 +131,11 @@ TEST_F(Hazards, ALibraryAtOriginIsFoundAndItsStalenessIsReported) {
     const tenon::Plugin plugin = runtime.load(path);
     const auto version = [&] { return runtime.create("test.Thing").call("version").as<int>(); };
     EXPECT_EQ(version(), 11);
-    EXPECT_THAT(plugin.reload().text(), Not(HasSubstr("has changed")));
+    plugin.reload();
     put("a dir/neighbour1/libneighbour.so", PLUGIN_DIRECTORY "/neighbour2/libneighbour.so");
     put("a dir/libwith.so", plugin_path("with_neighbour2"));
-    EXPECT_THAT(plugin.reload().text(),
-                HasSubstr("libneighbour.so has changed, but its old code is still in use"));
-    EXPECT_EQ(version(), 21);
+    EXPECT_FAILS(TN_MISMATCH, "libneighbour.so: it has been rebuilt", plugin.reload());
+    EXPECT_EQ(version(), 11);
     plugin.unload();
     runtime.load(path);
     EXPECT_EQ(version(), 22);

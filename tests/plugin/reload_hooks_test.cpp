@@ -147,9 +147,9 @@ TEST_F(Tickers, AFailureAtAnyStepLeavesEveryObjectWorkingOnTheOldCode) {
     EXPECT_FAILS(TN_BAD_FILE, "damaged",
                  plugin.reload(directory.write("cut.so", bytes.substr(0, 9000))));
     expect_recovery("bad file");
-    const std::string import("\0journal\0", 9);
+    const std::string import("\0tn_test_journal\0", 17);
     bytes[bytes.find(import) + 1] = 'g';
-    EXPECT_FAILS(TN_LINK_FAILED, "undefined symbol: gournal",
+    EXPECT_FAILS(TN_LINK_FAILED, "undefined symbol: gn_test_journal",
                  plugin.reload(directory.write("odd.so", bytes)));
     expect_recovery("missing symbol");
     journal.fail_on("init 2");

@@ -67,6 +67,7 @@ foreach(version 1 2)
 endforeach()
 foreach(version 1 2 3)
   add_test_plugin(crate${version} crate.c VERSION=${version})
+  add_test_plugin(keys${version} keys.c VERSION=${version})
 endforeach()
 # It is enough for clang-tidy to see one version of each.
 set_target_properties(depot1 fragile1 store1 workshop1 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -6,3 +6,4 @@ struct Thing {
 
 TENON_PLUGIN("with_helper", "1");
 TENON_EXPORT(tenon::type<Thing>("test.Thing").method<&Thing::make>("make"));
+TENON_CLEANS_UP();

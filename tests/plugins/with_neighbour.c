@@ -10,3 +10,4 @@ static int32_t version(void* state) {
 
 TN_PLUGIN("with_neighbour", "1");
 TN_EXPORT("test.Thing", TN_OWN_METHOD("version", "i32()", version) TN_RELOADABLE());
+TN_CLEANS_UP();

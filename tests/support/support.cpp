@@ -4,6 +4,8 @@
 #include <set>
 #include <sstream>
 
+#include <unistd.h>
+
 namespace test {
 
 std::string plugin_path(const std::string& name) { return PLUGIN_DIRECTORY "/lib" + name + ".so"; }
@@ -12,7 +14,9 @@ std::size_t mapped_copies(const std::string& name) {
     std::set<std::string> inodes;
     std::ifstream maps("/proc/self/maps");
     for (std::string line; std::getline(maps, line);) {
-        if (line.find("/memfd:lib" + name) == std::string::npos) continue;
+        if (line.find("/tenon-" + std::to_string(geteuid()) + '/') == std::string::npos ||
+            line.find("/lib" + name) == std::string::npos)
+            continue;
         std::string field;
         std::istringstream(line) >> field >> field >> field >> field >> field;
         inodes.insert(field);

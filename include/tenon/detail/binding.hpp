@@ -37,9 +37,9 @@ struct CallSite {
 // missed. Throws on failure. `site.file` is null for an implicit cast, whose error then has no
 // source location.
 TN_SLOW inline const tn_slot* bind_slow(tn_object* object, const tn_view* view, CallSite site) {
-    const tn_slot* slots = nullptr;
+    const tn_slot* bound = nullptr;
     tn_error* error = nullptr;
-    if (tn_object_bind(object, view, nullptr, &slots, &error) == TN_OK) return slots;
+    if (tn_object_bind(object, view, nullptr, &bound, &error) == TN_OK) return bound;
     if (!site.file) throw_error(error);
     const Error cause = Error::adopt(error);
     throw_at(site, cause.code(), cause.what());
@@ -55,8 +55,8 @@ TN_INLINE const tn_slot* bind([[maybe_unused]] tn_object* object,
     } else {
         if (TN_UNLIKELY(!object)) return nullptr;
         const tn_view* const view = view_of<I>();
-        const tn_slot* const slots = tn_object_bound(object, view);
-        return TN_LIKELY(slots) ? slots : bind_slow(object, view, site);
+        const tn_slot* const bound = tn_object_bound(object, view);
+        return TN_LIKELY(bound) ? bound : bind_slow(object, view, site);
     }
 }
 
@@ -67,8 +67,8 @@ template <class I> TN_INLINE const tn_slot* try_bind([[maybe_unused]] tn_object*
     } else {
         if (TN_UNLIKELY(!object)) return nullptr;
         const tn_view* const view = view_of<I>();
-        if (const tn_slot* const slots = tn_object_bound(object, view); TN_LIKELY(slots))
-            return slots;
+        if (const tn_slot* const bound = tn_object_bound(object, view); TN_LIKELY(bound))
+            return bound;
         return tn_object_cast_named(object, interface_name<I>())
                    ? bind_slow(object, view, {nullptr})
                    : nullptr;

@@ -20,6 +20,9 @@ extern __attribute__((visibility("default"),
 TN_API tn_frame* tn_enter_slow(tn_object* object, tn_frame* pushed, tn_error** error) TN_NOEXCEPT;
 TN_API tn_error* tn_leave_slow(tn_frame* frame) TN_NOEXCEPT;
 
+// Ends a call that is not the thread's latest, because another fibre has begun one since.
+TN_API tn_error* tn_leave_out_of_turn(tn_frame* frame) TN_NOEXCEPT;
+
 // tn_detail_note_code records which method a call runs, so that a reload that is kept waiting by
 // the call can name the method. `address` is that of the method's code or of its tn_slot. The
 // record is one word, which lies this many frames beyond the call's own frame. Every version of
@@ -28,6 +31,16 @@ TN_API tn_error* tn_leave_slow(tn_frame* frame) TN_NOEXCEPT;
 TN_INLINE void tn_detail_note_code(tn_frame* frame, uintptr_t address) TN_NOEXCEPT {
     __atomic_store_n((uintptr_t*)(void*)(frame + TN_DETAIL_NOTE_DISTANCE), address,
                      __ATOMIC_RELAXED);
+}
+
+// Each frame has a mark, which says where on the machine's stack its call began. That tells which
+// calls belong to the running fibre. A mark is zero while that is not known.
+#define TN_DETAIL_MARK_DISTANCE (2 * TN_DETAIL_NOTE_DISTANCE + 64)
+TN_INLINE void tn_detail_set_mark(tn_frame* frame, uintptr_t mark) TN_NOEXCEPT {
+    *(uintptr_t*)(void*)(frame + TN_DETAIL_MARK_DISTANCE) = mark;
+}
+TN_INLINE void tn_detail_mark_stack(tn_frame* frame) TN_NOEXCEPT {
+    tn_detail_set_mark(frame, (uintptr_t)__builtin_dwarf_cfa());
 }
 
 TN_API tn_object* tn_object_cast_slow(tn_object* object, const struct tn_type* type) TN_NOEXCEPT;
@@ -43,7 +56,7 @@ TN_INLINE const tn_slot* tn_object_bound(const tn_object* object,
     const uint32_t index = ((const tn_cast_key*)(const void*)view)->index;
     const tn_gate* const gate = object->gate;
     if (TN_UNLIKELY(__atomic_load_n(&gate->views[index], __ATOMIC_ACQUIRE) != view)) return NULL;
-    return gate->slots[index];
+    return gate->bound[index];
 }
 
 // Returns a borrowed value that points at `data`.
@@ -76,5 +89,12 @@ TN_API void tn_module_describe(struct tn_module* module, const char* records,
 TN_API int tn_module_defer(struct tn_module* module, void (*function)(void*),
                            void* argument) TN_NOEXCEPT;
 TN_API void tn_module_finish(struct tn_module* module) TN_NOEXCEPT;
+
+// The private copy of a plugin calls these in place of dlopen, dladdr and dladdr1. `answer` points
+// to a Dl_info.
+TN_API void* tn_plugin_dlopen(const char* path, int flags) TN_NOEXCEPT;
+TN_API int tn_plugin_dladdr(const void* address, void* answer) TN_NOEXCEPT;
+TN_API int tn_plugin_dladdr1(const void* address, void* answer, void** extra,
+                             int flags) TN_NOEXCEPT;
 
 TN_END_C

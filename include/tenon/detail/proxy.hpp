@@ -203,9 +203,9 @@ template <class I> struct Proxy final : MethodsOf<I>::template Without<void> {};
 // Holds the proxy that Ref::operator-> returns, until the end of the caller's statement.
 template <class I> class ProxyHolder {
 public:
-    TN_INLINE ProxyHolder(tn_object* object, const tn_slot* slots) {
+    TN_INLINE ProxyHolder(tn_object* object, const tn_slot* bound) {
         proxy_.tenon_object = object;
-        proxy_.tenon_slots = slots;
+        proxy_.tenon_slots = bound;
     }
     TN_INLINE Proxy<I>* operator->() noexcept { return &proxy_; }
 

@@ -14,8 +14,9 @@ TN_API tn_status tn_object_call_quark_slow(tn_object* object, uint32_t method,
                                            const tn_value* arguments, size_t count,
                                            tn_value* result, tn_error** error) TN_NOEXCEPT;
 
-// Ends a call that tn_shortcut_call cannot finish inline: either the result may need copying, or
-// the thread's `attention` flag is set. In the second case the frame has already been popped.
+// Ends a call that tn_shortcut_call cannot finish inline: the result may need copying, the call
+// is not the thread's latest, or the thread's `attention` flag is set. In the last case the frame
+// has already been popped.
 TN_API tn_status tn_shortcut_leave_slow(tn_frame* frame, tn_value returned, tn_value* result,
                                         tn_error** error) TN_NOEXCEPT;
 
@@ -61,7 +62,9 @@ TN_INLINE tn_status tn_shortcut_call(tn_frame* frame, const tn_shortcut* shortcu
     tn_detail_note_code(frame, (uintptr_t)shortcut->call);
     const tn_value returned =
         shortcut->invoke(shortcut->call, (char*)state + shortcut->offset, arguments);
-    if (TN_LIKELY(tn_value_kind(returned) < TN_KIND_STRING)) {
+    if (TN_LIKELY(tn_value_kind(returned) < TN_KIND_STRING) &&
+        TN_LIKELY(tn_this_thread.top == frame + 1)) {
+        tn_detail_set_mark(frame, 0);
         __atomic_store_n(&tn_this_thread.top, frame, __ATOMIC_RELEASE);
         __atomic_signal_fence(__ATOMIC_SEQ_CST);
         if (TN_LIKELY(!__atomic_load_n(&tn_this_thread.attention, __ATOMIC_RELAXED))) {

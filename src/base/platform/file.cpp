@@ -9,9 +9,11 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <linux/magic.h>
 #include <sys/mman.h>
-#include <sys/sendfile.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "base/failure.hpp"
@@ -61,37 +63,54 @@ std::pair<File, FileStamp> File::open(const std::string& path) {
 
 FileStamp File::stamp() const { return stamp_from(status_of(descriptor_)); }
 
-File File::sealed_copy(const FileStamp& expected, const std::string& label) const {
-    constexpr std::size_t longest_label = 249; // memfd_create(2) refuses longer names.
-    File copy = checked(
-        memfd_create(label.substr(0, longest_label).c_str(), MFD_CLOEXEC | MFD_ALLOW_SEALING),
-        "cannot make a private copy");
-
-    off_t offset = 0;
-    std::size_t left = expected.size;
-    while (left > 0) {
-        const ssize_t sent = sendfile(copy.descriptor_, descriptor_, &offset, left);
-        if (sent == 0) break;
-        if (sent > 0)
-            left -= static_cast<std::size_t>(sent);
-        else if (errno != EINTR)
-            fail_errno("cannot make a private copy");
+std::string File::read(const FileStamp& expected) const {
+    std::string bytes(expected.size, '\0');
+    std::size_t done = 0;
+    while (done < bytes.size()) {
+        const ssize_t got =
+            pread(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(done));
+        if (got == 0) break;
+        if (got < 0 && errno != EINTR) fail_errno("cannot read it");
+        done += static_cast<std::size_t>(std::max<ssize_t>(got, 0));
     }
-    if (left > 0 || stamp() != expected)
+    if (done < bytes.size() || stamp() != expected)
         fail(TN_BAD_FILE, "it changed while it was being read; try again once it is complete");
-    if (fcntl(copy.descriptor_, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK) != 0)
-        fail_errno("cannot seal the private copy");
-    return copy;
+    return bytes;
 }
 
-std::string File::path() const {
+void File::write(std::string_view bytes) const {
+    if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes.size() > limit.rlim_cur)
+        fail(
+            TN_LIMIT,
+            "its private copy would have {} bytes, and `ulimit -f` allows {}; raise that limit, or "
+            "load it in place",
+            bytes.size(), limit.rlim_cur);
+    while (!bytes.empty()) {
+        const ssize_t sent = ::write(descriptor_, bytes.data(), bytes.size());
+        if (sent < 0 && errno != EINTR) fail_errno("cannot make a private copy");
+        bytes.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
+    }
+}
+
+File File::sealed(std::string_view bytes, const std::string& label) {
+    constexpr std::size_t longest_label = 249; // memfd_create(2) refuses longer names.
+    File file = checked(
+        memfd_create(label.substr(0, longest_label).c_str(), MFD_CLOEXEC | MFD_ALLOW_SEALING),
+        "cannot make a private copy");
+    file.write(bytes);
+    if (fcntl(file.descriptor_, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK) != 0)
+        fail_errno("cannot seal the private copy");
+    return file;
+}
+
+std::string File::descriptors_directory() {
     // Get the process id from the link /proc/self. The path cannot contain /proc/self, which a
     // debugger would take to mean the debugger's own process. getpid() will not do either, since
     // the mounted /proc may belong to another PID namespace.
     std::array<char, 32> process{};
     if (readlink("/proc/self", process.data(), process.size() - 1) < 0)
         fail_errno("cannot read /proc/self, which loading a private copy needs");
-    return fmt::format("/proc/{}/fd/{}", process.data(), descriptor_);
+    return fmt::format("/proc/{}/fd/", process.data());
 }
 
 std::optional<FileStamp> stamp_of(const std::string& path) noexcept {
@@ -101,9 +120,17 @@ std::optional<FileStamp> stamp_of(const std::string& path) noexcept {
 
 // This asks for a read lease (F_SETLEASE), which the kernel refuses while any process has the file
 // open for writing. If a writer opens the file during the lease, the kernel sends this process a
-// signal, so F_SETSIG selects SIGURG, which is ignored by default.
+// signal, so F_SETSIG selects SIGURG, which is ignored by default. NFS and SMB also refuse a lease
+// whenever the server has not delegated the file, so their answer means nothing.
 bool is_being_written(const std::string& path) noexcept {
     const File file(open(path.c_str(), for_reading));
+    struct statfs system{};
+    if (fstatfs(file.descriptor(), &system) != 0) return false;
+    constexpr std::uint32_t smb_one = 0xff534d42; // Older kernels' headers lack these two.
+    constexpr std::uint32_t smb_two = 0xfe534d42;
+    if (const auto type = static_cast<std::uint32_t>(system.f_type);
+        type == NFS_SUPER_MAGIC || type == smb_one || type == smb_two)
+        return false;
     return fcntl(file.descriptor(), F_SETSIG, SIGURG) == 0 &&
            fcntl(file.descriptor(), F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
 }

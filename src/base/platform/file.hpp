@@ -1,10 +1,11 @@
-// Opens files and directories, and makes private copies of files in memory.
+// Opens, reads and writes files and directories.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -41,17 +42,20 @@ public:
     static std::pair<File, FileStamp> open(const std::string& path);
 
     int descriptor() const noexcept { return descriptor_; }
-
-    // Leaves the descriptor open for ever, so that its number is never used again.
-    void abandon() noexcept { descriptor_ = -1; }
     FileStamp stamp() const;
 
-    // Returns a copy in memory that nothing can change. Fails if the file no longer matches
-    // `expected`. The copy appears as `label` in /proc/PID/maps.
-    File sealed_copy(const FileStamp& expected, const std::string& label) const;
+    // Returns all the file's bytes. Fails if the file no longer matches `expected`.
+    std::string read(const FileStamp& expected) const;
 
-    // Returns a path under /proc for this descriptor, which a debugger can open too.
-    std::string path() const;
+    // Writes `bytes` to an empty file. Fails, instead of raising SIGXFSZ, if they are more than the
+    // process may write.
+    void write(std::string_view bytes) const;
+
+    // Makes a file in memory that nothing can change. It appears as `label` in /proc/PID/maps.
+    static File sealed(std::string_view bytes, const std::string& label);
+
+    // Returns the directory under /proc that has this process's descriptors, and ends with a slash.
+    static std::string descriptors_directory();
 
 private:
     int descriptor_ = -1;

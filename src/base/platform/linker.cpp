@@ -1,9 +1,12 @@
 #include "base/platform/linker.hpp"
 
 #include <cerrno>
+#include <climits>
 #include <deque>
+#include <span>
 
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <link.h>
 
 #include "base/failure.hpp"
@@ -29,15 +32,15 @@ __attribute__((no_sanitize("thread"))) int has_path(dl_phdr_info* library, std::
 
 } // namespace
 
-Library open(const std::string& path, Scope scope, Binding binding) {
+Library open(const std::string& path, Scope scope) {
     void* library = nullptr;
     // Call through a volatile pointer. glibc declares dlopen noexcept, so a compiler that saw a
     // direct call would remove the catch block.
     void* (*const volatile may_throw)(const char*, int) = dlopen;
     errno = 0;
     try {
-        library = may_throw(path.c_str(), (binding == Binding::Now ? RTLD_NOW : RTLD_LAZY) |
-                                              (scope == Scope::Local ? RTLD_LOCAL : RTLD_GLOBAL));
+        library =
+            may_throw(path.c_str(), RTLD_NOW | (scope == Scope::Local ? RTLD_LOCAL : RTLD_GLOBAL));
     } catch (...) {
         // Unwinding leaves the linker's lock held, and the next dlopen of another thread would
         // hang.
@@ -94,6 +97,37 @@ std::string file_name_at(std::uintptr_t address) {
 
 void* symbol(const Library& library, const char* name) noexcept {
     return dlsym(library.get(), name);
+}
+
+bool has_global_symbol(const char* name) noexcept { return dlsym(RTLD_DEFAULT, name) != nullptr; }
+
+std::set<std::string> mapped_files() {
+    std::set<std::string> files = {"/proc/self/exe"};
+    // Like has_path(), this reads the names without a function that ThreadSanitizer intercepts.
+    const auto add = [](dl_phdr_info* each, std::size_t,
+                        void* all) __attribute__((no_sanitize("thread"))) {
+        char path[PATH_MAX];
+        std::size_t size = 0;
+        for (const volatile char* at = each->dlpi_name; *at && size < sizeof path; ++at)
+            path[size++] = *at;
+        return static_cast<int>(
+            guard(nullptr, [&] { static_cast<std::set<std::string>*>(all)->emplace(path, size); }));
+    };
+    if (dl_iterate_phdr(add, &files) != 0) throw std::bad_alloc();
+    return files;
+}
+
+// The C library has no run path, so its search path is LD_LIBRARY_PATH and then the defaults.
+std::vector<std::string> system_directories() {
+    const Library libc = find_mapped(LIBC_SO);
+    Dl_serinfo size{};
+    if (!libc || dlinfo(libc.get(), RTLD_DI_SERINFOSIZE, &size) != 0) return {};
+    std::vector<Dl_serinfo> room(size.dls_size / sizeof size + 1, size);
+    dlinfo(libc.get(), RTLD_DI_SERINFO, room.data());
+    std::vector<std::string> directories;
+    for (const Dl_serpath& each : std::span(+room.data()->dls_serpath, size.dls_cnt))
+        directories.emplace_back(each.dls_name);
+    return directories;
 }
 
 bool is_mapped(const std::string& path) noexcept {

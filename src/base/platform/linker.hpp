@@ -4,7 +4,9 @@
 
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <string>
+#include <vector>
 
 namespace tenon::core::linker {
 
@@ -14,9 +16,8 @@ struct Close {
 using Library = std::unique_ptr<void, Close>;
 
 enum class Scope : std::uint8_t { Local, Global };
-enum class Binding : std::uint8_t { Now, Lazy };
 
-Library open(const std::string& path, Scope scope = Scope::Local, Binding binding = Binding::Now);
+Library open(const std::string& path, Scope scope = Scope::Local);
 
 // Returns the mapped library with this soname or path, or null if there is none.
 Library find_mapped(const std::string& soname) noexcept;
@@ -41,6 +42,15 @@ std::string file_name_at(std::uintptr_t address);
 
 // Returns null if the library has no such symbol.
 void* symbol(const Library& library, const char* name) noexcept;
+
+// Returns true if the program, or a library that was opened with Scope::Global, has the symbol.
+bool has_global_symbol(const char* name) noexcept;
+
+// Returns the path of each mapped library, and a path that leads to the program's file.
+std::set<std::string> mapped_files();
+
+// Returns the directories that the linker searches when no run path or variable says otherwise.
+std::vector<std::string> system_directories();
 
 // Returns true if the library is mapped. First opens and closes it again, which lets the linker
 // unmap a closed library that nothing keeps any longer.

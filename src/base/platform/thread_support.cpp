@@ -7,6 +7,12 @@
 
 #include "base/failure.hpp"
 
+// glibc's longjmp runs the records of this old interface, which it exports but no longer declares.
+// NOLINTBEGIN(*-reserved-identifier, *-naming)
+extern "C" void _pthread_cleanup_push(_pthread_cleanup_buffer*, void (*)(void*), void*) noexcept;
+extern "C" void _pthread_cleanup_pop(_pthread_cleanup_buffer*, int execute) noexcept;
+// NOLINTEND(*-reserved-identifier, *-naming)
+
 namespace tenon::core {
 
 void* reserve_pages(std::size_t bytes) {
@@ -24,6 +30,21 @@ ThreadExitHook::ThreadExitHook(void (*function)(void*)) {
 void ThreadExitHook::arm(void* argument) const {
     errno = pthread_setspecific(key_, argument);
     if (errno != 0) fail_errno("cannot set a thread key");
+}
+
+OnAnyExit::OnAnyExit(void (*function)(void*), void* argument) noexcept {
+    _pthread_cleanup_push(&record_, function, argument);
+}
+
+// Another fibre may have added records since. Pushing one more shows the head of the thread's list,
+// so that this record can be taken out wherever it is.
+OnAnyExit::~OnAnyExit() {
+    _pthread_cleanup_buffer head{};
+    _pthread_cleanup_push(&head, nullptr, nullptr);
+    for (_pthread_cleanup_buffer* each = &head; each; each = each->__prev)
+        if (each->__prev == &record_) each->__prev = record_.__prev;
+    _pthread_cleanup_pop(&head, 0);
+    record_.__routine(record_.__arg);
 }
 
 } // namespace tenon::core

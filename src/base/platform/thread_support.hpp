@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <pthread.h>
 
 namespace tenon::core {
 
@@ -19,6 +20,19 @@ public:
 
 private:
     unsigned key_ = 0;
+};
+
+// Calls a function at the end of a scope, even if a longjmp leaves that scope.
+class OnAnyExit {
+public:
+    OnAnyExit(void (*function)(void*), void* argument) noexcept;
+    OnAnyExit(const OnAnyExit&) = delete;
+    OnAnyExit& operator=(const OnAnyExit&) = delete;
+    ~OnAnyExit();
+
+private:
+    // glibc finds out from this record's address whether a jump passes it.
+    _pthread_cleanup_buffer record_{};
 };
 
 } // namespace tenon::core

@@ -29,24 +29,35 @@ std::string read_text(const std::string& path) {
     return text;
 }
 
-// Throws if a dotted key has too many parts, because toml++ would overflow the stack on that key.
+// Returns the length of the string or the comment that `text` begins with, or else zero.
+std::size_t quoted_length(std::string_view text) {
+    if (text[0] == '#') return std::min(text.find('\n'), text.size());
+    if (text[0] != '"' && text[0] != '\'') return 0;
+    const bool is_long = text.starts_with(std::string(3, text[0]));
+    const std::string_view quotes = text.substr(0, is_long ? 3 : 1);
+    std::size_t at = quotes.size();
+    while (at < text.size() && !text.substr(at).starts_with(quotes))
+        at += text[0] == '"' && text[at] == '\\' ? 2 : 1;
+    // A long string may end with quotes of its own.
+    return std::min(is_long ? text.find_first_not_of(text[0], at) : at + 1, text.size());
+}
+
+// Throws if a value lies under too many parts of dotted keys, counting the keys of the inline
+// tables around it. toml++ would overflow the stack on such a value.
 void limit_dots(const std::string& path, std::string_view text) {
-    std::size_t line = 1;
+    std::vector<std::size_t> outer = {0}; // For each open bracket, this has the dots around it.
     std::size_t dots = 0;
-    // The character that ends the string or comment being skipped, or NUL outside those.
-    char skipping_to = '\0';
-    for (std::size_t i = 0; i < text.size(); ++i) {
+    std::size_t key_dots = 0;
+    for (std::size_t i = 0; i < text.size();
+         i += std::max<std::size_t>(quoted_length(text.substr(i)), 1)) {
         const char each = text[i];
-        if (each == '\n') ++line, dots = 0, skipping_to = '\0';
-        if (skipping_to) {
-            i += skipping_to == '"' && each == '\\' && text.substr(i + 1, 1) != "\n";
-            if (each == skipping_to) skipping_to = '\0';
-            continue;
-        }
-        if (each == '"' || each == '\'' || each == '#') skipping_to = each == '#' ? '\n' : each;
-        if (each == ',' || each == '=') dots = 0;
-        if (each == '.' && ++dots == max_key_parts)
-            fail(TN_LIMIT, "{}:{}: a key has {} parts at most", path, line, max_key_parts);
+        if (each == '{' || each == '[') outer.push_back(outer.back() + key_dots);
+        if ((each == '}' || each == ']') && outer.size() > 1) outer.pop_back();
+        if (std::string_view("={}[],\n").find(each) != std::string_view::npos)
+            key_dots = each == '=' ? dots : 0, dots = 0;
+        if (each == '.' && outer.back() + ++dots >= max_key_parts)
+            fail(TN_LIMIT, "{}:{}: a key has {} parts at most, with those of the tables around it",
+                 path, std::ranges::count(text.substr(0, i), '\n') + 1, max_key_parts);
     }
 }
 

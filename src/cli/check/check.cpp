@@ -5,7 +5,9 @@
 #include <csignal>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
@@ -15,23 +17,48 @@
 
 #include <tenon/manifest.hpp>
 
-#include "cli/check/trial.hpp"
 #include "cli/common/output.hpp"
+#include "cli/common/words.hpp"
 
 namespace tenon::cli {
 namespace {
 
+// A sanitiser's library must be the first that a process loads. So this runs the command again with
+// that library preloaded, unless it has been already, or the command is built with a sanitiser
+// itself.
+void restart_with(const std::string& sanitiser) {
+    // NOLINTBEGIN(*-mt-unsafe): no other thread exists yet.
+    const char* const preloaded = std::getenv("LD_PRELOAD");
+    const std::string others = preloaded ? preloaded : "";
+    if (sanitiser.empty() || others.starts_with(sanitiser) ||
+        dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path"))
+        return;
+    std::ifstream file("/proc/self/cmdline");
+    Words words;
+    for (std::string word; std::getline(file, word, '\0');) words.push_back(word);
+    std::vector<char*> arguments;
+    for (std::string& each : words) arguments.push_back(each.data());
+    arguments.push_back(nullptr);
+    setenv("LD_PRELOAD", (sanitiser + ' ' + others).c_str(), 1);
+    // NOLINTEND(*-mt-unsafe)
+    execv(std::filesystem::read_symlink("/proc/self/exe").c_str(), arguments.data());
+    fail_errno("cannot run again with " + sanitiser);
+}
+
 class Checker {
 public:
-    Checker(std::string path, double timeout) : path_(std::move(path)), timeout_(timeout) {}
+    explicit Checker(const CheckOptions& options) : options_(options) {}
 
     int run() {
+        if (!options_.script.empty() && !std::ifstream(options_.script))
+            fail_errno("cannot read " + options_.script);
         try {
-            for (const Hazard& each : Manifest(path_).hazards())
-                report_hazard(each.text, each.remedy);
+            const Manifest manifest(options_.plugin);
+            restart_with(tn_manifest_sanitiser(manifest.handle()));
+            for (const Hazard& each : manifest.hazards()) report_hazard(each.text, each.remedy);
         } catch (const Error& error) {
             if (error.code() == TN_NOT_FOUND || error.code() == TN_SYSTEM ||
-                std::filesystem::is_directory(path_))
+                std::filesystem::is_directory(options_.plugin))
                 throw;
             report_hazard(error.what(), remedy_for_load(error.code()));
             return 1;
@@ -39,7 +66,7 @@ public:
         // If the child crashes or hangs on one type, try again without that type, so that the
         // faults of the other types are found too.
         while (!watch_one_trial() && !type_.empty()) skipped_.insert(type_);
-        if (findings_ == 0) note("found no hazard in " + path_);
+        if (findings_ == 0) note("found no hazard in " + options_.plugin);
         return findings_ == 0 ? 0 : 1;
     }
 
@@ -61,7 +88,7 @@ private:
         dup2(STDERR_FILENO, STDOUT_FILENO);
         dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
         try {
-            try_plugin(path_, skipped_, timeout_, descriptor);
+            try_plugin(options_, skipped_, descriptor);
         } catch (const std::exception& error) {
             print_error(error);
         }
@@ -101,7 +128,7 @@ private:
 
     void report_bad_end(bool has_ended, int status) {
         if (!has_ended)
-            report_hazard(fmt::format("it hung for {} s while {}", timeout_, step_),
+            report_hazard(fmt::format("it hung for {} s while {}", options_.timeout, step_),
                           "look for a wait that nothing ends, or give a longer --timeout");
         else if (WIFSIGNALED(status))
             report_hazard(
@@ -111,14 +138,15 @@ private:
         else
             report_hazard(fmt::format("it ended the process, with status {}, while {}",
                                       WEXITSTATUS(status), step_),
-                          "raise an error, and leave the exit to the host");
+                          "if a sanitiser has reported a fault above, mend that; otherwise raise "
+                          "an error, and leave the exit to the host");
     }
 
     void begin(std::string step, std::string type) {
         step_ = std::move(step);
         type_ = std::move(type);
         deadline_ = Clock::now() + std::chrono::duration_cast<Clock::duration>(
-                                       std::chrono::duration<double>(timeout_));
+                                       std::chrono::duration<double>(options_.timeout));
     }
 
     // Waits up to `milliseconds` for data from the child, and handles each complete message.
@@ -149,23 +177,20 @@ private:
         }
     }
 
-    const std::string path_;
-    const double timeout_;
+    const CheckOptions& options_;
     std::set<std::string> skipped_;
     std::set<std::string> printed_;
     std::size_t findings_ = 0;
 
     std::string unread_;
     std::string step_;
-    std::string type_; // Names the type that the current step tests, or is empty.
+    std::string type_; // Names the type or the script that the current step tests, or is empty.
     Clock::time_point deadline_;
     bool is_done_ = false;
 };
 
 } // namespace
 
-int check(const std::string& plugin, double timeout_seconds) {
-    return Checker(plugin, timeout_seconds).run();
-}
+int check(const CheckOptions& options) { return Checker(options).run(); }
 
 } // namespace tenon::cli

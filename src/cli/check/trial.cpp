@@ -1,14 +1,16 @@
 #include "cli/check/trial.hpp"
 
 #include <algorithm>
+#include <fstream>
 
 #include <fmt/ranges.h>
 #include <unistd.h>
 
 #include "base/mutex.hpp"
+#include "cli/check/leftovers.hpp"
 #include "cli/common/members.hpp"
 #include "cli/common/output.hpp"
-#include "cli/common/session.hpp"
+#include "cli/shell/shell.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -29,9 +31,11 @@ const char* remedy_for_holder(tn_holder_kind kind) {
 
 class Trial {
 public:
-    Trial(int descriptor, double timeout) : descriptor_(descriptor), wait_limit_(timeout / 2) {}
+    Trial(const CheckOptions& options, int descriptor)
+        : options_(options), descriptor_(descriptor), wait_limit_(options.timeout / 2) {}
 
-    void run(const std::string& path, const std::set<std::string>& skipped_types) {
+    void run(const std::set<std::string>& skipped) {
+        const std::string& path = options_.plugin;
         send(Message::Step, "loading");
         try {
             plugin_ = session_.load_with_neighbours(path);
@@ -42,13 +46,21 @@ public:
             send(Message::Finding, text, "nobody can catch that error, so do not raise it");
         });
         for (const Type& each : plugin_.types())
-            if (!skipped_types.contains(each.name())) create(each);
+            if (!skipped.contains(each.name())) create(each);
+        leftovers_.find_plugin();
+        if (!options_.script.empty() && !skipped.contains(options_.script)) run_script();
         reload();
+        leftovers_.find_plugin();
+        send(Message::Step, "destroying the script's objects");
+        for (const MemberInfo& each : session_.runtime.root().members())
+            if (each.kind == TN_MEMBER_CHILD && each.name != app_object)
+                session_.remove(session_.find('/' + each.name));
         for (; !objects_.empty(); objects_.pop_back()) {
             announce("destroying", objects_.back().type_name());
             attempt("let its stop hook succeed", [&] { objects_.back().stop(); });
         }
-        unload(Manifest(path).hazards());
+        unload();
+        judge_cleaning_up();
     }
 
     void send(Message kind, std::string_view text, std::string_view remedy = {}) {
@@ -93,7 +105,50 @@ private:
         attempt("a type must be built with its defaults; do what may fail in a start hook", build);
     }
 
+    void run_script() {
+        std::ifstream script(options_.script);
+        std::size_t number = 0;
+        for (std::string line; std::getline(script, line);) {
+            if (++number == 1 && line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
+            if (line.ends_with('\r')) line.pop_back();
+            const std::string place = fmt::format("line {} of {}", number, options_.script);
+            send(Message::Step, "running " + place, options_.script);
+            try {
+                run_line(session_, line);
+            } catch (const std::exception& error) {
+                return send(Message::Finding, place + ": " + error.what(),
+                            "mend the script, or the code that it calls");
+            }
+        }
+    }
+
+    bool says(std::string_view kind) const {
+        return std::ranges::count(Manifest(options_.plugin).records(), kind, &Record::kind) > 0;
+    }
+
+    // Reports whether the plugin has left anything that would make unmapping it unsafe.
+    void judge_cleaning_up() {
+        const bool promises = says("CLEANS_UP");
+        if (says("STAYS_MAPPED") || is_held_ || (!promises && plugin_.holders().unmapped())) return;
+        send(Message::Step, "looking for what it has left behind");
+        const Words found = leftovers_.find();
+        for (const std::string& each : found)
+            promises ? send(Message::Finding, "TENON_CLEANS_UP is not true of it: " + each,
+                            "undo that in a stop hook or in TENON_PLUGIN_SHUTDOWN, or remove "
+                            "TENON_CLEANS_UP")
+                     : send(Message::Remark, "do not say TENON_CLEANS_UP yet: " + each);
+        if (found.empty())
+            send(Message::Remark,
+                 fmt::format("it has left no thread, handler or pointer behind, so TENON_CLEANS_UP "
+                             "holds for {}",
+                             options_.script.empty()
+                                 ? "what was tried; use --script to call its methods"
+                                 : "all that the script does"));
+    }
+
     void reload() {
+        // The plugin's file has shown this hazard already.
+        if (is_known("cannot be reloaded")) return;
         send(Message::Step, "reloading");
         attempt(
             "make timers, threads and connections in a start hook, and end them in a stop hook; "
@@ -111,25 +166,42 @@ private:
             });
     }
 
-    void unload(const std::vector<Hazard>& known) {
+    bool is_known(std::string_view words) const {
+        return std::ranges::any_of(Manifest(options_.plugin).hazards(), [&](const Hazard& each) {
+            return each.text.find(words) != std::string::npos;
+        });
+    }
+
+    void unload() {
         send(Message::Step, "unloading");
-        plugin_.unload();
+        if (plugin_.is_loaded()) plugin_.unload();
         const auto deadline = std::chrono::steady_clock::now() + std::min(wait_limit_, Seconds(1));
-        while (!plugin_.wait_unmapped(Seconds(0.01)) && std::chrono::steady_clock::now() < deadline)
+        const auto is_in_use = [this] {
+            return std::ranges::any_of(plugin_.holders().holders(), [](const Holder& each) {
+                return each.kind != TN_HOLDER_LINKER;
+            });
+        };
+        while (!plugin_.wait_unmapped(Seconds(0.01)) && is_in_use() &&
+               std::chrono::steady_clock::now() < deadline)
             session_.main_queue.drain();
 
-        const Report report = plugin_.holders();
-        for (const Holder& holder : report.holders()) {
-            const auto explains = [&](const Hazard& each) {
-                return holder.what.starts_with(each.text);
-            };
-            if (std::ranges::none_of(known, explains))
+        is_held_ = is_in_use();
+        for (const Holder& holder : plugin_.holders().holders()) {
+            if (holder.kind != TN_HOLDER_LINKER)
                 send(Message::Finding, "after an unload it is still held by " + holder.text,
                      remedy_for_holder(holder.kind));
+            else if (const std::size_t end = holder.what.find("; ");
+                     !says("STAYS_MAPPED") && !is_known(holder.what.substr(0, end)))
+                send(Message::Finding,
+                     "after an unload it stays mapped: " + holder.what.substr(0, end),
+                     end != std::string::npos ? holder.what.substr(end + 2)
+                                              : remedy_for_holder(holder.kind));
         }
     }
 
     using Seconds = std::chrono::duration<double>;
+
+    const CheckOptions& options_;
 
     // Any thread may send a message, and the mutex keeps two messages from interleaving.
     core::Mutex mutex_;
@@ -138,6 +210,8 @@ private:
     Session session_;
     Plugin plugin_;
     std::vector<Ref<>> objects_;
+    Leftovers leftovers_{options_.plugin};
+    bool is_held_ = false; // True if something of Tenon's still holds the plugin after the unload.
 };
 
 } // namespace
@@ -154,14 +228,15 @@ const char* remedy_for_load(tn_status code) {
         return "link it with each library that it uses, and with -Wl,--no-undefined";
     case TN_MISSING_DEPENDENCY: return "put what it needs beside it, or in TENON_PLUGIN_PATH";
     case TN_INIT_FAILED: return "give its init hook what it needs, or let that succeed without it";
+    case TN_MISMATCH:
+    case TN_WRONG_STATE: return "do as that says";
     default: return "mend that, and build it again with tenon_add_plugin";
     }
 }
 
-void try_plugin(const std::string& path, const std::set<std::string>& skipped_types,
-                double timeout_seconds, int descriptor) {
-    Trial trial(descriptor, timeout_seconds);
-    trial.run(path, skipped_types);
+void try_plugin(const CheckOptions& options, const std::set<std::string>& skipped, int descriptor) {
+    Trial trial(options, descriptor);
+    trial.run(skipped);
     trial.send(Message::Step, "exiting");
     trial.send(Message::Done, "");
 }

@@ -1,5 +1,5 @@
-// Runs in the child process of `tenon check`: loads a plugin, creates an object of each type, and
-// then reloads and unloads the plugin.
+// Runs in the child process of `tenon check`: loads a plugin, creates an object of each type, runs
+// the user's script, and then reloads and unloads the plugin.
 #pragma once
 
 #include <set>
@@ -8,6 +8,12 @@
 #include <tenon/error.h>
 
 namespace tenon::cli {
+
+struct CheckOptions {
+    std::string plugin;
+    std::string script; // This is a file of shell commands, or empty.
+    double timeout;     // Each step, such as creating one object, may take this many seconds.
+};
 
 // The child sends messages to its parent through a pipe. A message consists of one of these
 // letters, a text, a NUL, a second text and another NUL.
@@ -26,9 +32,8 @@ enum class Message : char {
 // Returns advice for a plugin that failed to load with `code`.
 const char* remedy_for_load(tn_status code);
 
-// Tries the plugin at `path`, and writes each Message to `descriptor`. Creates no object of the
-// types in `skipped_types`. `timeout_seconds` is the time that the parent allows for each step.
-void try_plugin(const std::string& path, const std::set<std::string>& skipped_types,
-                double timeout_seconds, int descriptor);
+// Tries the plugin, and writes each Message to `descriptor`. `skipped` has the names of types not
+// to create, and the script's name if that is not to be run.
+void try_plugin(const CheckOptions& options, const std::set<std::string>& skipped, int descriptor);
 
 } // namespace tenon::cli

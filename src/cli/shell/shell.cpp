@@ -48,7 +48,7 @@ public:
             const std::optional<std::string> line = input->next_line();
             if (!line) break;
             try {
-                execute(split_words(*line));
+                run_line(*line);
                 if (watches_) session_.watch_plugins();
             } catch (const std::exception& error) {
                 print_error(input->is_terminal()
@@ -59,6 +59,8 @@ public:
         }
         return Session::signal_received() ? 128 + Session::signal_received() : 0;
     }
+
+    void run_line(const std::string& line) { execute(split_words(line)); }
 
 private:
     struct Command {
@@ -306,6 +308,8 @@ const std::array<Shell::Command, 16> Shell::commands = {{
 int run_shell(Session& session, bool watches_plugins) {
     return Shell(session, watches_plugins).run();
 }
+
+void run_line(Session& session, const std::string& line) { Shell(session, false).run_line(line); }
 
 int shell() {
     Session session;

@@ -9,6 +9,9 @@ namespace tenon::cli {
 // 128 plus the signal's number if a signal stops a script, and otherwise 0.
 int run_shell(Session& session, bool watches_plugins);
 
+// Executes one line as the shell does, and throws if that fails.
+void run_line(Session& session, const std::string& line);
+
 // Runs `tenon shell` in a new session, and returns the exit status.
 int shell();
 

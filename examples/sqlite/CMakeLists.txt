@@ -1,0 +1,11 @@
+find_package(SQLite3 QUIET)
+if(NOT SQLite3_FOUND)
+  return()
+endif()
+
+foreach(points 2 3)
+  tenon_add_plugin(scores${points} scores.cpp)
+  target_compile_definitions(scores${points} PRIVATE POINTS_FOR_A_WIN=${points})
+  target_link_libraries(scores${points} PRIVATE SQLite::SQLite3)
+endforeach()
+set_target_properties(scores3 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -1,0 +1,196 @@
+#include "cli/check/leftovers.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <iterator>
+#include <map>
+#include <set>
+#include <span>
+#include <sstream>
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <link.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+namespace tenon::cli {
+namespace {
+
+using Address = std::uintptr_t;
+using Library = Leftovers::Library;
+
+std::vector<Library> mapped_libraries() {
+    std::vector<Library> all;
+    dl_iterate_phdr(
+        [](dl_phdr_info* info, std::size_t, void* list) {
+            Library& library = static_cast<std::vector<Library>*>(list)->emplace_back();
+            library.path = info->dlpi_name;
+            for (const ElfW(Phdr) & each : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
+                if (each.p_type != PT_LOAD) continue;
+                const Address begin = info->dlpi_addr + each.p_vaddr;
+                library.begin = std::min(library.begin, begin);
+                library.end = begin + each.p_memsz;
+                if (each.p_flags & PF_W) library.variables.emplace_back(begin, library.end);
+            }
+            return 0;
+        },
+        &all);
+    return all;
+}
+
+std::string file_name(const Library& library) {
+    return std::filesystem::path(library.path).filename();
+}
+
+// The kernel does the reading, so a wrong guess at an address does no harm.
+std::vector<Address> words_in(Address begin, Address end) {
+    begin -= begin % sizeof(Address);
+    std::vector<Address> words((end - begin) / sizeof(Address));
+    const iovec here{words.data(), words.size() * sizeof(Address)};
+    const iovec there{reinterpret_cast<void*>(begin), here.iov_len}; // NOLINT(*-int-to-ptr)
+    const ssize_t got = process_vm_readv(getpid(), &here, 1, &there, 1, 0);
+    words.resize(static_cast<std::size_t>(std::max<ssize_t>(got, 0)) / sizeof(Address));
+    return words;
+}
+
+// Maps the end of each writable mapping that has no file, such as a heap or a stack, to its start.
+std::map<Address, Address> anonymous_memory() {
+    std::map<Address, Address> ranges;
+    std::ifstream maps("/proc/self/maps");
+    for (std::string line; std::getline(maps, line);) {
+        Address begin = 0;
+        Address end = 0;
+        char dash = 0;
+        std::string access;
+        std::istringstream(line) >> std::hex >> begin >> dash >> end >> access;
+        if (access.starts_with("rw") && line.find('/') == std::string::npos &&
+            !line.ends_with("[stack]"))
+            ranges[end] = begin;
+    }
+    return ranges;
+}
+
+// Returns the size of the block from malloc that `address` seems to point to, or zero. glibc keeps
+// the size before the block, and marks it as in use in the next one. A library may put a word of
+// its own before what it uses, as SQLite does.
+std::size_t block_size(Address address) {
+    using Query = std::size_t (*)(Address);
+    static const auto is_owned =
+        reinterpret_cast<Query>(dlsym(RTLD_DEFAULT, "__sanitizer_get_ownership"));
+    static const auto size_of =
+        reinterpret_cast<Query>(dlsym(RTLD_DEFAULT, "__sanitizer_get_allocated_size"));
+    const Address block = address - address % 16;
+    if (is_owned) return static_cast<int>(is_owned(block)) != 0 ? size_of(block) - address % 16 : 0;
+    const std::vector<Address> header = words_in(block - sizeof(Address), block);
+    const std::size_t size = header.empty() ? 0 : header[0] & ~Address{7};
+    if (size < 32 || size > 1 << 20 || size % 16 != 0) return 0;
+    const std::vector<Address> next = words_in(block + size - sizeof(Address), block + size);
+    return !next.empty() && (next[0] & 1) ? size - sizeof(Address) - address % 16 : 0;
+}
+
+} // namespace
+
+Leftovers::Leftovers(const std::string& path)
+    : name_(std::filesystem::path(path).filename()), at_start_(mapped_libraries()) {}
+
+// A copy has the plugin's file name, unless it lies in memory.
+void Leftovers::find_plugin() {
+    for (const Library& each : mapped_libraries())
+        if (file_name(each) == name_ || each.path.starts_with("/proc/"))
+            generations_.push_back(each);
+}
+
+bool Leftovers::is_in_plugin(Address address) const noexcept {
+    return std::ranges::any_of(generations_,
+                               [address](const Library& each) { return each.contains(address); });
+}
+
+void Leftovers::find_handlers(Words& found) const {
+    const auto note = [&](auto* pointer, const std::string& what) {
+        if (is_in_plugin(reinterpret_cast<Address>(pointer)))
+            found.push_back(what + " is still its own");
+    };
+    for (int number = 1; number < NSIG; ++number)
+        if (struct sigaction action{}; sigaction(number, nullptr, &action) == 0)
+            note(action.sa_handler, sigabbrev_np(number)
+                                        ? fmt::format("the handler of SIG{}", sigabbrev_np(number))
+                                        : fmt::format("the handler of signal {}", number));
+    note(std::get_terminate(), "the handler of std::terminate");
+    note(std::get_new_handler(), "the handler of operator new");
+    for (char** each = environ; each && *each; ++each) note(*each, "a string in the environment");
+    for (const std::ios* each :
+         std::initializer_list<std::ios*>{&std::cin, &std::cout, &std::cerr, &std::clog})
+        note(each->rdbuf(), "the buffer of a standard stream");
+    for (const FILE* each : {stdin, stdout, stderr})
+        note(each->_IO_buf_base, "the buffer of a standard stream");
+}
+
+// The kernel shows a blocked thread's stack pointer and next instruction as the last two numbers of
+// its file `syscall`. Only the part of the stack above that pointer is in use.
+void Leftovers::find_threads(Words& found) const {
+    const std::map<Address, Address> memory = anonymous_memory();
+    for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+        std::string name;
+        std::getline(std::ifstream(task.path() / "comm"), name);
+        if (task.path().filename() == std::to_string(gettid()) || name.starts_with("tenon "))
+            continue;
+        Words numbers;
+        for (int tries = 0; tries < 100 && numbers.size() < 3; ++tries, usleep(2000)) {
+            std::ifstream call(task.path() / "syscall");
+            numbers.assign(std::istream_iterator<std::string>(call), {});
+        }
+        if (numbers.size() == 1) found.push_back("the thread " + name + " is still busy");
+        if (numbers.size() < 3) continue;
+        const Address top = std::stoull(numbers[numbers.size() - 2], nullptr, 16);
+        const auto stack = memory.upper_bound(top);
+        if (stack == memory.end()) continue;
+        // A return address counts, but an argument or a variable that points to the plugin's data
+        // does not.
+        const auto is_code = [this](Address word) {
+            return std::ranges::any_of(generations_, [word](const Library& each) {
+                return each.contains(word) &&
+                       (each.variables.empty() || word < each.variables[0].first);
+            });
+        };
+        if (std::ranges::any_of(words_in(top, std::min(stack->first, top + (1 << 20))), is_code))
+            found.push_back("the thread " + name + " may still return to its code");
+    }
+}
+
+// Follows whatever looks like a pointer, from the library's variables through the heap.
+bool Leftovers::is_reachable_from(const Library& library) const {
+    const std::map<Address, Address> memory = anonymous_memory();
+    std::set<Address> seen;
+    for (auto pending = library.variables; !pending.empty();) {
+        const auto [begin, end] = pending.back();
+        pending.pop_back();
+        for (const Address word : words_in(begin, end)) {
+            if (is_in_plugin(word)) return true;
+            const auto range = memory.upper_bound(word);
+            if (range == memory.end() || word < range->second || word % sizeof word != 0 ||
+                !seen.insert(word).second)
+                continue;
+            if (const std::size_t size = block_size(word)) pending.emplace_back(word, word + size);
+        }
+    }
+    return false;
+}
+
+Words Leftovers::find() const {
+    Words found;
+    find_handlers(found);
+    find_threads(found);
+    for (const Library& each : mapped_libraries())
+        if (!is_in_plugin(each.begin) &&
+            std::ranges::count(at_start_, each.path, &Library::path) == 0 &&
+            is_reachable_from(each))
+            found.push_back(file_name(each) + " still has a pointer to its code or statics");
+    return found;
+}
+
+} // namespace tenon::cli
