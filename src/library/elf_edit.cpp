@@ -26,10 +26,9 @@ template <class T> void ElfEdit::write(std::size_t offset, std::size_t index, co
 
 ElfEdit::ElfEdit(std::string& bytes) : bytes_(bytes) {
     const ElfFile file(bytes);
-    symbols_ = *file.section(SHT_DYNSYM).header;
-    dynamic_ = *file.section(SHT_DYNAMIC).header;
-    for (const ElfFile::Section& each : file.sections_)
-        if (each.header->sh_type == SHT_GNU_versym) versions_ = *each.header;
+    symbols_ = file.section_header(SHT_DYNSYM);
+    dynamic_ = file.section_header(SHT_DYNAMIC);
+    versions_ = file.section_header(SHT_GNU_versym);
     names_ = read<Elf64_Shdr>(read<Elf64_Ehdr>(0).e_shoff, symbols_.sh_link);
 }
 

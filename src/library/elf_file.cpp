@@ -86,6 +86,12 @@ const Elf64_Ehdr& ElfFile::checked_header() const {
     return *checked(elf64_getehdr(elf_.get()));
 }
 
+Elf64_Shdr ElfFile::section_header(std::uint32_t type) const noexcept {
+    for (const Section& each : sections_)
+        if (each.header->sh_type == type) return *each.header;
+    return {};
+}
+
 std::span<const Elf64_Phdr> ElfFile::segments() const {
     std::size_t count = 0;
     if (elf_getphdrnum(elf_.get(), &count) != 0) damaged(elf_errmsg(-1));

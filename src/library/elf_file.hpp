@@ -53,6 +53,9 @@ public:
 
     std::span<const Elf64_Phdr> segments() const;
 
+    // Returns the header of the first section of this type, which is blank if there is none.
+    Elf64_Shdr section_header(std::uint32_t type) const noexcept;
+
     // Returns the bytes of the first section of this name, or none if there is no such section.
     std::string_view contents(std::string_view section_name) const;
 
@@ -63,8 +66,6 @@ public:
     GElf_Xword dynamic_entry(GElf_Sxword tag) const;
 
 private:
-    friend class ElfEdit;
-
     struct Section {
         Elf_Scn* handle;
         const Elf64_Shdr* header;

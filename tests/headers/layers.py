@@ -52,7 +52,8 @@ STANDARD_C = {
 }
 
 COMMENT_OR_STRING = re.compile(r'//.*|"(?:\\.|[^"\\\n])*"')
-INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)', re.MULTILINE)
+# A name with a space in it is no file, but a message that is meant to stop the compiler.
+INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>" ]+)[>"]', re.MULTILINE)
 CLASS_KEY = r"(?:class|struct) (?:\w+\(.*?\)+ |TN_\w+ )*"
 CLASS_DEFINITION = re.compile(CLASS_KEY + r"(?:\w+::)*(\w+)(?: final)?(?:\s+:[^;{]*)? \{")
 CLASS_DECLARATION = re.compile(CLASS_KEY + r"(\w+);")
