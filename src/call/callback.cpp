@@ -52,6 +52,9 @@ private:
             if (!self.begin(running)) return;
             tn_detail_mark_stack(running.frame);
             ffi_call(cif, running.pinned->version->known_by, result, arguments);
+            if (!running.frame)
+                fatal("a callback has been resumed after a longjmp had left it; give each fibre a "
+                      "stack that is not part of a thread's own");
             throw_raised(running.frame);
         } catch (const Failure&) {
             give_zero();

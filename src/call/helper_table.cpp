@@ -194,7 +194,9 @@ HelperTable::Found HelperTable::find(tn_fn function) {
     const Lock lock(mutex_);
     const auto [first, end] = by_function_.equal_range(function);
     if (first == end)
-        fail(TN_NOT_FOUND, "that function is not exported as a helper of this runtime");
+        fail(TN_NOT_FOUND,
+             "that function is not exported as a helper of this runtime; add "
+             "TENON_EXPORT(tenon::helper<&function>(\"a.name\")), which a callback needs too");
     const Found& newest = std::prev(end)->second;
     for (auto each = first; each != end; ++each)
         if (each->second.slot != newest.slot)

@@ -71,7 +71,7 @@ void ElfEdit::change_paths(const std::function<std::string(std::string_view)>& c
 
 // Adds a read-only segment for `size` bytes at the end of the file. The table of segments cannot
 // grow where it is, so the new one takes the entry of a note, which the dynamic linker does not
-// need. Tools find notes through the sections.
+// need. Tools that read the file still find notes through the sections.
 Elf64_Phdr ElfEdit::add_segment(std::size_t size) {
     const auto header = read<Elf64_Ehdr>(0);
     std::vector<Elf64_Phdr> all(header.e_phnum);

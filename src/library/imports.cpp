@@ -1,7 +1,6 @@
 #include "library/imports.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <initializer_list>
 #include <set>
 #include <string>
@@ -116,6 +115,21 @@ constexpr Registration registrations[] = {
     {"_ZN6gflags14FlagRegistererC", flag},
     {"_ZN4llvm2cl6Option11addArgument", flag}};
 
+// Each library is asked for itself, because one that was first opened while memory was short may
+// not search those that it needs.
+bool is_in_standard_library(const char* symbol) {
+    for (const std::string& path : linker::mapped_files()) {
+        if (!starts_with_any(
+                path.substr(path.rfind('/') + 1),
+                {"libc.so", "libm.so", "libstdc++.so", "libc++.so", "libgcc_s.so", "ld-linux"}))
+            continue;
+        const linker::Library library = linker::find_mapped(path);
+        if (!library) throw std::bad_alloc(); // Nothing else keeps a mapped library from opening.
+        if (linker::symbol(library, symbol)) return true;
+    }
+    return false;
+}
+
 } // namespace
 
 bool is_runtime_library(std::string_view soname) noexcept {
@@ -136,8 +150,7 @@ bool is_standard_name(std::string_view name) noexcept {
                            {"St", "Sa", "Ss", "Si", "So", "Sd", "9__gnu_cxx", "10__cxxabiv1"});
 }
 
-// The libraries are asked once for each name. Searching libstdc++ also searches those that it
-// needs.
+// The libraries are asked once for each name that they have.
 bool is_runtime_symbol(std::string_view name) {
     if (is_standard_name(name) ||
         starts_with_any(name, {"tn_", "__cxa_", "_ITM_", "_Unwind_", "__gmon_", "__gcov",
@@ -150,14 +163,8 @@ bool is_runtime_symbol(std::string_view name) {
     };
     Known& known = immortal<Known>();
     if (const Lock lock(known.mutex); known.names.contains(name)) return true;
-    linker::Library runtime;
-    for (const char* each : {"libstdc++.so.6", "libc++.so.1", "libm.so.6"}) {
-        errno = 0;
-        if (!runtime) runtime = linker::find_mapped(each);
-        if (!runtime && errno == ENOMEM) throw std::bad_alloc();
-    }
     // NOLINTNEXTLINE(*-stringview-data-usage)
-    if (!runtime || !linker::symbol(runtime, name.data())) return false;
+    if (!is_in_standard_library(name.data())) return false;
     const Lock lock(known.mutex);
     known.names.emplace(name);
     return true;

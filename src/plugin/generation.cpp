@@ -61,8 +61,8 @@ void Generation::open() {
 void Generation::open_library() {
     const Linkage& linkage = image_.linkage;
     const std::string& original = image_.origin.path;
-    check_loadable(plugin(), linkage);
     const NeededLibraries needed(linkage, original);
+    check_loadable(plugin(), linkage, needed);
     const SharedVariables shared(plugin(), linkage, needed, !image_.sole_right);
     std::string why_kept = reason_to_keep(image_, shared);
     PrivateCopy& copy = image_.sole_right ? copy_.emplace(original)

@@ -51,7 +51,8 @@ bool is_writable(const ElfFile& file, const ElfFile::Symbol& variable) {
 void note_export(Linkage& linkage, const ElfFile& file, const ElfFile::Symbol& symbol) {
     const int type = GELF_ST_TYPE(symbol.st_info);
     const int binding = GELF_ST_BIND(symbol.st_info);
-    if (type == STT_FUNC && binding == STB_GLOBAL) linkage.functions.emplace_back(symbol.name);
+    if (type == STT_FUNC && binding != STB_LOCAL && !is_standard_name(symbol.name))
+        linkage.functions.emplace_back(symbol.name);
     if ((type != STT_OBJECT && type != STT_TLS) || binding == STB_LOCAL) return;
     const bool is_shareable = !is_standard_name(symbol.name) && !symbol.name.starts_with("__") &&
                               is_writable(file, symbol);
@@ -68,15 +69,13 @@ void note_import(Linkage& linkage, const ElfFile::Symbol& symbol) {
     if (name == "__asan_init" && linkage.sanitiser.empty()) linkage.sanitiser = "libasan.so.8";
     if (name == "__tsan_init" && linkage.sanitiser.empty()) linkage.sanitiser = "libtsan.so.2";
 
-    const char* const risk = risk_of(name);
-    const bool is_foreign = !risk && !is_runtime_symbol(name);
-    if (is_foreign && !linkage.registration) linkage.registration = registration_by(name);
+    if (!linkage.registration) linkage.registration = registration_by(name);
     if (linkage.untracked_use) return;
-    if (risk)
+    if (const char* const risk = risk_of(name))
         linkage.untracked_use = {
             fmt::format("it imports {}, so it may {}", without_parameters(name), risk),
             how_to_clean_up};
-    else if (is_foreign)
+    else if (!is_runtime_symbol(name))
         linkage.untracked_use = {
             fmt::format("it uses {:.100} from outside the C and C++ runtimes, so it may leave a "
                         "pointer to itself there",

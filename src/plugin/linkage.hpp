@@ -56,7 +56,7 @@ struct Linkage {
         bool is_shareable; // It is writable, and not the C++ library's own.
     };
     std::vector<Variable> variables;
-    std::vector<std::string> functions; // These are the functions that it exports, unless weakly.
+    std::vector<std::string> functions; // These are the functions that it exports.
 
     // These are its imports of dlopen, dladdr and dladdr1, each with the index of its symbol.
     std::vector<std::pair<std::string, std::size_t>> linker_calls;

@@ -39,9 +39,9 @@ std::string identity_of(const std::string& path) {
 
 // Like the linker, this passes over a library for another processor.
 std::string find_in(const std::vector<std::string>& directories, const std::string& name) {
+    if (name.find('/') != std::string::npos) return stamp_of(name) ? name : "";
     for (const std::string& each : directories) {
-        std::string path =
-            name.find('/') != std::string::npos ? name : (each.empty() ? "." : each) + '/' + name;
+        std::string path = (each.empty() ? "." : each) + '/' + name;
         if (stamp_of(path) &&
             guard(nullptr, [&] { ElfFile::check(path); }) != TN_WRONG_ARCHITECTURE)
             return path;
@@ -53,15 +53,20 @@ void append_directories(std::vector<std::string>& directories, std::string_view 
     if (!list.empty()) std::ranges::move(split(list, ':'), std::back_inserter(directories));
 }
 
+// The result is blank if no plugin has brought in a library of that name.
+Build recorded_build(const std::string& name) {
+    MappedBuilds& builds = immortal<MappedBuilds>();
+    const Lock lock(builds.mutex);
+    return builds.by_soname.contains(name) ? builds.by_soname.at(name) : Build();
+}
+
 // Fails unless the library that is mapped under `name` is the build `wanted`. If no plugin has
 // brought it in, it is the host's, and then takes the place of any other file, as it would under
 // dlopen.
 void check_mapped_build(const std::string& name, const std::string& mapped_path,
                         const Build& wanted) {
     MappedBuilds& builds = immortal<MappedBuilds>();
-    Build mapped;
-    if (const Lock lock(builds.mutex); builds.by_soname.contains(name))
-        mapped = builds.by_soname.at(name);
+    Build mapped = recorded_build(name);
     if (mapped.path.empty()) {
         if (!wanted.is_bundled) return;
         guard(nullptr, [&] { mapped.identity = identity_of(mapped_path); });
@@ -141,6 +146,7 @@ void NeededLibraries::examine(const std::string& name, Need& need,
     Build& build = need.build;
     const linker::Library mapped = linker::find_mapped(name);
     need.was_mapped = mapped != nullptr;
+    if (build.path.empty() && mapped) build = recorded_build(name);
     if (build.path.empty()) return;
     if (build.is_bundled) build.identity = identity_of(build.path);
     if (mapped) check_mapped_build(name, std::string(linker::path_of(mapped)), build);
@@ -151,16 +157,33 @@ void NeededLibraries::examine(const std::string& name, Need& need,
     elf.check_linkable();
     const Linkage linkage = Linkage::of(elf);
     need.is_harmless = !linkage.reason_to_keep(false);
-    for (const ElfFile::Symbol& each : mapped ? elf.symbols() : std::vector<ElfFile::Symbol>())
-        // NOLINTNEXTLINE(*-stringview-data-usage): a symbol's name ends with a NUL.
-        if (each.is_import() && std::ranges::count(plugin_.functions, each.name) > 0 &&
-            !linker::has_global_symbol(each.name.data()))
-            fail(TN_MISMATCH,
-                 "it calls the plugin's function {}, and would go on calling the code that it was "
-                 "first "
-                 "loaded with; give it a pointer from tenon::callback instead",
-                 demangle(each.name));
+    if (mapped)
+        check_imports(elf);
+    else
+        newcomers_.emplace(name, linkage);
     follow(linkage, build.path, inherited);
+}
+
+// A library that is mapped already stays bound to the plugin that it was first loaded with.
+void NeededLibraries::check_imports(const ElfFile& mapped) const {
+    for (const ElfFile::Symbol& each : mapped.symbols()) {
+        if (!each.is_import() || is_standard_name(each.name)) continue;
+        const bool is_function = std::ranges::count(plugin_.functions, each.name) > 0;
+        const bool is_variable =
+            std::ranges::count(plugin_.variables, each.name, &Linkage::Variable::name) > 0;
+        if (!is_function && !is_variable) continue;
+        const std::string name(each.name);
+        if (linker::has_global_symbol(name.c_str()) || provide(name.c_str())) continue;
+        if (is_variable)
+            fail(TN_MISMATCH,
+                 "it uses the plugin's variable {}, and would go on using the old code's; define "
+                 "the variable in the library",
+                 demangle(name));
+        fail(TN_MISMATCH,
+             "it calls the plugin's function {}, and would go on calling the old code; give it a "
+             "pointer from tenon::callback instead",
+             demangle(name));
+    }
 }
 
 bool NeededLibraries::provide(const char* symbol) const {
@@ -175,8 +198,16 @@ void NeededLibraries::keep(bool cleans_up) const {
     for (const auto& [name, need] : needs_) {
         if (!cleans_up || !need.is_harmless) std::ignore = linker::find_mapped(name).release();
         if (need.was_mapped) continue;
+        Build build = need.build;
+        // The linker knows more places than follow() does, such as $LIB and its own cache.
+        if (const linker::Library library = linker::find_mapped(name);
+            library && build.path.empty())
+            guard(nullptr, [&] {
+                const std::string path(linker::path_of(library));
+                build = {path, identity_of(path), true};
+            });
         const Lock lock(builds.mutex);
-        builds.by_soname[name] = need.build;
+        builds.by_soname[name] = std::move(build);
     }
 }
 

@@ -20,6 +20,11 @@ public:
     // Returns true if a library that is mapped already, and that the plugin needs, has the symbol.
     bool provide(const char* symbol) const;
 
+    bool include(const std::string& name) const { return needs_.contains(name); }
+
+    // Returns the bundled libraries that opening the plugin will map, by name.
+    const std::map<std::string, Linkage>& newcomers() const noexcept { return newcomers_; }
+
     // Call this once the plugin is open. Its libraries then stay mapped for ever, since they may
     // have started threads. If `cleans_up` is true, those of its own that cannot have done so may
     // go.
@@ -41,9 +46,11 @@ private:
 
     void follow(const Linkage& user, const std::string& path, std::vector<std::string> inherited);
     void examine(const std::string& name, Need& need, const std::vector<std::string>& inherited);
+    void check_imports(const ElfFile& mapped) const;
 
     const Linkage& plugin_;
     std::map<std::string, Need> needs_;
+    std::map<std::string, Linkage> newcomers_;
 };
 
 } // namespace tenon::core

@@ -23,6 +23,10 @@ struct ProcessWide {
     std::map<std::string, UniqueVariable> variables TENON_GUARDED_BY(mutex);
     std::set<std::string, std::less<>> registering_plugins TENON_GUARDED_BY(mutex);
     std::map<std::string, std::string> proto_files TENON_GUARDED_BY(mutex); // Each has its plugin.
+
+    // For each plugin, this has the libraries that it has brought in, by name.
+    std::map<std::string, std::map<std::string, Linkage>, std::less<>>
+        libraries TENON_GUARDED_BY(mutex);
 };
 
 // Returns the plugin or the file that has registered the .proto file, or an empty string. A plugin
@@ -49,26 +53,73 @@ std::string registrar_of(const std::string& proto_file, const Linkage& linkage) 
     return {};
 }
 
+void check_proto_files(std::string_view subject, const Linkage& linkage, std::string_view remedy) {
+    for (const std::string& each : linkage.proto_files)
+        if (const std::string registrar = registrar_of(each, linkage); !registrar.empty())
+            fail(TN_WRONG_STATE,
+                 "{} has the generated code of {}, which {} has registered already, and protobuf "
+                 "would end the process; {}",
+                 subject, each, registrar, remedy);
+}
+
+// Returns the libraries that earlier code of the plugin has left mapped, and that it no longer
+// needs.
+std::map<std::string, Linkage> dropped_libraries(std::string_view plugin,
+                                                 const NeededLibraries& needed) {
+    ProcessWide& all = immortal<ProcessWide>();
+    std::map<std::string, Linkage> dropped;
+    if (const Lock lock(all.mutex); all.libraries.contains(plugin))
+        for (const auto& each : all.libraries.find(plugin)->second)
+            if (!needed.include(each.first)) dropped.insert(each);
+    std::erase_if(dropped, [](const auto& each) { return !linker::find_mapped(each.first); });
+    return dropped;
+}
+
+bool has_unique(const Linkage& library, const Linkage::Variable& variable) {
+    return variable.is_unique && !is_standard_name(variable.name) &&
+           std::ranges::any_of(library.variables, [&](const Linkage::Variable& each) {
+               return each.is_unique && each.name == variable.name;
+           });
+}
+
+// A library with a new soname is mapped beside the one that it succeeds, and is not a copy.
+void check_new_libraries(std::string_view plugin, const NeededLibraries& needed) {
+    for (const auto& [name, library] : needed.newcomers()) {
+        check_proto_files(
+            name, library,
+            "keep each .proto file in one library, and restart the program to change it");
+        for (const auto& [old_name, old] : dropped_libraries(plugin, needed)) {
+            if (library.registration && !library.registration->is_protobuf && old.registration &&
+                std::string_view(library.registration->what) == old.registration->what)
+                fail(TN_WRONG_STATE,
+                     "{} registers {}, as {} has done, and a process can do that only once; "
+                     "restart the program",
+                     name, library.registration->what, old_name);
+            for (const Linkage::Variable& each : library.variables)
+                if (has_unique(old, each) && !linker::has_global_symbol(each.name.c_str()))
+                    fail(TN_MISMATCH,
+                         "{} would use the unique symbol {} of {}; build it with -fno-gnu-unique, "
+                         "or restart the program",
+                         name, demangle(each.name), old_name);
+        }
+    }
+}
+
 } // namespace
 
-void check_loadable(std::string_view plugin, const Linkage& linkage) {
+void check_loadable(std::string_view plugin, const Linkage& linkage,
+                    const NeededLibraries& needed) {
     if (const std::string& library = linkage.sanitiser;
         !library.empty() &&
         !linker::has_global_symbol(library.starts_with("libasan") ? "__asan_init" : "__tsan_init"))
         fail(TN_LINK_FAILED,
              "it was built with a sanitiser that the program lacks; build the program with it too, "
-             "or "
-             "start it with LD_PRELOAD={}",
+             "or start it with LD_PRELOAD={}",
              library);
+    check_new_libraries(plugin, needed);
     const std::optional<Obstacle> obstacle = linkage.obstacle_to_loading_again();
     if (!obstacle) return;
-    for (const std::string& each : linkage.proto_files)
-        if (const std::string registrar = registrar_of(each, linkage); !registrar.empty())
-            fail(TN_WRONG_STATE,
-                 "it has the generated code of {}, which {} has registered already, and protobuf "
-                 "would end "
-                 "the process; {}",
-                 each, registrar, obstacle->remedy);
+    check_proto_files("it", linkage, obstacle->remedy);
     ProcessWide& all = immortal<ProcessWide>();
     const Lock lock(all.mutex);
     if (all.registering_plugins.contains(plugin))
@@ -77,11 +128,11 @@ void check_loadable(std::string_view plugin, const Linkage& linkage) {
 
 SharedVariables::SharedVariables(std::string_view plugin, const Linkage& linkage,
                                  const NeededLibraries& needed, bool is_copy)
-    : plugin_(plugin), linkage_(linkage) {
+    : plugin_(plugin), linkage_(linkage), needed_(needed) {
     for (const Linkage::Variable& each : linkage.variables) {
         if (is_copy && !each.is_shareable) {
             to_weaken.push_back(each.index);
-        } else if (!is_standard_name(each.name) && must_be_own(each, needed)) {
+        } else if (!is_standard_name(each.name) && must_be_own(each)) {
             if (!is_copy)
                 fail(TN_MISMATCH,
                      "it would go on using the old code's {}, a unique symbol; build it with "
@@ -94,8 +145,7 @@ SharedVariables::SharedVariables(std::string_view plugin, const Linkage& linkage
 
 // A variable that only earlier generations of this plugin have used starts afresh, as any static
 // does.
-bool SharedVariables::must_be_own(const Linkage::Variable& variable,
-                                  const NeededLibraries& needed) {
+bool SharedVariables::must_be_own(const Linkage::Variable& variable) {
     const auto share = [&] {
         if (variable.is_shareable && !reason_to_keep)
             reason_to_keep = {"it shares the variable " + demangle(variable.name) +
@@ -104,7 +154,9 @@ bool SharedVariables::must_be_own(const Linkage::Variable& variable,
         return false;
     };
     const char* const name = variable.name.c_str();
-    if (linker::has_global_symbol(name) || needed.provide(name)) return share();
+    if (linker::has_global_symbol(name) || needed_.provide(name)) return share();
+    for (const auto& each : dropped_libraries(plugin_, needed_))
+        if (has_unique(each.second, variable)) return true;
     ProcessWide& all = immortal<ProcessWide>();
     const Lock lock(all.mutex);
     const auto found = all.variables.find(variable.name);
@@ -116,8 +168,8 @@ bool SharedVariables::must_be_own(const Linkage::Variable& variable,
     if (first.is_outdated)
         fail(TN_MISMATCH,
              "it shares the variable {} with plugin {}, which has had a new one since it was "
-             "reloaded; "
-             "define it in the host or in a shared library, or load both before reloading either",
+             "reloaded; define it in the host or in a shared library, or load both before "
+             "reloading either",
              demangle(variable.name), *other);
     if (first.size != variable.size)
         fail(TN_MISMATCH,
@@ -131,6 +183,10 @@ void SharedVariables::note_opened() const {
     const Lock lock(all.mutex);
     if (linkage_.registration) all.registering_plugins.insert(plugin_);
     for (const std::string& each : linkage_.proto_files) all.proto_files.emplace(each, plugin_);
+    for (const auto& [name, library] : needed_.newcomers()) {
+        for (const std::string& each : library.proto_files) all.proto_files.emplace(each, plugin_);
+        all.libraries[plugin_].insert_or_assign(name, library);
+    }
     for (const Linkage::Variable& each : linkage_.variables) {
         const bool is_weakened = std::ranges::binary_search(to_weaken, each.index);
         if (!each.is_unique || (is_weakened && !each.is_shareable)) continue;

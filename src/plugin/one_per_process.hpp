@@ -6,9 +6,10 @@
 
 namespace tenon::core {
 
-// Fails if running the plugin's initialisers would end the process or could not work: it registers
-// something that is registered already, or needs a sanitiser that the process lacks.
-void check_loadable(std::string_view plugin, const Linkage& linkage);
+// Fails if running the plugin's initialisers would end the process or could not work: it or one of
+// its libraries registers something that is registered already, or needs a sanitiser that the
+// process lacks.
+void check_loadable(std::string_view plugin, const Linkage& linkage, const NeededLibraries& needed);
 
 // Decides which of a plugin's exported variables it shares with other code.
 class SharedVariables {
@@ -29,10 +30,11 @@ public:
     void note_opened() const;
 
 private:
-    bool must_be_own(const Linkage::Variable& variable, const NeededLibraries& needed);
+    bool must_be_own(const Linkage::Variable& variable);
 
     std::string plugin_;
     const Linkage& linkage_;
+    const NeededLibraries& needed_;
 };
 
 } // namespace tenon::core

@@ -26,6 +26,9 @@ HEADERS = {"libtenon": "tenon/tenon.h", "libtenon-jit": "tenon/jit.h"}
 # These may grow although they have no `size`: the descriptor of their array gives it.
 ELEMENTS = {"tn_member", "tn_view_method"}
 
+# Only inline code reads these, so a new name breaks no program. Qt defines `slots` as a macro.
+RENAMED_FIELDS = {"tn_gate.slots"}
+
 
 def run(*command: object, text: str = "") -> str:
     return subprocess.run([str(each) for each in command], input=text, stdout=subprocess.PIPE,
@@ -141,7 +144,7 @@ def check_baseline(release: str) -> list[str]:
                 mistakes.append(f"{name} is new, so src/libtenon.map must give it a version after {version}")
             elif not is_later:
                 mistakes.append(f"{name} is not in release {release}, so TN_ABI_MINOR must go up")
-        mistakes += [f"{name} has gone" for name in sorted(fields(old) - fields(new))]
+        mistakes += [f"{name} has gone" for name in sorted(fields(old) - fields(new) - RENAMED_FIELDS)]
         drop_growth(old, new)
         # abidiff knows its format by the first bytes, and reads no XML declaration.
         new.write("trimmed.abi", xml_declaration=False)

@@ -34,6 +34,72 @@ class Libraries(Workbench):
         self.plugin("libp.so", "return getenv(\"NEVER\") ? engine() : 0;", "libengine.so", "-Wl,-rpath,$ORIGIN", before="int engine(void);")
         self.assert_refused("it calls the plugin's function probe", "load libp.so", "reload p")
 
+    def test_one_that_reads_the_plugins_variable_would_read_the_old_one(self):
+        self.library("libengine.so", "extern int level; int engine(void) { return level; }")
+        self.plugin("libp.so", "return engine();", "libengine.so", "-Wl,-rpath,$ORIGIN",
+                    before='int engine(void); __attribute__((visibility("default"))) int level;')
+        self.assert_refused("it uses the plugin's variable level", "load libp.so", "reload p")
+
+    def test_one_that_is_linked_by_its_path_is_checked_too(self):
+        self.library("libleaf.so", "int leaf(void) { return 1; }", soname=False)
+        self.library("next/libleaf.so", "int leaf(void) { return 2; }", soname=False)
+        self.plugin("libp.so", "return replace(), leaf();", str(self.directory / "libleaf.so"), before="int leaf(void);" + REPLACE)
+        self.assert_refused("libleaf.so: it has been rebuilt", *use("libp.so"), "reload p")
+
+    def test_one_that_only_the_linker_can_find_is_checked_too(self):
+        self.library("libleaf.so", "int leaf(void) { return 1; }")
+        self.library("next/libleaf.so", "int leaf(void) { return 2; }")
+        machine = self.run_program("gcc", "-print-multiarch").strip()
+        for each in ["lib", "lib64", machine]:
+            (self.directory / each).symlink_to(".")
+        self.plugin("libp.so", "return replace(), leaf();", "libleaf.so", "-Wl,-rpath,$ORIGIN/$LIB", before="int leaf(void);" + REPLACE)
+        self.assert_refused("libleaf.so: it has been rebuilt", *use("libp.so"), "reload p")
+
+    def successors(self, source, *flags, language="c"):
+        """Builds two versions of the plugin, each on a library with a soname of its own."""
+        for version in [1, 2]:
+            library = f"libengine{version}.so"
+            self.compile(library, source, "-shared", "-fPIC", f"-DVERSION={version}", f"-Wl,-soname,{library}", *flags, language=language)
+            self.plugin(f"libp{version}.so", "return engine();", library, "-Wl,-rpath,$ORIGIN", before="int engine(void);")
+        return [*use("libp1.so"), "reload p libp2.so"]
+
+    def test_a_new_soname_does_not_get_the_old_unique_symbols(self):
+        source = 'inline int level = VERSION; extern "C" int engine() { return level; }'
+        self.assert_refused("libengine2.so would use the unique symbol level of libengine1.so", *self.successors(source, language="c++"))
+        self.assertEqual(self.shell(*self.successors(source, "-fno-gnu-unique", language="c++"), "call p probe"), ["1", "2"])
+
+    def test_a_new_soname_cannot_register_the_same_messages(self):
+        self.need("protoc", "--version")
+        (self.directory / "ping.proto").write_text('syntax = "proto3";')
+        self.run_program("protoc", "--cpp_out=.", "ping.proto")
+        self.run_program("g++", "-c", "-fPIC", "ping.pb.cc")
+        lines = self.successors("int engine(void) { return VERSION; }", "ping.pb.o", "-lprotobuf", "-lstdc++")
+        self.assertEqual(self.shell(*use("libp1.so"), "reload p", "call p probe"), ["1", "1"])
+        self.assert_refused("libengine2.so has the generated code of ping.proto", *lines)
+
+
+class Callbacks(Workbench):
+    def test_one_is_suspended_in_a_fibre_that_switches_by_longjmp(self):
+        self.plugin("libp.so", """
+            tn_helper* helper;
+            tn_runtime_helper_of(tn_runtime_current(), (tn_fn)pause_once, &helper, NULL);
+            tn_helper_callback(helper, &pointer, NULL);
+            tn_helper_release(helper);
+            getcontext(&context);
+            context.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+            makecontext(&context, run_fibre, 0);
+            if (!sigsetjmp(outside, 0)) setcontext(&context);
+            if (!sigsetjmp(outside, 0)) siglongjmp(inside, 1);
+            return result;""", before="""
+            #include <setjmp.h>
+            #include <ucontext.h>
+            static sigjmp_buf outside, inside; static ucontext_t context; static char stack[1 << 18];
+            static tn_fn pointer; static int result;
+            static int32_t pause_once(void) { if (!sigsetjmp(inside, 0)) siglongjmp(outside, 1); return 7; }
+            TN_HELPER("p.pause_once", "i32()", pause_once);
+            static void run_fibre(void) { result = ((int32_t(*)(void))pointer)(); siglongjmp(outside, 1); }""")
+        self.assertEqual(self.shell(*use("libp.so"), "reload p", "call p probe"), ["7", "7"])
+
 
 class Variables(Workbench):
     def test_a_plain_build_has_its_own_constants_and_statics(self):

@@ -82,12 +82,36 @@ class Check(Workbench):
 
     def test_finds_a_broken_promise(self):
         before = """#include <pthread.h>
+            #include <syslog.h>
             #include <unistd.h>
+            static void drop(void* value) { (void)value; }
+            static struct sigevent event = {.sigev_notify = SIGEV_THREAD, .sigev_notify_function = (void (*)(union sigval))drop};
             TN_CLEANS_UP(); static void handle(int number) { (void)number; }
             static void* rest(void* nothing) { pause(); return nothing; }"""
         for body, finding in [("signal(SIGUSR1, handle); return 0;", "the handler of SIGUSR1 is still its own"),
+                              ("pthread_key_t key; return pthread_key_create(&key, drop);", "the C library still has"),
+                              ('openlog("mine", 0, 0); return 0;', "the C library still has"),
+                              ("timer_t timer; return timer_create(CLOCK_MONOTONIC, &event, &timer);", "a timer"),
                               ("pthread_t thread; pthread_create(&thread, 0, rest, 0); return usleep(100000);", "may still return to its code")]:
             self.assertRegex(self.check(body, before=before), f"TENON_CLEANS_UP is not true of it: .*{finding}")
+
+    def test_searches_a_library_that_would_be_unmapped_with_the_plugin(self):
+        self.assertIn("libkeeper.so still has a pointer",
+                      self.check("keep(probe); return 0;", *self.keeper(), before="TN_CLEANS_UP(); void keep(void*);"))
+
+    def test_gives_no_verdict_after_a_crash(self):
+        self.check("return *(volatile int*)0;", before="TN_CLEANS_UP();")
+        self.assertNotIn("holds", self.err)
+
+    def test_repeats_the_calls_on_the_new_code(self):
+        body = """int (*stored)(void) = 0; char text[32];
+            if (getenv("STORED")) return sscanf(getenv("STORED"), "%p", (void**)&stored), stored();
+            sprintf(text, "%p", (void*)probe); return setenv("STORED", text, 1);"""
+        self.assertIn("crashed with SIGSEGV while repeating line 3", self.check(body))
+
+    def test_accepts_a_promise_that_is_kept(self):
+        self.check("pthread_key_t key; pthread_key_create(&key, drop); atexit(bye); return pthread_key_delete(key);", status=0,
+                   before="#include <pthread.h>\nTN_CLEANS_UP(); static void drop(void* value) { (void)value; } static void bye(void) {}")
 
     def test_warns_of_initial_exec_variables_and_a_reload_names_the_remedy(self):
         found = self.check("return ++room[1];", "-ftls-model=initial-exec", before="static __thread char room[256]; TN_STAYS_MAPPED();")

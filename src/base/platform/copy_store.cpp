@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -78,6 +79,14 @@ File write_new(const std::string& path, std::string_view bytes) {
     return file;
 }
 
+// A security module such as SELinux may forbid running code from the store. It is asked only once.
+bool may_run(const File& copy) noexcept {
+    static constinit std::atomic<bool> is_allowed = false;
+    if (is_allowed) return true;
+    void* const page = mmap(nullptr, 1, PROT_READ | PROT_EXEC, MAP_PRIVATE, copy.descriptor(), 0);
+    return page != MAP_FAILED && (is_allowed = munmap(page, 1) == 0);
+}
+
 // One directory of the store.
 struct Stored {
     explicit Stored(const std::string& path) : directory(path) {
@@ -144,8 +153,10 @@ std::optional<Copy> provide(const std::string& key, const std::string& name,
     const std::string directory = store + '/' + key;
     // The store's own listing skips hidden files.
     std::string path = directory + (name.starts_with('.') ? "/_" : "/") + name;
-    if (std::optional<File> found = open_if_equal(path, bytes))
+    if (std::optional<File> found = open_if_equal(path, bytes)) {
+        if (!may_run(*found)) return std::nullopt;
         return Copy{*std::move(found), std::move(path)};
+    }
     mkdir(directory.c_str(), S_IRWXU);
     File file;
     if (guard(nullptr, [&] { file = write_new(path, bytes); }) != TN_OK) {
@@ -153,6 +164,7 @@ std::optional<Copy> provide(const std::string& key, const std::string& name,
         return std::nullopt;
     }
     guard(nullptr, [&] { trim_if_due(store, bytes.size()); });
+    if (!may_run(file)) return std::nullopt;
     return Copy{std::move(file), std::move(path)};
 }
 

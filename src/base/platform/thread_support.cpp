@@ -1,6 +1,7 @@
 #include "base/platform/thread_support.hpp"
 
 #include <cerrno>
+#include <cstdint>
 
 #include <pthread.h>
 #include <sys/mman.h>
@@ -14,6 +15,24 @@ extern "C" void _pthread_cleanup_pop(_pthread_cleanup_buffer*, int execute) noex
 // NOLINTEND(*-reserved-identifier, *-naming)
 
 namespace tenon::core {
+namespace {
+
+bool is_on_threads_own_stack(const void* address) noexcept {
+    static constinit thread_local struct {
+        void* lowest;
+        std::size_t size;
+    } stack{};
+    if (pthread_attr_t attributes; !stack.lowest) {
+        if (pthread_getattr_np(pthread_self(), &attributes) != 0) return true;
+        pthread_attr_getstack(&attributes, &stack.lowest, &stack.size);
+        pthread_attr_destroy(&attributes);
+    }
+    return reinterpret_cast<std::uintptr_t>(address) -
+               reinterpret_cast<std::uintptr_t>(stack.lowest) <
+           stack.size;
+}
+
+} // namespace
 
 void* reserve_pages(std::size_t bytes) {
     constexpr int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK;
@@ -34,6 +53,7 @@ void ThreadExitHook::arm(void* argument) const {
 
 OnAnyExit::OnAnyExit(void (*function)(void*), void* argument) noexcept {
     _pthread_cleanup_push(&record_, function, argument);
+    if (!is_on_threads_own_stack(&record_)) _pthread_cleanup_pop(&record_, 0);
 }
 
 // Another fibre may have added records since. Pushing one more shows the head of the thread's list,

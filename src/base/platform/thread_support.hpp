@@ -22,7 +22,8 @@ private:
     unsigned key_ = 0;
 };
 
-// Calls a function at the end of a scope, even if a longjmp leaves that scope.
+// Calls a function at the end of a scope, even if a longjmp leaves that scope. On a fibre's stack
+// it ignores jumps, because there a longjmp may only be a switch to another fibre.
 class OnAnyExit {
 public:
     OnAnyExit(void (*function)(void*), void* argument) noexcept;

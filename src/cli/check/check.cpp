@@ -23,26 +23,23 @@
 namespace tenon::cli {
 namespace {
 
-// A sanitiser's library must be the first that a process loads. So this runs the command again with
-// that library preloaded, unless it has been already, or the command is built with a sanitiser
-// itself.
-void restart_with(const std::string& sanitiser) {
+// Runs the command again with `value` put first in an environment variable that is read only at a
+// process's start. It returns if that has been done, or if the command runs under a sanitiser.
+void restart_with(const char* variable, const std::string& value) {
     // NOLINTBEGIN(*-mt-unsafe): no other thread exists yet.
-    const char* const preloaded = std::getenv("LD_PRELOAD");
-    const std::string others = preloaded ? preloaded : "";
-    if (sanitiser.empty() || others.starts_with(sanitiser) ||
-        dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path"))
-        return;
+    const char* const present = std::getenv(variable);
+    const std::string others = present ? present : "";
+    if (others.starts_with(value) || dlsym(RTLD_DEFAULT, "__sanitizer_set_report_path")) return;
     std::ifstream file("/proc/self/cmdline");
     Words words;
     for (std::string word; std::getline(file, word, '\0');) words.push_back(word);
     std::vector<char*> arguments;
     for (std::string& each : words) arguments.push_back(each.data());
     arguments.push_back(nullptr);
-    setenv("LD_PRELOAD", (sanitiser + ' ' + others).c_str(), 1);
+    setenv(variable, (others.empty() ? value : value + ':' + others).c_str(), 1);
     // NOLINTEND(*-mt-unsafe)
     execv(std::filesystem::read_symlink("/proc/self/exe").c_str(), arguments.data());
-    fail_errno("cannot run again with " + sanitiser);
+    fail_errno("cannot run again with " + value);
 }
 
 class Checker {
@@ -54,7 +51,13 @@ public:
             fail_errno("cannot read " + options_.script);
         try {
             const Manifest manifest(options_.plugin);
-            restart_with(tn_manifest_sanitiser(manifest.handle()));
+            // A sanitiser's library must be the first that a process loads. Without one, malloc is
+            // told to overwrite what is freed, so that old pointers are not taken for live ones.
+            if (const char* const sanitiser = tn_manifest_sanitiser(manifest.handle()); *sanitiser)
+                restart_with("LD_PRELOAD", sanitiser);
+            else
+                restart_with("GLIBC_TUNABLES",
+                             "glibc.malloc.tcache_count=0:glibc.malloc.perturb=165");
             for (const Hazard& each : manifest.hazards()) report_hazard(each.text, each.remedy);
         } catch (const Error& error) {
             if (error.code() == TN_NOT_FOUND || error.code() == TN_SYSTEM ||

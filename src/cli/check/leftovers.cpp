@@ -14,7 +14,9 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <gnu/lib-names.h>
 #include <link.h>
+#include <pthread.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -45,6 +47,17 @@ std::vector<Library> mapped_libraries() {
 
 std::string file_name(const Library& library) {
     return std::filesystem::path(library.path).filename();
+}
+
+// Tenon and the runtimes point to a mapped plugin for reasons of their own.
+bool may_be_given_pointers(const Library& library) {
+    const std::string name = file_name(library);
+    return !name.empty() &&
+           std::ranges::none_of(
+               std::initializer_list<const char*>{"libtenon", "libc.so", "libstdc++", "libc++",
+                                                  "libgcc_s", "libunwind", "ld-", "linux-vdso",
+                                                  "libasan", "libtsan", "libubsan", "libclang_rt"},
+               [&](const char* each) { return name.starts_with(each); });
 }
 
 // The kernel does the reading, so a wrong guess at an address does no harm.
@@ -95,19 +108,54 @@ std::size_t block_size(Address address) {
 
 } // namespace
 
-Leftovers::Leftovers(const std::string& path)
-    : name_(std::filesystem::path(path).filename()), at_start_(mapped_libraries()) {}
+Leftovers::Leftovers(const std::string& path) : name_(std::filesystem::path(path).filename()) {}
 
-// A copy has the plugin's file name, unless it lies in memory.
+// A copy has the plugin's file name, unless it lies in memory. The libraries are kept open, so that
+// they can still be searched once the plugin has gone.
 void Leftovers::find_plugin() {
     for (const Library& each : mapped_libraries())
         if (file_name(each) == name_ || each.path.starts_with("/proc/"))
             generations_.push_back(each);
+        else if (may_be_given_pointers(each))
+            dlopen(each.path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
 }
 
 bool Leftovers::is_in_plugin(Address address) const noexcept {
     return std::ranges::any_of(generations_,
                                [address](const Library& each) { return each.contains(address); });
+}
+
+// This is true of return addresses, functions and string literals, but not of statics.
+bool Leftovers::is_code_or_constant(Address address) const noexcept {
+    return std::ranges::any_of(generations_, [address](const Library& each) {
+        return each.contains(address) &&
+               (each.variables.empty() || address < each.variables[0].first);
+    });
+}
+
+// The C library's variables hold the destructors of thread keys, the name given to openlog and the
+// like. Its list for atexit, which is harmless, has only scrambled pointers to code.
+void Leftovers::find_in_c_library(Words& found) const {
+    const std::vector<Library> all = mapped_libraries();
+    const auto libc = std::ranges::find(all, LIBC_SO, file_name);
+    if (libc == all.end()) return;
+    // A deleted key's destructor stays in the table until its place is used again.
+    std::vector<pthread_key_t> unused;
+    for (pthread_key_t key = 0; pthread_key_create(&key, nullptr) == 0;) unused.push_back(key);
+    std::ranges::for_each(unused, pthread_key_delete);
+    for (const auto& [begin, end] : libc->variables) {
+        const std::vector<Address> words = words_in(begin, end);
+        if (words.empty())
+            found.emplace_back(
+                "nothing can be verified, because this process may not search its own memory");
+        if (std::ranges::any_of(words, [this](Address word) { return is_code_or_constant(word); }))
+            found.emplace_back("the C library still has one of its functions or strings, such as "
+                               "the destructor of a thread key");
+    }
+    std::ifstream timers("/proc/self/timers");
+    for (std::string line; std::getline(timers, line);)
+        if (line.starts_with("notify: signal/tid"))
+            found.emplace_back("a timer from timer_create is still set to call a function");
 }
 
 void Leftovers::find_handlers(Words& found) const {
@@ -151,12 +199,7 @@ void Leftovers::find_threads(Words& found) const {
         if (stack == memory.end()) continue;
         // A return address counts, but an argument or a variable that points to the plugin's data
         // does not.
-        const auto is_code = [this](Address word) {
-            return std::ranges::any_of(generations_, [word](const Library& each) {
-                return each.contains(word) &&
-                       (each.variables.empty() || word < each.variables[0].first);
-            });
-        };
+        const auto is_code = [this](Address word) { return is_code_or_constant(word); };
         if (std::ranges::any_of(words_in(top, std::min(stack->first, top + (1 << 20))), is_code))
             found.push_back("the thread " + name + " may still return to its code");
     }
@@ -165,7 +208,10 @@ void Leftovers::find_threads(Words& found) const {
 // Follows whatever looks like a pointer, from the library's variables through the heap.
 bool Leftovers::is_reachable_from(const Library& library) const {
     const std::map<Address, Address> memory = anonymous_memory();
+    // A library may point to the dynamic linker's list, which leads to every other library.
     std::set<Address> seen;
+    for (const link_map* each = _r_debug.r_map; each; each = each->l_next)
+        seen.insert(reinterpret_cast<Address>(each));
     for (auto pending = library.variables; !pending.empty();) {
         const auto [begin, end] = pending.back();
         pending.pop_back();
@@ -184,11 +230,10 @@ bool Leftovers::is_reachable_from(const Library& library) const {
 Words Leftovers::find() const {
     Words found;
     find_handlers(found);
+    find_in_c_library(found);
     find_threads(found);
     for (const Library& each : mapped_libraries())
-        if (!is_in_plugin(each.begin) &&
-            std::ranges::count(at_start_, each.path, &Library::path) == 0 &&
-            is_reachable_from(each))
+        if (!is_in_plugin(each.begin) && may_be_given_pointers(each) && is_reachable_from(each))
             found.push_back(file_name(each) + " still has a pointer to its code or statics");
     return found;
 }

@@ -10,7 +10,6 @@ namespace tenon::cli {
 
 class Leftovers {
 public:
-    // Make this before the plugin at `path` is loaded.
     explicit Leftovers(const std::string& path);
 
     // Notes where the plugin is mapped. Call this after each load or reload.
@@ -27,18 +26,19 @@ public:
         std::string path;
         std::uintptr_t begin = UINTPTR_MAX;
         std::uintptr_t end = 0;
-        std::vector<std::pair<std::uintptr_t, std::uintptr_t>>
-            variables; // These are writable ranges.
+        // These are its writable ranges.
+        std::vector<std::pair<std::uintptr_t, std::uintptr_t>> variables;
     };
 
 private:
     bool is_in_plugin(std::uintptr_t address) const noexcept;
+    bool is_code_or_constant(std::uintptr_t address) const noexcept;
+    void find_in_c_library(Words& found) const;
     void find_handlers(Words& found) const;
     void find_threads(Words& found) const;
     bool is_reachable_from(const Library& library) const;
 
     const std::string name_;
-    const std::vector<Library> at_start_;
     std::vector<Library> generations_;
 };
 

@@ -24,7 +24,9 @@ const char* remedy_for_holder(tn_holder_kind kind) {
     case TN_HOLDER_SOURCE: return "cancel its sources in a stop hook, and let no task outlast that";
     case TN_HOLDER_THREAD:
     case TN_HOLDER_CALL: return "have each thread return once Thread::stop_requested() is true";
-    case TN_HOLDER_LINKER: return "close the other handles to it in TENON_PLUGIN_SHUTDOWN";
+    case TN_HOLDER_LINKER:
+        return "close the other handles to it in TENON_PLUGIN_SHUTDOWN; if a library has bound to "
+               "a symbol that it exports, which LD_DEBUG=bindings shows, say TENON_STAYS_MAPPED";
     default: return "release what its statics hold in TENON_PLUGIN_STOP";
     }
 }
@@ -48,9 +50,11 @@ public:
         for (const Type& each : plugin_.types())
             if (!skipped.contains(each.name())) create(each);
         leftovers_.find_plugin();
-        if (!options_.script.empty() && !skipped.contains(options_.script)) run_script();
+        const bool has_used_it =
+            options_.script.empty() || (!skipped.contains(options_.script) && run_script());
         reload();
         leftovers_.find_plugin();
+        if (has_used_it) repeat_calls();
         send(Message::Step, "destroying the script's objects");
         for (const MemberInfo& each : session_.runtime.root().members())
             if (each.kind == TN_MEMBER_CHILD && each.name != app_object)
@@ -60,7 +64,7 @@ public:
             attempt("let its stop hook succeed", [&] { objects_.back().stop(); });
         }
         unload();
-        judge_cleaning_up();
+        if (has_used_it) judge_cleaning_up();
     }
 
     void send(Message kind, std::string_view text, std::string_view remedy = {}) {
@@ -105,7 +109,8 @@ private:
         attempt("a type must be built with its defaults; do what may fail in a start hook", build);
     }
 
-    void run_script() {
+    // Returns false if a line has failed.
+    bool run_script() {
         std::ifstream script(options_.script);
         std::size_t number = 0;
         for (std::string line; std::getline(script, line);) {
@@ -116,8 +121,25 @@ private:
             try {
                 run_line(session_, line);
             } catch (const std::exception& error) {
-                return send(Message::Finding, place + ": " + error.what(),
-                            "mend the script, or the code that it calls");
+                send(Message::Finding, place + ": " + error.what(),
+                     "mend the script, or the code that it calls");
+                return false;
+            }
+            if (line.starts_with("call ")) calls_.emplace_back(place, line);
+        }
+        return true;
+    }
+
+    // A kept member may still point to the old code, which shows only when it is used.
+    void repeat_calls() {
+        for (const auto& [place, line] : calls_) {
+            send(Message::Step, "repeating " + place + " after a reload", options_.script);
+            try {
+                run_line(session_, line);
+            } catch (const std::exception& error) {
+                // A call need not succeed a second time.
+                send(Message::Remark,
+                     fmt::format("when repeated, {} fails: {}", place, error.what()));
             }
         }
     }
@@ -210,6 +232,7 @@ private:
     Session session_;
     Plugin plugin_;
     std::vector<Ref<>> objects_;
+    std::vector<std::pair<std::string, std::string>> calls_; // Each has its place in the script.
     Leftovers leftovers_{options_.plugin};
     bool is_held_ = false; // True if something of Tenon's still holds the plugin after the unload.
 };
@@ -225,7 +248,8 @@ const char* remedy_for_load(tn_status code) {
         return "build it for this machine and this version of Tenon, with "
                "TENON_PLUGIN in one source and with tenon_add_plugin";
     case TN_LINK_FAILED:
-        return "link it with each library that it uses, and with -Wl,--no-undefined";
+        return "link it with each library that it uses, and with -Wl,--no-undefined; put those "
+               "libraries where its run path leads";
     case TN_MISSING_DEPENDENCY: return "put what it needs beside it, or in TENON_PLUGIN_PATH";
     case TN_INIT_FAILED: return "give its init hook what it needs, or let that succeed without it";
     case TN_MISMATCH:
