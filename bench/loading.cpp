@@ -86,7 +86,7 @@ Row load_cycle() {
         keep(runtime->create<Adder>("Small").handle());
         check(plugin.unload().unmapped());
     };
-    return {"load_cycle", 3.0, repeat(cycle), {poco::load_cycle()}};
+    return {"load_cycle", 1.5, repeat(cycle), {poco::load_cycle()}};
 }
 
 } // namespace bench
