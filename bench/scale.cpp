@@ -1,10 +1,13 @@
 // What one of a thing costs among ten times as many.
+#include <latch>
 #include <map>
+#include <thread>
 
 #include <fmt/format.h>
 
 #include "copies.hpp"
 #include "plugins/adder.hpp"
+#include "plugins/faces.hpp"
 #include "rows.hpp"
 
 namespace bench {
@@ -98,6 +101,53 @@ Clock::duration use_queues(std::size_t count) {
     });
 }
 
+Clock::duration emit_details(std::size_t count) {
+    const tenon::Runtime runtime;
+    const tenon::Ref<> small = runtime.load(HIERARCHY).create("Small");
+    std::vector<tenon::Quark> details;
+    std::size_t heard = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        const std::string name = fmt::format("detail{}", i);
+        details.emplace_back(name);
+        small.connect<Fired>([&heard](int) { ++heard; }, {.detail = name.c_str()}).detach();
+    }
+    return timed([&] {
+        for (const tenon::Quark each : details) small.emit_detailed<Fired>(each, 7);
+        check(heard == count);
+    });
+}
+
+Clock::duration resolve_children(std::size_t count) {
+    const tenon::Runtime runtime;
+    const tenon::Type type = runtime.load(ONE_TYPE).type("Small");
+    std::vector<std::string> names(count);
+    for (std::size_t i = 0; i < count; ++i)
+        names[i] = runtime.root().add_child(fmt::format("child{}", i), type.create());
+    return timed([&] {
+        for (const std::string& each : names) keep(runtime.resolve(each).handle());
+    });
+}
+
+// The threads are all alive at once, and have ended before the timing starts.
+Clock::duration connect_after_threads(std::size_t count) {
+    const tenon::Runtime runtime;
+    const tenon::Ref<> small = runtime.load(HIERARCHY).create("Small");
+    std::latch all_have_called(static_cast<std::ptrdiff_t>(count));
+    std::vector<std::jthread> threads(count);
+    for (std::jthread& each : threads)
+        each = std::jthread([&] {
+            small.call("add", 2, 3);
+            all_have_called.arrive_and_wait();
+        });
+    threads.clear();
+    return timed([&] {
+        for (std::size_t i = 0; i < count; ++i) {
+            const tenon::Connection connection = small.connect<Fired>([](int) {});
+            small.emit<Fired>(7);
+        }
+    });
+}
+
 // Does the same amount of work whatever the size, in as many rounds as that takes.
 Loop in_rounds(SizedWork work, std::size_t size) {
     return [=](std::int64_t count) {
@@ -130,6 +180,9 @@ std::string scale() {
     table += line("plugin: discover", discover_plugins, 50);
     table += line("plugin: load, hold, unload", load_plugins, 50);
     table += line("queue: make, run 10 tasks, destroy", use_queues, 10000);
+    table += line("detail: emit to its one handler", emit_details, 1000);
+    table += line("child: resolve a relative path", resolve_children, 1000);
+    table += line("ended thread: connect and emit", connect_after_threads, 200);
     return table;
 }
 

@@ -40,7 +40,8 @@ tn_error* take_raised(const tn_frame* frame) noexcept {
 bool hand_to_running_call(const tn_object* object) noexcept {
     const Thread& thread = *this_thread;
     for (const tn_frame* frame = tn_this_thread.top; frame != thread.frames;) {
-        if ((--frame)->object != object || !frame->gate) continue;
+        --frame;
+        if (frame->object != object || !frame->gate) continue;
         // If this call already holds a reference to the object, that reference keeps the object
         // alive, and the caller can release its own.
         if (std::exchange(thread.note(frame).holds_object, true)) return false;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
+#include <utility>
 
 #include "base/counted.hpp"
 #include "base/failure.hpp"
@@ -50,7 +50,7 @@ LinkerName::LinkerName(std::string key) : key_(std::move(key)) {
     const Lock lock(names.mutex);
     std::vector<bool>& taken = names.by_key[key_];
     number_ =
-        static_cast<std::size_t>(std::find(taken.begin(), taken.end(), false) - taken.begin());
+        static_cast<std::size_t>(std::ranges::find(std::as_const(taken), false) - taken.cbegin());
     if (number_ == taken.size()) taken.push_back(true);
     taken[number_] = true;
 }

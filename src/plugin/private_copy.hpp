@@ -50,7 +50,9 @@ public:
     ~PrivateCopy();
 
     const std::string& path() const noexcept { return path_; }
-    void abandon_path() noexcept { name_->abandon(); }
+    void abandon_path() noexcept {
+        if (name_) name_->abandon();
+    }
 
     // Gives up the descriptor, once the generation has ended. The copy may then be deleted.
     void close_file() noexcept { file_ = File(); }

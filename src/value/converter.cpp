@@ -490,6 +490,7 @@ void Converter::write_named_fields(const Parts& entries, const Shape& shape, con
         const std::size_t i = shape.index_of(name);
         if (i == fields.size()) {
             std::vector<std::string_view> names;
+            names.reserve(shape.labels.size());
             for (const Shape::Label& each : shape.labels) names.emplace_back(each.name);
             fail(TN_NOT_FOUND, "{} has no field {:.60}{}", shape.subject, name,
                  suggest(name, names));

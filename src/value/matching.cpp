@@ -153,6 +153,7 @@ private:
     }
 
     static const Shape& content_of(const Shape& shape) noexcept {
+        // NOLINTNEXTLINE(*-return-const-ref-from-parameter): no shape is a temporary.
         return shape.form == Form::Optional ? shape.part() : shape;
     }
 

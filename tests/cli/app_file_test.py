@@ -111,4 +111,5 @@ class AppFile(CommandTest):
             f"[objects.a{'.children.a' * depth}]\ntype = 'T'\n" for depth in range(65))))
         for part in ["a.", '"=\\"".', "','."]:
             self.assertIn("app.toml:1: a key has 4096 parts at most", self.refused(f"[{part * 1000000}a]"))
+        self.assertIn("at most", self.refused("x=" + ("{a" + ".a" * 4000 + "=") * 40 + "1" + "}" * 40))
         self.tenon("run", self.write("app.toml", START + OBJECT + f"properties.label = '{'.' * 5000}' # {'.' * 5000}"))

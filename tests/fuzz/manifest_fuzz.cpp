@@ -17,8 +17,7 @@ Manifest read_as_file(std::string_view bytes) {
     if (write(file.descriptor(), bytes.data(), bytes.size()) != std::ssize(bytes)) std::abort();
     const ElfFile elf(file);
     elf.check_linkable();
-    Linkage::of(elf);
-    obstacles_to_unmapping(elf);
+    Linkage::of(elf).hazards(false, false);
     return Manifest::parse(Manifest::notes_of(elf), "input");
 }
 

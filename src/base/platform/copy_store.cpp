@@ -139,7 +139,7 @@ void trim(const std::string& store) {
 void trim_if_due(const std::string& store, std::size_t added) {
     static constinit std::atomic<std::size_t> since_trimming = limits::stored_bytes;
     const std::size_t weight = std::max(added, limits::stored_bytes / limits::stored_copies);
-    if ((since_trimming += weight) < limits::stored_bytes / 16) return;
+    if (since_trimming.fetch_add(weight) + weight < limits::stored_bytes / 16) return;
     since_trimming = 0;
     trim(store);
 }

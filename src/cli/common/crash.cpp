@@ -2,7 +2,9 @@
 
 #include <array>
 #include <csignal>
+#include <cstdio>
 #include <cstring>
+#include <tuple>
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -18,7 +20,7 @@ namespace {
 // stack.
 const char* plugin_file_on_stack() noexcept {
     std::array<char, 32> copies{};
-    fmt::format_to_n(copies.data(), copies.size() - 1, "/tenon-{}/", geteuid());
+    std::ignore = std::snprintf(copies.data(), copies.size(), "/tenon-%u/", geteuid());
     std::array<void*, 64> addresses{};
     const int count = backtrace(addresses.data(), addresses.size());
     for (int i = 0; i < count; ++i) {
