@@ -16,6 +16,8 @@
 #include <unordered_set>
 #include <variant>
 
+#include <sys/resource.h>
+
 #include "support/support.hpp"
 
 namespace ordinary {
@@ -189,6 +191,13 @@ TEST(OrdinaryTypes, ATaughtClassTravelsAsItsRepresentation) {
 }
 
 TEST(OrdinaryTypes, AValueThatNestsTooDeepIsRefused) {
+#ifndef __OPTIMIZE__
+    // Without optimisation, and under a sanitiser, each level takes many times the usual stack.
+    rlimit stack{};
+    getrlimit(RLIMIT_STACK, &stack);
+    stack.rlim_cur = std::min<rlim_t>(stack.rlim_max, 64 << 20);
+    setrlimit(RLIMIT_STACK, &stack);
+#endif
     Node first;
     Node* last = &first;
     for (int i = 0; i < 600; ++i) last = (last->next = std::make_unique<Node>()).get();
