@@ -128,12 +128,12 @@ DefinitionsByName index_by_name(const Definitions& definitions) {
     return index;
 }
 
-// The limit on depth also ends a cycle of parents, which a manifest may contain.
+// A manifest may contain a cycle of parents, which is followed only once round.
 Lineage lineage_within(const Definition& type, const DefinitionsByName& definitions) {
     Lineage lineage = {&type};
     while (lineage.size() <= limits::depth) {
         const auto parent = definitions.find(lineage.back()->parent);
-        if (parent == definitions.end()) break;
+        if (parent == definitions.end() || std::ranges::count(lineage, parent->second) > 0) break;
         lineage.push_back(parent->second);
     }
     return lineage;
