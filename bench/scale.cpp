@@ -109,7 +109,7 @@ Clock::duration emit_details(std::size_t count) {
     for (std::size_t i = 0; i < count; ++i) {
         const std::string name = fmt::format("detail{}", i);
         details.emplace_back(name);
-        small.connect<Fired>([&heard](int) { ++heard; }, {.detail = name.c_str()}).detach();
+        small.connect<Fired>([&heard](int) { ++heard; }, {.detail = name}).detach();
     }
     return timed([&] {
         for (const tenon::Quark each : details) small.emit_detailed<Fired>(each, 7);
