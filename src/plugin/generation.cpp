@@ -7,6 +7,7 @@
 #include "convert/boxed.hpp"
 #include "function/error_handler.hpp"
 #include "plugin/one_per_process.hpp"
+#include "plugin/standard_streams.hpp"
 #include "type/unpublished.hpp"
 #include "type/view.hpp"
 
@@ -169,6 +170,7 @@ void Generation::close_library() noexcept {
         for (const DataMember& each : list->data_members)
             if (each.is_tn_value())
                 tn_value_clear(reinterpret_cast<tn_value*>(each.offset)); // NOLINT(*-int-to-ptr)
+    if (library_ && standard_streams_lead_into(extent_)) std::ignore = library_.release();
     if (!is_kept()) library_.reset();
     if (copy_) copy_->close_file();
     dependencies_.clear();

@@ -138,6 +138,14 @@ class StayingMapped(Workbench):
                             ("static char room[99]; return setvbuf(stdout, room, _IOFBF, 99);", "imports setvbuf")]:
             self.assertIn(cause, self.unloaded(body, "static void leave(int status, void* data) { (void)status, (void)data; }"))
 
+    def test_a_stream_that_is_tied_to_a_standard_one_is_not(self):
+        before = "#include <iostream>\nstruct Sink : std::streambuf {};"
+        for stream in ["static Sink sink; static std::ostream own(&sink);", "auto& own = *new std::ostream(new Sink);"]:
+            self.plugin("libp.so", stream + "std::cout.tie(&own); return 0;", before=before, language="c++")
+            self.plugin("libq.so", 'std::cout << "alive " << std::flush; return 1;', before=before, name="q", language="c++")
+            self.assertEqual(self.shell("load libq.so", *use("libp.so"), "delete p", "unload p", "new q.Thing q", "call q probe"),
+                             ["0", "alive", "1"])
+
     def test_a_plugin_can_ask_for_it(self):
         self.assertIn("it says TENON_STAYS_MAPPED", self.unloaded("return 0;", "TN_STAYS_MAPPED();"))
 
