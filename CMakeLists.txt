@@ -11,6 +11,8 @@ endif()
 option(TENON_BUILD_COMMAND "Build the command (needs CLI11, toml++, nlohmann-json and libedit)"
        ${PROJECT_IS_TOP_LEVEL})
 option(TENON_BUILD_JIT "Build libtenon-jit" ${PROJECT_IS_TOP_LEVEL})
+option(TENON_BUILD_REMOTE "Build libtenon-remote (needs Cap'n Proto and OpenSSL)"
+       ${TENON_BUILD_COMMAND})
 option(TENON_BUILD_TESTS "Build the tests (needs GoogleTest, RapidCheck and zlib)" OFF)
 option(TENON_BUILD_EXAMPLES "Build the examples (needs zlib)" OFF)
 option(TENON_BUILD_BENCH "Build the benchmarks" OFF)
@@ -30,6 +32,10 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
 
 include(GNUInstallDirs)
 include(cmake/tenon-plugin.cmake)
+
+if(TENON_BUILD_COMMAND AND NOT TENON_BUILD_REMOTE)
+  message(FATAL_ERROR "The command needs TENON_BUILD_REMOTE")
+endif()
 
 add_subdirectory(src)
 include(cmake/install.cmake)

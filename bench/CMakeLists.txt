@@ -15,17 +15,17 @@ pkg_check_modules(gobject QUIET IMPORTED_TARGET gobject-2.0)
 
 add_library(bench_native SHARED peers/native.cpp)
 add_executable(bench main.cpp harness.cpp objects.cpp reflection.cpp queues.cpp loading.cpp calls.cpp
-                     machine.cpp compiling.cpp footprint.cpp scale.cpp
+                     machine.cpp compiling.cpp footprint.cpp remote.cpp scale.cpp
                      peers/asio.cpp peers/cereal.cpp peers/gobject.cpp peers/libdispatch.cpp
                      peers/poco.cpp peers/protobuf.cpp peers/qt.cpp peers/tbb.cpp)
 target_include_directories(bench PRIVATE .)
 target_link_libraries(bench
-  PRIVATE tenon::jit bench_native fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libffi
+  PRIVATE tenon::jit tenon::remote bench_native fmt::fmt nlohmann_json::nlohmann_json PkgConfig::libffi
           Threads::Threads ${CMAKE_DL_LIBS})
 # Where a loop of two nanoseconds starts would otherwise decide its row.
 target_compile_options(bench PRIVATE -falign-loops=64)
 
-foreach(plugin one_type many_types hierarchy record structs helpers)
+foreach(plugin one_type many_types hierarchy record structs helpers service)
   tenon_add_plugin(bench_${plugin} plugins/${plugin}.cpp)
   string(TOUPPER ${plugin} macro)
   target_compile_definitions(bench PRIVATE ${macro}="$<TARGET_FILE:bench_${plugin}>")
@@ -96,6 +96,36 @@ if(TARGET protobuf::libprotobuf-lite AND TARGET protobuf::protoc)
   target_link_libraries(bench_wire PUBLIC protobuf::libprotobuf-lite)
   target_link_libraries(bench PRIVATE bench_wire)
   target_compile_definitions(bench PRIVATE HAVE_PROTOBUF)
+endif()
+
+tenon_add_schema(bench_schema peers/sums.capnp)
+add_executable(bench_capnp peers/capnp.cpp)
+target_include_directories(bench_capnp PRIVATE .)
+target_link_libraries(bench_capnp PRIVATE bench_schema)
+add_dependencies(bench bench_capnp tenon_child)
+target_compile_definitions(bench PRIVATE CAPNP_PEER="$<TARGET_FILE:bench_capnp>"
+  GRPC_PEER="$<$<TARGET_EXISTS:bench_grpc>:${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/bench_grpc>")
+
+pkg_check_modules(grpc QUIET IMPORTED_TARGET grpc++ protobuf)
+find_program(TENON_GRPC_PLUGIN grpc_cpp_plugin)
+if(grpc_FOUND AND TENON_GRPC_PLUGIN AND TARGET protobuf::protoc)
+  set(stubs ${CMAKE_CURRENT_BINARY_DIR}/grpc-${Protobuf_VERSION})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS peers/sums.proto)
+  if(${CMAKE_CURRENT_SOURCE_DIR}/peers/sums.proto IS_NEWER_THAN ${stubs}/sums.pb.cc)
+    file(MAKE_DIRECTORY ${stubs})
+    execute_process(COMMAND ${Protobuf_PROTOC_EXECUTABLE} --cpp_out=${stubs} --grpc_out=${stubs}
+                            --plugin=protoc-gen-grpc=${TENON_GRPC_PLUGIN} sums.proto
+                    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/peers COMMAND_ERROR_IS_FATAL ANY)
+  endif()
+  add_library(bench_stubs OBJECT ${stubs}/sums.pb.cc ${stubs}/sums.grpc.pb.cc)
+  set_target_properties(bench_stubs PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD ON)
+  target_compile_options(bench_stubs PRIVATE -w)
+  target_include_directories(bench_stubs SYSTEM PUBLIC ${stubs})
+  target_link_libraries(bench_stubs PUBLIC PkgConfig::grpc)
+  add_executable(bench_grpc peers/grpc.cpp)
+  target_include_directories(bench_grpc PRIVATE .)
+  target_link_libraries(bench_grpc PRIVATE bench_stubs)
+  add_dependencies(bench bench_grpc)
 endif()
 
 if(libdispatch)

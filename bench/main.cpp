@@ -41,6 +41,8 @@ constexpr std::pair<std::string_view, bench::Row (*)()> all_rows[] = {
     {"helper_call", bench::helper_call},
     {"rv64_compute", bench::rv64_compute},
     {"rv64_helpers", bench::rv64_helpers},
+    {"remote_call", bench::remote_call},
+    {"remote_bulk", bench::remote_bulk},
     {"plugin_build", bench::plugin_build}};
 
 // These are named like rows, but are no part of the JSON.

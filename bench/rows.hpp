@@ -31,6 +31,8 @@ Row foreign_call();
 Row helper_call();
 Row rv64_compute();
 Row rv64_helpers();
+Row remote_call();
+Row remote_bulk();
 Row plugin_build();
 
 // Figures that have no peer, as text.

@@ -10,6 +10,7 @@ libfmt-dev          fmt            9     library_version fmt
 libcli11-dev        CLI11          2     library_version CLI11
 libtomlplusplus-dev toml++         3.3   library_version tomlplusplus
 nlohmann-json3-dev  nlohmann-json  3     library_version nlohmann_json
+libcapnp-dev        CapnProto      0.9   library_version capnp-rpc
 python3             Python         3.10  python_version'
 oldest_clang=16
 

@@ -15,9 +15,9 @@ endfunction()
 # Clang checks that code holds the lock that each shared field is annotated with.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wthread-safety>)
 
-# libtenon consists of every source here except those of the JIT and the command.
+# libtenon consists of every source here except those of the other libraries and the command.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "^(jit|cli)/")
+list(FILTER sources EXCLUDE REGEX "^(jit|remote|cli)/")
 
 # Tests of what the library does not export link these objects themselves.
 add_library(tenon_objects OBJECT ${sources})
@@ -64,6 +64,9 @@ tenon_export_c_api(tenon libtenon.map)
 
 if(TENON_BUILD_JIT)
   add_subdirectory(jit)
+endif()
+if(TENON_BUILD_REMOTE)
+  add_subdirectory(remote)
 endif()
 if(TENON_BUILD_COMMAND)
   add_subdirectory(cli)

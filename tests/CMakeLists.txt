@@ -24,9 +24,9 @@ file(GLOB sources CONFIGURE_DEPENDS support/*.cpp object/*.cpp call/*.cpp dispat
      reload/*.cpp value/*.cpp jit/*.cpp)
 add_executable(tenon_tests ${sources})
 target_link_libraries(tenon_tests
-  PRIVATE tenon::jit journal GTest::gmock_main rapidcheck Threads::Threads)
+  PRIVATE tenon::jit tenon::remote journal GTest::gmock_main rapidcheck Threads::Threads)
 compile_quickly(tenon_tests)
-add_dependencies(tenon_tests test_plugins)
+add_dependencies(tenon_tests test_plugins tenon_child)
 gtest_discover_tests(tenon_tests DISCOVERY_MODE PRE_TEST)
 
 file(GLOB sources CONFIGURE_DEPENDS internal/*.cpp)
@@ -100,4 +100,5 @@ add_subdirectory(headers)
 add_subdirectory(libraries)
 add_subdirectory(linker)
 add_subdirectory(package)
+add_subdirectory(remote)
 add_subdirectory(rv64)

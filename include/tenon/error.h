@@ -29,7 +29,11 @@ typedef enum tn_status {
     TN_LINK_FAILED = 18,        // The dynamic linker cannot find a library or a symbol.
     TN_MISSING_DEPENDENCY = 19, // A needed plugin is missing, or has the wrong version.
     TN_CYCLIC_DEPENDENCY = 20,
-    TN_INIT_FAILED = 21,       // A plugin's init hook raised an error.
+    TN_INIT_FAILED = 21, // A plugin's init hook raised an error.
+    // The next three codes exist since ABI 1.1.
+    TN_CRASHED = 22,           // The process of an isolated plugin has died.
+    TN_DISCONNECTED = 23,      // The connection to another process has been lost or closed.
+    TN_DENIED = 24,            // The other process does not allow this.
     TN_STATUS_MAX = 0x7fffffff // Not a code. Expect later versions to add codes.
 } tn_status;
 

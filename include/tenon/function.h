@@ -16,7 +16,8 @@ typedef struct tn_function_desc {
     tn_shape shape;
     uint32_t flags;
     // The C function to call. It takes `context` first, and then passes arguments, results and
-    // errors as a method does; see tn_member in member.h.
+    // errors as a method does; see tn_member in member.h. Since ABI 1.1 it may be null if `invoke`
+    // is given, for a function whose signature is known only at run time.
     tn_fn call;
     tn_invoker invoke; // Speeds up dynamic calls. May be null.
     void* context;

@@ -157,6 +157,9 @@ public:
     // Returns the pointer for the C API, without passing on ownership.
     tn_plugin* handle() const noexcept { return plugin_.get(); }
 
+    // Takes ownership of a plugin from the C API.
+    static Plugin adopt(tn_plugin* plugin) noexcept { return Plugin(plugin); }
+
 private:
     // Converts a reload's timeout for the C API. In C++ zero means not to wait, but in C zero means
     // the default and a negative timeout means not to wait.

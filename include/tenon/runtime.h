@@ -58,6 +58,11 @@ TN_API tn_status tn_runtime_set_transform(tn_runtime* runtime, const char* signa
 TN_API tn_status tn_runtime_convert(tn_runtime* runtime, tn_value value, tn_shape shape,
                                     tn_value* converted, tn_error** error) TN_NOEXCEPT;
 
+// Gets an owned map that describes the runtime at this moment, with the lists "plugins", "queues"
+// and "reloads". The manual's page on the command gives their keys. Since ABI 1.1.
+TN_API tn_status tn_runtime_status(tn_runtime* runtime, tn_value* status,
+                                   tn_error** error) TN_NOEXCEPT;
+
 // Sets the function that receives errors which have no caller, such as a destructor's. `function`
 // has the signature `void(u32 code, str message)`, and is retained; null removes the handler.
 // Without a handler, such errors go to standard error. The handler runs on the thread where the

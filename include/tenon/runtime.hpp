@@ -42,6 +42,9 @@ public:
         return Runtime(running);
     }
 
+    // Returns a handle to a runtime of the C API. Destroying the result unloads nothing.
+    static Runtime share(tn_runtime* borrowed) noexcept { return Runtime(borrowed); }
+
     // Loads a plugin from a checked private copy of the file, after the plugins that it needs. The
     // path is not searched for. Loading the same file again only raises a count, so it needs
     // another unload. Throws if the file is rejected, a dependency is missing, the init hook
@@ -214,6 +217,14 @@ public:
         tn_value converted{};
         checked(tn_runtime_convert, handle(), value.handle(), detail::shape_of<T>(), &converted);
         return Value::adopt(converted).as<T>();
+    }
+
+    // Returns a map that describes the runtime at this moment, with the lists "plugins", "queues"
+    // and "reloads". The manual's page on the command gives their keys.
+    Value status() const {
+        tn_value made{};
+        checked(tn_runtime_status, handle(), &made);
+        return Value::adopt(made);
     }
 
     // Sets the function that receives errors which have no caller, such as a destructor's; null

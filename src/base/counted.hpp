@@ -22,6 +22,8 @@ public:
         if (references_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete this;
     }
 
+    std::size_t use_count() const noexcept { return references_.load(std::memory_order_relaxed); }
+
 private:
     std::atomic<std::size_t> references_ = 1;
 };

@@ -52,6 +52,14 @@ template <class T> T& require(T* pointer, const char* what) {
     return *pointer;
 }
 
+#ifndef TENON_PUBLIC_API_ONLY
+// Calls a function of the C API, supplying its last argument, and throws its error.
+template <class Function, class... Args> void call_api(Function function, Args... args) {
+    tn_error* error = nullptr;
+    if (function(args..., &error) != TN_OK) throw Failure(error);
+}
+#endif
+
 // Runs `body`. If `body` throws a Failure, puts `context()` and a colon before its message.
 template <class Context, class Body> decltype(auto) explain(Context context, Body body) {
     try {

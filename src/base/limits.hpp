@@ -27,6 +27,9 @@ inline constexpr std::size_t dependency_depth = 64;
 inline constexpr std::size_t manifest_bytes = std::size_t{16} << 20;
 inline constexpr std::size_t plugin_bytes = std::size_t{2} << 30;
 
+// A runtime makes classes for at most this many descriptions of other processes' types.
+inline constexpr std::size_t proxy_types = 16384;
+
 // The copies of plugins that no process is using are deleted beyond these limits, oldest first.
 inline constexpr std::size_t stored_bytes = std::size_t{512} << 20;
 inline constexpr std::size_t stored_copies = 512;

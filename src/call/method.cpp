@@ -1,7 +1,7 @@
 #include "call/method.hpp"
 
 #include "convert/arguments.hpp"
-#include "function/function.hpp"
+#include "function/proxy.hpp"
 #include "type/class.hpp"
 #include "value/converter.hpp"
 
@@ -18,6 +18,12 @@ void call_in_full(tn_object* object, tn_quark name, Spell spell, const tn_value*
     const Arena& of = Arena::of(*object);
     const Layout& layout = layout_or_empty(entry);
     const Members::BoundMethod* const known = layout.members.method(name);
+    // Another process's type may have changed since it was described, unless it is of an isolated
+    // plugin. So the other process looks the method up.
+    if (layout.definition().is_proxy && layout.owner().is_host()) {
+        if (count > 0) require(arguments, "the array of arguments");
+        return hand_over(ask(*object, Operation::Call, spell(), {arguments, count}), result);
+    }
     const Members::BoundMethod method =
         known && !known->ambiguous ? *known : layout.require_method(spell());
     const CodeNote note(entry.frame(), reinterpret_cast<const void*>(method.callable.typed()));

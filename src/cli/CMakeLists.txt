@@ -16,13 +16,15 @@ file(CONFIGURE OUTPUT templates.inc CONTENT "@table@" @ONLY)
 # The command compiles its own copy of a few small modules of base/, and reaches libtenon only
 # through the public API.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/cli/child[.]cpp$")
 add_executable(tenon_command ${sources} ../base/failure.cpp ../base/fork.cpp ../base/futex.cpp
                ../base/suggest.cpp)
 add_executable(tenon::command ALIAS tenon_command)
+add_dependencies(tenon_command tenon_child)
 target_include_directories(tenon_command PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(tenon_command
   PRIVATE TENON_PUBLIC_API_ONLY TENON_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tenon_command PRIVATE tenon fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json
+target_link_libraries(tenon_command PRIVATE tenon_remote fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json
                       tomlplusplus::tomlplusplus PkgConfig::libedit)
 
 # The command has no hot code, so optimise less to compile its libraries' large headers sooner.

@@ -107,7 +107,9 @@ void draw_app(Graph& graph, const AppFile& app) {
     std::map<std::string, std::size_t> nodes;
     graph.begin_cluster(app.path);
     for (const ObjectEntry& each : app.objects) {
-        Words lines = {each.name.text, each.type.text};
+        Words lines = {each.name.text, each.remote
+                                           ? each.remote_path.text + " of " + each.remote.text
+                                           : each.type.text};
         if (each.queue) lines.push_back("on " + each.queue.text);
         nodes[each.path] = graph.node(lines);
     }

@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include <CLI/CLI.hpp>
+#include <unistd.h>
 
 #include "cli/app/run.hpp"
 #include "cli/call.hpp"
@@ -108,6 +109,25 @@ private:
             ->check(has_name);
     }
 
+    void timeout_option(double& timeout, const char* description) {
+        argument("--timeout", timeout, description)
+            ->type_name("SECONDS")
+            ->check([](const std::string& text) {
+                const double seconds = std::strtod(text.c_str(), nullptr);
+                return seconds > 0 && seconds <= 86400 ? ""
+                                                       : "expected a number above 0, up to 86400";
+            });
+    }
+
+    std::array<CLI::Option*, 3> tls_options(TlsFiles& files) {
+        return {argument("--certificate", files.certificate, "For TCP, this process's certificate")
+                    ->type_name("FILE"),
+                argument("--key", files.key, "For TCP, its private key")->type_name("FILE"),
+                argument("--authority", files.authority,
+                         "For TCP, the certificates that may sign a peer's")
+                    ->type_name("FILE")};
+    }
+
     void add_commands_for_authors() {
         command("new", "Make a project with an interface, a plugin, a test and an app file",
                 "  tenon new hello\n  tenon new ~/src/meter --lang c",
@@ -132,13 +152,7 @@ private:
         argument("--script", second_,
                  "Commands of the shell that use the plugin, before it is reloaded")
             ->type_name("FILE");
-        argument("--timeout", timeout_, "The most that one step may take; 10 by default")
-            ->type_name("SECONDS")
-            ->check([](const std::string& text) {
-                const double seconds = std::strtod(text.c_str(), nullptr);
-                return seconds > 0 && seconds <= 86400 ? ""
-                                                       : "expected a number above 0, up to 86400";
-            });
+        timeout_option(timeout_, "The most that one step may take; 10 by default");
 
         command("diff", "Show what has changed, and whether NEW can replace OLD live",
                 "  tenon diff /usr/lib/libhello.so build/libhello.so", [this] {
@@ -188,6 +202,32 @@ private:
         command_->add_flag("--watch", options_.watch, "Reload each plugin whenever it is rebuilt");
         command_->add_flag("--shell", options_.shell,
                            "Read the shell's commands, in place of serving");
+        CLI::Option* const listen =
+            argument("--listen", options_.listen,
+                     "Let other processes use the objects, at unix:PATH or tcp:HOST:PORT")
+                ->type_name("ADDRESS");
+        argument("--root", options_.root, "Serve only this object's subtree; TCP needs it")
+            ->type_name("PATH")
+            ->needs(listen);
+        for (CLI::Option* each : tls_options(options_.tls)) each->needs(listen);
+        command_
+            ->add_flag("--allow-code", options_.allows_code,
+                       "Let peers over TCP load and reload plugins, and read whole states")
+            ->needs(listen);
+
+        command("attach", "Use the shell on a process that is listening",
+                "  tenon attach unix:app.socket\n  echo status json | tenon attach unix:app.socket",
+                [this] {
+                    remote_.timeout = std::chrono::duration_cast<std::chrono::nanoseconds>(
+                        std::chrono::duration<double>(request_timeout_));
+                    return attach(first_, remote_);
+                });
+        argument("ADDRESS", first_, "unix:PATH, or tcp:HOST:PORT")->required();
+        tls_options(remote_.tls);
+        argument("--server-name", remote_.server_name,
+                 "The name in the server's certificate, if it is not HOST")
+            ->type_name("NAME");
+        timeout_option(request_timeout_, "The most that one request may take; 30 by default");
 
         command("shell", "Load plugins and use their objects, from a terminal or a script",
                 "  tenon shell\n  echo help | tenon shell", shell);
@@ -204,7 +244,9 @@ private:
     std::string language_ = "c++";
     bool as_json_ = false;
     double timeout_ = 10;
+    double request_timeout_ = 30;
     RunOptions options_;
+    RemoteOptions remote_;
 };
 
 } // namespace
@@ -213,7 +255,7 @@ private:
 int main(int argc, char** argv) try {
     // libedit needs the user's locale. No other thread exists yet.
     std::setlocale(LC_CTYPE, ""); // NOLINT(*-mt-unsafe)
-    tenon::cli::report_crashes();
+    tenon::cli::report_crashes(STDERR_FILENO);
     return tenon::cli::CommandLine().run({argv + 1, argv + argc});
 } catch (const std::exception& error) {
     tenon::cli::print_error(error);

@@ -124,6 +124,11 @@ OwnedValue convert(tn_value value, const Shape& shape, tn_runtime* runtime) {
         .to_value(Place::of_value(value, nullptr), shape);
 }
 
+OwnedValue convert_from_elsewhere(tn_value value, const Shape& shape) {
+    if (conforms(value, shape)) return Converter::marked(OwnedValue::copy(value), shape);
+    return CheckingConverter(Rules::Call).to_value(Place::of_value(value, nullptr), shape);
+}
+
 } // namespace tenon::core
 
 using namespace tenon::core;

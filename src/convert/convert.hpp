@@ -36,4 +36,8 @@ private:
 // before Tenon's own.
 OwnedValue convert(tn_value value, const Shape& shape, tn_runtime* runtime = nullptr);
 
+// Does what convert() does for a value that another process has sent, by the rules of typed calls:
+// the other process may have a version of a struct with further optional fields.
+OwnedValue convert_from_elsewhere(tn_value value, const Shape& shape);
+
 } // namespace tenon::core

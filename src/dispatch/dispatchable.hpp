@@ -135,6 +135,10 @@ public:
     // Returns true if the object is suspended or has not been activated yet.
     bool is_suspended() const noexcept { return suspensions_.load() != 0; }
 
+    // These tell the two causes of is_suspended() apart.
+    bool is_inactive() const noexcept { return (suspensions_.load() & inactive) != 0; }
+    std::uint32_t suspensions() const noexcept { return suspensions_.load() & ~inactive; }
+
     // Lets users release their last handle to an object that was never activated, or to a semaphore
     // whose units have not all been returned. Otherwise that aborts the process.
     void allow_early_release() noexcept {

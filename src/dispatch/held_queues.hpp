@@ -25,6 +25,10 @@ public:
     bool add(Queue& queue);
 
     bool empty() const noexcept { return queues_.empty(); }
+    bool has_suspended(const Queue& queue) const noexcept {
+        const auto found = queues_.find(&queue);
+        return found != queues_.end() && found->second.is_suspended;
+    }
     bool needs_main_queue() const noexcept { return needs_main_queue_; }
 
     // Suspends the queues that have been added, so that they start no further items. Skips the main

@@ -2,6 +2,7 @@
 
 #include "dispatch/dispatcher.hpp"
 #include "dispatch/set_target.hpp"
+#include "function/proxy.hpp"
 
 namespace tenon::core {
 namespace {
@@ -40,6 +41,27 @@ void clear_object_queue(const Object& object) noexcept {
     if (auto* const target = find_attachment<TargetQueue>(object)) target->set({});
 }
 
+// Objects whose queues lead to one serial queue must share a queue in the child too. So the last
+// serial queue of the chain gets a number, by which the child knows its counterpart.
+void tell_child_of_queue(const tn_object& proxy, Queue* queue) {
+    static constinit std::atomic<std::uintptr_t> numbers = 0;
+    ExternalRef<Queue> last_serial;
+    for (ExternalRef<Queue> each(queue); each.get() && !each->is_global();) {
+        if (each->is_serial()) last_serial = ExternalRef(each.get());
+        each = queue_of(each->header());
+    }
+    std::string name = last_serial.get() && last_serial->is_main() ? "main" : "";
+    if (last_serial.get() && name.empty()) {
+        tn_object* const handle = &last_serial->header();
+        if (!tn_queue_local(handle, &numbers)) // NOLINTNEXTLINE(*-int-to-ptr)
+            call_api(tn_queue_set_local, handle, &numbers, reinterpret_cast<void*>(++numbers),
+                     nullptr, nullptr);
+        name = fmt::format("{}{}", hosts_queue_prefix,
+                           reinterpret_cast<std::uintptr_t>(tn_queue_local(handle, &numbers)));
+    }
+    ask(proxy, Operation::Isolation, "set_queue", std::array{text_value(name)});
+}
+
 ExternalRef<Queue> queue_of(Object& object) {
     tn_priority priority = TN_PRIORITY_NORMAL;
     if (auto* const state = try_from<Dispatchable>(&object)) {
@@ -63,7 +85,10 @@ tn_status tn_object_set_queue(tn_object* object, tn_object* queue, tn_error** er
         Queue* const target = queue ? &from<Queue>(queue) : nullptr;
         if (Dispatchable::accepts(Class::of(header).dispatch_type))
             return set_target(from<Dispatchable>(object), target);
-        attachment<TargetQueue>(header).set(OwnedValue::share(TN_KIND_OBJECT, queue));
+        TargetQueue& stored = attachment<TargetQueue>(header);
+        if (const Class& of = Class::of(header); of.is_proxy && of.type.is_listed)
+            tell_child_of_queue(Entry(header).object(), target);
+        stored.set(OwnedValue::share(TN_KIND_OBJECT, queue));
     });
 }
 

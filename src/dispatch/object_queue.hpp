@@ -16,4 +16,9 @@ OwnedValue object_queue(const SideTable& object);
 // Releases the target queue of an ordinary object that is being destroyed.
 void clear_object_queue(const Object& object) noexcept;
 
+// Has the child process of an isolated plugin give the object behind `proxy` a queue that stands
+// for `queue`, which may be null. That queue's label begins with `hosts_queue_prefix`.
+void tell_child_of_queue(const tn_object& proxy, Queue* queue);
+inline constexpr std::string_view hosts_queue_prefix = "the host's queue ";
+
 } // namespace tenon::core

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "dispatch/held_queues.hpp"
+#include "dispatch/main_queue.hpp"
 #include "dispatch/runner.hpp"
 #include "dispatch/sync_call.hpp"
 #include "function/pending_work.hpp"
@@ -32,6 +33,11 @@ bool wait_and_help(Queue& queue, Waiter& waiter) noexcept {
     return true;
 }
 
+bool is_ours_alone(const Queue& queue) noexcept {
+    const QueueScope* const found = QueueScope::find(queue);
+    return found && found->is_exclusive;
+}
+
 // Handles every case in which the caller cannot simply borrow an idle queue.
 TN_SLOW void sync_slow_path(Queue& queue, bool is_exclusive, void (*run)(void*), void* context) {
     if (queue.is_global()) return run(context);
@@ -42,10 +48,6 @@ TN_SLOW void sync_slow_path(Queue& queue, bool is_exclusive, void (*run)(void*),
     }
     if (QueueScope::innermost()) {
         const QueueScope* const already = QueueScope::find(queue);
-        const auto is_ours_alone = [](const Queue& each) {
-            const QueueScope* const found = QueueScope::find(each);
-            return found && found->is_exclusive;
-        };
         // Run a nested call on a concurrent queue at once. If it were queued behind a barrier, it
         // would deadlock, because the barrier waits for the outer call.
         if (already && !is_exclusive) {
@@ -102,6 +104,19 @@ TN_INLINE void sync_inline(Queue& queue, bool as_barrier, void (*run)(void*), vo
 
 void run_sync(Queue& queue, bool as_barrier, void (*run)(void*), void* context) {
     sync_inline(queue, as_barrier, run, context);
+}
+
+void run_on_or_within(Queue& queue, const std::function<void()>& work) {
+    const bool is_main_thread =
+        Class::of(queue.header()).runtime->get<MainThread>().is_this_thread();
+    const auto is_ours = [&](const Queue& each) {
+        return is_ours_alone(each) || (is_main_thread && each.is_main());
+    };
+    if (queue.is_global() || queue.any_in_chain(is_ours)) return work();
+    run_sync(
+        queue, false,
+        [](void* context) { (*static_cast<const std::function<void()>*>(context))(); },
+        const_cast<std::function<void()>*>(&work));
 }
 
 } // namespace tenon::core

@@ -44,7 +44,9 @@ std::vector<Class*> add_classes(Owner& owner, const Definitions& definitions) {
     std::vector<Class*> classes;
     classes.reserve(types.size());
     for (std::size_t i = 0; i < types.size(); ++i) {
-        auto made = std::make_unique<Class>(owner, definitions[i], *types[i], delete_instance);
+        auto made =
+            std::make_unique<Class>(owner, definitions[i], *types[i],
+                                    definitions[i]->is_proxy ? delete_proxy : delete_instance);
         classes.push_back(&Class::of(&owner.add(std::move(made))));
     }
     return classes;
@@ -56,8 +58,9 @@ using namespace tenon::core;
 
 void tn_export_queue(tn_module* module, tn_export* entry) noexcept {
     if (!entry) return;
-    if (!module) guard(nullptr, [&] { linker::keep_mapped(entry); });
-    Module& queue = module ? Module::from(*module) : host_module();
+    const bool is_of_host = Module::is_of_host(module);
+    if (is_of_host) guard(nullptr, [&] { linker::keep_mapped(entry); });
+    Module& queue = is_of_host ? host_module() : Module::from(*module);
     const Lock lock(modules_mutex);
     if (entry->next || entry == queue.last_export) return; // It is queued already.
     (queue.last_export ? queue.last_export->next : queue.first_export) = entry;

@@ -76,7 +76,7 @@ tn_frame* tn_function_enter(tn_object* function, tn_shape shape, tn_fn* call, vo
     tn_frame* frame = nullptr;
     guard(error, [&] {
         Function& state = checked_function(function);
-        const bool fits = state.callable.shape().id == shape;
+        const bool fits = state.callable.shape().id == shape && !state.callable.is_dynamic();
         require(call, "the call") =
             fits ? state.callable.typed() : adapter_for(state, Shape::from_id(shape));
         require(context, "the context") =

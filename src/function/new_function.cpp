@@ -1,18 +1,44 @@
-// Creating and destroying function objects.
+#include "function/new_function.hpp"
+
 #include "base/descriptor.hpp"
 #include "function/error_handler.hpp"
 #include "function/pending_work.hpp"
 #include "lifetime/module.hpp"
+#include "value/converter.hpp"
 
 namespace tenon::core {
 namespace {
 
+// The code of a function for which the user has given only an invoker.
+class InvokedCode final : public DynamicCode {
+public:
+    InvokedCode(const Shape& call, const tn_function_desc& desc) noexcept
+        : result_(call.part()), invoke_(desc.invoke), context_(desc.context) {}
+
+private:
+    OwnedValue run(const tn_value* arguments) const override {
+        const OwnedValue result(invoke_(nullptr, context_, arguments));
+        if (tn_has_raised() || result_.form == Shape::Form::Void) return {};
+        return explain([] { return "the result"; },
+                       [&] {
+                           return Converter(Rules::Call)
+                               .to_value(Place::of_value(result.get(), nullptr), result_);
+                       });
+    }
+
+    const Shape& result_;
+    const tn_invoker invoke_;
+    void* const context_;
+};
+
 // A function that owns the context that the user has given it.
 struct UserFunction final : Function {
-    UserFunction(const Shape& shape, const tn_function_desc& desc, Home made_in) noexcept
+    UserFunction(const Shape& shape, const tn_function_desc& desc, Home made_in,
+                 const InvokedCode* code) noexcept
         : destroy_context(desc.destroy) {
         home = made_in;
-        callable = {shape, desc.call, desc.invoke};
+        callable = code ? Callable(shape, code->as_call(), DynamicCode::invoke)
+                        : Callable(shape, desc.call, desc.invoke);
         context = desc.context;
     }
 
@@ -35,6 +61,7 @@ void UserFunction::destroy(const Entry& entry) noexcept {
         const OwnedValue held = weak ? strong_reference(*weak) : OwnedValue::adopt(home.object);
         if (!held.handle() && list) list->remove(*this);
         if (!held.handle()) home = {};
+        delete dynamic_cast<const InvokedCode*>(callable.dynamic_code());
         if (destroy_context) destroy_context(context);
         if (held.handle()) list->remove(*this);
         home = {};
@@ -44,9 +71,11 @@ void UserFunction::destroy(const Entry& entry) noexcept {
     report_raised(entry);
 }
 
+} // namespace
+
 Object& make_function(const Owner& owner, const tn_function_desc& desc) {
     const Shape& shape = Shape::from_id(desc.shape);
-    if (shape.form != Shape::Form::Call || !desc.call)
+    if (shape.form != Shape::Form::Call || (!desc.call && !desc.invoke))
         fail(TN_INVALID_ARGUMENT, "a function needs code and the shape of a call");
     const Home home = desc.flags & TN_FUNCTION_DETACHED ? Home() : running_home();
     const HomeScope* const scope = HomeScope::of_innermost_frame();
@@ -55,15 +84,17 @@ Object& make_function(const Owner& owner, const tn_function_desc& desc) {
     const bool is_stray =
         !(desc.flags & TN_FUNCTION_DETACHED) && !home.object && makes_strays(owner);
 
+    auto code = desc.call ? nullptr : std::make_unique<InvokedCode>(shape, desc);
     const Entry entry(enter(owner.functions(), nullptr));
     Object& object = allocate_built_in(owner.functions());
-    auto* const function = new (object.state) UserFunction(shape, desc, home);
+    auto* const function = new (object.state) UserFunction(shape, desc, home, code.get());
     try {
         if (home.object) attachment<Closures>(*home.object).add(*function);
     } catch (...) {
         free_built_in(owner.functions(), object);
         throw;
     }
+    std::ignore = code.release(); // The function owns it now.
     function->is_stray = is_stray;
     if (is_stray) ++owner.functions().pending_work;
     if (is_weak)
@@ -74,7 +105,6 @@ Object& make_function(const Owner& owner, const tn_function_desc& desc) {
     return object;
 }
 
-} // namespace
 } // namespace tenon::core
 
 using namespace tenon::core;
@@ -84,6 +114,7 @@ tn_status tn_function_new(tn_module* module, const tn_function_desc* desc, tn_ob
     return guard(error, [&] {
         require(function, "the function");
         require_descriptor(desc, "the descriptor");
-        *function = &make_function(owner_of_code(module, desc->call), *desc);
+        const tn_fn code = desc->call ? desc->call : reinterpret_cast<tn_fn>(desc->invoke);
+        *function = &make_function(owner_of_code(module, code), *desc);
     });
 }

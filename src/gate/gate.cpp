@@ -115,7 +115,7 @@ ClosedGates::ClosedGates(const std::vector<tn_gate*>& gates, std::shared_ptr<Doo
 void ClosedGates::close() noexcept {
     {
         const Lock lock(closings_mutex);
-        for (tn_gate* gate : gates_) __atomic_store_n(&gate->closed, 1, __ATOMIC_RELAXED);
+        for (tn_gate* gate : gates_) __atomic_fetch_or(&gate->closed, closed_bit, __ATOMIC_RELAXED);
     }
     heavy_barrier();
 }
@@ -133,7 +133,7 @@ void ClosedGates::wake(const void* key) noexcept {
 ClosedGates::~ClosedGates() {
     Closings& closings = immortal<Closings>();
     const Lock lock(closings_mutex);
-    for (tn_gate* gate : gates_) __atomic_store_n(&gate->closed, 0, __ATOMIC_RELEASE);
+    for (tn_gate* gate : gates_) __atomic_fetch_and(&gate->closed, ~closed_bit, __ATOMIC_RELEASE);
     closings.keeper = nullptr;
     this_thread_closing = 0;
     forks::extend_delay({});

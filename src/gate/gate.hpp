@@ -16,6 +16,16 @@
 
 namespace tenon::core {
 
+// A gate is abandoned once its objects have moved to another process. It then stays closed.
+inline constexpr std::uint32_t closed_bit = 1;
+inline constexpr std::uint32_t abandoned_bit = 2;
+inline void abandon_gate(tn_gate& gate) noexcept {
+    __atomic_fetch_or(&gate.closed, abandoned_bit, __ATOMIC_RELAXED);
+}
+inline bool is_abandoned(const tn_gate& gate) noexcept {
+    return (__atomic_load_n(&gate.closed, __ATOMIC_ACQUIRE) & abandoned_bit) != 0;
+}
+
 inline bool is_closed(const tn_gate& gate) noexcept {
     return TN_UNLIKELY(__atomic_load_n(&gate.closed, __ATOMIC_ACQUIRE) != 0);
 }

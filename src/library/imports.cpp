@@ -99,7 +99,7 @@ constexpr Risk risks[] = {{"pthread_create", starts_thread},
                           {"dlvsym", looks_up}};
 
 constexpr const char* gtype = "a GType";
-constexpr const char* flag = "a command-line flag";
+constexpr const char* a_flag = "a command-line flag";
 
 constexpr Registration registrations[] = {
     {"_ZN6google8protobuf8internal14AddDescriptors", "protobuf messages", true},
@@ -111,9 +111,9 @@ constexpr Registration registrations[] = {
     {"g_enum_register_static", gtype},
     {"g_flags_register_static", gtype},
     {"g_param_type_register_static", gtype},
-    {"_ZN6google14FlagRegistererC", flag},
-    {"_ZN6gflags14FlagRegistererC", flag},
-    {"_ZN4llvm2cl6Option11addArgument", flag}};
+    {"_ZN6google14FlagRegistererC", a_flag},
+    {"_ZN6gflags14FlagRegistererC", a_flag},
+    {"_ZN4llvm2cl6Option11addArgument", a_flag}};
 
 // Each library is asked for itself, because one that was first opened while memory was short may
 // not search those that it needs.

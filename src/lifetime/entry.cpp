@@ -2,8 +2,8 @@
 
 #include "gate/call_watch.hpp"
 #include "gate/hazard.hpp"
+#include "lifetime/arena.hpp"
 #include "lifetime/frame_notes.hpp"
-#include "lifetime/pin_count.hpp"
 
 namespace tenon::core {
 namespace {
@@ -32,6 +32,13 @@ bool pass_or_wait(tn_frame* frame, Arrival::Kind kind, Clock::time_point since) 
     std::optional<Ticket> ticket;
     try {
         ticket = ask_to_pass({frame, kind});
+        // Old states are destroyed in the process that they were left in, and may call each other.
+        if (!ticket && is_abandoned(*frame->gate) && kind == Arrival::Kind::Call &&
+            destructor_depth == 0)
+            fail(TN_WRONG_STATE,
+                 "a reload has moved each {} to a new process, where objects that stay on the old "
+                 "code cannot reach it; make their types reloadable",
+                 Arena::of(frame->gate).name);
     } catch (...) {
         tn_leave(frame);
         throw;

@@ -56,6 +56,7 @@ public:
     }
 
     tn_frame& frame() const noexcept { return *frame_; }
+    tn_object& object() const noexcept { return *frame_->object; } // The call must have one.
 
     // Throws the error that the code run so far in this frame has raised, if there is one.
     void check() const {

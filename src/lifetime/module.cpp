@@ -8,7 +8,7 @@ namespace tenon::core {
 constinit Mutex modules_mutex;
 
 Owner& owner_of_code(tn_module* module, tn_fn code) {
-    if (!module) {
+    if (Module::is_of_host(module)) {
         // Code without a module counts as the host's, but may lie in an ordinary library that a
         // plugin depends on. Keep that library mapped, or unloading the plugin would unmap the
         // code.

@@ -2,6 +2,8 @@
 // lies in. Code outside any plugin passes null.
 #pragma once
 
+#include <cstring>
+
 #include <tenon/export.h>
 
 #include "lifetime/owner.hpp"
@@ -22,6 +24,12 @@ struct __attribute__((may_alias)) Module {
     };
 
     static Module& from(tn_module& module) noexcept { return reinterpret_cast<Module&>(module); }
+
+    // Returns true for the `&tn_this_module` of a host. That is null, except where the linker gold
+    // has made it the address at which the binary begins, with its ELF header.
+    static bool is_of_host(const tn_module* module) noexcept {
+        return !module || std::memcmp(module, "\177ELF\2\1\1", 7) == 0;
+    }
 
     // The loaded plugin that this module belongs to. It is null until the loader has opened the
     // plugin, and always for a plugin that is linked into the program.

@@ -11,6 +11,7 @@
 
 #include <tenon/report.h>
 
+#include "base/bridge.hpp"
 #include "lifetime/arena.hpp"
 #include "lifetime/runtime.hpp"
 
@@ -45,6 +46,10 @@ public:
     virtual std::string_view version() const noexcept { return {}; }
     virtual const char* path() const noexcept { return ""; } // This is the plugin's original file.
     bool is_host() const noexcept { return plugin().empty(); }
+
+    // If this is a version of an isolated plugin, returns the channel to its child process, after
+    // starting a new process if the last has died. Otherwise returns null.
+    virtual bridge::SharedChannel living_process() { return nullptr; }
 
     tn_runtime* runtime() const noexcept { return runtime_.get(); }
     Arena& functions() const noexcept { return *functions_; }

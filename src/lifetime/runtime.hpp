@@ -27,6 +27,10 @@ enum class ServiceKey : std::uint8_t {
     PluginTable,
     Catalogue,
     Watchers,
+    ProxyTypes,
+    HostProcess,
+    Child,
+    ReloadLog,
     Count
 };
 

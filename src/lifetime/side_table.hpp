@@ -23,6 +23,7 @@ enum class AttachmentKey : std::uint8_t {
     FrozenNotifications,
     MethodSources,
     FirstArguments,
+    Proxy,
     Count
 };
 

@@ -66,7 +66,8 @@ std::vector<const Parameter*> parameters_of(const Layout& layout) {
     std::vector<const Parameter*> all;
     const std::vector<Level>& levels = layout.storage.levels;
     for (std::size_t i = 0; i < levels.size(); ++i)
-        if (levels[i].built_by == i)
+        // The type of a proxy lists its ancestors' arguments again.
+        if (layout.definition().is_proxy ? i == layout.level() : levels[i].built_by == i)
             for (const Parameter& each : levels[i].definition->parameters) all.push_back(&each);
     return all;
 }
@@ -82,6 +83,18 @@ NamedValues collect_arguments(const Layout& layout, Rules rules,
                  text_of(each->name));
     }
     return arguments;
+}
+
+NamedValues arguments_for_new_state(const Layout& next,
+                                    const std::function<std::optional<OwnedValue>(tn_quark)>& old) {
+    return collect_arguments(next, Rules::State, [&](tn_quark name) {
+        std::optional<OwnedValue> value = old(name);
+        for (const Definition* level : lineage_of(next))
+            for (const auto& [renamed, old_name] : level->old_names)
+                if (!value && (renamed == name || text_of(renamed) == text_of(name) + '_'))
+                    value = old(old_name);
+        return value;
+    });
 }
 
 NamedValues arguments_to_remember(Object& object, const Layout& layout, void* state,

@@ -35,4 +35,9 @@ std::optional<OwnedValue> current_argument(Object& object, const Layout& layout,
 // Releases the remembered arguments of an object that is being destroyed.
 void forget_arguments(const Object& object) noexcept;
 
+// Returns the arguments with which a reload constructs a state of the layout `next`. `old` gives
+// the old state's value for a name, if it has one.
+NamedValues arguments_for_new_state(const Layout& next,
+                                    const std::function<std::optional<OwnedValue>(tn_quark)>& old);
+
 } // namespace tenon::core

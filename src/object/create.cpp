@@ -7,6 +7,7 @@
 #include <tenon/tree.h>
 
 #include "base/suggest.hpp"
+#include "function/proxy.hpp"
 #include "object/arguments.hpp"
 #include "object/destroy.hpp"
 #include "object/property.hpp"
@@ -124,6 +125,26 @@ struct Request {
     bool stays_stopped = false;
 };
 
+// Has the child process of an isolated plugin create the object, and returns the proxy for it.
+Object& create_in_child(const Class& of, const Request& request) {
+    const auto creating = [&] { return "cannot create " + of.name; };
+    const bridge::SharedChannel process =
+        explain(creating, [&] { return of.owner().living_process(); });
+    if (!process) fail(TN_WRONG_TYPE, "cannot create {}: it is a type of another process", of.name);
+    MapBuilder settings;
+    for (const tn_setting& each : request.settings)
+        settings.add(&require(each.name, "the property's name"), each.value);
+    MapBuilder order;
+    order.add("type", of.name).add("plugin", of.type.plugin).add("settings", settings.build());
+    order.add_if_set("stopped", request.stays_stopped);
+    if (request.state) order.add("state", *request.state);
+    OwnedValue made =
+        ask(*process, {Operation::Isolation, "create", std::array{order.build().get()}, of.name});
+    if (tn_value_kind(made.get()) != TN_KIND_OBJECT || !is_proxy(*made.handle()))
+        fail(TN_WRONG_TYPE, "{}: the child process has given something else", creating());
+    return Object::from(made.detach().as.object);
+}
+
 // Creates an object on the slow path, which handles settings and hooks. If `view` is not null,
 // first binds that interface to the class, and stores the slots in `bound`.
 TN_SLOW Object& create_in_full(const Entry& entry, Class& of, const tn_view* view,
@@ -131,6 +152,7 @@ TN_SLOW Object& create_in_full(const Entry& entry, Class& of, const tn_view* vie
     const Layout& layout = build(of);
     check_instantiable(layout);
     if (view) bound = of.bindings.bind(*view, layout, layout.level());
+    if (of.is_proxy) return create_in_child(of, request);
     const auto creating = [&] { return "cannot create " + of.name; };
     const NamedValues arguments = explain(creating, [&] {
         if (request.state) check_whole_state(layout, *request.state);
@@ -138,15 +160,8 @@ TN_SLOW Object& create_in_full(const Entry& entry, Class& of, const tn_view* vie
         return collect_arguments(layout, request.state ? Rules::State : Rules::Dynamic,
                                  [&](tn_quark name) { return request.find(name); });
     });
-    Object& object = allocate_object(of);
-    bring_to_life(entry, of, object,
-                  [&] { construct_state(entry, layout, object.state, arguments); });
+    Object& object = construct_object(entry, arguments);
     try {
-        if (!arguments.empty()) {
-            NamedValues remembered = arguments_to_remember(object, layout, object.state, arguments);
-            swap_remembered_arguments(object, remembered);
-        }
-        if (layout.hooks.start_or_stop) expect_hooks(object);
         for (const Level& level : layout.storage.levels) {
             if (!level.definition->post_init) continue;
             level.definition->post_init(level.data(object.state));
@@ -184,9 +199,29 @@ tn_status create_for(const Request& request, const tn_type* type, tn_object** ob
 
 } // namespace
 
-tn_object* create_object(const Entry& entry) {
+Object& construct_object(const Entry& entry, const NamedValues& arguments) {
+    Class& of = Class::of(entry);
+    const Layout& layout = of.layout();
+    Object& object = allocate_object(of);
+    bring_to_life(entry, of, object,
+                  [&] { construct_state(entry, layout, object.state, arguments); });
+    try {
+        if (!arguments.empty()) {
+            NamedValues remembered = arguments_to_remember(object, layout, object.state, arguments);
+            swap_remembered_arguments(object, remembered);
+        }
+        if (layout.hooks.start_or_stop) expect_hooks(object);
+    } catch (...) {
+        abandon(object);
+        throw;
+    }
+    return object;
+}
+
+tn_object* create_object(const Entry& entry, const tn_value* state, bool stays_stopped) {
     const tn_slot* none = nullptr;
-    return &create_in_full(entry, Class::of(entry), nullptr, {}, none);
+    return &create_in_full(entry, Class::of(entry), nullptr,
+                           {.state = state, .stays_stopped = stays_stopped}, none);
 }
 
 } // namespace tenon::core

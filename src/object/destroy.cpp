@@ -3,12 +3,14 @@
 #include "dispatch/object_queue.hpp"
 #include "function/closures.hpp"
 #include "function/error_handler.hpp"
+#include "function/proxy.hpp"
 #include "lifetime/last_reference.hpp"
 #include "object/arguments.hpp"
 #include "object/start_stop.hpp"
 #include "object/state.hpp"
 #include "signal/emission.hpp"
 #include "signal/handlers.hpp"
+#include "tree/node.hpp"
 #include "tree/tree.hpp"
 #include "type/allocation.hpp"
 
@@ -81,10 +83,43 @@ TN_INLINE void destroy(const Entry& entry, Object& object) noexcept {
     of.free_header(object);
 }
 
+// Returns true if anything would notice the proxy's destruction, or be lost in it. The proxy itself
+// and its channel each hold one reference to the side table. So does each connection, link and weak
+// reference.
+bool is_watched(const Object& proxy) noexcept {
+    const SideTable* const table = SideTable::find(proxy);
+    if (!table) return false;
+    if (table->use_count() > 2) return true;
+    const Node* const node = table->find<Node>();
+    const Lock lock(tree_mutex);
+    return node && !node->members.empty();
+}
+
 } // namespace
 
 void delete_instance(Object& object) noexcept {
     release_last_reference(object, [&](const Entry& entry) { destroy(entry, object); });
+}
+
+// The proxy's class stays valid meanwhile, because the caller still has its reference.
+void delete_proxy(Object& object) noexcept {
+    using Parking = bridge::Channel::Parking;
+    for (int tries = 0; tries < 8 && object.is_live() && is_watched(object); ++tries) {
+        const Entry entry(enter_regardless(*object.gate, nullptr));
+        if (object.release_if_shared()) return;
+        const bridge::SharedChannel channel = channel_of(object);
+        const Parking outcome = channel ? channel->park(object) : Parking::Refused;
+        if (outcome == Parking::Parked) return;
+        if (outcome == Parking::Refused) break;
+    }
+    release_last_reference(object, [&](const Entry& entry) {
+        Proxy* const proxy = find_attachment<Proxy>(object);
+        const SharedPtr<Proxy> kept(proxy);
+        destroy(entry, object);
+        if (const Proxy::Target target = proxy ? proxy->exchange({}) : Proxy::Target();
+            target.channel)
+            target.channel->let_go();
+    });
 }
 
 void discard_unbuilt(Object& object) noexcept {

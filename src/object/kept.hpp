@@ -17,6 +17,13 @@ public:
     // Returns the type's one object, which it creates if there is none.
     OwnedValue singleton(const tn_type& type);
 
+    // Returns the type's one object, or none if it has not been created.
+    OwnedValue existing_singleton(const tn_type& type) {
+        OwnedValue object;
+        singleton_of(type, object);
+        return object;
+    }
+
     // Keeps `object` alive with a new reference, and records it as the singleton of `type` if
     // `as_singleton` is true. Returns false, and keeps nothing, if `type` is not loaded.
     bool keep(const tn_type& type, tn_object& object, bool as_singleton);

@@ -6,6 +6,8 @@
 #include <tenon/listing.h>
 
 #include "base/list.hpp"
+#include "convert/convert.hpp"
+#include "function/proxy.hpp"
 #include "object/arguments.hpp"
 #include "tree/node.hpp"
 #include "type/build.hpp"
@@ -67,6 +69,27 @@ public:
         }
     }
 
+    // Adds the members that the object behind a proxy has now. Returns false if it has died.
+    bool add_remote(const tn_object& proxy) {
+        const bridge::SharedChannel channel = channel_of(proxy);
+        if (!channel || !channel->is_open()) return false;
+        const OwnedValue& all = values_.emplace_back(
+            convert(ask(proxy, Operation::Members).get(),
+                    Shape::parse("list<tuple<u32,u32,str,str,str,str,any,any,any>>")));
+        for (const tn_value each : items_of(all.get())) {
+            const std::span<const tn_value> parts = items_of(each);
+            if (parts[0].as.u > TN_MEMBER_MAX) continue;
+            tn_member_info& added =
+                add(static_cast<tn_member_kind>(parts[0].as.u), text_of(parts[2]),
+                    text_of(parts[3]), text_of(parts[4]), text_of(parts[5]));
+            added.access = static_cast<std::uint32_t>(parts[1].as.u);
+            added.default_value = parts[6];
+            added.minimum = parts[7];
+            added.maximum = parts[8];
+        }
+        return true;
+    }
+
     std::vector<const tn_member_info*> sorted() const {
         std::vector<const tn_member_info*> all;
         all.reserve(members_.size());
@@ -119,11 +142,13 @@ private:
     std::vector<OwnedValue> values_;
 };
 
-const tn_member_info* const* list_members(const Layout& layout, const Node* node, bool is_type) {
+// Lists the members of `object` or, if that is null, of the type.
+const tn_member_info* const* list_members(const Layout& layout, const tn_object* object) {
     const auto listing = std::make_shared<Listing>();
-    listing->add_class(layout);
-    if (is_type) listing->add_parameters(layout);
-    if (node) listing->add_own(*node);
+    if (!object || !is_proxy(*object) || !listing->add_remote(*object)) listing->add_class(layout);
+    if (!object) listing->add_parameters(layout);
+    if (const Node* const node = object ? find_attachment<Node>(*object) : nullptr)
+        listing->add_own(*node);
     return make_list(listing->sorted(), listing);
 }
 
@@ -137,7 +162,7 @@ tn_status tn_type_members(const tn_type* type, const tn_member_info* const** lis
     return guard(error, [&] {
         require(list, "the list");
         const Entry entry(enter_class(require(type, "the type")));
-        *list = list_members(build(Class::of(entry)), nullptr, true);
+        *list = list_members(build(Class::of(entry)), nullptr);
     });
 }
 
@@ -147,6 +172,6 @@ tn_status tn_object_members(tn_object* object, const tn_member_info* const** lis
         require(list, "the list");
         Object& listed = Object::from(object);
         const Entry entry(enter(*listed.gate, nullptr));
-        *list = list_members(layout_or_empty(entry), find_attachment<Node>(listed), false);
+        *list = list_members(layout_or_empty(entry), &listed);
     });
 }

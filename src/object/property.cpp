@@ -6,7 +6,7 @@
 #include "convert/convert.hpp"
 #include "convert/parse.hpp"
 #include "convert/range.hpp"
-#include "function/function.hpp"
+#include "function/proxy.hpp"
 #include "object/state.hpp"
 #include "signal/notify.hpp"
 #include "tree/path.hpp"
@@ -24,15 +24,19 @@ public:
           layout_(layout_or_empty(entry)), runtime_(Arena::of(object_).runtime),
           name_(&require(name, "the property's name")),
           declared_(layout_.members.property(find_quark(name_))) {
+        is_elsewhere_ = layout_.definition().is_proxy;
         if (declared_) return;
         Node* const node = find_attachment<Node>(object_);
         const Lock lock(tree_mutex);
         const Node::Member* const member = node ? node->find(name_) : nullptr;
+        if (!member && is_elsewhere_) return;
         if (!member) no_property(node);
+        is_elsewhere_ = false;
         own_ = member->clone();
     }
 
     OwnedValue get() const {
+        if (is_elsewhere_) return ask(object_, Operation::Get, name_);
         return explain([&] { return fmt::format("cannot get {}.{}", layout_.name(), name_); },
                        [&] {
                            if (is_link()) return link_path();
@@ -48,10 +52,17 @@ public:
     }
 
     void set(tn_value value) const {
+        if (is_elsewhere_) return void(ask(object_, Operation::Set, name_, {&value, 1}));
         changing([&] { store(value); });
     }
 
+    void announce() const {
+        is_elsewhere_ ? void(ask(object_, Operation::Notify, name_)) : notify(entry_, name_);
+    }
+
     void set_text(std::string_view text) const {
+        if (is_elsewhere_)
+            return void(ask(object_, Operation::SetText, name_, std::array{text_value(text)}));
         changing(
             [&] { store((is_link() ? OwnedValue::string(text) : parse(text, shape())).get()); });
     }
@@ -91,10 +102,12 @@ private:
     }
 
     OwnedValue link_path() const {
-        Node* const node = find_attachment<Node>(object_);
-        const Lock lock(tree_mutex);
-        const Node::Member* const member = node ? node->find(name_) : nullptr;
-        return OwnedValue::string(member && member->target ? canonical_path(*member->target) : "");
+        SharedPtr<Node> target;
+        if (Node* const node = find_attachment<Node>(object_)) {
+            const Lock lock(tree_mutex);
+            if (const Node::Member* const member = node->find(name_)) target = member->target;
+        }
+        return OwnedValue::string(target ? path_of(*target) : "");
     }
 
     void set_link(tn_value value) const {
@@ -159,6 +172,8 @@ private:
     // A copy of the member, if it was added to this object alone. It is unused if the type declares
     // the member, in which case `declared_` is set.
     Node::Member own_;
+    // True if the object is a proxy, and the member is left to the object that it stands for.
+    bool is_elsewhere_ = false;
 };
 
 TN_SLOW tn_status get_in_full(tn_object* object, const char* property, tn_value* value,
@@ -224,7 +239,6 @@ tn_status tn_object_set_text(tn_object* object, const char* property, const char
 tn_status tn_object_notify(tn_object* object, const char* property, tn_error** error) noexcept {
     return guard(error, [&] {
         const Entry entry(Object::from(object));
-        const Access exists(entry, property);
-        notify(entry, property);
+        Access(entry, property).announce();
     });
 }

@@ -2,6 +2,7 @@
 
 #include "function/error_handler.hpp"
 #include "function/home.hpp"
+#include "function/proxy.hpp"
 
 namespace tenon::core {
 namespace {
@@ -85,7 +86,8 @@ void expect_hooks(Object& object) {
 }
 
 std::uint64_t creation_number(const Object& object) noexcept {
-    return find_attachment<StartState>(object)->number;
+    const StartState* const state = find_attachment<StartState>(object);
+    return state ? state->number : 0;
 }
 
 void run_due_hooks(Object& object) {
@@ -102,6 +104,13 @@ void set_stopped_by_host(Object& object, bool is_stopped) {
         state.is_stopped_by_host = is_stopped;
     }
     run_due_hooks(object);
+}
+
+bool is_stopped_by_host(const Object& object) noexcept {
+    StartState* const state = find_attachment<StartState>(object);
+    if (!state) return false;
+    const Lock lock(state->mutex);
+    return state->is_stopped_by_host;
 }
 
 void pause_object(const Object& object) noexcept {
@@ -168,6 +177,7 @@ tn_status tn_object_start(tn_object* object, tn_error** error) noexcept {
     return guard(error, [&] {
         Object& started = live_instance(object);
         const Entry entry(started);
+        if (is_proxy(started)) return void(ask(started, Operation::Start));
         try {
             set_stopped_by_host(started, false);
         } catch (...) {
@@ -183,6 +193,10 @@ tn_status tn_object_stop(tn_object* object, tn_error** error) noexcept {
     return guard(error, [&] {
         Object& stopped = live_instance(object);
         const Entry entry(stopped);
-        set_stopped_by_host(stopped, true);
+        if (!is_proxy(stopped)) return set_stopped_by_host(stopped, true);
+        // An isolated plugin's object whose process has died has nothing left to stop.
+        if (const auto channel = channel_of(stopped);
+            !Class::of(stopped).type.is_listed || (channel && channel->is_open()))
+            ask(stopped, Operation::Stop);
     });
 }

@@ -9,7 +9,8 @@ namespace tenon::core {
 // this before passing the object to the other functions in this header.
 void expect_hooks(Object& object);
 
-// Returns a number that is higher for an object that was created later.
+// Returns a number that is higher for an object that was created later. It may be zero for an
+// object without hooks.
 std::uint64_t creation_number(const Object& object) noexcept;
 
 // Runs the object's stop hooks if the host has stopped it or a reload has paused it, and otherwise
@@ -18,6 +19,7 @@ void run_due_hooks(Object& object);
 
 // Records whether the host wants the object to stay stopped, and then calls run_due_hooks().
 void set_stopped_by_host(Object& object, bool is_stopped);
+bool is_stopped_by_host(const Object& object) noexcept;
 
 // Records that a reload wants the object to be stopped. The stop hooks do not run until
 // run_due_hooks() is called.

@@ -71,6 +71,7 @@ void note_first_values(const Layout& layout, void* state) {
 void construct_state(const Entry& entry, const Layout& layout, void* state,
                      const NamedValues& arguments) {
     const std::vector<Level>& levels = layout.storage.levels;
+    if (layout.definition().is_proxy) return;
     std::size_t built = 0;
     try {
         while (built < levels.size()) {

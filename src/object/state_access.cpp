@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include <tenon/dispatch.h>
+
 #include "convert/range.hpp"
+#include "function/proxy.hpp"
 #include "object/state.hpp"
 
 namespace tenon::core {
@@ -23,6 +26,13 @@ OwnedValue convert_for_state(Converter& converter, const Place& from, const Shap
     const Temporary made(&to, *native->native);
     converter.convert(from, made.place());
     return converter.to_value(made.place(), to);
+}
+
+bool is_foreign_dispatch_object(const Place& from, const Place& to) {
+    const std::string& type = to.shape->subject;
+    return (type == TN_TYPE_QUEUE || type == TN_TYPE_SOURCE || type == TN_TYPE_SEMAPHORE ||
+            type == TN_TYPE_GROUP) &&
+           is_proxy(*from.load().as.object);
 }
 
 ItemAccess::ItemAccess(const StateItem& item, const Layout* layout)

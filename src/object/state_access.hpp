@@ -12,6 +12,10 @@ namespace tenon::core {
 OwnedValue convert_for_state(Converter& converter, const Place& from, const Shape& to,
                              tn_native_type* native);
 
+// Returns true if `to` is the place of a queue, a source or the like, and `from` holds a proxy for
+// one. Dispatch objects work only in their own process.
+bool is_foreign_dispatch_object(const Place& from, const Place& to);
+
 // Reading or writing through an accessor must happen within a call on the object.
 class ItemAccess : public StateItem {
 public:

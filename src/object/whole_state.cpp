@@ -5,6 +5,7 @@
 #include <tenon/source.h>
 #include <tenon/state.h>
 
+#include "function/proxy.hpp"
 #include "object/arguments.hpp"
 #include "object/saved.hpp"
 #include "object/state_access.hpp"
@@ -13,14 +14,15 @@
 namespace tenon::core {
 namespace {
 
-// A source in a state calls the object that the state came from, so a new object keeps its own.
+// A source in a state calls the object that the state came from, so a new object keeps its own. It
+// also keeps its own queue or the like, if that in the state belongs to another process.
 class NewObjectConverter final : public CheckingConverter {
 public:
     NewObjectConverter() noexcept : CheckingConverter(Rules::State) {}
 
 private:
-    bool keeps_handle(const Place& /*from*/, const Place& to) const override {
-        return to.shape->subject == TN_TYPE_SOURCE;
+    bool keeps_handle(const Place& from, const Place& to) const override {
+        return to.shape->subject == TN_TYPE_SOURCE || is_foreign_dispatch_object(from, to);
     }
 };
 
@@ -101,24 +103,20 @@ OwnedValue read_whole_state(const Entry& entry) {
     tn_saved saved;
     run_save_hooks(entry, layout, object.state, saved);
 
-    std::vector<OwnedValue> entries;
-    const auto add = [&](const std::string& name, OwnedValue value) {
-        entries.push_back(OwnedValue::string(name));
-        entries.push_back(std::move(value));
-    };
+    MapBuilder entries;
     const auto items = named_items(layout);
     for (const Parameter* each : parameters_of(layout)) {
         const std::string& name = text_of(each->name);
         if (std::ranges::count(items, name, &std::pair<std::string, ItemAccess>::first) == 0 &&
             !saved.values.contains(name))
-            add(name, current_argument(object, layout, each->name).value_or(OwnedValue()));
+            entries.add(name, current_argument(object, layout, each->name).value_or(OwnedValue()));
     }
     std::vector<OwnedValue> values = read_items(items, layout, object.state);
-    for (std::size_t i = 0; i < items.size(); ++i) add(items[i].first, std::move(values[i]));
+    for (std::size_t i = 0; i < items.size(); ++i)
+        entries.add(items[i].first, std::move(values[i]));
     // A saved value comes after a member of the same name, if there is one.
-    for (auto& [name, value] : saved.values) add(name, std::move(value));
-    return OwnedValue::copy(
-        tn_value_map(reinterpret_cast<const tn_value*>(entries.data()), entries.size() / 2));
+    for (auto& [name, value] : saved.values) entries.add(name, std::move(value));
+    return entries.build();
 }
 
 } // namespace
@@ -179,6 +177,8 @@ tn_status tn_object_state(tn_object* object, tn_value* state, tn_error** error) 
     using namespace tenon::core;
     return guard(error, [&] {
         require(state, "the state");
-        hand_over(read_whole_state(Entry(Object::from(object))), state);
+        const Entry entry(Object::from(object));
+        hand_over(is_proxy(*object) ? ask(*object, Operation::State) : read_whole_state(entry),
+                  state);
     });
 }

@@ -70,6 +70,16 @@ std::vector<const tn_plugin*> Catalogue::scan(const std::string& directory) {
     return found;
 }
 
+void Catalogue::add_file(const std::string& path) {
+    const File file = File::open(path).first;
+    const ElfFile elf(file);
+    const Manifest manifest =
+        Manifest::parse(Manifest::notes_of(elf), path, Manifest::Detail::Outline);
+    const Turn turn(changing_);
+    tn_plugin& plugin = runtime.get<PluginTable>().named(manifest.name);
+    if (!plugin.offer()) offer(plugin, {manifest.version, path, {}}, manifest);
+}
+
 std::vector<const tn_plugin*> Catalogue::read_directory(const std::string& given,
                                                         Problems& problems) {
     const Directory directory =

@@ -25,6 +25,9 @@ public:
     // Adds the plugins in a directory, drops those that have gone from it, and returns those found.
     std::vector<const tn_plugin*> scan(const std::string& directory);
 
+    // Adds the plugin in one file, unless the catalogue has a plugin of that name already.
+    void add_file(const std::string& path);
+
 private:
     using Problems = std::vector<Failure>;
 

@@ -8,6 +8,8 @@
 #include "function/error_handler.hpp"
 #include "plugin/one_per_process.hpp"
 #include "plugin/standard_streams.hpp"
+#include "proxy/description.hpp"
+#include "proxy/proxies.hpp"
 #include "type/unpublished.hpp"
 #include "type/view.hpp"
 
@@ -44,6 +46,12 @@ Generation::Generation(tn_runtime& runtime, Image image, Dependencies dependenci
 void Generation::open() {
     // This frame tells the static initialisers which runtime and generation they belong to.
     const Entry entry(enter(functions(), nullptr));
+    if (image_.isolation) {
+        child_ = std::make_unique<ChildProcess>(*this, image_);
+        const std::string& name = image_.manifest.name;
+        add_proxy_classes(*this, read_description(child_->start(), name, name));
+        return;
+    }
     const Module& module = image_.origin.linked ? *image_.origin.linked : link();
     entry.check();
 
@@ -140,7 +148,8 @@ void Generation::run_hook(tn_hook which, const tn_gate& gate) noexcept {
 }
 
 void Generation::stop() noexcept {
-    if (std::exchange(needs_stop_, false)) run_hook(TN_HOOK_STOP, functions());
+    if (!std::exchange(needs_stop_, false)) return;
+    child_ ? child_->unload() : run_hook(TN_HOOK_STOP, functions());
 }
 
 void Generation::shut_down() noexcept {
@@ -166,6 +175,7 @@ void Generation::close() noexcept {
 
 void Generation::close_library() noexcept {
     if (is_library_closed_.exchange(true)) return;
+    if (child_) child_->end();
     for (const auto& list : std::exchange(statics_, {}))
         for (const DataMember& each : list->data_members)
             if (each.is_tn_value())

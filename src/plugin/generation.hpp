@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "export/exports.hpp"
-#include "plugin/image.hpp"
+#include "plugin/child_process.hpp"
 #include "plugin/private_copy.hpp"
 
 namespace tenon::core {
@@ -25,6 +25,11 @@ public:
     std::string_view plugin() const noexcept override { return image_.manifest.name; }
     std::string_view version() const noexcept override { return image_.manifest.version; }
     const char* path() const noexcept override { return image_.origin.path.c_str(); }
+
+    // Returns null unless the plugin is isolated. Its code is then never mapped in this process,
+    // and the generation's classes are those of proxies.
+    ChildProcess* child() const noexcept { return child_.get(); }
+    bridge::SharedChannel living_process() override { return child_ ? child_->living() : nullptr; }
 
     // Maps the library, which runs its static initialisers. Then it runs the exports, and gives the
     // generation its classes. The classes are not published yet, so no other thread can use them.
@@ -68,6 +73,7 @@ private:
 
     Image image_;
     Dependencies dependencies_;
+    std::unique_ptr<ChildProcess> child_;
     std::optional<PrivateCopy> copy_;
     linker::Library library_;
     std::string why_kept_;

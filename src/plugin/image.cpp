@@ -31,8 +31,13 @@ std::shared_ptr<void> claim_file(const FileStamp& stamp) {
 } // namespace
 
 Image Image::read(const std::string& path, Mapping mapping) {
-    Image image;
     const auto [file, stamp] = File::open(path);
+    return read(file, stamp, path, mapping);
+}
+
+Image Image::read(const File& file, const FileStamp& stamp, const std::string& path,
+                  Mapping mapping) {
+    Image image;
     image.origin.stamp = stamp;
     // Symbolic links stay unresolved, so that a reload follows a link that has since been changed.
     const std::filesystem::path absolute = std::filesystem::absolute(path);

@@ -1,6 +1,7 @@
 // An image is a plugin's file, checked and ready to be opened. Making one runs none of its code.
 #pragma once
 
+#include "base/bridge.hpp"
 #include "base/platform/file.hpp"
 #include "lifetime/module.hpp"
 #include "plugin/linkage.hpp"
@@ -16,17 +17,32 @@ struct Origin {
     const Module* linked = nullptr; // It is set for a plugin that is linked into the program.
 };
 
+// What a plugin needs in order to run in a child process.
+struct Isolation {
+    bridge::Launcher launch;
+    // Returns the files of the other plugins that the host knows, which the child may need.
+    std::function<std::vector<std::string>()> other_plugins;
+};
+
 struct Image {
     enum class Mapping : std::uint8_t { Copy, InPlace };
 
     static Image read(const std::string& path, Mapping mapping);
     static Image read(const Origin& origin);
+    // Reads `file`, which has the contents that `path` has or once had.
+    static Image read(const File& file, const FileStamp& stamp, const std::string& path,
+                      Mapping mapping);
 
     Origin origin;
     std::string label; // It names the file in error messages.
     Mapping mapping = Mapping::Copy;
 
-    bool must_stay_mapped = false; // The host has asked for that.
+    bool must_stay_mapped = false;              // The host has asked for that.
+    std::shared_ptr<const Isolation> isolation; // If set, the code runs in a child process.
+
+    // This is set if the image is for a reload of an isolated plugin. The child process must then
+    // load it within this time, and puts off the init hook until the old process has shut down.
+    std::optional<Clock::duration> reload_timeout;
 
     // If `sole_right` is null, `bytes` has the file's contents until a copy has been made of them.
     // Otherwise the original is to be mapped, and no other image may map it in place until

@@ -38,7 +38,9 @@ Image read_from_catalogue(const tn_plugin& plugin, const VersionRange& versions)
 // another.
 void load_with_needs(tn_plugin& plugin, Image image, Claim& claim, Chain chain) {
     chain.push_back(&plugin);
-    Dependencies dependencies = load_needs(image.manifest, chain);
+    // The child process of an isolated plugin loads what the plugin needs.
+    Dependencies dependencies =
+        image.isolation ? Dependencies() : load_needs(image.manifest, chain);
     plugin.load(std::move(image), std::move(dependencies), claim);
 }
 
@@ -114,7 +116,9 @@ Image read_plugin_file(const tn_runtime& runtime, const char* path, Image::Mappi
 
 tn_plugin& load_image(const tn_runtime& runtime, Image image) {
     tn_plugin& plugin = runtime.get<PluginTable>().named(image.manifest.name);
-    Claim claim{.file = image.origin.stamp, .must_stay_mapped = image.must_stay_mapped};
+    Claim claim{.file = image.origin.stamp,
+                .must_stay_mapped = image.must_stay_mapped,
+                .is_isolated = image.isolation != nullptr};
     if (!plugin.try_claim(claim)) load_with_needs(plugin, std::move(image), claim, {});
     return plugin;
 }

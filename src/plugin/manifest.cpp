@@ -4,16 +4,12 @@
 #include <cstring>
 #include <unordered_map>
 
-#include <tenon/detail/kinds.h>
-
 #include "base/failure.hpp"
 #include "export/descriptor.hpp"
+#include "export/records.hpp"
 
 namespace tenon::core {
 namespace {
-
-constexpr std::string_view member_kinds[] = {TN_DETAIL_KIND_NAMES};
-static_assert(std::size(member_kinds) == TN_MEMBER_COMPLETE + 1);
 
 TN_INLINE bool is(const tn_record& record, const char* kind) noexcept {
     return record.kind[0] == kind[0] && std::strcmp(record.kind, kind) == 0;
@@ -31,25 +27,8 @@ void check_abi(const std::vector<tn_record>& records) {
              abi->name, TN_ABI_MAJOR);
 }
 
-struct MemberKinds {
-    MemberKinds() : all(std::begin(member_kinds), std::end(member_kinds)) {
-        for (const Named& each : all) index.insert(each);
-    }
-
-    // Returns the tn_member_kind that a record's `kind` names. An unknown kind gets the number
-    // after the last known kind, which read_descriptor() ignores.
-    std::uint32_t number_of(std::string_view kind) const noexcept {
-        const Named* const found = find_named(index, kind);
-        return static_cast<std::uint32_t>(found ? found - all.data() : std::ssize(all));
-    }
-
-    const std::vector<Named> all;
-    HashIndex<const Named> index;
-};
-
 std::shared_ptr<const Definition> read_type(std::span<const tn_record> records,
                                             std::string_view origin, Manifest::Detail detail) {
-    const MemberKinds& kinds = immortal<const MemberKinds>();
     std::vector<tn_member> members;
     members.reserve(8);
     // A DESCRIPTION record describes the type itself only until the first interface, method,
@@ -57,7 +36,7 @@ std::shared_ptr<const Definition> read_type(std::span<const tn_record> records,
     bool describes_type = true;
     for (const tn_record& record : records.subspan(1)) {
         if (is(record, "TYPE") || is(record, "STATICS")) break;
-        const std::uint32_t kind = kinds.number_of(record.kind);
+        const std::uint32_t kind = member_kind_named(record.kind);
         describes_type &= kind < TN_MEMBER_INTERFACE ||
                           (kind >= TN_MEMBER_DESCRIPTION && kind <= TN_MEMBER_COMPLETE);
         if (detail == Manifest::Detail::Full || kind < TN_MEMBER_STATE ||
@@ -79,15 +58,7 @@ Manifest::Notes Manifest::notes_of(const ElfFile& file) { return file.notes("Ten
 std::vector<tn_record> Manifest::split(const Notes& notes) {
     std::vector<tn_record> records;
     records.reserve(32);
-    for (const std::string_view note : notes) {
-        const char* at = note.data();
-        const char* const end = at + note.size();
-        const auto field = [&] {
-            if (at == end || end[-1] != '\0') fail(TN_BAD_FILE, "its manifest is cut short");
-            return std::exchange(at, *at ? at + std::strlen(at) + 1 : at + 1);
-        };
-        while (at != end) records.push_back({field(), field(), field()});
-    }
+    for (const std::string_view note : notes) split_records(note, records);
     return records;
 }
 
@@ -95,6 +66,8 @@ Manifest Manifest::parse(const Notes& notes, std::string_view origin, Detail det
     const std::vector<tn_record> records = split(notes);
     check_abi(records);
     Manifest manifest;
+    if (detail == Detail::Full)
+        for (const std::string_view note : notes) manifest.text += note;
     for (std::size_t i = 0; i < records.size(); ++i) {
         const tn_record& record = records[i];
         if (is(record, "TYPE")) {

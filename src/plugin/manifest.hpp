@@ -39,6 +39,9 @@ struct Manifest {
     // Fails unless the plugin's code has registered exactly what the manifest lists.
     void verify(const Definitions& registered, const HelperSignatures& registered_helpers) const;
 
+    // The records themselves, unless this is an outline. A reload sends those of an isolated plugin
+    // to its new process.
+    std::string text;
     std::string name;
     std::string version;
     std::vector<Need> needs;

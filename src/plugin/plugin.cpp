@@ -46,6 +46,9 @@ void tn_plugin::make_claim(Claim& claim) {
              "plugin {} is loaded from {}, and this is a different or changed file; "
              "reload the plugin to switch to it",
              name, loaded.origin.linked ? loaded.label : loaded.origin.path);
+    if (claim.file && claim.is_isolated != (loaded.isolation != nullptr))
+        fail(TN_ALREADY_EXISTS, "plugin {} is loaded already, {}; unload it first", name,
+             loaded.isolation ? "in a child process" : "in this process");
     if (claim.must_stay_mapped && !loaded.must_stay_mapped)
         fail(TN_WRONG_STATE,
              "plugin {} is loaded already, and only its first load can ask that it stay mapped",
@@ -68,7 +71,8 @@ void tn_plugin::load(Image image, Dependencies dependencies, Claim& claim) {
     const GenerationPtr opened =
         generations.open(runtime, std::move(image), std::move(dependencies));
     try {
-        generations.set_up(*opened);
+        // In an isolated plugin's new process, isolation/arrival.cpp runs the init hook later.
+        if (!opened->image().reload_timeout) generations.set_up(*opened);
     } catch (...) {
         Generations::retire(*opened, Generations::Reason::Rejected);
         throw;

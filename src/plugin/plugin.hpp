@@ -35,6 +35,7 @@ struct tn_plugin {
         tenon::core::VersionRange versions{};
         std::optional<tenon::core::FileStamp> file{}; // If set, the code must be from this file.
         bool must_stay_mapped = false; // If true, the code must have been loaded so as to stay.
+        bool is_isolated = false;      // If `file` is set, this must be true of the loaded code.
         tn_plugin* dependent = nullptr;
         // True if `dependent` is being reloaded together with this plugin. `versions` then applies
         // only to this plugin's new version, and not to the loaded one.

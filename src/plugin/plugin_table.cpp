@@ -10,6 +10,13 @@ tn_plugin& PluginTable::named(const std::string& name) {
     return plugins_.try_emplace(name, runtime, name).first->second;
 }
 
+std::vector<tn_plugin*> PluginTable::all() {
+    std::vector<tn_plugin*> found;
+    const Lock lock(mutex_);
+    for (auto& [name, plugin] : plugins_) found.push_back(&plugin);
+    return found;
+}
+
 std::vector<const tn_plugin*> PluginTable::available() {
     std::vector<const tn_plugin*> known;
     const Lock lock(mutex_);

@@ -16,6 +16,8 @@ public:
     // Returns the entry for that name, whether or not such a plugin exists.
     tn_plugin& named(const std::string& name);
 
+    std::vector<tn_plugin*> all(); // They are sorted by name.
+
     // Returns the plugins that are loaded or in the catalogue, sorted by name.
     std::vector<const tn_plugin*> available();
 

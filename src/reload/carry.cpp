@@ -24,29 +24,33 @@ void add_if_it_allocates(std::vector<ItemAccess>& items, const ItemAccess& item)
 
 } // namespace
 
-StateCarrier::StateCarrier(TypePlan plan, const Layout& from, const OldCode& old_code)
+StateCarrier::StateCarrier(TypePlan plan, const Layout* from, const OldCode& old_code)
     : plan_(std::move(plan)), from_(from), old_code_(old_code) {
     for (const StatePlan::Route& each : plan_.routes) {
-        const ItemAccess item(each.from, &from);
+        const ItemAccess item(each.from, from);
         if (each.fate != Fate::Dropped && !item.is_in_memory()) with_getters_.push_back(item);
         if (each.fate == Fate::Lost) lost_.emplace_back(item, &each.problem);
     }
     for (const StateItem& each : state_items(plan_.old_lineage))
         if (each.member && each.member->fresh && each.member->fresh->is_running)
-            threads_.emplace_back(each, &from);
+            threads_.emplace_back(each, from);
 }
 
 // Setters go first, so that what they do to other members is then overwritten with those members'
 // own values.
 void StateCarrier::set_destination(const Layout& to, bool may_move) {
     to_ = &to;
+    using Exchange = Transfer::Exchange;
+    const Exchange exchange = !from_                        ? Exchange::None
+                              : may_move && !plan_.restores ? Exchange::All
+                                                            : Exchange::Kept;
     auto first_member = copied_.end();
     for (const StatePlan::Route& each : plan_.routes) {
         if (each.fate > Fate::Kept) {
-            add_if_it_allocates(left_behind_, {each.from, &from_});
+            add_if_it_allocates(left_behind_, {each.from, from_});
             continue;
         }
-        const Transfer transfer(each, &from_, &to, may_move && !plan_.restores);
+        const Transfer transfer(each, from_, &to, exchange);
         add_if_it_allocates(replaced_, transfer.to);
         if (!transfer.is_exchanged()) {
             add_if_it_allocates(left_behind_, transfer.from);
@@ -73,10 +77,9 @@ StateCarrier::Parcel StateCarrier::pack(Object& object) const {
     if (with_getters_.empty() && !plan_.saves) return parcel;
     const Entry entry(push_frame(object.gate, &object));
     for (const ItemAccess& each : with_getters_)
-        explain(
-            [&] { return fmt::format("cannot copy {}.{}", from_.name(), text_of(each.name())); },
-            [&] { parcel.properties[each.property] = each.read(object.state); });
-    run_save_hooks(entry, from_, object.state, parcel.saved);
+        explain([&] { return fmt::format("cannot copy {}.{}", plan_.name, text_of(each.name())); },
+                [&] { parcel.items[Parcel::key_of(each)] = each.read(object.state); });
+    run_save_hooks(entry, *from_, object.state, parcel.saved);
     return parcel;
 }
 
@@ -91,18 +94,19 @@ std::string StateCarrier::copied_data_as_text(Object& object) const {
     return text;
 }
 
-OwnedValue StateCarrier::old_value(const ItemAccess& item, void* state, const Parcel& parcel) {
-    return item.is_in_memory() ? item.read(state)
-                               : OwnedValue::copy(parcel.properties.at(item.property).get());
+OwnedValue StateCarrier::old_value(const ItemAccess& item, void* state,
+                                   const Parcel& parcel) const {
+    return is_in_parcel(item) ? OwnedValue::copy(parcel.items.at(Parcel::key_of(item)).get())
+                              : item.read(state);
 }
 
 void StateCarrier::check_old_state(void* state) const {
     for (const ItemAccess& each : threads_) check_joined(each.fresh(state), plan_.title_of(each));
-    const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(state) - from_.storage.prefix;
+    const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(state) - from_->storage.prefix;
     for (const Transfer& each : exchanged_) {
         if (!each.is_kept()) continue;
         check_kept(each, state, old_code_, plan_.title_of(each.from));
-        if (each.points_into(state, {start, start + from_.storage.size}))
+        if (each.points_into(state, {start, start + from_->storage.size}))
             fail(TN_WRONG_STATE,
                  "{} is kept, and points at the object's old state; clear that pointer in a stop "
                  "hook",
@@ -119,7 +123,7 @@ void StateCarrier::check_old_state(void* state) const {
 }
 
 void StateCarrier::carry(Object& object, void* new_state, Parcel parcel) {
-    check_old_state(object.state);
+    if (from_) check_old_state(object.state);
     const Entry entry(push_frame(object.gate, &object));
     const HomeScope scope(entry.frame(), {&object, new_state}, HomeScope::Purpose::NewState,
                           to_->klass.get());
@@ -164,18 +168,19 @@ void StateCarrier::copy(const Transfer& transfer, Object& object, void* new_stat
     try {
         const CarryingConverter::Moving moving{object, *to_, shared_};
         CarryingConverter converter(old_code_, &moving);
-        if (from.is_in_memory())
+        if (!is_in_parcel(from))
             transfer.copy(converter, from.place(object.state), new_state);
         else
-            transfer.copy(converter,
-                          Place::of_value(parcel.properties.at(from.property).get(), from.shape()),
-                          new_state);
+            transfer.copy(
+                converter,
+                Place::of_value(parcel.items.at(Parcel::key_of(from)).get(), from.shape()),
+                new_state);
         if (!has_changed || !from.property || !plan_.restores) return;
         offers[name];
     } catch (const Failure& failure) {
         const std::string remedy = remedy_for(transfer, failure.error().code);
         const std::string& problem = offers[name] =
-            fmt::format("cannot copy {}.{}: {}{}", from_.name(), name, failure.what(), remedy);
+            fmt::format("cannot copy {}.{}: {}{}", plan_.name, name, failure.what(), remedy);
         if (!has_changed || !plan_.restores || failure.error().code == TN_NO_MEMORY ||
             failure.error().code == TN_WRONG_STATE)
             fail(failure.error().code, "{}", problem);
@@ -221,7 +226,7 @@ void StateCarrier::place_saved_value(const std::string& name, tn_value value,
         fail(TN_MISMATCH, "no restore hook of {} has taken {}, so its value would be lost",
              to_->name(), name);
     CarryingConverter converter(old_code_);
-    explain([&] { return fmt::format("cannot copy {}.{}", from_.name(), name); },
+    explain([&] { return fmt::format("cannot copy {}.{}", plan_.name, name); },
             [&] {
                 ItemAccess(*taker, to_)
                     .write(converter, Place::of_value(value, nullptr), new_state, false);

@@ -13,7 +13,9 @@ namespace tenon::core {
 // Carries data from old states into new ones, for all the objects of one class.
 class StateCarrier {
 public:
-    StateCarrier(TypePlan plan, const Layout& from, const OldCode& old_code);
+    // `from` is null if the old states are in another process. There is then no pack(), and each
+    // parcel has the values of all the items.
+    StateCarrier(TypePlan plan, const Layout* from, const OldCode& old_code);
 
     const TypePlan& plan() const noexcept { return plan_; }
 
@@ -27,7 +29,11 @@ public:
     // What only the old code can give of one object's data: its getters' and its save hooks'
     // values.
     struct Parcel {
-        std::map<const Property*, OwnedValue> properties;
+        static const void* key_of(const StateItem& item) noexcept {
+            return item.property ? static_cast<const void*>(item.property) : item.member;
+        }
+
+        std::map<const void*, OwnedValue> items;
         tn_saved saved;
     };
 
@@ -54,7 +60,10 @@ private:
     using Offers = std::map<std::string, std::string>;
 
     void check_old_state(void* state) const;
-    static OwnedValue old_value(const ItemAccess& item, void* state, const Parcel& parcel);
+    bool is_in_parcel(const ItemAccess& item) const noexcept {
+        return !from_ || !item.is_in_memory();
+    }
+    OwnedValue old_value(const ItemAccess& item, void* state, const Parcel& parcel) const;
     void copy(const Transfer& transfer, Object& object, void* new_state, Parcel& parcel,
               Offers& offers);
     static std::string remedy_for(const Transfer& transfer, tn_status failure);
@@ -62,7 +71,7 @@ private:
     void place_saved_value(const std::string& name, tn_value value, void* new_state) const;
 
     const TypePlan plan_;
-    const Layout& from_;
+    const Layout* const from_;
     const OldCode& old_code_;
     const Layout* to_ = nullptr;
     std::vector<ItemAccess> with_getters_;

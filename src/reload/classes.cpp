@@ -9,7 +9,8 @@
 namespace tenon::core {
 
 AffectedClasses::AffectedClasses(tn_runtime& runtime, const Replacements& replacements,
-                                 Clock::time_point deadline)
+                                 Clock::time_point deadline,
+                                 const std::function<bool(const Class&)>& may_move)
     : runtime_(runtime), replacements_(replacements) {
     for (const Replacements::Member& each : replacements) {
         std::ranges::copy(classes_of(*each.old), std::back_inserter(old_));
@@ -27,7 +28,9 @@ AffectedClasses::AffectedClasses(tn_runtime& runtime, const Replacements& replac
         heirs_successors_.push_back(successor);
     }
     for (Class* each : old_)
-        if (successors_.contains(&each->type) && early_plan(*each).moves) moving_.push_back(each);
+        if (successors_.contains(&each->type) && early_plan(*each).moves &&
+            (!may_move || may_move(*each)))
+            moving_.push_back(each);
     std::ranges::sort(moving_, std::less<>());
     collect_gates();
 }
@@ -126,6 +129,7 @@ void AffectedClasses::collect_gates() {
             for (const auto& [gate, arena] : owner->arenas())
                 if (arena->kind != Arena::Kind::Threads) gates_.push_back(arena.get());
     std::ranges::sort(gates_, std::less<>());
+    gates_.erase(std::ranges::unique(gates_).begin(), gates_.end());
 
     with_work_.assign(moving_.begin(), moving_.end());
     if (moving_.empty()) return;

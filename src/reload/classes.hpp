@@ -16,8 +16,10 @@ class AffectedClasses {
 public:
     // Finds the types in other binaries that inherit replaced code (the heirs), and makes a new
     // class for each. It waits until `deadline` for the exclusive right to change those binaries.
+    // If `may_move` is given, only the objects of the classes that it accepts move.
     AffectedClasses(tn_runtime& runtime, const Replacements& replacements,
-                    Clock::time_point deadline);
+                    Clock::time_point deadline,
+                    const std::function<bool(const Class&)>& may_move = {});
     AffectedClasses(const AffectedClasses&) = delete;
     AffectedClasses& operator=(const AffectedClasses&) = delete;
 

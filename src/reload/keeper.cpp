@@ -127,6 +127,12 @@ bool Keeper::end_hook() noexcept {
     return std::exchange(has_admitted_, false);
 }
 
+void Keeper::admit_work_for(const Owner* code) noexcept {
+    const Lock lock(closings_mutex);
+    admitted_work_ = code ? &code->threads() : nullptr;
+    ClosedGates::wake(nullptr);
+}
+
 bool Keeper::is_closed_gate(const tn_gate* gate) const noexcept { return contains(gates_, gate); }
 
 bool Keeper::has_stop_hook(const Arena* arena) const noexcept {
@@ -286,6 +292,9 @@ Doorkeeper::Verdict Keeper::judge(Arrival arrival) noexcept {
     // release names its object as admit()'s `own`, so that it does not restart the object.
     if (!is_event && (is_closing_thread() || is_already_inside(frame)))
         return admit(frame, frame && arrival.kind == Arrival::Kind::CleanUp ? frame->object : own);
+
+    if (admitted_work_ && this_thread && copy_of(this_thread->frames).gate == admitted_work_)
+        return admit(frame, nullptr);
 
     const Phase phase = phase_;
     // While queued work drains, the threads that run queues pass.

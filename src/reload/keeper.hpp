@@ -86,6 +86,11 @@ public:
     bool has_restarted() const noexcept { return has_restarted_; }
     std::vector<Object*> take_restarted() noexcept;
 
+    // While the child process of the isolated generation `code` waits for its own calls to end,
+    // those calls may need this process. So the threads that serve that child pass until this is
+    // called again with null.
+    void admit_work_for(const Owner* code) noexcept;
+
     // Returns true if the running hook has run for too long. check_nothing_was_forced() then fails
     // the reload. Call this regularly while the reload keeps the objects' queues suspended.
     bool is_hook_stuck() noexcept;
@@ -166,6 +171,7 @@ private:
     const std::string* hook_type_ TENON_GUARDED_BY(closings_mutex) = nullptr;
     const tn_object* hook_object_ TENON_GUARDED_BY(closings_mutex) = nullptr;
     bool has_admitted_ TENON_GUARDED_BY(closings_mutex) = false;
+    const tn_gate* admitted_work_ TENON_GUARDED_BY(closings_mutex) = nullptr;
     const char* forced_in_ TENON_GUARDED_BY(closings_mutex) = nullptr;
     const std::string* forced_type_ TENON_GUARDED_BY(closings_mutex) = nullptr;
     std::map<const tn_object*, Restarts> restarts_ TENON_GUARDED_BY(closings_mutex);

@@ -8,7 +8,7 @@
 namespace tenon::core {
 
 ClassMove::ClassMove(Class& of, const TypePlan& plan, const OldCode& old_code, Keeper& keeper)
-    : class_(of), carrier_(plan, of.layout(), old_code), keeper_(keeper) {}
+    : class_(of), carrier_(plan, &of.layout(), old_code), keeper_(keeper) {}
 
 void ClassMove::index_objects() {
     for (std::size_t i = indices_.size(); i < objects_.size(); ++i) indices_[objects_[i]] = i;
@@ -47,19 +47,14 @@ void ClassMove::set_destination(Layout& next, bool may_move) {
 
 NamedValues ClassMove::arguments_for(Object& object) const {
     const Entry entry(push_frame(&class_, &object));
-    return collect_arguments(*spare_layout_, Rules::State, [&](tn_quark name) {
-        std::optional<OwnedValue> value = current_argument(object, class_.layout(), name);
-        for (const Definition* level : carrier_.plan().next_lineage)
-            for (const auto& [renamed, old_name] : level->old_names)
-                if (!value && (renamed == name || text_of(renamed) == text_of(name) + '_'))
-                    value = current_argument(object, class_.layout(), old_name);
-        return value;
+    return arguments_for_new_state(*spare_layout_, [&](tn_quark name) {
+        return current_argument(object, class_.layout(), name);
     });
 }
 
 void ClassMove::construct_new_states() {
     const Entry entry(push_frame(&class_, nullptr));
-    const bool has_parameters = !parameters_of(*spare_layout_).empty();
+    const bool has_parameters = !class_.is_proxy && !parameters_of(*spare_layout_).empty();
     const auto creating = [&] {
         return fmt::format("cannot create the new state of a {}{}", class_.name,
                            has_parameters ? " from its arguments' current values" : "");

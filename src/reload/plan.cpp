@@ -166,6 +166,15 @@ void StatePlan::check_nothing_is_lost() const {
         if (is_refused(each)) fail(TN_MISMATCH, "{}", each.problem);
 }
 
+void StatePlan::check_nothing_is_kept() const {
+    for (const Route& each : routes)
+        if (each.from.is(TN_MEMBER_KEPT) && each.fate != Fate::Dropped)
+            fail(TN_MISMATCH,
+                 "{} is kept, and cannot be handed over to the isolated plugin's new process; use "
+                 "TENON_FRESH({}), and give it its value in the constructor or a start hook",
+                 title_of(each.from), text_of(each.from.name()));
+}
+
 TypePlan::TypePlan(const Lineage& old, const Lineage& next)
     : StatePlan(old.front()->name, old, next),
       moves(is_reloadable(old, old.front() != next.front()) &&

@@ -51,6 +51,9 @@ struct StatePlan {
     }
     void check_nothing_is_lost() const;
 
+    // Fails if an item is kept, since that cannot be handed over to another process.
+    void check_nothing_is_kept() const;
+
     std::string_view name;
     Lineage old_lineage;
     Lineage next_lineage;

@@ -83,7 +83,8 @@ void check_connections(const Object& object, const Layout& next) {
                  then ? then->brief() : "missing");
     };
     if (Handlers* const handlers = find_attachment<Handlers>(object))
-        for (const NameAndShape& each : handlers->connected_signals()) {
+        for (const SharedPtr<tn_connection>& connection : handlers->connections()) {
+            const NameAndShape each(connection->signal, connection->signal_shape);
             const Members::BoundSignal* const signal = next.members.signal(each.first);
             compare("signal", "has handlers", each, signal ? signal->signal->shape : nullptr,
                     signal && is_callable_as(*each.second, *signal->signal->shape));

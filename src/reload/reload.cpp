@@ -5,8 +5,10 @@
 #include <list>
 #include <map>
 
+#include "reload/log.hpp"
 #include "reload/move.hpp"
 #include "reload/pause.hpp"
+#include "reload/process_move.hpp"
 #include "reload/refusals.hpp"
 #include "reload/statics.hpp"
 #include "source/source.hpp"
@@ -22,9 +24,12 @@ public:
           deadline_(Clock::now() + options.timeout), was_costly_(was_costly),
           replacements_(plugins, deadline_) {}
 
+    // Returns the figures of a reload that has failed.
+    const tn_report& report_so_far() const noexcept { return *report_; }
+
     std::unique_ptr<tn_report> run() {
         try {
-            replacements_.open();
+            replacements_.open(options_.patience());
             do {
                 prepare();
                 waiting_->run([this] { replace_states(); },
@@ -51,11 +56,15 @@ private:
         check_classes(*classes_);
         old_code_.clear();
         statics_.clear();
+        process_moves_.clear();
         for (const Replacements::Member& each : replacements_) {
             old_code_.push_back(each.old->extent());
             statics_.emplace_back(*each.old, *each.next, old_code_,
                                   classes_->has_objects_that_stay(*each.old));
         }
+        for (const Replacements::Member& each : replacements_)
+            if (each.old->child())
+                process_moves_.emplace_back(each, options_.patience(), deadline_);
         waiting_ = std::make_unique<Waiting>(runtime_, replacements_, *classes_, options_,
                                              deadline_, *report_);
     }
@@ -91,25 +100,36 @@ private:
         try {
             pause.stop_objects(); // Step 3.
             handover.begin_trial();
-            exchange_set_ups(pause);
-            const Entry entry(push_frame(&replacements_.begin()->next->functions(), nullptr));
-            const UnpublishedScope unpublished(classes_->successors());
-            build_new_states(pause);
-            start_new_states(pause);
-            commit();
+            with_processes_paused(process_moves_.begin(), [&] {
+                if (!process_moves_.empty()) pause.wait_until_vacant();
+                exchange_set_ups(pause);
+                const Entry entry(push_frame(&replacements_.begin()->next->functions(), nullptr));
+                const UnpublishedScope unpublished(classes_->successors());
+                build_new_states(pause);
+                start_new_states(pause);
+                commit();
+            });
         } catch (...) {
             waiting_->keeper().end_carrying();
             handover.reject_trial();
             go_back(pause);
             // If a hook has called an old object whose plugin was already shut down, do not fail
             // yet. Reload::run() then tries once more, with the old code's shutdown hook postponed.
-            if (!waiting_->keeper().has_missed_old_code() ||
+            if (!waiting_->keeper().has_missed_old_code() || !process_moves_.empty() ||
                 std::exchange(postpones_shutdown_, true)) {
                 paused_objects_ = pause.take_references();
                 throw;
             }
         }
         paused_objects_ = pause.take_references();
+    }
+
+    // Runs `rest` while the old processes of the isolated plugins, from `first` on, are paused.
+    void with_processes_paused(std::list<ProcessMove>::iterator first,
+                               const std::function<void()>& rest) {
+        if (first == process_moves_.end()) return rest();
+        first->with_old_process_paused(waiting_->keeper(),
+                                       [&] { with_processes_paused(std::next(first), rest); });
     }
 
     // Makes a ClassMove for each class whose objects are to get new states, and adds those objects
@@ -151,7 +171,8 @@ private:
             pause.check_no_stray_functions();
         find_objects_to_move();
         for (const Replacements::Member& each : replacements_)
-            check_boxes(*each.old, each.next->image().manifest, classes_->departing_code());
+            if (!each.old->child())
+                check_boxes(*each.old, each.next->image().manifest, classes_->departing_code());
         waiting_->keeper().begin_carrying([this](Object& called) {
             for (ClassMove& move : moves_)
                 if (&move.moved_class() == called.gate) move.note_call(called);
@@ -220,6 +241,7 @@ private:
         for (const StaticsMove& each : statics_) each.restore_values();
         for (ClassMove& move : moves_)
             run_between_restarts(pause, "save or restore hook", move, &ClassMove::carry_data);
+        for (ProcessMove& each : process_moves_) each.build();
         waiting_->keeper().end_carrying();
         for (ClassMove& move : moves_)
             pause.run_hook("save hook", move.type_name(), [&] { move.check_nothing_changed(); });
@@ -244,6 +266,8 @@ private:
         for (const ClassMove& move : moves_)
             for (const Remark& each : move.summarise())
                 changes.push_back(fmt::format("{}: {}", move.type_name(), each.text));
+        for (const ProcessMove& each : process_moves_)
+            std::ranges::move(each.changes(), std::back_inserter(changes));
     }
 
     // Builds the class that replaces `old`. Fails unless its ancestors are the definitions that the
@@ -267,6 +291,7 @@ private:
         for (ClassMove& move : moves_) move.swap();
         is_swapped_ = true;
         pause.expect_new_hooks();
+        for (ProcessMove& each : process_moves_) each.start();
         pause.start_objects();
     }
 
@@ -312,6 +337,7 @@ private:
         destroy_spare_states();
         for (Class* each : classes_->moving()) each->is_moving = false;
         moves_.clear();
+        process_moves_.clear();
         paused_objects_.clear();
         if (is_committed_) replacements_.retire_old();
     }
@@ -324,6 +350,7 @@ private:
     }
 
     void reject_new_code() noexcept {
+        process_moves_.clear();
         waiting_.reset();
         classes_.reset();
         replacements_.reject_new();
@@ -360,8 +387,9 @@ private:
         return postpones_shutdown_ || classes_->has_objects_that_stay(old);
     };
     OldCode old_code_;
-    std::list<StaticsMove> statics_; // One for each plugin.
-    std::list<ClassMove> moves_;     // One for each class whose objects move.
+    std::list<StaticsMove> statics_;       // One for each plugin.
+    std::list<ClassMove> moves_;           // One for each class whose objects move.
+    std::list<ProcessMove> process_moves_; // One for each isolated plugin.
     std::vector<OwnedValue> paused_objects_;
     // True if the old code's shutdown hook must wait until the objects have moved, because other
     // hooks still call the old code.
@@ -376,6 +404,25 @@ std::string names_of(std::span<const tn_replacement> plugins) {
     for (const tn_replacement& each : plugins)
         names += (names.empty() ? "" : " and ") + each.plugin->name;
     return names;
+}
+
+// Runs the reload, and records its outcome in the runtime's log if there is memory for that.
+std::unique_ptr<tn_report> run_and_log(std::span<const tn_replacement> plugins, Reload& reload) {
+    const auto log = [&](const tn_report& figures, const char* error) {
+        guard(nullptr, [&] {
+            plugins.front().plugin->runtime.get<ReloadLog>().add(
+                {std::chrono::system_clock::now(), names_of(plugins), !error,
+                 figures.disturbance.pause, figures.waited, error ? error : figures.text});
+        });
+    };
+    try {
+        std::unique_ptr<tn_report> report = reload.run();
+        log(*report, nullptr);
+        return report;
+    } catch (const Failure& failure) {
+        log(reload.report_so_far(), failure.what());
+        throw;
+    }
 }
 
 } // namespace
@@ -393,7 +440,8 @@ std::unique_ptr<tn_report> reload(std::span<const tn_replacement> plugins,
                        if (is_closing_thread())
                            fail(TN_WRONG_STATE, "this thread is in the middle of another reload");
                        attach_thread();
-                       return Reload(plugins, options, was_costly).run();
+                       Reload steps(plugins, options, was_costly);
+                       return run_and_log(plugins, steps);
                    });
 }
 

@@ -70,13 +70,19 @@ template <class Step> void Replacements::for_file_of(Member& member, Step step) 
     explain([&] { return member.path ? member.path : member.old->image().origin.path; }, step);
 }
 
-void Replacements::open() {
+void Replacements::keep_old_code() noexcept {
+    for (Member& each : members_) each.next = each.old;
+}
+
+void Replacements::open(Clock::duration patience) {
     for (Member& each : members_)
         for_file_of(each, [&] {
             const Image& old = each.old->image();
             Image& image = each.image.emplace(
                 Image::read(each.path ? each.path : old.origin.path, old.mapping));
             image.must_stay_mapped = old.must_stay_mapped;
+            image.isolation = old.isolation;
+            if (image.isolation) image.reload_timeout = patience;
             if (image.manifest.name != each.plugin.name)
                 fail(TN_MISMATCH, "it is another plugin, {}", image.manifest.name);
             each.plugin.expect_version(image.manifest.version, plugins_);
@@ -86,7 +92,9 @@ void Replacements::open() {
     sort_by_needs();
     for (Member& each : members_)
         for_file_of(each, [&] {
-            Dependencies needed = load_dependencies(each.plugin, each.image->manifest, plugins_);
+            Dependencies needed;
+            if (!each.image->isolation)
+                needed = load_dependencies(each.plugin, each.image->manifest, plugins_);
             each.next = each.plugin.generations.open(each.plugin.runtime, *std::move(each.image),
                                                      std::move(needed));
         });
@@ -117,8 +125,9 @@ bool Replacements::must_alternate_hooks() const noexcept {
     });
 }
 
-void Replacements::stop_old() noexcept {
+void Replacements::stop_old(const tn_plugin* only) noexcept {
     for (Member& each : members_ | std::views::reverse) {
+        if (only && only != &each.plugin) continue;
         each.is_old_torn_down = true;
         run_stop_hook(*each.old);
     }
@@ -175,8 +184,12 @@ void Replacements::retire_old() noexcept {
 }
 
 void Replacements::reject_new() noexcept {
-    for (const Member& each : members_ | std::views::reverse)
-        if (each.next) Generations::retire(*each.next, Generations::Reason::Rejected);
+    for (const Member& each : members_ | std::views::reverse) {
+        if (!each.next) continue;
+        if (ChildProcess* const child = each.next->child())
+            child->end(each.next->image().reload_timeout.value_or(Clock::duration()));
+        Generations::retire(*each.next, Generations::Reason::Rejected);
+    }
 }
 
 std::string Replacements::describe_versions() const {

@@ -36,7 +36,12 @@ public:
     Replacements(std::span<const tn_replacement> wanted, Clock::time_point deadline);
 
     // Checks the new files, and opens them beside the old code. Only their static initialisers run.
-    void open();
+    // The new process of an isolated plugin has as long as `patience` for that.
+    void open(Clock::duration patience);
+
+    // Call this instead of open() if the objects are leaving this process. Each plugin's old code
+    // then stands in for the new code, which is elsewhere.
+    void keep_old_code() noexcept;
 
     // Iterates over the plugins. After open(), each comes after the plugins that it needs.
     auto begin() noexcept { return members_.begin(); }
@@ -54,7 +59,7 @@ public:
     // Call them in that order, behind closed gates. An old generation is not shut down yet if
     // anything will still run its code; `keeps_objects` returns true if objects will.
     using GenerationFilter = std::function<bool(const Generation&)>;
-    void stop_old() noexcept;
+    void stop_old(const tn_plugin* only = nullptr) noexcept;
     // Returns true if it has run any shutdown hook.
     bool shut_down_old(const GenerationFilter& keeps_objects) noexcept;
     void set_up_new();

@@ -22,7 +22,8 @@ StaticsMove::StaticsMove(const Generation& old, const Generation& next, const Ol
     plan_.check_nothing_is_lost();
     for (const StatePlan::Route& each : plan_.routes) {
         if (each.fate > StatePlan::Fate::Kept) continue;
-        if (transfers_.emplace_back(each, nullptr, nullptr, false).is_kept() && old_code_stays)
+        if (transfers_.emplace_back(each, nullptr, nullptr, Transfer::Exchange::Kept).is_kept() &&
+            old_code_stays)
             fail(TN_WRONG_STATE,
                  "{} is kept, but objects that are not reloadable stay on the old code, and may "
                  "need it",
@@ -30,16 +31,29 @@ StaticsMove::StaticsMove(const Generation& old, const Generation& next, const Ol
     }
 }
 
+StaticsMove::StaticsMove(StatePlan plan, const OldCode& old_code)
+    : plan_(std::move(plan)), old_code_(old_code) {
+    for (const StatePlan::Route& each : plan_.routes)
+        if (each.fate < StatePlan::Fate::Kept)
+            transfers_.emplace_back(each, nullptr, nullptr, Transfer::Exchange::None);
+}
+
+void StaticsMove::write(std::size_t index, tn_value value) const {
+    const StateItem& from = plan_.routes[index].from;
+    for (const Transfer& each : transfers_)
+        if (each.from.member == from.member) copy(each, Place::of_value(value, from.shape()));
+}
+
+void StaticsMove::copy(const Transfer& transfer, const Place& value) const {
+    CarryingConverter converter(old_code_);
+    explain([&] { return "cannot copy the " + plan_.title_of(transfer.from); },
+            [&] { transfer.copy(converter, value, nullptr); });
+}
+
 void StaticsMove::carry() {
-    for (const Transfer& each : transfers_) {
-        if (each.is_exchanged()) {
-            check_kept(each, nullptr, old_code_, plan_.title_of(each.from));
-            continue;
-        }
-        CarryingConverter converter(old_code_);
-        explain([&] { return "cannot copy the " + plan_.title_of(each.from); },
-                [&] { each.copy(converter, each.from.place(nullptr), nullptr); });
-    }
+    for (const Transfer& each : transfers_)
+        each.is_exchanged() ? check_kept(each, nullptr, old_code_, plan_.title_of(each.from))
+                            : copy(each, each.from.place(nullptr));
     exchange_kept();
 }
 

@@ -12,6 +12,12 @@ public:
     StaticsMove(const Generation& old, const Generation& next, const OldCode& old_code,
                 bool old_code_stays);
 
+    // This is for old statics that are in another process, whose values are given to write().
+    StaticsMove(StatePlan plan, const OldCode& old_code);
+
+    // Gives the static of the plan's route at `index` its old value, unless the route drops it.
+    void write(std::size_t index, tn_value value) const;
+
     const StatePlan& plan() const noexcept { return plan_; }
 
     // Copies the carried statics and exchanges the kept ones. give_back() returns the kept ones to
@@ -29,6 +35,7 @@ public:
     bool is_empty() const noexcept { return transfers_.empty(); }
 
 private:
+    void copy(const Transfer& transfer, const Place& value) const;
     void exchange_kept() noexcept;
 
     const StatePlan plan_;

@@ -16,7 +16,7 @@ bool has_range(const StateItem& item) noexcept {
 }
 
 // A C++ Connection and a C++ Source both begin with their pointer of the C API.
-template <class T> T* handle_in(const Place& place) noexcept {
+template <class T> T* pointer_in(const Place& place) noexcept {
     return *static_cast<T* const*>(place.data);
 }
 
@@ -24,9 +24,18 @@ template <class T> T* handle_in(const Place& place) noexcept {
 
 bool CarryingConverter::keeps_handle(const Place& from, const Place& to) const {
     if (to.shape->subject == "tenon.Connection") {
-        const tn_connection* const old = handle_in<tn_connection>(from);
+        const tn_connection* const old = pointer_in<tn_connection>(from);
         return old && old->is_connected() &&
-               gives_way(old, old->handler_code, handle_in<tn_connection>(to) != nullptr);
+               gives_way(old, old->handler_code, pointer_in<tn_connection>(to) != nullptr);
+    }
+    if (is_foreign_dispatch_object(from, to)) {
+        if (to.shape->subject == TN_TYPE_SOURCE && tn_value_kind(to.load()) == TN_KIND_OBJECT)
+            return true;
+        fail(TN_WRONG_STATE,
+             "it holds a {} that works only in the old process; end that in a stop hook, and make "
+             "it "
+             "again in a start hook",
+             to.shape->subject);
     }
     Source* const old =
         to.shape->subject == TN_TYPE_SOURCE ? try_from<Source>(from.load().as.object) : nullptr;
@@ -71,10 +80,12 @@ void check_joined(const FreshMember& member, std::string_view title) {
 
 // NOLINTBEGIN(*-optional-access): a route that carries or keeps its item has a destination.
 Transfer::Transfer(const StatePlan::Route& route, const Layout* old, const Layout* next,
-                   bool may_move)
+                   Exchange exchange)
     : from(route.from, old), to(route.to.value(), next), has_range_(has_range(to)),
-      is_exchanged_(route.fate == StatePlan::Fate::Kept ||
-                    ((may_move || to.is(TN_MEMBER_KEPT)) && !has_range_ && has_same_layout())) {
+      is_exchanged_(
+          route.fate == StatePlan::Fate::Kept ||
+          ((exchange == Exchange::All || (exchange == Exchange::Kept && to.is(TN_MEMBER_KEPT))) &&
+           !has_range_ && has_same_layout())) {
     if (!is_exchanged_) return;
     if (to.is(TN_MEMBER_KEPT) && !(to.member->kept && to.member->kept->swap))
         plain_bytes_ = to.member->size;

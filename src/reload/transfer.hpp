@@ -41,9 +41,13 @@ void check_joined(const FreshMember& member, std::string_view title);
 
 class Transfer {
 public:
-    // `route` must carry or keep its item. The layouts are null for a static variable. If
-    // `may_move` is true, a carried value is exchanged instead of copied where that is possible.
-    Transfer(const StatePlan::Route& route, const Layout* old, const Layout* next, bool may_move);
+    // Says which items are exchanged instead of copied, where that is possible. None can be if the
+    // old item is in another process.
+    enum class Exchange : std::uint8_t { None, Kept, All };
+
+    // `route` must carry or keep its item. The layouts are null for a static variable.
+    Transfer(const StatePlan::Route& route, const Layout* old, const Layout* next,
+             Exchange exchange);
 
     // Returns true if the item is taken over by exchange(), and false if by copy().
     bool is_exchanged() const noexcept { return is_exchanged_; }

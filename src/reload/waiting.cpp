@@ -38,8 +38,7 @@ Waiting::Waiting(tn_runtime& runtime, const Replacements& replacements,
                  const AffectedClasses& classes, const Options& options, Clock::time_point deadline,
                  tn_report& report)
     : runtime_(runtime), classes_(classes), options_(options), report_(report), deadline_(deadline),
-      patience_(options.timeout.count() > 0 ? options.timeout : Clock::duration(5s)),
-      held_plugins_(replacements.plugins()),
+      patience_(options.patience()), held_plugins_(replacements.plugins()),
       keeper_(std::make_shared<Keeper>(replacements, classes, patience_)),
       is_in_the_way_([this](const Thread& thread, tn_frame call, const tn_frame* address) {
           return &thread != caller_ && keeper_->is_in_the_way(thread, call, address);

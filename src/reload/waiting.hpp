@@ -21,6 +21,11 @@ public:
         Queue* queue = nullptr; // If set, the gates are closed by a task of this queue.
         // If this is set and returns true, the reload stops waiting and fails.
         std::function<bool()> is_cancelled{};
+
+        // Returns how long one hook may take, which is limited even if the reload is not to wait.
+        Clock::duration patience() const noexcept {
+            return timeout.count() > 0 ? timeout : Clock::duration(std::chrono::seconds(5));
+        }
     };
 
     Waiting(tn_runtime& runtime, const Replacements& replacements, const AffectedClasses& classes,

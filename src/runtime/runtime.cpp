@@ -5,10 +5,13 @@
 #include "dispatch/main_queue.hpp"
 #include "export/host.hpp"
 #include "function/error_handler.hpp"
+#include "isolation/child.hpp"
 #include "object/kept.hpp"
 #include "plugin/catalogue.hpp"
 #include "plugin/loader.hpp"
 #include "plugin/plugin_table.hpp"
+#include "proxy/proxies.hpp"
+#include "reload/log.hpp"
 #include "reload/watchers.hpp"
 #include "runtime/built_in_types.hpp"
 #include "tree/root.hpp"
@@ -33,6 +36,10 @@ SharedPtr<tn_runtime> make_runtime() {
     made->add<PluginTable>();
     made->add<Catalogue>();
     made->add<Watchers>();
+    made->add<ProxyTypes>();
+    made->add<HostProcess>();
+    made->add<Child>();
+    made->add<ReloadLog>();
     return made;
 }
 
@@ -66,6 +73,7 @@ void tn_runtime_close(tn_runtime* runtime) noexcept {
     if (!runtime) return;
     // Release the tree of objects and the host's singletons first, while the plugins that they use
     // are still loaded.
+    runtime->get<Child>().close();
     runtime->get<Root>().close();
     runtime->get<KeptObjects>().release_for({});
     runtime->get<PluginTable>().close();
@@ -74,6 +82,7 @@ void tn_runtime_close(tn_runtime* runtime) noexcept {
     // A plugin's stop hook may have asked for one of the host's singletons, and so created it
     // again.
     runtime->get<KeptObjects>().release_for({});
+    runtime->get<ProxyTypes>().close();
     runtime->get<Dispatcher>().close();
     runtime->get<Registry>().close();
     runtime->get<Transforms>().close();

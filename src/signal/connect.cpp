@@ -1,4 +1,5 @@
-// Making a connection, after checking that the handler fits the signal.
+#include "signal/connect.hpp"
+
 #include <algorithm>
 
 #include "base/descriptor.hpp"
@@ -78,42 +79,45 @@ tn_status tn_shape_check_handler(tn_shape signal, tn_shape handler, uint32_t fla
     });
 }
 
-tn_status tn_object_connect(tn_object* object, const tn_connection_desc* desc,
-                            tn_connection** connection, tn_error** error) noexcept {
-    return guard(error, [&] {
-        Object& emitter = live_instance(object);
-        const char* const name =
-            require_name(require_descriptor(desc, "the descriptor").signal, "the signal's name");
-        const Entry entry(enter(*emitter.gate, nullptr));
-        const Layout& layout = layout_of(entry);
-        const Members::BoundSignal* const signal = layout.members.signal(find_quark(name));
-        if (!signal) layout.members.no_signal(name);
+SharedPtr<tn_connection> tenon::core::connect_here(Object& emitter, const tn_connection_desc& desc,
+                                                   bool is_subscription) {
+    const char* const name = require_name(desc.signal, "the signal's name");
+    const Entry entry(enter(*emitter.gate, nullptr));
+    const Layout& layout = layout_of(entry);
+    const Members::BoundSignal* const signal = layout.members.signal(find_quark(name));
+    if (!signal) layout.members.no_signal(name);
 
-        auto made = SharedPtr<tn_connection>::make();
-        made->queued = desc->queue || (desc->flags & TN_CONNECT_QUEUED);
-        bool converts = false;
-        explain([&] { return fmt::format("cannot connect to {}.{}", layout.name(), name); },
-                [&] {
-                    const Shape& handler =
-                        desc->method ? use_method(*made, *desc) : use_function(*made, *desc);
-                    check_handler(*signal->signal->shape, handler, made->queued);
-                    converts = !std::equal(handler.parts.begin() + 1, handler.parts.end(),
-                                           signal->signal->shape->parts.begin() + 1);
-                    if (desc->queue) require_queue(desc->queue);
-                });
-        made->queue = OwnedValue::share(TN_KIND_OBJECT, desc->queue);
-        made->signal = signal->quark();
-        made->detail = desc->detail && *desc->detail ? intern(desc->detail) : 0;
-        made->after = (desc->flags & TN_CONNECT_AFTER) != 0;
-        made->signal_shape = signal->signal->shape;
-        if (made->after || made->detail != 0 || made->target || made->queued || made->is_weak ||
-            converts)
-            made->state = tn_connection::special;
-        else
-            made->direct = direct_call(Function::of(*desc->handler).callable, *signal);
-        Handlers& handlers = attachment<Handlers>(emitter);
-        made->emitter = SharedPtr(&handlers.table);
+    auto made = SharedPtr<tn_connection>::make();
+    made->queued = desc.queue || (desc.flags & TN_CONNECT_QUEUED);
+    bool converts = false;
+    explain([&] { return fmt::format("cannot connect to {}.{}", layout.name(), name); },
+            [&] {
+                const Shape& handler =
+                    desc.method ? use_method(*made, desc) : use_function(*made, desc);
+                check_handler(*signal->signal->shape, handler, made->queued);
+                converts = !std::equal(handler.parts.begin() + 1, handler.parts.end(),
+                                       signal->signal->shape->parts.begin() + 1);
+                if (desc.queue) require_queue(desc.queue);
+            });
+    made->queue = OwnedValue::share(TN_KIND_OBJECT, desc.queue);
+    made->signal = signal->quark();
+    made->detail = desc.detail && *desc.detail ? intern(desc.detail) : 0;
+    made->after = (desc.flags & TN_CONNECT_AFTER) != 0;
+    made->signal_shape = signal->signal->shape;
+    made->is_subscription = is_subscription;
+    if (made->after || made->detail != 0 || made->target || made->queued || made->is_weak ||
+        converts || layout.definition().is_proxy)
+        made->state = tn_connection::special;
+    else
+        made->direct = direct_call(Function::of(*desc.handler).callable, *signal);
+    Handlers& handlers = attachment<Handlers>(emitter);
+    made->emitter = SharedPtr(&handlers.table);
+    try {
+        if (made->target) made->target->add_caller(*made);
         handlers.connect(*made);
-        if (connection) *connection = made.detach();
-    });
+    } catch (...) {
+        made->release_handler();
+        throw;
+    }
+    return made;
 }

@@ -20,12 +20,33 @@ std::vector<NameAndShape> ConnectedMethods::list() {
     return methods;
 }
 
+void ConnectedMethods::add_caller(tn_connection& connection) {
+    const Lock lock(mutex_);
+    callers_.insert(&connection);
+}
+
+void ConnectedMethods::remove_caller(tn_connection& connection) noexcept {
+    const Lock lock(mutex_);
+    callers_.erase(&connection);
+}
+
+std::vector<SharedPtr<tn_connection>> ConnectedMethods::callers() {
+    std::vector<SharedPtr<tn_connection>> all;
+    const Lock lock(mutex_);
+    all.reserve(callers_.size());
+    for (tn_connection* each : callers_) all.emplace_back(each);
+    return all;
+}
+
 void tn_connection::release_handler() noexcept {
+    tn_object_release(subscription.exchange(nullptr));
     function = {};
     releasing = {};
     queue = {};
-    if (const Shape* const counted = std::exchange(method_shape, nullptr))
+    if (const Shape* const counted = std::exchange(method_shape, nullptr)) {
         target->remove({method, counted});
+        target->remove_caller(*this);
+    }
 }
 
 void tn_connection::dispose() noexcept {

@@ -4,6 +4,7 @@
 
 #include <list>
 #include <map>
+#include <set>
 #include <vector>
 
 #include <tenon/signals.h>
@@ -28,8 +29,14 @@ public:
     void remove(NameAndShape method) noexcept;
     std::vector<NameAndShape> list();
 
+    // These keep track of the connections from signals to the object's methods.
+    void add_caller(tn_connection& connection);
+    void remove_caller(tn_connection& connection) noexcept;
+    std::vector<SharedPtr<tn_connection>> callers();
+
 private:
     Mutex mutex_;
+    std::set<tn_connection*> callers_ TENON_GUARDED_BY(mutex_);
     std::map<NameAndShape, std::size_t> counts_ TENON_GUARDED_BY(mutex_);
 };
 
@@ -101,6 +108,11 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retirable {
     const tenon::core::Shape* method_shape = nullptr;
 
     tenon::core::SharedPtr<tenon::core::SideTable> emitter;
+
+    // If the emitter is a proxy, this owns the other process's half of the connection, which ends
+    // when it is released. `is_subscription` is true for that other half. See subscription.hpp.
+    std::atomic<tn_object*> subscription = nullptr;
+    bool is_subscription = false;
 
 private:
     void dispose() noexcept override;

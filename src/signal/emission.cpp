@@ -5,6 +5,7 @@
 #include "convert/arguments.hpp"
 #include "convert/convert.hpp"
 #include "function/error_handler.hpp"
+#include "function/proxy.hpp"
 #include "signal/delivery.hpp"
 #include "signal/handlers.hpp"
 
@@ -80,6 +81,18 @@ public:
             call_function(*each.function.handle(), arguments);
         }
     }
+
+    SingleDelivery run_only(const SharedPtr<tn_connection>& connection) {
+        // Reading the connections tells a thread that disconnects them about this thread.
+        const Hazard on_array(frame_, 0);
+        find_attachment<Handlers>(*frame_.object)
+            ->read<Barrier::Light>(signal_.quark(), connection->detail, on_array);
+        OwnedValue result;
+        run_stage({&connection, 1}, {}, connection->after, result);
+        return {has_run_ || !signal_.has_result, stopped_, std::move(result)};
+    }
+
+    void ignore_result() noexcept { ignores_result_ = true; }
 
     void stop() {
         if (signal_.quark() == immortal<const BuiltInSignals>().destroyed.name)
@@ -205,7 +218,8 @@ private:
     // Makes a handler's result the signal's, or gives it to the signal's accumulator if it has one.
     // `declared` is the type of the handler's result, or null if that is not known.
     void take(OwnedValue result, const Shape* declared, OwnedValue& total) {
-        if (!signal_.has_result) return;
+        if (!signal_.has_result || std::exchange(ignores_result_, false)) return;
+        has_run_ = true;
         if (const Shape& wanted = signal_.signal->shape->part();
             declared != &wanted || wanted.needs_marks)
             result = CheckingConverter(Rules::Dynamic)
@@ -228,6 +242,8 @@ private:
     const tn_quark detail_;
 
     bool stopped_ = false;
+    bool ignores_result_ = false;
+    bool has_run_ = false; // A handler has given a result.
     Emission* outer_;
     const Members::ClassHandler* running_ = nullptr;
 };
@@ -263,12 +279,24 @@ TN_SLOW OwnedValue emit_to_listeners(Handlers& handlers, const tn_frame& frame,
     }
 }
 
+// A proxy's handlers are all subscribed to the real object, so that object does the emitting.
+OwnedValue emit_elsewhere(const Entry& entry, std::string_view signal, const char* detail,
+                          const tn_value* arguments, std::size_t count) {
+    std::vector<tn_value> all = {text_value(detail ? detail : "")};
+    if (count > 0) all.insert(all.end(), &require(arguments, "the arguments"), arguments + count);
+    return ask(entry.object(), Operation::Emit, signal, all);
+}
+
 // This is the slowest path, which handles every case and converts the arguments.
 TN_SLOW tn_status emit_in_full(tn_object* object, tn_quark name, tn_quark detail,
                                const tn_value* arguments, std::size_t count, tn_value* result,
                                tn_error** error) noexcept {
     return guard(error, [&] {
         const Entry entry(Object::from(object));
+        if (is_proxy(*object))
+            return hand_over(
+                emit_elsewhere(entry, text_of(name), tn_quark_text(detail), arguments, count),
+                result);
         const Arena& of = Arena::of(*object);
         const Members& members = layout_or_empty(entry).members;
         const Members::BoundSignal* const signal = members.signal(name);
@@ -398,6 +426,13 @@ OwnedValue emit(const tn_frame& frame, const Members::BoundSignal& signal, tn_qu
     return Emission(frame, signal, detail, arguments).run();
 }
 
+SingleDelivery emit_to_one(const tn_frame& frame, const Members::BoundSignal& signal,
+                           const SharedPtr<tn_connection>& connection, const tn_value* arguments) {
+    return Emission(frame, signal, connection->detail, arguments).run_only(connection);
+}
+
+void ignore_handlers_result() { Emission::innermost()->ignore_result(); }
+
 void emit_destroyed(const Entry& entry) noexcept {
     guard(nullptr, [&] {
         const tn_quark name = immortal<const BuiltInSignals>().destroyed.name;
@@ -414,12 +449,14 @@ tn_status tn_object_emit(tn_object* object, const char* signal, const char* deta
                          tn_error** error) noexcept {
     // Every connection's detail has been interned, so a detail that has no quark matches none.
     const tn_quark quark = tn_quark_find(signal);
-    if (quark != 0)
+    if (quark != 0 && !(detail && object && is_proxy(*object)))
         return tn_object_emit_quark(object, quark, tn_quark_find(detail), arguments, count, result,
                                     error);
     return guard(error, [&] {
         const Entry entry(Object::from(object));
-        layout_or_empty(entry).members.no_signal(require_name(signal, "the signal"));
+        require_name(signal, "the signal");
+        if (!is_proxy(*object)) layout_or_empty(entry).members.no_signal(signal);
+        hand_over(emit_elsewhere(entry, signal, detail, arguments, count), result);
     });
 }
 

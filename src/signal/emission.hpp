@@ -1,6 +1,7 @@
 // Emitting a signal: calling its class handlers and its connections, in order.
 #pragma once
 
+#include "signal/connection.hpp"
 #include "type/class.hpp"
 
 namespace tenon::core {
@@ -13,5 +14,17 @@ OwnedValue emit(const tn_frame& frame, const Members::BoundSignal& signal, tn_qu
 
 // Emits the signal "destroyed" on the object that `entry` is a call on.
 void emit_destroyed(const Entry& entry) noexcept;
+
+// Runs one connection of a proxy, for an emission that takes place in another process.
+struct SingleDelivery {
+    bool has_run = false;     // It is false if the connection is blocked or disconnected.
+    bool has_stopped = false; // The handler has stopped the emission.
+    OwnedValue result;
+};
+SingleDelivery emit_to_one(const tn_frame& frame, const Members::BoundSignal& signal,
+                           const SharedPtr<tn_connection>& connection, const tn_value* arguments);
+
+// Makes the emission go on as if the running handler had not been connected.
+void ignore_handlers_result();
 
 } // namespace tenon::core

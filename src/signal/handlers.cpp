@@ -92,8 +92,11 @@ void Handlers::forget_listener(tn_connection& connection, std::uint64_t closing)
 }
 
 void Handlers::connect(tn_connection& connection) {
-    const OwnedValue home =
-        connection.home ? hold_home(*connection.function.handle()) : OwnedValue();
+    // A function that calls another process has no home, and may be a listener itself.
+    const OwnedValue home = connection.home ? hold_home(*connection.function.handle())
+                            : connection.is_subscription
+                                ? OwnedValue::copy(connection.function.get())
+                                : OwnedValue();
     tn_connection::Listeners listener;
     if (SideTable* const homes = home.handle() ? SideTable::find(*home.handle()) : nullptr;
         homes && homes->has_hooks)
@@ -154,18 +157,18 @@ void Handlers::disconnect(tn_connection& connection) noexcept {
     connection.retire(false);
 }
 
-std::vector<NameAndShape> Handlers::connected_signals() {
-    std::vector<NameAndShape> signals;
+std::vector<SharedPtr<tn_connection>> Handlers::connections() {
+    Connections all;
     const auto add = [&](const List& list) {
         if (const Array* const array = list.array)
             for (const SharedPtr<tn_connection>& each : std::span(array->items).first(array->size))
-                if (tn_connection_is_connected(each.get()))
-                    signals.emplace_back(each->signal, each->signal_shape);
+                if (tn_connection_is_connected(each.get())) all.push_back(each);
     };
     const Lock lock(mutex_);
     add(first_list_);
     std::ranges::for_each(other_lists_, add);
-    return signals;
+    std::ranges::sort(all, {}, [](const SharedPtr<tn_connection>& each) { return each->number; });
+    return all;
 }
 
 void Handlers::disconnect_closures_of(const Object& object) noexcept {

@@ -89,8 +89,8 @@ public:
     void connect(tn_connection& connection);
     void disconnect(tn_connection& connection) noexcept;
 
-    // Returns the signals that have handlers. A reload must not drop or change those.
-    std::vector<NameAndShape> connected_signals();
+    // Returns the connections that are still connected, oldest first.
+    std::vector<SharedPtr<tn_connection>> connections();
 
     // Disconnects the functions that the object's own code has made, which keep the object alive.
     void disconnect_closures_of(const Object& object) noexcept;

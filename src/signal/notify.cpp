@@ -5,6 +5,7 @@
 
 #include <tenon/property.h>
 
+#include "function/proxy.hpp"
 #include "signal/emission.hpp"
 #include "signal/handlers.hpp"
 
@@ -78,7 +79,12 @@ void notify(const Entry& entry, std::string_view property) {
 using namespace tenon::core;
 
 tn_status tn_object_freeze_notify(tn_object* object, tn_error** error) noexcept {
-    return guard(error, [&] { attachment<FrozenNotifications>(live_instance(object)).freeze(); });
+    return guard(error, [&] {
+        Object& frozen = live_instance(object);
+        auto& notifications = attachment<FrozenNotifications>(frozen);
+        if (is_proxy(frozen)) ask(Entry(frozen).object(), Operation::Freeze);
+        notifications.freeze();
+    });
 }
 
 tn_status tn_object_thaw_notify(tn_object* object, tn_error** error) noexcept {
@@ -89,5 +95,6 @@ tn_status tn_object_thaw_notify(tn_object* object, tn_error** error) noexcept {
         for (const std::string& each :
              explain([&] { return "cannot thaw " + Class::of(frozen).name; }, thaw))
             notify(entry, each);
+        if (is_proxy(frozen)) ask(frozen, Operation::Thaw);
     });
 }

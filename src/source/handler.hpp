@@ -44,6 +44,12 @@ public:
     };
     const Origin& origin() const noexcept { return origin_; }
 
+    // Makes the handler continue a chain that began in another process. Call this before the
+    // handler is given to a source.
+    void set_origin(tn_quark first_method, bool is_start) noexcept {
+        origin_ = {first_method, is_start, UINT64_MAX};
+    }
+
     // Returns a reference to the object whose code the handler runs. It is empty if there is no
     // such object, or if the object has been destroyed.
     OwnedValue hold_object() const noexcept;

@@ -130,6 +130,31 @@ void Source::keep_until_delivery() noexcept {
     keeps_itself_ = true;
 }
 
+std::optional<Source::TimerFacts> Source::timer_facts() {
+    TimerFacts facts{suffix_.starts_with(" on ") ? "" : suffix_.substr(1)};
+    if (is_cancelled_) return facts;
+    const ManagerLock manager_lock;
+    const std::optional<Watch::Schedule> times = watch_ ? watch_->times() : std::nullopt;
+    const ObjectLock locked(lock);
+    if (!times || cancel_handler_ || (handler_ && handler_->function())) return std::nullopt;
+    facts.schedule = *times;
+    facts.method = handler_;
+    facts.is_delayed_call = keeps_itself_;
+    return facts;
+}
+
+std::vector<ExternalRef<Source>> Source::delayed_calls_of(const Object& object) {
+    std::vector<ExternalRef<Source>> found;
+    MethodSources* const sources = core::find_attachment<MethodSources>(object);
+    if (!sources) return found;
+    const Lock listing(sources->mutex);
+    found.reserve(sources->all.size());
+    for (const MethodSources::Caller& each : sources->all)
+        if (each.source->keeps_itself_ && each.source->weak_self_->retain_object())
+            found.push_back(ExternalRef<Source>::adopt(each.source));
+    return found;
+}
+
 void Source::set_timer(std::int64_t first_ns, std::int64_t interval_ns) {
     if (kind_ != TN_SOURCE_TIMER) fail(TN_WRONG_TYPE, "a {} is not a timer", kind_name());
     const ManagerLock manager_lock;

@@ -59,6 +59,20 @@ public:
     // Delayed calls use this.
     void keep_until_delivery() noexcept;
 
+    // Describes a timer well enough to make it again in another process.
+    struct TimerFacts {
+        std::string label;
+        Watch::Schedule schedule{never, {}};
+        std::shared_ptr<const Handler> method{}; // It is null if the timer has no handler.
+        bool is_delayed_call = false;
+    };
+    // Returns nothing unless the source has been cancelled, or is a timer whose handlers are not
+    // functions.
+    std::optional<TimerFacts> timer_facts();
+
+    // Returns the delayed calls of the object's methods that are still due.
+    static std::vector<ExternalRef<Source>> delayed_calls_of(const Object& object);
+
     void set_timer(std::int64_t first_ns, std::int64_t interval_ns);
     void cancel() noexcept;
     bool is_cancelled() const noexcept { return is_cancelled_; }

@@ -23,6 +23,10 @@ public:
         schedule(next_ = deadline_after(first_ns));
     }
 
+    std::optional<Schedule> times() const noexcept override TENON_REQUIRES(manager_access) {
+        return Schedule(next_, interval_);
+    }
+
     void keep_phase_of(const Watch& earlier) noexcept override TENON_REQUIRES(manager_access) {
         const auto& other = static_cast<const TimerWatch&>(earlier);
         if (other.interval_ == interval_) schedule(next_ = other.next_);

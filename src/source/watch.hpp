@@ -49,6 +49,12 @@ public:
     // ignore the call. Both watches must be of the same kind.
     virtual void keep_phase_of(const Watch& /*earlier*/) noexcept TENON_REQUIRES(manager_access) {}
 
+    // Returns when a timer fires next, and its interval. Other watches return nothing.
+    using Schedule = std::pair<Clock::time_point, Clock::duration>;
+    virtual std::optional<Schedule> times() const noexcept TENON_REQUIRES(manager_access) {
+        return std::nullopt;
+    }
+
     // Changes a timer's schedule. Other watches ignore the call.
     virtual void set_times(std::int64_t /*first_ns*/, std::int64_t /*interval_ns*/) noexcept
         TENON_REQUIRES(manager_access) {}

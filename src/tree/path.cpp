@@ -7,8 +7,10 @@
 #include <tenon/tree.h>
 
 #include "base/suggest.hpp"
+#include "tree/elsewhere.hpp"
 #include "tree/root.hpp"
 #include "type/cast.hpp"
+#include "type/class.hpp"
 
 namespace tenon::core {
 namespace {
@@ -41,18 +43,35 @@ Node* take_step(const Node& from, std::string_view step) noexcept TENON_REQUIRES
     fail(TN_NOT_FOUND, "there is no child or set link {}{}", step, suggest(step, names));
 }
 
-OwnedValue follow(Object& start, std::string_view path) {
-    const Steps steps = split_path(path);
+// Follows the steps from `start` as far as this process knows the way, and returns the object that
+// it reaches. The steps that are left in `steps` are for another process to take.
+OwnedValue follow_here(Object& start, std::span<const std::string_view>& steps) {
     Node* at = &attachment<Node>(start);
+    // Declared before the lock, because releasing the object may run users' code.
+    OwnedValue found;
     const Lock lock(tree_mutex);
-    for (const std::string_view step : steps) {
-        Node* const next = take_step(*at, step);
-        if (!next || next->table.is_expired()) dead_end(*at, step);
+    for (; !steps.empty(); steps = steps.subspan(1)) {
+        Node* const next = take_step(*at, steps.front());
+        if (!next || next->table.is_expired()) break;
         at = next;
     }
-    OwnedValue found = strong_reference(at->table);
+    found = strong_reference(at->table);
+    if (!steps.empty() && (at->is_root || !found.handle() || !may_ask_elsewhere(*found.handle())))
+        dead_end(*at, steps.front());
     if (!found.handle()) fail(TN_NOT_FOUND, "the object there is being destroyed");
     return found;
+}
+
+OwnedValue follow(Object& start, std::string_view path) {
+    const Steps all = split_path(path);
+    std::span<const std::string_view> steps = all;
+    OwnedValue at = follow_here(start, steps);
+    while (!steps.empty()) {
+        const OwnedValue next = resolve_elsewhere(*at.handle(), steps.front());
+        steps = steps.subspan(1);
+        at = follow_here(live_instance(next.handle()), steps);
+    }
+    return at;
 }
 
 // Returns the nodes under `root` from which the first of the steps may lead somewhere.
@@ -93,8 +112,7 @@ std::vector<OwnedValue> match_anywhere(Object& root, std::string_view path) {
 }
 
 std::string locate(const OwnedValue& object) {
-    const Lock lock(tree_mutex);
-    const std::string path = canonical_path(*find_attachment<Node>(*object.handle()));
+    const std::string path = path_of(*find_attachment<Node>(*object.handle()));
     return path.empty() ? "an object outside the tree" : path;
 }
 
@@ -102,32 +120,7 @@ template <class Body> OwnedValue resolving(std::string_view path, Body body) {
     return explain([&] { return fmt::format("cannot resolve \"{:.200}\"", path); }, body);
 }
 
-} // namespace
-
-const Node* TreeWalk::next() {
-    const Node* found = std::exchange(top_, nullptr);
-    while (!found && !unvisited_.empty()) {
-        auto& [at, end] = unvisited_.back();
-        if (at == end)
-            unvisited_.pop_back();
-        else if (const Node::Member& member = (at++)->second; member.kind == TN_MEMBER_CHILD)
-            found = member.target.get();
-    }
-    if (found) unvisited_.emplace_back(found->members.begin(), found->members.end());
-    return found;
-}
-
-std::string canonical_path(const Node& node) {
-    Steps steps;
-    const Node* at = &node;
-    for (; at->parent; at = at->parent) steps.push_back(at->name);
-    if (!at->is_root) return {};
-    std::string path;
-    for (; !steps.empty(); steps.pop_back()) (path += '/') += steps.back();
-    return path.empty() ? "/" : path;
-}
-
-OwnedValue resolve(const tn_runtime& runtime, std::string_view path, std::string_view type) {
+OwnedValue resolve_here(const tn_runtime& runtime, std::string_view path, std::string_view type) {
     const OwnedValue root = runtime.get<Root>().object();
     const auto fits = [&](const OwnedValue& each) {
         return each.handle() &&
@@ -154,6 +147,49 @@ OwnedValue resolve(const tn_runtime& runtime, std::string_view path, std::string
     });
 }
 
+} // namespace
+
+const Node* TreeWalk::next() {
+    const Node* found = std::exchange(top_, nullptr);
+    while (!found && !unvisited_.empty()) {
+        auto& [at, end] = unvisited_.back();
+        if (at == end)
+            unvisited_.pop_back();
+        else if (const Node::Member& member = (at++)->second; member.kind == TN_MEMBER_CHILD)
+            found = member.target.get();
+    }
+    if (found) unvisited_.emplace_back(found->members.begin(), found->members.end());
+    return found;
+}
+
+std::string path_of(const Node& node) {
+    std::string path;
+    OwnedValue top;
+    {
+        Steps steps;
+        const Lock lock(tree_mutex);
+        const Node* at = &node;
+        for (; at->parent; at = at->parent) steps.push_back(at->name);
+        for (; !steps.empty(); steps.pop_back()) (path += '/') += steps.back();
+        if (at->is_root) return path.empty() ? "/" : path;
+        top = strong_reference(at->table);
+    }
+    if (!top.handle() || !may_ask_elsewhere(*top.handle())) return {};
+    const std::string above = path_elsewhere(*top.handle());
+    if (above.empty()) return {};
+    return above == "/" && !path.empty() ? path : above + path;
+}
+
+OwnedValue resolve(const tn_runtime& runtime, std::string_view path, std::string_view type) {
+    try {
+        return resolve_here(runtime, path, type);
+    } catch (const Failure& failure) {
+        const HostProcess& host = runtime.get<HostProcess>();
+        if (!host.channel || failure.error().code != TN_NOT_FOUND) throw;
+        return checked_object(host.ask("find", {text_value(type), text_value(path)}));
+    }
+}
+
 } // namespace tenon::core
 
 using namespace tenon::core;
@@ -161,9 +197,10 @@ using namespace tenon::core;
 tn_status tn_object_path(tn_object* object, tn_value* path, tn_error** error) noexcept {
     return guard(error, [&] {
         require(path, "the path");
-        const Node* const node = find_attachment<Node>(Object::from(object));
-        const Lock lock(tree_mutex);
-        *path = OwnedValue::string(node ? canonical_path(*node) : "").detach();
+        Object& header = Object::from(object);
+        const Node* const node =
+            may_ask_elsewhere(header) ? &attachment<Node>(header) : find_attachment<Node>(header);
+        *path = OwnedValue::string(node ? path_of(*node) : "").detach();
     });
 }
 
@@ -172,9 +209,14 @@ tn_status tn_object_resolve(tn_object* start, const char* path, tn_object** obje
     return guard(error, [&] {
         require(object, "the object");
         Object& from = live_instance(start);
-        OwnedValue found = require(path, "the path") == '/'
-                               ? resolve(*Arena::of(from).runtime, path, {})
-                               : resolving(path, [&] { return follow(from, path); });
+        const Class& of = Class::of(from);
+        OwnedValue found;
+        if (require(path, "the path") != '/')
+            found = resolving(path, [&] { return follow(from, path); });
+        else if (of.is_proxy && !of.type.is_listed) // It is in the other process's tree.
+            found = resolve_elsewhere(from, path);
+        else
+            found = resolve(*of.runtime, path, {});
         *object = found.detach().as.object;
     });
 }

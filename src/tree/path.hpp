@@ -27,8 +27,9 @@ private:
 };
 
 // Returns the absolute path of `node`, such as "/a/b", which goes through children and never
-// through links. Returns an empty string if the node is not under a root.
-std::string canonical_path(const Node& node) TENON_REQUIRES(tree_mutex);
+// through links. Returns an empty string if the node is not under a root, here or in the
+// process that has the rest of its tree.
+std::string path_of(const Node& node);
 
 // Follows an absolute path, or finds the one object that a partial path matches anywhere in the
 // tree. Unless `type` is empty, the object must be of that type.

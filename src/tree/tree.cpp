@@ -9,6 +9,7 @@
 #include "convert/convert.hpp"
 #include "function/error_handler.hpp"
 #include "function/function.hpp"
+#include "tree/elsewhere.hpp"
 #include "tree/path.hpp"
 #include "type/class.hpp"
 
@@ -84,7 +85,9 @@ void add_child(tn_object* parent, const char* name, tn_object* child, tn_value* 
     });
 }
 
-void run_unparent_hooks(Object& child) {
+} // namespace
+
+void tenon::core::run_unparent_hooks(Object& child) {
     const Entry entry(child);
     const std::vector<Level>& levels = layout_of(entry).storage.levels;
     for (std::size_t i = levels.size(); i-- > 0;) {
@@ -93,8 +96,6 @@ void run_unparent_hooks(Object& child) {
         report_raised(entry);
     }
 }
-
-} // namespace
 
 void tenon::core::remove_all_members(Object& object) noexcept {
     Node* const node = find_attachment<Node>(object);
@@ -149,9 +150,14 @@ void tn_object_unparent(tn_object* child) noexcept {
 }
 
 tn_object* tn_object_parent(tn_object* object) noexcept {
-    const Node* const node = object ? find_attachment<Node>(*object) : nullptr;
-    const Lock lock(tree_mutex);
-    return node && node->parent ? node->parent->table.retain_object() : nullptr;
+    if (const Node* const node = object ? find_attachment<Node>(*object) : nullptr) {
+        const Lock lock(tree_mutex);
+        if (node->parent) return node->parent->table.retain_object();
+    }
+    tn_object* parent = nullptr;
+    if (object && may_ask_elsewhere(*object))
+        guard(nullptr, [&] { parent = parent_elsewhere(*object).detach().as.object; });
+    return parent;
 }
 
 tn_status tn_object_add_link(tn_object* object, const tn_link_desc* desc, tn_value* chosen,

@@ -9,4 +9,7 @@ namespace tenon::core {
 // properties.
 void remove_all_members(Object& object) noexcept;
 
+// Runs the object's unparent hooks, and passes their errors to the error handler.
+void run_unparent_hooks(Object& child);
+
 } // namespace tenon::core

@@ -86,6 +86,8 @@ tn_table& start_table(const Class& of, Layout& layout, tn_quark interface) {
     if (layout.parent)
         if (const tn_table* const inherited = layout.parent->members.table(interface))
             return copy_table(of, layout, interface, inherited);
+    // The other process has applied the interface's declaration to the object behind a proxy.
+    if (of.is_proxy) return copy_table(of, layout, interface, nullptr);
     if (tn_frame* const frame = enter_base(of, text_of(interface), true)) {
         const Entry entry(frame);
         if (!Class::of(entry).definition().is_interface())

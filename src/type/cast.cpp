@@ -27,6 +27,9 @@ const tn_slot* bind_view(Object& object, const tn_view* view, const char* ancest
         const auto* const found = of ? of->ancestry().find(find_quark(ancestor)) : nullptr;
         if (!found)
             fail(TN_WRONG_TYPE, "{} does not descend from {}", Arena::of(object).name, ancestor);
+        if (of->is_proxy)
+            fail(TN_WRONG_TYPE, "the {} is in another process, where its overrides always apply",
+                 of->name);
         level = found->level;
     }
     require(view, "the view");

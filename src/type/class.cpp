@@ -19,7 +19,8 @@ const Layout& make_empty_layout(const std::string& name) {
 Class::Class(Owner& owner, std::shared_ptr<const Definition> definition, tn_type& of_type,
              Deleter deletes)
     : Arena(Kind::Instances, definition->name, owner, owner.runtime(), deletes), type(of_type),
-      dispatch_type(definition->dispatch_type), definition_(std::move(definition)) {
+      dispatch_type(definition->dispatch_type), is_proxy(definition->is_proxy),
+      definition_(std::move(definition)) {
     can_be_home = dispatch_type == 0;
 }
 
@@ -47,7 +48,7 @@ void Class::take_layout(Layout& next) noexcept {
     const Storage& storage = next.storage;
     const bool is_concrete =
         (next.traits & (TN_TRAIT_INSTANTIABLE | TN_TRAIT_ABSTRACT)) == TN_TRAIT_INSTANTIABLE;
-    const bool is_simple = is_concrete && next.sole_level && !next.hooks.post_init &&
+    const bool is_simple = is_concrete && !is_proxy && next.sole_level && !next.hooks.post_init &&
                            !next.hooks.start_or_stop && !next.definition().is_singleton &&
                            !next.definition().retire &&
                            pool.has_room_for(storage.size, storage.alignment);

@@ -76,6 +76,7 @@ public:
     tn_type& type;
     // The tn_dispatch_type of a built-in type such as a queue or a source; zero for other types.
     const std::uint32_t dispatch_type;
+    const bool is_proxy; // The objects stand for objects in another process.
     Bindings bindings{*this};
     Turnstile building;
 

@@ -182,6 +182,19 @@ struct Definition {
     // The tn_dispatch_type of a built-in type such as a queue or a source; zero for other types.
     std::uint32_t dispatch_type = 0;
 
+    // True if the type's objects are proxies for those of a type in another process. The definition
+    // then has no state, and its methods run `proxy_code`.
+    bool is_proxy = false;
+    std::vector<std::unique_ptr<DynamicCode>> proxy_code;
+
+    // This is set for a type of proxies that cannot be found by name. Types of one name are the
+    // same if they have the same `scope`. `plugin` names the type's plugin in the other process.
+    struct Unlisted {
+        std::string scope;
+        std::string plugin;
+    };
+    std::optional<Unlisted> unlisted;
+
     HookPair base_hooks;
     HookPair class_hooks;
     ValueTable values;

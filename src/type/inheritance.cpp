@@ -29,6 +29,8 @@ void check_derivable(const Layout& layout, const Layout& parent) {
         if (wrong) fail(TN_WRONG_TYPE, "its parent {} {}", parent.name(), reason);
     };
     refuse_if(parent.definition().is_interface(), "is an interface; implement it instead");
+    refuse_if(parent.definition().is_proxy && !layout.definition().is_proxy,
+              "belongs to an isolated plugin, whose code is in another process");
     refuse_if(parent.traits & TN_TRAIT_FINAL, "is final");
     refuse_if(!(parent.traits & TN_TRAIT_DERIVABLE), "is not derivable");
     refuse_if(parent.parent && !(parent.traits & TN_TRAIT_DEEP_DERIVABLE),

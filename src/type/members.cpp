@@ -85,8 +85,9 @@ void Members::index_methods(const std::vector<const tn_table*>& tables) {
     index_shortcuts();
 }
 
-// A result that may need marks takes the slow path, which adds them.
+// A result that may need marks takes the slow path, which adds them. So does all use of a proxy.
 void Members::index_shortcuts() {
+    if (definition().is_proxy) return;
     const auto shortcut = [](const auto& member, const Shape& call, const Callable& code,
                              std::ptrdiff_t offset) {
         return tn_shortcut{member.quark(), call.arity,   call.argument_checks.data(),

@@ -148,13 +148,28 @@ tn_type& Registry::type_for(const Definition& definition, std::string_view plugi
     return added;
 }
 
+tn_type& Registry::unlisted_type_for(const Definition& definition,
+                                     const Definition::Unlisted& unlisted) {
+    by_id_.set(last_derived_id_ + 1, nullptr);
+    const auto [entry, is_new] = unlisted_.try_emplace({unlisted.scope, definition.name}, runtime,
+                                                       intern(definition.name), unlisted.plugin);
+    tn_type& type = entry->second;
+    if (!is_new) return type;
+    type.is_listed = false;
+    type.id = ++last_derived_id_;
+    by_id_.set(type.id, &type);
+    return type;
+}
+
 std::vector<tn_type*> Registry::declare(std::string_view plugin, const Definitions& definitions) {
     std::vector<tn_type*> types;
     std::unordered_set<const tn_type*> seen;
     const Lock lock(types_mutex);
     PluginTypes& among = by_plugin_[std::string(plugin)];
     for (const std::shared_ptr<const Definition>& definition : definitions) {
-        const tn_type* const type = types.emplace_back(&type_for(*definition, plugin, among));
+        const tn_type* const type = types.emplace_back(
+            definition->unlisted ? &unlisted_type_for(*definition, *definition->unlisted)
+                                 : &type_for(*definition, plugin, among));
         if (!seen.insert(type).second || (plugin.empty() && type->current.load()))
             fail(TN_ALREADY_EXISTS, "{} is exported twice", definition->label);
     }
@@ -164,6 +179,7 @@ std::vector<tn_type*> Registry::declare(std::string_view plugin, const Definitio
 void Registry::set_current(tn_type& type, Class* current) noexcept {
     if (current) describe_as(type, current->shared_definition(), current->peek());
     type.current = current;
+    if (!type.is_listed) return;
     Name& name = *find_named(index_, type.name);
     const tn_type* loaded = nullptr;
     std::size_t count = 0;

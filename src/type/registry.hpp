@@ -103,6 +103,8 @@ private:
     Name& name_for(std::string_view name) TENON_REQUIRES(types_mutex);
     tn_type& type_for(const Definition& definition, std::string_view plugin, PluginTypes& among)
         TENON_REQUIRES(types_mutex);
+    tn_type& unlisted_type_for(const Definition& definition, const Definition::Unlisted& unlisted)
+        TENON_REQUIRES(types_mutex);
     void set_current(tn_type& type, Class* current) noexcept TENON_REQUIRES(types_mutex);
     std::vector<const tn_type*> visible(std::string_view name,
                                         std::optional<std::string_view> plugin) const
@@ -114,6 +116,8 @@ private:
 
     std::deque<Name> names_ TENON_GUARDED_BY(types_mutex);
     std::map<std::string, PluginTypes, std::less<>> by_plugin_ TENON_GUARDED_BY(types_mutex);
+    // Each key is an unlisted type's scope and its name.
+    std::map<std::pair<std::string, std::string>, tn_type> unlisted_ TENON_GUARDED_BY(types_mutex);
     std::uint32_t last_fundamental_id_ TENON_GUARDED_BY(types_mutex) = 0;
     std::uint32_t last_derived_id_ TENON_GUARDED_BY(types_mutex) = TN_LAST_FUNDAMENTAL_ID;
     bool is_closed_ TENON_GUARDED_BY(types_mutex) = false;

@@ -25,6 +25,7 @@ bool is_reloadable(const Lineage& lineage, bool is_replaced) noexcept {
 // are skipped, and their stored properties are looked for in the derived class's list.
 std::vector<StateItem> state_items(const Lineage& lineage) {
     std::vector<StateItem> items;
+    if (!lineage.empty() && lineage.front()->is_proxy) return items;
     std::size_t first_of_class = 0;
     for (std::size_t i = lineage.size(); i-- > 0;) {
         const Definition& level = *lineage[i];

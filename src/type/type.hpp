@@ -41,6 +41,7 @@ struct tn_type : tn_cast_key {
     const std::string& name;
     const std::string plugin; // The name of the type's plugin, or empty for a type of the host.
     std::uint32_t id = 0;
+    bool is_listed = true; // See Definition::unlisted.
     std::atomic<bool> is_interface = false;
 
     // The remaining fields describe the type without its class being built or its plugin loaded.

@@ -86,7 +86,8 @@ const tn_view& intern_view(const tn_view_desc& desc, std::uintptr_t user) {
 tn_slot slot_for(const Layout& layout, const tn_table::Entry& found,
                  const tn_view::Method& wanted) {
     const Shape& offered = found.callable.shape();
-    bool is_direct = wanted.native_mask == 0 || wanted.native_mask == found.native.mask;
+    bool is_direct = !found.callable.is_dynamic() &&
+                     (wanted.native_mask == 0 || wanted.native_mask == found.native.mask);
     for (std::size_t i = 0; i < offered.parts.size(); ++i)
         is_direct &= (wanted.native_mask >> i & 1) || offered.parts[i] == wanted.shape->parts[i];
     const tn_fn direct = wanted.native_mask == 0 ? found.callable.typed() : found.native.call;

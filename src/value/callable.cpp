@@ -33,6 +33,14 @@ const FfiCall& with_state_first(const Shape& call) {
 
 } // namespace
 
+tn_value DynamicCode::invoke(tn_fn call, void* /*state*/, const tn_value* arguments) noexcept {
+    tn_value result = tn_value_none();
+    tn_error* error = nullptr;
+    const auto& code = *reinterpret_cast<const DynamicCode*>(call);
+    if (guard(&error, [&] { result = code.run(arguments).detach(); }) != TN_OK) tn_raise(error);
+    return result;
+}
+
 tn_value Callable::call_through_ffi(void* state, const tn_value* arguments) const {
     std::array<tn_value, limits::arguments + 1> all{tn_value_view(TN_KIND_UINT, state, 0)};
     std::copy_n(arguments, shape_->arity, all.begin() + 1);

@@ -8,6 +8,26 @@
 
 namespace tenon::core {
 
+// Code that takes dynamic values and has no C function of its signature. Typed callers reach it
+// through an Adapter.
+class DynamicCode {
+public:
+    DynamicCode() = default;
+    DynamicCode(const DynamicCode&) = delete;
+    DynamicCode& operator=(const DynamicCode&) = delete;
+    virtual ~DynamicCode() = default;
+
+    // invoke() is a tn_invoker. It expects the result of as_call() in place of a C function.
+    static tn_value invoke(tn_fn call, void* state, const tn_value* arguments) noexcept;
+    tn_fn as_call() const noexcept {
+        return reinterpret_cast<tn_fn>(const_cast<DynamicCode*>(this));
+    }
+
+private:
+    // The result must have the type that the signature gives.
+    virtual OwnedValue run(const tn_value* arguments) const = 0;
+};
+
 class Callable {
 public:
     Callable() = default;
@@ -21,7 +41,13 @@ public:
     explicit operator bool() const noexcept { return shape_ != nullptr; }
     const Shape& shape() const noexcept { return *shape_; }
     tn_invoker invoker() const noexcept { return invoke_; }
+
+    // typed() identifies the code, but must not be called if is_dynamic() returns true.
     tn_fn typed() const noexcept { return call_; }
+    bool is_dynamic() const noexcept { return invoke_ == DynamicCode::invoke; }
+    const DynamicCode* dynamic_code() const noexcept {
+        return is_dynamic() ? reinterpret_cast<const DynamicCode*>(typed()) : nullptr;
+    }
 
     // Calls the function with `state` and `arguments`, which must already have the types that
     // shape() asks for. The result may be borrowed.

@@ -297,6 +297,7 @@ void Converter::write_handle(const Reading& from, const Place& to) const {
     const Form form = to.shape->form;
     if (form == Form::Handle) {
         if (!from.is_none() && from.shape != to.shape) wrong_type(from, *to.shape);
+        if (from.native && !to.native) omit_handle(from);
         if (from.native && to.native && !from.is_none() && !keeps_handle(from, to))
             check_native(to.native->unpack(to.data, from.data));
         return;

@@ -44,6 +44,9 @@ protected:
     // Returns true if the handle in `to` is to stay, instead of being replaced by that in `from`.
     virtual bool keeps_handle(const Place& /*from*/, const Place& /*to*/) const { return false; }
 
+    // Is told of each C++ handle, such as a connection, that is left out of a tn_value.
+    virtual void omit_handle(const Place& /*from*/) const {}
+
     // Calls `read`, which reads the fields of `record`. That is a C++ object with fresh fields.
     virtual void read_record(const Place& /*record*/, const std::function<void()>& read) const {
         read();

@@ -18,7 +18,7 @@ endforeach()
 add_abi_test(RunsProgramsOfALaterMinorVersion ${run} ${CMAKE_CURRENT_BINARY_DIR}/later later)
 
 add_executable(descriptors descriptors.c)
-target_link_libraries(descriptors PRIVATE tenon::jit)
+target_link_libraries(descriptors PRIVATE tenon::jit tenon::remote)
 # The catalogue takes the first plugin of each name, so it needs a directory with only one.
 tenon_add_plugin(descriptors_meter ../conformance/meter.c)
 set_target_properties(descriptors_meter PROPERTIES

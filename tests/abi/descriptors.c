@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include <tenon/jit.h>
+#include <tenon/remote.h>
+#include <unistd.h>
 
 #ifndef LATER_FIELDS
 #define LATER_FIELDS
@@ -202,6 +204,21 @@ static void use_code(void) {
     tn_code_cache_free(cache);
 }
 
+static void use_server(void) {
+    char address[64];
+    snprintf(address, sizeof address, "unix:descriptors-%d.socket", (int)getpid());
+    tn_server* server = NULL;
+    OK(tn_server_new(runtime, address, DESC(tn_server_desc, .timeout_ns = 0), &server, &error));
+    tn_remote* remote = NULL;
+    OK(tn_remote_connect(runtime, address, DESC(tn_remote_desc, .timeout_ns = 0), &remote, &error));
+    tn_object* root = NULL;
+    OK(tn_remote_resolve(remote, "/", &root, &error));
+    CHECK(tn_object_is_remote(root));
+    tn_object_release(root);
+    tn_remote_release(remote);
+    tn_server_free(server);
+}
+
 int main(int argc, char** argv) {
     if (argc != 2) return 2;
     static tn_export entry;
@@ -219,6 +236,7 @@ int main(int argc, char** argv) {
     use_plugin(argv[1]);
     use_calls();
     use_code();
+    use_server();
     tn_runtime_close(runtime);
     tn_runtime_release(runtime);
     return 0;

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <tenon/remote.h>
 #include <tenon/tenon.h>
 
 static tn_runtime* runtime;
@@ -48,8 +49,11 @@ static const char* answer_with(tn_value value) {
     return answer();
 }
 
-const char* host_load(const char* path) {
-    if (tn_runtime_new(&runtime, &error) == TN_OK)
+const char* host_load(const char* path, bool is_isolated) {
+    if (tn_runtime_new(&runtime, &error) != TN_OK) return answer();
+    if (is_isolated)
+        tn_runtime_load_isolated(runtime, path, 0, &plugin, &error);
+    else
         tn_runtime_load(runtime, path, 0, &plugin, &error);
     return answer();
 }

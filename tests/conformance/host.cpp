@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include <tenon/remote.hpp>
+
 #include "meter.hpp"
 
 namespace {
@@ -41,8 +43,11 @@ void hear(const tenon::Value& value) { host().heard += value.to_string() + " "; 
 
 } // namespace
 
-const char* host_load(const char* path) {
-    return ask([&] { host().plugin = host().runtime.load(path); });
+const char* host_load(const char* path, bool is_isolated) {
+    return ask([&] {
+        host().plugin =
+            is_isolated ? tenon::load_isolated(host().runtime, path) : host().runtime.load(path);
+    });
 }
 const char* host_reload(const char* path) {
     return ask([&] { return host().plugin.reload(path).moved(); });

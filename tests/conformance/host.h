@@ -3,6 +3,7 @@
 // question: the result, or "error CODE: MESSAGE".
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -11,7 +12,7 @@ extern "C" {
 
 enum { HOST_OBJECTS = 4 };
 
-const char* host_load(const char* path);
+const char* host_load(const char* path, bool is_isolated);
 const char* host_reload(const char* path); // The number of objects that moved.
 const char* host_unload(void);             // The report.
 const char* host_types(const char* base);

@@ -1,4 +1,4 @@
-// Usage: conformance_HOST PLUGIN THE_OTHER_PLUGIN
+// Usage: conformance_HOST PLUGIN THE_OTHER_PLUGIN [isolated]
 #include <stdio.h>
 #include <string.h>
 
@@ -96,8 +96,8 @@ static void everything_survives_a_reload(const char* path, const char* total, co
 }
 
 int main(int argc, char** argv) {
-    if (argc != 3) return 2;
-    OK(host_load(argv[1]));
+    if (argc < 3) return 2;
+    OK(host_load(argv[1], argc > 3));
     types();
     methods();
     properties();

@@ -24,6 +24,8 @@ PUBLIC = {"the C API", "the C++ API"}
 # These modules are header-only, or are compiled into each binary that uses them.
 SHARED_BASE = {f"src/base/{name}.hpp" for name in ("deadline", "failure", "fork", "futex", "limits", "mutex", "suggest")}
 
+BRIDGE = {"src/base/bridge.hpp"}
+
 # This says what each part outside libtenon may include besides itself. A single file counts too.
 OUTSIDE_LIBTENON = {
     "the C API": C_API,
@@ -31,7 +33,8 @@ OUTSIDE_LIBTENON = {
     "the C++ API": C_API | CXX_API,
     "the C++ detail": C_API | CXX_API,
     "src/jit": PUBLIC | SHARED_BASE,
-    "src/cli": PUBLIC | SHARED_BASE,
+    "src/remote": PUBLIC | SHARED_BASE | BRIDGE | {"include/tenon/detail/handle.hpp", "src/base/descriptor.hpp"},
+    "src/cli": PUBLIC | SHARED_BASE | BRIDGE | {"src/remote/child.hpp"},
     "examples": PUBLIC,
     "bench": PUBLIC,
 }

@@ -4,7 +4,8 @@ if(CMAKE_CXX_FLAGS MATCHES sanitize)
 endif()
 
 add_executable(library_host host.cpp)
-target_link_libraries(library_host PRIVATE tenon::tenon)
+target_link_libraries(library_host PRIVATE tenon::remote)
+add_dependencies(library_host tenon_child)
 
 # add_library_test(<name> <pkg-config module> <what the host must print>)
 # Builds <name>.cpp as a plugin, and has the host load, use, reload and unload it.
@@ -46,6 +47,9 @@ if(TARGET on_protobuf)
   set_target_properties(ping PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_COMPILE_COMMANDS OFF)
   target_include_directories(on_protobuf SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(on_protobuf PRIVATE ping)
+  add_test(NAME Libraries.protobuf.isolated
+           COMMAND ${PROJECT_SOURCE_DIR}/tests/programs/expect_output "^20 reloads; is unmapped; loads again$"
+                   $<TARGET_FILE:library_host> $<TARGET_FILE:on_protobuf> isolated)
 endif()
 
 # The plugin promises to clean up, so only the OpenMP library's staying mapped keeps its threads alive.

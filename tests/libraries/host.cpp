@@ -1,9 +1,10 @@
 // Loads the plugin in argv[1], uses it, reloads it 20 times, unloads it, loads it again and exits.
-// The method `use` of its type `User` returns how often that object has been used.
+// The method `use` of its type `User` returns how often that object has been used. With a
+// second argument, the plugin is isolated.
 #include <iostream>
 #include <thread>
 
-#include <tenon/tenon.hpp>
+#include <tenon/remote.hpp>
 
 namespace {
 
@@ -15,9 +16,12 @@ void use(const tenon::Ref<>& user, int expected) {
 
 } // namespace
 
-int main(int /*argc*/, char** argv) try {
+int main(int argc, char** argv) try {
     const tenon::Runtime runtime;
-    const tenon::Plugin plugin = runtime.load(argv[1]);
+    const auto load = [&] {
+        return argc > 2 ? tenon::load_isolated(runtime, argv[1]) : runtime.load(argv[1]);
+    };
+    const tenon::Plugin plugin = load();
     tenon::Ref<> user = runtime.create("User");
     int uses = 0;
     use(user, ++uses);
@@ -36,7 +40,7 @@ int main(int /*argc*/, char** argv) try {
     // A library's idle threads may still be spinning, and would crash now if their code had gone.
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
     try {
-        runtime.load(argv[1]);
+        load();
         use(runtime.create("User"), 1);
         std::cout << "loads again";
     } catch (const tenon::Error& error) {

@@ -1,7 +1,10 @@
-// These also run against a plugin from another compiler and standard library.
+// These also run against a plugin from another compiler and standard library, and against one in
+// another process.
 #include <array>
 #include <cstdlib>
 #include <memory>
+
+#include <tenon/remote.hpp>
 
 #include "plugins/echo.hpp"
 #include "support/support.hpp"
@@ -22,7 +25,9 @@ struct Crossing : testing::Test {
     }
 
     tenon::Runtime runtime;
-    tenon::Plugin plugin = runtime.load(path());
+    tenon::Plugin plugin = std::getenv("TENON_ECHO_ISOLATED") // NOLINT(*-mt-unsafe)
+                               ? tenon::load_isolated(runtime, path())
+                               : runtime.load(path());
     tenon::Ref<Echo> echo = runtime.create<Echo>("test.Mirror");
     const Pixel pixel{true, {1.5F, -2, 1e300}, Colour::Green};
 };

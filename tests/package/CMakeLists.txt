@@ -17,6 +17,7 @@ add_package_test(ContractWithUnoptimisedClangPlugins contract gcc-O0 clang-O0)
 add_package_test(ContractWithClangHost contract clang gcc)
 add_package_test(ValuesCrossIntoClangPlugin values $<TARGET_FILE:tenon_tests>)
 add_package_test(EditsWithBothToolchains edits)
+add_package_test(Processes processes)
 add_package_test(ContractWithPkgConfig with_pkg_config)
 add_package_test(ContractWithTheTarball with_tarball ${PROJECT_BINARY_DIR})
 add_package_test(ContractWithTheDeb with_deb ${PROJECT_BINARY_DIR})
@@ -28,7 +29,7 @@ set_tests_properties(Package.ContractWithFetchContent Package.EditsWithBothToolc
 set(pages_with_samples
   README.md docs/app-files.md docs/c-api.md docs/changing.md docs/command.md docs/dispatch.md
   docs/debugging.md docs/event-loops.md docs/helpers.md docs/interfaces.md docs/ir.md docs/libraries.md
-  docs/plugins.md docs/properties.md docs/reloading.md docs/signals.md docs/tutorial.md docs/types.md docs/values.md)
+  docs/plugins.md docs/processes.md docs/properties.md docs/reloading.md docs/signals.md docs/tutorial.md docs/types.md docs/values.md)
 foreach(page IN LISTS pages_with_samples)
   cmake_path(GET page STEM name)
   add_package_test(PageWorksAsWritten.${name} page ${PROJECT_SOURCE_DIR}/${page})
@@ -46,3 +47,7 @@ add_library(edits OBJECT EXCLUDE_FROM_ALL edits/planner.cpp edits/state.cpp edit
 target_compile_definitions(edits PRIVATE VERSION=1)
 target_link_libraries(edits PRIVATE tenon::tenon)
 set_target_properties(edits PROPERTIES UNITY_BUILD OFF)
+add_library(processes OBJECT EXCLUDE_FROM_ALL processes/client.cpp processes/fragile.cpp processes/isolated.cpp)
+target_compile_definitions(processes PRIVATE VERSION=1)
+target_link_libraries(processes PRIVATE tenon::remote)
+set_target_properties(processes PROPERTIES UNITY_BUILD OFF)

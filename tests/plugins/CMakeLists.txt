@@ -38,6 +38,7 @@ endfunction()
 foreach(version 1 2)
   add_test_plugin(tally${version} ../package/contract/tally.cpp VERSION="${version}.0.0")
   add_test_plugin(worker${version} worker.cpp VERSION=${version})
+  add_test_plugin(station${version} station.cpp VERSION=${version})
   add_test_plugin(pump${version} pump.cpp VERSION=${version})
   add_test_plugin(ticker${version} ticker.cpp VERSION=${version})
   add_test_plugin(ledger${version} ledger.cpp VERSION=${version})
@@ -178,7 +179,7 @@ add_test_plugin(linked_shapes STATIC shapes.cpp)
 
 # clang-tidy has seen all of these sources in another target.
 set_target_properties(tally2 plain_tally worker2 pump2 ticker1 ledger2 nodelete global_locale
-                      compiler2 daemon2 device1 device2 valve2 gauge1 gauge2
+                      compiler2 station2 daemon2 device1 device2 valve2 gauge1 gauge2
                       PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 add_test_plugin(survey1 survey.cpp VERSION=1)

@@ -15,6 +15,10 @@ struct tn_module;
 extern __attribute__((visibility("default"),
                       tls_model("initial-exec"))) __thread tn_stack tn_this_thread;
 
+// Gives libtenon-remote its private interface to libtenon, or null if `version` is not that of
+// libtenon's own.
+TN_API const void* tn_bridge_core(uint32_t version) TN_NOEXCEPT;
+
 // The slow path of tn_enter. `pushed` is the frame that the caller pushed before finding the
 // class's `closed` flag set, or null if it pushed no frame.
 TN_API tn_frame* tn_enter_slow(tn_object* object, tn_frame* pushed, tn_error** error) TN_NOEXCEPT;

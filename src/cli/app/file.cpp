@@ -82,6 +82,9 @@ public:
         allow_only(top, top_keys_);
         app_.plugins = strings_at(top, "plugins");
         app_.search = strings_at(top, "search");
+        app_.isolated = strings_at(top, "isolated");
+        read_timeout(top, "isolated_timeout", app_.isolation.timeout);
+        read_remotes(top);
         read_queues(top);
         read_objects(top, "objects", "", 1);
         for (const auto& [index, name, target] : links_)
@@ -194,6 +197,63 @@ private:
         return name;
     }
 
+    void read_timeout(const toml::table& table, const char* key,
+                      std::chrono::nanoseconds& timeout) {
+        const toml::node* const node = table.get(key);
+        if (!node) return;
+        const double seconds = node->value_or(0.0);
+        if (node->is_number() && seconds >= 1e-3)
+            timeout =
+                std::chrono::nanoseconds(static_cast<std::int64_t>(std::min(seconds, 1e9) * 1e9));
+        else
+            mistakes_.add(line_of(*node),
+                          fmt::format("{} must be a number of seconds, from 0.001 to inf", key));
+    }
+
+    void read_remotes(const toml::table& top) {
+        for (const auto& [name, node] : entries(top, "remotes")) {
+            const auto* const table = as<toml::table>(*node, "the remote " + name.text, "a table");
+            if (!table) continue;
+            allow_only(*table,
+                       {"address", "certificate", "key", "authority", "server_name", "timeout"});
+            const auto file = [&](const char* key) {
+                const SourceText path = string_at(*table, key);
+                return path ? app_.locate(path.text) : "";
+            };
+            RemoteEntry& remote = app_.remotes.emplace_back(RemoteEntry{
+                name,
+                required_string(*table, "address", "the remote " + name.text, name.line),
+                {{file("certificate"), file("key"), file("authority")},
+                 string_at(*table, "server_name").text,
+                 true}});
+            read_timeout(*table, "timeout", remote.options.timeout);
+            if (std::string& address = remote.address.text; address.starts_with("unix:"))
+                address =
+                    "unix:" +
+                    (std::filesystem::path(app_.path).parent_path() / address.substr(5)).native();
+        }
+    }
+
+    void read_remote_object(const toml::table& table, ObjectEntry entry) {
+        for (const auto& [key, node] : table)
+            if (key != "remote" && key != "path")
+                mistakes_.add(
+                    key.source().begin.line,
+                    fmt::format(
+                        "an object of another app has only the keys remote and path, not {}",
+                        key.str()));
+        entry.remote = string_at(table, "remote");
+        entry.remote_path =
+            required_string(table, "path", "the object " + entry.path, entry.name.line);
+        Words names;
+        for (const RemoteEntry& each : app_.remotes) names.push_back(each.name.text);
+        if (entry.remote && std::ranges::count(names, entry.remote.text) == 0)
+            mistakes_.add(entry.remote.line,
+                          fmt::format("there is no remote {}{}", entry.remote.text,
+                                      suggest_names(entry.remote.text, names)));
+        app_.objects.push_back(std::move(entry));
+    }
+
     void read_queues(const toml::table& top) {
         const Entries all = entries(top, "queues");
         for (const auto& [name, node] : all)
@@ -229,8 +289,13 @@ private:
             const auto* const table = as<toml::table>(*node, "the object " + path, "a table");
             if (!table) continue;
 
-            allow_only(*table, {"type", "plugin", "queue", "properties", "links", "children"});
             app_.object_indices[path] = app_.objects.size();
+            if (table->contains("remote")) {
+                read_remote_object(*table, {name, path, parent, {}, {}, {}, {}, {}});
+                continue;
+            }
+            allow_only(*table,
+                       {"type", "plugin", "queue", "properties", "links", "children", "remote"});
             for (const auto& [link, target] : entries(*table, "links"))
                 if (const SourceText text = string_in(*target, "the link " + link.text))
                     links_.emplace_back(app_.objects.size(), link, text);
@@ -264,8 +329,9 @@ private:
 
     AppFile& app_;
     Mistakes mistakes_;
-    const Words top_keys_ = {"format", "plugins", "search",  "main",
-                             "loop",   "queues",  "objects", "connections"};
+    const Words top_keys_ = {"format",   "plugins",          "search",  "main",
+                             "loop",     "queues",           "objects", "connections",
+                             "isolated", "isolated_timeout", "remotes"};
     std::set<std::string> queue_names_ = {"main"};
     // Holds each link's object index, name and target until all objects have been read.
     std::vector<std::tuple<std::size_t, SourceText, SourceText>> links_;

@@ -9,7 +9,7 @@
 
 #include <toml++/toml.h>
 
-#include <tenon/queue.hpp>
+#include <tenon/remote.hpp>
 
 #include "cli/common/words.hpp"
 
@@ -35,6 +35,12 @@ struct QueueEntry {
     SourceText target;
 };
 
+struct RemoteEntry {
+    SourceText name;
+    SourceText address;
+    RemoteOptions options;
+};
+
 struct ObjectEntry {
     SourceText name;
     std::string path;
@@ -44,6 +50,10 @@ struct ObjectEntry {
     SourceText queue;
     std::vector<std::pair<SourceText, const toml::node*>> properties;
     std::vector<std::pair<SourceText, std::string>> links;
+
+    // An object of another app has these two instead of the fields from `type` on.
+    SourceText remote{};
+    SourceText remote_path{};
 };
 
 struct ConnectionEntry {
@@ -103,7 +113,10 @@ struct AppFile {
     // The vectors below keep the order of the file, except that a parent always precedes its
     // children.
     std::vector<SourceText> plugins;
+    std::vector<SourceText> isolated;
+    IsolationOptions isolation;
     std::vector<SourceText> search;
+    std::vector<RemoteEntry> remotes;
     std::vector<QueueEntry> queues;
     std::vector<ObjectEntry> objects;
     std::map<std::string, std::size_t, std::less<>> object_indices;

@@ -23,8 +23,18 @@ public:
             mistakes_.attempt(each.line, [&] { session_.runtime.scan(app_.locate(each.text)); });
         for (const SourceText& each : app_.plugins)
             mistakes_.attempt(each.line, [&] { session_.runtime.load(app_.locate(each.text)); });
+        for (const SourceText& each : app_.isolated)
+            mistakes_.attempt(each.line, [&] {
+                load_isolated(session_.runtime, app_.locate(each.text), app_.isolation);
+            });
         // Stop here if a plugin failed to load, or each of its types would be reported as missing
         // too.
+        mistakes_.throw_if_any();
+        for (const RemoteEntry& each : app_.remotes)
+            mistakes_.attempt(each.address.line, [&] {
+                plan_.remotes[each.name.text] =
+                    connect(session_.runtime, each.address.text, each.options);
+            });
         mistakes_.throw_if_any();
 
         make_queues();
@@ -66,6 +76,13 @@ private:
     }
 
     void find_type(const ObjectEntry& entry, PlannedObject& planned) {
+        if (entry.remote) {
+            mistakes_.attempt(entry.remote_path.line, [&] {
+                planned.proxy = plan_.remotes.at(entry.remote.text).resolve(entry.remote_path.text);
+                planned.type = planned.proxy.type();
+            });
+            return;
+        }
         Plugin plugin;
         if (entry.plugin && !mistakes_.attempt(entry.plugin.line, [&] {
                 plugin = session_.runtime.plugin(entry.plugin.text);
@@ -134,7 +151,7 @@ private:
     }
 
     void check_arguments(const ObjectEntry& entry, const PlannedObject& planned) {
-        if (!planned.type) return;
+        if (!planned.type || planned.proxy) return;
         for (const MemberInfo* each : members_of(planned.type).required_arguments())
             if (!named_.contains({&planned, each->name}))
                 mistakes_.add(
@@ -161,6 +178,8 @@ private:
         if (path.object == app_object)
             fail(TN_INVALID_ARGUMENT, "the object tenon is not to be set");
         PlannedObject& planned = plan_.objects[app_.object_indices.at(path.object)];
+        if (planned.proxy)
+            fail(TN_INVALID_ARGUMENT, "{} belongs to another app, and is set there", path.object);
         if (!planned.type) return;
         const auto put = [&](auto& list, auto value) {
             const auto old = std::ranges::find(list, path.member.text,

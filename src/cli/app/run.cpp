@@ -29,8 +29,9 @@ public:
         std::vector<std::size_t> open;
         const auto start_until = [&](const std::string& parent) {
             for (; !open.empty() && app_.objects[open.back()].path != parent; open.pop_back())
-                at_line_of(app_.objects[open.back()].name,
-                           [&] { session_.start(objects_[open.back()]); });
+                if (!app_.objects[open.back()].remote)
+                    at_line_of(app_.objects[open.back()].name,
+                               [&] { session_.start(objects_[open.back()]); });
         };
         for (std::size_t i = 0; i < app_.objects.size(); ++i) {
             start_until(app_.objects[i].parent);
@@ -51,6 +52,11 @@ private:
     Ref<> object_at(const std::string& path) const { return session_.runtime.resolve('/' + path); }
 
     void create(const ObjectEntry& entry, const PlannedObject& planned) {
+        if (entry.remote)
+            return at_line_of(entry.remote, [&] {
+                object_at(entry.parent)
+                    .add_child(entry.name.text, objects_.emplace_back(planned.proxy));
+            });
         Settings arguments;
         for (const auto& [name, value] : planned.arguments) arguments.push_back({name.text, value});
         at_line_of(entry.type, [&] {
@@ -84,6 +90,17 @@ private:
     std::vector<Ref<>> objects_;
 };
 
+// Requests take turns with the main thread's other work, unless that thread runs the app's `main`.
+Server listen(const Session& session, const RunOptions& options) {
+    ServerOptions serving{.tls = options.tls, .allows_code = options.allows_code};
+    if (!options.root.empty())
+        serving.root = explain([] { return "--root"; }, [&] { return session.find(options.root); });
+    if (session.reloads_on_main_thread) serving.queue = session.main_queue;
+    Server server = serve(session.runtime, options.listen, serving);
+    note("listening at " + server.address());
+    return server;
+}
+
 } // namespace
 
 int run(const std::string& path, const RunOptions& options) {
@@ -94,13 +111,15 @@ int run(const std::string& path, const RunOptions& options) {
         const Plan plan(app, options.settings, session);
         const bool serves = !app.main && !app.loop && !options.shell;
 
-        if (serves && app.objects.empty() && app.plugins.empty())
+        if (serves && app.objects.empty() && app.plugins.empty() && app.isolated.empty() &&
+            options.listen.empty())
             fail(TN_INVALID_ARGUMENT, "{}: there is nothing to run: no objects, and no plugins",
                  path);
         if (serves || (app.loop && !app.main && !options.shell)) session.end_on_signals();
         session.reloads_on_main_thread = !app.main || app.loop;
         if (options.watch) session.watch_plugins();
         TreeBuilder(app, plan, session).run();
+        const Server server = options.listen.empty() ? Server() : listen(session, options);
 
         if (app.main && !Session::is_ending())
             session.call(session.runtime.resolve('/' + app.main->object), app.main->member.text,

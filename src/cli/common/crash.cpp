@@ -16,6 +16,9 @@
 namespace tenon::cli {
 namespace {
 
+constinit int report_descriptor = STDERR_FILENO;
+constinit std::array<struct sigaction, NSIG> earlier_actions{};
+
 // A thread that a plugin has started itself is in no call, so look for a plugin's code on its
 // stack.
 const char* plugin_file_on_stack() noexcept {
@@ -34,7 +37,7 @@ const char* plugin_file_on_stack() noexcept {
 
 // The heap may be damaged, so this allocates nothing. If it hangs on a lock, the alarm ends the
 // process.
-void report_and_die(int number) {
+void report_and_die(int number, siginfo_t* details, void* context) {
     alarm(5);
     std::array<char, 400> call{};
     tn_describe_call(call.data(), call.size());
@@ -47,14 +50,21 @@ void report_and_die(int number) {
                                               : "outside any plugin's call",
                                       file ? file : call.data());
     std::ignore =
-        write(STDERR_FILENO, line.data(), static_cast<std::size_t>(end.out - line.data()));
+        write(report_descriptor, line.data(), static_cast<std::size_t>(end.out - line.data()));
+    // A sanitiser's own handler says more.
+    if (const auto& earlier = earlier_actions[static_cast<std::size_t>(number)];
+        earlier.sa_flags & SA_SIGINFO) {
+        alarm(0);
+        earlier.sa_sigaction(number, details, context);
+    }
     std::ignore =
         raise(number); // It is blocked until this returns, and then has its default effect.
 }
 
 } // namespace
 
-void report_crashes() {
+void report_crashes(int descriptor) {
+    report_descriptor = descriptor;
     static std::array<char, 1 << 17>
         stack; // This lets the main thread report that its stack is full.
     stack_t spare{stack.data(), 0, stack.size()};
@@ -64,11 +74,9 @@ void report_crashes() {
     backtrace(&first, 1); // The first call loads a library.
     for (const int number : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) {
         struct sigaction action{};
-        // A sanitiser's own handler says more.
-        if (sigaction(number, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) continue;
-        action.sa_handler = report_and_die;
-        action.sa_flags = static_cast<int>(SA_ONSTACK | SA_RESETHAND);
-        sigaction(number, &action, nullptr);
+        action.sa_sigaction = report_and_die;
+        action.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND);
+        sigaction(number, &action, &earlier_actions[static_cast<std::size_t>(number)]);
     }
 }
 

@@ -3,8 +3,9 @@
 
 namespace tenon::cli {
 
-// From now on, a fault or an abort first prints the plugin, version and method that the thread was
-// running. The process then ends by that signal, as it would have, and may leave a core file.
-void report_crashes();
+// From now on, a fault or an abort first writes to `descriptor` the plugin, version and method that
+// the thread was running. The process then ends by that signal, as it would have, and may leave a
+// core file.
+void report_crashes(int descriptor);
 
 } // namespace tenon::cli

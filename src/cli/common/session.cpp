@@ -117,23 +117,53 @@ Ref<> Session::add_object(const Type& type, const Object& parent, const std::str
     return object;
 }
 
-Ref<> Session::create(const Type& type, const Object& parent, const std::string& name,
-                      const Words& settings) {
-    const Members members(type);
+Settings Session::read_arguments(const Words& settings,
+                                 const std::function<std::string(const std::string&)>& signature_of,
+                                 Texts& others) const {
     Settings arguments;
-    std::vector<std::pair<std::string, std::string>> others;
     for (const std::string& each : settings) {
         const auto setting = split_setting(each);
-        if (const MemberInfo* const argument = members.find(Members::Kind::Argument, setting.first))
-            explain(
-                [&] { return "argument " + argument->name; },
-                [&] {
-                    arguments.push_back(
-                        {argument->name, read(setting.second, Shape::parse(argument->signature))});
-                });
+        if (const std::string signature = signature_of(setting.first); !signature.empty())
+            arguments.push_back(
+                {setting.first,
+                 explain([&] { return "argument " + setting.first; },
+                         [&] { return read(setting.second, Shape::parse(signature)); })});
         else
             others.push_back(setting);
     }
+    return arguments;
+}
+
+void Session::create_there(const Ref<>& manager, const std::string& type, const Ref<>& parent,
+                           const std::string& name, const Words& settings) const {
+    std::map<std::string, std::string> signatures;
+    for (const auto& [setting, signature, is_argument] :
+         manager.call("settings", type).as<TypeSettings>())
+        if (is_argument) signatures[setting] = signature;
+    Texts others;
+    std::vector<std::pair<std::string, Value>> arguments;
+    for (const auto& each :
+         read_arguments(settings, [&](const std::string& key) { return signatures[key]; }, others))
+        arguments.emplace_back(each.name, each.value);
+    const auto object = manager.call("create", type, parent, name, arguments).as<Ref<>>();
+    try {
+        for (const auto& [property, text] : others) set(object, property, text);
+        object.start();
+    } catch (...) {
+        manager.call("unparent", object);
+        throw;
+    }
+}
+
+Ref<> Session::create(const Type& type, const Object& parent, const std::string& name,
+                      const Words& settings) {
+    const Members members(type);
+    const auto signature_of = [&](const std::string& setting) {
+        const MemberInfo* const argument = members.find(Members::Kind::Argument, setting);
+        return argument ? argument->signature : "";
+    };
+    Texts others;
+    const Settings arguments = read_arguments(settings, signature_of, others);
     Ref<> object = add_object(type, parent, name, arguments);
     try {
         for (const auto& [property, text] : others) set(object, property, text);
@@ -172,6 +202,7 @@ void Session::remove(const Ref<>& object) {
 }
 
 Ref<> Session::find(const std::string& path) const {
+    if (attached) return attached.resolve(path);
     tn_object* found = nullptr;
     return tn_object_resolve(runtime.root().handle(), path.c_str(), &found, nullptr) == TN_OK
                ? Ref<>::adopt(found)

@@ -5,7 +5,7 @@
 #include <functional>
 #include <map>
 
-#include <tenon/tenon.hpp>
+#include <tenon/remote.hpp>
 
 #include "cli/common/words.hpp"
 
@@ -15,6 +15,10 @@ namespace tenon::cli {
 // the command and to find the app's directory.
 inline constexpr const char* app_object = "tenon";
 inline constexpr const char* app_type = "tenon.App";
+
+// A manager's method `settings` gives each setting's name and signature, and whether it is an
+// argument of the constructor.
+using TypeSettings = std::vector<std::tuple<std::string, std::string, bool>>;
 
 // A process may have only one session, and only the main thread may use it.
 class Session {
@@ -46,6 +50,10 @@ public:
     // an argument of the constructor, a property or a link. A failure leaves no object in the tree.
     Ref<> create(const Type& type, const Object& parent, const std::string& name,
                  const Words& settings);
+
+    // Does the same in the process that the session is attached to, whose manager is given.
+    void create_there(const Ref<>& manager, const std::string& type, const Ref<>& parent,
+                      const std::string& name, const Words& settings) const;
 
     // Starts the object. When the session ends, it stops its objects in reverse order of starting.
     void start(const Ref<>& object);
@@ -91,6 +99,9 @@ public:
     Runtime runtime;
     const MainQueue main_queue = runtime.main_queue();
 
+    // If this is set, find() looks in that process's tree.
+    Remote attached;
+
     // If true, watch_plugins() makes reloads run their hooks on the main thread, which is where
     // objects are started. It is false if the main thread is busy running an app's `main` method.
     bool reloads_on_main_thread = true;
@@ -98,6 +109,13 @@ public:
 private:
     using Deadline = std::chrono::steady_clock::time_point;
 
+    using Texts = std::vector<std::pair<std::string, std::string>>;
+
+    // Returns the settings that are arguments of the constructor, and adds the others to `others`.
+    // `signature_of` returns an argument's signature, or "" for any other name.
+    Settings read_arguments(const Words& settings,
+                            const std::function<std::string(const std::string&)>& signature_of,
+                            Texts& others) const;
     Value read(const std::string& text, Shape shape) const;
     bool has_own_queue(const Object& object) const;
     void run_and_wait(const Queue& queue, const std::function<void()>& work) const;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
 #include <set>
 
 #include <fmt/format.h>
@@ -10,7 +9,9 @@
 
 #include "cli/common/members.hpp"
 #include "cli/common/output.hpp"
+#include "cli/shell/follow.hpp"
 #include "cli/shell/input.hpp"
+#include "cli/shell/status.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -23,6 +24,15 @@ void walk_tree(const Ref<>& object,
     visit(object, name, depth);
     for (const std::string& each : Members(object).names(Members::Kind::Child))
         walk_tree(object.get<Ref<>>(each), visit, each, depth + 1);
+}
+
+// Reads a link. Its object may have died, and its target may be one that is not served.
+std::string target_of(const Ref<>& object, const std::string& link) try {
+    return object.get<std::string>(link);
+} catch (const Error& error) {
+    if (error.code() != TN_DENIED && error.code() != TN_CRASHED && error.code() != TN_DISCONNECTED)
+        throw;
+    return "(out of reach)";
 }
 
 Words files_starting(const std::string& start) {
@@ -38,8 +48,9 @@ Words files_starting(const std::string& start) {
 
 class Shell {
 public:
-    Shell(Session& session, bool watches)
-        : session_(session), runtime_(session.runtime), watches_(watches) {}
+    // If `has_own_files` is false, the attached process is on another machine.
+    Shell(Session& session, bool watches, bool has_own_files = true)
+        : session_(session), watches_(watches), has_own_files_(has_own_files) {}
 
     int run() {
         const auto input = Input::open(session_, std::bind_front(&Shell::complete, this));
@@ -57,6 +68,7 @@ public:
                 if (!input->is_terminal()) return 1;
             }
         }
+        if (!has_quit_ && !input->is_terminal() && !followers_.empty()) return keep_following();
         return Session::signal_received() ? 128 + Session::signal_received() : 0;
     }
 
@@ -71,7 +83,7 @@ private:
         const char* description;
         void (Shell::*action)(const Words&);
     };
-    static const std::array<Command, 16> commands;
+    static const std::array<Command, 19> commands;
 
     static Words command_names() {
         Words names;
@@ -101,7 +113,35 @@ private:
         (this->*command.action)(given);
     }
 
-    Words complete(const Words& before, const std::string& start) const {
+    // A script that ends while it follows a signal goes on until it is interrupted.
+    int keep_following() const {
+        while (!Session::is_ending()) {
+            const bool is_lost = session_.attached && !session_.attached.is_connected();
+            session_.main_queue.drain(std::chrono::milliseconds(200));
+            if (is_lost) fail(TN_DISCONNECTED, "the connection has been lost");
+        }
+        return 0;
+    }
+
+    // The manager is asked for only when it is needed, since an attached process may refuse it.
+    const Ref<>& manager() {
+        if (!manager_ && session_.attached) manager_ = session_.attached.manager();
+        if (tn_object* made = nullptr; !manager_) {
+            checked(tn_runtime_manager, session_.runtime.handle(), &made);
+            manager_ = Ref<>::adopt(made);
+        }
+        return manager_;
+    }
+
+    // An attached process has its own working directory.
+    std::string file_named(const std::string& path) const {
+        return session_.attached && has_own_files_ ? std::filesystem::absolute(path).native()
+                                                   : path;
+    }
+
+    using Pairs = std::vector<std::pair<std::string, std::string>>;
+
+    Words complete(const Words& before, const std::string& start) {
         using enum Members::Kind;
         if (before.empty()) return command_names();
         const Words wanted = split_words(std::string(command_named(before[0]).form));
@@ -111,53 +151,45 @@ private:
         if (kind == "and") kind = before.back() == "and" ? "PLUGIN" : "FILE";
         if (kind == "FILE") return files_starting(start);
         if (kind == "METHOD") return Members(session_.find(before[1])).names(Method);
-        if (kind == "PROPERTY")
-            return names_of(Members(session_.find(before[1])), {Property, Link}, "");
-        if (kind == "NAME=VALUE")
-            return names_of(Members(runtime_.type(before[1])), {Argument, Property, Link}, "=");
+        if (kind == "PROPERTY") {
+            const Members members(session_.find(before[1]));
+            found = members.names(Property);
+            std::ranges::copy(members.names(Link), std::back_inserter(found));
+            return found;
+        }
+        if (kind == "SIGNAL") return Members(session_.find(before[1])).names(Signal);
+        if (kind == "PLUGIN") return manager().call("plugins").as<Words>();
+        if (kind == "json") return {kind};
+        if (kind == "NAME=VALUE") {
+            std::set<std::string> names;
+            for (const auto& each : manager().call("settings", before[1]).as<TypeSettings>())
+                names.insert(std::get<0>(each) + '=');
+            return {names.begin(), names.end()};
+        }
         if (kind == "TYPE")
-            for (const Type& each : runtime_.types()) found.push_back(each.name());
-        else if (kind == "PLUGIN")
-            for (const Plugin& each : runtime_.plugins()) found.push_back(each.name());
+            for (const auto& [name, plugin] : manager().call("types", "").as<Pairs>())
+                found.push_back(name);
         else
             walk_tree(
-                runtime_.root(),
+                session_.find("/"),
                 [&](const Ref<>& each, auto&&...) { found.push_back(each.path()); }, "");
         return found;
     }
 
-    static Words names_of(const Members& members, std::initializer_list<Members::Kind> kinds,
-                          const char* ending) {
-        std::set<std::string> names;
-        for (const Members::Kind kind : kinds)
-            for (const std::string& each : members.names(kind)) names.insert(each + ending);
-        return {names.begin(), names.end()};
-    }
-
-    // Returns a plugin by name, and remembers it. The runtime forgets an unloaded plugin, but the
-    // user may still ask `why` that plugin stays mapped.
-    Plugin plugin_named(const std::string& name) {
-        if (!plugins_.contains(name)) plugins_.emplace(name, runtime_.plugin(name));
-        return plugins_.at(name);
-    }
-
     void load(const Words& words) {
-        if (std::error_code ignored; std::filesystem::is_directory(words[0], ignored)) {
-            for (const Plugin& each : runtime_.scan(words[0]))
-                note(fmt::format("found {} {}", each.name(), each.version()));
-            return;
-        }
-        const Plugin plugin = runtime_.load(words[0]);
-
-        note(fmt::format("loaded {} {}", plugin.name(), plugin.version()));
+        for (const std::string& each : manager().call("load", file_named(words[0])).as<Words>())
+            note(each);
     }
 
     void create(const Words& words) {
         const std::string& path = words[1];
         const std::size_t name = path.rfind('/') + 1;
-        const Ref<> parent = name <= 1 ? runtime_.root() : session_.find(path.substr(0, name - 1));
-        session_.create(runtime_.type(words[0]), parent, path.substr(name),
-                        {words.begin() + 2, words.end()});
+        const Ref<> parent = session_.find(name <= 1 ? "/" : path.substr(0, name - 1));
+        const Words settings(words.begin() + 2, words.end());
+        if (session_.attached)
+            session_.create_there(manager(), words[0], parent, path.substr(name), settings);
+        else
+            session_.create(session_.runtime.type(words[0]), parent, path.substr(name), settings);
     }
 
     static void print_named(const std::string& name, const Value& value) {
@@ -170,7 +202,9 @@ private:
             if (words.size() > 1) return print_value(object.get(words[1]));
             for (const MemberInfo& each : object.members())
                 if (each.readable && each.kind != TN_MEMBER_CHILD)
-                    print_named(each.name, object.get(each.name));
+                    print_named(each.name, each.kind == TN_MEMBER_PROPERTY
+                                               ? object.get(each.name)
+                                               : Value(target_of(object, each.name)));
         });
     }
 
@@ -199,7 +233,7 @@ private:
             print_line(
                 printable(fmt::format("{:{}}{}: {}", "", 2 * depth, name, object.type_name())));
             for (const std::string& link : Members(object).names(Members::Kind::Link))
-                if (const auto target = object.get<std::string>(link); !target.empty())
+                if (const auto target = target_of(object, link); !target.empty())
                     print_line(
                         printable(fmt::format("{:{}}{} -> {}", "", 2 * depth + 2, link, target)));
         };
@@ -207,33 +241,29 @@ private:
     }
 
     void types(const Words& words) {
-        const std::vector<Type> all = runtime_.types(words.empty() ? nullptr : words[0].c_str());
-        // The list may be empty because the name is unknown. If so, this look-up throws an error
-        // that says so.
-        if (all.empty() && !words.empty()) runtime_.type(words[0]);
-        for (const Type& each : all)
-            if (!each.plugin().empty() || !words.empty())
-                print_line(printable(each.plugin().empty()
-                                         ? each.name()
-                                         : fmt::format("{} ({})", each.name(), each.plugin())));
+        for (const auto& [name, plugin] :
+             manager().call("types", words.empty() ? "" : words[0]).as<Pairs>())
+            if (!plugin.empty() || !words.empty())
+                print_line(printable(plugin.empty() ? name : fmt::format("{} ({})", name, plugin)));
     }
 
     // Runs the command `reload PLUGIN [FILE] [and PLUGIN [FILE]...]`, which replaces all the named
     // plugins at once.
     void reload(const Words& words) {
-        std::vector<Replacement> all;
+        Pairs all;
         for (auto first = words.begin();; ++first) {
             const auto last = std::find(first + (first != words.end() ? 1 : 0), words.end(), "and");
             if (first == last || last - first > 2)
                 fail(TN_INVALID_ARGUMENT, "usage: reload PLUGIN [FILE] [and PLUGIN [FILE]...]");
-            all.emplace_back(plugin_named(*first), last - first == 2 ? first[1].c_str() : nullptr);
+            all.emplace_back(*first, last - first == 2 ? file_named(first[1]) : "");
             if (last == words.end()) break;
             first = last;
         }
-        session_.run_in_background([&] { note(runtime_.reload(all).text()); });
+        session_.run_in_background(
+            [&, &by = manager()] { note(by.call("reload", all).as<std::string>()); });
     }
 
-    void unload(const Words& words) { note(plugin_named(words[0]).unload().text()); }
+    void unload(const Words& words) { note(manager().call("unload", words[0]).as<std::string>()); }
 
     void stop(const Words& words) {
         const Ref<> object = session_.find(words[0]);
@@ -250,22 +280,45 @@ private:
         const std::string path = object.path();
         if (!object.parent() || object.is(app_type))
             fail(TN_INVALID_ARGUMENT, "{} cannot be deleted", words[0]);
+        if (session_.attached) {
+            const Ref<>& by = manager();
+            walk_tree(
+                object,
+                [](const Ref<>& each, auto&&...) {
+                    if (!each.type().is_singleton()) each.stop();
+                },
+                "");
+            by.call("unparent", object);
+            return;
+        }
         session_.remove(object);
         const Weak<> left = std::exchange(object, nullptr);
         if (left.lock()) note(path + " is out of the tree, but something still holds it");
     }
 
     void why(const Words& words) {
-        const Report report = plugin_named(words[0]).holders();
-        if (report.unmapped()) print_line(printable(words[0] + " is not mapped"));
-        for (const Holder& each : report.holders())
-            print_line(
-                printable(fmt::format("{} {} is held by {}", words[0], each.version, each.text)));
+        for (const std::string& each : manager().call("why", words[0]).as<Words>())
+            print_line(printable(each));
         const auto show_own = [&](const Ref<>& each, auto&&...) {
             if (each.type().plugin() == words[0])
                 print_line(printable(fmt::format("{} is a {}", each.path(), each.type_name())));
         };
-        walk_tree(runtime_.root(), show_own, "");
+        walk_tree(session_.find("/"), show_own, "");
+    }
+
+    void status(const Words& words) {
+        if (!words.empty() && words[0] != "json") fail(TN_INVALID_ARGUMENT, "usage: status [json]");
+        print_status(manager().call("status"), !words.empty());
+    }
+
+    void follow(const Words& words) {
+        followers_.push_back(cli::follow(session_.find(words[0]), words[1],
+                                         words.size() > 2 ? words[2] : "", session_.main_queue));
+    }
+
+    void unfollow(const Words&) {
+        session_.main_queue.drain();
+        followers_.clear();
     }
 
     void help(const Words&) {
@@ -277,13 +330,14 @@ private:
     void quit(const Words&) { has_quit_ = true; }
 
     Session& session_;
-    const Runtime& runtime_;
     const bool watches_;
-    std::map<std::string, Plugin> plugins_;
+    const bool has_own_files_;
+    Ref<> manager_;
+    std::vector<Follower> followers_;
     bool has_quit_ = false;
 };
 
-const std::array<Shell::Command, 16> Shell::commands = {{
+const std::array<Shell::Command, 19> Shell::commands = {{
     {"load", "FILE", "Load a plugin, or find those in a directory", &Shell::load},
     {"new", "TYPE PATH [NAME=VALUE...]", "Create an object in the tree", &Shell::create},
     {"get", "PATH [PROPERTY]", "Print a property, or all", &Shell::get},
@@ -299,6 +353,11 @@ const std::array<Shell::Command, 16> Shell::commands = {{
     {"start", "PATH", "Start an object that was stopped", &Shell::start},
     {"delete", "PATH", "Stop an object, and take it out of the tree", &Shell::remove},
     {"why", "PLUGIN", "Show what keeps a plugin mapped", &Shell::why},
+    {"follow", "PATH SIGNAL [DETAIL]", "Print each emission of a signal from now on",
+     &Shell::follow},
+    {"unfollow", "", "Stop following signals", &Shell::unfollow},
+    {"status", "[json]", "Show the plugins, their objects, the queues and the last reloads",
+     &Shell::status},
     {"help", "", "Show this", &Shell::help},
     {"quit", "", "Shut down, as at the end of the input", &Shell::quit},
 }};
@@ -310,6 +369,12 @@ int run_shell(Session& session, bool watches_plugins) {
 }
 
 void run_line(Session& session, const std::string& line) { Shell(session, false).run_line(line); }
+
+int attach(const std::string& address, const RemoteOptions& options) {
+    Session session;
+    session.attached = connect(session.runtime, address, options);
+    return session.finish(Shell(session, false, address.starts_with("unix:")).run());
+}
 
 int shell() {
     Session session;

@@ -1,4 +1,4 @@
-// Implements the interactive shell of `tenon shell` and `tenon run --shell`.
+// Implements the interactive shell of `tenon shell`, `tenon attach` and `tenon run --shell`.
 #pragma once
 
 #include "cli/common/session.hpp"
@@ -11,6 +11,9 @@ int run_shell(Session& session, bool watches_plugins);
 
 // Executes one line as the shell does, and throws if that fails.
 void run_line(Session& session, const std::string& line);
+
+// Runs `tenon attach`, and returns the exit status.
+int attach(const std::string& address, const RemoteOptions& options);
 
 // Runs `tenon shell` in a new session, and returns the exit status.
 int shell();

@@ -1,0 +1,199 @@
+#include "isolation/child.hpp"
+
+#include <algorithm>
+
+#include <tenon/source.h>
+#include <tenon/state.h>
+
+#include "dispatch/dispatcher.hpp"
+#include "dispatch/object_queue.hpp"
+#include "function/error_handler.hpp"
+#include "isolation/departure.hpp"
+#include "object/create.hpp"
+#include "object/kept.hpp"
+#include "plugin/catalogue.hpp"
+#include "plugin/loader.hpp"
+#include "proxy/description.hpp"
+#include "tree/tree.hpp"
+#include "type/current_class.hpp"
+#include "type/registry.hpp"
+
+namespace tenon::core {
+namespace {
+
+bool has_class_initialisers(const Class* of) noexcept {
+    const Definition& type = of->definition();
+    return type.base_hooks.init.call || type.class_hooks.init.call ||
+           std::ranges::any_of(type.implementations,
+                               [](const Implementation& each) { return each.hooks.init.call; });
+}
+
+} // namespace
+
+void Child::open(bridge::SharedChannel host) {
+    HostProcess& process = runtime.get<HostProcess>();
+    process.channel = std::move(host);
+    runtime.get<ErrorHandler>().set(make_dynamic_function(
+        Owner::hosts(), Shape::parse("void(u32,str)"),
+        [&process](bridge::Values error) { return process.ask("report", {error[0], error[1]}); }));
+}
+
+void Child::close() noexcept {
+    arriving_.reset();
+    if (main_queue_watch_.handle()) tn_source_cancel(main_queue_watch_.handle(), nullptr);
+}
+
+tn_plugin& Child::plugin() const {
+    if (!plugin_) fail(TN_WRONG_STATE, "the child process has not loaded its plugin");
+    return *plugin_;
+}
+
+OwnedValue Child::serve(tn_object* object, const bridge::Request& request) {
+    const std::string_view name = request.name;
+    const tn_value argument = request.arguments.empty() ? tn_value_none() : request.arguments[0];
+    if (name == "create") return create(argument);
+    if (name == "load") return load(argument);
+    if (name == "survey") return take_survey(runtime);
+    if (name == "plan") return Survey(runtime, plugin(), argument).instructions();
+    if (name == "arrive") return arrive(argument);
+    if (name == "drain")
+        drain_main_queue();
+    else if (name == "unparent")
+        run_unparent_hooks(live_instance(object));
+    else if (name == "set_queue" && tn_value_kind(argument) == TN_KIND_STRING)
+        set_queue(live_instance(object), std::string(text_of(argument)));
+    else if (name == "wait")
+        wait_for_departure(plugin(), argument);
+    else if (name == "leave")
+        depart(plugin(), argument);
+    else if (name == "start" && arriving_)
+        std::exchange(arriving_, nullptr)->start();
+    else if (name == "unload")
+        plugin().unload();
+    else
+        fail(TN_INVALID_ARGUMENT, "a child process cannot {:.60}", name);
+    return {};
+}
+
+// A file that the host's catalogue lists may have gone or be half written. That matters only if the
+// plugin needs it, and the load then says so.
+OwnedValue Child::load(tn_value order) {
+    for (const tn_value each : list_in(order, "others"))
+        guard(nullptr, [&] { runtime.get<Catalogue>().add_file(std::string(text_of(each))); });
+    const File file(bridge::child_plugin_file);
+    Image image = Image::read(file, file.stamp(), text_in(order, "path"), Image::Mapping::Copy);
+    if (flag_in(order, "reload")) image.reload_timeout.emplace();
+    plugin_ = &load_image(runtime, std::move(image));
+
+    // Describing the types builds their classes, whose initialisers may rely on the init hook.
+    const SharedPtr<Generation> code = plugin_->current();
+    if (!code->is_set_up() && std::ranges::any_of(classes_of(*code), has_class_initialisers))
+        plugin_->generations.set_up(*code);
+    watch_main_queue();
+    return MapBuilder().add("types", describe_types()).build();
+}
+
+// If a class cannot be built, the host learns why when it tries to create an object.
+OwnedValue Child::describe_types() const {
+    DescriptionWriter writer;
+    for (Class* each : classes_of(*plugin().current())) {
+        if (each->definition().is_interface()) continue;
+        const Entry entry(enter(*each, nullptr));
+        if (guard(nullptr, [&] { build(*each); }) != TN_OK)
+            writer.add_name(each->type);
+        else if (each->layout().traits & TN_TRAIT_INSTANTIABLE)
+            writer.add(each->layout());
+    }
+    return OwnedValue::string(writer.text());
+}
+
+OwnedValue Child::create(tn_value order) const {
+    const tn_type& type =
+        runtime.get<Registry>().search(text_in(order, "type"), text_in(order, "plugin"));
+    const bool stays_stopped = flag_in(order, "stopped");
+    const bool is_singleton = Class::of(Entry(enter_class(type))).definition().is_singleton;
+    KeptObjects& kept = runtime.get<KeptObjects>();
+    if (tn_value state{}; tn_value_field(order, "state", &state)) {
+        if (is_singleton && kept.existing_singleton(type).handle())
+            fail(TN_ALREADY_EXISTS, "the new process has made the singleton {} already", type.name);
+        const Entry entry(enter_class(type));
+        OwnedValue made = OwnedValue::adopt(create_object(entry, &state, stays_stopped));
+        if (is_singleton) kept.keep(type, *made.handle(), true);
+        return made;
+    }
+    if (is_singleton) return kept.singleton(type);
+
+    // The order owns its strings, so each ends with a NUL.
+    const OwnedValue given = OwnedValue::copy(value_in(order, "settings"));
+    const std::span<const tn_value> entries = items_of(given.get());
+    std::vector<tn_setting> settings;
+    for (std::size_t i = 0; i + 1 < entries.size(); i += 2)
+        settings.push_back({text_of(entries[i]).data(), entries[i + 1]});
+    tn_object* made = nullptr;
+    if (stays_stopped)
+        call_api(tn_type_create_stopped_with, &type, settings.data(), settings.size(), &made);
+    else
+        call_api(tn_type_create, &type, nullptr, settings.data(), settings.size(), &made, nullptr);
+    return OwnedValue::adopt(made);
+}
+
+void Child::set_queue(tn_object& object, const std::string& label) {
+    if (label.empty()) return call_api(tn_object_set_queue, &object, nullptr);
+    if (label == "main")
+        return call_api(tn_object_set_queue, &object,
+                        &runtime.get<Dispatcher>().main_queue()->header());
+    const tn_queue_desc desc{sizeof desc, label.c_str(), 0, TN_PRIORITY_NORMAL};
+    tn_object* made = nullptr;
+    call_api(tn_queue_new, &runtime, &desc, &made);
+    const OwnedValue fresh = OwnedValue::adopt(made);
+    SharedPtr<SideTable> table(&SideTable::of(Object::from(made)));
+    OwnedValue known;
+    {
+        const Lock lock(mutex_);
+        std::erase_if(hosts_queues_, [](const auto& each) { return each.second->is_expired(); });
+        SharedPtr<SideTable>& entry = hosts_queues_[label];
+        if (entry) known = strong_reference(*entry);
+        if (!known.handle()) entry = std::move(table);
+    }
+    call_api(tn_object_set_queue, &object, known.handle() ? known.handle() : made);
+}
+
+// The child's main queue runs only while the host's does, and the host's main thread waits for it.
+// So its tasks, and the handlers that they reach in the host, overlap no work of that thread. When
+// the queue has work, the child tells the host, and stops watching until the host has drained it.
+void Child::watch_main_queue() {
+    Dispatcher& dispatcher = runtime.get<Dispatcher>();
+    tn_source_desc desc{sizeof desc, TN_SOURCE_READ, "main queue", 0, nullptr, 0, 0};
+    call_api(tn_queue_descriptor, &dispatcher.main_queue()->header(), &desc.number);
+    tn_object* watch = nullptr;
+    call_api(tn_source_new, &dispatcher.global_queue(TN_PRIORITY_HIGH)->header(), &desc, &watch);
+    // The source may be suspended when the process ends, and so is never released.
+    main_queue_watch_ = OwnedValue::share(TN_KIND_OBJECT, watch);
+    const OwnedValue wake = make_dynamic_function(
+        Owner::hosts(), Shape::parse("void()"), [this, watch](bridge::Values) {
+            call_api(tn_dispatch_suspend, watch);
+            guard(nullptr, [&] { runtime.get<HostProcess>().ask("wake", {}); });
+            return OwnedValue();
+        });
+    call_api(tn_source_on_event, watch, wake.handle());
+    call_api(tn_dispatch_activate, watch);
+}
+
+void Child::drain_main_queue() const {
+    tn_queue_drain(&runtime.get<Dispatcher>().main_queue()->header(), 0, nullptr, nullptr);
+    Dispatchable& watch = from<Dispatchable>(main_queue_watch_.handle());
+    if (watch.suspensions() > 0) watch.resume();
+}
+
+OwnedValue Child::arrive(tn_value image) {
+    arriving_ = std::make_unique<NewProcess>(plugin(), image);
+    for (tn_object* each : arriving_->objects())
+        if (const std::string label = tn_queue_label(each); label.starts_with(hosts_queue_prefix)) {
+            SharedPtr<SideTable> table(&SideTable::of(Object::from(each)));
+            const Lock lock(mutex_);
+            hosts_queues_[label] = std::move(table);
+        }
+    return arriving_->outcome();
+}
+
+} // namespace tenon::core

@@ -1,0 +1,83 @@
+#include "plugin/child_process.hpp"
+
+#include "function/error_handler.hpp"
+
+namespace tenon::core {
+
+ChildProcess::ChildProcess(Owner& code, Image& image)
+    : code_(code), image_(image), file_(File::sealed(std::exchange(image.bytes, {}), image.label)) {
+}
+
+// The process is recorded only once it has loaded the plugin, so nobody else asks it anything
+// first.
+std::string ChildProcess::launch(std::optional<Clock::duration> reload_timeout) {
+    code_.retain();
+    const bridge::Code code(&code_, [](Owner* held) { held->release(); });
+    std::shared_ptr<bridge::Process> process;
+    if (tn_error* const error =
+            image_.isolation->launch(code, code_.plugin(), file_.descriptor(), process))
+        throw Failure(error);
+    const Clock::duration timeout = reload_timeout.value_or(Clock::duration());
+    try {
+        std::vector<OwnedValue> others;
+        for (const std::string& each : image_.isolation->other_plugins())
+            others.push_back(OwnedValue::string(each));
+        const OwnedValue order = MapBuilder()
+                                     .add("path", image_.origin.path)
+                                     .add_unless_empty("others", others)
+                                     .add_if_set("reload", reload_timeout.has_value())
+                                     .build();
+        const OwnedValue answer =
+            ask(*process->channel(),
+                {Operation::Isolation, "load", std::array{order.get()}, {}, timeout, true});
+        std::string description = text_in(answer.get(), "types");
+        const Lock lock(mutex_);
+        if (has_ended_) fail(TN_NOT_FOUND, "plugin {} is not loaded any more", code_.plugin());
+        process_.swap(process);
+        return description;
+    } catch (...) {
+        process->end(timeout);
+        throw;
+    }
+}
+
+std::string ChildProcess::start() { return launch(image_.reload_timeout); }
+
+bridge::SharedChannel ChildProcess::living() {
+    if (bridge::SharedChannel running = channel()) return running;
+    const Turn turn(launching_);
+    if (!turn) fail(TN_WRONG_STATE, "its new process is still loading the plugin");
+    if (!channel()) launch(std::nullopt);
+    const Lock lock(mutex_);
+    if (!process_) fail(TN_NOT_FOUND, "plugin {} is not loaded any more", code_.plugin());
+    return process_->channel();
+}
+
+bridge::SharedChannel ChildProcess::channel() const noexcept {
+    const Lock lock(mutex_);
+    return process_ && process_->channel()->is_open() ? process_->channel() : nullptr;
+}
+
+int ChildProcess::id() const noexcept {
+    const Lock lock(mutex_);
+    return process_ && process_->channel()->is_open() ? process_->id() : 0;
+}
+
+void ChildProcess::unload() noexcept {
+    if (const bridge::SharedChannel running = channel())
+        run_unattended(
+            code_.runtime(), [&] { return fmt::format("unloading {}", code_.plugin()); },
+            [&] { ask(*running, {Operation::Isolation, "unload"}); });
+}
+
+void ChildProcess::end(Clock::duration grace) noexcept {
+    std::shared_ptr<bridge::Process> process;
+    {
+        const Lock lock(mutex_);
+        has_ended_ = true;
+        process.swap(process_);
+    }
+    if (process) process->end(grace);
+}
+
+} // namespace tenon::core

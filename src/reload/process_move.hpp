@@ -1,0 +1,51 @@
+// The host's part in moving an isolated plugin's objects from its old child process to the new one.
+// The old process writes all that moves into one value, its "image", which the host only passes on.
+// isolation/departure.cpp and isolation/arrival.cpp have the parts of the two children.
+#pragma once
+
+#include "proxy/proxies.hpp"
+#include "reload/keeper.hpp"
+
+namespace tenon::core {
+
+// reload.cpp calls these functions in the order in which they are declared.
+class ProcessMove {
+public:
+    // Fails if the new code cannot take the objects over, or if the old process stays busy until
+    // the deadline. The gates are still open.
+    ProcessMove(const Replacements::Member& member, Clock::duration patience,
+                Clock::time_point deadline);
+
+    // Has the old process stop its objects and write its image, and runs `rest` while that process
+    // waits. If `rest` throws, the new process is ended and the old one goes on.
+    void with_old_process_paused(Keeper& keeper, const std::function<void()>& rest);
+
+    // Has the new process build the objects from the image.
+    void build();
+
+    // Returns the sentences that say what becomes of the objects' states and of the statics.
+    std::vector<std::string> changes() const;
+
+    // Points the proxies at the new objects, and starts those.
+    void start();
+
+private:
+    void plan(bridge::Channel& old);
+    OwnedValue ask_child(bridge::Channel& child, std::string_view name, tn_value argument) const;
+    bridge::SharedChannel new_process() const;
+    void undo() noexcept;
+
+    Generation& old_;
+    Generation& next_;
+    const Clock::duration patience_;
+    OwnedValue plan_;
+    OwnedValue image_;
+    OwnedValue built_;
+
+    // Each pair has a proxy for an old object, and one for its successor. They belong to `image_`
+    // and `built_`. Their targets have been exchanged.
+    std::vector<std::pair<Object*, Object*>> exchanged_;
+    OldSubscriptions old_subscriptions_;
+};
+
+} // namespace tenon::core

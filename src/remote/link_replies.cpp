@@ -1,0 +1,154 @@
+// Serves the requests that arrive on a link.
+#include "remote/link.hpp"
+
+namespace tenon::remote {
+namespace {
+
+constexpr std::size_t max_error_bytes = std::size_t{1} << 20;
+
+void write_error(const tn_error& error, wire::Reply::Builder reply) {
+    const std::string message(
+        std::string_view(tn_error_message(&error)).substr(0, max_error_bytes));
+    auto out = reply.initError();
+    out.setCode(tn_error_code(&error));
+    out.setMessage(message.c_str());
+}
+
+void write_buffers(const std::vector<std::vector<kj::byte>>& buffers, wire::Reply::Builder reply) {
+    auto out = reply.initBuffers(static_cast<unsigned>(buffers.size()));
+    for (unsigned i = 0; i < out.size(); ++i) out.set(i, {buffers[i].data(), buffers[i].size()});
+}
+
+// A capability through which the peer reaches an export or the process.
+// NOLINTNEXTLINE(*-virtual-class-destructor): kj::Own destroys it as what it is.
+class Target final : public wire::Target::Server {
+public:
+    Target(std::function<kj::Promise<void>(Job::Context)> on_request,
+           std::function<void()> on_release)
+        : on_request_(std::move(on_request)), on_release_(std::move(on_release)) {}
+    ~Target() { on_release_(); }
+
+protected:
+    kj::Promise<void> request(RequestContext context) override { return on_request_(context); }
+
+private:
+    const std::function<kj::Promise<void>(Job::Context)> on_request_;
+    const std::function<void()> on_release_;
+};
+
+} // namespace
+
+// `exported` is null for the process.
+kj::Own<capnp::ClientHook> Link::make_target(const std::shared_ptr<Export>& exported) {
+    const auto on_request = [weak = weak_from_this(),
+                             exported](Job::Context context) -> kj::Promise<void> {
+        const std::shared_ptr<Link> link = weak.lock();
+        if (link && !link->reason_) return link->accept(context, exported);
+        return kj::Exception(kj::Exception::Type::DISCONNECTED, "", 0);
+    };
+    const auto on_release = [table = table_, &workers = workers_, exported] {
+        if (exported && table->forget(*exported) && !exported->try_retire())
+            workers.submit([exported] { exported->retire(); });
+    };
+    return capnp::ClientHook::from(wire::Target::Client(kj::heap<Target>(on_request, on_release)));
+}
+
+kj::Promise<void> Link::accept(Job::Context context, const std::shared_ptr<Export>& target) {
+    if (!is_isolation() && running_jobs_ >= limits::running_requests) {
+        const Error error(TN_LIMIT, fmt::format("a connection has {} requests running at most",
+                                                limits::running_requests));
+        write_error(*error.handle(), context.initResults().initReply());
+        return kj::READY_NOW;
+    }
+    const auto job = std::make_shared<Job>(context, target);
+    auto pair = kj::newPromiseAndFulfiller<void>();
+    job->done = kj::mv(pair.fulfiller);
+    ++running_jobs_;
+    job->arguments.take_capabilities(job->arguments.reader, *table_, shared_from_this());
+    hand_over(job);
+    return kj::mv(pair.promise);
+}
+
+void Link::hand_over(const std::shared_ptr<Job>& job) {
+    if (job->operation != Operation::Post || is_isolation())
+        return workers_.submit([self = shared_from_this(), job] { self->serve(*job); }, job->chain,
+                               job->is_for_main_thread &&
+                                   options_.role == PeerOptions::Role::Child);
+    const Lock lock(mutex_);
+    arrived_posts_.push_back(job);
+    if (arrived_posts_.size() == 1)
+        workers_.submit([self = shared_from_this()] { self->serve_posts(); }, job->chain);
+}
+
+// A thread that is waiting for its own call serves only the posts which that call has caused.
+void Link::serve_posts() {
+    const Lock lock(mutex_);
+    for (const std::uint64_t chain = arrived_posts_.front()->chain; !arrived_posts_.empty();) {
+        std::shared_ptr<Job> job = arrived_posts_.front();
+        if (job->chain != chain && Workers::nesting() > 0)
+            return workers_.submit([self = shared_from_this()] { self->serve_posts(); });
+        {
+            const Unlock unlock(mutex_);
+            serve(*job);
+        }
+        arrived_posts_.pop_front();
+    }
+}
+
+// The arguments are released before the reply is sent. So when a call returns, the caller's objects
+// are no longer held, unless the callee has kept them.
+Value Link::run(Job& job) {
+    const std::vector<Value> objects =
+        job.arguments.objects(shapes_, functions_keep_process(job.operation));
+    Decoder decoder(job.arguments.reader, objects, shapes_);
+    job.buffers = decoder.take_buffers();
+    const auto begin = [&] {
+        if (!is_open_) fail(TN_DISCONNECTED, "the connection has been closed");
+        if (job.deadline != never && Clock::now() > job.deadline)
+            fail(TN_TIMED_OUT, "the request could not begin in time, and has not run");
+    };
+    const Chain chain(job.chain == 0 ? 0 : job.chain + 1);
+    return perform(site(), options_.access, job.target.get(),
+                   {job.operation, name_in(job.name), decoder.values()}, begin);
+}
+
+void Link::serve(Job& job) {
+    Value result;
+    tn_value sent = tn_value_none();
+    std::optional<OutgoingPayload> payload;
+    tn_error* error = nullptr;
+    const auto work = [&] {
+        error = error_of([&] {
+            result = run(job);
+            sent = result.handle();
+            explain([] { return "the result"; },
+                    [&] { payload.emplace(bridge::Values(&sent, 1), max_bytes(), *this); });
+            for (const std::vector<kj::byte>& each : job.buffers)
+                payload->encoder.add_bytes(each.size());
+        });
+    };
+    // A callback runs on a thread that is in the plugin's code already.
+    site().code&& Workers::nesting() == 0 ? libtenon().work_for(site(), std::cref(work)) : work();
+
+    workers_.loop.run([&] {
+        --running_jobs_;
+        KJ_DEFER(std::exchange(job.done, nullptr)->fulfill());
+        job.context.releaseParams();
+        if (reason_) return;
+        if (is_congested()) return notice_break("it does not read the replies");
+        const std::size_t bytes = (error ? 0 : payload->encoder.bytes()) + 128;
+        wire::Reply::Builder reply =
+            job.context.initResults(capnp::MessageSize{bytes / sizeof(capnp::word), 0}).initReply();
+        if (!job.buffers.empty()) write_buffers(job.buffers, reply);
+        if (!error) error = error_of([&] { payload->write(reply.initResult(), *table_); });
+        if (error) return write_error(*error, reply);
+        // The exports hold the result's objects now, so this destroys none of them. Released any
+        // later, an object could outlive the peer's last reference to it.
+        if (!payload->returns_references()) result = Value();
+    });
+    tn_error_release(error);
+    // The export may have ended while the request ran, and then the request's effects remain.
+    if (job.target && !is_open_) job.target->retire();
+}
+
+} // namespace tenon::remote

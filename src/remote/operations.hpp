@@ -1,0 +1,22 @@
+// Does what a peer's request asks for, if the peer may ask it.
+#pragma once
+
+#include "remote/export.hpp"
+#include "remote/scope.hpp"
+
+namespace tenon::remote {
+
+// What the peer of one connection may do.
+struct Access {
+    Scope scope{};
+    Queue queue{};             // Objects that have no queue of their own are used on this one.
+    bool may_manage = false;   // The peer may use the manager.
+    bool is_isolation = false; // The peer is this process's host or child.
+};
+
+// `target` is null if the request is for the process. `request.name` must be followed by a NUL.
+// `begin` is called on the thread that does the work, just before it, and may throw to call it off.
+Value perform(const bridge::Site& site, const Access& access, Export* target,
+              const bridge::Request& request, const std::function<void()>& begin);
+
+} // namespace tenon::remote
