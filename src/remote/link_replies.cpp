@@ -107,12 +107,13 @@ Value Link::run(Job& job) {
         if (job.deadline != never && Clock::now() > job.deadline)
             fail(TN_TIMED_OUT, "the request could not begin in time, and has not run");
     };
-    const Chain chain(job.chain == 0 ? 0 : job.chain + 1);
     return perform(site(), options_.access, job.target.get(),
                    {job.operation, name_in(job.name), decoder.values()}, begin);
 }
 
 void Link::serve(Job& job) {
+    // Releasing an argument or the result may make a request too.
+    const Chain chain(job.chain == 0 ? 0 : job.chain + 1);
     Value result;
     tn_value sent = tn_value_none();
     std::optional<OutgoingPayload> payload;

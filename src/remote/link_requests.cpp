@@ -2,12 +2,20 @@
 #include <cstring>
 
 #include "remote/link.hpp"
+#include "remote/threads.hpp"
 
 namespace tenon::remote {
 namespace {
 
 constexpr std::size_t envelope_bytes =
     256; // This is more than a message needs besides its payload.
+
+// The stack may run out first, in a small thread or an unoptimised build.
+void limit_nesting() {
+    const std::size_t depth = Workers::nesting();
+    if (depth >= limits::callback_depth || (depth > 1 && is_stack_short_of(std::size_t{256} << 10)))
+        fail(TN_LIMIT, "callbacks between processes nest too deep: {} levels", depth);
+}
 
 // Returns what the request was to do, for an error message.
 std::string purpose_of(const bridge::Request& request) {
@@ -46,9 +54,7 @@ Value Link::request(Import& target, const bridge::Request& request) {
     std::optional<OutgoingPayload> arguments;
     try {
         if (workers_.loop.is_inherited()) workers_.loop.run([] {}); // This throws.
-        if (Workers::nesting() >= limits::callback_depth)
-            fail(TN_LIMIT, "callbacks between processes nest {} deep at most",
-                 limits::callback_depth);
+        limit_nesting();
         arguments.emplace(request.arguments, max_bytes(), *this);
         call->wants_reply = request.operation != Operation::Post || is_isolation();
         call->seat.chain = call->wants_reply ? Chain::current_or_new() : Chain::current();

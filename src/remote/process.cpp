@@ -90,6 +90,10 @@ public:
             fail_errno("cannot make a socket");
         Descriptor own_socket(ends[0]);
         const Descriptor socket(ends[1]);
+        // With a larger buffer, a large message needs fewer switches between the processes.
+        const int buffer_bytes = 1 << 20;
+        for (const int each : ends)
+            setsockopt(each, SOL_SOCKET, SO_SNDBUF, &buffer_bytes, sizeof buffer_bytes);
         if (pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) fail_errno("cannot make a pipe");
         crash_notes_ = Descriptor(ends[0]);
         const Descriptor crash_pipe(ends[1]);

@@ -21,4 +21,17 @@ void start_thread(const char* name, std::function<void()> body) {
     }).detach();
 }
 
+bool is_stack_short_of(std::size_t bytes) noexcept {
+    static constinit thread_local void* lowest = nullptr;
+    if (pthread_attr_t attributes;
+        !lowest && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        std::size_t size = 0;
+        pthread_attr_getstack(&attributes, &lowest, &size);
+        pthread_attr_destroy(&attributes);
+    }
+    return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) -
+               reinterpret_cast<std::uintptr_t>(lowest) <
+           bytes;
+}
+
 } // namespace tenon::remote

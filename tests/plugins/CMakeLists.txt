@@ -185,3 +185,6 @@ set_target_properties(tally2 plain_tally worker2 pump2 ticker1 ledger2 nodelete 
 add_test_plugin(survey1 survey.cpp VERSION=1)
 add_test_plugin(survey2 survey.cpp VERSION=2)
 set_target_properties(survey2 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+include(reload.cmake)
+include(tree.cmake)
+include(needs.cmake)

@@ -105,11 +105,10 @@ TEST_P(Proxy, AWeakReferenceLastsAsLongAsTheRealObject) {
 }
 
 TEST_P(Proxy, CallbacksNestAndRunOnTheCallingThread) {
-    EXPECT_EQ(station->bounce(make_home_station(runtime), 200), 201);
+    EXPECT_EQ(station->bounce(make_home_station(runtime), 100), 101);
     const tenon::Function<int(int)> thread = [](int) { return gettid(); };
     EXPECT_EQ(station.call("apply", thread, 0).as<int>(), gettid());
-    EXPECT_FAILS(TN_LIMIT, "nest 256 deep at most",
-                 station->bounce(make_home_station(runtime), 9999));
+    EXPECT_FAILS(TN_LIMIT, "nest too deep", station->bounce(make_home_station(runtime), 9999));
     EXPECT_EQ(station->add(1), 1);
 }
 

@@ -109,13 +109,13 @@ TEST_F(Served, ARequestThatTimesOutBeforeItsTurnNeverRuns) {
 TEST_F(Served, AReceiverThatTakesNoSignalsIsDropped) {
     const tenon::Server server = tenon::serve(other, address, {.timeout = 100ms});
     const tenon::Remote remote = tenon::connect(runtime, address);
-    Mailbox<bool> may_return;
-    const tenon::Connection stuck =
-        remote.resolve("station").connect<Added>([&](std::int64_t) { may_return.take(); });
+    const auto may_return = std::make_shared<Mailbox<bool>>();
+    const tenon::Connection stuck = remote.resolve("station").connect<Added>(
+        [may_return](std::int64_t) { may_return->take(); });
     real.call("flood", 1000);
     EXPECT_EQ(real.get<int>("count"), 1000);
     EXPECT_TRUE(comes_true([&] { return !remote.is_connected(); }));
-    may_return.post(true);
+    may_return->post(true);
 }
 
 TEST_F(Served, LimitsAreRefusedAndTheConnectionGoesOn) {
