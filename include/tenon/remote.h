@@ -42,7 +42,8 @@ typedef struct tn_server_desc {
     // Peers reach only this object's subtree, and see the object as "/". It is not retained. For a
     // Unix socket it may be null, which serves the whole tree.
     tn_object* root;
-    // Null, or the queue on which requests use the objects that have no queue of their own.
+    // Null, or the queue on which requests run functions, and objects that have no queue of their
+    // own.
     tn_object* queue;
     tn_tls_files tls;
     // Lets peers over TCP load and reload plugins, and read whole states. A peer can then run any
@@ -95,7 +96,7 @@ TN_API bool tn_remote_is_connected(const tn_remote* remote) TN_NOEXCEPT;
 TN_API void tn_remote_close(tn_remote* remote) TN_NOEXCEPT;
 
 // A manager is an object whose methods load, reload and examine the plugins of one runtime. These
-// give a new manager of the server's runtime, or TN_DENIED, and of a runtime in this process. The
+// give the server's manager, or TN_DENIED, and a new manager of a runtime in this process. The
 // caller releases it.
 #define TN_TYPE_MANAGER "tenon.Manager"
 TN_API tn_status tn_remote_manager(tn_remote* remote, tn_object** manager,

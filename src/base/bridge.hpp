@@ -136,6 +136,13 @@ public:
     virtual tn_error* make_function(const Site& site, tn_shape call, const SharedChannel& channel,
                                     bool keeps_process, tn_object*& made) const noexcept = 0;
 
+    // Makes a future that no work completes. Call complete() on it exactly once. That takes over
+    // `error`, which may be null. If `is_quiet` is true, an error that nobody asks for is not
+    // reported.
+    virtual tn_error* make_future(tn_runtime& runtime, tn_object*& made) const noexcept = 0;
+    virtual void complete(tn_object& future, tn_value result, tn_error* error,
+                          bool is_quiet) const noexcept = 0;
+
     // Returns null unless the object or the function is a proxy.
     virtual SharedChannel channel_of(const tn_object& object) const noexcept = 0;
 
@@ -149,9 +156,9 @@ public:
     // Runs `work`, which serves a request from the site's other process.
     virtual void work_for(const Site& site, const std::function<void()>& work) const noexcept = 0;
 
-    // Runs `work` on the object's queue or, if the object has none, on `otherwise`, which may be
-    // null too. If this thread holds that queue already, `work` runs at once.
-    virtual tn_error* run_on_queue(tn_object& object, tn_object* otherwise,
+    // Runs `work` on the object's queue or, if the object has none or is null, on `otherwise`,
+    // which may be null too. If this thread holds that queue already, `work` runs at once.
+    virtual tn_error* run_on_queue(tn_object* object, tn_object* otherwise,
                                    const std::function<void()>& work) const noexcept = 0;
 
     // Serves Operation::Connect.

@@ -84,4 +84,11 @@ template <class Body> TN_INLINE tn_status guard(tn_error** error, Body body) noe
     }
 }
 
+// Runs `body`, and returns the error that it throws, which the caller releases, or null.
+template <class Body> tn_error* error_of(Body body) noexcept {
+    tn_error* error = nullptr;
+    guard(&error, body);
+    return error;
+}
+
 } // namespace tenon::core

@@ -124,9 +124,15 @@ OwnedValue convert(tn_value value, const Shape& shape, tn_runtime* runtime) {
         .to_value(Place::of_value(value, nullptr), shape);
 }
 
-OwnedValue convert_from_elsewhere(tn_value value, const Shape& shape) {
-    if (conforms(value, shape)) return Converter::marked(OwnedValue::copy(value), shape);
-    return CheckingConverter(Rules::Call).to_value(Place::of_value(value, nullptr), shape);
+OwnedValue result_from_elsewhere(tn_value result, const Shape& call) {
+    const Shape& shape = call.part();
+    if (shape.form == Shape::Form::Void) return {};
+    if (conforms(result, shape)) return Converter::marked(OwnedValue::copy(result), shape);
+    return explain(
+        [] { return "the result"; },
+        [&] {
+            return CheckingConverter(Rules::Call).to_value(Place::of_value(result, nullptr), shape);
+        });
 }
 
 } // namespace tenon::core

@@ -36,8 +36,8 @@ private:
 // before Tenon's own.
 OwnedValue convert(tn_value value, const Shape& shape, tn_runtime* runtime = nullptr);
 
-// Does what convert() does for a value that another process has sent, by the rules of typed calls:
-// the other process may have a version of a struct with further optional fields.
-OwnedValue convert_from_elsewhere(tn_value value, const Shape& shape);
+// Converts the result that another process has sent for `call`, by the rules of typed calls: the
+// other process may have a version of a struct with further optional fields.
+OwnedValue result_from_elsewhere(tn_value result, const Shape& call);
 
 } // namespace tenon::core

@@ -36,9 +36,7 @@ private:
     OwnedValue run(const tn_value* arguments) const override {
         const OwnedValue result =
             ask(*innermost_frame()->object, Operation::Call, name_, {arguments, call_.arity});
-        if (call_.part().form == Shape::Form::Void) return {};
-        return explain([] { return "the result"; },
-                       [&] { return convert_from_elsewhere(result.get(), call_.part()); });
+        return result_from_elsewhere(result.get(), call_);
     }
 
     const std::string name_;

@@ -21,9 +21,7 @@ public:
 private:
     OwnedValue run(const tn_value* arguments) const override {
         const OwnedValue result = ask(*channel, {Operation::Call, {}, {arguments, call_.arity}});
-        if (call_.part().form == Shape::Form::Void) return {};
-        return explain([] { return "the result"; },
-                       [&] { return convert_from_elsewhere(result.get(), call_.part()); });
+        return result_from_elsewhere(result.get(), call_);
     }
 
     const Shape& call_;
@@ -63,7 +61,7 @@ const tn_type& ProxyTypes::type_for(std::string_view description) {
         if (is_closed_) fail_runtime_closed();
         if (const auto known = by_description_.find(description); known != by_description_.end())
             return *known->second.type;
-        if (made_ == limits::proxy_types)
+        if (by_description_.size() >= limits::proxy_types)
             fail(TN_LIMIT, "a runtime knows {} types of other processes at most",
                  limits::proxy_types);
         scope = fmt::format("#{}", ++made_);

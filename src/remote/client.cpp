@@ -29,11 +29,12 @@ tn_object& object_in(const Value& answer) {
 Client::Client(tn_runtime& runtime, const char* address, const tn_remote_desc& desc)
     : runtime_(detail::RuntimeHandle::share(&runtime)), address_(address),
       server_name_(desc.server_name && *desc.server_name ? desc.server_name : address_.host),
-      tls_(tls_for(address_, desc.tls)), timeout_(timeout_or_default(desc.timeout_ns)),
+      tls_(tls_for(address_, desc.tls, false)), timeout_(timeout_or_default(desc.timeout_ns)),
       reconnects_(desc.reconnects) {}
 
 // A client that reconnects also waits for a server that is not there yet.
 void Client::start() {
+    Import::sweep_parked(); // This may close connections that only count against a server's limit.
     for (const Clock::time_point deadline = Clock::now() + timeout_;;) {
         try {
             Session made = dial(deadline);
@@ -200,12 +201,16 @@ void Client::redirect_proxies(const Session& session) {
     for (const auto& [path, weak] : resolved)
         if (const std::shared_ptr<Import> old = weak.lock())
             proxies.emplace_back(path, old->proxy());
+    std::set<const tn_object*> revived;
     for (const auto& [path, proxy] : proxies) {
         if (!proxy.get()) continue;
         tn_error* const error = error_of([&, &at = path, &old = *proxy.get()] {
             const Value found = session.link->request(*session.server, {Operation::Resolve, at});
             tn_object& object = object_in(found);
+            if (&object != &old && revived.contains(&object))
+                fail(TN_ALREADY_EXISTS, "another path leads to that object now");
             if (&object != &old) throw_if(libtenon().redirect(old, object));
+            revived.insert(&old);
             const std::shared_ptr<Import> import = Import::of(old);
             const Lock lock(mutex_);
             resolved_[at] = import;

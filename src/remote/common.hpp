@@ -14,6 +14,7 @@ namespace tenon::remote {
 using bridge::Operation;
 using core::Clock;
 using core::Condition;
+using core::error_of;
 using core::explain;
 using core::fail;
 using core::fail_errno;
@@ -31,13 +32,14 @@ inline constexpr std::size_t message_bytes = std::size_t{64} << 20;
 inline constexpr std::size_t child_message_bytes = std::size_t{1} << 30;
 inline constexpr std::size_t array_bytes = (std::size_t{512} << 20) - 8; // Cap'n Proto's limit.
 inline constexpr std::size_t callback_depth = 256; // A thread nests at most this many requests.
-inline constexpr std::size_t workers = 1024;       // Further requests wait for a thread.
+inline constexpr std::size_t workers = 2048;       // Further requests wait for a thread.
 
 // These hold for each connection, except one between a host and its child process.
 inline constexpr std::size_t references = 65536;
-inline constexpr std::size_t running_requests = 1024;
-inline constexpr std::size_t unanswered_posts = 256;
-inline constexpr std::size_t signature_bytes = std::size_t{16} << 20; // Of all shapes together.
+inline constexpr std::size_t running_requests = 512;
+inline constexpr std::size_t unanswered_posts = 256; // A sender then waits.
+inline constexpr std::size_t unserved_posts = 8192;  // Only a sender that does not wait gets here.
+inline constexpr std::size_t kept_text_bytes = std::size_t{16} << 20;
 
 // These hold for each server.
 inline constexpr std::size_t connections = 256;
@@ -61,13 +63,6 @@ inline const bridge::Core& libtenon() {
 
 inline void throw_if(tn_error* error) {
     if (error) throw Error::adopt(error);
-}
-
-// Runs `body`, and returns the error that it throws, or null.
-template <class Body> tn_error* error_of(Body body) noexcept {
-    tn_error* error = nullptr;
-    guard(&error, body);
-    return error;
 }
 
 inline WeakHandle weak_handle(tn_object& object) {

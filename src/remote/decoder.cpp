@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include <capnp/any.h>
+
 #include <tenon/shape.hpp>
 
 #include "base/limits.hpp"
@@ -38,31 +40,38 @@ std::string_view name_in(capnp::Text::Reader text) {
     return name;
 }
 
-tn_shape PeerShapes::parse(std::string_view signature) {
-    {
-        const Lock lock(mutex_);
-        if (const auto found = known_.find(signature); found != known_.end()) return found->second;
-        if (signature.size() > max_bytes_ - bytes_)
-            fail(TN_LIMIT, "the signatures that one connection sends have {} MiB at most",
-                 max_bytes_ >> 20);
-        bytes_ += signature.size();
-    }
-    const tn_shape shape = Shape::parse(signature).handle();
+void KeptTexts::admit(std::string_view text, std::size_t least_bytes) {
+    if (max_bytes_ == SIZE_MAX) return;
+    const std::size_t bytes = std::max(text.size(), least_bytes);
     const Lock lock(mutex_);
-    return known_.emplace(signature, shape).first->second;
+    if (known_.contains(text)) return;
+    if (bytes > max_bytes_ - bytes_)
+        fail(TN_LIMIT,
+             "the signatures, types and details that one connection sends have {} MiB at most",
+             max_bytes_ >> 20);
+    known_.emplace(text);
+    bytes_ += bytes;
 }
 
-Decoder::Decoder(wire::Payload::Reader payload, std::span<const Value> references,
-                 PeerShapes& shapes)
+tn_shape KeptTexts::parse(std::string_view signature) {
+    admit(signature);
+    return Shape::parse(signature).handle();
+}
+
+Decoder::Decoder(wire::Payload::Reader payload, std::span<const Value> references, KeptTexts& texts)
     : references_(references) {
     reading([&] {
         for (const capnp::Text::Reader each : payload.getShapes())
-            shapes_.push_back(shapes.parse(name_in(each)));
+            shapes_.push_back(texts.parse(name_in(each)));
         values_ = read_all(payload.getValues(), 0);
     });
 }
 
 bridge::Values Decoder::read_all(List in, std::size_t depth) {
+    // Elements without data take no room in the message, so there could be any number of them.
+    if (in.size() > 0 &&
+        capnp::AnyStruct::Reader(in[0]).getDataSection().size() < sizeof(capnp::word))
+        fail_malformed("a list's values are empty");
     std::vector<tn_value> all;
     all.reserve(in.size());
     for (const wire::Value::Reader each : in) all.push_back(read(each, depth));

@@ -1,7 +1,7 @@
 // Reads values from a message. It trusts nothing in the message.
 #pragma once
 
-#include <map>
+#include <set>
 #include <vector>
 
 #include <tenon.capnp.h>
@@ -10,18 +10,21 @@
 
 namespace tenon::remote {
 
-// Parses the signatures that one peer sends. A shape lasts as long as the process, so a peer may
-// make only so many.
-class PeerShapes {
+// Counts the texts that one peer makes this process keep for ever: signatures, descriptions of
+// types and signals' details.
+class KeptTexts {
 public:
-    explicit PeerShapes(std::size_t max_bytes) noexcept : max_bytes_(max_bytes) {}
+    explicit KeptTexts(std::size_t max_bytes) noexcept : max_bytes_(max_bytes) {}
+
+    // Throws if the text is new and would be too much. It counts as `least_bytes` or more.
+    void admit(std::string_view text, std::size_t least_bytes = 64);
 
     tn_shape parse(std::string_view signature);
 
 private:
     const std::size_t max_bytes_;
     Mutex mutex_;
-    std::map<std::string, tn_shape, std::less<>> known_ TENON_GUARDED_BY(mutex_);
+    std::set<std::string, std::less<>> known_ TENON_GUARDED_BY(mutex_);
     std::size_t bytes_ TENON_GUARDED_BY(mutex_) = 0;
 };
 
@@ -29,7 +32,7 @@ private:
 class Decoder {
 public:
     // `references` has the object or the function for each of the payload's references.
-    Decoder(wire::Payload::Reader payload, std::span<const Value> references, PeerShapes& shapes);
+    Decoder(wire::Payload::Reader payload, std::span<const Value> references, KeptTexts& texts);
 
     bridge::Values values() const noexcept { return values_; }
 

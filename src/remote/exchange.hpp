@@ -20,6 +20,9 @@ struct Call : std::enable_shared_from_this<Call> {
 
     const Operation operation;
     bool wants_reply = true;
+    // If no thread waits for the reply, a worker runs this when it has come, or when the link
+    // closes.
+    std::function<void(Call& call, const std::optional<Error>& error)> on_end;
     Workers::Seat seat;
     std::atomic<bool> is_done = false;
     std::optional<Error> error; // It is set if the request has got no reply.
@@ -55,6 +58,8 @@ struct Job {
     capnp::Text::Reader name;
     std::uint64_t chain;
     bool is_for_main_thread;
+    bool is_counted = false;  // It is one of the link's running jobs.
+    bool is_answered = false; // Its result has been written to the reply.
     Clock::time_point deadline = never;
     IncomingPayload arguments;
     std::vector<std::vector<kj::byte>> buffers;

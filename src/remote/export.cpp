@@ -1,25 +1,21 @@
 #include "remote/export.hpp"
 
-#include <tenon/property.h>
+#include <array>
 
-#include "remote/function.hpp"
+#include <tenon/property.h>
+#include <tenon/signals.h>
 
 namespace tenon::remote {
 namespace {
 
-tn_connection* post_when_destroyed(tn_object& object, tn_object& function) {
-    const bridge::SharedChannel peer = libtenon().channel_of(function);
-    if (!peer) fail(TN_WRONG_TYPE, "the function is not one of the peer's");
-    const Value handler = make_action([peer] {
-        tn_value result = tn_value_none();
-        tn_error_release(peer->request({Operation::Post, TN_SIGNAL_DESTROYED}, result));
-        tn_value_clear(&result);
-    });
-    const tn_connection_desc desc{
-        sizeof desc, TN_SIGNAL_DESTROYED, nullptr, 0, handler.handle().as.object, nullptr, nullptr};
-    tn_connection* made = nullptr;
-    checked(tn_object_connect, &object, &desc, &made);
-    return made;
+// Returns a function that ends the connection when it is released.
+Value post_when_destroyed(const bridge::Site& site, tn_object& object, tn_value function) {
+    const std::array arguments = {function, tn_value_c_string(""), tn_value_bool(false),
+                                  tn_value_bool(true)};
+    tn_value made = tn_value_none();
+    throw_if(libtenon().subscribe(site, object,
+                                  {Operation::Connect, TN_SIGNAL_DESTROYED, arguments}, made));
+    return Value::adopt(made);
 }
 
 } // namespace
@@ -30,11 +26,11 @@ void Export::count_sending(tn_object& object) noexcept {
     ++sendings_;
 }
 
-bool Export::let_go(std::uint64_t arrivals, tn_value on_destroyed) {
-    Connection connection;
+bool Export::let_go(const bridge::Site& site, std::uint64_t arrivals, tn_value on_destroyed) {
+    Value connection;
     if (const Handle alive = object();
         alive.get() && tn_value_kind(on_destroyed) == TN_KIND_FUNCTION)
-        connection = Connection(post_when_destroyed(*alive.get(), *on_destroyed.as.object));
+        connection = post_when_destroyed(site, *alive.get(), on_destroyed);
     tn_object* released = nullptr;
     {
         const Lock lock(mutex_);
@@ -42,7 +38,7 @@ bool Export::let_go(std::uint64_t arrivals, tn_value on_destroyed) {
         sendings_ -= std::min(arrivals, sendings_);
         if (sendings_ == 0) released = std::exchange(strong_, nullptr);
     }
-    if (connection.get()) tn_connection_disconnect(connection.get());
+    connection = Value();
     tn_object_release(released);
     return object().get() != nullptr;
 }
@@ -64,14 +60,14 @@ void Export::thaw(tn_object& object) {
 
 bool Export::try_retire() noexcept {
     const Lock lock(mutex_);
-    if (freezes_ > 0 || on_destroyed_.get()) return false;
+    if (freezes_ > 0 || on_destroyed_.kind() != TN_KIND_NONE) return false;
     if (strong_ && libtenon().release_unless_last(*strong_)) strong_ = nullptr;
     return !strong_;
 }
 
 void Export::retire() noexcept {
     Handle strong;
-    Connection connection;
+    Value connection;
     std::size_t freezes = 0;
     {
         const Lock lock(mutex_);
@@ -79,7 +75,7 @@ void Export::retire() noexcept {
         connection = std::move(on_destroyed_);
         freezes = std::exchange(freezes_, 0);
     }
-    if (connection.get()) tn_connection_disconnect(connection.get());
+    connection = Value();
     for (const Handle alive = object(); alive.get() && freezes > 0; --freezes)
         tn_object_thaw_notify(alive.get(), nullptr);
 }

@@ -13,6 +13,9 @@ class Import;
 class Importer {
 public:
     virtual Value request(Import& target, const bridge::Request& request) = 0;
+    // Asks for the outcome of the peer's future, and completes the local `future` with it later. No
+    // thread waits meanwhile. `kept` is released afterwards.
+    virtual void complete_later(Import& target, Handle future, Value kept) noexcept = 0;
     virtual bool is_open() const noexcept = 0;
     // Returns true if the last request has timed out, so that the next probably would too.
     virtual bool is_stalled() const noexcept = 0;
@@ -38,7 +41,7 @@ public:
     static std::shared_ptr<Import> of(const tn_object& object);
 
     // Call this each time the peer has sent the reference. It returns the proxy, after making it if
-    // there is none. For a future it returns a new future of this process. `call` is a function's
+    // there is none. For a future it returns a future of this process. `call` is a function's
     // shape, and `description` describes an object.
     Value arrive(std::string_view description, tn_shape call, bool keeps_process);
 
@@ -47,6 +50,11 @@ public:
 
     // Says that the peer's object is gone or out of reach, which releases a parked proxy.
     void abandon() noexcept;
+
+    // Releases the parked proxies that nothing watches any more. Nothing announces that, so this
+    // runs from time to time while there are any. The proxies of isolated plugins are left alone,
+    // since they cost nothing that their objects do not.
+    static void sweep_parked() noexcept;
 
     // Use this only in the loop.
     wire::Target::Client target() const { return wire::Target::Client(capability_->addRef()); }
@@ -62,7 +70,8 @@ public:
 
 private:
     Handle count_arrival() TENON_REQUIRES(mutex_);
-    Value local_future();
+    Handle make_proxy(std::string_view description, tn_shape call, bool keeps_process);
+    void sweep_later();
 
     mutable kj::Own<capnp::ClientHook> capability_;
 

@@ -1,6 +1,9 @@
 #include "remote/link.hpp"
 
+#include <thread>
+
 #include "base/limits.hpp"
+#include "remote/message_stream.hpp"
 
 namespace tenon::remote {
 namespace {
@@ -23,7 +26,13 @@ capnp::ReaderOptions reader_options(std::size_t max_bytes) noexcept {
 
 Link::Rpc::Rpc(kj::Own<kj::AsyncIoStream> opened, Link& link)
     : stream(kj::mv(opened)),
-      network(*stream, side_of(link.options_.role), reader_options(link.max_bytes())),
+      messages(make_message_stream(*stream, link.is_isolation() ? std::function<bool()>() : [&link] {
+          // Cap'n Proto's own replies wait for no room, so only this limits them.
+          const bool is_flooded = link.rpc_.get() && link.unsent_bytes() > 4 * link.max_bytes();
+          if (is_flooded) link.notice_break("it does not read the replies");
+          return !is_flooded;
+      })),
+      network(*messages, side_of(link.options_.role), reader_options(link.max_bytes())),
       system(capnp::makeRpcServer(network, capnp::Capability::Client(link.make_target(nullptr)))) {
     // Beyond this many words of unanswered requests, nothing more is read from the peer.
     if (!link.is_isolation()) system.setFlowLimit(4 * link.max_bytes() / sizeof(capnp::word));
@@ -32,7 +41,7 @@ Link::Rpc::Rpc(kj::Own<kj::AsyncIoStream> opened, Link& link)
 }
 
 Link::Link(PeerOptions options)
-    : options_(std::move(options)), shapes_(is_isolation() ? SIZE_MAX : limits::signature_bytes),
+    : options_(std::move(options)), texts_(is_isolation() ? SIZE_MAX : limits::kept_text_bytes),
       table_(std::make_shared<ReferenceTable>(
           is_isolation() ? SIZE_MAX : limits::references,
           [this](const std::shared_ptr<Export>& exported) { return make_target(exported); })) {
@@ -94,22 +103,41 @@ void Link::notice_break(std::string_view cause) {
                                            cause.empty() ? "" : ": ", cause)));
 }
 
+bool Link::write_when_there_is_room(std::size_t bytes, Clock::duration timeout,
+                                    const std::function<void()>& write) {
+    std::size_t unsent = 0;
+    Clock::time_point last_change;
+    for (bool has_written = false;; std::this_thread::sleep_for(std::chrono::milliseconds(2))) {
+        workers_.loop.run([&] {
+            has_written = reason_ || !is_large(bytes) || unsent_bytes() <= max_bytes();
+            if (has_written) return write();
+            if (unsent_bytes() < unsent || unsent == 0) last_change = Clock::now();
+            unsent = unsent_bytes();
+        });
+        if (has_written || Clock::now() - last_change > timeout) return has_written;
+    }
+}
+
 // Returns the rest of the work, which runs users' code and so must be done outside the loop.
 Workers::Job Link::shut_down(const Error& reason) {
     if (reason_) return [] {};
     reason_ = reason;
     is_open_ = false;
-    const bool had_callers = !waiting_calls_.empty();
+    const bool had_callers =
+        std::ranges::any_of(pending_calls_, [](const auto& each) { return !each->is_done; });
     fail_calls();
+    for (const auto& [number, each] : std::exchange(jobs_for_futures_, {}))
+        std::exchange(each->done, nullptr)->fulfill();
     auto exports = table_->exports();
     auto imports = table_->imports();
     // The targets find nothing in the table now, and so leave their exports to the job below.
     for (const std::shared_ptr<Export>& each : exports) table_->forget(*each);
     guard(nullptr, [&] { rpc_ = nullptr; });
     if (options_.on_closed) options_.on_closed(reason, had_callers);
-    return [exports = std::move(exports), imports = std::move(imports)] {
+    return [exports = std::move(exports), imports = std::move(imports),
+            queue = options_.access.queue] {
         for (const std::shared_ptr<Import>& each : imports) each->abandon();
-        for (const std::shared_ptr<Export>& each : exports) each->retire();
+        for (const std::shared_ptr<Export>& each : exports) retire(each, queue);
     };
 }
 

@@ -47,6 +47,7 @@ public:
     void close_soon(const Error& reason) noexcept;
 
     Value request(Import& target, const bridge::Request& request) override;
+    void complete_later(Import& target, Handle future, Value kept) noexcept override;
     bool is_open() const noexcept override { return is_open_ && !workers_.loop.is_inherited(); }
     bool is_stalled() const noexcept override { return is_stalled_; }
     void drop(kj::Own<capnp::ClientHook> capability) noexcept override;
@@ -57,6 +58,7 @@ private:
         Rpc(kj::Own<kj::AsyncIoStream> opened, Link& link);
 
         kj::Own<kj::AsyncIoStream> stream;
+        kj::Own<capnp::MessageStream> messages;
         capnp::TwoPartyVatNetwork network;
         capnp::RpcSystem<capnp::rpc::twoparty::VatId> system;
         kj::Promise<void> watching = nullptr;
@@ -68,8 +70,7 @@ private:
     std::size_t max_bytes() const noexcept {
         return is_isolation() ? limits::child_message_bytes : limits::message_bytes;
     }
-    // A peer that does not read must not make this process queue messages without end.
-    bool is_congested() { return rpc_->network.getCurrentQueueSize() > 2 * max_bytes(); }
+    std::size_t unsent_bytes() { return rpc_->network.getCurrentQueueSize(); }
     // A function that exists only to carry signals does not keep an isolated plugin running.
     static bool functions_keep_process(Operation operation) noexcept {
         return operation != Operation::Connect && operation != Operation::LetGo;
@@ -78,10 +79,18 @@ private:
     Workers::Job shut_down(const Error& reason);
     void notice_break(std::string_view cause);
 
+    // Runs `write` in the loop, to send a message of that many bytes. A large message first waits
+    // until the peer has read most of the earlier ones. Returns false, without having run `write`,
+    // if the peer reads nothing for the length of `timeout`.
+    bool write_when_there_is_room(std::size_t bytes, Clock::duration timeout,
+                                  const std::function<void()>& write);
+    static bool is_large(std::size_t bytes) noexcept { return bytes > 65536; }
+
     void send(const std::shared_ptr<Call>& call, Import& target, const bridge::Request& request,
               const OutgoingPayload& arguments) noexcept;
     void receive(Call& call, capnp::Response<wire::Target::RequestResults> response);
     void finish(Call& call, std::optional<Error> error);
+    void wake_caller(Call& call, std::optional<Error> error);
     void fail_calls();
     void await(const std::shared_ptr<Call>& call, Clock::duration timeout);
     void wait_for_room_to_post(const std::shared_ptr<Call>& call, Clock::duration timeout);
@@ -89,14 +98,16 @@ private:
 
     kj::Own<capnp::ClientHook> make_target(const std::shared_ptr<Export>& exported);
     kj::Promise<void> accept(Job::Context context, const std::shared_ptr<Export>& target);
-    void hand_over(const std::shared_ptr<Job>& job);
+    void add_post(const std::shared_ptr<Job>& job);
+    void serve_when_ready(const std::shared_ptr<Job>& job);
     void serve_posts();
     void serve(Job& job);
     Value run(Job& job);
+    void reply(Job& job, tn_error* error, const std::optional<OutgoingPayload>& payload);
 
     Workers& workers_ = Workers::get();
     const PeerOptions options_;
-    PeerShapes shapes_;
+    KeptTexts texts_;
     std::atomic<bool> is_open_ = true;
     std::atomic<bool> is_stalled_ = false;
 
@@ -105,8 +116,11 @@ private:
     std::shared_ptr<ReferenceTable> table_;
     kj::Own<Rpc> rpc_;
     std::optional<Error> reason_;
-    std::set<std::shared_ptr<Call>> waiting_calls_;
-    std::size_t running_jobs_ = 0;
+    std::set<std::shared_ptr<Call>>
+        pending_calls_;            // These have had no reply, even if they timed out.
+    std::size_t running_jobs_ = 0; // Posts and waits for futures are not counted.
+    std::map<std::uint64_t, std::shared_ptr<Job>> jobs_for_futures_;
+    std::uint64_t last_job_number_ = 0;
 
     Mutex mutex_;
     std::deque<std::shared_ptr<Call>> unanswered_posts_ TENON_GUARDED_BY(mutex_);

@@ -46,36 +46,83 @@ kj::Own<capnp::ClientHook> Link::make_target(const std::shared_ptr<Export>& expo
         if (link && !link->reason_) return link->accept(context, exported);
         return kj::Exception(kj::Exception::Type::DISCONNECTED, "", 0);
     };
-    const auto on_release = [table = table_, &workers = workers_, exported] {
+    const auto on_release = [table = table_, &workers = workers_, exported,
+                             weak = weak_from_this()] {
         if (exported && table->forget(*exported) && !exported->try_retire())
-            workers.submit([exported] { exported->retire(); });
+            workers.submit([exported, link = weak.lock()] {
+                retire(exported, link ? link->options_.access.queue : Queue());
+            });
     };
     return capnp::ClientHook::from(wire::Target::Client(kj::heap<Target>(on_request, on_release)));
 }
 
 kj::Promise<void> Link::accept(Job::Context context, const std::shared_ptr<Export>& target) {
-    if (!is_isolation() && running_jobs_ >= limits::running_requests) {
-        const Error error(TN_LIMIT, fmt::format("a connection has {} requests running at most",
-                                                limits::running_requests));
+    const auto job = std::make_shared<Job>(context, target);
+    const bool is_for_future = target && target->is_future && job->operation == Operation::Call;
+    const bool is_post = job->operation == Operation::Post && !is_isolation();
+    job->is_counted = !is_for_future && !is_post;
+    const std::size_t limit = is_for_future ? limits::references : limits::running_requests;
+    if (!is_isolation() && !is_post &&
+        (is_for_future ? jobs_for_futures_.size() : running_jobs_) >= limit) {
+        const Error error(TN_LIMIT,
+                          fmt::format("a connection has {} requests running at most", limit));
         write_error(*error.handle(), context.initResults().initReply());
         return kj::READY_NOW;
     }
-    const auto job = std::make_shared<Job>(context, target);
     auto pair = kj::newPromiseAndFulfiller<void>();
     job->done = kj::mv(pair.fulfiller);
-    ++running_jobs_;
+    if (job->is_counted) ++running_jobs_;
+    if (is_for_future) {
+        serve_when_ready(job);
+        return kj::mv(pair.promise);
+    }
     job->arguments.take_capabilities(job->arguments.reader, *table_, shared_from_this());
-    hand_over(job);
+    if (is_post)
+        add_post(job);
+    else
+        workers_.submit([self = shared_from_this(), job] { self->serve(*job); }, job->chain,
+                        job->is_for_main_thread && options_.role == PeerOptions::Role::Child);
     return kj::mv(pair.promise);
 }
 
-void Link::hand_over(const std::shared_ptr<Job>& job) {
-    if (job->operation != Operation::Post || is_isolation())
-        return workers_.submit([self = shared_from_this(), job] { self->serve(*job); }, job->chain,
-                               job->is_for_main_thread &&
-                                   options_.role == PeerOptions::Role::Child);
+// No thread waits for the future. The link keeps the job, so that it ends if the link closes first.
+void Link::serve_when_ready(const std::shared_ptr<Job>& job) {
+    jobs_for_futures_.emplace(++last_job_number_, job);
+    const auto resume = [&loop = workers_.loop, weak = weak_from_this(),
+                         number = last_job_number_] {
+        loop.post([weak, number] {
+            const std::shared_ptr<Link> self = weak.lock();
+            if (const auto entry = self ? self->jobs_for_futures_.extract(number)
+                                        : decltype(jobs_for_futures_)::node_type())
+                self->workers_.submit([self, ready = entry.mapped()] { self->serve(*ready); });
+        });
+    };
+    workers_.submit([self = shared_from_this(), target = job->target, resume] {
+        const auto watch = [&] {
+            using Resume = decltype(resume);
+            auto context = std::make_unique<std::remove_const_t<Resume>>(resume);
+            tn_task_desc task{sizeof task,
+                              &tn_this_module,
+                              TN_TASK_DETACHED,
+                              [](void* held) { guard(nullptr, *static_cast<Resume*>(held)); },
+                              [](void* held) { delete static_cast<Resume*>(held); },
+                              context.get(),
+                              nullptr,
+                              nullptr};
+            checked(tn_group_notify, target->object().get(),
+                    Runtime::share(self->site().runtime).global_queue().handle(), &task);
+            std::ignore = context.release();
+        };
+        if (guard(nullptr, watch) != TN_OK) resume();
+    });
+}
+
+void Link::add_post(const std::shared_ptr<Job>& job) {
     const Lock lock(mutex_);
     arrived_posts_.push_back(job);
+    // Nobody reads the reply to a post, so refusing one would lose an emission unnoticed.
+    if (arrived_posts_.size() == limits::unserved_posts)
+        notice_break("it sends signals without waiting");
     if (arrived_posts_.size() == 1)
         workers_.submit([self = shared_from_this()] { self->serve_posts(); }, job->chain);
 }
@@ -99,9 +146,13 @@ void Link::serve_posts() {
 // are no longer held, unless the callee has kept them.
 Value Link::run(Job& job) {
     const std::vector<Value> objects =
-        job.arguments.objects(shapes_, functions_keep_process(job.operation));
-    Decoder decoder(job.arguments.reader, objects, shapes_);
+        job.arguments.objects(texts_, functions_keep_process(job.operation));
+    Decoder decoder(job.arguments.reader, objects, texts_);
     job.buffers = decoder.take_buffers();
+    if (const bridge::Values given = decoder.values(); job.operation == Operation::Connect &&
+                                                       given.size() > 1 &&
+                                                       tn_value_kind(given[1]) == TN_KIND_STRING)
+        texts_.admit(text_of(given[1])); // This is the detail.
     const auto begin = [&] {
         if (!is_open_) fail(TN_DISCONNECTED, "the connection has been closed");
         if (job.deadline != never && Clock::now() > job.deadline)
@@ -129,27 +180,44 @@ void Link::serve(Job& job) {
         });
     };
     // A callback runs on a thread that is in the plugin's code already.
-    site().code&& Workers::nesting() == 0 ? libtenon().work_for(site(), std::cref(work)) : work();
+    if (site().code && Workers::nesting() == 0)
+        libtenon().work_for(site(), std::cref(work));
+    else
+        work();
 
-    workers_.loop.run([&] {
-        --running_jobs_;
-        KJ_DEFER(std::exchange(job.done, nullptr)->fulfill());
-        job.context.releaseParams();
-        if (reason_) return;
-        if (is_congested()) return notice_break("it does not read the replies");
-        const std::size_t bytes = (error ? 0 : payload->encoder.bytes()) + 128;
-        wire::Reply::Builder reply =
-            job.context.initResults(capnp::MessageSize{bytes / sizeof(capnp::word), 0}).initReply();
-        if (!job.buffers.empty()) write_buffers(job.buffers, reply);
-        if (!error) error = error_of([&] { payload->write(reply.initResult(), *table_); });
-        if (error) return write_error(*error, reply);
+    const auto write = [&] {
+        reply(job, error, payload);
         // The exports hold the result's objects now, so this destroys none of them. Released any
         // later, an object could outlive the peer's last reference to it.
-        if (!payload->returns_references()) result = Value();
-    });
+        if (job.is_answered && !payload->returns_references()) result = Value();
+    };
+    if (!write_when_there_is_room(payload ? payload->encoder.bytes() : 0, options_.timeout,
+                                  std::cref(write)))
+        workers_.loop.run([&] {
+            notice_break("it does not read the replies");
+            write();
+        });
     tn_error_release(error);
-    // The export may have ended while the request ran, and then the request's effects remain.
-    if (job.target && !is_open_) job.target->retire();
+    // If the link has closed during the request, undo what that has added, such as a freeze.
+    if (job.target && !is_open_) retire(job.target, options_.access.queue);
+}
+
+void Link::reply(Job& job, tn_error* error, const std::optional<OutgoingPayload>& payload) {
+    if (job.is_counted) --running_jobs_;
+    KJ_DEFER(std::exchange(job.done, nullptr)->fulfill());
+    job.context.releaseParams();
+    if (reason_) return;
+    const std::size_t bytes = (error ? 0 : payload->encoder.bytes()) + 128;
+    wire::Reply::Builder out =
+        job.context.initResults(capnp::MessageSize{bytes / sizeof(capnp::word), 0}).initReply();
+    if (!job.buffers.empty()) write_buffers(job.buffers, out);
+    if (error) return write_error(*error, out);
+    try {
+        payload->write(out.initResult(), *table_);
+        job.is_answered = true;
+    } catch (const Error& refusal) {
+        write_error(*refusal.handle(), out);
+    }
 }
 
 } // namespace tenon::remote

@@ -7,8 +7,8 @@
 namespace tenon::remote {
 namespace {
 
-constexpr std::size_t envelope_bytes =
-    256; // This is more than a message needs besides its payload.
+// This is more than a message needs besides its payload.
+constexpr std::size_t envelope_bytes = 256;
 
 // The stack may run out first, in a small thread or an unoptimised build.
 void limit_nesting() {
@@ -46,10 +46,8 @@ std::string purpose_of(const bridge::Request& request) {
 Value Link::request(Import& target, const bridge::Request& request) {
     const bool is_delivery =
         request.operation == Operation::Deliver || request.operation == Operation::Post;
-    const Clock::duration timeout = target.kind == wire::Reference::Kind::FUTURE
-                                        ? Clock::duration::max()
-                                    : request.timeout > Clock::duration() ? request.timeout
-                                                                          : options_.timeout;
+    const Clock::duration timeout =
+        request.timeout > Clock::duration() ? request.timeout : options_.timeout;
     const auto call = std::make_shared<Call>(request.operation);
     std::optional<OutgoingPayload> arguments;
     try {
@@ -65,15 +63,18 @@ Value Link::request(Import& target, const bridge::Request& request) {
             bridge::Request full = request;
             full.is_for_main_thread = is_for_main_thread;
             full.timeout = timeout;
+            if (call->wants_reply) workers_.expect_callbacks(call->seat);
             send(call, target, full, *arguments);
         };
+        if (const std::size_t bytes = arguments->encoder.bytes();
+            call->wants_reply && !is_large(bytes))
+            workers_.loop.post(kj::cp(sending));
+        else if (!write_when_there_is_room(bytes, timeout, sending))
+            fail(TN_TIMED_OUT, "{} has not read the messages that were sent before", options_.peer);
         if (!call->wants_reply) {
-            workers_.loop.run(sending);
             wait_for_room_to_post(call, timeout);
             return {};
         }
-        workers_.expect_callbacks(call->seat);
-        workers_.loop.post(kj::cp(sending));
         await(call, timeout);
     } catch (const Error& error) {
         // A peer that takes no signals would otherwise hold the emitter up at every emission.
@@ -94,7 +95,7 @@ void Link::send(const std::shared_ptr<Call>& call, Import& target, const bridge:
                 const OutgoingPayload& arguments) noexcept {
     tn_error* const error = error_of([&] {
         if (reason_) throw Error(*reason_);
-        if (is_congested())
+        if (unsent_bytes() > 3 * max_bytes())
             fail(TN_LIMIT, "{} has not read the messages that were sent before", options_.peer);
         const std::size_t bytes = arguments.encoder.bytes() + request.name.size() + envelope_bytes;
         auto message =
@@ -108,7 +109,7 @@ void Link::send(const std::shared_ptr<Call>& call, Import& target, const bridge:
         if (call->wants_reply && request.timeout != Clock::duration::max())
             out.setTimeout(static_cast<std::uint64_t>(request.timeout.count()));
         arguments.write(out.initArguments(), *table_);
-        waiting_calls_.insert(call);
+        pending_calls_.insert(call);
         call->promise =
             message.send()
                 .then([this, &sent = *call](auto&& response) { receive(sent, kj::mv(response)); })
@@ -132,18 +133,27 @@ void Link::receive(Call& call, capnp::Response<wire::Target::RequestResults> res
     finish(call, std::nullopt);
 }
 
-// A caller that has got a reply has the call cleared once it has read that.
+// Whoever reads the reply clears the call afterwards.
 void Link::finish(Call& call, std::optional<Error> error) {
     const std::shared_ptr<Call> kept = call.shared_from_this();
-    waiting_calls_.erase(kept);
+    pending_calls_.erase(kept);
+    if (call.on_end)
+        return workers_.submit([&loop = workers_.loop, kept, cause = std::move(error)] {
+            KJ_DEFER(loop.post_lazily([kept] { kept->clear(); }));
+            std::exchange(kept->on_end, nullptr)(*kept, cause);
+        });
     if (error || !call.wants_reply) workers_.loop.post_lazily([kept] { kept->clear(); });
+    wake_caller(call, std::move(error));
+}
+
+void Link::wake_caller(Call& call, std::optional<Error> error) {
     call.error = std::move(error);
     call.is_done = true;
     workers_.loop.wake(call.seat.waiter);
 }
 
 void Link::fail_calls() {
-    for (const std::shared_ptr<Call>& each : std::exchange(waiting_calls_, {})) {
+    for (const std::shared_ptr<Call>& each : std::exchange(pending_calls_, {})) {
         each->clear();
         finish(*each, reason_);
     }
@@ -151,15 +161,45 @@ void Link::fail_calls() {
 
 // The task that gives up runs after the one that sends, so the arguments are not read any later.
 void Link::await(const std::shared_ptr<Call>& call, Clock::duration timeout) {
-    if (!workers_.wait(call->seat, call->is_done, timeout))
+    if (!workers_.wait(call->seat, call->is_done, timeout)) {
         workers_.loop.run([&] {
             if (call->is_done) return;
             is_stalled_ = true;
-            call->clear();
-            finish(*call, Error(TN_TIMED_OUT, fmt::format("{} has not answered in {:.3g} s",
-                                                          options_.peer, seconds_in(timeout))));
+            // The peer counts the references in a late reply as sent, so they must arrive here too.
+            call->on_end = [weak = weak_from_this()](Call& late,
+                                                     const std::optional<Error>& error) {
+                if (const std::shared_ptr<Link> self = weak.lock(); self && !error)
+                    late.result.objects(self->texts_, false);
+            };
+            wake_caller(*call,
+                        Error(TN_TIMED_OUT, fmt::format("{} has not answered in {:.3g} s",
+                                                        options_.peer, seconds_in(timeout))));
         });
+        workers_.wait(call->seat, call->is_done,
+                      {}); // The request may have been sent only just now.
+    }
     if (call->error) throw Error(*call->error);
+}
+
+// The loss of a connection is no mistake of the future's work, so it is not reported as one.
+void Link::complete_later(Import& target, Handle future, Value kept) noexcept {
+    tn_error* const failure = error_of([&] {
+        const auto arguments =
+            std::make_shared<OutgoingPayload>(bridge::Values(), max_bytes(), *this);
+        const auto call = std::make_shared<Call>(Operation::Call);
+        call->on_end = [this, future, kept, arguments](Call& ended,
+                                                       const std::optional<Error>& loss) mutable {
+            Value result;
+            tn_error* const error = loss ? tn_error_retain(loss->handle()) : error_of([&] {
+                result = reading([&] { return read_reply(ended, *arguments); });
+            });
+            kept = Value(); // This may have been the link's last owner.
+            libtenon().complete(*future.get(), result.handle(), error, loss.has_value());
+        };
+        kept = Value();
+        workers_.loop.run([&] { send(call, target, {Operation::Call}, *arguments); });
+    });
+    if (failure) libtenon().complete(*future.get(), tn_value_none(), failure, true);
 }
 
 void Link::wait_for_room_to_post(const std::shared_ptr<Call>& call, Clock::duration timeout) {
@@ -179,7 +219,7 @@ void Link::wait_for_room_to_post(const std::shared_ptr<Call>& call, Clock::durat
 
 Value Link::read_reply(Call& call, const OutgoingPayload& arguments) {
     const std::vector<Value> objects =
-        call.result.objects(shapes_, functions_keep_process(call.operation));
+        call.result.objects(texts_, functions_keep_process(call.operation));
     const std::vector<std::span<std::byte>>& buffers = arguments.encoder.buffers();
     if (!buffers.empty() && call.reply.hasBuffers()) {
         const auto written = call.reply.getBuffers();
@@ -197,7 +237,7 @@ Value Link::read_reply(Call& call, const OutgoingPayload& arguments) {
                                                            : static_cast<tn_status>(code),
                     call.reply.getError().getMessage().cStr());
     }
-    const Decoder decoder(call.result.reader, objects, shapes_);
+    const Decoder decoder(call.result.reader, objects, texts_);
     tn_value result = tn_value_none();
     if (!decoder.values().empty()) checked(tn_value_copy, decoder.values()[0], &result);
     return Value::adopt(result);

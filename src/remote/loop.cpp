@@ -145,7 +145,7 @@ void Loop::run_ready_work() {
     ignoring_exceptions(run_events);
 }
 
-// Blocks until there is input, or until the deadline, which is the clock's epoch for not at all.
+// Blocks until there is input, or until the deadline. With a default time_point it does not block.
 void Loop::look_for_input(Clock::time_point deadline) {
     ++looks_for_input_;
     is_driver_blocked_ = true;

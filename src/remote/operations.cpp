@@ -2,7 +2,7 @@
 
 #include <tenon.capnp.h>
 
-#include "remote/manager.hpp"
+#include "remote/function.hpp"
 #include "remote/workers.hpp"
 
 namespace tenon::remote {
@@ -42,7 +42,7 @@ public:
         case Operation::Resolve: return access_.scope.resolve(*site_.runtime, nullptr, name_);
         case Operation::Manage:
             require_grant("load, reload or examine its plugins");
-            return make_manager(*site_.runtime, access_.queue);
+            return access_.manager;
         case Operation::Isolation: return isolation(nullptr);
         default: refuse();
         }
@@ -92,7 +92,7 @@ public:
 
     Value let_go(Export& target) const {
         if (target.kind != TN_KIND_OBJECT) refuse();
-        return target.let_go(argument<std::uint64_t>(0), argument(1));
+        return target.let_go(site_, argument<std::uint64_t>(0), argument(1));
     }
 
 private:
@@ -102,8 +102,7 @@ private:
     }
 
     void require_grant(const char* action) const {
-        if (!access_.may_manage)
-            fail(TN_DENIED, "the other process does not let this one {}", action);
+        if (!access_.manager) fail(TN_DENIED, "the other process does not let this one {}", action);
     }
 
     tn_value argument(std::size_t index) const {
@@ -203,27 +202,47 @@ private:
 Value perform(const bridge::Site& site, const Access& access, Export* target,
               const bridge::Request& request, const std::function<void()>& begin) {
     const Performer performer(site, access, request);
-    if (target && request.operation == Operation::LetGo) return performer.let_go(*target);
-    begin();
+    const bool lets_go = target && request.operation == Operation::LetGo;
+    if (!lets_go) begin();
     if (!target) return performer.for_process();
-    const Handle held = target->object();
-    if (!held.get()) fail(TN_NOT_FOUND, "the object has been destroyed in its own process");
-    if (target->kind == TN_KIND_FUNCTION) return performer.for_function(*held.get());
-    const Ref<> object = Ref<>::adopt(tn_object_retain(held.get()));
-    if (!performer.needs_queue(*held.get())) return performer.for_object(*target, object);
 
     Value result;
-    tn_error* error = nullptr;
-    const auto work = [&, number = Chain::current()] {
-        const Chain chain(number);
-        error = error_of([&] {
-            begin();
-            result = performer.for_object(*target, object);
-        });
+    const auto run_on = [&](tn_object* object, tn_object* otherwise,
+                            const std::function<Value()>& work) {
+        tn_error* error = nullptr;
+        throw_if(libtenon().run_on_queue(object, otherwise, [&, number = Chain::current()] {
+            const Chain chain(number);
+            error = error_of([&] { result = work(); });
+        }));
+        throw_if(error);
+        return std::move(result);
     };
-    throw_if(libtenon().run_on_queue(*held.get(), access.queue.handle(), std::cref(work)));
-    throw_if(error);
-    return result;
+    tn_object* const queue = access.queue.handle();
+    // The object must not be held here, or its destruction would come after the answer.
+    if (lets_go) return run_on(nullptr, queue, [&] { return performer.let_go(*target); });
+
+    const Handle held = target->object();
+    if (!held.get()) fail(TN_NOT_FOUND, "the object has been destroyed in its own process");
+    const auto work = [&] {
+        begin();
+        return target->kind == TN_KIND_FUNCTION
+                   ? performer.for_function(*held.get())
+                   : performer.for_object(*target, Ref<>::adopt(tn_object_retain(held.get())));
+    };
+    const bool needs_queue =
+        target->kind == TN_KIND_FUNCTION ? queue != nullptr : performer.needs_queue(*held.get());
+    return needs_queue ? run_on(held.get(), queue, std::cref(work)) : work();
+}
+
+void retire(const std::shared_ptr<Export>& ending, const Queue& queue) noexcept {
+    const auto post = [&] {
+        const Value action = make_action([ending] { ending->retire(); });
+        tn_object* future = nullptr;
+        checked(tn_queue_submit, queue.handle(), action.handle().as.object, &future);
+        tn_object_release(future);
+    };
+    if (ending->try_retire()) return;
+    if (!queue || guard(nullptr, post) != TN_OK) ending->retire();
 }
 
 } // namespace tenon::remote

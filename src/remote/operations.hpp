@@ -9,8 +9,8 @@ namespace tenon::remote {
 // What the peer of one connection may do.
 struct Access {
     Scope scope{};
-    Queue queue{};             // Objects that have no queue of their own are used on this one.
-    bool may_manage = false;   // The peer may use the manager.
+    Queue queue{};             // Users' code runs on this, unless its object has a queue.
+    Ref<> manager{};           // It is null unless the peer may load and reload plugins.
     bool is_isolation = false; // The peer is this process's host or child.
 };
 
@@ -18,5 +18,8 @@ struct Access {
 // `begin` is called on the thread that does the work, just before it, and may throw to call it off.
 Value perform(const bridge::Site& site, const Access& access, Export* target,
               const bridge::Request& request, const std::function<void()>& begin);
+
+// Retires the export on `queue`, unless that is null, since that may run a destructor.
+void retire(const std::shared_ptr<Export>& ending, const Queue& queue) noexcept;
 
 } // namespace tenon::remote

@@ -18,7 +18,7 @@ wire::Target::Client ReferenceTable::send(tn_value handle, const WeakHandle& ide
     if (const auto known = hooks_.find(identity.get()); known != hooks_.end()) {
         hook = known->second->addRef();
     } else {
-        auto made = std::make_shared<Export>(tn_value_kind(handle), identity);
+        auto made = std::make_shared<Export>(handle, identity);
         hook = make_target_(made);
         hooks_.emplace(identity.get(), hook.get());
         exports_.emplace(hook.get(), std::move(made));
@@ -143,7 +143,7 @@ void IncomingPayload::take_capabilities(wire::Payload::Reader payload, Reference
     if (tn_error* const error = error_of([&] { reading(take_all); })) error_ = Error::adopt(error);
 }
 
-std::vector<Value> IncomingPayload::objects(PeerShapes& shapes, bool functions_keep_process) {
+std::vector<Value> IncomingPayload::objects(KeptTexts& texts, bool functions_keep_process) {
     std::vector<Reference> references = std::move(references_);
     if (error_) throw Error(*error_);
     std::vector<Value> all;
@@ -164,7 +164,8 @@ std::vector<Value> IncomingPayload::objects(PeerShapes& shapes, bool functions_k
         if (kind != Kind::FUTURE && each.description >= descriptions.size())
             fail_malformed("a description is missing");
         const std::string_view text = kind == Kind::FUTURE ? "" : descriptions[each.description];
-        all.push_back(each.import->arrive(text, kind == Kind::FUNCTION ? shapes.parse(text) : 0,
+        if (kind == Kind::OBJECT) texts.admit(text, 4096);
+        all.push_back(each.import->arrive(text, kind == Kind::FUNCTION ? texts.parse(text) : 0,
                                           functions_keep_process));
     }
     return all;

@@ -83,7 +83,7 @@ public:
                            const std::shared_ptr<Importer>& importer) noexcept;
 
     // Returns the object or the function for each reference, and stops holding them itself.
-    std::vector<Value> objects(PeerShapes& shapes, bool functions_keep_process);
+    std::vector<Value> objects(KeptTexts& texts, bool functions_keep_process);
 
     wire::Payload::Reader reader;
 

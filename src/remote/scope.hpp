@@ -25,10 +25,9 @@ public:
     std::string path_of(const Ref<>& object) const;
     Ref<> parent_of(const Ref<>& object) const;
 
-    // Throws TN_DENIED if the object is outside. `way` is the link or the path that leads to it.
-    void require_inside(const Ref<>& object, std::string_view way) const;
-
 private:
+    // Throws TN_DENIED if the object is outside. `way` is the path that leads to it.
+    void require_inside(const Ref<>& object, std::string_view way) const;
     bool contains(const Ref<>& object) const;
 
     bool is_confined_ = false;

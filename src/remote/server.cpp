@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "remote/manager.hpp"
 #include "remote/socket_stream.hpp"
 
 using namespace tenon;
@@ -9,14 +10,14 @@ using namespace tenon::remote;
 
 namespace {
 
-Access access_for(const Address& address, const tn_server_desc& desc) {
+Access access_for(tn_runtime& runtime, const Address& address, const tn_server_desc& desc) {
     if (!address.is_unix() && !desc.root)
         fail(TN_INVALID_ARGUMENT,
              "TCP needs a root, which is the object whose subtree peers may reach");
     Access access;
     if (desc.root) access.scope = Scope(Ref<>::adopt(tn_object_retain(desc.root)));
     if (desc.queue) access.queue = owning(TN_KIND_OBJECT, tn_object_retain(desc.queue)).as<Queue>();
-    access.may_manage = address.is_unix() || desc.allows_code;
+    if (address.is_unix() || desc.allows_code) access.manager = make_manager(runtime, access.queue);
     return access;
 }
 
@@ -28,10 +29,10 @@ public:
     Listener(tn_runtime& runtime, const Address& address, const tn_server_desc& desc)
         : options_{PeerOptions::Role::Server,
                    {&runtime},
-                   access_for(address, desc),
+                   access_for(runtime, address, desc),
                    "a client",
                    timeout_or_default(desc.timeout_ns)},
-          runtime_(detail::RuntimeHandle::share(&runtime)), tls_(tls_for(address, desc.tls)),
+          runtime_(detail::RuntimeHandle::share(&runtime)), tls_(tls_for(address, desc.tls, true)),
           socket_(std::make_unique<ListeningSocket>(address)) {}
     ~Listener() noexcept {
     } // NOLINT(*-use-equals-default): Cap'n Proto's destructors are not noexcept.

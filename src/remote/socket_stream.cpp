@@ -1,8 +1,8 @@
 #include "remote/socket_stream.hpp"
-#include <optional>
 
 #include <array>
 #include <cstring>
+#include <optional>
 
 #include <kj/debug.h>
 #include <sys/socket.h>

@@ -54,7 +54,8 @@ bool is_pair(const tn_tls_files& files) {
 
 } // namespace
 
-std::shared_ptr<kj::TlsContext> tls_for(const Address& address, const tn_tls_files& files) {
+std::shared_ptr<kj::TlsContext> tls_for(const Address& address, const tn_tls_files& files,
+                                        bool is_server) {
     const auto is_given = [](const char* path) { return path && *path ? 1 : 0; };
     const int given = is_given(files.certificate) + is_given(files.key) + is_given(files.authority);
     if (address.is_unix() && given > 0) fail(TN_INVALID_ARGUMENT, "a Unix socket uses no TLS");
@@ -70,7 +71,8 @@ std::shared_ptr<kj::TlsContext> tls_for(const Address& address, const tn_tls_fil
     const std::vector<kj::TlsCertificate> authorities = read_authorities(files.authority);
     kj::TlsContext::Options options;
     options.useSystemTrustStore = false;
-    options.verifyClients = true;
+    // A client checks the server in any case, and without this option says what is wrong with it.
+    options.verifyClients = is_server;
     options.trustedCertificates = {authorities.data(), authorities.size()};
     options.defaultKeypair = own;
     // OpenSSL would take an error that other code has left on a thread for one of the connection's.

@@ -1,6 +1,8 @@
 // Implements what libtenon does for libtenon-remote.
 #include "base/bridge.hpp"
 
+#include "dispatch/dispatcher.hpp"
+#include "dispatch/future.hpp"
 #include "dispatch/main_queue.hpp"
 #include "dispatch/object_queue.hpp"
 #include "dispatch/sync.hpp"
@@ -11,12 +13,6 @@
 
 namespace tenon::core {
 namespace {
-
-template <class Body> tn_error* error_of(Body body) noexcept {
-    tn_error* error = nullptr;
-    guard(&error, body);
-    return error;
-}
 
 class Bridge final : public bridge::Core { // NOLINT(*-virtual-class-destructor): it is static.
     using Site = bridge::Site;
@@ -43,6 +39,22 @@ class Bridge final : public bridge::Core { // NOLINT(*-virtual-class-destructor)
                        .detach()
                        .as.object;
         });
+    }
+
+    tn_error* make_future(tn_runtime& runtime, tn_object*& made) const noexcept override {
+        return error_of([&] {
+            const auto queue = runtime.get<Dispatcher>().global_queue(TN_PRIORITY_NORMAL);
+            made = Dispatcher::make_beside<Future>(*queue).detach();
+        });
+    }
+
+    void complete(tn_object& future, tn_value result, tn_error* error,
+                  bool is_quiet) const noexcept override {
+        OwnedValue copy;
+        if (!error) error = error_of([&] { copy = OwnedValue::copy(result); });
+        Future& state = *try_from<Future>(&future);
+        if (is_quiet) state.disregard();
+        state.complete(std::move(copy), error);
     }
 
     bridge::SharedChannel channel_of(const tn_object& object) const noexcept override {
@@ -75,10 +87,10 @@ class Bridge final : public bridge::Core { // NOLINT(*-virtual-class-destructor)
         work();
     }
 
-    tn_error* run_on_queue(tn_object& object, tn_object* otherwise,
+    tn_error* run_on_queue(tn_object* object, tn_object* otherwise,
                            const std::function<void()>& work) const noexcept override {
         return error_of([&] {
-            const SideTable* const table = SideTable::find(object);
+            const SideTable* const table = object ? SideTable::find(*object) : nullptr;
             const OwnedValue own = table ? object_queue(*table) : OwnedValue();
             tn_object* const queue = own.handle() ? own.handle() : otherwise;
             queue ? run_on_or_within(from<Queue>(queue), work) : work();

@@ -88,6 +88,10 @@ class Attach(CommandTest):
         self.assertIn(b"the connection has been lost", follower.stderr.read())
         self.assertFalse((self.directory / "app.socket").exists())
 
+    def test_why_remembers_an_unloaded_plugin(self):
+        self.attach("unload station")
+        self.assertIn("is held by 2 test.Weather objects", self.attach("why station"))
+
     def test_replaces_the_socket_of_an_app_that_was_killed(self):
         self.assert_fails("another process listens there", "run", "app.toml", "--listen", "unix:app.socket")
         self.app.kill()
@@ -123,7 +127,7 @@ class Strangers(CommandTest):
         self.assertEqual(self.run_client("/pier", "add", "42").stdout, "42\n")
 
     def test_too_many_running_requests_are_refused(self):
-        self.assertIn("1024 requests running at most", self.run_client("/pier", "nap", "2", "3000").stdout)
+        self.assertIn("512 requests running at most", self.run_client("/pier", "nap", "2", "3000").stdout)
 
     @unittest.skipUnless(os.geteuid() == 0, "only root can act as another user")
     def test_another_user_is_refused(self):

@@ -147,8 +147,8 @@ class Machines(CommandTest):
     def test_wrong_certificates_and_ungranted_requests_are_refused(self):
         self.run_app("sink")
         for options, message in (([*tls("stranger"), "--server-name", "sink"], "does not trust this certificate"),
-                                 ([*tls("source", "theirs"), "--server-name", "sink"], "certificate verify failed"),
-                                 ([*tls("source"), "--server-name", "relay"], "must be called relay"),
+                                 ([*tls("source", "theirs"), "--server-name", "sink"], "certificate is not trusted"),
+                                 ([*tls("source"), "--server-name", "relay"], "hostname mismatch"),
                                  (["--server-name", "sink"], "TCP needs TLS"),
                                  (["--key", "relay.key", "--certificate", "source.pem", "--authority", "ours.pem"],
                                   "relay.key is not the key of the certificate source.pem")):

@@ -60,8 +60,7 @@ struct World {
 };
 
 // A reference without a description stands for the served object.
-std::vector<Value> objects_in(wire::Payload::Reader payload, const World& world,
-                              PeerShapes& shapes) {
+std::vector<Value> objects_in(wire::Payload::Reader payload, const World& world, KeptTexts& texts) {
     std::vector<Value> all;
     const auto descriptions = payload.getDescriptions();
     for (const wire::Reference::Reader each : payload.getReferences()) {
@@ -77,20 +76,28 @@ std::vector<Value> objects_in(wire::Payload::Reader payload, const World& world,
         const auto channel = std::make_shared<Silence>();
         tn_object* made = nullptr;
         throw_if(is_function
-                     ? libtenon().make_function(site, shapes.parse(text), channel, false, made)
+                     ? libtenon().make_function(site, texts.parse(text), channel, false, made)
                      : libtenon().make_proxy(site, text, channel, made));
         all.push_back(owning(is_function ? TN_KIND_FUNCTION : TN_KIND_OBJECT, made));
     }
     return all;
 }
 
+// Making a runtime takes far longer than a request, so many requests share one.
+const World& current_world() {
+    static std::unique_ptr<World> world;
+    static unsigned uses = 0;
+    if (uses++ % 256 == 0) world = std::make_unique<World>();
+    return *world;
+}
+
 void serve(wire::Request::Reader request) {
-    const World world;
-    PeerShapes shapes(limits::signature_bytes);
-    const std::vector<Value> objects = objects_in(request.getArguments(), world, shapes);
-    const Decoder decoder(request.getArguments(), objects, shapes);
-    Export target(TN_KIND_OBJECT, weak_handle(*world.served.handle()));
-    KJ_DEFER(target.retire());
+    const World& world = current_world();
+    KeptTexts texts(limits::kept_text_bytes);
+    const std::vector<Value> objects = objects_in(request.getArguments(), world, texts);
+    const Decoder decoder(request.getArguments(), objects, texts);
+    Export target(tn_value_handle(TN_KIND_OBJECT, world.served.handle()),
+                  weak_handle(*world.served.handle()));
     const Value result = perform({world.runtime.handle()}, {Scope(world.served)},
                                  request.getChain() % 2 ? nullptr : &target,
                                  {static_cast<Operation>(request.getOperation()),

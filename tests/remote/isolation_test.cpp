@@ -97,6 +97,13 @@ TEST_F(Isolated, AReloadCarriesStateIdentityLinksAndConnections) {
     EXPECT_EQ(station.call("how_many").as<int>(), 3);
 }
 
+TEST_F(Isolated, AWatchedObjectDoesNotKeepTheOldProcess) {
+    station.call("hold", station.call("spawn"));
+    const tenon::Weak<> watching = station.call("held").as<tenon::Ref<>>();
+    EXPECT_TRUE(plugin.reload(plugin_path("station2")).unmapped());
+    EXPECT_EQ(watching.lock().call("version").as<int>(), 2);
+}
+
 TEST_F(Isolated, ReloadsLoseNoCallOfOtherThreads) {
     std::atomic<int> accepted = 0;
     {

@@ -167,5 +167,18 @@ TEST_P(Proxy, GivesAFutureThatCanBeWaitedFor) {
     EXPECT_EQ(station.call("later", 41).as<tenon::Future<int>>().get(), 42);
 }
 
+TEST_P(Proxy, PendingFuturesHoldNoThread) {
+    tenon::Suspension suspended = queue.suspend();
+    std::vector<tenon::Future<int>> futures;
+    futures.reserve(600);
+    for (int i = 0; i < 600; ++i) futures.push_back(queue.submit([i] { return i; }));
+    station.call("hold", futures);
+    const auto returned = station.call("held").as<std::vector<tenon::Future<int>>>();
+    EXPECT_EQ(runtime.global_queue().submit([] { return 1; }).get(), 1);
+    EXPECT_EQ(station.call("later", 1).as<tenon::Future<int>>().get(), 2);
+    suspended = {};
+    for (int i = 0; i < 600; ++i) ASSERT_EQ(returned.at(static_cast<std::size_t>(i)).get(), i);
+}
+
 } // namespace
 } // namespace test

@@ -139,6 +139,42 @@ TEST_F(Served, LimitsAreRefusedAndTheConnectionGoesOn) {
     EXPECT_EQ(station.call("add", 1).as<int>(), 1);
 }
 
+TEST_F(Served, ManyLargeMessagesAtOnceWaitTheirTurn) {
+    const tenon::Server server = tenon::serve(other, address);
+    const tenon::Ref<> station = tenon::connect(runtime, address).resolve("station");
+    real.call("hold", std::string(std::size_t{40} << 20, 'x'));
+    std::vector<std::jthread> threads;
+    threads.reserve(8);
+    for (int i = 0; i < 8; ++i)
+        threads.emplace_back(
+            [&] { EXPECT_EQ(tn_value_size(station.call("held").handle()), 40 << 20); });
+}
+
+TEST_F(Served, AWeakReferenceThatHasGoneKeepsNoConnection) {
+    const tenon::Server server = tenon::serve(other, address);
+    for (int i = 0; i < 300; ++i) {
+        const tenon::Weak<> weak = tenon::connect(runtime, address).resolve("station");
+        ASSERT_TRUE(weak.lock());
+    }
+}
+
+TEST_F(Served, FunctionsAndDestructorsRunOnTheServersQueue) {
+    const tenon::Queue serving = other.queue("serving");
+    const tenon::Server server = tenon::serve(other, address, {.queue = serving});
+    const tenon::Ref<> station = tenon::connect(runtime, address).resolve("station");
+    real.call("hold", tenon::Function<bool()>([&] { return serving.is_current(); }));
+    EXPECT_TRUE(station.call("held").as<tenon::Function<bool()>>()());
+
+    real.call("hold", other.create("test.Weather"));
+    const tenon::Connection destroyed =
+        real.call("held").as<tenon::Ref<>>().connect<tenon::Destroyed>(
+            [&] { events.post(serving.is_current() ? "on the queue" : "elsewhere"); });
+    tenon::Value last = station.call("held");
+    real.call("hold", tenon::Value());
+    last = {};
+    EXPECT_EQ(events.take(), "on the queue");
+}
+
 TEST_F(Served, AProxyFollowsTheServersReload) {
     const tenon::Server server = tenon::serve(other, address);
     const tenon::Remote remote = tenon::connect(runtime, address);
