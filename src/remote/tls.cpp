@@ -80,7 +80,7 @@ std::shared_ptr<kj::TlsContext> tls_for(const Address& address, const tn_tls_fil
     if (!is_pair(files))
         fail(TN_BAD_FILE, "{} is not the key of the certificate {}", files.key, files.certificate);
     try {
-        return std::make_shared<kj::TlsContext>(options);
+        return std::make_shared<kj::TlsContext>(kj::mv(options));
     } catch (const kj::Exception& exception) {
         fail(TN_BAD_FILE, "cannot use {} with {}: {}", files.certificate, files.key,
              exception.getDescription().cStr());

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
+
+#include <unistd.h>
 
 #include "remote/threads.hpp"
 
@@ -35,7 +36,7 @@ std::uint64_t Chain::current_or_new() noexcept {
     static constinit thread_local std::array<std::uint64_t, 32> random{};
     static constinit thread_local std::size_t used = 0;
     if (current_chain != 0) return current_chain;
-    if (used % random.size() == 0) arc4random_buf(random.data(), sizeof random);
+    if (used % random.size() == 0) std::ignore = getentropy(random.data(), sizeof random);
     return (random[used++ % random.size()] & ~hop_bits) | 1;
 }
 
