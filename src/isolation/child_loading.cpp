@@ -22,11 +22,14 @@ bool has_class_initialisers(const Class* of) noexcept {
 // A file that the host's catalogue lists may have gone or be half written. That matters only if the
 // plugin needs it, and the load then says so.
 OwnedValue Child::load(tn_value order) {
+    Catalogue& catalogue = runtime.get<Catalogue>();
+    catalogue.set_host(share_function(handle_in(order, "fetch"), Shape::parse("any(str)")));
     for (const tn_value each : list_in(order, "others"))
-        guard(nullptr, [&] { runtime.get<Catalogue>().add_file(std::string(text_of(each))); });
+        guard(nullptr,
+              [&] { catalogue.add_from_host(text_in(each, "path"), text_in(each, "manifest")); });
     const File file(bridge::child_plugin_file);
     Image image = Image::read(file, file.stamp(), text_in(order, "path"), Image::Mapping::Copy);
-    if (flag_in(order, "reload")) image.reload_timeout.emplace();
+    image.puts_off_init_hook = flag_in(order, "reload");
     plugin_ = &load_image(runtime, std::move(image));
 
     // Describing the types builds their classes, whose initialisers may rely on the init hook.

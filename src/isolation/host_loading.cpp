@@ -1,6 +1,7 @@
 // Loads a plugin as an isolated one, in the host.
 #include "isolation/host.hpp"
 #include "plugin/loader.hpp"
+#include "plugin/needed_plugins.hpp"
 #include "plugin/plugin_table.hpp"
 
 namespace tenon::core {
@@ -9,15 +10,9 @@ void load_isolated(tn_runtime& runtime, const char* path, bridge::Launcher launc
                    tn_plugin** plugin) {
     load_for_caller(path, plugin, [&]() -> tn_plugin& {
         Image image = read_plugin_file(runtime, path, Image::Mapping::Copy);
-        const auto other_plugins = [&runtime, own = image.manifest.name] {
-            std::vector<std::string> paths;
-            for (const tn_plugin* each : runtime.get<PluginTable>().available())
-                if (Origin origin = each->origin(); !origin.linked && each->name != own)
-                    paths.push_back(std::move(origin.path));
-            return paths;
-        };
-        image.isolation =
-            std::make_shared<const Isolation>(Isolation{std::move(launcher), other_plugins});
+        image.isolation = std::make_shared<const Isolation>(Isolation{std::move(launcher)});
+        image.needed_plugins =
+            std::make_shared<NeededPlugins>(runtime.get<PluginTable>().named(image.manifest.name));
         return load_image(runtime, std::move(image));
     });
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 
 #include <unistd.h>
 
@@ -21,10 +22,19 @@ template <class T> T ElfEdit::read(std::size_t offset, std::size_t index) const 
 
 template <class T> void ElfEdit::write(std::size_t offset, std::size_t index, const T& value) {
     read<T>(offset, index);
-    std::memcpy(&bytes_[offset + index * sizeof value], &value, sizeof value);
+    const std::size_t at = offset + index * sizeof value;
+    if (std::memcmp(&bytes_[at], &value, sizeof value) == 0) return;
+    undo_.overwritten.emplace_back(at, bytes_.substr(at, sizeof value));
+    std::memcpy(&bytes_[at], &value, sizeof value);
 }
 
-ElfEdit::ElfEdit(std::string& bytes) : bytes_(bytes) {
+void ElfEdit::Undo::apply(std::string& bytes) const {
+    for (const auto& [offset, old] : overwritten | std::views::reverse)
+        bytes.replace(offset, old.size(), old);
+    if (size > 0) bytes.resize(size);
+}
+
+ElfEdit::ElfEdit(std::string& bytes) : bytes_(bytes), undo_{bytes.size(), {}} {
     const ElfFile file(bytes);
     symbols_ = file.section_header(SHT_DYNSYM);
     dynamic_ = file.section_header(SHT_DYNAMIC);
@@ -92,8 +102,8 @@ Elf64_Phdr ElfEdit::add_segment(std::size_t size) {
 }
 
 // The table of names has no room either, so a longer copy of it goes into the new segment.
-void ElfEdit::finish() && {
-    if (added_.empty()) return;
+ElfEdit::Undo ElfEdit::finish() && {
+    if (added_.empty()) return std::move(undo_);
     const std::string table = bytes_.substr(names_.sh_offset, names_.sh_size) + added_;
     const Elf64_Phdr segment = add_segment(table.size());
     bytes_.resize(segment.p_offset);
@@ -106,6 +116,7 @@ void ElfEdit::finish() && {
         if (tag == DT_STRTAB) value = names_.sh_addr;
         if (tag == DT_STRSZ) value = names_.sh_size;
     });
+    return std::move(undo_);
 }
 
 } // namespace tenon::core

@@ -10,6 +10,14 @@ namespace tenon::core {
 
 class ElfEdit {
 public:
+    // What is needed to turn the edited bytes back into the original ones.
+    struct Undo {
+        void apply(std::string& bytes) const;
+
+        std::size_t size = 0; // The original size, or zero if nothing has been edited.
+        std::vector<std::pair<std::size_t, std::string>> overwritten; // Each has its offset.
+    };
+
     // `bytes` must be a library that ElfFile has accepted.
     explicit ElfEdit(std::string& bytes);
 
@@ -23,7 +31,7 @@ public:
     void change_paths(const std::function<std::string(std::string_view)>& change);
 
     // Completes the edit. If it has added any text, this makes `bytes` longer.
-    void finish() &&;
+    Undo finish() &&;
 
 private:
     template <class T> T read(std::size_t offset, std::size_t index = 0) const;
@@ -33,6 +41,7 @@ private:
     Elf64_Phdr add_segment(std::size_t size);
 
     std::string& bytes_;
+    Undo undo_;
     Elf64_Shdr symbols_{};
     Elf64_Shdr versions_{}; // It is blank if the library's symbols have no versions.
     Elf64_Shdr dynamic_{};

@@ -10,6 +10,7 @@
 #include "function/error_handler.hpp"
 #include "library/elf_file.hpp"
 #include "plugin/linked.hpp"
+#include "plugin/needed_plugins.hpp"
 #include "plugin/plugin_table.hpp"
 #include "type/registry.hpp"
 
@@ -70,14 +71,33 @@ std::vector<const tn_plugin*> Catalogue::scan(const std::string& directory) {
     return found;
 }
 
-void Catalogue::add_file(const std::string& path) {
-    const File file = File::open(path).first;
-    const ElfFile elf(file);
-    const Manifest manifest =
-        Manifest::parse(Manifest::notes_of(elf), path, Manifest::Detail::Outline);
+void Catalogue::set_host(OwnedValue fetch) noexcept {
+    const Lock lock(mutex_);
+    std::swap(fetch_, fetch);
+}
+
+void Catalogue::add_from_host(const std::string& path, std::string_view records) {
+    const Manifest manifest = [&] {
+        if (!records.empty()) return Manifest::parse({records}, path, Manifest::Detail::Outline);
+        const File file = File::open(path).first;
+        const ElfFile elf(file);
+        return Manifest::parse(Manifest::notes_of(elf), path, Manifest::Detail::Outline);
+    }();
     const Turn turn(changing_);
     tn_plugin& plugin = runtime.get<PluginTable>().named(manifest.name);
-    if (!plugin.offer()) offer(plugin, {manifest.version, path, {}}, manifest);
+    if (!plugin.offer()) offer(plugin, {manifest.version, path, {}, nullptr, true}, manifest);
+}
+
+Image Catalogue::read_from_host(const std::string& plugin) const {
+    OwnedValue fetch;
+    {
+        const Lock lock(mutex_);
+        fetch = OwnedValue::copy(fetch_.get());
+    }
+    if (!fetch.handle()) fail_runtime_closed();
+    const OwnedValue name = OwnedValue::string(plugin);
+    const tn_value argument = name.get();
+    return NeededPlugins::image_in(call_function(*fetch.handle(), &argument).get());
 }
 
 std::vector<const tn_plugin*> Catalogue::read_directory(const std::string& given,

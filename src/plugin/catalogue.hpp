@@ -25,8 +25,12 @@ public:
     // Adds the plugins in a directory, drops those that have gone from it, and returns those found.
     std::vector<const tn_plugin*> scan(const std::string& directory);
 
-    // Adds the plugin in one file, unless the catalogue has a plugin of that name already.
-    void add_file(const std::string& path);
+    // A child process uses these three functions for the plugins that its host knows. `fetch` is
+    // the host's function that gives a plugin's code. add_from_host() does nothing if the catalogue
+    // has a plugin of that name already, and reads the manifest from `path` if `records` is empty.
+    void set_host(OwnedValue fetch) noexcept;
+    void add_from_host(const std::string& path, std::string_view records);
+    Image read_from_host(const std::string& plugin) const;
 
 private:
     using Problems = std::vector<Failure>;
@@ -38,6 +42,9 @@ private:
     void report(const Problems& problems) const noexcept;
 
     const std::string search_path_ = environment("TENON_PLUGIN_PATH");
+
+    mutable Mutex mutex_;
+    OwnedValue fetch_ TENON_GUARDED_BY(mutex_);
 
     // Only a thread that holds a Turn on this turnstile may change the fields below.
     Turnstile changing_;

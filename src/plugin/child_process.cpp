@@ -1,6 +1,7 @@
 #include "plugin/child_process.hpp"
 
 #include "function/error_handler.hpp"
+#include "plugin/needed_plugins.hpp"
 
 namespace tenon::core {
 
@@ -19,12 +20,16 @@ std::string ChildProcess::launch(std::optional<Clock::duration> reload_timeout) 
         throw Failure(error);
     const Clock::duration timeout = reload_timeout.value_or(Clock::duration());
     try {
-        std::vector<OwnedValue> others;
-        for (const std::string& each : image_.isolation->other_plugins())
-            others.push_back(OwnedValue::string(each));
+        const std::vector<OwnedValue> others = image_.needed_plugins->list_for_new_process();
+        const OwnedValue fetch =
+            make_dynamic_function(Owner::hosts(), Shape::parse("any(str)"),
+                                  [needed = image_.needed_plugins](bridge::Values name) {
+                                      return needed->hand_out(std::string(text_of(name[0])));
+                                  });
         const OwnedValue order = MapBuilder()
                                      .add("path", image_.origin.path)
                                      .add_unless_empty("others", others)
+                                     .add("fetch", fetch.get())
                                      .add_if_set("reload", reload_timeout.has_value())
                                      .build();
         const OwnedValue answer =

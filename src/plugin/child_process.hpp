@@ -13,6 +13,8 @@ public:
     // Keeps the image's bytes, so that a later process runs the same code even if the file changes.
     ChildProcess(Owner& code, Image& image);
 
+    std::string bytes() const { return file_.read(file_.stamp()); }
+
     // Starts the first process, and returns its description of the plugin's types.
     std::string start();
 

@@ -109,6 +109,12 @@ const Module& Generation::link() {
     return module;
 }
 
+std::optional<std::string> Generation::original_bytes() const {
+    if (child_) return child_->bytes();
+    if (image_.sole_right) return image_.read_in_place();
+    return copy_ ? copy_->original_bytes() : std::nullopt;
+}
+
 void Generation::initialise() {
     if (const Module* const linked = image_.origin.linked) {
         const Turn turn(immortal<LinkedUsers>().turnstile);

@@ -35,6 +35,10 @@ public:
     // generation its classes. The classes are not published yet, so no other thread can use them.
     void open();
 
+    // Returns the contents that the plugin's file had when it was loaded. It may return nothing if
+    // the generation has been closed. The plugin must not be linked into the program.
+    std::optional<std::string> original_bytes() const;
+
     linker::Extent extent() const noexcept { return extent_; }
     const Definitions& statics() const noexcept { return statics_; }
     bool has_hook(tn_hook which) const noexcept { return hooks_[which] != nullptr; }

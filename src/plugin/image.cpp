@@ -28,6 +28,23 @@ std::shared_ptr<void> claim_file(const FileStamp& stamp) {
             }};
 }
 
+Image unread_image(const FileStamp& stamp, const std::string& path) {
+    Image image;
+    image.origin.stamp = stamp;
+    // Symbolic links stay unresolved, so that a reload follows a link that has since been changed.
+    const std::filesystem::path absolute = std::filesystem::absolute(path);
+    image.origin.path = absolute;
+    image.label = absolute.filename();
+    return image;
+}
+
+void check_and_describe(Image& image, const ElfFile& elf) {
+    elf.check_linkable();
+    image.manifest = Manifest::parse(Manifest::notes_of(elf), image.label);
+    image.origin.version = image.manifest.version;
+    image.linkage = Linkage::of(elf);
+}
+
 } // namespace
 
 Image Image::read(const std::string& path, Mapping mapping) {
@@ -37,12 +54,7 @@ Image Image::read(const std::string& path, Mapping mapping) {
 
 Image Image::read(const File& file, const FileStamp& stamp, const std::string& path,
                   Mapping mapping) {
-    Image image;
-    image.origin.stamp = stamp;
-    // Symbolic links stay unresolved, so that a reload follows a link that has since been changed.
-    const std::filesystem::path absolute = std::filesystem::absolute(path);
-    image.origin.path = absolute;
-    image.label = absolute.filename();
+    Image image = unread_image(stamp, path);
     image.mapping = mapping;
     if (mapping == Mapping::InPlace) image.sole_right = claim_file(stamp);
     if (!image.sole_right) {
@@ -51,12 +63,23 @@ Image Image::read(const File& file, const FileStamp& stamp, const std::string& p
                  limits::plugin_bytes >> 30);
         image.bytes = file.read(stamp);
     }
-    const ElfFile elf = image.sole_right ? ElfFile(file) : ElfFile(image.bytes);
-    elf.check_linkable();
-    image.manifest = Manifest::parse(Manifest::notes_of(elf), image.label);
-    image.origin.version = image.manifest.version;
-    image.linkage = Linkage::of(elf);
+    check_and_describe(image, image.sole_right ? ElfFile(file) : ElfFile(image.bytes));
     return image;
+}
+
+Image Image::of_bytes(std::string bytes, const FileStamp& stamp, const std::string& path) {
+    Image image = unread_image(stamp, path);
+    image.bytes = std::move(bytes);
+    check_and_describe(image, ElfFile(image.bytes));
+    return image;
+}
+
+std::string Image::read_in_place() const {
+    if (stamp_of(origin.path) != origin.stamp)
+        fail(TN_MISMATCH,
+             "the host has loaded it in place, and the file has since changed or gone; "
+             "reload it first, or do not load it in place");
+    return File::open(origin.path).first.read(origin.stamp);
 }
 
 Image Image::read(const Origin& origin) {

@@ -9,19 +9,20 @@
 
 namespace tenon::core {
 
+class NeededPlugins;
+
 // Where a plugin's code comes from: a file, or else the program itself.
 struct Origin {
     std::string version;
     std::string path; // It is absolute.
     FileStamp stamp;  // It identifies the file's contents. A catalogue entry leaves it blank.
     const Module* linked = nullptr; // It is set for a plugin that is linked into the program.
+    bool is_with_host = false;      // A child process gets the code from its host, not from `path`.
 };
 
 // What a plugin needs in order to run in a child process.
 struct Isolation {
     bridge::Launcher launch;
-    // Returns the files of the other plugins that the host knows, which the child may need.
-    std::function<std::vector<std::string>()> other_plugins;
 };
 
 struct Image {
@@ -32,17 +33,27 @@ struct Image {
     // Reads `file`, which has the contents that `path` has or once had.
     static Image read(const File& file, const FileStamp& stamp, const std::string& path,
                       Mapping mapping);
+    // Checks `bytes`, which are the contents that `path` has or once had.
+    static Image of_bytes(std::string bytes, const FileStamp& stamp, const std::string& path);
+
+    // Reads the file of an image that is mapped in place. Fails if the file has changed.
+    std::string read_in_place() const;
 
     Origin origin;
     std::string label; // It names the file in error messages.
     Mapping mapping = Mapping::Copy;
 
-    bool must_stay_mapped = false;              // The host has asked for that.
-    std::shared_ptr<const Isolation> isolation; // If set, the code runs in a child process.
+    bool must_stay_mapped = false;                 // The host has asked for that.
+    std::shared_ptr<const Isolation> isolation;    // If set, the code runs in a child process.
+    std::shared_ptr<NeededPlugins> needed_plugins; // It is set whenever `isolation` is.
 
-    // This is set if the image is for a reload of an isolated plugin. The child process must then
-    // load it within this time, and puts off the init hook until the old process has shut down.
+    // This is set in the host if the image is for a reload of an isolated plugin. The child process
+    // must then load it within this time.
     std::optional<Clock::duration> reload_timeout;
+
+    // This is true in the new process of that reload. Loading then does not run the init hook,
+    // which has to wait until the old process has shut down.
+    bool puts_off_init_hook = false;
 
     // If `sole_right` is null, `bytes` has the file's contents until a copy has been made of them.
     // Otherwise the original is to be mapped, and no other image may map it in place until

@@ -24,7 +24,10 @@ Image read_from_catalogue(const tn_plugin& plugin, const VersionRange& versions)
     if (!origin) fail(TN_NOT_FOUND, "it is neither loaded nor in the catalogue");
     return explain([&] { return origin->linked ? "the program" : origin->path; },
                    [&] {
-                       Image image = Image::read(*origin);
+                       Image image =
+                           origin->is_with_host
+                               ? plugin.runtime.get<Catalogue>().read_from_host(plugin.name)
+                               : Image::read(*origin);
                        if (image.manifest.name != plugin.name)
                            fail(TN_MISMATCH, "it is now another plugin, {}", image.manifest.name);
                        if (!versions.contains(image.manifest.version))

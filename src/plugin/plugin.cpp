@@ -72,7 +72,7 @@ void tn_plugin::load(Image image, Dependencies dependencies, Claim& claim) {
         generations.open(runtime, std::move(image), std::move(dependencies));
     try {
         // In an isolated plugin's new process, isolation/arrival.cpp runs the init hook later.
-        if (!opened->image().reload_timeout) generations.set_up(*opened);
+        if (!opened->image().puts_off_init_hook) generations.set_up(*opened);
     } catch (...) {
         Generations::retire(*opened, Generations::Reason::Rejected);
         throw;
@@ -217,6 +217,16 @@ std::optional<Origin> tn_plugin::offer() const {
 std::optional<Origin> tn_plugin::set_offer(std::optional<Origin> origin) {
     const Lock lock(mutex_);
     return std::exchange(offer_, std::move(origin));
+}
+
+void tn_plugin::add_isolated_user(tn_plugin& user) {
+    const Lock lock(mutex_);
+    if (std::ranges::count(isolated_users_, &user) == 0) isolated_users_.push_back(&user);
+}
+
+std::vector<tn_plugin*> tn_plugin::isolated_users() const {
+    const Lock lock(mutex_);
+    return isolated_users_;
 }
 
 tn_plugin::GenerationPtr tn_plugin::current() const noexcept {

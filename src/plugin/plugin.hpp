@@ -105,6 +105,11 @@ struct tn_plugin {
     std::optional<Origin> offer() const;
     std::optional<Origin> set_offer(std::optional<Origin> origin);
 
+    // These record and return the isolated plugins whose processes have ever asked for this
+    // plugin's code. That is no claim, since such a process has a copy of its own.
+    void add_isolated_user(tn_plugin& user);
+    std::vector<tn_plugin*> isolated_users() const;
+
     GenerationPtr current() const noexcept; // Returns null unless the plugin is loaded.
     bool is_loaded() const noexcept;
     Origin origin() const;
@@ -136,6 +141,7 @@ private:
     bool is_closed_ TENON_GUARDED_BY(mutex_) = false;
     std::size_t loads_ TENON_GUARDED_BY(mutex_) = 0;
     Dependents dependents_ TENON_GUARDED_BY(mutex_);
+    std::vector<tn_plugin*> isolated_users_ TENON_GUARDED_BY(mutex_);
     std::optional<std::string> expected_version_ TENON_GUARDED_BY(mutex_);
     std::optional<Origin> offer_ TENON_GUARDED_BY(mutex_);
     Origin last_loaded_ TENON_GUARDED_BY(mutex_);

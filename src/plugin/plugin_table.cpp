@@ -1,6 +1,7 @@
 #include "plugin/plugin_table.hpp"
 
 #include "base/suggest.hpp"
+#include "plugin/catalogue.hpp"
 
 namespace tenon::core {
 
@@ -48,6 +49,7 @@ void PluginTable::close() noexcept {
         plugins = &plugins_;
     }
     for (auto& [name, plugin] : *plugins) plugin.close();
+    runtime.get<Catalogue>().set_host({});
 }
 
 } // namespace tenon::core

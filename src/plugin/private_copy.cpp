@@ -20,14 +20,14 @@ struct NamesInUse {
     std::map<std::string, std::vector<bool>> by_key TENON_GUARDED_BY(mutex);
 };
 
-void edit_for_copy(std::string& bytes, const std::string& original, const Linkage& linkage,
-                   const std::vector<std::size_t>& to_weaken) {
+ElfEdit::Undo edit_for_copy(std::string& bytes, const std::string& original, const Linkage& linkage,
+                            const std::vector<std::size_t>& to_weaken) {
     const auto has_token = [](const std::string& text) {
         return text.find('$') != std::string::npos;
     };
     if (to_weaken.empty() && linkage.linker_calls.empty() && !has_token(linkage.run_path) &&
         std::ranges::none_of(linkage.needed, has_token))
-        return;
+        return {};
     ElfEdit edit(bytes);
     for (const std::size_t each : to_weaken) edit.weaken(each);
     for (const auto& [name, index] : linkage.linker_calls)
@@ -40,7 +40,7 @@ void edit_for_copy(std::string& bytes, const std::string& original, const Linkag
                  "rename the directory, or load it in place");
         return expanded;
     });
-    std::move(edit).finish();
+    return std::move(edit).finish();
 }
 
 } // namespace
@@ -80,8 +80,8 @@ PrivateCopy::PrivateCopy(const std::string& original) {
 }
 
 PrivateCopy::PrivateCopy(const std::string& original, std::string bytes, const Linkage& linkage,
-                         const std::vector<std::size_t>& to_weaken) {
-    edit_for_copy(bytes, original, linkage, to_weaken);
+                         const std::vector<std::size_t>& to_weaken)
+    : undo_(edit_for_copy(bytes, original, linkage, to_weaken)) {
     const std::string directory = original.substr(0, original.rfind('/') + 1);
     const std::string name = original.substr(directory.size());
     const std::string hash = fmt::format("{:016x}", std::hash<std::string>()(bytes));
@@ -104,5 +104,18 @@ PrivateCopy::PrivateCopy(const std::string& original, std::string bytes, const L
 }
 
 PrivateCopy::~PrivateCopy() { forget_original(path_); }
+
+std::optional<std::string> PrivateCopy::original_bytes() const {
+    const Lock lock(mutex_);
+    if (file_.descriptor() < 0) return std::nullopt;
+    std::string bytes = file_.read(file_.stamp());
+    undo_.apply(bytes);
+    return bytes;
+}
+
+void PrivateCopy::close_file() noexcept {
+    const Lock lock(mutex_);
+    file_ = File();
+}
 
 } // namespace tenon::core

@@ -5,7 +5,9 @@
 
 #include <memory>
 
+#include "base/mutex.hpp"
 #include "base/platform/file.hpp"
+#include "library/elf_edit.hpp"
 #include "plugin/linkage.hpp"
 
 namespace tenon::core {
@@ -54,13 +56,19 @@ public:
         if (name_) name_->abandon();
     }
 
+    // Returns the bytes that the copy was made from, or nothing after close_file().
+    std::optional<std::string> original_bytes() const;
+
     // Gives up the descriptor, once the generation has ended. The copy may then be deleted.
-    void close_file() noexcept { file_ = File(); }
+    void close_file() noexcept;
 
 private:
     std::optional<LinkerName> name_;
-    File file_;
     std::string path_;
+    ElfEdit::Undo undo_;
+
+    mutable Mutex mutex_;
+    File file_ TENON_GUARDED_BY(mutex_);
 };
 
 } // namespace tenon::core

@@ -37,8 +37,12 @@ public:
             } while (!is_committed_);
         } catch (const Failure& failure) {
             reject_new_code();
-            if (failure.error().code != TN_MISMATCH) throw;
-            fail(TN_MISMATCH, "{} ({})", failure.what(), replacements_.describe_files());
+            const std::string followers = replacements_.describe_followers();
+            if (failure.error().code == TN_MISMATCH)
+                fail(TN_MISMATCH, "{} ({}){}", failure.what(), replacements_.describe_files(),
+                     followers);
+            if (followers.empty()) throw;
+            fail(failure.error().code, "{}{}", failure.what(), followers);
         } catch (...) {
             reject_new_code();
             throw;
@@ -363,6 +367,8 @@ private:
         classes_.reset();
         report_->write([&] {
             report_->describe_reload(replacements_.describe_versions());
+            report_->text += replacements_.describe_followers();
+            report_->text += replacements_.describe_stale_processes();
             for (const Replacements::Member& each : replacements_) {
                 if (replacements_.plugins().size() > 1) report_->subject = each.plugin.name + ' ';
                 each.plugin.generations.describe_retired(*report_);

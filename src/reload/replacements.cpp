@@ -1,6 +1,7 @@
 #include "reload/replacements.hpp"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 
 #include "function/error_handler.hpp"
@@ -37,11 +38,32 @@ bool has_objects(const Generation& generation) noexcept {
     });
 }
 
+// Returns the code of the plugin `name` that the generation's child process has got, or null.
+SharedSealedPlugin code_in_child(const Generation* generation, const std::string& name) {
+    return generation && generation->image().needed_plugins
+               ? generation->image().needed_plugins->handed_out(name)
+               : nullptr;
+}
+
+// Returns the isolated plugins that are not in `wanted`, but whose processes run a plugin that is.
+// Each is mapped to that plugin.
+std::map<tn_plugin*, const tn_plugin*> followers_of(std::span<const tn_replacement> wanted) {
+    std::map<tn_plugin*, const tn_plugin*> followers;
+    for (const tn_replacement& each : wanted)
+        for (tn_plugin* user : each.plugin->isolated_users())
+            if (std::ranges::count(wanted, user, &tn_replacement::plugin) == 0 &&
+                code_in_child(user->current().get(), each.plugin->name))
+                followers.emplace(user, each.plugin);
+    return followers;
+}
+
 } // namespace
 
 // Every reload locks its plugins in the order of their names, so that two reloads do not deadlock.
 Replacements::Replacements(std::span<const tn_replacement> wanted, Clock::time_point deadline) {
     std::vector<tn_replacement> sorted(wanted.begin(), wanted.end());
+    const std::map<tn_plugin*, const tn_plugin*> followers = followers_of(wanted);
+    for (const auto& each : followers) sorted.push_back({each.first, nullptr});
     std::ranges::sort(sorted, {}, [](const tn_replacement& each) -> const std::string& {
         return each.plugin->name;
     });
@@ -52,6 +74,15 @@ Replacements::Replacements(std::span<const tn_replacement> wanted, Clock::time_p
     }
     for (const auto& [plugin, path] : sorted) {
         const SharedPtr<Generation>& old = members_.emplace_back(*plugin, path, deadline).old;
+        if (const auto follower = followers.find(plugin); follower != followers.end()) {
+            members_.back().follows = follower->second;
+            // Another thread may have unloaded the plugin while this one waited for it.
+            if (!old || !old->child()) {
+                std::erase(plugins_, plugin);
+                members_.pop_back();
+                continue;
+            }
+        }
         const std::string_view it = sorted.size() > 1 ? std::string_view(plugin->name) : "it";
         if (!old) fail(TN_WRONG_STATE, "{} is not loaded", it);
         if (old->image().origin.linked) fail(TN_WRONG_STATE, "{} is linked into the program", it);
@@ -74,21 +105,45 @@ void Replacements::keep_old_code() noexcept {
     for (Member& each : members_) each.next = each.old;
 }
 
-void Replacements::open(Clock::duration patience) {
-    for (Member& each : members_)
+void Replacements::read_image(Member& member, Clock::duration patience) {
+    const Image& old = member.old->image();
+    Image& image = member.image.emplace(
+        member.follows
+            ? Image::of_bytes(member.old->child()->bytes(), old.origin.stamp, old.origin.path)
+            : Image::read(member.path ? member.path : old.origin.path, old.mapping));
+    image.must_stay_mapped = old.must_stay_mapped;
+    image.isolation = old.isolation;
+    if (image.isolation) image.reload_timeout = patience;
+    if (image.manifest.name != member.plugin.name)
+        fail(TN_MISMATCH, "it is another plugin, {}", image.manifest.name);
+    member.plugin.expect_version(image.manifest.version, plugins_);
+    check_manifest(member.plugin, image.manifest, plugins_);
+    member.origin = image.origin;
+}
+
+// The new processes start before the reload is final, while the host still has the old code loaded.
+void Replacements::share_new_code_with_children() {
+    const auto is_isolated = [](const Member& each) { return each.old->child() != nullptr; };
+    for (Member& each : members_) {
+        if (std::ranges::none_of(members_, [&](const Member& other) {
+                return &other != &each && is_isolated(other);
+            }))
+            continue;
         for_file_of(each, [&] {
-            const Image& old = each.old->image();
-            Image& image = each.image.emplace(
-                Image::read(each.path ? each.path : old.origin.path, old.mapping));
-            image.must_stay_mapped = old.must_stay_mapped;
-            image.isolation = old.isolation;
-            if (image.isolation) image.reload_timeout = patience;
-            if (image.manifest.name != each.plugin.name)
-                fail(TN_MISMATCH, "it is another plugin, {}", image.manifest.name);
-            each.plugin.expect_version(image.manifest.version, plugins_);
-            check_manifest(each.plugin, image.manifest, plugins_);
-            each.origin = image.origin;
+            const Image& image = *each.image;
+            incoming_.push_back(std::make_shared<const SealedPlugin>(
+                image, image.sole_right ? image.read_in_place() : image.bytes));
         });
+    }
+    for (Member& each : members_)
+        if (is_isolated(each))
+            each.image->needed_plugins =
+                std::make_shared<NeededPlugins>(*each.old->image().needed_plugins, incoming_);
+}
+
+void Replacements::open(Clock::duration patience) {
+    for (Member& each : members_) for_file_of(each, [&] { read_image(each, patience); });
+    share_new_code_with_children();
     sort_by_needs();
     for (Member& each : members_)
         for_file_of(each, [&] {
@@ -127,7 +182,8 @@ bool Replacements::must_alternate_hooks() const noexcept {
 
 void Replacements::stop_old(const tn_plugin* only) noexcept {
     for (Member& each : members_ | std::views::reverse) {
-        if (only && only != &each.plugin) continue;
+        // The old process of an isolated plugin runs the plugin's hooks as its objects leave.
+        if ((only && only != &each.plugin) || each.old->child()) continue;
         each.is_old_torn_down = true;
         run_stop_hook(*each.old);
     }
@@ -195,9 +251,10 @@ void Replacements::reject_new() noexcept {
 std::string Replacements::describe_versions() const {
     std::string text;
     for (const Member& each : members_)
-        text +=
-            fmt::format("{}{} from {} to {}", text.empty() ? "" : " and ", each.plugin.name,
-                        each.old->image().manifest.version, each.next->image().manifest.version);
+        if (!each.follows)
+            text += fmt::format("{}{} from {} to {}", text.empty() ? "" : " and ", each.plugin.name,
+                                each.old->image().manifest.version,
+                                each.next->image().manifest.version);
     return text;
 }
 
@@ -205,12 +262,42 @@ std::string Replacements::describe_files() const {
     std::string old;
     std::string next;
     for (const Member& each : members_) {
+        if (each.follows) continue;
         const char* const separator = old.empty() ? "" : " and ";
         old += separator + each.old->image().origin.path;
         next += separator + (each.path ? each.path : each.old->image().origin.path);
     }
     if (old == next) return "the old code and the new are two builds of " + old;
     return fmt::format("the old code is from {}, and the new code from {}", old, next);
+}
+
+std::string Replacements::describe_followers() const {
+    std::string text;
+    for (const Member& each : members_)
+        if (each.follows)
+            text += fmt::format("; the process of plugin {0} runs {1} too, so a reload of {1} "
+                                "moves {0} to a new process",
+                                each.plugin.name, each.follows->name);
+    return text;
+}
+
+// Such a process has loaded the plugin during the reload, or lives on only for its objects.
+std::string Replacements::describe_stale_processes() const {
+    std::string text;
+    for (const Member& each : members_)
+        for (tn_plugin* user : each.plugin.isolated_users())
+            for (const SharedPtr<Generation>& generation : user->generations.mapped()) {
+                const SharedSealedPlugin code = code_in_child(generation.get(), each.plugin.name);
+                if (!code || code->origin.stamp == each.next->image().origin.stamp ||
+                    has(user->name))
+                    continue;
+                text +=
+                    fmt::format("; a process of plugin {} still runs version {} of {}, until {}",
+                                user->name, code->origin.version, code->name,
+                                generation->is_withdrawn() ? "its objects have gone"
+                                                           : "you reload " + user->name);
+            }
+    return text;
 }
 
 } // namespace tenon::core

@@ -4,6 +4,7 @@
 #include <list>
 #include <span>
 
+#include "plugin/needed_plugins.hpp"
 #include "plugin/plugin.hpp"
 
 namespace tenon::core {
@@ -21,6 +22,9 @@ public:
         const char* const path;
         const tn_plugin::Change change;
         const SharedPtr<Generation> old;
+        // This is set for an isolated plugin that the caller has not listed. It keeps its code, and
+        // moves to a new process because its present one runs the plugin that this points to.
+        const tn_plugin* follows = nullptr;
         std::optional<Image> image; // The new file, until it has been opened as `next`.
         Origin origin;
         SharedPtr<Generation> next;
@@ -32,7 +36,7 @@ public:
     };
 
     // Takes the exclusive right to change each plugin in `wanted`, waiting no later than
-    // `deadline`.
+    // `deadline`. It adds the isolated plugins whose processes run any of those plugins.
     Replacements(std::span<const tn_replacement> wanted, Clock::time_point deadline);
 
     // Checks the new files, and opens them beside the old code. Only their static initialisers run.
@@ -79,12 +83,22 @@ public:
     std::string describe_versions() const;
     std::string describe_files() const;
 
+    // Returns text such as "; the process of plugin gauge runs valve too, so gauge moves to a new
+    // process", for each plugin that the caller has not listed.
+    std::string describe_followers() const;
+
+    // After a reload, returns similar text for each process outside it that has the old code.
+    std::string describe_stale_processes() const;
+
 private:
+    void read_image(Member& member, Clock::duration patience);
+    void share_new_code_with_children();
     template <class Step> void for_file_of(Member& member, Step step);
     void sort_by_needs();
 
     std::list<Member> members_;
     std::vector<tn_plugin*> plugins_;
+    std::vector<SharedSealedPlugin> incoming_; // It has the new code, if a child may need that.
 };
 
 } // namespace tenon::core
