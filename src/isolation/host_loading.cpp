@@ -11,7 +11,7 @@ void load_isolated(tn_runtime& runtime, const char* path, bridge::Launcher launc
     load_for_caller(path, plugin, [&]() -> tn_plugin& {
         Image image = read_plugin_file(runtime, path, Image::Mapping::Copy);
         image.isolation = std::make_shared<const Isolation>(Isolation{std::move(launcher)});
-        image.needed_plugins =
+        image.supplier =
             std::make_shared<NeededPlugins>(runtime.get<PluginTable>().named(image.manifest.name));
         return load_image(runtime, std::move(image));
     });

@@ -10,9 +10,9 @@
 #include "function/error_handler.hpp"
 #include "library/elf_file.hpp"
 #include "plugin/linked.hpp"
-#include "plugin/needed_plugins.hpp"
 #include "plugin/plugin_table.hpp"
 #include "type/registry.hpp"
+#include "value/maps.hpp"
 
 namespace tenon::core {
 namespace {
@@ -71,11 +71,6 @@ std::vector<const tn_plugin*> Catalogue::scan(const std::string& directory) {
     return found;
 }
 
-void Catalogue::set_host(OwnedValue fetch) noexcept {
-    const Lock lock(mutex_);
-    std::swap(fetch_, fetch);
-}
-
 void Catalogue::add_from_host(const std::string& path, std::string_view records) {
     const Manifest manifest = [&] {
         if (!records.empty()) return Manifest::parse({records}, path, Manifest::Detail::Outline);
@@ -89,15 +84,14 @@ void Catalogue::add_from_host(const std::string& path, std::string_view records)
 }
 
 Image Catalogue::read_from_host(const std::string& plugin) const {
-    OwnedValue fetch;
-    {
-        const Lock lock(mutex_);
-        fetch = OwnedValue::copy(fetch_.get());
-    }
-    if (!fetch.handle()) fail_runtime_closed();
     const OwnedValue name = OwnedValue::string(plugin);
     const tn_value argument = name.get();
-    return NeededPlugins::image_in(call_function(*fetch.handle(), &argument).get());
+    const OwnedValue result = call_function(*fetch_.handle(), &argument);
+    const tn_value code = result.get();
+    std::string bytes = text_in(code, "bytes");
+    const FileStamp stamp{value_in(code, "device").as.u, value_in(code, "inode").as.u, bytes.size(),
+                          value_in(code, "modified").as.i};
+    return Image::of_bytes(std::move(bytes), stamp, text_in(code, "path"));
 }
 
 std::vector<const tn_plugin*> Catalogue::read_directory(const std::string& given,

@@ -28,7 +28,7 @@ public:
     // A child process uses these three functions for the plugins that its host knows. `fetch` is
     // the host's function that gives a plugin's code. add_from_host() does nothing if the catalogue
     // has a plugin of that name already, and reads the manifest from `path` if `records` is empty.
-    void set_host(OwnedValue fetch) noexcept;
+    void set_host(OwnedValue fetch) noexcept { fetch_ = std::move(fetch); }
     void add_from_host(const std::string& path, std::string_view records);
     Image read_from_host(const std::string& plugin) const;
 
@@ -43,8 +43,7 @@ private:
 
     const std::string search_path_ = environment("TENON_PLUGIN_PATH");
 
-    mutable Mutex mutex_;
-    OwnedValue fetch_ TENON_GUARDED_BY(mutex_);
+    OwnedValue fetch_; // It is set once, before any plugin of the host is added.
 
     // Only a thread that holds a Turn on this turnstile may change the fields below.
     Turnstile changing_;

@@ -1,7 +1,6 @@
 #include "plugin/child_process.hpp"
 
 #include "function/error_handler.hpp"
-#include "plugin/needed_plugins.hpp"
 
 namespace tenon::core {
 
@@ -20,11 +19,11 @@ std::string ChildProcess::launch(std::optional<Clock::duration> reload_timeout) 
         throw Failure(error);
     const Clock::duration timeout = reload_timeout.value_or(Clock::duration());
     try {
-        const std::vector<OwnedValue> others = image_.needed_plugins->list_for_new_process();
+        const std::vector<OwnedValue> others = image_.supplier->list_for_new_process();
         const OwnedValue fetch =
             make_dynamic_function(Owner::hosts(), Shape::parse("any(str)"),
-                                  [needed = image_.needed_plugins](bridge::Values name) {
-                                      return needed->hand_out(std::string(text_of(name[0])));
+                                  [supplier = image_.supplier](bridge::Values name) {
+                                      return supplier->hand_out(std::string(text_of(name[0])));
                                   });
         const OwnedValue order = MapBuilder()
                                      .add("path", image_.origin.path)

@@ -6,10 +6,9 @@
 #include "lifetime/module.hpp"
 #include "plugin/linkage.hpp"
 #include "plugin/manifest.hpp"
+#include "value/value.hpp"
 
 namespace tenon::core {
-
-class NeededPlugins;
 
 // Where a plugin's code comes from: a file, or else the program itself.
 struct Origin {
@@ -23,6 +22,22 @@ struct Origin {
 // What a plugin needs in order to run in a child process.
 struct Isolation {
     bridge::Launcher launch;
+};
+
+// Gives the processes of one generation of an isolated plugin the other plugins that they use.
+class PluginSupplier {
+public:
+    PluginSupplier() = default;
+    PluginSupplier(const PluginSupplier&) = delete;
+    PluginSupplier& operator=(const PluginSupplier&) = delete;
+    virtual ~PluginSupplier() = default;
+
+    // Returns the list of plugins from which a new process makes its catalogue.
+    virtual std::vector<OwnedValue> list_for_new_process() = 0;
+
+    // Returns the origin and the bytes of a plugin for the process, and keeps them for any process
+    // that replaces it. Catalogue::read_from_host() reads the result.
+    virtual OwnedValue hand_out(const std::string& name) = 0;
 };
 
 struct Image {
@@ -43,9 +58,9 @@ struct Image {
     std::string label; // It names the file in error messages.
     Mapping mapping = Mapping::Copy;
 
-    bool must_stay_mapped = false;                 // The host has asked for that.
-    std::shared_ptr<const Isolation> isolation;    // If set, the code runs in a child process.
-    std::shared_ptr<NeededPlugins> needed_plugins; // It is set whenever `isolation` is.
+    bool must_stay_mapped = false;              // The host has asked for that.
+    std::shared_ptr<const Isolation> isolation; // If set, the code runs in a child process.
+    std::shared_ptr<PluginSupplier> supplier;   // It is set whenever `isolation` is.
 
     // This is set in the host if the image is for a reload of an isolated plugin. The child process
     // must then load it within this time.

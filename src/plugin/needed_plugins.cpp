@@ -107,11 +107,4 @@ OwnedValue NeededPlugins::hand_out(const std::string& name) {
         .build();
 }
 
-Image NeededPlugins::image_in(tn_value answer) {
-    std::string bytes = text_in(answer, "bytes");
-    const FileStamp stamp{value_in(answer, "device").as.u, value_in(answer, "inode").as.u,
-                          bytes.size(), value_in(answer, "modified").as.i};
-    return Image::of_bytes(std::move(bytes), stamp, text_in(answer, "path"));
-}
-
 } // namespace tenon::core

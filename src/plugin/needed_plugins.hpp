@@ -23,27 +23,26 @@ struct SealedPlugin {
 using SharedSealedPlugin = std::shared_ptr<const SealedPlugin>;
 
 // Each generation of an isolated plugin has one of these, which serves all its processes.
-class NeededPlugins {
+class NeededPlugins final : public PluginSupplier {
 public:
-    // Makes the one for the first generation of the isolated plugin `user`.
+    // Use this constructor for the first generation of the isolated plugin `user`.
     explicit NeededPlugins(tn_plugin& user) : user_(user) {}
 
-    // Makes the one for the generation that replaces that of `earlier`. `incoming` has the new code
-    // of the plugins in the same reload, and counts for only as long as the caller keeps that code.
+    // Use this constructor in a reload; `earlier` serves the old generation. `incoming` has the new
+    // code of the plugins in the same reload, and counts for only as long as the caller keeps that
+    // code.
     NeededPlugins(const NeededPlugins& earlier, const std::vector<SharedSealedPlugin>& incoming);
 
-    // Returns the list of plugins from which a new process makes its catalogue.
-    std::vector<OwnedValue> list_for_new_process();
+    // Returns null unless the image is that of an isolated plugin.
+    static const NeededPlugins* of(const Image& image) noexcept {
+        return static_cast<const NeededPlugins*>(image.supplier.get());
+    }
 
-    // Returns the origin and the bytes of a plugin for the process, and keeps them for any process
-    // that replaces it.
-    OwnedValue hand_out(const std::string& name);
+    std::vector<OwnedValue> list_for_new_process() override;
+    OwnedValue hand_out(const std::string& name) override;
 
     // Returns the code that has been handed out for a plugin, or null.
     SharedSealedPlugin handed_out(const std::string& name) const;
-
-    // Reads a result of hand_out(), in the child process.
-    static Image image_in(tn_value answer);
 
 private:
     using ByName = std::map<std::string, SharedSealedPlugin>;

@@ -1,7 +1,6 @@
 #include "plugin/plugin_table.hpp"
 
 #include "base/suggest.hpp"
-#include "plugin/catalogue.hpp"
 
 namespace tenon::core {
 
@@ -49,7 +48,6 @@ void PluginTable::close() noexcept {
         plugins = &plugins_;
     }
     for (auto& [name, plugin] : *plugins) plugin.close();
-    runtime.get<Catalogue>().set_host({});
 }
 
 } // namespace tenon::core

@@ -124,7 +124,9 @@ std::string describe_for_proxy(tn_object& object) {
     if (Arena::of(object).kind == Arena::Kind::Functions) return function_shape(&object).name;
     const Entry entry(enter(*live_instance(&object).gate, nullptr));
     DescriptionWriter writer;
-    writer.add(layout_of(entry));
+    // A reload's new child process must know the object as it will be once that reload is done.
+    const Layout* const next = Class::of(entry).bindings.expected_layout();
+    writer.add(next ? *next : layout_of(entry));
     return writer.text();
 }
 

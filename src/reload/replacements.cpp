@@ -40,9 +40,9 @@ bool has_objects(const Generation& generation) noexcept {
 
 // Returns the code of the plugin `name` that the generation's child process has got, or null.
 SharedSealedPlugin code_in_child(const Generation* generation, const std::string& name) {
-    return generation && generation->image().needed_plugins
-               ? generation->image().needed_plugins->handed_out(name)
-               : nullptr;
+    const NeededPlugins* const needed =
+        generation ? NeededPlugins::of(generation->image()) : nullptr;
+    return needed ? needed->handed_out(name) : nullptr;
 }
 
 // Returns the isolated plugins that are not in `wanted`, but whose processes run a plugin that is.
@@ -137,8 +137,8 @@ void Replacements::share_new_code_with_children() {
     }
     for (Member& each : members_)
         if (is_isolated(each))
-            each.image->needed_plugins =
-                std::make_shared<NeededPlugins>(*each.old->image().needed_plugins, incoming_);
+            each.image->supplier =
+                std::make_shared<NeededPlugins>(*NeededPlugins::of(each.old->image()), incoming_);
 }
 
 void Replacements::open(Clock::duration patience) {

@@ -125,6 +125,28 @@ TEST_F(IsolatedNeeds, AReloadOutOfTheUsersRangeIsRefused) {
     EXPECT_EQ(tenon::process_id(middle), process);
 }
 
+TEST_F(IsolatedNeeds, AnInterfaceThatTheChildHoldsChangesOnlyInAJointReload) {
+    const tenon::Plugin device = runtime.load(plugin_path("device1"));
+    const tenon::Plugin plugin = isolate("serial_reader1");
+    const tenon::Ref<> reader = runtime.create("plant.Reader");
+    reader.call("hold", runtime.create("plant.Device"));
+    const std::string before = reader.call("read").as<std::string>();
+    EXPECT_FAILS(TN_MISMATCH, "plant.Serial/1", device.reload(plugin_path("device2")));
+    EXPECT_EQ(reader.call("read").as<std::string>(), before);
+    runtime.reload({{device, plugin_path("device2")}, {plugin, plugin_path("serial_reader2")}});
+    EXPECT_THAT(reader.call("read").as<std::string>(), testing::HasSubstr("seven"));
+}
+
+TEST_F(IsolatedNeeds, TheReportNamesAProcessThatStaysOnTheOldCode) {
+    const tenon::Plugin device = runtime.load(plugin_path("device1"));
+    const tenon::Plugin valve = isolate("valve1");
+    const tenon::Ref<> part = runtime.create("plant.Valve");
+    valve.unload();
+    EXPECT_THAT(device.reload(plugin_path("device2")).text(),
+                testing::HasSubstr("a process of plugin valve still runs version 1 of device"));
+    EXPECT_EQ(device_in(part), 1);
+}
+
 // The host's private copy of this plugin is edited, because its run path has $ORIGIN.
 TEST_F(IsolatedNeeds, ANeededPluginFindsItsBundledLibraries) {
     runtime.load(plugin_path("with_neighbour1"));
