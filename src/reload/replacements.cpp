@@ -136,7 +136,7 @@ void Replacements::share_new_code_with_children() {
         });
     }
     for (Member& each : members_)
-        if (is_isolated(each))
+        if (each.image && is_isolated(each))
             each.image->supplier =
                 std::make_shared<NeededPlugins>(*NeededPlugins::of(each.old->image()), incoming_);
 }
