@@ -12,6 +12,7 @@
 #include "plugin/linked.hpp"
 #include "plugin/plugin_table.hpp"
 #include "type/registry.hpp"
+#include "value/maps.hpp"
 
 namespace tenon::core {
 namespace {
@@ -70,14 +71,27 @@ std::vector<const tn_plugin*> Catalogue::scan(const std::string& directory) {
     return found;
 }
 
-void Catalogue::add_file(const std::string& path) {
-    const File file = File::open(path).first;
-    const ElfFile elf(file);
-    const Manifest manifest =
-        Manifest::parse(Manifest::notes_of(elf), path, Manifest::Detail::Outline);
+void Catalogue::add_from_host(const std::string& path, std::string_view records) {
+    const Manifest manifest = [&] {
+        if (!records.empty()) return Manifest::parse({records}, path, Manifest::Detail::Outline);
+        const File file = File::open(path).first;
+        const ElfFile elf(file);
+        return Manifest::parse(Manifest::notes_of(elf), path, Manifest::Detail::Outline);
+    }();
     const Turn turn(changing_);
     tn_plugin& plugin = runtime.get<PluginTable>().named(manifest.name);
-    if (!plugin.offer()) offer(plugin, {manifest.version, path, {}}, manifest);
+    if (!plugin.offer()) offer(plugin, {manifest.version, path, {}, nullptr, true}, manifest);
+}
+
+Image Catalogue::read_from_host(const std::string& plugin) const {
+    const OwnedValue name = OwnedValue::string(plugin);
+    const tn_value argument = name.get();
+    const OwnedValue result = call_function(*fetch_.handle(), &argument);
+    const tn_value code = result.get();
+    std::string bytes = text_in(code, "bytes");
+    const FileStamp stamp{value_in(code, "device").as.u, value_in(code, "inode").as.u, bytes.size(),
+                          value_in(code, "modified").as.i};
+    return Image::of_bytes(std::move(bytes), stamp, text_in(code, "path"));
 }
 
 std::vector<const tn_plugin*> Catalogue::read_directory(const std::string& given,
