@@ -29,6 +29,11 @@ public:
         return target_.channel;
     }
 
+    bool has_pin() noexcept {
+        const Lock lock(mutex_);
+        return target_.pin != nullptr;
+    }
+
     // Gives the proxy another target, and returns the one that it had.
     Target exchange(Target next) noexcept {
         const Lock lock(mutex_);

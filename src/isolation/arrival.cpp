@@ -17,6 +17,7 @@
 #include "reload/summary.hpp"
 #include "source/source.hpp"
 #include "tree/root.hpp"
+#include "tree/tree.hpp"
 #include "type/current_class.hpp"
 
 namespace tenon::core {
@@ -260,7 +261,7 @@ void NewProcess::add_members(const Arriving& arriving) {
         // The init hook may have put something of the same name under the root.
         if (flag_in(arriving.entry, "root")) tn_object_remove(object, name.c_str(), nullptr);
         if (kind == TN_MEMBER_CHILD) {
-            tn_object_unparent(value.handle());
+            unparent_here(Object::from(value.handle()));
             call_api(tn_object_add_child, object, name.c_str(), value.handle(), nullptr);
         } else if (kind == TN_MEMBER_PROPERTY) {
             const tn_property_desc desc{sizeof desc,

@@ -4,6 +4,7 @@
 
 #include <tenon/source.h>
 #include <tenon/state.h>
+#include <tenon/tree.h>
 
 #include "dispatch/dispatcher.hpp"
 #include "dispatch/object_queue.hpp"
@@ -11,11 +12,83 @@
 #include "isolation/departure.hpp"
 #include "object/create.hpp"
 #include "object/kept.hpp"
+#include "tree/elsewhere.hpp"
+#include "tree/path.hpp"
+#include "tree/root.hpp"
 #include "tree/tree.hpp"
 #include "type/current_class.hpp"
 #include "type/registry.hpp"
 
 namespace tenon::core {
+namespace {
+
+// Sets Root::is_loading while it exists.
+class LoadingInChild {
+public:
+    explicit LoadingInChild(tn_runtime& runtime) noexcept : root_(runtime.get<Root>()) {
+        root_.is_loading = true;
+    }
+    LoadingInChild(const LoadingInChild&) = delete;
+    LoadingInChild& operator=(const LoadingInChild&) = delete;
+    ~LoadingInChild() { root_.is_loading = false; }
+
+private:
+    Root& root_;
+};
+
+// Serves a request that the host has made with ask_other().
+OwnedValue serve_tree_in_child(Object& object, std::string_view request, const std::string& name) {
+    if (request == "tree.node") return describe_node(object);
+    if (request == "tree.starts") {
+        std::vector<OwnedValue> objects = objects_with_step(*Class::of(object).runtime, name);
+        // An object that a reload has taken to another process can no longer be entered.
+        std::erase_if(objects, [](const OwnedValue& each) {
+            return guard(nullptr, [&] { const Entry entry(*each.handle()); }) != TN_OK;
+        });
+        return MapBuilder().add_unless_empty("objects", objects).build();
+    }
+    if (request == "tree.unparent")
+        unparent_here(object);
+    else if (request == "tree.remove")
+        call_api(tn_object_remove, &object, name.c_str());
+    else
+        fail(TN_INVALID_ARGUMENT, "a child process cannot {:.60}", request);
+    return {};
+}
+
+// An object of a built-in type moves if its parent does, or if any other object that moves has it.
+bool stay_together(const tn_object& parent, const tn_object& child, const Instructions& plan) {
+    if (is_proxy(parent) || is_proxy(child)) return false;
+    const Class& above = Class::of(parent);
+    const Class& below = Class::of(child);
+    if (below.type.plugin.empty()) return above.type.plugin.empty() || plan.moves(above);
+    return !above.type.plugin.empty() && plan.moves(above) == plan.moves(below);
+}
+
+// Gives the host each edge whose ends a reload may leave in different processes. The tree looks the
+// same afterwards, so nothing has to be undone if the reload is refused.
+void hand_over_split_edges(const tn_runtime& runtime, const Instructions& plan) {
+    for (const OwnedValue& each : objects_with_step(runtime, "..")) {
+        Object& child = Object::from(each.handle());
+        const Node& node = attachment<Node>(child);
+        OwnedValue parent;
+        std::string name;
+        {
+            const Lock lock(tree_mutex);
+            if (!node.parent) continue;
+            parent = strong_reference(node.parent->table);
+            name = node.name;
+        }
+        if (!parent.handle() || stay_together(*parent.handle(), child, plan)) continue;
+        share_node(Object::from(parent.handle()));
+        share_node(child);
+        ask_other(*parent.handle(), "tree.attach", name, each.get());
+        detach_child(child);
+    }
+}
+
+} // namespace
+
 void Child::open(bridge::SharedChannel host) {
     HostProcess& process = runtime.get<HostProcess>();
     process.channel = std::move(host);
@@ -38,10 +111,15 @@ OwnedValue Child::serve(tn_object* object, const bridge::Request& request) {
     const std::string_view name = request.name;
     const tn_value argument = request.arguments.empty() ? tn_value_none() : request.arguments[0];
     if (name == "create") return create(argument);
-    if (name == "load") return load(argument);
+    if (name == "load" || name == "arrive") {
+        const LoadingInChild loading(runtime);
+        return name == "load" ? load(argument) : arrive(argument);
+    }
+    if (name.starts_with("tree.") && tn_value_kind(argument) == TN_KIND_STRING)
+        return serve_tree_in_child(live_instance(object), name, std::string(text_of(argument)));
     if (name == "survey") return take_survey(runtime);
     if (name == "plan") return Survey(runtime, plugin(), argument).instructions();
-    if (name == "arrive") return arrive(argument);
+    if (name == "leave") hand_over_split_edges(runtime, Instructions(value_in(argument, "plan")));
     if (name == "drain")
         drain_main_queue();
     else if (name == "unparent")
@@ -147,6 +225,8 @@ OwnedValue Child::arrive(tn_value image) {
             const Lock lock(mutex_);
             hosts_queues_[label] = std::move(table);
         }
+    // The host's proxies keep whatever they had in the tree.
+    for (tn_object* each : arriving_->objects()) share_node(Object::from(each));
     return arriving_->outcome();
 }
 

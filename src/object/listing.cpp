@@ -9,7 +9,7 @@
 #include "convert/convert.hpp"
 #include "function/proxy.hpp"
 #include "object/arguments.hpp"
-#include "tree/node.hpp"
+#include "tree/elsewhere.hpp"
 #include "type/build.hpp"
 #include "type/current_class.hpp"
 
@@ -52,21 +52,16 @@ public:
         }
     }
 
-    void add_own(const Node& node) {
-        const Lock lock(tree_mutex);
-        for (const auto& [name, member] : node.members) {
-            if (member.is_declared) continue;
-            if (member.kind == TN_MEMBER_CHILD) {
-                const std::string signature =
-                    fmt::format("ref<{}>", tn_object_type_name(member.value.handle()));
-                add(member.kind, name, signature, "", "").access = TN_ACCESS_READ;
-                continue;
-            }
-            const bool is_plain = member.kind != TN_MEMBER_PROPERTY ||
-                                  (!member.getter.handle() && !member.setter.handle());
-            add(member.kind, name, member.shape->name, "", member.description).access =
-                access(is_plain || member.getter.handle(), is_plain || member.setter.handle());
-        }
+    // An isolated plugin's object lists the members that its host has added too, so the host skips
+    // those that it has been given already.
+    void add_own(const std::vector<AddedMember>& added) {
+        std::set<std::string_view> listed;
+        for (const tn_member_info& each : members_)
+            if (*each.origin == '\0') listed.insert(each.name);
+        for (const AddedMember& each : added)
+            if (!listed.contains(each.name))
+                add(each.kind, each.name, each.signature, "", each.description).access =
+                    each.access;
     }
 
     // Adds the members that the object behind a proxy has now. Returns false if it has died.
@@ -143,12 +138,13 @@ private:
 };
 
 // Lists the members of `object` or, if that is null, of the type.
-const tn_member_info* const* list_members(const Layout& layout, const tn_object* object) {
+const tn_member_info* const* list_members(const Layout& layout, tn_object* object) {
     const auto listing = std::make_shared<Listing>();
     if (!object || !is_proxy(*object) || !listing->add_remote(*object)) listing->add_class(layout);
     if (!object) listing->add_parameters(layout);
     if (const Node* const node = object ? find_attachment<Node>(*object) : nullptr)
-        listing->add_own(*node);
+        listing->add_own(added_members(*node));
+    if (object && !is_proxy(*object)) listing->add_own(other_node(*object).members);
     return make_list(listing->sorted(), listing);
 }
 

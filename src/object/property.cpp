@@ -9,6 +9,7 @@
 #include "function/proxy.hpp"
 #include "object/state.hpp"
 #include "signal/notify.hpp"
+#include "tree/elsewhere.hpp"
 #include "tree/path.hpp"
 #include "type/class.hpp"
 
@@ -27,15 +28,15 @@ public:
         is_elsewhere_ = layout_.definition().is_proxy;
         if (declared_) return;
         Node* const node = find_attachment<Node>(object_);
+        if (copy_own(node) || is_elsewhere_) return;
+        is_in_host_ = other_node(object_).has(name_);
+        if (is_in_host_) return;
         const Lock lock(tree_mutex);
-        const Node::Member* const member = node ? node->find(name_) : nullptr;
-        if (!member && is_elsewhere_) return;
-        if (!member) no_property(node);
-        is_elsewhere_ = false;
-        own_ = member->clone();
+        no_property(node);
     }
 
     OwnedValue get() const {
+        if (is_in_host_) return ask_other(object_, "tree.get", name_);
         if (is_elsewhere_) return ask(object_, Operation::Get, name_);
         return explain([&] { return fmt::format("cannot get {}.{}", layout_.name(), name_); },
                        [&] {
@@ -52,6 +53,7 @@ public:
     }
 
     void set(tn_value value) const {
+        if (is_in_host_) return void(ask_other(object_, "tree.set", name_, value));
         if (is_elsewhere_) return void(ask(object_, Operation::Set, name_, {&value, 1}));
         changing([&] { store(value); });
     }
@@ -61,6 +63,7 @@ public:
     }
 
     void set_text(std::string_view text) const {
+        if (is_in_host_) return void(ask_other(object_, "tree.set_text", name_, text_value(text)));
         if (is_elsewhere_)
             return void(ask(object_, Operation::SetText, name_, std::array{text_value(text)}));
         changing(
@@ -68,6 +71,16 @@ public:
     }
 
 private:
+    // Returns false if this process has added no member of that name to the object.
+    bool copy_own(Node* node) {
+        const Lock lock(tree_mutex);
+        const Node::Member* const member = node ? node->find(name_) : nullptr;
+        if (!member) return false;
+        is_elsewhere_ = false;
+        own_ = member->clone();
+        return true;
+    }
+
     const Property& property() const noexcept { return *declared_->property; }
     tn_member_kind kind() const noexcept { return declared_ ? property().kind : own_.kind; }
     bool is_link() const noexcept {
@@ -174,6 +187,8 @@ private:
     Node::Member own_;
     // True if the object is a proxy, and the member is left to the object that it stands for.
     bool is_elsewhere_ = false;
+    // True if the object is an isolated plugin's, and its host has added the member.
+    bool is_in_host_ = false;
 };
 
 TN_SLOW tn_status get_in_full(tn_object* object, const char* property, tn_value* value,

@@ -58,6 +58,15 @@ std::vector<const Node*> Node::all_with_member(std::string_view wanted) {
     return nodes;
 }
 
+std::vector<Node*> Node::all_children() {
+    std::vector<Node*> nodes;
+    for (const auto& [each, holder] : immortal<NodesByName>().all)
+        if (const Member& member = holder->members.find(each)->second;
+            member.kind == TN_MEMBER_CHILD)
+            nodes.push_back(member.target.get());
+    return nodes;
+}
+
 Node::Member Node::Member::clone() const {
     Member copy;
     copy.kind = kind;

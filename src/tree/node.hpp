@@ -54,6 +54,9 @@ public:
     const std::string& add(std::string_view wanted, Member& member, const Layout& layout)
         TENON_REQUIRES(tree_mutex);
 
+    bool is_taken(std::string_view wanted, const Layout& layout) const noexcept
+        TENON_REQUIRES(tree_mutex);
+
     // Removes and returns the member named `wanted`, which must exist. Destroying the result may
     // run users' code, so do that only after unlocking `tree_mutex`.
     Member remove(std::string_view wanted) noexcept TENON_REQUIRES(tree_mutex);
@@ -67,6 +70,9 @@ public:
     static std::vector<const Node*> all_with_member(std::string_view wanted)
         TENON_REQUIRES(tree_mutex);
 
+    // Returns every node, in any tree, that has a parent.
+    static std::vector<Node*> all_children() TENON_REQUIRES(tree_mutex);
+
     // Change this only through the functions above, which also keep an index of the names.
     Members members TENON_GUARDED_BY(tree_mutex);
     Node* parent TENON_GUARDED_BY(tree_mutex) = nullptr;
@@ -75,6 +81,9 @@ public:
     bool is_root TENON_GUARDED_BY(tree_mutex) = false;
     // True while the object's unparent hooks are running.
     bool is_leaving TENON_GUARDED_BY(tree_mutex) = false;
+    // In the child process of an isolated plugin, this is true if the host may have given the
+    // object a parent or members.
+    bool is_shared TENON_GUARDED_BY(tree_mutex) = false;
 
 private:
     // Tracks the indices of one "name[*]". Every index below `next` is in use, or is in `freed`.
@@ -84,8 +93,6 @@ private:
     };
 
     Members::iterator insert(std::string chosen, Member& member) TENON_REQUIRES(tree_mutex);
-    bool is_taken(std::string_view wanted, const Layout& layout) const noexcept
-        TENON_REQUIRES(tree_mutex);
     std::string lowest_free(std::string_view stem, const Layout& layout) TENON_REQUIRES(tree_mutex);
 
     std::map<std::string, Indices, std::less<>> indices_ TENON_GUARDED_BY(tree_mutex);

@@ -62,12 +62,26 @@ OwnedValue follow_here(Object& start, std::span<const std::string_view>& steps) 
     return found;
 }
 
+// The other process's error begins by naming the step, which the caller's own error does already.
+OwnedValue step_elsewhere(tn_object& from, std::string_view step) {
+    try {
+        return resolve_elsewhere(from, step);
+    } catch (const Failure& failure) {
+        const std::string_view message = failure.what();
+        for (const std::string& prefix : {fmt::format("cannot resolve \"{:.200}\": ", step),
+                                          fmt::format("cannot resolve {}: ", step)})
+            if (message.starts_with(prefix))
+                fail(failure.error().code, "{}", message.substr(prefix.size()));
+        throw;
+    }
+}
+
 OwnedValue follow(Object& start, std::string_view path) {
     const Steps all = split_path(path);
     std::span<const std::string_view> steps = all;
     OwnedValue at = follow_here(start, steps);
     while (!steps.empty()) {
-        const OwnedValue next = resolve_elsewhere(*at.handle(), steps.front());
+        const OwnedValue next = step_elsewhere(*at.handle(), steps.front());
         steps = steps.subspan(1);
         at = follow_here(live_instance(next.handle()), steps);
     }
@@ -95,9 +109,60 @@ std::vector<const Node*> possible_starts(const Node& root, const Steps& steps)
     return nodes;
 }
 
+// Returns a proxy for each child process that has an object with a parent in this process.
+std::vector<OwnedValue> one_object_of_each_process(const tn_runtime& runtime) {
+    std::vector<OwnedValue> found;
+    if (!has_isolated_children) return found;
+    std::unordered_set<const Owner*> seen;
+    for (OwnedValue& each : objects_with_step(runtime, "..")) {
+        if (!is_proxy(*each.handle()) || !has_other_node(*each.handle())) continue;
+        const Entry entry(*each.handle());
+        // The class of any other type does not say which process its object is in.
+        if (const Class& of = Class::of(entry);
+            !of.type.is_listed || seen.insert(&of.owner()).second)
+            found.push_back(OwnedValue::copy(each.get()));
+    }
+    return found;
+}
+
+// Returns none if `start` is not under the root, or if the path leads nowhere from there.
+OwnedValue try_to_follow(Object& start, std::string_view path) {
+    try {
+        OwnedValue found = follow(start, path);
+        return path_of(attachment<Node>(start)).empty() ? OwnedValue() : std::move(found);
+    } catch (const Failure& failure) {
+        const tn_status code = failure.error().code;
+        if (code != TN_NOT_FOUND && code != TN_CRASHED && code != TN_DISCONNECTED) throw;
+        return {};
+    }
+}
+
+// Does what match_anywhere() does, for a tree that reaches into the child processes of `proxies`.
+std::vector<OwnedValue> match_in_all_processes(Object& root, std::string_view path,
+                                               const std::vector<OwnedValue>& proxies) {
+    const Steps steps = split_path(path);
+    const std::string_view first = steps.empty() ? "" : steps.front();
+    std::vector<OwnedValue> starts = objects_with_step(*Class::of(root).runtime, first);
+    if (steps.empty()) starts.push_back(OwnedValue::share(TN_KIND_OBJECT, &root));
+    for (const OwnedValue& proxy : proxies) {
+        const OwnedValue answer = ask_other(*proxy.handle(), "tree.starts", first);
+        for (const tn_value each : list_in(answer.get(), "objects"))
+            starts.push_back(checked_object(OwnedValue::copy(each)));
+    }
+    std::vector<OwnedValue> matches;
+    std::unordered_set<const tn_object*> seen;
+    for (const OwnedValue& each : starts)
+        if (OwnedValue found = try_to_follow(live_instance(each.handle()), path);
+            found.handle() && seen.insert(found.handle()).second)
+            matches.push_back(std::move(found));
+    return matches;
+}
+
 // Follows `path` from every node under `root`, and returns each distinct object that it leads to.
 // An object that is being destroyed is returned as an empty value.
 std::vector<OwnedValue> match_anywhere(Object& root, std::string_view path) {
+    if (const auto proxies = one_object_of_each_process(*Class::of(root).runtime); !proxies.empty())
+        return match_in_all_processes(root, path, proxies);
     const Steps steps = split_path(path);
     std::vector<OwnedValue> matches;
     std::unordered_set<const Node*> seen;
@@ -180,14 +245,27 @@ std::string path_of(const Node& node) {
     return above == "/" && !path.empty() ? path : above + path;
 }
 
-OwnedValue resolve(const tn_runtime& runtime, std::string_view path, std::string_view type) {
-    try {
-        return resolve_here(runtime, path, type);
-    } catch (const Failure& failure) {
-        const HostProcess& host = runtime.get<HostProcess>();
-        if (!host.channel || failure.error().code != TN_NOT_FOUND) throw;
-        return checked_object(host.ask("find", {text_value(type), text_value(path)}));
+std::vector<OwnedValue> objects_with_step(const tn_runtime& runtime, std::string_view step) {
+    std::vector<OwnedValue> objects;
+    {
+        const Lock lock(tree_mutex);
+        if (step.empty() || step == "..")
+            for (const Node* each : Node::all_children())
+                objects.emplace_back() = strong_reference(each->table);
+        else
+            for (const Node* each : Node::all_with_member(step))
+                objects.emplace_back() = strong_reference(each->table);
     }
+    std::erase_if(objects, [&](const OwnedValue& each) {
+        return !each.handle() || Arena::of(*each.handle()).runtime != &runtime;
+    });
+    return objects;
+}
+
+OwnedValue resolve(const tn_runtime& runtime, std::string_view path, std::string_view type) {
+    if (const HostProcess* const host = host_of(runtime))
+        return checked_object(host->ask("find", {text_value(type), text_value(path)}));
+    return resolve_here(runtime, path, type);
 }
 
 } // namespace tenon::core

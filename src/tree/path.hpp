@@ -31,6 +31,10 @@ private:
 // process that has the rest of its tree.
 std::string path_of(const Node& node);
 
+// Returns the objects of `runtime`, under its root or not, from which this process can take `step`.
+// An empty step stands for a path without any.
+std::vector<OwnedValue> objects_with_step(const tn_runtime& runtime, std::string_view step);
+
 // Follows an absolute path, or finds the one object that a partial path matches anywhere in the
 // tree. Unless `type` is empty, the object must be of that type.
 OwnedValue resolve(const tn_runtime& runtime, std::string_view path, std::string_view type);

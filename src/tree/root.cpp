@@ -2,6 +2,7 @@
 
 #include <tenon/tree.h>
 
+#include "tree/elsewhere.hpp"
 #include "tree/node.hpp"
 #include "type/allocation.hpp"
 #include "type/build.hpp"
@@ -58,6 +59,12 @@ tn_status tn_runtime_root(tn_runtime* runtime, tn_object** root, tn_error** erro
     using namespace tenon::core;
     return guard(error, [&] {
         require(root, "the root");
-        *root = service_of<Root>(runtime).object().detach().as.object;
+        Root& own = service_of<Root>(runtime);
+        // An isolated plugin's objects hang in its host's tree.
+        const HostProcess* const host = host_of(*runtime);
+        OwnedValue found =
+            host ? checked_object(host->ask("find", {text_value(""), text_value("/")}))
+                 : own.object();
+        *root = found.detach().as.object;
     });
 }

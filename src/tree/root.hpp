@@ -16,6 +16,10 @@ public:
 
     void close() noexcept;
 
+    // True in a child process while it loads its plugin or builds the objects of a reload. The host
+    // cannot yet take the plugin's objects into its tree.
+    std::atomic<bool> is_loading = false;
+
 private:
     OwnedValue keep(OwnedValue& made);
 

@@ -11,6 +11,7 @@
 #include "function/function.hpp"
 #include "tree/elsewhere.hpp"
 #include "tree/path.hpp"
+#include "tree/root.hpp"
 #include "type/class.hpp"
 
 using namespace tenon::core;
@@ -37,14 +38,66 @@ void check_can_adopt(const Node& parent, const Node::Member& member) TENON_REQUI
         fail(TN_INVALID_ARGUMENT, "the {} would be its own ancestor", type);
 }
 
+// Returns the node's topmost ancestor in this process, which may be the node's own object.
+OwnedValue top_of(const Node& node) {
+    const Lock lock(tree_mutex);
+    const Node* at = &node;
+    while (at->parent) at = at->parent;
+    return strong_reference(at->table);
+}
+
+// Does what check_can_adopt() does, for the edges that other processes keep.
+void check_can_adopt_elsewhere(Object& parent, Object& child) {
+    const std::string& type = Class::of(child).name;
+    if (const std::string name = other_node(child).name; !name.empty())
+        fail(TN_WRONG_STATE, "the {} has a parent already, in which it is {}", type, name);
+    if (!has_isolated_children && !is_isolated(child) && !has_other_node(child) &&
+        !host_of(*Class::of(child).runtime))
+        return;
+    // Two processes that add children at the same moment can make a cycle, so the walk has a limit.
+    constexpr int most_crossings = 4096;
+    OwnedValue at = top_of(attachment<Node>(parent));
+    for (int i = 0; i < most_crossings && at.handle(); ++i) {
+        if (at.handle() == &child)
+            fail(TN_INVALID_ARGUMENT, "the {} would be its own ancestor", type);
+        if (!has_other_node(*at.handle()) && !is_hosts(*at.handle())) return;
+        const OwnedValue above = parent_elsewhere(*at.handle());
+        at = above.handle() ? top_of(attachment<Node>(Object::from(above.handle()))) : OwnedValue();
+    }
+}
+
+// Fails if the object's node in the other process has a member called `name`. If that node has any
+// members, a final "[*]" is replaced by the lowest index that is free in both nodes.
+std::string name_free_in_both(const Node& node, const OtherNode& other, std::string_view name,
+                              const Layout& layout) TENON_REQUIRES(tree_mutex) {
+    constexpr std::string_view any_index = "[*]";
+    if (other.has(name)) fail(TN_ALREADY_EXISTS, "it has a property, link or child of that name");
+    if (other.members.empty() || !name.ends_with(any_index)) return std::string(name);
+    name.remove_suffix(any_index.size());
+    for (std::size_t index = 0;; ++index)
+        if (std::string candidate = fmt::format("{}[{}]", name, index);
+            !node.is_taken(candidate, layout) && !other.has(candidate))
+            return candidate;
+}
+
+Node::Member child_member(Object& child) {
+    Node::Member member;
+    member.kind = TN_MEMBER_CHILD;
+    member.value = OwnedValue::share(TN_KIND_OBJECT, &child);
+    member.target = SharedPtr(&attachment<Node>(child));
+    if (is_isolated(child)) has_isolated_children = true;
+    return member;
+}
+
 // Adds `member` to `node` under `name`. Unless `chosen` is null, it receives the name that the
 // member got, which differs from `name` if that ends in "[*]".
 void insert(Node& node, const char* name, Node::Member& member, const Layout& layout,
-            tn_value* chosen) {
+            const OtherNode& other, tn_value* chosen) {
     Node* const child = member.kind == TN_MEMBER_CHILD ? member.target.get() : nullptr;
     const Lock lock(tree_mutex);
     if (child) check_can_adopt(node, member);
-    const std::string& given = node.add(name, member, layout);
+    const std::string& given =
+        node.add(name_free_in_both(node, other, name, layout), member, layout);
     if (child) {
         child->parent = &node;
         child->name = given;
@@ -57,6 +110,14 @@ void insert(Node& node, const char* name, Node::Member& member, const Layout& la
     }
 }
 
+[[noreturn]] void refuse_in_hosts_object(const Object& holder) {
+    if (Class::of(holder).runtime->get<Root>().is_loading)
+        fail(TN_WRONG_STATE, "an isolated plugin cannot add to its host's tree while it loads; do "
+                             "that in an object's post-init or start hook");
+    fail(TN_WRONG_STATE,
+         "an isolated plugin can add only children to an object of another process");
+}
+
 // Adds a child, a link or a property called `name` to `object`. `prepare` fills in the new
 // Node::Member, and runs inside the object's gate but before the tree is locked. Unless `chosen` is
 // null, it receives the name that the member got.
@@ -67,28 +128,61 @@ void add_member(tn_object* object, const char* name, tn_value* chosen, Prepare p
     const Entry entry(holder);
     explain([&] { return fmt::format("cannot add {} to {}", name, layout_of(entry).name()); },
             [&] {
+                if (is_hosts(holder)) refuse_in_hosts_object(holder);
                 Node& node = attachment<Node>(holder);
                 Node::Member member;
                 prepare(member);
-                insert(node, name, member, layout_of(entry), chosen);
+                insert(node, name, member, layout_of(entry), other_node(holder), chosen);
             });
 }
 
 void add_child(tn_object* parent, const char* name, tn_object* child, tn_value* chosen) {
+    if (Object& holder = live_instance(parent);
+        child && (is_hosts(holder) || is_hosts(*child)) &&
+        !Class::of(holder).runtime->get<Root>().is_loading) {
+        OwnedValue given =
+            ask_other(holder, "tree.add", &require(name, "the name"), object_value(child));
+        if (chosen) *chosen = given.detach();
+        return;
+    }
     add_member(parent, name, chosen, [&](Node::Member& member) {
         Object& added = live_instance(&require(child, "the child"));
         if (Class::of(added).runtime != Class::of(*parent).runtime)
             fail(TN_INVALID_ARGUMENT, "the {} belongs to another runtime", Class::of(added).name);
-        member.kind = TN_MEMBER_CHILD;
-        member.value = OwnedValue::share(TN_KIND_OBJECT, child);
-        member.target = SharedPtr(&attachment<Node>(added));
+        check_can_adopt_elsewhere(Object::from(parent), added);
+        member = child_member(added);
     });
+}
+
+// Unparents an object that has no parent in this process.
+void unparent_elsewhere(Object& child) {
+    if (is_hosts(child) || !other_node(child).name.empty())
+        ask_other(child, "tree.unparent");
+    else if (is_proxy(child) && !is_isolated(child) && parent_elsewhere(child).handle())
+        fail(TN_DENIED, "its parent is in a server, whose tree only its manager can change");
 }
 
 } // namespace
 
+void tenon::core::attach_child(Object& parent, const std::string& name, Object& child) {
+    const Entry entry(parent);
+    Node::Member member = child_member(child);
+    insert(attachment<Node>(parent), name.c_str(), member, layout_of(entry), {}, nullptr);
+}
+
+void tenon::core::detach_child(Object& child) noexcept {
+    Node* const node = find_attachment<Node>(child);
+    // Declared before the lock, because releasing the child may run users' code.
+    Node::Member removed;
+    const Lock lock(tree_mutex);
+    if (node && node->parent) removed = node->parent->remove(node->name);
+}
+
 void tenon::core::run_unparent_hooks(Object& child) {
     const Entry entry(child);
+    // Only the classes of an isolated plugin's own types have a hook that forwards to the process.
+    if (has_other_node(child) && is_proxy(child) && !Class::of(child).type.is_listed)
+        ask(child, Operation::Isolation, "unparent");
     const std::vector<Level>& levels = layout_of(entry).storage.levels;
     for (std::size_t i = levels.size(); i-- > 0;) {
         if (levels[i].definition->unparent)
@@ -113,7 +207,7 @@ void tenon::core::remove_all_members(Object& object) noexcept {
         }
         std::ranges::sort(children, {}, [](const auto& child) { return child.first; });
         for (; !children.empty(); children.pop_back())
-            tn_object_unparent(children.back().second.handle());
+            unparent_here(Object::from(children.back().second.handle()));
     });
     // Declared before the lock, because releasing the members runs users' code, which must happen
     // after unlocking.
@@ -129,9 +223,9 @@ tn_status tn_object_add_child(tn_object* parent, const char* name, tn_object* ch
     return guard(error, [&] { add_child(parent, name, child, chosen); });
 }
 
-void tn_object_unparent(tn_object* child) noexcept {
-    Node* const node = child ? find_attachment<Node>(*child) : nullptr;
-    if (!node) return;
+bool tenon::core::unparent_here(Object& child) noexcept {
+    Node* const node = find_attachment<Node>(child);
+    if (!node) return false;
     // Releasing any of these three may run users' code. They are declared before the locks, so that
     // they are released after unlocking.
     Node::Member removed;
@@ -139,14 +233,27 @@ void tn_object_unparent(tn_object* child) noexcept {
     SharedPtr<Node> parent;
     {
         const Lock lock(tree_mutex);
-        if (!node->parent || std::exchange(node->is_leaving, true)) return;
+        if (!node->parent) return false;
+        if (std::exchange(node->is_leaving, true)) return true;
         kept = strong_reference(node->table);
         parent = SharedPtr(node->parent);
     }
-    guard(nullptr, [&] { run_unparent_hooks(*static_cast<Object*>(child)); });
+    guard(nullptr, [&] { run_unparent_hooks(child); });
     const Lock lock(tree_mutex);
     node->is_leaving = false;
     if (node->parent == parent.get()) removed = parent->remove(node->name);
+    return true;
+}
+
+void tn_object_unparent(tn_object* child) noexcept {
+    Object* const object = static_cast<Object*>(child);
+    if (!object || unparent_here(*object) || !may_ask_elsewhere(*object)) return;
+    // The caller may be relying on the parent's reference.
+    const OwnedValue kept = OwnedValue::share(TN_KIND_OBJECT, object);
+    run_unattended(
+        Arena::of(*object).runtime,
+        [&] { return "cannot unparent the " + Arena::of(*object).name; },
+        [&] { unparent_elsewhere(*object); });
 }
 
 tn_object* tn_object_parent(tn_object* object) noexcept {
@@ -193,6 +300,8 @@ tn_status tn_object_remove(tn_object* object, const char* name, tn_error** error
     return guard(error, [&] {
         Node* const node = find_attachment<Node>(live_instance(object));
         require(name, "the name");
+        if (is_hosts(*object) || other_node(*object).has(name))
+            return void(ask_other(*object, "tree.remove", name));
         // Releasing either of these may run users' code. They are declared before the lock, so that
         // they are released after unlocking.
         Node::Member removed;

@@ -1,0 +1,1 @@
+add_test_plugin(grove grove.cpp)
