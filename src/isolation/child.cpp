@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include <tenon/property.h>
 #include <tenon/source.h>
 #include <tenon/state.h>
-#include <tenon/tree.h>
 
 #include "dispatch/dispatcher.hpp"
 #include "dispatch/object_queue.hpp"
@@ -12,6 +12,7 @@
 #include "isolation/departure.hpp"
 #include "object/create.hpp"
 #include "object/kept.hpp"
+#include "signal/connection.hpp"
 #include "tree/elsewhere.hpp"
 #include "tree/path.hpp"
 #include "tree/root.hpp"
