@@ -12,13 +12,13 @@
 namespace tenon::core {
 namespace {
 
-tn_fn code_of(const tn_helper_desc& desc) { return &require(desc.call, "its code"); }
+tn_fn helpers_code(const tn_helper_desc& desc) { return &require(desc.call, "its code"); }
 
 } // namespace
 
 HelperVersion::HelperVersion(const tn_helper_desc& desc, Owner& of)
     : name(desc.name), function(Prototype::of_helper(require_name(desc.signature, "its signature")),
-                                code_of(desc), nullptr),
+                                helpers_code(desc), nullptr),
       signature(function.prototype().types_text()),
       known_by(desc.function ? desc.function : desc.call), owner(of) {}
 

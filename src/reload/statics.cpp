@@ -8,9 +8,9 @@ namespace tenon::core {
 namespace {
 
 bool is_flat(const Shape& shape) noexcept {
-    using Form = Shape::Form;
-    if (shape.form != Form::Record && shape.form != Form::Array && shape.form != Form::Tuple)
-        return shape.plain() || shape.form == Form::String;
+    if (shape.form != Shape::Form::Record && shape.form != Shape::Form::Array &&
+        shape.form != Shape::Form::Tuple)
+        return shape.plain() || shape.form == Shape::Form::String;
     return std::ranges::all_of(shape.parts, [](const Shape* each) { return is_flat(*each); });
 }
 

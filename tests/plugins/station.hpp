@@ -12,7 +12,7 @@
 
 namespace test {
 
-enum class Sky : std::uint8_t { Clear, Cloudy = 7 };
+enum class Sky : std::uint8_t { Clear = 0, Cloudy = 7 };
 TENON_ENUM(Sky, "test.Sky", Clear, Cloudy);
 
 struct Observation {

@@ -4,7 +4,7 @@
 
 #include "../contract/counter.hpp"
 
-int main() {
+int main() { // NOLINT(*-exception-escape)
     tenon::Runtime runtime;
     const tenon::Remote server = tenon::connect(runtime, "unix:app.socket");
     const tenon::Ref<demo::Counter> counter = server.resolve("/counter").as<demo::Counter>();

@@ -5,7 +5,7 @@
 
 #include "../contract/counter.hpp"
 
-int main() {
+int main() { // NOLINT(*-exception-escape)
     tenon::Runtime runtime;
     const tenon::Plugin plugin =
         tenon::load_isolated(runtime, "libfragile1.so"); // The one changed line.
