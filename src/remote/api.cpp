@@ -10,11 +10,20 @@ using namespace tenon::remote;
 using core::require;
 
 struct tn_remote {
+    explicit tn_remote(std::shared_ptr<Client> connected) noexcept : client(std::move(connected)) {}
+
     const std::shared_ptr<Client> client;
     std::atomic<std::size_t> references = 1;
 };
 
 namespace {
+
+template <class Body> tn_status enter_library(tn_error** error, Body body) noexcept {
+    return guard(error, [&] {
+        require_matching_libtenon();
+        body();
+    });
+}
 
 template <class Desc> Desc or_default(const Desc* desc) {
     return desc ? core::require_descriptor(desc, "the descriptor") : Desc{};
@@ -22,7 +31,7 @@ template <class Desc> Desc or_default(const Desc* desc) {
 
 tn_status give_object(tn_remote* remote, Operation operation, const char* path, tn_object** object,
                       tn_error** error) noexcept {
-    return guard(error, [&] {
+    return enter_library(error, [&] {
         require(object, "the result");
         const Value found =
             require(remote, "the remote").client->ask(operation, &require(path, "the path"));
@@ -34,7 +43,7 @@ tn_status give_object(tn_remote* remote, Operation operation, const char* path, 
 
 tn_status tn_runtime_load_isolated(tn_runtime* runtime, const char* path, int64_t timeout_ns,
                                    tn_plugin** plugin, tn_error** error) noexcept {
-    return guard(error, [&] {
+    return enter_library(error, [&] {
         throw_if(libtenon().load_isolated(
             runtime, path,
             make_launcher(require(runtime, "the runtime"), timeout_or_default(timeout_ns)),
@@ -44,29 +53,29 @@ tn_status tn_runtime_load_isolated(tn_runtime* runtime, const char* path, int64_
 
 int tn_plugin_process_id(const tn_plugin* plugin) noexcept {
     int id = 0;
-    if (plugin) guard(nullptr, [&] { id = libtenon().process_id(*plugin); });
+    if (plugin) enter_library(nullptr, [&] { id = libtenon().process_id(*plugin); });
     return id;
 }
 
 bool tn_object_is_remote(const tn_object* object) noexcept {
     bool is_remote = false;
-    if (object) guard(nullptr, [&] { is_remote = Import::of(*object) != nullptr; });
+    if (object) enter_library(nullptr, [&] { is_remote = Import::of(*object) != nullptr; });
     return is_remote;
 }
 
 bool tn_object_is_reachable(const tn_object* object) noexcept {
     std::shared_ptr<Import> import;
-    if (object) guard(nullptr, [&] { import = Import::of(*object); });
+    if (object) enter_library(nullptr, [&] { import = Import::of(*object); });
     return object && (!import || import->is_open());
 }
 
 tn_status tn_object_restore(tn_object* object, tn_value state, tn_error** error) noexcept {
-    return guard(error,
-                 [&] { throw_if(libtenon().restore(require(object, "the object"), state)); });
+    return enter_library(
+        error, [&] { throw_if(libtenon().restore(require(object, "the object"), state)); });
 }
 
 tn_status tn_runtime_manager(tn_runtime* runtime, tn_object** manager, tn_error** error) noexcept {
-    return guard(error, [&] {
+    return enter_library(error, [&] {
         require(manager, "the result");
         *manager = tn_object_retain(make_manager(require(runtime, "the runtime"), {}).handle());
     });
@@ -74,13 +83,14 @@ tn_status tn_runtime_manager(tn_runtime* runtime, tn_object** manager, tn_error*
 
 tn_status tn_server_new(tn_runtime* runtime, const char* address, const tn_server_desc* desc,
                         tn_server** server, tn_error** error) noexcept {
-    return guard(error, [&] {
+    return enter_library(error, [&] {
         require(server, "the result");
         require(address, "the address");
         *server = explain([&] { return fmt::format("cannot serve at {}", address); },
                           [&] {
-                              return new tn_server(require(runtime, "the runtime"), address,
-                                                   or_default(desc));
+                              return std::make_unique<tn_server>(require(runtime, "the runtime"),
+                                                                 address, or_default(desc))
+                                  .release();
                           });
     });
 }
@@ -93,7 +103,7 @@ void tn_server_free(tn_server* server) noexcept { delete server; }
 
 tn_status tn_remote_connect(tn_runtime* runtime, const char* address, const tn_remote_desc* desc,
                             tn_remote** remote, tn_error** error) noexcept {
-    return guard(error, [&] {
+    return enter_library(error, [&] {
         require(remote, "the result");
         require(address, "the address");
         explain([&] { return fmt::format("cannot connect to {}", address); },
@@ -101,7 +111,7 @@ tn_status tn_remote_connect(tn_runtime* runtime, const char* address, const tn_r
                     auto client = std::make_shared<Client>(require(runtime, "the runtime"), address,
                                                            or_default(desc));
                     client->start();
-                    *remote = new tn_remote{std::move(client)};
+                    *remote = std::make_unique<tn_remote>(std::move(client)).release();
                 });
     });
 }

@@ -34,6 +34,7 @@ void prepare_process(int host) {
 }
 
 void serve_host() {
+    require_matching_libtenon();
     const Runtime runtime;
     Workers& workers = Workers::get();
     std::shared_ptr<Link> link;

@@ -54,11 +54,14 @@ inline Clock::duration timeout_or_default(std::int64_t nanoseconds) {
     return nanoseconds == 0 ? std::chrono::seconds(30) : core::duration_of(nanoseconds);
 }
 
-inline const bridge::Core& libtenon() {
-    static const auto* const found =
-        static_cast<const bridge::Core*>(tn_bridge_core(bridge::version));
-    if (!found) fail(TN_WRONG_ABI, "libtenon and libtenon-remote are from different builds");
-    return *found;
+// Each way into the library calls this first, so that libtenon() need not check.
+inline void require_matching_libtenon() {
+    if (!tn_bridge_core(bridge::version))
+        fail(TN_WRONG_ABI, "libtenon and libtenon-remote are from different builds");
+}
+
+inline const bridge::Core& libtenon() noexcept {
+    return *static_cast<const bridge::Core*>(tn_bridge_core(bridge::version));
 }
 
 inline void throw_if(tn_error* error) {

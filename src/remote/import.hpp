@@ -15,7 +15,7 @@ public:
     virtual Value request(Import& target, const bridge::Request& request) = 0;
     // Asks for the outcome of the peer's future, and completes the local `future` with it later. No
     // thread waits meanwhile. `kept` is released afterwards.
-    virtual void complete_later(Import& target, Handle future, Value kept) noexcept = 0;
+    virtual void complete_later(Import& target, Handle future, Value kept) = 0;
     virtual bool is_open() const noexcept = 0;
     // Returns true if the last request has timed out, so that the next probably would too.
     virtual bool is_stalled() const noexcept = 0;

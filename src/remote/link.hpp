@@ -47,7 +47,7 @@ public:
     void close_soon(const Error& reason) noexcept;
 
     Value request(Import& target, const bridge::Request& request) override;
-    void complete_later(Import& target, Handle future, Value kept) noexcept override;
+    void complete_later(Import& target, Handle future, Value kept) override;
     bool is_open() const noexcept override { return is_open_ && !workers_.loop.is_inherited(); }
     bool is_stalled() const noexcept override { return is_stalled_; }
     void drop(kj::Own<capnp::ClientHook> capability) noexcept override;
@@ -87,7 +87,7 @@ private:
     static bool is_large(std::size_t bytes) noexcept { return bytes > 65536; }
 
     void send(const std::shared_ptr<Call>& call, Import& target, const bridge::Request& request,
-              const OutgoingPayload& arguments) noexcept;
+              const OutgoingPayload& arguments);
     void receive(Call& call, capnp::Response<wire::Target::RequestResults> response);
     void finish(Call& call, std::optional<Error> error);
     void wake_caller(Call& call, std::optional<Error> error);
@@ -103,7 +103,7 @@ private:
     void serve_posts();
     void serve(Job& job);
     Value run(Job& job);
-    void reply(Job& job, tn_error* error, const std::optional<OutgoingPayload>& payload);
+    void reply(Job& job, tn_error* error, const OutgoingPayload* payload);
 
     Workers& workers_ = Workers::get();
     const PeerOptions options_;

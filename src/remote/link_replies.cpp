@@ -101,14 +101,15 @@ void Link::serve_when_ready(const std::shared_ptr<Job>& job) {
         const auto watch = [&] {
             using Resume = decltype(resume);
             auto context = std::make_unique<std::remove_const_t<Resume>>(resume);
-            tn_task_desc task{sizeof task,
-                              &tn_this_module,
-                              TN_TASK_DETACHED,
-                              [](void* held) { guard(nullptr, *static_cast<Resume*>(held)); },
-                              [](void* held) { delete static_cast<Resume*>(held); },
-                              context.get(),
-                              nullptr,
-                              nullptr};
+            tn_task_desc task{
+                sizeof task,
+                &tn_this_module,
+                TN_TASK_DETACHED,
+                [](void* held) { guard(nullptr, std::cref(*static_cast<Resume*>(held))); },
+                [](void* held) { delete static_cast<Resume*>(held); },
+                context.get(),
+                nullptr,
+                nullptr};
             checked(tn_group_notify, target->object().get(),
                     Runtime::share(self->site().runtime).global_queue().handle(), &task);
             std::ignore = context.release();
@@ -186,10 +187,10 @@ void Link::serve(Job& job) {
         work();
 
     const auto write = [&] {
-        reply(job, error, payload);
+        reply(job, error, payload ? &*payload : nullptr);
         // The exports hold the result's objects now, so this destroys none of them. Released any
         // later, an object could outlive the peer's last reference to it.
-        if (job.is_answered && !payload->returns_references()) result = Value();
+        if (job.is_answered && payload && !payload->returns_references()) result = Value();
     };
     if (!write_when_there_is_room(payload ? payload->encoder.bytes() : 0, options_.timeout,
                                   std::cref(write)))
@@ -202,7 +203,7 @@ void Link::serve(Job& job) {
     if (job.target && !is_open_) retire(job.target, options_.access.queue);
 }
 
-void Link::reply(Job& job, tn_error* error, const std::optional<OutgoingPayload>& payload) {
+void Link::reply(Job& job, tn_error* error, const OutgoingPayload* payload) {
     if (job.is_counted) --running_jobs_;
     KJ_DEFER(std::exchange(job.done, nullptr)->fulfill());
     job.context.releaseParams();

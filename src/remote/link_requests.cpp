@@ -92,9 +92,9 @@ Value Link::request(Import& target, const bridge::Request& request) {
 }
 
 void Link::send(const std::shared_ptr<Call>& call, Import& target, const bridge::Request& request,
-                const OutgoingPayload& arguments) noexcept {
+                const OutgoingPayload& arguments) {
+    if (reason_) return finish(*call, reason_);
     tn_error* const error = error_of([&] {
-        if (reason_) throw Error(*reason_);
         if (unsent_bytes() > 3 * max_bytes())
             fail(TN_LIMIT, "{} has not read the messages that were sent before", options_.peer);
         const std::size_t bytes = arguments.encoder.bytes() + request.name.size() + envelope_bytes;
@@ -182,7 +182,7 @@ void Link::await(const std::shared_ptr<Call>& call, Clock::duration timeout) {
 }
 
 // The loss of a connection is no mistake of the future's work, so it is not reported as one.
-void Link::complete_later(Import& target, Handle future, Value kept) noexcept {
+void Link::complete_later(Import& target, Handle future, Value kept) {
     tn_error* const failure = error_of([&] {
         const auto arguments =
             std::make_shared<OutgoingPayload>(bridge::Values(), max_bytes(), *this);

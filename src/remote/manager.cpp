@@ -127,27 +127,27 @@ private:
 
 } // namespace
 
-Ref<> make_manager(tn_runtime& handle, const Queue& queue) {
-    const Runtime runtime = Runtime::share(&handle);
-    if (!tn_runtime_try_type(&handle, TN_TYPE_MANAGER))
+Ref<> make_manager(tn_runtime& runtime, const Queue& queue) {
+    const Runtime shared = Runtime::share(&runtime);
+    if (!tn_runtime_try_type(&runtime, TN_TYPE_MANAGER))
         // This fails if another thread has been quicker.
         guard(nullptr, [&] {
-            runtime.add_type(type<Manager>(TN_TYPE_MANAGER)
-                                 .description("Loads, reloads and examines a runtime's plugins.")
-                                 .method<&Manager::load>("load")
-                                 .method<&Manager::reload>("reload")
-                                 .method<&Manager::unload>("unload")
-                                 .method<&Manager::why>("why")
-                                 .method<&Manager::plugins>("plugins")
-                                 .method<&Manager::types>("types")
-                                 .method<&Manager::settings>("settings")
-                                 .method<&Manager::create>("create")
-                                 .method<&Manager::unparent>("unparent")
-                                 .method<&Manager::status>("status")
-                                 .property<&Manager::queue>("queue"));
+            shared.add_type(type<Manager>(TN_TYPE_MANAGER)
+                                .description("Loads, reloads and examines a runtime's plugins.")
+                                .method<&Manager::load>("load")
+                                .method<&Manager::reload>("reload")
+                                .method<&Manager::unload>("unload")
+                                .method<&Manager::why>("why")
+                                .method<&Manager::plugins>("plugins")
+                                .method<&Manager::types>("types")
+                                .method<&Manager::settings>("settings")
+                                .method<&Manager::create>("create")
+                                .method<&Manager::unparent>("unparent")
+                                .method<&Manager::status>("status")
+                                .property<&Manager::queue>("queue"));
         });
-    Ref<> manager = runtime.type(TN_TYPE_MANAGER).create({{"queue", queue}});
-    manager.set_queue(runtime.global_queue());
+    Ref<> manager = shared.type(TN_TYPE_MANAGER).create({{"queue", queue}});
+    manager.set_queue(shared.global_queue());
     return manager;
 }
 

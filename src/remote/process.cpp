@@ -102,7 +102,7 @@ public:
                                            socket, plugin_file, crash_pipe}] { self->run(given); });
         const Lock lock(mutex_);
         while (id_ == 0 && !end_) changed_.wait(mutex_);
-        if (id_ == 0) throw Error(*end_);
+        if (id_ == 0 && end_) throw Error(*end_);
         return own_socket;
     }
 

@@ -51,7 +51,7 @@ std::string Scope::path_of(const Ref<>& object) const {
     if (!root || !contains(object)) return {};
     if (object == root) return "/";
     const std::string above = root.path();
-    const std::string path = object.path();
+    std::string path = object.path();
     if (above == "/") return path;
     return !above.empty() && path.starts_with(above + '/') ? path.substr(above.size()) : "";
 }

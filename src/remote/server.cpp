@@ -34,8 +34,6 @@ public:
                    timeout_or_default(desc.timeout_ns)},
           runtime_(detail::RuntimeHandle::share(&runtime)), tls_(tls_for(address, desc.tls, true)),
           socket_(std::make_unique<ListeningSocket>(address)) {}
-    ~Listener() noexcept {
-    } // NOLINT(*-use-equals-default): Cap'n Proto's destructors are not noexcept.
 
     // Returns the address.
     std::string start() {

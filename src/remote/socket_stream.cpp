@@ -75,7 +75,8 @@ private:
             done += taken;
             if (done >= least) return done;
             if (readable_) {
-                kj::Promise<void> readable = *std::exchange(readable_, std::nullopt);
+                kj::Promise<void> readable = kj::mv(*readable_);
+                readable_.reset();
                 return readable.then([=, this] { return read_on(into, least, most, done); });
             }
             const bool is_direct = most - done >= input_.size();
