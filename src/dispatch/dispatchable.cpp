@@ -5,6 +5,7 @@
 #include "dispatch/pool/interrupts.hpp"
 #include "dispatch/pool/thread_pool.hpp"
 #include "dispatch/pool/waiter.hpp"
+#include "dispatch/suspension_log.hpp"
 #include "type/allocation.hpp"
 
 namespace tenon::core {
@@ -65,6 +66,7 @@ void Dispatchable::suspend() {
     constexpr std::uint32_t most = inactive / 2;
     if ((suspensions_ & ~inactive) >= most)
         fail(TN_LIMIT, "suspensions nest {} deep at most", most);
+    SuspensionLog::note(this, suspensions());
     ++suspensions_;
     interrupt_runners();
 }

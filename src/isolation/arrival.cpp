@@ -7,15 +7,21 @@
 #include <tenon/property.h>
 #include <tenon/tree.h>
 
+#include "convert/convert.hpp"
 #include "dispatch/object_queue.hpp"
 #include "dispatch/sync.hpp"
+#include "function/error_handler.hpp"
+#include "function/pending_work.hpp"
 #include "isolation/image_writer.hpp"
 #include "object/arguments.hpp"
 #include "object/create.hpp"
 #include "object/kept.hpp"
 #include "object/start_stop.hpp"
 #include "reload/summary.hpp"
-#include "source/source.hpp"
+#include "reload/waiting.hpp"
+#include "signal/handlers.hpp"
+#include "signal/notify.hpp"
+#include "tree/node.hpp"
 #include "tree/root.hpp"
 #include "type/current_class.hpp"
 
@@ -47,13 +53,124 @@ std::vector<std::size_t> by_number(std::span<const tn_value> entries) {
     return order;
 }
 
+tn_value item_at(std::span<const tn_value> items, std::size_t index) {
+    if (index >= items.size())
+        fail(TN_FAILED, "the old process has sent fewer values than its manifest lists");
+    return items[index];
+}
+
+Watch::Schedule schedule_in(tn_value entry) noexcept {
+    return {Clock::time_point(std::chrono::nanoseconds(value_in(entry, "next").as.i)),
+            std::chrono::nanoseconds(value_in(entry, "interval").as.i)};
+}
+
+// Gives a link the target that it had. The link is not being changed, so its check does not run,
+// and nobody is notified.
+void put_link_back(Object& object, const std::string& name, tn_value target) {
+    const Entry entry(object);
+    const Members::BoundProperty* const declared =
+        layout_of(entry).members.property(find_quark(name));
+    Node& node = attachment<Node>(object);
+    Node::Member link;
+    if (declared) {
+        link.kind = declared->property->kind;
+        link.shape = declared->property->shape;
+    } else if (const Lock lock(tree_mutex); const Node::Member* const added = node.find(name)) {
+        link.kind = added->kind;
+        link.shape = added->shape;
+    }
+    if (link.kind != TN_MEMBER_LINK && link.kind != TN_MEMBER_WEAK_LINK)
+        fail(TN_MISMATCH, "the link {}.{} is set, and the new code has no such link",
+             Class::of(object).name, name);
+    OwnedValue checked_target =
+        explain([&] { return fmt::format("cannot keep {}.{}", Class::of(object).name, name); },
+                [&] { return convert(target, *link.shape); });
+    link.target = SharedPtr(&attachment<Node>(live_instance(checked_target.handle())));
+    if (link.kind == TN_MEMBER_LINK) link.value = std::move(checked_target);
+
+    const Lock lock(tree_mutex);
+    Node::Member* member = node.find(name);
+    if (!member) member = &node.add_declared(name);
+    member->kind = link.kind;
+    member->shape = link.shape;
+    std::swap(member->value, link.value);
+    std::swap(member->target, link.target);
+}
+
+// Runs `hooks` as a task of the object's queue. If that is suspended, it runs no task and would
+// never get to this one, so `hooks` runs at once.
+void run_on_objects_queue(Object& object, const std::function<void()>& hooks) {
+    const ExternalRef<Queue> queue = queue_of(object);
+    tn_error* error = nullptr;
+    const auto work = [&] {
+        guard(&error, [&] {
+            const Entry entry(push_frame_regardless(object.gate, &object));
+            hooks();
+        });
+    };
+    if (queue->any_in_chain([](const Queue& each) { return each.is_suspended(); }))
+        HeldQueues::run_as_item_of(queue.get(), work);
+    else
+        run_on_or_within(*queue, work);
+    if (error) throw Failure(error);
+}
+
+// Starts the object, unless it has started already or the host has stopped it. If another thread is
+// starting it, this waits, for as long as the host's timeout allows.
+void end_pause(Object& object) {
+    run_on_objects_queue(object, [&] { resume_object(object, never, IfStartFails::StayPaused); });
+}
+
+// Starts an object that a call is about to reach. A thread other than the reload's first gives the
+// reload a moment to get there, but no more, because a hook may be waiting for that thread.
+void start_for_call(Object& called) {
+    if (!is_closing_thread()) {
+        if (object_worked_for() == &called) return;
+        poll_until(Clock::now() + std::chrono::milliseconds(20),
+                   [&] { return !is_paused_for_others(called); });
+    }
+    if (awaits_resumption(called)) end_pause(called);
+}
+
+// For the length of a scope, runs a function before each call on an object behind the gates, and
+// holds sources' events for those objects back. A call on another thread may outlast the scope.
+class CallInterceptor {
+public:
+    CallInterceptor(std::vector<tn_gate*> gates, std::function<void(Object&)> before_call)
+        : gates_(std::move(gates)),
+          closed_(gates_, std::make_shared<Door>(std::move(before_call)), never, disturbance_) {
+        closed_.close();
+    }
+
+private:
+    struct Door final : Doorkeeper {
+        explicit Door(std::function<void(Object&)> function) : before_call(std::move(function)) {}
+
+        Verdict judge(Arrival arrival) noexcept override {
+            if (arrival.kind == Arrival::Kind::Event) return {Verdict::Action::Wait};
+            const bool is_on_object =
+                arrival.kind == Arrival::Kind::Call && arrival.frame && arrival.frame->object;
+            return {is_on_object ? Verdict::Action::Prepare : Verdict::Action::Pass};
+        }
+        void prepare(const tn_frame& frame) override { before_call(Object::from(frame.object)); }
+        std::string explain_failure() const override { return {}; }
+
+        const std::function<void(Object&)> before_call;
+    };
+
+    const std::vector<tn_gate*> gates_;
+    Disturbance disturbance_;
+    ClosedGates closed_;
+};
+
 } // namespace
 
 NewProcess::NewProcess(tn_plugin& isolated, tn_value image)
     : runtime_(isolated.runtime), image_(OwnedValue::copy(image)),
       survey_(runtime_, isolated, value_in(image, "survey")) {
     for (const tn_value each : list_in(image_.get(), "objects")) {
-        indices_.emplace(handle_in(each, "object"), objects_.size());
+        if (const tn_object* const old = handle_in(each, "object"))
+            indices_.emplace(old, objects_.size());
         objects_.push_back({each});
     }
     for (const auto& [plugin, plan] : survey_.statics)
@@ -66,10 +183,13 @@ NewProcess::NewProcess(tn_plugin& isolated, tn_value image)
     for (const std::size_t each : by_number(list_in(image_.get(), "objects"))) make(objects_[each]);
     for (const auto& [plugin, each] : statics_) each.restore_values();
     write_statics(true);
-    for (const Arriving& each : objects_) carry(each);
+    for (Arriving& each : objects_) copy_items(each);
     for (const Arriving& each : objects_) add_members(each);
     connect();
-    for (const Arriving& each : objects_) give_handles(each);
+    give_connections();
+    restore_objects();
+    check_handles();
+    constructors_calls_.clear();
 }
 
 // The init hook runs before any object is built, so a static that holds one gets its value later.
@@ -122,7 +242,7 @@ void NewProcess::make(Arriving& arriving) {
     else if (type == TN_TYPE_QUEUE)
         arriving.made = make_queue(entry);
     else if (type == TN_TYPE_SOURCE)
-        arriving.made = make_timer(entry);
+        arriving.made = make_source(entry);
     else if (type == TN_TYPE_GROUP)
         arriving.made = made_by(tn_group_new, &runtime_);
     else if (flag_in(entry, "root"))
@@ -156,7 +276,7 @@ OwnedValue NewProcess::make_object(tn_value entry) {
         const std::vector<StatePlan::Route>& routes = moving.plan.routes;
         for (std::size_t i = 0; i < routes.size(); ++i)
             if (routes[i].from.is_called(name) || routes[i].from.is_called(find_quark(text + '_')))
-                return translate(list_in(entry, "items")[i]);
+                return translate(item_at(list_in(entry, "items"), i));
         return std::nullopt;
     };
     if (!object.handle()) {
@@ -186,14 +306,14 @@ OwnedValue NewProcess::make_queue(tn_value entry) {
     return queue;
 }
 
-// Both processes read the same monotonic clock, so the timer keeps its phase.
-OwnedValue NewProcess::make_timer(tn_value entry) {
+// Both processes read the same monotonic clock, so a timer keeps its phase.
+OwnedValue NewProcess::make_source(tn_value entry) {
     const std::string label = text_in(entry, "label");
-    const Clock::time_point next(std::chrono::nanoseconds(value_in(entry, "next").as.i));
+    const Clock::time_point next = schedule_in(entry).first;
     const std::int64_t delay =
         next == never ? TN_FOREVER : std::chrono::nanoseconds(next - Clock::now()).count();
     const tn_source_desc desc{sizeof desc,
-                              TN_SOURCE_TIMER,
+                              static_cast<tn_source_kind>(value_in(entry, "kind").as.u),
                               label.c_str(),
                               0,
                               nullptr,
@@ -202,9 +322,11 @@ OwnedValue NewProcess::make_timer(tn_value entry) {
     const OwnedValue pool = made_by(tn_runtime_global_queue, &runtime_, TN_PRIORITY_NORMAL);
     tn_object* const queue = translate_handle(entry, "queue");
     OwnedValue made = made_by(tn_source_new, queue ? queue : pool.handle(), &desc);
-    Source& timer = from<Source>(made.handle());
-    timer.allow_early_release();
-    if (flag_in(entry, "cancelled")) timer.cancel();
+    Source& source = from<Source>(made.handle());
+    source.allow_early_release();
+    if (flag_in(entry, "cancelled")) source.cancel();
+    if (const std::uint64_t pending = value_in(entry, "pending").as.u; pending != 0)
+        source.merge(pending);
     tn_object* const target = translate_handle(entry, "target");
     if (!target) return made;
 
@@ -214,20 +336,29 @@ OwnedValue NewProcess::make_timer(tn_value entry) {
     const std::string origin = text_in(entry, "origin");
     if (!origin.empty()) handler->set_origin(intern(origin), flag_in(entry, "from_start"));
     if (flag_in(entry, "delayed_call")) {
-        // The new constructor must not double a chain of calls that the old one has begun.
-        for (const ExternalRef<Source>& each : Source::delayed_calls_of(Object::from(target)))
-            if (const auto facts = each->timer_facts();
-                facts && facts->method && !origin.empty() && !each->is_inactive() &&
-                facts->method->origin().method == handler->origin().method &&
-                !handler->origin().is_start)
-                each->cancel();
-        timer.keep_until_delivery();
+        if (!origin.empty() && !handler->origin().is_start)
+            cancel_constructors_calls(*target, handler->origin().method);
+        source.keep_until_delivery();
     }
-    timer.set_method(handler);
+    source.set_method(handler);
     return made;
 }
 
-void NewProcess::carry(const Arriving& arriving) {
+// The new constructor must not double a chain of calls that the old one has begun. The calls that
+// have been carried over are not active yet, which tells them from the constructor's.
+void NewProcess::cancel_constructors_calls(tn_object& target, tn_quark origin) {
+    const auto [entry, is_new] = constructors_calls_.try_emplace(&target);
+    if (is_new) entry->second = Source::delayed_calls_of(Object::from(&target));
+    std::erase_if(entry->second, [&](const ExternalRef<Source>& each) {
+        const std::optional<Source::Facts> facts = each->facts();
+        if (each->is_inactive() || !facts || !facts->method) return true;
+        if (facts->method->origin().method != origin) return false;
+        each->cancel();
+        return true;
+    });
+}
+
+void NewProcess::copy_items(Arriving& arriving) {
     if (!is_plugins_object(arriving.entry)) return;
     const Survey::MovingType& moving = type_of(arriving.entry);
     Object& object = Object::from(arriving.made.handle());
@@ -238,15 +369,15 @@ void NewProcess::carry(const Arriving& arriving) {
 
     StateCarrier::Parcel parcel;
     const std::span<const tn_value> items = list_in(arriving.entry, "items");
-    for (std::size_t i = 0; i < items.size(); ++i) {
-        const StateItem& from = moving.plan.routes.at(i).from;
+    for (std::size_t i = 0; i < moving.plan.routes.size(); ++i) {
+        const StateItem& from = moving.plan.routes[i].from;
         parcel.items[StateCarrier::Parcel::key_of(from)] =
-            is_handle_item(from) ? OwnedValue() : translate(items[i]);
+            is_handle_item(from) ? OwnedValue() : translate(item_at(items, i));
     }
     const std::span<const tn_value> saved = list_in(value_in(arriving.entry, "extras"), "saved");
     for (std::size_t i = 0; i + 1 < saved.size(); i += 2)
         parcel.saved.values[std::string(text_of(saved[i]))] = translate(saved[i + 1]);
-    carrier.carry(object, object.state, std::move(parcel));
+    arriving.unfinished.emplace(carrier.begin_carrying(object, std::move(parcel)));
 }
 
 void NewProcess::add_members(const Arriving& arriving) {
@@ -275,7 +406,7 @@ void NewProcess::add_members(const Arriving& arriving) {
             const tn_link_desc desc{sizeof desc, name.c_str(), type.c_str(),
                                     kind == TN_MEMBER_WEAK_LINK, handle_in(each, "setter")};
             if (!flag_in(each, "declared")) call_api(tn_object_add_link, object, &desc, nullptr);
-            if (value.handle()) call_api(tn_object_set, object, name.c_str(), value.get());
+            if (value.handle()) put_link_back(Object::from(object), name, value.get());
         }
     }
 }
@@ -306,30 +437,141 @@ void NewProcess::connect() {
     }
 }
 
-// A member that is a Connection gets the connection that has been made again. Any other handle
-// keeps the new constructor's value, provided that this means the same as the old one.
-void NewProcess::give_handles(const Arriving& arriving) const {
-    if (!is_plugins_object(arriving.entry)) return;
-    const TypePlan& plan = type_of(arriving.entry).plan;
-    const tn_object& object = *arriving.made.handle();
-    for (std::size_t i = 0; i < plan.routes.size(); ++i) {
-        const StatePlan::Route& route = plan.routes[i];
-        if (!is_handle_item(route.from) || route.fate != StatePlan::Fate::Same || !route.to)
-            continue;
-        const tn_value old = list_in(arriving.entry, "items")[i];
-        const Place place = ItemAccess(*route.to, &Class::of(object).layout()).place(object.state);
-        if (const tn_value index = value_in(old, "connection");
-            tn_value_kind(index) == TN_KIND_UINT) {
-            tn_connection* connection = connections_.at(index.as.u).get();
-            check_native(place.native->unpack(place.data, static_cast<void*>(&connection)));
-            tn_connection_let_go(connection);
-        } else if (const std::string identity = text_in(old, "identity");
-                   !identity.empty() && identity != identity_of_handle(place)) {
-            fail(TN_WRONG_STATE,
-                 "{} holds a {} that works only in the old process; give it its value in the "
-                 "constructor, or clear it in a stop hook and set it in a start hook",
-                 plan.title_of(route.from), place.shape->subject);
+// Calls `visit` for each carried member or static that is a C++ handle. It gets the plan, the old
+// item, the old process's description of the handle, and the new handle's place.
+template <class Visit> void NewProcess::visit_handles(Visit visit) const {
+    const auto visit_items = [&](const StatePlan& plan, std::span<const tn_value> items,
+                                 const Layout* layout, void* state) {
+        for (std::size_t i = 0; i < plan.routes.size(); ++i)
+            if (const StatePlan::Route& route = plan.routes[i];
+                is_handle_item(route.from) && route.fate == StatePlan::Fate::Same && route.to)
+                visit(plan, route.from, item_at(items, i),
+                      ItemAccess(*route.to, layout).place(state));
+    };
+    for (const auto& [plugin, plan] : survey_.statics)
+        if (const auto items = list_in(value_in(image_.get(), "statics"), plugin.c_str());
+            !items.empty())
+            visit_items(plan, items, nullptr, nullptr);
+    for (const Arriving& each : objects_)
+        if (const tn_object& object = *each.made.handle(); is_plugins_object(each.entry))
+            visit_items(type_of(each.entry).plan, list_in(each.entry, "items"),
+                        &Class::of(object).layout(), object.state);
+}
+
+// A member or a static that is a Connection gets the connection that has been made again.
+void NewProcess::give_connections() const {
+    visit_handles([&](const StatePlan&, const StateItem&, tn_value old, const Place& place) {
+        const tn_value index = value_in(old, "connection");
+        if (tn_value_kind(index) != TN_KIND_UINT) return;
+        tn_connection* connection = connections_.at(index.as.u).get();
+        check_native(place.native->unpack(place.data, static_cast<void*>(&connection)));
+        tn_connection_let_go(connection);
+    });
+}
+
+// Any other handle keeps the value that the new code has given it, which must mean the same as the
+// old one.
+void NewProcess::check_handles() const {
+    visit_handles(
+        [](const StatePlan& plan, const StateItem& item, tn_value old, const Place& place) {
+            const std::string identity = text_in(old, "identity");
+            if (tn_value_kind(value_in(old, "connection")) != TN_KIND_UINT && !identity.empty() &&
+                identity != identity_of_handle(place))
+                fail(TN_WRONG_STATE,
+                     "{} holds a {} that works only in the old process; give it its value in the "
+                     "constructor or the init hook, or clear it in a stop hook and set it in a "
+                     "start hook",
+                     plan.title_of(item), place.shape->subject);
+        });
+}
+
+// Returns the gates of the classes that have arriving objects.
+std::vector<tn_gate*> NewProcess::gates() const {
+    std::set<tn_gate*> all;
+    for (const Arriving& each : objects_)
+        if (is_plugins_object(each.entry)) all.insert(&Class::of(*each.made.handle()));
+    return {all.begin(), all.end()};
+}
+
+// Runs the restore hooks. Within one process such a hook finds other objects whole, so an object
+// that it calls is restored first, and is started for the call.
+void NewProcess::restore_objects() {
+    std::map<const tn_object*, Arriving*> by_object;
+    for (Arriving& each : objects_) {
+        if (!is_plugins_object(each.entry)) continue;
+        Object& object = Object::from(each.made.handle());
+        by_object.emplace(&object, &each);
+        // From here on only the reload keeps the object stopped, unless the host had stopped it.
+        const Entry entry(object);
+        pause_object(object);
+        set_stopped_by_host(object, flag_in(each.entry, "stopped"));
+    }
+    std::vector<Object*> started;
+    const CallInterceptor interceptor(gates(), [&](Object& called) {
+        if (!is_closing_thread()) return;
+        const auto found = by_object.find(&called);
+        if (found == by_object.end() || found->second->is_being_restored) return;
+        restore(*found->second);
+        if (!awaits_resumption(called)) return;
+        started.push_back(&called);
+        end_pause(called);
+    });
+    for (Arriving& each : objects_) {
+        restore(each);
+        // A stop hook may start further objects by calling them. Those stay started.
+        for (Object* object : std::exchange(started, {})) {
+            pause_object(*object);
+            run_on_objects_queue(*object, [&] { run_due_hooks(*object); });
         }
+        started.clear();
+    }
+    if (failure_) std::rethrow_exception(failure_);
+}
+
+void NewProcess::restore(Arriving& arriving) {
+    if (!arriving.unfinished) return;
+    StateCarrier::Unfinished rest = *std::move(arriving.unfinished);
+    arriving.unfinished.reset();
+    arriving.is_being_restored = true;
+    try {
+        carriers_.at(type_of(arriving.entry).type)
+            .finish_carrying(Object::from(arriving.made.handle()), std::move(rest));
+    } catch (...) {
+        // The hook that has called this object may catch the error, but the reload must fail.
+        if (!failure_) failure_ = std::current_exception();
+        throw;
+    }
+    arriving.is_being_restored = false;
+}
+
+// The host has subscribed after the plugin's own connections were made again. This gives each
+// handler the place that it had in the old process. Connections that are new come last.
+void NewProcess::order_connections() const {
+    std::map<const tn_connection*, std::uint64_t> old_numbers;
+    const std::span<const tn_value> entries = list_in(image_.get(), "connections");
+    for (std::size_t i = 0; i < entries.size(); ++i)
+        old_numbers[connections_[i].get()] = value_in(entries[i], "number").as.u;
+    for (const Arriving& arriving : objects_) {
+        std::multimap<std::pair<tn_quark, tn_quark>, std::uint64_t> subscribed;
+        for (const tn_value each : list_in(arriving.entry, "subscriptions")) {
+            const std::string detail = text_in(each, "detail");
+            subscribed.emplace(
+                std::pair(intern(text_in(each, "signal")), detail.empty() ? 0 : intern(detail)),
+                value_in(each, "number").as.u);
+        }
+        Handlers* const handlers = find_attachment<Handlers>(*arriving.made.handle());
+        if (!handlers || subscribed.empty()) continue;
+        std::vector<SharedPtr<tn_connection>> all = handlers->connections();
+        for (const SharedPtr<tn_connection>& each : all) {
+            const auto [first, end] = subscribed.equal_range({each->signal, each->detail});
+            const bool is_renewed = each->is_subscription && first != end;
+            old_numbers.try_emplace(each.get(), is_renewed ? first->second : UINT64_MAX);
+            if (is_renewed) subscribed.erase(first);
+        }
+        std::ranges::sort(all, {}, [&](const SharedPtr<tn_connection>& each) {
+            return std::pair(old_numbers.at(each.get()), each->number);
+        });
+        handlers->reorder(all);
     }
 }
 
@@ -350,28 +592,67 @@ OwnedValue NewProcess::outcome() const {
     for (const auto& [name, moving] : survey_.types)
         if (moving.has_objects) add_changes(moving.plan);
     std::vector<OwnedValue> made;
-    for (tn_object* each : objects()) made.push_back(OwnedValue::share(TN_KIND_OBJECT, each));
+    made.reserve(objects_.size());
+    for (const Arriving& each : objects_)
+        made.push_back(handle_in(each.entry, "object") ? OwnedValue::copy(each.made.get())
+                                                       : OwnedValue());
     return MapBuilder()
         .add_unless_empty("objects", made)
         .add_unless_empty("changes", changes)
         .build();
 }
 
-void NewProcess::start() const {
-    for (const std::size_t index : by_number(list_in(image_.get(), "objects"))) {
-        const Arriving& each = objects_[index];
-        if (!is_plugins_object(each.entry) || flag_in(each.entry, "stopped")) continue;
-        tn_error* error = nullptr;
-        run_on_or_within(*queue_of(Object::from(each.made.handle())),
-                         [&] { tn_object_start(each.made.handle(), &error); });
-        if (error) throw Failure(error);
+void NewProcess::keep_phases() const {
+    const std::vector<tn_object*> all = objects();
+    const std::set<const tn_object*> carried(all.begin(), all.end());
+    for (const Arriving& arriving : objects_) {
+        std::vector<Source::Phase> phases;
+        for (const tn_value each : list_in(arriving.entry, "phases"))
+            phases.push_back({intern(text_in(each, "method")), value_in(each, "subject").as.u,
+                              schedule_in(each)});
+        if (!phases.empty())
+            Source::keep_phases(Object::from(arriving.made.handle()), std::move(phases), carried);
     }
+}
+
+// The start hooks find queues and sources as the stop hooks have suspended them, and may resume
+// them. A suspension that is left belonged to a C++ Suspension in an old state, and so ends here.
+void NewProcess::start_objects() const {
+    struct Suspended {
+        Dispatchable* state;
+        std::uint32_t before; // How many suspensions the new code had made by itself.
+        std::uint32_t carried;
+    };
+    std::vector<Suspended> suspended;
     for (const Arriving& each : objects_) {
         Dispatchable* const state = try_from<Dispatchable>(each.made.handle());
-        if (!state) continue;
-        for (std::uint64_t i = value_in(each.entry, "suspensions").as.u; i > 0; --i)
-            state->suspend();
-        if (!flag_in(each.entry, "inactive")) state->activate();
+        const auto count = static_cast<std::uint32_t>(value_in(each.entry, "suspensions").as.u);
+        if (!state || count == 0) continue;
+        suspended.push_back({state, state->suspensions(), count});
+        for (std::uint32_t i = 0; i < count; ++i) state->suspend();
+    }
+    const CallInterceptor interceptor(gates(), start_for_call);
+    for (const std::size_t index : by_number(list_in(image_.get(), "objects")))
+        if (is_plugins_object(objects_[index].entry))
+            end_pause(Object::from(objects_[index].made.handle()));
+    keep_phases();
+    for (const auto& [state, before, carried] : suspended)
+        for (std::uint32_t i = 0; i < carried && state->suspensions() > before; ++i)
+            state->resume();
+}
+
+void NewProcess::start() const {
+    order_connections();
+    start_objects();
+    for (const Arriving& each : objects_) {
+        if (Dispatchable* const state = try_from<Dispatchable>(each.made.handle());
+            state && !flag_in(each.entry, "inactive"))
+            state->activate();
+        // If the host has frozen the object, these notifications go on waiting for the thaw.
+        for (const tn_value name : list_in(each.entry, "notifications"))
+            run_unattended(
+                &runtime_, [] { return "a notification after a reload"; },
+                [&] { notify(Entry(*each.made.handle()), text_of(name)); });
     }
 }
 

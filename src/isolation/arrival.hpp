@@ -6,6 +6,7 @@
 #include "isolation/survey.hpp"
 #include "reload/carry.hpp"
 #include "reload/statics.hpp"
+#include "source/source.hpp"
 
 namespace tenon::core {
 
@@ -18,7 +19,8 @@ public:
     // Returns the new objects, in the image's order, and the sentences for the reload's report.
     OwnedValue outcome() const;
 
-    // Starts the objects, oldest first, and then the timers.
+    // Starts the objects, oldest first, and then the timers. An object that a start hook calls is
+    // started for that call. The host has subscribed to the objects' signals by now.
     void start() const;
 
     // Returns the new objects.
@@ -29,6 +31,9 @@ private:
         tn_value entry; // The image's map for the object.
         OwnedValue made{};
         bool is_being_made = false;
+        // This is set from when the object's items have been copied until its restore hooks run.
+        std::optional<StateCarrier::Unfinished> unfinished{};
+        bool is_being_restored = false;
     };
 
     void write_statics(bool with_objects);
@@ -39,11 +44,20 @@ private:
     const Survey::MovingType& type_of(tn_value entry) const;
     OwnedValue make_object(tn_value entry);
     OwnedValue make_queue(tn_value entry);
-    OwnedValue make_timer(tn_value entry);
-    void carry(const Arriving& arriving);
+    OwnedValue make_source(tn_value entry);
+    void cancel_constructors_calls(tn_object& target, tn_quark origin);
+    void copy_items(Arriving& arriving);
     void add_members(const Arriving& arriving);
     void connect();
-    void give_handles(const Arriving& arriving) const;
+    template <class Visit> void visit_handles(Visit visit) const;
+    void give_connections() const;
+    void check_handles() const;
+    std::vector<tn_gate*> gates() const;
+    void restore_objects();
+    void restore(Arriving& arriving);
+    void order_connections() const;
+    void start_objects() const;
+    void keep_phases() const;
 
     tn_runtime& runtime_;
     const OwnedValue image_;
@@ -56,6 +70,9 @@ private:
     std::map<const tn_object*, std::size_t> indices_;
     std::vector<SharedPtr<tn_connection>> connections_;
     std::list<OwnedValue> translated_;
+    std::exception_ptr failure_; // The first error of a restore hook.
+    // The delayed calls that each object's constructor has asked for.
+    std::map<const tn_object*, std::vector<ExternalRef<Source>>> constructors_calls_;
 };
 
 } // namespace tenon::core

@@ -46,12 +46,13 @@ private:
     void hand_over_objects(tn_object& continuation) {
         Pause pause(classes_, waiting_);
         const Source::Handover handover;
+        const SuspensionLog suspensions;
         for (Class* each : classes_.moving()) each->is_moving = true;
         bool has_left = false;
         std::exception_ptr failure;
         try {
             stop_everything(pause);
-            image_ = write_image(pause);
+            image_ = write_image(pause, handover, suspensions);
             replacements_.shut_down_old(keeps_objects_);
             const tn_value image = image_.get();
             has_left = call_function(continuation, &image).get().as.u != 0;
@@ -98,7 +99,8 @@ private:
     }
 
     // A save hook may call or create other objects, so reading can take several rounds.
-    OwnedValue write_image(Pause& pause) {
+    OwnedValue write_image(Pause& pause, const Source::Handover& handover,
+                           const SuspensionLog& suspensions) {
         constexpr int most_rounds = 16;
         waiting_.keeper().begin_carrying([this](Object& called) { called_.insert(&called); });
         for (int round = 0;; ++round) {
@@ -121,7 +123,7 @@ private:
                  "a reload is taking the {} to a new process; call it from a start hook instead",
                  Class::of(called).name);
         });
-        return writer_.finish();
+        return writer_.finish(handover, suspensions);
     }
 
     void clean_up() noexcept {

@@ -9,7 +9,7 @@
 #include "object/start_stop.hpp"
 #include "reload/transfer.hpp"
 #include "signal/handlers.hpp"
-#include "source/source.hpp"
+#include "signal/notify.hpp"
 #include "tree/node.hpp"
 #include "tree/root.hpp"
 
@@ -41,6 +41,20 @@ private:
                 from.shape->subject);
     }
 };
+
+// Lists where other processes' handlers stand among the object's connections.
+std::vector<OwnedValue> subscriptions_to(const Object& object) {
+    std::vector<OwnedValue> all;
+    if (Handlers* const handlers = find_attachment<Handlers>(object))
+        for (const SharedPtr<tn_connection>& each : handlers->connections())
+            if (each->is_subscription)
+                all.push_back(MapBuilder()
+                                  .add("number", tn_value_uint(each->number))
+                                  .add("signal", text_of(each->signal))
+                                  .add("detail", each->detail != 0 ? text_of(each->detail) : "")
+                                  .build());
+    return all;
+}
 
 } // namespace
 
@@ -76,8 +90,13 @@ void ImageWriter::list_objects_in(tn_value value) {
         fail(TN_WRONG_STATE, "it holds a {}, which works only in the old process", type);
     Source* const source = try_from<Source>(&object);
     if (type == TN_TYPE_OBJECT || type == TN_TYPE_QUEUE || type == TN_TYPE_GROUP ||
-        (source && source->timer_facts()))
+        (source && source->facts()))
         list(object);
+    else if (source && !source->may_give_way())
+        fail(TN_WRONG_STATE,
+             "it holds a {}, which works only in the old process; end that in a stop hook, and "
+             "make it again in a start hook",
+             source->name());
 }
 
 // A member that is a C++ handle has no value. It is described by a map instead.
@@ -158,8 +177,7 @@ void ImageWriter::describe_dispatch_object(Object& object, MapBuilder& out) {
     const Queue* const queue = try_from<Queue>(&object);
     out.add("priority", tn_value_int(state.priority()))
         .add_if_set("inactive", state.is_inactive())
-        .add("suspensions",
-             tn_value_uint(state.suspensions() - (queue && held_.has_suspended(*queue) ? 1 : 0)));
+        .add("suspensions", tn_value_uint(state.suspensions() - held_suspensions(object)));
     if (queue)
         out.add("label", std::string_view(queue->label()))
             .add_if_set("main", queue->is_main())
@@ -167,17 +185,56 @@ void ImageWriter::describe_dispatch_object(Object& object, MapBuilder& out) {
             .add_if_set("concurrent", !queue->is_serial());
     Source* const source = try_from<Source>(&object);
     if (!source) return;
-    const Source::TimerFacts facts = source->timer_facts().value_or(Source::TimerFacts());
+    const Source::Facts facts = source->facts().value_or(Source::Facts());
     out.add("label", facts.label)
+        .add("kind", tn_value_uint(facts.kind))
+        .add("pending", tn_value_uint(facts.pending))
         .add("next", nanoseconds_value(facts.schedule.first.time_since_epoch()))
         .add("interval", nanoseconds_value(facts.schedule.second))
         .add_if_set("cancelled", source->is_cancelled())
-        .add_if_set("delayed_call", facts.is_delayed_call);
+        .add_if_set("delayed_call", source->is_delayed_call());
     if (const Handler* const handler = facts.method.get())
         out.add("target", handler->hold_object())
             .add("method", text_of(handler->method()))
             .add("origin", handler->origin().method != 0 ? text_of(handler->origin().method) : "")
             .add_if_set("from_start", handler->origin().is_start);
+}
+
+// Returns how many of the object's suspensions the reload itself has made.
+std::uint32_t ImageWriter::held_suspensions(tn_object& object) const noexcept {
+    const Queue* const queue = try_from<Queue>(&object);
+    return queue && held_.has_suspended(*queue) ? 1 : 0;
+}
+
+// A suspension that a stop hook has made ends when the objects start. Any other may belong to a C++
+// Suspension, which stays in this process, and then nothing could ever end it.
+void ImageWriter::check_suspensions(const SuspensionLog& log) const {
+    for (const Listed& each : objects_) {
+        tn_object& object = *each.object.handle();
+        if (const Dispatchable* const state = try_from<Dispatchable>(&object);
+            state && log.older(state, state->suspensions()) > held_suspensions(object))
+            fail(TN_WRONG_STATE,
+                 "the {} is suspended, and a suspension cannot go to another process; resume it "
+                 "first, or in a stop hook",
+                 state->name());
+    }
+}
+
+// The timers that the stop hooks have ended come first, as they do in Source::Handover.
+std::vector<OwnedValue> ImageWriter::phases_of(const Object& object) {
+    std::vector<OwnedValue> all;
+    const auto add = [&](const Source::Phase& phase) {
+        all.push_back(MapBuilder()
+                          .add("method", text_of(phase.method))
+                          .add("subject", tn_value_uint(phase.subject))
+                          .add("next", nanoseconds_value(phase.schedule.first.time_since_epoch()))
+                          .add("interval", nanoseconds_value(phase.schedule.second))
+                          .build());
+    };
+    if (const auto ended = ended_phases_.find(&object); ended != ended_phases_.end())
+        std::ranges::for_each(ended->second, add);
+    std::ranges::for_each(Source::phases_of(object), add);
+    return all;
 }
 
 // Returns the object's children, links and added properties, in the order in which they were added.
@@ -235,8 +292,18 @@ void ImageWriter::add_connections_of(const Object& object) {
 OwnedValue ImageWriter::describe(std::size_t index) {
     Object& object = Object::from(objects_[index].object.handle());
     MapBuilder out = std::move(objects_[index].state);
-    out.add("object", object_value(&object)).add("type", Class::of(object).name);
-    out.add_unless_empty("members", members_of(object));
+    out.add("type", Class::of(object).name);
+    // Nothing refers to a delayed call, so it needs no proxies, which would cost round trips.
+    if (const Source* const source = try_from<Source>(&object);
+        !source || !source->is_delayed_call())
+        out.add("object", object_value(&object));
+    std::vector<OwnedValue> deferred;
+    for (const std::string& each : deferred_notifications(object))
+        deferred.push_back(OwnedValue::string(each));
+    out.add_unless_empty("members", members_of(object))
+        .add_unless_empty("phases", phases_of(object))
+        .add_unless_empty("subscriptions", subscriptions_to(object))
+        .add_unless_empty("notifications", deferred);
     const bool is_dispatch_object = try_from<Dispatchable>(&object) != nullptr;
     if (is_dispatch_object) describe_dispatch_object(object, out);
     if (const ExternalRef<Queue> queue = queue_of(object);
@@ -250,7 +317,8 @@ OwnedValue ImageWriter::describe(std::size_t index) {
     return out.build();
 }
 
-OwnedValue ImageWriter::finish() {
+OwnedValue ImageWriter::finish(const Source::Handover& handover, const SuspensionLog& suspensions) {
+    ended_phases_ = handover.ended_phases();
     MapBuilder statics;
     for (const tn_plugin* plugin : loaded_plugins(runtime_))
         if (const std::set<std::size_t>* const unwanted =
@@ -288,6 +356,7 @@ OwnedValue ImageWriter::finish() {
                                   .build());
         list_objects_in(each.queue.get());
     }
+    check_suspensions(suspensions);
     return MapBuilder()
         .add("survey", take_survey(runtime_))
         .add("statics", statics.build())

@@ -1,16 +1,18 @@
 // Writes the image of an old process: one value with all that a reload takes to the new process.
 //
-// The image lists the plugins' objects that move, and the plain objects, queues, groups and timers
-// that those lead to. Each has its state, its place in the tree and its queue. The connections and
-// the plugins' statics follow. isolation/arrival.cpp reads it.
+// The image lists the plugins' objects that move, and the plain objects, queues, groups, timers
+// and data sources that those lead to. Each has its state, its place in the tree and its queue. The
+// connections and the plugins' statics follow. isolation/arrival.cpp reads it.
 #pragma once
 
 #include <deque>
 
 #include "dispatch/held_queues.hpp"
+#include "dispatch/suspension_log.hpp"
 #include "isolation/survey.hpp"
 #include "object/state_access.hpp"
 #include "signal/connection.hpp"
+#include "source/source.hpp"
 
 namespace tenon::core {
 
@@ -29,8 +31,8 @@ public:
     void read_state(Object& object);
     bool has(const Object& object) const noexcept { return indices_.contains(&object); }
 
-    // Reads everything else, and returns the image.
-    OwnedValue finish();
+    // Reads everything else, and returns the image. Both arguments have watched the stop hooks.
+    OwnedValue finish(const Source::Handover& handover, const SuspensionLog& suspensions);
 
     // Call this once the new process has taken over. It ends the connections and the timers that
     // the new process has now, so that they do not act twice.
@@ -49,6 +51,9 @@ private:
     OwnedValue read_item(const ItemAccess& item, void* state);
     OwnedValue describe(std::size_t index);
     void describe_dispatch_object(Object& object, MapBuilder& out);
+    std::vector<OwnedValue> phases_of(const Object& object);
+    void check_suspensions(const SuspensionLog& log) const;
+    std::uint32_t held_suspensions(tn_object& object) const noexcept;
     std::vector<OwnedValue> members_of(const Object& object);
     std::size_t add_connection(tn_connection& connection);
     void add_connections_of(const Object& object);
@@ -57,6 +62,7 @@ private:
     const Instructions& instructions_;
     const HeldQueues& held_;
     std::deque<Listed> objects_;
+    std::map<const Object*, std::vector<Source::Phase>> ended_phases_;
     std::map<const tn_object*, std::size_t> indices_;
     std::vector<SharedPtr<tn_connection>> connections_;
     std::map<const tn_connection*, std::size_t> connection_indices_;

@@ -127,6 +127,13 @@ bool is_paused_for_others(const Object& object) noexcept {
     return state->is_paused && !state->is_stopped_by_host;
 }
 
+bool awaits_resumption(const Object& object) noexcept {
+    StartState* const state = find_attachment<StartState>(object);
+    if (!state || !object.is_live()) return false;
+    const Lock lock(state->mutex);
+    return state->is_paused && !state->is_stopped_by_host && !state->busy;
+}
+
 // The mutex stays locked from clearing `is_paused` until `busy` is set for the first start hook.
 // Otherwise another thread could find both clear, and conclude that the object had started.
 void resume_object(Object& object, Clock::time_point deadline, IfStartFails otherwise) {

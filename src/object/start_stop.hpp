@@ -29,6 +29,9 @@ void pause_object(const Object& object) noexcept;
 // Returns false on the thread that is running one of those hooks.
 bool is_paused_for_others(const Object& object) noexcept;
 
+// Returns true if a reload has paused the object, and no thread has begun to start it since.
+bool awaits_resumption(const Object& object) noexcept;
+
 // Says whether the object still counts as paused if a start hook fails in resume_object().
 enum class IfStartFails : std::uint8_t { StayPaused, EndPause };
 // Undoes pause_object(), and starts the object unless the host has stopped it. If another thread is

@@ -127,18 +127,43 @@ void StateCarrier::carry(Object& object, void* new_state, Parcel parcel) {
     const Entry entry(push_frame(object.gate, &object));
     const HomeScope scope(entry.frame(), {&object, new_state}, HomeScope::Purpose::NewState,
                           to_->klass.get());
-    std::vector<InnerPointers> pointers;
+    Unfinished rest{std::move(parcel)};
+    copy_items(object, new_state, rest);
+    finish(entry, new_state, rest);
+}
+
+StateCarrier::Unfinished StateCarrier::begin_carrying(Object& object, Parcel parcel) {
+    const Entry entry(push_frame(object.gate, &object));
+    const HomeScope scope(entry.frame(), {&object, object.state}, HomeScope::Purpose::NewState,
+                          to_->klass.get());
+    Unfinished rest{std::move(parcel)};
+    copy_items(object, object.state, rest);
+    return rest;
+}
+
+void StateCarrier::finish_carrying(Object& object, Unfinished rest) const {
+    const Entry entry(push_frame(object.gate, &object));
+    const HomeScope scope(entry.frame(), {&object, object.state}, HomeScope::Purpose::NewState,
+                          to_->klass.get());
+    finish(entry, object.state, rest);
+}
+
+void StateCarrier::copy_items(Object& object, void* new_state, Unfinished& rest) {
+    auto& [parcel, offers, pointers] = rest;
     pointers.reserve(fresh_.size());
     for (const ItemAccess& each : fresh_)
         pointers.emplace_back(places_of(replaced_, new_state), *each.member->fresh,
                               each.address(new_state));
-    Offers offers;
     for (const Transfer& each : copied_) copy(each, object, new_state, parcel, offers);
     for (const auto& [item, problem] : lost_) {
         offers[text_of(item.name())] = *problem;
         parcel.saved.values.try_emplace(text_of(item.name()),
                                         old_value(item, object.state, parcel));
     }
+}
+
+void StateCarrier::finish(const Entry& entry, void* new_state, Unfinished& rest) const {
+    auto& [parcel, offers, pointers] = rest;
     if (plan_.saves || plan_.restores) restore(entry, new_state, parcel.saved, offers);
     for (std::size_t i = 0; i < pointers.size(); ++i)
         if (pointers[i].dangle(places_of(overwritten_, new_state), plan_.restores))

@@ -7,6 +7,7 @@
 #include "object/saved.hpp"
 #include "reload/transfer.hpp"
 #include "type/class.hpp"
+#include "value/fresh_members.hpp"
 
 namespace tenon::core {
 
@@ -42,6 +43,20 @@ public:
     Parcel pack(Object& object) const;
     void carry(Object& object, void* new_state, Parcel parcel);
 
+    // Maps the name of each value that a restore hook may take to the error for its not doing so,
+    // which is empty if the value has been carried over as well.
+    using Offers = std::map<std::string, std::string>;
+
+    // These are the two halves of carry(), for old states that are in another process. The first
+    // copies the items, and the second runs the restore hooks.
+    struct Unfinished {
+        Parcel parcel;
+        Offers offers{};
+        std::vector<InnerPointers> pointers{};
+    };
+    Unfinished begin_carrying(Object& object, Parcel parcel);
+    void finish_carrying(Object& object, Unfinished rest) const;
+
     // Swaps the members that are kept or moved between the two states. A second call undoes the
     // first.
     void exchange(void* old_state, void* new_state) const noexcept {
@@ -55,10 +70,8 @@ public:
     std::string copied_data_as_text(Object& object) const;
 
 private:
-    // Maps the name of each value that a restore hook may take to the error for its not doing so,
-    // which is empty if the value has been carried over as well.
-    using Offers = std::map<std::string, std::string>;
-
+    void copy_items(Object& object, void* new_state, Unfinished& rest);
+    void finish(const Entry& entry, void* new_state, Unfinished& rest) const;
     void check_old_state(void* state) const;
     bool is_in_parcel(const ItemAccess& item) const noexcept {
         return !from_ || !item.is_in_memory();

@@ -22,6 +22,19 @@ Object& proxy_in(tn_value value) {
 
 } // namespace
 
+void run_process_step(const char* step, const std::function<void()>& body) {
+    try {
+        body();
+    } catch (const Failure& failure) {
+        const tn_status code = failure.error().code;
+        if (code != TN_TIMED_OUT && code != TN_CRASHED) throw;
+        const std::string_view message = failure.what();
+        if (code == TN_TIMED_OUT && message.find("the timeout") == std::string_view::npos)
+            fail(code, "{}: {}; if it is only slow, raise the reload's timeout", step, message);
+        fail_within(step, *failure.handle());
+    }
+}
+
 ProcessMove::ProcessMove(const Replacements::Member& member, Clock::duration patience,
                          Clock::time_point deadline)
     : old_(*member.old), next_(*member.next), patience_(patience) {
@@ -31,12 +44,21 @@ ProcessMove::ProcessMove(const Replacements::Member& member, Clock::duration pat
     // Work that has begun in the child is waited for now, while it holds no caller back.
     const OwnedValue order =
         order_for(plan_.get(), std::max<Clock::duration>(deadline - Clock::now(), {}));
-    ask(*old, {Operation::Isolation, "wait", std::array{order.get()}, {}, 2 * patience_});
+    const Clock::time_point began = Clock::now();
+    run_process_step("while waiting for the old process", [&] {
+        ask(*old, {Operation::Isolation, "wait", std::array{order.get()}, {}, 2 * patience_});
+    });
+    waited_ = Clock::now() - began;
 }
 
-OwnedValue ProcessMove::ask_child(bridge::Channel& child, std::string_view name,
-                                  tn_value argument) const {
-    return ask(child, {Operation::Isolation, name, {&argument, 1}, {}, patience_, true});
+OwnedValue ProcessMove::ask_new_process(const char* step, std::string_view name,
+                                        tn_value argument) const {
+    OwnedValue answer;
+    run_process_step(step, [&] {
+        answer =
+            ask(*new_process(), {Operation::Isolation, name, {&argument, 1}, {}, patience_, true});
+    });
+    return answer;
 }
 
 bridge::SharedChannel ProcessMove::new_process() const {
@@ -47,8 +69,11 @@ bridge::SharedChannel ProcessMove::new_process() const {
 
 // The old process's main thread may be busy with a call, so any thread of it takes the survey.
 void ProcessMove::plan(bridge::Channel& old) {
-    const OwnedValue survey = ask(old, {Operation::Isolation, "survey", {}, {}, patience_});
-    plan_ = ask_child(*new_process(), "plan", survey.get());
+    OwnedValue survey;
+    run_process_step("while the old process was listing its objects", [&] {
+        survey = ask(old, {Operation::Isolation, "survey", {}, {}, patience_});
+    });
+    plan_ = ask_new_process("while the new process was building its classes", "plan", survey.get());
 }
 
 // The old process calls the continuation while this thread waits for it, so that call runs on this
@@ -83,8 +108,14 @@ void ProcessMove::with_old_process_paused(Keeper& keeper, const std::function<vo
         keeper.admit_work_for(&old_);
         tn_error* error = nullptr;
         guard(&error, [&] {
-            ask(*old,
-                {Operation::Isolation, "leave", std::array{order.get()}, {}, 2 * patience_, true});
+            run_process_step("while the old process was stopping and saving its objects", [&] {
+                ask(*old, {Operation::Isolation,
+                           "leave",
+                           std::array{order.get()},
+                           {},
+                           2 * patience_,
+                           true});
+            });
             if (!has_run) fail(TN_FAILED, "the old process has not given its objects up");
         });
         *waiting = std::thread::id();
@@ -98,7 +129,11 @@ void ProcessMove::with_old_process_paused(Keeper& keeper, const std::function<vo
     if (failure) std::rethrow_exception(failure);
 }
 
-void ProcessMove::build() { built_ = ask_child(*new_process(), "arrive", image_.get()); }
+void ProcessMove::build() {
+    built_ =
+        ask_new_process("while the new process was running its init hook or restoring the objects",
+                        "arrive", image_.get());
+}
 
 std::vector<std::string> ProcessMove::changes() const {
     std::vector<std::string> all;
@@ -113,6 +148,7 @@ void ProcessMove::start() {
     if (old.size() != next.size()) fail(TN_FAILED, "the new process has not built every object");
     exchanged_.reserve(old.size());
     for (std::size_t i = 0; i < old.size(); ++i) {
+        if (flag_in(old[i], "delayed_call") && !handle_in(old[i], "object")) continue;
         Object& proxy = proxy_in(value_in(old[i], "object"));
         Object& successor = proxy_in(next[i]);
         exchange_targets(proxy, successor);
@@ -120,7 +156,7 @@ void ProcessMove::start() {
         const Entry entry(push_frame(proxy.gate, &proxy));
         renew_subscriptions(proxy, old_subscriptions_);
     }
-    ask_child(*new_process(), "start", tn_value_none());
+    ask_new_process("while the new process was starting the objects", "start", tn_value_none());
 }
 
 // The new process ends first, since it may hold something that the old one needs again.

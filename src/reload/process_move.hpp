@@ -8,6 +8,10 @@
 
 namespace tenon::core {
 
+// Runs a step of a reload in which a child process takes part. If that times out or the process
+// crashes, the error begins with `step`, such as "while the new process was loading".
+void run_process_step(const char* step, const std::function<void()>& body);
+
 // reload.cpp calls these functions in the order in which they are declared.
 class ProcessMove {
 public:
@@ -15,6 +19,9 @@ public:
     // the deadline. The gates are still open.
     ProcessMove(const Replacements::Member& member, Clock::duration patience,
                 Clock::time_point deadline);
+
+    // Returns how long the constructor has waited for work in the old process.
+    Clock::duration waited() const noexcept { return waited_; }
 
     // Has the old process stop its objects and write its image, and runs `rest` while that process
     // waits. If `rest` throws, the new process is ended and the old one goes on.
@@ -31,13 +38,14 @@ public:
 
 private:
     void plan(bridge::Channel& old);
-    OwnedValue ask_child(bridge::Channel& child, std::string_view name, tn_value argument) const;
+    OwnedValue ask_new_process(const char* step, std::string_view name, tn_value argument) const;
     bridge::SharedChannel new_process() const;
     void undo() noexcept;
 
     Generation& old_;
     Generation& next_;
     const Clock::duration patience_;
+    Clock::duration waited_{};
     OwnedValue plan_;
     OwnedValue image_;
     OwnedValue built_;

@@ -29,7 +29,7 @@ public:
 
     std::unique_ptr<tn_report> run() {
         try {
-            replacements_.open(options_.patience());
+            open_new_code();
             do {
                 prepare();
                 waiting_->run([this] { replace_states(); },
@@ -47,6 +47,14 @@ public:
     }
 
 private:
+    void open_new_code() {
+        const auto open = [this] { replacements_.open(options_.patience()); };
+        for (const Replacements::Member& each : replacements_)
+            if (each.old->child())
+                return run_process_step("while the new process was loading", open);
+        open();
+    }
+
     // Finds the classes that the reload affects, and makes every check that needs no hook to run.
     // Call this once the new files are loaded beside the old code. It completes step 1.
     void prepare() {
@@ -64,7 +72,8 @@ private:
         }
         for (const Replacements::Member& each : replacements_)
             if (each.old->child())
-                process_moves_.emplace_back(each, options_.patience(), deadline_);
+                report_->waited +=
+                    process_moves_.emplace_back(each, options_.patience(), deadline_).waited();
         waiting_ = std::make_unique<Waiting>(runtime_, replacements_, *classes_, options_,
                                              deadline_, *report_);
     }

@@ -32,9 +32,8 @@ bool CarryingConverter::keeps_handle(const Place& from, const Place& to) const {
         if (to.shape->subject == TN_TYPE_SOURCE && tn_value_kind(to.load()) == TN_KIND_OBJECT)
             return true;
         fail(TN_WRONG_STATE,
-             "it holds a {} that works only in the old process; end that in a stop hook, and make "
-             "it "
-             "again in a start hook",
+             "it holds a {} that works only in the old process; end that in a stop hook, and "
+             "make it again in a start hook",
              to.shape->subject);
     }
     Source* const old =

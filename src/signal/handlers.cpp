@@ -28,6 +28,10 @@ Handlers::Array* Handlers::compact(List& list, Connections& orphans) {
         next->items[next->size++] = each;
         if (each->has_lost_target()) orphans.push_back(each);
     }
+    // Only reorder() leaves the connections out of order.
+    const auto kept = std::span(next->items).first(next->size);
+    const auto number = [](const SharedPtr<tn_connection>& each) { return each->number; };
+    if (!std::ranges::is_sorted(kept, {}, number)) std::ranges::sort(kept, {}, number);
     list.disconnected = 0;
     list.array = next.release();
     return old;
@@ -169,6 +173,20 @@ std::vector<SharedPtr<tn_connection>> Handlers::connections() {
     std::ranges::for_each(other_lists_, add);
     std::ranges::sort(all, {}, [](const SharedPtr<tn_connection>& each) { return each->number; });
     return all;
+}
+
+void Handlers::reorder(std::span<const SharedPtr<tn_connection>> order) {
+    Connections orphans; // These are left for a later emission or connect() to disconnect.
+    std::vector<Array*> replaced;
+    {
+        const Lock lock(mutex_);
+        replaced.reserve(other_lists_.size() + 1);
+        for (const SharedPtr<tn_connection>& each : order) each->number = ++connections_made_;
+        replaced.push_back(compact(first_list_, orphans));
+        for (List& each : other_lists_) replaced.push_back(compact(each, orphans));
+    }
+    for (Array* each : replaced)
+        if (each) each->retire(true);
 }
 
 void Handlers::disconnect_closures_of(const Object& object) noexcept {

@@ -92,6 +92,10 @@ public:
     // Returns the connections that are still connected, oldest first.
     std::vector<SharedPtr<tn_connection>> connections();
 
+    // Makes the connections run in the given order, after any that are not listed. A reload calls
+    // this in a new process, before it starts the objects.
+    void reorder(std::span<const SharedPtr<tn_connection>> order);
+
     // Disconnects the functions that the object's own code has made, which keep the object alive.
     void disconnect_closures_of(const Object& object) noexcept;
 

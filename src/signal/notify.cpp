@@ -53,6 +53,13 @@ public:
         return std::exchange(deferred_, {});
     }
 
+    std::size_t freezes() const noexcept { return freezes_; }
+
+    std::vector<std::string> deferred() {
+        const Lock lock(mutex_);
+        return {deferred_.begin(), deferred_.end()};
+    }
+
 private:
     std::atomic<std::size_t> freezes_ = 0; // It is written under the mutex, and read without it.
     Mutex mutex_;
@@ -74,6 +81,16 @@ void notify(const Entry& entry, std::string_view property) {
     emit(entry.frame(), signal, find_quark(property), &argument);
 }
 
+std::vector<std::string> deferred_notifications(const Object& object) {
+    auto* const frozen = find_attachment<FrozenNotifications>(object);
+    return frozen ? frozen->deferred() : std::vector<std::string>();
+}
+
+void renew_freezes(const Object& proxy) {
+    if (const auto* const frozen = find_attachment<FrozenNotifications>(proxy))
+        for (std::size_t i = frozen->freezes(); i > 0; --i) ask(proxy, Operation::Freeze);
+}
+
 } // namespace tenon::core
 
 using namespace tenon::core;
@@ -82,7 +99,10 @@ tn_status tn_object_freeze_notify(tn_object* object, tn_error** error) noexcept 
     return guard(error, [&] {
         Object& frozen = live_instance(object);
         auto& notifications = attachment<FrozenNotifications>(frozen);
-        if (is_proxy(frozen)) ask(Entry(frozen).object(), Operation::Freeze);
+        if (!is_proxy(frozen)) return notifications.freeze();
+        // The count changes inside the gate, so that a reload finds both processes in agreement.
+        const Entry entry(frozen);
+        ask(frozen, Operation::Freeze);
         notifications.freeze();
     });
 }

@@ -6,6 +6,7 @@
 #include "signal/connect.hpp"
 #include "signal/emission.hpp"
 #include "signal/handlers.hpp"
+#include "signal/notify.hpp"
 
 namespace tenon::core {
 namespace {
@@ -102,6 +103,7 @@ void OldSubscriptions::restore() noexcept {
 }
 
 void renew_subscriptions(Object& proxy, OldSubscriptions& old) {
+    renew_freezes(proxy);
     if (Handlers* const handlers = find_attachment<Handlers>(proxy))
         for (const SharedPtr<tn_connection>& each : handlers->connections()) {
             OwnedValue& replaced = old.all_.emplace_back(each, OwnedValue()).second;

@@ -21,6 +21,7 @@ private:
 };
 
 // Subscribes each of the proxy's connections anew, after the proxy has been given another channel.
+// If the proxy's notifications are frozen, this freezes those of its new target too.
 // Call this inside the proxy's gate.
 void renew_subscriptions(Object& proxy, OldSubscriptions& old);
 

@@ -135,6 +135,61 @@ void Source::Handover::note_delayed_call(Source& source) {
     if (running_handover) running_handover->delayed_calls_.emplace_back(&source);
 }
 
+std::map<const Object*, std::vector<Source::Phase>> Source::Handover::ended_phases() const {
+    std::vector<Ended> sorted(ended_.begin(), ended_.end());
+    std::ranges::sort(sorted, {}, [](const Ended& each) { return each.source->number_; });
+    std::map<const Object*, std::vector<Phase>> phases;
+    for (const Ended& each : sorted)
+        if (const std::optional<Watch::Schedule> schedule = each.source->times())
+            phases[each.source->maker_].push_back({each.method, each.source->subject_, *schedule});
+    return phases;
+}
+
+// Returns each timer that phases_of() describes, with its method.
+std::vector<std::pair<SharedPtr<Source>, tn_quark>> Source::hooks_timers_of(const Object& object) {
+    std::vector<std::pair<SharedPtr<Source>, tn_quark>> timers;
+    MethodSources* const sources = core::find_attachment<MethodSources>(object);
+    if (!sources) return timers;
+    const Lock listing(sources->mutex);
+    timers.reserve(sources->all.size());
+    for (const MethodSources::Caller& each : sources->all)
+        if (each.origin.method != 0 && each.source->kind_ == TN_SOURCE_TIMER &&
+            !each.source->keeps_itself_)
+            timers.emplace_back(SharedPtr(each.source), each.method);
+    return timers;
+}
+
+std::vector<Source::Phase> Source::phases_of(const Object& object) {
+    std::vector<Phase> phases;
+    for (const auto& [timer, method] : hooks_timers_of(object))
+        if (const std::optional<Watch::Schedule> schedule = timer->times())
+            phases.push_back({method, timer->subject_, *schedule});
+    return phases;
+}
+
+void Source::keep_phases(const Object& object, std::vector<Phase> phases,
+                         const std::set<const tn_object*>& carried) {
+    for (const auto& entry : hooks_timers_of(object)) {
+        Source& timer = *entry.first;
+        const std::optional<Watch::Schedule> own = timer.times();
+        if (!own || carried.contains(&timer.header())) continue;
+        const auto found = std::ranges::find_if(phases, [&](const Phase& each) {
+            return each.method == entry.second && each.subject == timer.subject_ &&
+                   each.schedule.second == own->second;
+        });
+        if (found == phases.end()) continue;
+        const auto [next, interval] = found->schedule;
+        phases.erase(found);
+        const ManagerLock manager_lock;
+        if (!timer.watch_) continue;
+        // A delay cannot name an exact time or one in the past, so hasten() corrects it.
+        const std::chrono::nanoseconds delay = std::max<Clock::duration>(next - Clock::now(), {});
+        timer.watch_->set_times(next == never ? TN_FOREVER : delay.count(),
+                                std::chrono::nanoseconds(interval).count());
+        timer.watch_->hasten(next);
+    }
+}
+
 void Source::Handover::reject_trial() noexcept {
     for (const SharedPtr<Source>& each : delayed_calls_) each->cancel();
     delayed_calls_.clear();

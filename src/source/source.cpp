@@ -91,11 +91,11 @@ void Source::set_handler(tn_object* function, bool is_for_cancel) {
 
 void Source::set_method(const SharedHandler& method) {
     auto& sources = method->target()->get<MethodSources>();
-    std::list<MethodSources::Caller> entry = {{this, method->method(), method->origin()}};
+    std::multiset<MethodSources::Caller> entry = {{this, method->method(), method->origin()}};
     replace_handler(method, false);
     Handover::succeed(*this, method.get());
     const Lock listing(sources.mutex);
-    if (!is_cancelled_) sources.all.splice(sources.all.end(), entry);
+    if (!is_cancelled_) sources.all.merge(entry);
 }
 
 // Sets the event handler or the cancel handler. The old handler is swapped into the parameter, so
@@ -122,7 +122,7 @@ void Source::unlist(const Handler* handler) noexcept {
     if (!handler || !handler->target()) return;
     MethodSources& sources = *handler->target()->find<MethodSources>();
     const Lock listing(sources.mutex);
-    sources.all.remove_if([&](const MethodSources::Caller& each) { return each.source == this; });
+    sources.all.erase({this, 0, {}});
 }
 
 void Source::keep_until_delivery() noexcept {
@@ -130,17 +130,29 @@ void Source::keep_until_delivery() noexcept {
     keeps_itself_ = true;
 }
 
-std::optional<Source::TimerFacts> Source::timer_facts() {
-    TimerFacts facts{suffix_.starts_with(" on ") ? "" : suffix_.substr(1)};
-    if (is_cancelled_) return facts;
+std::optional<Watch::Schedule> Source::times() {
     const ManagerLock manager_lock;
-    const std::optional<Watch::Schedule> times = watch_ ? watch_->times() : std::nullopt;
+    return watch_ ? watch_->times() : std::nullopt;
+}
+
+std::optional<Source::Facts> Source::facts() {
+    Facts found{suffix_.starts_with(" on ") ? "" : suffix_.substr(1)};
+    if (takes_data()) found.kind = kind_;
+    if (is_cancelled_) return found;
+    const std::optional<Watch::Schedule> schedule = takes_data() ? found.schedule : times();
     const ObjectLock locked(lock);
-    if (!times || cancel_handler_ || (handler_ && handler_->function())) return std::nullopt;
-    facts.schedule = *times;
-    facts.method = handler_;
-    facts.is_delayed_call = keeps_itself_;
-    return facts;
+    if (!schedule || cancel_handler_ || (handler_ && handler_->function())) return std::nullopt;
+    found.schedule = *schedule;
+    found.method = handler_;
+    if (takes_data()) found.pending = pending_;
+    return found;
+}
+
+bool Source::may_give_way() noexcept {
+    const ObjectLock locked(lock);
+    if (!handler_) return is_inactive();
+    const Handler::Origin& origin = handler_->origin();
+    return handler_->function() || (origin.method == handler_->method() && !origin.is_start);
 }
 
 std::vector<ExternalRef<Source>> Source::delayed_calls_of(const Object& object) {

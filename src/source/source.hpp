@@ -4,6 +4,8 @@
 
 #include <array>
 #include <list>
+#include <map>
+#include <set>
 
 #include <tenon/source.h>
 
@@ -58,17 +60,40 @@ public:
     // Makes the source hold a reference to itself until it has delivered one event or is cancelled.
     // Delayed calls use this.
     void keep_until_delivery() noexcept;
+    bool is_delayed_call() const noexcept { return keeps_itself_; }
 
-    // Describes a timer well enough to make it again in another process.
-    struct TimerFacts {
+    // Describes a timer or a data source well enough to make it again in another process.
+    struct Facts {
         std::string label;
         Watch::Schedule schedule{never, {}};
-        std::shared_ptr<const Handler> method{}; // It is null if the timer has no handler.
-        bool is_delayed_call = false;
+        std::shared_ptr<const Handler> method{}; // It is null if the source has no handler.
+        tn_source_kind kind = TN_SOURCE_TIMER;
+        std::uint64_t pending = 0; // A data source has yet to deliver this.
     };
-    // Returns nothing unless the source has been cancelled, or is a timer whose handlers are not
-    // functions.
-    std::optional<TimerFacts> timer_facts();
+    // Returns nothing unless the source has been cancelled, or is a timer or a data source whose
+    // handlers are not functions.
+    std::optional<Facts> facts();
+
+    // Returns true if a source that a new constructor has made can stand in for this source. That
+    // is so if the handler is a function or was set by a constructor, or if the source is unused.
+    bool may_give_way() noexcept;
+
+    // Says when a timer that calls a method fires, so that its successor in another process can
+    // keep the phase.
+    struct Phase {
+        tn_quark method;
+        std::size_t subject;
+        Watch::Schedule schedule;
+    };
+
+    // Returns the phases of the timers that call the object's methods, and that its constructor or
+    // its hooks have made.
+    static std::vector<Phase> phases_of(const Object& object);
+
+    // Gives each of those timers, except the `carried` ones, the first unused phase that has the
+    // same method, label and interval.
+    static void keep_phases(const Object& object, std::vector<Phase> phases,
+                            const std::set<const tn_object*>& carried);
 
     // Returns the delayed calls of the object's methods that are still due.
     static std::vector<ExternalRef<Source>> delayed_calls_of(const Object& object);
@@ -101,6 +126,10 @@ public:
         // the due call is of the same method, it is brought forward to at most `delay_ns` from now.
         static bool repeats_delayed_call(const Handler& method, std::int64_t delay_ns);
         static void note_delayed_call(Source& source);
+
+        // Returns the phases of the timers that have been ended and not replaced, oldest first, for
+        // each object whose code made them.
+        std::map<const Object*, std::vector<Phase>> ended_phases() const;
 
     private:
         friend class Source;
@@ -139,12 +168,19 @@ private:
             Source* source;
             tn_quark method;
             Handler::Origin origin;
+
+            bool operator<(const Caller& other) const noexcept {
+                return source->number_ < other.source->number_;
+            }
         };
 
         Mutex mutex;
-        std::list<Caller> all TENON_GUARDED_BY(mutex);
+        std::multiset<Caller> all TENON_GUARDED_BY(mutex);
     };
 
+    static std::vector<std::pair<SharedPtr<Source>, tn_quark>>
+    hooks_timers_of(const Object& object);
+    std::optional<Watch::Schedule> times();
     void replace_handler(SharedHandler handler, bool is_for_cancel);
     void unlist(const Handler* handler) noexcept;
     void take_over_from(Source& earlier) noexcept TENON_REQUIRES(manager_access);

@@ -1,0 +1,1 @@
+add_test_plugin(luggage luggage.cpp)
