@@ -12,7 +12,7 @@
 #include "dispatch/sync.hpp"
 #include "function/error_handler.hpp"
 #include "function/pending_work.hpp"
-#include "isolation/image_writer.hpp"
+#include "isolation/snapshot_writer.hpp"
 #include "object/arguments.hpp"
 #include "object/create.hpp"
 #include "object/kept.hpp"
@@ -165,10 +165,10 @@ private:
 
 } // namespace
 
-NewProcess::NewProcess(tn_plugin& isolated, tn_value image)
-    : runtime_(isolated.runtime), image_(OwnedValue::copy(image)),
-      survey_(runtime_, isolated, value_in(image, "survey")) {
-    for (const tn_value each : list_in(image_.get(), "objects")) {
+NewProcess::NewProcess(tn_plugin& isolated, tn_value snapshot)
+    : runtime_(isolated.runtime), snapshot_(OwnedValue::copy(snapshot)),
+      survey_(runtime_, isolated, value_in(snapshot, "survey")) {
+    for (const tn_value each : list_in(snapshot_.get(), "objects")) {
         if (const tn_object* const old = handle_in(each, "object"))
             indices_.emplace(old, objects_.size());
         objects_.push_back({each});
@@ -180,7 +180,8 @@ NewProcess::NewProcess(tn_plugin& isolated, tn_value image)
         isolated.generations.set_up(*code);
 
     for (auto& [plugin, each] : statics_) each.note_values();
-    for (const std::size_t each : by_number(list_in(image_.get(), "objects"))) make(objects_[each]);
+    for (const std::size_t each : by_number(list_in(snapshot_.get(), "objects")))
+        make(objects_[each]);
     for (const auto& [plugin, each] : statics_) each.restore_values();
     write_statics(true);
     for (Arriving& each : objects_) copy_items(each);
@@ -196,7 +197,7 @@ NewProcess::NewProcess(tn_plugin& isolated, tn_value image)
 void NewProcess::write_statics(bool with_objects) {
     for (const auto& [plugin, move] : statics_) {
         const std::span<const tn_value> values =
-            list_in(value_in(image_.get(), "statics"), plugin.c_str());
+            list_in(value_in(snapshot_.get(), "statics"), plugin.c_str());
         for (std::size_t i = 0; i < values.size(); ++i)
             if (!is_handle_item(move.plan().routes.at(i).from) &&
                 has_arriving_object(values[i]) == with_objects)
@@ -412,7 +413,7 @@ void NewProcess::add_members(const Arriving& arriving) {
 }
 
 void NewProcess::connect() {
-    const std::span<const tn_value> entries = list_in(image_.get(), "connections");
+    const std::span<const tn_value> entries = list_in(snapshot_.get(), "connections");
     connections_.resize(entries.size());
     for (const std::size_t index : by_number(entries)) {
         const tn_value each = entries[index];
@@ -449,7 +450,7 @@ template <class Visit> void NewProcess::visit_handles(Visit visit) const {
                       ItemAccess(*route.to, layout).place(state));
     };
     for (const auto& [plugin, plan] : survey_.statics)
-        if (const auto items = list_in(value_in(image_.get(), "statics"), plugin.c_str());
+        if (const auto items = list_in(value_in(snapshot_.get(), "statics"), plugin.c_str());
             !items.empty())
             visit_items(plan, items, nullptr, nullptr);
     for (const Arriving& each : objects_)
@@ -548,7 +549,7 @@ void NewProcess::restore(Arriving& arriving) {
 // handler the place that it had in the old process. Connections that are new come last.
 void NewProcess::order_connections() const {
     std::map<const tn_connection*, std::uint64_t> old_numbers;
-    const std::span<const tn_value> entries = list_in(image_.get(), "connections");
+    const std::span<const tn_value> entries = list_in(snapshot_.get(), "connections");
     for (std::size_t i = 0; i < entries.size(); ++i)
         old_numbers[connections_[i].get()] = value_in(entries[i], "number").as.u;
     for (const Arriving& arriving : objects_) {
@@ -632,7 +633,7 @@ void NewProcess::start_objects() const {
         for (std::uint32_t i = 0; i < count; ++i) state->suspend();
     }
     const CallInterceptor interceptor(gates(), start_for_call);
-    for (const std::size_t index : by_number(list_in(image_.get(), "objects")))
+    for (const std::size_t index : by_number(list_in(snapshot_.get(), "objects")))
         if (is_plugins_object(objects_[index].entry))
             end_pause(Object::from(objects_[index].made.handle()));
     keep_phases();

@@ -1,6 +1,6 @@
 // The new process's part in the reload of an isolated plugin. It builds the objects that the old
-// process's image lists; see image_writer.hpp. If anything fails, the host ends this process, so
-// nothing here needs undoing.
+// process's snapshot lists; see snapshot_writer.hpp. If anything fails, the host ends this process,
+// so nothing here needs undoing.
 #pragma once
 
 #include "isolation/survey.hpp"
@@ -13,10 +13,10 @@ namespace tenon::core {
 class NewProcess {
 public:
     // Gives the statics their values, runs the plugin's init hook, and builds the objects without
-    // starting them. `image` is none if the old process has died.
-    NewProcess(tn_plugin& isolated, tn_value image);
+    // starting them. `snapshot` is none if the old process has died.
+    NewProcess(tn_plugin& isolated, tn_value snapshot);
 
-    // Returns the new objects, in the image's order, and the sentences for the reload's report.
+    // Returns the new objects, in the snapshot's order, and the sentences for the reload's report.
     OwnedValue outcome() const;
 
     // Starts the objects, oldest first, and then the timers. An object that a start hook calls is
@@ -28,7 +28,7 @@ public:
 
 private:
     struct Arriving {
-        tn_value entry; // The image's map for the object.
+        tn_value entry; // The snapshot's map for the object.
         OwnedValue made{};
         bool is_being_made = false;
         // This is set from when the object's items have been copied until its restore hooks run.
@@ -60,7 +60,7 @@ private:
     void keep_phases() const;
 
     tn_runtime& runtime_;
-    const OwnedValue image_;
+    const OwnedValue snapshot_;
     const Survey survey_;
     const OldCode no_old_code_;
     std::map<std::string, StaticsMove> statics_;

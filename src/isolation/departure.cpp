@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "isolation/image_writer.hpp"
+#include "isolation/snapshot_writer.hpp"
 #include "object/start_stop.hpp"
 #include "reload/pause.hpp"
 #include "reload/refusals.hpp"
@@ -52,10 +52,10 @@ private:
         std::exception_ptr failure;
         try {
             stop_everything(pause);
-            image_ = write_image(pause, handover, suspensions);
+            snapshot_ = write_snapshot(pause, handover, suspensions);
             replacements_.shut_down_old(keeps_objects_);
-            const tn_value image = image_.get();
-            has_left = call_function(continuation, &image).get().as.u != 0;
+            const tn_value snapshot = snapshot_.get();
+            has_left = call_function(continuation, &snapshot).get().as.u != 0;
         } catch (...) {
             failure = std::current_exception();
         }
@@ -99,8 +99,8 @@ private:
     }
 
     // A save hook may call or create other objects, so reading can take several rounds.
-    OwnedValue write_image(Pause& pause, const Source::Handover& handover,
-                           const SuspensionLog& suspensions) {
+    OwnedValue write_snapshot(Pause& pause, const Source::Handover& handover,
+                              const SuspensionLog& suspensions) {
         constexpr int most_rounds = 16;
         waiting_.keeper().begin_carrying([this](Object& called) { called_.insert(&called); });
         for (int round = 0;; ++round) {
@@ -142,8 +142,8 @@ private:
     const Replacements::GenerationFilter keeps_objects_ = [this](const Generation& old) {
         return classes_.has_objects_that_stay(old);
     };
-    ImageWriter writer_{isolated_.runtime, instructions_, waiting_.queues()};
-    OwnedValue image_;
+    SnapshotWriter writer_{isolated_.runtime, instructions_, waiting_.queues()};
+    OwnedValue snapshot_;
     std::set<const Object*> called_;
     std::vector<OwnedValue> paused_objects_;
 };

@@ -1,5 +1,5 @@
 // The old process's part in the reload of an isolated plugin. It waits and stops its objects just
-// as a reload within one process does, but then hands an image of them to the host.
+// as a reload within one process does, but then hands a snapshot of them to the host.
 #pragma once
 
 #include "plugin/plugin.hpp"
@@ -11,8 +11,8 @@ namespace tenon::core {
 // Waits until nothing in this process would keep the objects from leaving.
 void wait_for_departure(tn_plugin& isolated, tn_value order);
 
-// Stops the objects, and calls the order's continuation with their image. If that returns true, the
-// objects have left, and cannot be called any more. Otherwise they are started again.
+// Stops the objects, and calls the order's continuation with their snapshot. If that returns true,
+// the objects have left, and cannot be called any more. Otherwise they are started again.
 void depart(tn_plugin& isolated, tn_value order);
 
 } // namespace tenon::core

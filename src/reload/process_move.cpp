@@ -81,11 +81,11 @@ void ProcessMove::plan(bridge::Channel& old) {
 void ProcessMove::with_old_process_paused(Keeper& keeper, const std::function<void()>& rest) {
     std::exception_ptr failure;
     bool has_run = false;
-    const auto run_rest = [&](tn_value image) {
+    const auto run_rest = [&](tn_value snapshot) {
         has_run = true;
         keeper.admit_work_for(nullptr);
         try {
-            image_ = OwnedValue::copy(image);
+            snapshot_ = OwnedValue::copy(snapshot);
             rest();
         } catch (...) {
             failure = std::current_exception();
@@ -96,13 +96,14 @@ void ProcessMove::with_old_process_paused(Keeper& keeper, const std::function<vo
     if (const bridge::SharedChannel old = old_.child()->channel()) {
         if (!has_items(plan_.get())) plan(*old);
         const auto waiting = std::make_shared<std::atomic<std::thread::id>>();
-        const OwnedValue continuation = make_dynamic_function(
-            Owner::hosts(), Shape::parse("bool(any)"), [waiting, &run_rest](bridge::Values image) {
-                std::thread::id self = std::this_thread::get_id();
-                return waiting->compare_exchange_strong(self, {})
-                           ? run_rest(image[0])
-                           : OwnedValue(tn_value_bool(false));
-            });
+        const OwnedValue continuation =
+            make_dynamic_function(Owner::hosts(), Shape::parse("bool(any)"),
+                                  [waiting, &run_rest](bridge::Values snapshot) {
+                                      std::thread::id self = std::this_thread::get_id();
+                                      return waiting->compare_exchange_strong(self, {})
+                                                 ? run_rest(snapshot[0])
+                                                 : OwnedValue(tn_value_bool(false));
+                                  });
         const OwnedValue order = order_for(plan_.get(), patience_, continuation.get());
         *waiting = std::this_thread::get_id();
         keeper.admit_work_for(&old_);
@@ -120,7 +121,7 @@ void ProcessMove::with_old_process_paused(Keeper& keeper, const std::function<vo
         });
         *waiting = std::thread::id();
         keeper.admit_work_for(nullptr);
-        // Once the image has been taken, what becomes of the old process no longer decides.
+        // Once the snapshot has been taken, what becomes of the old process no longer decides.
         if (!has_run) throw Failure(error);
         tn_error_release(error);
     } else {
@@ -132,7 +133,7 @@ void ProcessMove::with_old_process_paused(Keeper& keeper, const std::function<vo
 void ProcessMove::build() {
     built_ =
         ask_new_process("while the new process was running its init hook or restoring the objects",
-                        "arrive", image_.get());
+                        "arrive", snapshot_.get());
 }
 
 std::vector<std::string> ProcessMove::changes() const {
@@ -143,7 +144,7 @@ std::vector<std::string> ProcessMove::changes() const {
 }
 
 void ProcessMove::start() {
-    const std::span<const tn_value> old = list_in(image_.get(), "objects");
+    const std::span<const tn_value> old = list_in(snapshot_.get(), "objects");
     const std::span<const tn_value> next = list_in(built_.get(), "objects");
     if (old.size() != next.size()) fail(TN_FAILED, "the new process has not built every object");
     exchanged_.reserve(old.size());

@@ -1,6 +1,6 @@
 // The host's part in moving an isolated plugin's objects from its old child process to the new one.
-// The old process writes all that moves into one value, its "image", which the host only passes on.
-// isolation/departure.cpp and isolation/arrival.cpp have the parts of the two children.
+// The old process writes all that moves into one value, its "snapshot", which the host only passes
+// on. isolation/departure.cpp and isolation/arrival.cpp have the parts of the two children.
 #pragma once
 
 #include "proxy/proxies.hpp"
@@ -23,11 +23,11 @@ public:
     // Returns how long the constructor has waited for work in the old process.
     Clock::duration waited() const noexcept { return waited_; }
 
-    // Has the old process stop its objects and write its image, and runs `rest` while that process
-    // waits. If `rest` throws, the new process is ended and the old one goes on.
+    // Has the old process stop its objects and write its snapshot, and runs `rest` while that
+    // process waits. If `rest` throws, the new process is ended and the old one goes on.
     void with_old_process_paused(Keeper& keeper, const std::function<void()>& rest);
 
-    // Has the new process build the objects from the image.
+    // Has the new process build the objects from the snapshot.
     void build();
 
     // Returns the sentences that say what becomes of the objects' states and of the statics.
@@ -47,11 +47,11 @@ private:
     const Clock::duration patience_;
     Clock::duration waited_{};
     OwnedValue plan_;
-    OwnedValue image_;
+    OwnedValue snapshot_;
     OwnedValue built_;
 
-    // Each pair has a proxy for an old object, and one for its successor. They belong to `image_`
-    // and `built_`. Their targets have been exchanged.
+    // Each pair has a proxy for an old object, and one for its successor. They belong to
+    // `snapshot_` and `built_`. Their targets have been exchanged.
     std::vector<std::pair<Object*, Object*>> exchanged_;
     OldSubscriptions old_subscriptions_;
 };

@@ -1,4 +1,4 @@
-#include "isolation/image_writer.hpp"
+#include "isolation/snapshot_writer.hpp"
 
 #include <algorithm>
 
@@ -70,7 +70,7 @@ std::string identity_of_handle(const Place& handle) {
     return kind == "tenon.Runtime" ? kind : "";
 }
 
-std::size_t ImageWriter::list(tn_object& object) {
+std::size_t SnapshotWriter::list(tn_object& object) {
     const auto [entry, is_new] = indices_.try_emplace(&object, objects_.size());
     if (is_new) objects_.push_back({OwnedValue::share(TN_KIND_OBJECT, &object)});
     return entry->second;
@@ -78,7 +78,7 @@ std::size_t ImageWriter::list(tn_object& object) {
 
 // Lists the objects in the value that the new process makes again, although they are no plugin's.
 // All other objects and functions stay where they are, and the new process gets proxies for them.
-void ImageWriter::list_objects_in(tn_value value) {
+void SnapshotWriter::list_objects_in(tn_value value) {
     if (has_items(value))
         for (const tn_value each : items_of(value)) list_objects_in(each);
     if (tn_value_kind(value) == TN_KIND_BOXED)
@@ -100,7 +100,7 @@ void ImageWriter::list_objects_in(tn_value value) {
 }
 
 // A member that is a C++ handle has no value. It is described by a map instead.
-OwnedValue ImageWriter::read_item(const ItemAccess& item, void* state) {
+OwnedValue SnapshotWriter::read_item(const ItemAccess& item, void* state) {
     if (!item.is_in_memory()) return item.read(state);
     const Place place = item.place(state);
     if (place.shape->form != Shape::Form::Handle)
@@ -118,9 +118,9 @@ OwnedValue ImageWriter::read_item(const ItemAccess& item, void* state) {
 }
 
 // Returns one value for each route of the plan, which has one for each item that is not fresh.
-OwnedValue ImageWriter::read_items(const Lineage& lineage, const Layout* layout, void* state,
-                                   const std::set<std::size_t>& unwanted,
-                                   const std::string& owner) {
+OwnedValue SnapshotWriter::read_items(const Lineage& lineage, const Layout* layout, void* state,
+                                      const std::set<std::size_t>& unwanted,
+                                      const std::string& owner) {
     std::vector<OwnedValue> values;
     for (const StateItem& each : state_items(lineage)) {
         const ItemAccess item(each, layout);
@@ -141,7 +141,7 @@ OwnedValue ImageWriter::read_items(const Lineage& lineage, const Layout* layout,
     return list_value(values);
 }
 
-void ImageWriter::read_state(Object& object) {
+void SnapshotWriter::read_state(Object& object) {
     const Entry entry(push_frame(object.gate, &object));
     const Class& of = Class::of(object);
     const Layout& layout = of.layout();
@@ -172,7 +172,7 @@ void ImageWriter::read_state(Object& object) {
     objects_[list(object)].state = std::move(state);
 }
 
-void ImageWriter::describe_dispatch_object(Object& object, MapBuilder& out) {
+void SnapshotWriter::describe_dispatch_object(Object& object, MapBuilder& out) {
     const Dispatchable& state = from<Dispatchable>(&object);
     const Queue* const queue = try_from<Queue>(&object);
     out.add("priority", tn_value_int(state.priority()))
@@ -201,14 +201,14 @@ void ImageWriter::describe_dispatch_object(Object& object, MapBuilder& out) {
 }
 
 // Returns how many of the object's suspensions the reload itself has made.
-std::uint32_t ImageWriter::held_suspensions(tn_object& object) const noexcept {
+std::uint32_t SnapshotWriter::held_suspensions(tn_object& object) const noexcept {
     const Queue* const queue = try_from<Queue>(&object);
     return queue && held_.has_suspended(*queue) ? 1 : 0;
 }
 
 // A suspension that a stop hook has made ends when the objects start. Any other may belong to a C++
 // Suspension, which stays in this process, and then nothing could ever end it.
-void ImageWriter::check_suspensions(const SuspensionLog& log) const {
+void SnapshotWriter::check_suspensions(const SuspensionLog& log) const {
     for (const Listed& each : objects_) {
         tn_object& object = *each.object.handle();
         if (const Dispatchable* const state = try_from<Dispatchable>(&object);
@@ -221,7 +221,7 @@ void ImageWriter::check_suspensions(const SuspensionLog& log) const {
 }
 
 // The timers that the stop hooks have ended come first, as they do in Source::Handover.
-std::vector<OwnedValue> ImageWriter::phases_of(const Object& object) {
+std::vector<OwnedValue> SnapshotWriter::phases_of(const Object& object) {
     std::vector<OwnedValue> all;
     const auto add = [&](const Source::Phase& phase) {
         all.push_back(MapBuilder()
@@ -238,7 +238,7 @@ std::vector<OwnedValue> ImageWriter::phases_of(const Object& object) {
 }
 
 // Returns the object's children, links and added properties, in the order in which they were added.
-std::vector<OwnedValue> ImageWriter::members_of(const Object& object) {
+std::vector<OwnedValue> SnapshotWriter::members_of(const Object& object) {
     std::vector<std::pair<std::string, Node::Member>> copies;
     if (const Node* const node = find_attachment<Node>(object)) {
         const Lock lock(tree_mutex);
@@ -273,14 +273,14 @@ std::vector<OwnedValue> ImageWriter::members_of(const Object& object) {
     return members;
 }
 
-std::size_t ImageWriter::add_connection(tn_connection& connection) {
+std::size_t SnapshotWriter::add_connection(tn_connection& connection) {
     const auto [entry, is_new] = connection_indices_.try_emplace(&connection, connections_.size());
     if (is_new) connections_.emplace_back(&connection);
     return entry->second;
 }
 
 // Another process renews its own subscriptions.
-void ImageWriter::add_connections_of(const Object& object) {
+void SnapshotWriter::add_connections_of(const Object& object) {
     if (Handlers* const handlers = find_attachment<Handlers>(object))
         for (const SharedPtr<tn_connection>& each : handlers->connections())
             if (!each->is_subscription && !replaced_.contains(each.get())) add_connection(*each);
@@ -289,7 +289,7 @@ void ImageWriter::add_connections_of(const Object& object) {
             if (each->is_connected()) add_connection(*each);
 }
 
-OwnedValue ImageWriter::describe(std::size_t index) {
+OwnedValue SnapshotWriter::describe(std::size_t index) {
     Object& object = Object::from(objects_[index].object.handle());
     MapBuilder out = std::move(objects_[index].state);
     out.add("type", Class::of(object).name);
@@ -317,7 +317,8 @@ OwnedValue ImageWriter::describe(std::size_t index) {
     return out.build();
 }
 
-OwnedValue ImageWriter::finish(const Source::Handover& handover, const SuspensionLog& suspensions) {
+OwnedValue SnapshotWriter::finish(const Source::Handover& handover,
+                                  const SuspensionLog& suspensions) {
     ended_phases_ = handover.ended_phases();
     MapBuilder statics;
     for (const tn_plugin* plugin : loaded_plugins(runtime_))
@@ -365,7 +366,7 @@ OwnedValue ImageWriter::finish(const Source::Handover& handover, const Suspensio
         .build();
 }
 
-void ImageWriter::retire() noexcept {
+void SnapshotWriter::retire() noexcept {
     for (const SharedPtr<tn_connection>& each : connections_) tn_connection_disconnect(each.get());
     for (const Listed& each : objects_) {
         tn_object& object = *each.object.handle();

@@ -1,6 +1,6 @@
-// Writes the image of an old process: one value with all that a reload takes to the new process.
+// Writes the snapshot of an old process: one value with all that a reload takes to the new process.
 //
-// The image lists the plugins' objects that move, and the plain objects, queues, groups, timers
+// The snapshot lists the plugins' objects that move, and the plain objects, queues, groups, timers
 // and data sources that those lead to. Each has its state, its place in the tree and its queue. The
 // connections and the plugins' statics follow. isolation/arrival.cpp reads it.
 #pragma once
@@ -21,9 +21,9 @@ namespace tenon::core {
 std::string identity_of_handle(const Place& handle);
 
 // Use this only behind the closed gates, with the objects stopped.
-class ImageWriter {
+class SnapshotWriter {
 public:
-    ImageWriter(tn_runtime& runtime, const Instructions& instructions, const HeldQueues& held)
+    SnapshotWriter(tn_runtime& runtime, const Instructions& instructions, const HeldQueues& held)
         : runtime_(runtime), instructions_(instructions), held_(held) {}
 
     // Reads the state of an object that moves, which runs its getters and its save hooks. A second
@@ -31,7 +31,7 @@ public:
     void read_state(Object& object);
     bool has(const Object& object) const noexcept { return indices_.contains(&object); }
 
-    // Reads everything else, and returns the image. Both arguments have watched the stop hooks.
+    // Reads everything else, and returns the snapshot. Both arguments have watched the stop hooks.
     OwnedValue finish(const Source::Handover& handover, const SuspensionLog& suspensions);
 
     // Call this once the new process has taken over. It ends the connections and the timers that
