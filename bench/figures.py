@@ -4,6 +4,7 @@
 import argparse
 import json
 import math
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
@@ -55,6 +56,12 @@ def rewrite(line: str, results: list[Result]) -> tuple[str, Row]:
     return f"| {' | '.join(cells)} |", row
 
 
+def read(line: str) -> Row:
+    """Reads a row that the runs do not have, so that the chart keeps it."""
+    name, *_, ratio, _, must, aim = (cell.strip() for cell in line.strip("|").split("|"))
+    return Row(name, [float(ratio)], float(must.split(",")[0]), float(aim.split(",")[0]))
+
+
 def x_of(ratio: float) -> int:
     """A ratio below the scale is drawn at its left end."""
     return round(LEFT + (RIGHT - LEFT) * math.log(max(ratio, LOWEST) / LOWEST, HIGHEST / LOWEST))
@@ -99,6 +106,8 @@ def main() -> None:
         if line.startswith("| ") and line.split()[1] in results:
             lines[number], row = rewrite(line, results.pop(line.split()[1]))
             rows.append(row)
+        elif re.search(r"\| [\d.]+ to [\d.]+ \|", line):
+            rows.append(read(line))
     if results:
         parser.error(f"{page} has no row {', '.join(results)}")
     page.write_text("\n".join(lines) + "\n")

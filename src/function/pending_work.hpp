@@ -2,6 +2,7 @@
 #pragma once
 
 #include "function/function.hpp"
+#include "lifetime/owner.hpp"
 
 namespace tenon::core {
 

@@ -218,8 +218,8 @@ void Child::drain_main_queue() const {
     if (watch.suspensions() > 0) watch.resume();
 }
 
-OwnedValue Child::arrive(tn_value image) {
-    arriving_ = std::make_unique<NewProcess>(plugin(), image);
+OwnedValue Child::arrive(tn_value snapshot) {
+    arriving_ = std::make_unique<NewProcess>(plugin(), snapshot);
     for (tn_object* each : arriving_->objects())
         if (const std::string label = tn_queue_label(each); label.starts_with(hosts_queue_prefix)) {
             SharedPtr<SideTable> table(&SideTable::of(Object::from(each)));

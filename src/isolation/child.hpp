@@ -25,7 +25,7 @@ private:
     void set_queue(tn_object& object, const std::string& label);
     void watch_main_queue();
     void drain_main_queue() const;
-    OwnedValue arrive(tn_value image);
+    OwnedValue arrive(tn_value snapshot);
     tn_plugin& plugin() const;
 
     // Only the main thread writes these three, and only while the host sends no other request.

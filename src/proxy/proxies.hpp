@@ -5,6 +5,7 @@
 
 #include "function/proxy.hpp"
 #include "signal/subscription.hpp"
+#include "type/class.hpp"
 
 namespace tenon::core {
 

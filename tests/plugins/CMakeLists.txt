@@ -185,6 +185,14 @@ set_target_properties(tally2 plain_tally worker2 pump2 ticker1 ledger2 nodelete 
 add_test_plugin(survey1 survey.cpp VERSION=1)
 add_test_plugin(survey2 survey.cpp VERSION=2)
 set_target_properties(survey2 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-include(reload.cmake)
-include(tree.cmake)
-include(needs.cmake)
+
+add_test_plugin(luggage luggage.cpp)
+
+add_test_plugin(grove grove.cpp)
+
+add_test_plugin(needs_neighbour node.c NAME="needs_neighbour" VERSION="1" PARENT="tenon.Object"
+                NEEDS="with_neighbour" RANGE="")
+foreach(version 1 2)
+  add_test_plugin(serial_reader${version} serial_reader.cpp VERSION=${version})
+endforeach()
+set_target_properties(serial_reader1 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -1,1 +1,0 @@
-add_test_plugin(luggage luggage.cpp)

@@ -1,1 +1,0 @@
-add_test_plugin(grove grove.cpp)
