@@ -47,7 +47,7 @@ class OnATerminal(CommandTest):
         self.open("shell")
         self.type("load libsurvey1.so\n", "loaded survey")
         self.type("new survey.Pr\t/probe po\tusb mo\tscan ga\t5\n", "\n")
-        self.type("stat\t/pr\t\n", "gain_ = 5")
+        self.type("state\t/pr\t\n", "gain_ = 5")
 
     def test_the_shell_completes_survives_errors_and_remembers(self):
         self.copy("house")
