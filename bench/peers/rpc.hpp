@@ -26,7 +26,7 @@ inline bool fork_server() { return fork() == 0 && prctl(PR_SET_PDEATHSIG, SIGKIL
 
 // For each count on standard input, makes that many calls, and prints the nanoseconds that they
 // took. Returns the exit status.
-template <class Call> int time_calls(Call call) {
+template <class Call> int time_calls(const Call& call) {
     for (std::int64_t count = 0; std::cin >> count;) {
         const auto start = std::chrono::steady_clock::now();
         for (; count > 0; --count)

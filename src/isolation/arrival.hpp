@@ -10,6 +10,12 @@
 
 namespace tenon::core {
 
+// These read the entries of a snapshot. by_number() returns the entries' indices, ordered by the
+// number that each has.
+bool is_plugins_object(tn_value entry) noexcept;
+std::vector<std::size_t> by_number(std::span<const tn_value> entries);
+Watch::Schedule schedule_in(tn_value entry) noexcept;
+
 class NewProcess {
 public:
     // Gives the statics their values, runs the plugin's init hook, and builds the objects without

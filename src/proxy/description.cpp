@@ -188,8 +188,9 @@ void DescriptionWriter::add_property(const Property& property) {
 std::pair<std::string, std::string> last_described_type(std::string_view description) {
     std::vector<tn_record> records;
     split_records(description, records);
-    const auto last = std::find_if(records.rbegin(), records.rend(), begins_type);
-    if (last == records.rend()) fail(TN_INVALID_ARGUMENT, "it names no type");
+    std::ranges::reverse(records);
+    const auto last = std::ranges::find_if(records, begins_type);
+    if (last == records.end()) fail(TN_INVALID_ARGUMENT, "it names no type");
     return {last->name, last->detail};
 }
 

@@ -242,7 +242,8 @@ private:
                     fmt::format(
                         "an object of another app has only the keys remote and path, not {}",
                         key.str()));
-        entry.remote = string_at(table, "remote");
+        entry.remote =
+            required_string(table, "remote", "the object " + entry.path, entry.name.line);
         entry.remote_path =
             required_string(table, "path", "the object " + entry.path, entry.name.line);
         Words names;
@@ -290,7 +291,8 @@ private:
             if (!table) continue;
 
             app_.object_indices[path] = app_.objects.size();
-            if (table->contains("remote")) {
+            if (table->contains("remote") ||
+                (table->contains("path") && !table->contains("type"))) {
                 read_remote_object(*table, {name, path, parent, {}, {}, {}, {}, {}});
                 continue;
             }
