@@ -41,7 +41,7 @@ set_source_files_properties(${watcher} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # clang-tidy's search for escaping exceptions explores these files afresh from each caller that it can
 # see, which would take many minutes.
 if(CMAKE_EXPORT_COMPILE_COMMANDS)
-  set_source_files_properties(value/converter.cpp value/format.cpp
+  set_source_files_properties(value/converter.cpp value/format.cpp value/matching.cpp value/signature.cpp
                               PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 # One function in this file must end with a jump, in every kind of build.
