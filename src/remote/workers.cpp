@@ -51,10 +51,13 @@ Workers& Workers::get() {
 
 void Workers::submit(Job job, std::uint64_t chain, bool is_for_main_thread) {
     const Lock lock(mutex_);
-    Seat* seat = is_for_main_thread ? &main_ : nullptr;
-    for (Seat* each : callers_)
-        if (each->chain != 0 && each->chain < chain && (each->chain ^ chain) <= hop_bits)
-            seat = each;
+    Seat* seat = nullptr;
+    for (Seat* each : callers_) {
+        const bool has_led_here =
+            each->chain != 0 && each->chain < chain && (each->chain ^ chain) <= hop_bits;
+        if (has_led_here && (!seat || each->chain >= seat->chain)) seat = each;
+    }
+    if (!seat && is_for_main_thread) seat = &main_;
     if (!seat && !idle_.empty()) {
         seat = idle_.back();
         idle_.pop_back();
@@ -84,14 +87,13 @@ bool Workers::wait(Seat& seat, const std::atomic<bool>& is_done, Clock::duration
     const Lock lock(mutex_);
     for (bool is_in_time = true;;) {
         if (!seat.jobs.empty()) {
-            std::erase(callers_, &seat);
+            // The seat stays listed, since the next callback may arrive before a job has returned.
             const Clock::time_point start = Clock::now();
             ++nested_jobs;
             run_jobs(seat);
             --nested_jobs;
             if (deadline != never) deadline += Clock::now() - start;
             is_in_time = true;
-            callers_.push_back(&seat);
         }
         if (is_done || !is_in_time) break;
         const Unlock unlock(mutex_);

@@ -74,6 +74,11 @@ public:
     int apply(const tenon::Function<int(int)>& function, int number) const {
         return function(number);
     }
+    int repeat(const tenon::Function<int(int)>& function, int times) const {
+        int total = 0;
+        for (int i = 0; i < times; ++i) total += function(i);
+        return total;
+    }
     tenon::Future<int> later(int number) const {
         return tenon::Runtime::current().global_queue().submit([number] { return number + 1; });
     }
@@ -153,6 +158,7 @@ TENON_EXPORT(tenon::type<Weather>("test.Weather")
                  .method<&Weather::spawn>("spawn")
                  .method<&Weather::find>("find")
                  .method<&Weather::apply>("apply")
+                 .method<&Weather::repeat>("repeat")
                  .method<&Weather::later>("later")
                  .method<&Weather::listen_to>("listen_to")
                  .method<&Weather::pass>("pass")

@@ -112,6 +112,18 @@ TEST_P(Proxy, CallbacksNestAndRunOnTheCallingThread) {
     EXPECT_EQ(station->add(1), 1);
 }
 
+TEST_P(Proxy, EachOfManyCallbacksFindsTheCallingThread) {
+    const tenon::Function<int(int)> is_here = [own = gettid()](int) {
+        return gettid() == own ? 1 : 0;
+    };
+    // Another caller often has the event loop, and takes the next callback before this thread is
+    // back.
+    const std::jthread rival([&](const std::stop_token& stop) {
+        while (!stop.stop_requested()) station->version();
+    });
+    EXPECT_EQ(station.call("repeat", is_here, 2000).as<int>(), 2000);
+}
+
 TEST_P(Proxy, PassesACallbacksErrorOn) {
     const tenon::Function<int(int)> refuse = [](int) -> int {
         throw tenon::Error(TN_OUT_OF_RANGE, "no");
