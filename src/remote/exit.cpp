@@ -29,6 +29,7 @@ void run_actions() noexcept {
         for (const auto& each : all)
             if (const std::shared_ptr<ExitAction> action = each.lock()) (*action)(deadline);
         Workers& workers = Workers::get();
+        workers.loop.prepare_drivers_with(nullptr); // The host may be about to shut OpenSSL down.
         workers.loop.run([] {}); // Links that have just lost their last owner close now.
         workers.wait_until_idle(deadline);
     });

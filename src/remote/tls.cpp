@@ -64,6 +64,8 @@ std::shared_ptr<kj::TlsContext> tls_for(const Address& address, const tn_tls_fil
         fail(TN_INVALID_ARGUMENT,
              "TCP needs TLS: give a certificate, its key, and the authority that signs the peers'");
 
+    // At exit, OpenSSL would free what it keeps for threads that are still running.
+    OPENSSL_init_ssl(OPENSSL_INIT_NO_ATEXIT, nullptr);
     const kj::TlsKeypair own{
         parse_pem<kj::TlsPrivateKey>(read_pem(files.key), files.key, "a key without a password"),
         parse_pem<kj::TlsCertificate>(read_pem(files.certificate), files.certificate,
