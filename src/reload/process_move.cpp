@@ -107,8 +107,7 @@ void ProcessMove::with_old_process_paused(Keeper& keeper, const std::function<vo
         const OwnedValue order = order_for(plan_.get(), patience_, continuation.get());
         *waiting = std::this_thread::get_id();
         keeper.admit_work_for(&old_);
-        tn_error* error = nullptr;
-        guard(&error, [&] {
+        tn_error* const error = error_of([&] {
             run_process_step("while the old process was stopping and saving its objects", [&] {
                 ask(*old, {Operation::Isolation,
                            "leave",

@@ -35,9 +35,9 @@ const FfiCall& with_state_first(const Shape& call) {
 
 tn_value DynamicCode::invoke(tn_fn call, void* /*state*/, const tn_value* arguments) noexcept {
     tn_value result = tn_value_none();
-    tn_error* error = nullptr;
     const auto& code = *reinterpret_cast<const DynamicCode*>(call);
-    if (guard(&error, [&] { result = code.run(arguments).detach(); }) != TN_OK) tn_raise(error);
+    if (tn_error* const error = error_of([&] { result = code.run(arguments).detach(); }))
+        tn_raise(error);
     return result;
 }
 

@@ -10,17 +10,7 @@
 #include <tenon/tenon.hpp>
 
 #include "journal.h"
-
-namespace plant {
-
-struct Serial {
-    virtual ~Serial() = default;
-    using Number = std::conditional_t<VERSION == 1, int, std::string>;
-    virtual Number serial() const = 0;
-};
-TENON_INTERFACE(Serial, "plant.Serial/1", serial);
-
-} // namespace plant
+#include "serial.hpp"
 
 namespace {
 
