@@ -43,6 +43,8 @@ constexpr std::pair<std::string_view, bench::Row (*)()> all_rows[] = {
     {"rv64_helpers", bench::rv64_helpers},
     {"remote_call", bench::remote_call},
     {"remote_bulk", bench::remote_bulk},
+    {"python_call", bench::python_call},
+    {"python_property", bench::python_property},
     {"plugin_build", bench::plugin_build}};
 
 // These are named like rows, but are no part of the JSON.

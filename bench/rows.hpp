@@ -33,6 +33,8 @@ Row rv64_compute();
 Row rv64_helpers();
 Row remote_call();
 Row remote_bulk();
+Row python_call();
+Row python_property();
 Row plugin_build();
 
 // Figures that have no peer, as text.

@@ -11,7 +11,7 @@ libcli11-dev        CLI11          2     library_version CLI11
 libtomlplusplus-dev toml++         3.3   library_version tomlplusplus
 nlohmann-json3-dev  nlohmann-json  3     library_version nlohmann_json
 libcapnp-dev        CapnProto      0.9   library_version capnp-rpc
-python3             Python         3.10  python_version'
+python3             Python         3.11  python_version'
 oldest_clang=16
 
 first_number() { grep -oE '[0-9]+([.][0-9]+)*' | head -n 1; }

@@ -73,7 +73,7 @@ TN_API const tn_table* tn_type_peek_default_table(const tn_type* type) TN_NOEXCE
 // the interface itself.
 TN_API const tn_type* tn_table_type(const tn_table* table) TN_NOEXCEPT;
 
-// Returns the table's function for `method`. Returns null if the table has no code for that method,
+// Returns the table's function for `method`. Returns null if that method has no C function,
 // or if either argument is null.
 TN_API tn_fn tn_table_get(const tn_table* table, const char* method) TN_NOEXCEPT;
 

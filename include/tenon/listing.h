@@ -40,4 +40,10 @@ TN_API tn_status tn_type_members(const tn_type* type, const tn_member_info* cons
 TN_API tn_status tn_object_members(tn_object* object, const tn_member_info* const** list,
                                    tn_error** error) TN_NOEXCEPT;
 
+// Returns a number that changes whenever the object moves to other code, so that a caller can tell
+// when to list its members again. Two objects have the same number only if they have the same type
+// and run the same version of it. Returns zero for null, a function or a box. This never waits.
+// Since ABI 1.1.
+TN_API uint64_t tn_object_revision(const tn_object* object) TN_NOEXCEPT;
+
 TN_END_C

@@ -113,7 +113,9 @@ typedef enum tn_member_kind {
 
     // These kinds describe properties. GETTER to MAXIMUM belong to the PROPERTY that precedes them.
     TN_MEMBER_PROPERTY = 39, // Declares the property `name`; `text` is its type's signature.
-    TN_MEMBER_GETTER = 40,   // Reads the property through `call`, a `T(void* state)`, or `invoke`.
+    // Reads the property through `call`, a `T(void* state)`, or `invoke`. Since ABI 1.1, a `size` of
+    // 1 promises that the getter only loads a data member, and so can neither block nor fail.
+    TN_MEMBER_GETTER = 40,
     // Sets the property through `call`, a `void(void* state, T)`, or `invoke`.
     TN_MEMBER_SETTER = 41,
     // The property is a struct field of `size` bytes at `offset`, which the runtime accesses
@@ -188,7 +190,8 @@ typedef enum tn_member_kind {
 // and everything else as a tn_value.
 // It may return a borrowed value that is still valid on return, because the caller copies the value
 // before ending the call. It must not throw; to fail, it calls tn_raise and returns zero or none.
-// `invoke` is optional, and speeds up dynamic calls.
+// `invoke` is optional, and speeds up dynamic calls. Since ABI 1.1, a method whose signature is
+// known only at run time may give `invoke` alone, which then receives `data` as its first argument.
 typedef struct tn_member {
     uint32_t kind; // A tn_member_kind. Zero and unknown kinds are skipped.
     const char* name;

@@ -21,6 +21,10 @@ typedef struct tn_type tn_type;
 TN_API tn_object* tn_object_retain(tn_object* object) TN_NOEXCEPT;
 TN_API void tn_object_release(tn_object* object) TN_NOEXCEPT;
 
+// Returns true if the object has a reference besides the caller's, which a garbage collector needs
+// to know. Another thread may change the answer at any moment. Since ABI 1.1.
+TN_API bool tn_object_is_shared(const tn_object* object) TN_NOEXCEPT;
+
 // Returns the object's type, or null for a function or a box.
 TN_API const tn_type* tn_object_type(const tn_object* object) TN_NOEXCEPT;
 

@@ -17,6 +17,11 @@ TN_BEGIN_C
 TN_API tn_status tn_object_get(tn_object* object, const char* property, tn_value* value,
                                tn_error** error) TN_NOEXCEPT;
 
+// Reads a bool or a number that is simply a data member, and returns true. This never waits, so the
+// caller may hold a lock. It returns false for any other property, and at moments when a read has
+// more to do, as during a reload; call tn_object_get then. Since ABI 1.1.
+TN_API bool tn_object_try_get(tn_object* object, tn_quark property, tn_value* value) TN_NOEXCEPT;
+
 // Converts the value as tn_runtime_convert does, checks its range, sets the property and emits
 // TN_SIGNAL_NOTIFY. Returns TN_NOT_FOUND for an unknown property, TN_WRONG_TYPE or TN_OUT_OF_RANGE
 // for a bad value, and TN_INVALID_ARGUMENT for a read-only property.

@@ -13,7 +13,7 @@ typedef enum tn_shape_kind {
     TN_SHAPE_BOOL = 1,
     TN_SHAPE_NUMBER = 2,    // i32
     TN_SHAPE_ENUM = 3,      // enum<Mode>:i32{idle=0,run=1}
-    TN_SHAPE_STRING = 4,    // str
+    TN_SHAPE_STRING = 4,    // str or path
     TN_SHAPE_ANY = 5,       // any
     TN_SHAPE_LIST = 6,      // list<T>: the element
     TN_SHAPE_BUFFER = 7,    // buffer<N>: the element
@@ -41,7 +41,7 @@ typedef enum tn_shape_kind {
 TN_API tn_shape_kind tn_shape_kind_of(tn_shape shape) TN_NOEXCEPT;
 
 // Returns the name of a struct, a record, an enum, a box, a handle or a time's clock, or the type
-// that a ref's object must have. For a variant it is "variant" or "expected". The text lasts as
+// that a ref's object must have. For a variant it is "variant" or "expected", and for a path "path". The text lasts as
 // long as the process.
 TN_API const char* tn_shape_name(tn_shape shape) TN_NOEXCEPT;
 

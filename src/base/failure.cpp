@@ -13,16 +13,21 @@ namespace {
 
 // These versions are for libtenon-jit and the command, which see errors only through the public
 // API. That API does not say whether an error came from a shortage of memory or descriptors.
-bool is_from_shortage(const tn_error&) noexcept { return false; }
-std::string_view message_of(const tn_error& error) noexcept { return tn_error_message(&error); }
 Failure make_failure(tn_status code, const std::string& message, bool) { return {code, message}; }
+
+Failure with_context(std::string_view context, const tn_error& cause) {
+    return {tn_error_code(&cause), fmt::format("{}: {}", context, tn_error_message(&cause))};
+}
 
 #else
 
-bool is_from_shortage(const tn_error& error) noexcept { return error.is_shortage; }
-std::string_view message_of(const tn_error& error) noexcept { return error.message; }
 Failure make_failure(tn_status code, std::string message, bool is_shortage) {
     return Failure(new tn_error(code, std::move(message), is_shortage));
+}
+
+Failure with_context(std::string_view context, const tn_error& cause) {
+    return Failure(new tn_error(cause.code, fmt::format("{}: {}", context, cause.message),
+                                cause.is_shortage, cause.data));
 }
 
 #endif
@@ -34,8 +39,7 @@ void fail_with(tn_status code, fmt::string_view format, fmt::format_args args) {
 }
 
 void fail_within(std::string_view context, const tn_error& cause) {
-    throw make_failure(tn_error_code(&cause), fmt::format("{}: {}", context, message_of(cause)),
-                       is_from_shortage(cause));
+    throw with_context(context, cause);
 }
 
 void fail_errno(std::string_view doing) {

@@ -176,7 +176,10 @@ private:
     void read_detail_of(Property& property) const {
         const Shape& shape = *property.shape;
         switch (member_.kind) {
-        case TN_MEMBER_GETTER: property.getter = accessor(shape.name + "()"); break;
+        case TN_MEMBER_GETTER:
+            property.getter = accessor(shape.name + "()");
+            property.getter_only_loads = member_.size == 1 && member_.invoke;
+            break;
         case TN_MEMBER_SETTER: property.setter = accessor("void(" + shape.name + ")"); break;
         case TN_MEMBER_LINK_CHECK: property.setter = accessor("void(ref)"); break;
         case TN_MEMBER_FIELD:
@@ -224,12 +227,17 @@ private:
 
     void add_method(std::vector<Method>& methods, tn_quark interface = 0) {
         const tn_quark name = unique("method", interface);
-        if (member_.kind != TN_MEMBER_OWN_METHOD) require_code(member_.call);
-        methods.push_back(
-            {name, {Shape::parse_call(member_.text), member_.call, member_.invoke}, {}});
-        if (member_.data)
+        if (member_.kind != TN_MEMBER_OWN_METHOD) require_code(member_.call || member_.invoke);
+        const Shape& call = Shape::parse_call(member_.text);
+        methods.push_back({name, {call, member_.call, member_.invoke}, {}});
+        if (!member_.call && member_.invoke) {
+            const DynamicCode& code = *out_.dynamic_code.emplace_back(
+                std::make_unique<InvokedCode>(call, member_.invoke, member_.data));
+            methods.back().callable = {call, code.as_call(), DynamicCode::invoke};
+        } else if (member_.data) {
             methods.back().native = {reinterpret_cast<tn_fn>(member_.data),
                                      static_cast<std::uint32_t>(member_.size)};
+        }
         description_ = &methods.back().description;
     }
 

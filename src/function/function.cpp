@@ -93,3 +93,7 @@ tn_frame* tn_function_enter(tn_object* function, tn_shape shape, tn_fn* call, vo
     if (frame) tn_detail_mark_stack(frame);
     return frame;
 }
+
+tn_status tn_function_shape(tn_object* function, tn_shape* shape, tn_error** error) noexcept {
+    return guard(error, [&] { require(shape, "the shape") = function_shape(function).id; });
+}

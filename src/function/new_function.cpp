@@ -4,32 +4,9 @@
 #include "function/error_handler.hpp"
 #include "function/pending_work.hpp"
 #include "lifetime/module.hpp"
-#include "value/converter.hpp"
 
 namespace tenon::core {
 namespace {
-
-// The code of a function for which the user has given only an invoker.
-class InvokedCode final : public DynamicCode {
-public:
-    InvokedCode(const Shape& call, const tn_function_desc& desc) noexcept
-        : result_(call.part()), invoke_(desc.invoke), context_(desc.context) {}
-
-private:
-    OwnedValue run(const tn_value* arguments) const override {
-        const OwnedValue result(invoke_(nullptr, context_, arguments));
-        if (tn_has_raised() || result_.form == Shape::Form::Void) return {};
-        return explain([] { return "the result"; },
-                       [&] {
-                           return Converter(Rules::Call)
-                               .to_value(Place::of_value(result.get(), nullptr), result_);
-                       });
-    }
-
-    const Shape& result_;
-    const tn_invoker invoke_;
-    void* const context_;
-};
 
 // A function that owns the context that the user has given it.
 struct UserFunction final : Function {
@@ -84,7 +61,7 @@ Object& make_function(const Owner& owner, const tn_function_desc& desc) {
     const bool is_stray =
         !(desc.flags & TN_FUNCTION_DETACHED) && !home.object && makes_strays(owner);
 
-    auto code = desc.call ? nullptr : std::make_unique<InvokedCode>(shape, desc);
+    auto code = desc.call ? nullptr : std::make_unique<InvokedCode>(shape, desc.invoke, nullptr);
     const Entry entry(enter(owner.functions(), nullptr));
     Object& object = allocate_built_in(owner.functions());
     auto* const function = new (object.state) UserFunction(shape, desc, home, code.get());

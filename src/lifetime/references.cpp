@@ -80,3 +80,7 @@ void tn_object_release(tn_object* object) noexcept {
     if (is_in_call()) return release_in_call(header);
     release(header);
 }
+
+bool tn_object_is_shared(const tn_object* object) noexcept {
+    return object && static_cast<const Object*>(object)->references.load(std::memory_order_acquire) > 1;
+}

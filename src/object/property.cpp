@@ -199,6 +199,20 @@ TN_SLOW tn_status get_in_full(tn_object* object, const char* property, tn_value*
     });
 }
 
+// Does the work of tn_object_try_get, within a call that has entered the object.
+TN_INLINE bool load_data_member(const Class& of, void* state, tn_quark name, tn_value& value) {
+    const Members::BoundProperty* const found = of.layout().members.property(name);
+    if (!found) return false;
+    const Property& property = *found->property;
+    const Shape& shape = *property.shape;
+    if (shape.form != Shape::Form::Number && shape.form != Shape::Form::Bool) return false;
+    if (property.getter_only_loads)
+        value = property.getter(found->data(state), nullptr);
+    else if (property.field)
+        value = load_plain(shape, static_cast<char*>(found->data(state)) + *property.field);
+    return property.getter_only_loads || property.field;
+}
+
 // Adds the names of the type and the property to a getter's error. The getter may have released the
 // object and so freed its class, which is why this takes the type's name as a quark.
 TN_SLOW tn_status blame_getter(tn_quark type, const char* property, tn_error** error) noexcept {
@@ -236,6 +250,22 @@ tn_status tn_object_get(tn_object* object, const char* property, tn_value* value
         tn_leave(frame);
     }
     return get_in_full(object, property, value, error);
+}
+
+// This enters and leaves as tn_enter and tn_leave do, but without their slow paths, which may wait
+// or run users' code. Whatever needs attention meanwhile gets it when the thread's next call ends.
+bool tn_object_try_get(tn_object* object, tn_quark property, tn_value* value) noexcept {
+    const Class* const of = object && value ? Class::find(object->gate) : nullptr;
+    tn_frame* const frame = tn_this_thread.top;
+    if (!of || of->is_proxy || std::greater_equal<>()(frame, __atomic_load_n(&tn_this_thread.limit, __ATOMIC_RELAXED)) || attention_bits() != 0)
+        return false;
+    __atomic_store_n(&frame->object, object, __ATOMIC_RELAXED);
+    __atomic_store_n(&frame->gate, object->gate, __ATOMIC_RELEASE);
+    __atomic_store_n(&tn_this_thread.top, frame + 1, __ATOMIC_RELEASE);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    const bool has_read = !is_closed(*object->gate) && load_data_member(*of, object->state, property, *value);
+    __atomic_store_n(&tn_this_thread.top, frame, __ATOMIC_RELEASE);
+    return has_read;
 }
 
 tn_status tn_object_set(tn_object* object, const char* property, tn_value value,

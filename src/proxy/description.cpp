@@ -33,7 +33,7 @@ public:
     ForwardedMethod(std::string name, const Shape& call) : name_(std::move(name)), call_(call) {}
 
 private:
-    OwnedValue run(const tn_value* arguments) const override {
+    OwnedValue run(void* /*state*/, const tn_value* arguments) const override {
         const OwnedValue result =
             ask(*innermost_frame()->object, Operation::Call, name_, {arguments, call_.arity});
         return result_from_elsewhere(result.get(), call_);
@@ -54,7 +54,7 @@ void forward_unparenting(void* /*state*/) noexcept {
 void forward_methods(Definition& type) {
     const auto forward = [&](Method& method, const std::string& prefix) {
         const Shape& call = method.callable.shape();
-        const DynamicCode& code = *type.proxy_code.emplace_back(
+        const DynamicCode& code = *type.dynamic_code.emplace_back(
             std::make_unique<ForwardedMethod>(prefix + text_of(method.name), call));
         method.callable = {call, code.as_call(), DynamicCode::invoke};
     };

@@ -19,7 +19,7 @@ public:
         : FunctionProxy(std::move(to)), call_(call) {}
 
 private:
-    OwnedValue run(const tn_value* arguments) const override {
+    OwnedValue run(void* /*state*/, const tn_value* arguments) const override {
         const OwnedValue result = ask(*channel, {Operation::Call, {}, {arguments, call_.arity}});
         return result_from_elsewhere(result.get(), call_);
     }

@@ -50,6 +50,7 @@ void Client::start() {
                 throw;
         }
         std::this_thread::sleep_for(pause_between_attempts);
+        checked(tn_check_interrupt);
     }
 }
 

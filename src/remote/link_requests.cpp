@@ -161,10 +161,13 @@ void Link::fail_calls() {
 
 // The task that gives up runs after the one that sends, so the arguments are not read any later.
 void Link::await(const std::shared_ptr<Call>& call, Clock::duration timeout) {
-    if (!workers_.wait(call->seat, call->is_done, timeout)) {
+    tn_error* interruption = nullptr;
+    KJ_DEFER(tn_error_release(interruption));
+    // The steps of a load or a reload run behind closed gates, so they cannot be interrupted.
+    if (!workers_.wait(call->seat, call->is_done, timeout, call->operation == Operation::Isolation ? nullptr : &interruption)) {
         workers_.loop.run([&] {
             if (call->is_done) return;
-            is_stalled_ = true;
+            if (!interruption) is_stalled_ = true;
             // The peer counts the references in a late reply as sent, so they must arrive here too.
             call->on_end = [weak = weak_from_this()](Call& late,
                                                      const std::optional<Error>& error) {
@@ -178,6 +181,11 @@ void Link::await(const std::shared_ptr<Call>& call, Clock::duration timeout) {
         workers_.wait(call->seat, call->is_done,
                       {}); // The request may have been sent only just now.
     }
+    if (interruption && !call->error && call->wants_reply) { // The reply has come just now.
+        KJ_DEFER(workers_.loop.post_lazily([call] { call->clear(); }));
+        call->result.objects(texts_, false);
+    }
+    if (interruption) throw Error::adopt(tn_error_retain(interruption));
     if (call->error) throw Error(*call->error);
 }
 

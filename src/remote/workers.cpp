@@ -82,7 +82,9 @@ void Workers::run_jobs(Seat& seat) {
     }
 }
 
-bool Workers::wait(Seat& seat, const std::atomic<bool>& is_done, Clock::duration timeout) {
+bool Workers::wait(Seat& seat, const std::atomic<bool>& is_done, Clock::duration timeout,
+                   tn_error** interruption) {
+    constexpr auto between_checks = std::chrono::milliseconds(50);
     Clock::time_point deadline = timeout == Clock::duration::max() ? never : Clock::now() + timeout;
     const Lock lock(mutex_);
     for (bool is_in_time = true;;) {
@@ -97,7 +99,9 @@ bool Workers::wait(Seat& seat, const std::atomic<bool>& is_done, Clock::duration
         }
         if (is_done || !is_in_time) break;
         const Unlock unlock(mutex_);
-        is_in_time = loop.wait(seat.waiter, deadline);
+        const Clock::time_point until = interruption ? std::min(deadline, Clock::now() + between_checks) : deadline;
+        is_in_time = loop.wait(seat.waiter, until) || (until < deadline && tn_check_interrupt(interruption) == TN_OK);
+        if (interruption && *interruption) interruption = nullptr, deadline = Clock::now();
     }
     std::erase(callers_, &seat);
     return is_done;

@@ -1,5 +1,7 @@
 #include "type/class.hpp"
 
+#include <tenon/listing.h>
+
 #include "base/align.hpp"
 
 namespace tenon::core {
@@ -63,6 +65,8 @@ void Class::take_layout(Layout& next) noexcept {
     getters = next.members.shortcuts().getters;
     signals = next.members.shortcuts().signals;
     has_class_handlers = next.members.has_class_handlers();
+    static constinit std::atomic<std::uint64_t> latest_revision = 0;
+    revision.store(++latest_revision, std::memory_order_release);
     next.retain();
     layout_.store(&next, std::memory_order_release);
     simple.applies.store(is_simple, std::memory_order_release);
@@ -92,4 +96,9 @@ std::vector<Class*> classes_of(const Owner& owner) {
 const tn_type* tn_object_type(const tn_object* object) noexcept {
     const auto* const of = object ? tenon::core::Class::find(object->gate) : nullptr;
     return of ? &of->type : nullptr;
+}
+
+uint64_t tn_object_revision(const tn_object* object) noexcept {
+    const auto* const of = object ? tenon::core::Class::find(object->gate) : nullptr;
+    return of ? of->revision.load(std::memory_order_acquire) : 0;
 }

@@ -73,6 +73,9 @@ public:
     bool has_class_handlers = false;
     SimpleState simple;
 
+    // This gets a number that no class has had before, whenever the class gets another layout.
+    std::atomic<std::uint64_t> revision = 0;
+
     tn_type& type;
     // The tn_dispatch_type of a built-in type such as a queue or a source; zero for other types.
     const std::uint32_t dispatch_type;

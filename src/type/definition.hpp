@@ -79,6 +79,7 @@ struct Property {
     tn_member_kind kind = TN_MEMBER_PROPERTY;
     const Shape* shape = nullptr;
     Callable getter;
+    bool getter_only_loads = false; // The getter has an invoker, which can neither block nor fail.
     Callable setter;
     // The offset of the C field that holds the value, if the property is a plain field.
     std::optional<std::size_t> field;
@@ -183,9 +184,10 @@ struct Definition {
     std::uint32_t dispatch_type = 0;
 
     // True if the type's objects are proxies for those of a type in another process. The definition
-    // then has no state, and its methods run `proxy_code`.
+    // then has no state.
     bool is_proxy = false;
-    std::vector<std::unique_ptr<DynamicCode>> proxy_code;
+    // The code of the methods that have no C function, such as a proxy's.
+    std::vector<std::unique_ptr<DynamicCode>> dynamic_code;
 
     // This is set for a type of proxies that cannot be found by name. Types of one name are the
     // same if they have the same `scope`. `plugin` names the type's plugin in the other process.

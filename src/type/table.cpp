@@ -26,7 +26,7 @@ const tn_type* tn_table_type(const tn_table* table) noexcept {
 
 tn_fn tn_table_get(const tn_table* table, const char* method) noexcept {
     const tn_table::Entry* const found = table && method ? table->find(method) : nullptr;
-    return found ? found->callable.typed() : nullptr;
+    return found && !found->callable.is_dynamic() ? found->callable.typed() : nullptr;
 }
 
 tn_status tn_table_set(tn_table* table, const char* method, const char* signature, tn_fn call,

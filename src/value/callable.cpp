@@ -6,6 +6,7 @@
 #include "base/counted.hpp"
 #include "base/limits.hpp"
 #include "lifetime/entry.hpp"
+#include "value/converter.hpp"
 #include "value/ffi_call.hpp"
 
 namespace tenon::core {
@@ -33,12 +34,22 @@ const FfiCall& with_state_first(const Shape& call) {
 
 } // namespace
 
-tn_value DynamicCode::invoke(tn_fn call, void* /*state*/, const tn_value* arguments) noexcept {
+tn_value DynamicCode::invoke(tn_fn call, void* state, const tn_value* arguments) noexcept {
     tn_value result = tn_value_none();
     const auto& code = *reinterpret_cast<const DynamicCode*>(call);
-    if (tn_error* const error = error_of([&] { result = code.run(arguments).detach(); }))
+    if (tn_error* const error = error_of([&] { result = code.run(state, arguments).detach(); }))
         tn_raise(error);
     return result;
+}
+
+OwnedValue InvokedCode::run(void* state, const tn_value* arguments) const {
+    const OwnedValue result(invoke_(data_, state, arguments));
+    if (tn_has_raised() || result_.form == Shape::Form::Void) return {};
+    return explain([] { return "the result"; },
+                   [&] {
+                       return Converter(Rules::Call)
+                           .to_value(Place::of_value(result.get(), nullptr), result_);
+                   });
 }
 
 tn_value Callable::call_through_ffi(void* state, const tn_value* arguments) const {

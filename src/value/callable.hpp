@@ -25,7 +25,22 @@ public:
 
 private:
     // The result must have the type that the signature gives.
-    virtual OwnedValue run(const tn_value* arguments) const = 0;
+    virtual OwnedValue run(void* state, const tn_value* arguments) const = 0;
+};
+
+// The code of a function or a method for which the user has given only an invoker. The invoker
+// receives `data` in place of a C function.
+class InvokedCode final : public DynamicCode {
+public:
+    InvokedCode(const Shape& call, tn_invoker invoker, void* data) noexcept
+        : result_(call.part()), invoke_(invoker), data_(reinterpret_cast<tn_fn>(data)) {}
+
+private:
+    OwnedValue run(void* state, const tn_value* arguments) const override;
+
+    const Shape& result_;
+    const tn_invoker invoke_;
+    const tn_fn data_;
 };
 
 class Callable {

@@ -22,7 +22,7 @@ constexpr std::pair<std::string_view, Form> keywords[] = {
     {"record", Form::Record},    {"array", Form::Array},       {"set", Form::Set},
     {"map", Form::Map},          {"tuple", Form::Tuple},       {"variant", Form::Variant},
     {"expected", Form::Variant}, {"duration", Form::Duration}, {"time", Form::Time},
-    {"handle", Form::Handle}};
+    {"handle", Form::Handle}, {"path", Form::String}};
 
 void check_depth(std::size_t depth) {
     if (depth > limits::nesting) fail(TN_LIMIT, "types nest {} deep at most", limits::nesting);
@@ -54,9 +54,10 @@ private:
 
     void write_type(const Shape& shape) {
         const std::string_view number = number_info[shape.number].name;
+        const bool is_path = shape.form == Form::String && !shape.subject.empty();
         if (shape.form == Form::Number)
             text += number;
-        else if (shape.form == Form::Variant)
+        else if (shape.form == Form::Variant || is_path)
             text += shape.subject;
         else
             text +=
@@ -75,7 +76,7 @@ private:
             print(",{}>", shape.length);
         } else if (!shape.parts.empty() || shape.form == Form::Tuple) {
             write_parts(shape, "<", ">");
-        } else if (!shape.subject.empty()) {
+        } else if (!shape.subject.empty() && !is_path) {
             print("<{}>", shape.subject);
         }
     }
@@ -198,8 +199,8 @@ private:
         switch (shape.form) {
         case Form::Void:
         case Form::Number:
-        case Form::String:
         case Form::Any: break;
+        case Form::String: shape.subject = keyword == "path" ? keyword : ""; break;
         case Form::Bool: shape.size = 1; break;
         case Form::Ref:
             if (in_.peek() == '<') shape.subject = subject();

@@ -1,5 +1,5 @@
-// What the suite asks of a host. host.c answers through the C API, and host.cpp through the C++
-// one. Objects are kept under small numbers. Each answer is text, which lasts until the next
+// What the suite asks of a host. host.c answers through the C API, host.cpp through the C++
+// one, and host_python.c through Python. Objects are kept under small numbers. Each answer is text, which lasts until the next
 // question: the result, or "error CODE: MESSAGE".
 #pragma once
 

@@ -285,7 +285,10 @@ template <class T> constexpr void write_type(Writer& out) {
     } else if constexpr (sort == Sort::Record) {
         write_fields<T>(out, FieldsOf<T>());
     } else if constexpr (sort == Sort::Packed) {
-        write_type<PackedAs<T>>(out);
+        if constexpr (is_std_named<T>("path") && !HasRepresentation<T>)
+            out << "path";
+        else
+            write_type<PackedAs<T>>(out);
     } else if constexpr (sort == Sort::Token) {
         out << "handle<" << HandleTraits<T>::name << '>';
     } else if constexpr (sort > Sort::Token) {

@@ -1,0 +1,85 @@
+// Turns Tenon's errors into Python exceptions, and carries Python exceptions through C++.
+#pragma once
+
+#include <memory>
+#include <new>
+
+#include <tenon/tenon.h>
+
+#include "cpython.hpp"
+
+namespace tenon::python {
+
+// An error that this module has found itself. It reaches Python as a tenon.Error.
+struct Failure {
+    tn_status code;
+    std::string message;
+};
+
+// Sets the exception that is being handled as Python's. Call this only in a catch block.
+void set_current_exception() noexcept;
+
+// Runs the body of a function that CPython calls, and returns its result, or null if it throws.
+template <class Body> PyObject* for_python(Body body) noexcept {
+    try {
+        return body().detach();
+    } catch (const PythonError&) {
+    } catch (const Failure&) { set_current_exception(); } catch (const std::exception&) {
+        set_current_exception();
+    }
+    return nullptr;
+}
+
+// Takes Python's current exception, and returns an error that carries it.
+tn_error* error_from_exception(const WithGil& call) noexcept;
+
+// Returns the exception behind an error that has only been reported as this text, or None.
+Ref exception_reported_as(std::string_view message);
+
+// This is true if a call of Tenon that has succeeded must still call finish_call().
+extern std::atomic<bool> has_exceptions_to_clear;
+
+// Takes over the error of a call of Tenon, which may be null, and throws the exception for it.
+void finish_call(tn_error* error);
+
+// Calls a function of the C API without the GIL, supplying its last argument, and throws its error.
+template <class Call> void call_tenon(Call call) {
+    tn_error* error = nullptr;
+    {
+        const WithoutGil unlocked;
+        call(&error);
+    }
+    if (error || has_exceptions_to_clear.load(std::memory_order_relaxed)) [[unlikely]]
+        finish_call(error);
+}
+
+// Calls a function of the C API that neither waits nor runs users' code, and throws a Failure.
+template <class Function, class... Arguments> void checked(Function function, Arguments... arguments) {
+    tn_error* error = nullptr;
+    if (function(arguments..., &error) == TN_OK) return;
+    const std::unique_ptr<tn_error, void (*)(tn_error*)> owned(error, tn_error_release);
+    throw Failure{tn_error_code(error), tn_error_message(error)};
+}
+
+// Runs `body`, and puts `context()` before the message of a Failure that it throws.
+template <class Context, class Body> auto explain(Context context, Body body) {
+    try {
+        return body();
+    } catch (Failure& failure) {
+        failure.message.insert(0, context() + ": ");
+        throw;
+    }
+}
+
+// Runs `body`, and turns an exception with which Python refuses a value into a Failure.
+[[noreturn]] void rethrow_as_failure();
+template <class Body> auto refusing(Body body) {
+    try {
+        return body();
+    } catch (const PythonError&) { rethrow_as_failure(); }
+}
+
+// Has Tenon's long waits on the thread `main_thread` run Python's signal handlers.
+void allow_interrupts(unsigned long main_thread) noexcept;
+
+} // namespace tenon::python

@@ -1,0 +1,64 @@
+#include "gil.hpp"
+
+#include <chrono>
+#include <cstdlib>
+#include <exception>
+#include <thread>
+
+namespace tenon::python {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Counts the calls from Tenon that are running on threads which Python did not start.
+std::atomic<int> foreign_calls = 0;
+
+thread_local bool is_exiting_thread = false;
+thread_local bool may_call_during_exit = false;
+std::terminate_handler earlier_handler = nullptr;
+
+} // namespace
+
+std::atomic<bool> is_exiting = false;
+
+// Either begin_exit() sees this call in `foreign_calls`, or this call sees `is_exiting`.
+WithGil::WithGil() noexcept {
+    ++foreign_calls;
+    has_entered_ = !is_exiting || may_call_during_exit;
+    has_python_caller_ = has_entered_ && PyGILState_GetThisThreadState();
+    if (!has_entered_ || has_python_caller_) --foreign_calls;
+    if (!has_entered_) return;
+    state_ = PyGILState_Ensure();
+    PyErr_Fetch(&type_, &exception_, &traceback_);
+}
+
+WithGil::~WithGil() {
+    if (!has_entered_) return;
+    stop_if_abandoned();
+    PyErr_Restore(type_, exception_, traceback_);
+    PyGILState_Release(state_);
+    if (!has_python_caller_) --foreign_calls;
+}
+
+void begin_exit() {
+    if (is_exiting) return;
+    is_exiting_thread = may_call_during_exit = true;
+    // The unwinding of an abandoned thread ends in std::terminate at the first noexcept function.
+    earlier_handler = std::set_terminate([] {
+        sleep_if_abandoned();
+        earlier_handler ? earlier_handler() : std::abort();
+    });
+    is_exiting = true;
+    const WithoutGil unlocked;
+    const auto deadline = std::chrono::steady_clock::now() + 2s;
+    while (foreign_calls > 0 && std::chrono::steady_clock::now() < deadline)
+        std::this_thread::sleep_for(1ms);
+}
+
+void finish_exit() noexcept { may_call_during_exit = false; }
+
+void sleep_if_abandoned() noexcept {
+    while (!is_exiting_thread && !Py_IsInitialized()) std::this_thread::sleep_for(1h);
+}
+
+} // namespace tenon::python

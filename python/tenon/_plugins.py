@@ -1,0 +1,196 @@
+"""Plugins, and what their reloads and unloads report."""
+
+import dataclasses
+import os
+import time
+import types
+from collections.abc import Callable, Iterator
+from itertools import count, takewhile
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+from . import _native
+from ._errors import Error, make_error
+from ._namespace import name_definitions
+from ._queues import Queue
+from ._shapes import Shape, parse_shape
+from ._state import RuntimeState
+from ._times import Timeout, nanoseconds
+from ._types import Type, class_named, class_of_type, members_of_class
+from ._values import class_of_shape
+
+T = TypeVar("T")
+FilePath: TypeAlias = str | os.PathLike[str]
+
+
+def file_name(path: FilePath | None) -> str | None:
+    return None if path is None else os.fsdecode(path)
+
+
+def _listed(item: Callable[[int], T | None]) -> Iterator[Any]:
+    return takewhile(lambda each: each is not None, map(item, count()))
+
+
+@dataclasses.dataclass(frozen=True)
+class Report:
+    """What a reload or an unload did, or what keeps a plugin mapped. Times are in seconds."""
+
+    text: str
+    unmapped: bool
+    holders: list[str]
+    moved: dict[str, int]
+    changes: list[str]
+    waited: float
+    pause: float
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def read_report(handle: _native.Handle) -> Report:
+    moved = (_native.report_moved_by_type(handle, i) for i in count())
+    return Report(
+        text=_native.report_text(handle),
+        unmapped=_native.report_unmapped(handle),
+        holders=list(_listed(lambda i: _native.report_holder(handle, i))),
+        moved={str(name): size for name, size in takewhile(lambda each: each[0], moved)},
+        changes=list(_listed(lambda i: _native.report_change(handle, i))),
+        waited=_native.report_waited_ns(handle) / 1e9,
+        pause=_native.report_pause_ns(handle) / 1e9,
+    )
+
+
+class Watch:
+    """Reloads a plugin whenever its file is rebuilt, until close() or the end of a `with` block."""
+
+    def __init__(self, state: RuntimeState, source: object) -> None:
+        self._state = state
+        self._source = source
+        state.closers[self] = self.close
+
+    def close(self) -> None:
+        if self._state.closers.pop(self, None):
+            _native.source_cancel(self._source)
+
+    def __enter__(self) -> "Watch":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+class Plugin:
+    """A plugin of a runtime. Dropping this object does not unload it."""
+
+    def __init__(self, state: RuntimeState, handle: _native.Handle) -> None:
+        self._state = state
+        self._handle = handle
+
+    @property
+    def name(self) -> str:
+        return _native.plugin_name(self._handle)
+
+    @property
+    def version(self) -> str:
+        return _native.plugin_version(self._handle)
+
+    @property
+    def path(self) -> Path:
+        return Path(_native.plugin_path(self._handle))
+
+    @property
+    def is_loaded(self) -> bool:
+        return _native.plugin_is_loaded(self._handle)
+
+    @property
+    def process_id(self) -> int | None:
+        """The id of an isolated plugin's process, if that is running."""
+        return _native.plugin_process_id(self._handle) or None
+
+    @property
+    def module(self) -> Any:
+        """A module with the plugin's types, interfaces, structs and enums, which follows reloads."""
+        return _Module(self)
+
+    def types(self) -> list[Type]:
+        return [class_of_type(each) for each in _native.plugin_types(self._handle)]
+
+    def reload(self, path: FilePath | None = None, *, timeout: Timeout = None) -> Report:
+        """Replaces the code with the file at `path`, or else with the file that was loaded last.
+
+        It waits up to `timeout`, by default five seconds, for running calls. If it fails, all goes
+        on with the old code.
+        """
+        handle = _native.plugin_reload(self._handle, file_name(path), nanoseconds(timeout, 0))
+        return read_report(handle)
+
+    def watch(
+        self,
+        handler: Callable[[str | Error], object] | None = None,
+        *,
+        queue: Queue | None = None,
+        timeout: Timeout = None,
+    ) -> Watch:
+        """Reloads the plugin whenever its file is rebuilt.
+
+        `handler` gets the text of each report, or the Error of a reload that has failed. It and
+        the reload's hooks run on `queue`, or else on any thread.
+        """
+        function = None
+        if handler is not None:
+            if not callable(handler):
+                raise TypeError("the handler of a watch must be callable")
+            tell = handler
+            function = _native.function_of(
+                lambda code, text: tell(make_error(code, text) if code else text),
+                parse_shape("void(u32,str)").id,
+            )
+        return Watch(self._state, _native.plugin_watch(self._handle, queue, function, nanoseconds(timeout, 0)))
+
+    def unload(self) -> Report:
+        """Undoes one load. The code is unmapped once its objects are gone."""
+        return read_report(_native.plugin_unload(self._handle))
+
+    def holders(self) -> Report:
+        """Says what keeps each version of the plugin mapped."""
+        return read_report(_native.plugin_holders(self._handle))
+
+    def wait_unmapped(self, timeout: Timeout = None) -> bool:
+        """Waits until no version of the plugin is mapped. Returns false if the time runs out."""
+        deadline = time.monotonic_ns() + nanoseconds(timeout)
+        while not _native.plugin_wait_unmapped(self._handle, min(deadline - time.monotonic_ns(), 20_000_000)):
+            if time.monotonic_ns() >= deadline:
+                return False
+        return True
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Plugin) and int(self._handle) == int(other._handle)
+
+    def __hash__(self) -> int:
+        return int(self._handle)
+
+    def __repr__(self) -> str:
+        return f"<tenon.Plugin {self.name} {self.version}>"
+
+
+class _Module(types.ModuleType):
+    def __init__(self, plugin: Plugin) -> None:
+        super().__init__(plugin.name, f"The types of the plugin {plugin.name}.")
+        self._plugin = plugin
+
+    def _definitions(self) -> dict[str, str | Shape]:
+        classes = self._plugin.types()
+        names = [each._type_name for each in classes]
+        handles = [each._handle for each in classes if each._handle]
+        interfaces = [name for each in handles for name in _native.type_interfaces(each)]
+        members = [member for each in classes for member in members_of_class(each)]
+        return name_definitions([*names, *interfaces], [each._shape for each in members])
+
+    def __dir__(self) -> list[str]:
+        return list(self._definitions())
+
+    def __getattr__(self, name: str) -> Any:
+        found = None if name.startswith("__") else self._definitions().get(name)
+        if found is None:
+            raise AttributeError(f"the plugin {self.__name__} has no type {name}", name=name, obj=self)
+        return class_of_shape(found.id) if isinstance(found, Shape) else class_named(self._plugin._state, found)

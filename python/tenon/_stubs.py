@@ -1,0 +1,191 @@
+"""Writes a .pyi file from a plugin's manifest, without running the plugin."""
+
+import dataclasses
+import keyword
+
+from . import _native
+from ._annotations import Annotator
+from ._members import LINKS, Member, MemberKind
+from ._namespace import name_definitions
+from ._plugins import FilePath, file_name
+from ._shapes import Kind, Shape, attribute_name
+from ._values import python_labels
+
+_KINDS = {
+    "METHOD": MemberKind.METHOD,
+    "FALLBACK": MemberKind.METHOD,
+    "OWN_METHOD": MemberKind.METHOD,
+    "PROPERTY": MemberKind.PROPERTY,
+    "LINK": MemberKind.LINK,
+    "WEAK_LINK": MemberKind.WEAK_LINK,
+    "SIGNAL": MemberKind.SIGNAL,
+    "ARGUMENT": MemberKind.ARGUMENT,
+}
+
+# The modules get names that no member is likely to hide.
+_MODULES = ("builtins", "datetime", "os", "pathlib", "tenon", "typing")
+
+
+@dataclasses.dataclass
+class _Definition:
+    parent: str = "tenon.Object"
+    description: str = ""
+    interfaces: list[str] = dataclasses.field(default_factory=list)
+    members: list[Member] = dataclasses.field(default_factory=list)
+
+
+def _read_types(manifest: _native.Handle) -> dict[str, _Definition]:
+    """Also describes each interface that is only implemented, by its implementers' methods."""
+    types: dict[str, _Definition] = {}
+    current, name_of_type, describes_type = _Definition(), "", False
+    for kind, name, detail in _native.manifest_records(manifest):
+        members = current.members
+        if kind in ("TYPE", "STATICS"):
+            current, name_of_type, describes_type = _Definition(), name, True
+            types.update({name: current} if kind == "TYPE" else {})
+        elif kind in ("PARENT", "EMBEDDED_PARENT"):
+            current.parent = name
+        elif kind == "INTERFACE":
+            current.interfaces.append(name)
+            describes_type = False
+        elif kind in _KINDS:
+            is_link = _KINDS[kind] in LINKS
+            signature = (f"ref<{detail}>" if detail else "ref") if is_link else detail
+            origin = current.interfaces[-1] if kind in ("METHOD", "FALLBACK") else name_of_type
+            members.append(Member(_KINDS[kind], name, signature, origin, "", is_link))
+            describes_type &= kind == "ARGUMENT"
+        elif kind in ("SETTER", "FIELD"):
+            members[-1] = dataclasses.replace(members[-1], is_writable=True)
+        elif kind == "DESCRIPTION" and describes_type:
+            current.description = detail
+        elif kind == "DESCRIPTION" and members:
+            members[-1] = dataclasses.replace(members[-1], description=detail)
+    declared = list(types.values())
+    for name in {name for each in declared for name in each.interfaces} - set(types):
+        methods = [member for each in declared for member in each.members if member.origin == name]
+        types[name] = _Definition("tenon.Interface", members=methods)
+    return types
+
+
+def _is_usable(name: str) -> bool:
+    return name.isidentifier() and not keyword.iskeyword(name)
+
+
+class _Writer(Annotator):
+    def __init__(self, types: dict[str, _Definition]) -> None:
+        self.types = types
+        self.definitions = name_definitions(types, [member._shape for each in types.values() for member in each.members])
+        self.names = {definition: name for name, definition in self.definitions.items()}
+        self.taken = {attribute_name(member.name) for each in types.values() for member in each.members}
+        for each in self.names:
+            self.taken.update(python_labels(each) if isinstance(each, Shape) else ())
+        self.lines: list[str] = []
+
+    def standard(self, name: str) -> str:
+        module, _, short = name.partition(".")
+        is_hidden = short in self.taken or short in self.definitions
+        return short if module == "builtins" and not is_hidden else f"_{name}"
+
+    def _class_named(self, definition: str | Shape) -> str:
+        """Within a class, a member may hide a class of the same name."""
+        name = self.names[definition]
+        return self.standard("typing.Any") if name in self.taken else name
+
+    def class_of_shape(self, shape: Shape) -> str:
+        return self._class_named(shape)
+
+    def class_of_type(self, name: str, is_input: bool) -> str:
+        return self._class_named(name) if name in self.names else self.standard("typing.Any")
+
+    def write(self) -> None:
+        for name, definition in self.definitions.items():
+            self.lines.append("")
+            size = len(self.lines)
+            if isinstance(definition, str):
+                self._write_type(name, self.types[definition])
+            else:
+                self._write_shape(name, definition)
+            if len(self.lines) == size + 1:
+                self.lines[-1] += " ..."
+
+    def _write_shape(self, name: str, shape: Shape) -> None:
+        labels = python_labels(shape)
+        if shape.kind == Kind.ENUM:
+            self.lines.append(f"class {name}(_tenon.Enum):")
+            self.lines += [f"    {label} = {_native.shape_enumerator(shape.id, i)}" for i, label in enumerate(labels)]
+            return
+        self.lines.append(f"class {name}(_tenon.Struct):")
+        fields = list(zip(labels, shape.parts))
+        self.lines += [f"    {label}: {self.annotate(part, False)}" for label, part in fields]
+        required = [f"{label}: {self.annotate(part, True)}" for label, part in fields if part.kind != Kind.OPTIONAL]
+        optional = [f"{label}: {self.annotate(part, True)} = ..." for label, part in fields if part.kind == Kind.OPTIONAL]
+        self._write_constructor(required, optional)
+
+    def _write_constructor(self, positional: list[str], keywords: list[str]) -> None:
+        parameters = ["_self", "/", *positional, *(["*", *keywords] if keywords else [])]
+        self.lines.append(f"    def __init__({', '.join(parameters)}) -> None: ...")
+
+    def _lineage(self, definition: _Definition) -> list[_Definition]:
+        found = [definition]
+        while found[-1].parent in self.types and len(found) <= len(self.types):
+            found.append(self.types[found[-1].parent])
+        return found
+
+    def _write_type(self, name: str, definition: _Definition) -> None:
+        lineage = self._lineage(definition)
+        if definition.parent == "tenon.Interface":
+            self.lines.append(f"class {name}(_typing.Protocol):")
+        else:
+            self.lines.append(f"class {name}({self.names.get(definition.parent, '_tenon.Object')}):")
+        if definition.description:
+            self.lines.append(f"    {definition.description!r}")
+        if definition.parent != "tenon.Interface":
+            self._write_settings([member for each in lineage for member in each.members])
+        written = set()
+        signals = [member for each in definition.interfaces for member in self.types[each].members if member.kind == MemberKind.SIGNAL]
+        for member in sorted([*definition.members, *signals], key=lambda each: each.kind):
+            attribute = attribute_name(member.name)
+            if member.kind != MemberKind.ARGUMENT and _is_usable(attribute) and attribute not in written:
+                written.add(attribute)
+                self._write_member(attribute, member)
+        # A parent in another plugin has members that this manifest does not list.
+        if lineage[-1].parent not in ("tenon.Object", "tenon.Interface"):
+            self.lines.append(f"    def __getattr__(self, name: {self.standard('builtins.str')}) -> _typing.Any: ...")
+
+    def _write_settings(self, members: list[Member]) -> None:
+        settings: dict[str, str] = {}
+        for member in sorted(members, key=lambda each: each.kind != MemberKind.ARGUMENT):
+            name = attribute_name(member.name)
+            if _is_usable(name) and (member.is_writable or member.kind == MemberKind.ARGUMENT):
+                settings.setdefault(name, f"{name}: {self.annotate(member._shape, True)} = ...")
+        self._write_constructor([], list(settings.values()))
+
+    def _write_member(self, name: str, member: Member) -> None:
+        shape = member._shape
+        body = f"\n        {member.description!r}" if member.description else " ..."
+        if member.kind == MemberKind.METHOD:
+            parameters = "".join(f", {each}: {text}" for each, text in self.parameters(shape))
+            self.lines.append(f"    def {name}(self{parameters}, /) -> {self.annotate(shape.parts[0], False)}:{body}")
+            return
+        if member.kind == MemberKind.SIGNAL:
+            result = f"_tenon.Signal[[{', '.join(self.annotate(each, False) for each in shape.parts[1:])}]]"
+        else:
+            result = self.annotate(shape, False) + " | None" * (member.kind in LINKS)
+        self.lines += [f"    @{self.standard('builtins.property')}", f"    def {name}(self) -> {result}:{body}"]
+        if member.is_writable:
+            self.lines += [f"    @{name}.setter", f"    def {name}(self, value: {self.annotate(shape, True)}) -> None: ..."]
+
+
+def make_stubs(path: FilePath) -> tuple[str, str]:
+    """Returns the plugin's name, and the text of a stub for its module."""
+    manifest = _native.manifest_read(file_name(path))
+    name = _native.manifest_name(manifest)
+    writer = _Writer(_read_types(manifest))
+    writer.write()
+    header = [
+        f"# Made by `python -m tenon stubs` for the plugin {name!r}.",
+        "# A plugin's member may hide a method of tenon.Object.",
+        '# mypy: disable-error-code="override, assignment"',
+        *(f"import {each} as _{each}" for each in _MODULES),
+    ]
+    return name, "\n".join(header + writer.lines) + "\n"

@@ -1,0 +1,151 @@
+"""Converts durations and times, without losing what is finer than a microsecond."""
+
+import math
+import struct
+from datetime import UTC, datetime, timedelta
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from ._hooks import hook
+from ._shapes import Kind, Shape, shape_of
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_FOREVER = 2**63 - 1
+
+Timeout: TypeAlias = float | timedelta | None
+
+
+class _Precise:
+    """Compares by `exact`. Arithmetic gives results that are whole microseconds."""
+
+    _exact: Fraction | None = None
+
+    @property
+    def exact(self) -> Fraction:
+        """The number of seconds, which for a time counts from 1970."""
+        return _seconds_in(self)
+
+    def _compare(self, other: object, method: str) -> Any:
+        kind = datetime if isinstance(self, datetime) else timedelta
+        if not isinstance(other, kind) or getattr(other, "tzinfo", UTC) is None:
+            return NotImplemented
+        return getattr(self.exact, method)(_seconds_in(other))
+
+    def __eq__(self, other: object) -> Any:
+        return self._compare(other, "__eq__")
+
+    def __ne__(self, other: object) -> Any:
+        equal = self.__eq__(other)
+        return equal if equal is NotImplemented else not equal
+
+    def __lt__(self, other: Any) -> Any:
+        return self._compare(other, "__lt__")
+
+    def __le__(self, other: Any) -> Any:
+        return self._compare(other, "__le__")
+
+    def __gt__(self, other: Any) -> Any:
+        return self._compare(other, "__gt__")
+
+    def __ge__(self, other: Any) -> Any:
+        return self._compare(other, "__ge__")
+
+    def __hash__(self) -> int:
+        return super().__hash__() if self._exact is None else hash(self._exact)
+
+    def __repr__(self) -> str:
+        rest = (self.exact * 10**6) % 1 * 1000
+        return f"{super().__repr__()[:-1]}, nanoseconds={float(rest):g})"
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return _with_seconds, (self.exact, isinstance(self, datetime))
+
+
+class PreciseTimedelta(_Precise, timedelta):
+    """A duration that is not a whole number of microseconds."""
+
+
+class PreciseDatetime(_Precise, datetime):
+    """A time that is not a whole number of microseconds."""
+
+
+def _seconds_in(time: Any) -> Fraction:
+    if isinstance(time, _Precise) and time._exact is not None:
+        return time._exact
+    # Python takes a datetime without a time zone for local time.
+    span = time.astimezone(UTC) - _EPOCH if isinstance(time, datetime) else time
+    seconds = Fraction(timedelta.__floordiv__(span, _MICROSECOND), 10**6)
+    # The subclasses of pandas keep their nanoseconds in these attributes.
+    rest = 0 if isinstance(time, _Precise) else getattr(time, "nanoseconds", getattr(time, "nanosecond", 0))
+    return seconds + Fraction(rest, 10**9)
+
+
+def _with_seconds(seconds: Fraction, is_date: bool) -> timedelta | datetime:
+    microseconds = seconds * 10**6
+    span = timedelta(microseconds=math.floor(microseconds))
+    if microseconds.denominator == 1:
+        return _EPOCH + span if is_date else span
+    made: Any
+    if is_date:
+        made = PreciseDatetime.combine((_EPOCH + span).date(), (_EPOCH + span).timetz())
+    else:
+        made = PreciseTimedelta(span.days, span.seconds, span.microseconds)
+    made._exact = seconds
+    return made
+
+
+def is_date(shape: Shape) -> bool:
+    """Only the system clock has dates. A time of another clock is a duration since its epoch."""
+    return shape.kind == Kind.TIME and shape.name == "system_clock"
+
+
+def _float_ticks(seconds: Fraction, shape: Shape) -> float:
+    ticks = float(seconds / shape.tick)
+    return float(struct.unpack("f", struct.pack("f", ticks))[0]) if shape.number == "f32" else ticks
+
+
+def signature_of_time(time: timedelta | datetime) -> str:
+    microseconds = _seconds_in(time) * 10**6
+    tick = "1/1000000" if microseconds.denominator == 1 else "1/1000000000"
+    unit = f"i64,{tick}" if (microseconds * 1000).denominator == 1 else "f64,1/1"
+    return f"time<system_clock,{unit}>" if isinstance(time, datetime) else f"duration<{unit}>"
+
+
+@hook
+def ticks_of(time: object, identifier: int) -> int | float:
+    shape = shape_of(identifier)
+    wanted = datetime if is_date(shape) else timedelta
+    if not isinstance(time, wanted):
+        raise TypeError(f"expected a {wanted.__name__} but got {type(time).__name__}")
+    if shape.is_float:
+        return _float_ticks(_seconds_in(time), shape)
+    ticks = _seconds_in(time) / shape.tick
+    if ticks.denominator != 1:
+        raise ValueError(f"{time} is not a whole number of the ticks of {shape}")
+    return int(ticks)
+
+
+@hook
+def make_time(ticks: float, identifier: int) -> timedelta | datetime:
+    shape = shape_of(identifier)
+    try:
+        seconds = Fraction(ticks) * shape.tick
+        # A float such as 0.1 stands for the round number that would give the same float.
+        rounded = Fraction(round(seconds * 10**6), 10**6)
+        if shape.is_float and _float_ticks(rounded, shape) == ticks:
+            seconds = rounded
+        return _with_seconds(seconds, is_date(shape))
+    except (OverflowError, ValueError):
+        wanted = "datetime" if is_date(shape) else "timedelta"
+        raise ValueError(f"{ticks} ticks of {shape} do not fit a {wanted}") from None
+
+
+def nanoseconds(timeout: Timeout, default: int = _FOREVER) -> int:
+    """Converts a timeout for the C API, in which zero may stand for a default."""
+    if timeout is None:
+        return default
+    seconds = timeout.total_seconds() if isinstance(timeout, timedelta) else timeout
+    if math.isnan(seconds):
+        raise ValueError("the timeout is not a number")
+    return int(min(max(seconds * 1e9, 1), _FOREVER))

@@ -1,0 +1,307 @@
+"""The classes of structs, enums and arrays, and the simplifying of other objects for the encoder."""
+
+import dataclasses
+import difflib
+import enum
+import numbers
+import os
+import pathlib
+import types
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, overload
+
+from . import _native
+from ._hooks import hook
+from ._shapes import (
+    SEQUENCES,
+    STRUCTS,
+    Kind,
+    Shape,
+    identifier_for,
+    parse_shape,
+    shape_of,
+    short_name,
+)
+from ._times import signature_of_time
+
+N = TypeVar("N", int, float)
+
+
+@hook
+class Typed:
+    """A value with a signature, for a parameter that takes any type: Typed("list<f32>", [1, 2])."""
+
+    __slots__ = ("_shape", "value")
+
+    def __init__(self, signature: str | Shape, value: object) -> None:
+        self._shape = (parse_shape(signature) if isinstance(signature, str) else signature).id
+        self.value = value
+
+    def __repr__(self) -> str:
+        return f"tenon.Typed({str(shape_of(self._shape))!r}, {self.value!r})"
+
+
+@hook
+class Array(_native.Array, Sequence[N]):
+    """A read-only sequence of numbers that C++ has given. numpy.asarray() shares its memory."""
+
+    __slots__ = ()
+
+    def _view(self) -> Any:
+        return memoryview(self)  # type: ignore[arg-type]
+
+    def tolist(self) -> list[N]:
+        return list(self._view().tolist())
+
+    def __len__(self) -> int:
+        return len(self._view())
+
+    @overload
+    def __getitem__(self, index: int) -> N: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[N]: ...
+    def __getitem__(self, index: int | slice) -> Any:
+        found = self._view()[index]
+        return found.tolist() if isinstance(index, slice) else found
+
+    def __iter__(self) -> Iterator[N]:
+        return iter(self._view())
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Array | list | tuple | bytes | bytearray):
+            return NotImplemented
+        return len(self) == len(other) and self.tolist() == list(other)
+
+    def __repr__(self) -> str:
+        return f"tenon.Array({self.tolist()})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _make_array, (self._view().format, bytes(self._view()))
+
+
+def _make_array(element: str, data: bytes) -> object:
+    return _native.round_trip(memoryview(data).cast(element))
+
+
+class _Versions(type):
+    """A reload that edits a struct or an enum makes another class, which counts as the same."""
+
+    def __instancecheck__(cls, instance: object) -> bool:
+        shape, other = getattr(cls, "_shape", None), getattr(type(instance), "_shape", None)
+        if isinstance(shape, Shape) and isinstance(other, Shape):
+            return shape.name == other.name and (shape.kind == Kind.ENUM) == (other.kind == Kind.ENUM)
+        return super().__instancecheck__(instance)
+
+
+class Struct(metaclass=_Versions):
+    """The base of the dataclass that stands for a C++ struct."""
+
+    __slots__ = ()
+    _shape: ClassVar[Shape]
+    _fields_: ClassVar[tuple[str, ...]]
+
+    def _given_(self) -> dict[str, object]:
+        fields = ((name, getattr(self, name)) for name in self._fields_)
+        return {name: value for name, value in fields if value is not None}
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Struct):
+            return NotImplemented
+        return self._shape.name == other._shape.name and self._given_() == other._given_()
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._given_().items()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        fields = {name: getattr(self, name) for name in self._fields_}
+        return _make_struct, (_native.shape_text(self._shape.id), fields)
+
+
+def _make_struct(signature: str, fields: dict[str, object]) -> object:
+    return class_of_shape(parse_shape(signature).id)(**fields)
+
+
+class _EnumVersions(_Versions, enum.EnumMeta):
+    pass
+
+
+class Enum(enum.Enum, metaclass=_EnumVersions):
+    """The base of the class that stands for a C++ enum. Its members are compared by name."""
+
+    if TYPE_CHECKING:
+        _shape: ClassVar[Shape]
+
+    # Unless TENON_ENUM describes it, an enum may hold any number, such as a set of flags.
+    @classmethod
+    def _missing_(cls: Any, value: object) -> Any:
+        if type(value) is not int or not _native.shape_text(cls._shape.id).endswith("...}"):
+            return None
+        made = object.__new__(cls)
+        made._name_, made._value_ = str(value), value
+        return made
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Enum):
+            return NotImplemented
+        return (self._shape.name, self._name_) == (other._shape.name, other._name_)
+
+    def __hash__(self) -> int:
+        return hash(self._name_)
+
+    def __or__(self, other: object) -> Any:
+        if not isinstance(other, Enum) or other._shape.name != self._shape.name:
+            return NotImplemented
+        translated = _native.round_trip(Typed(self._shape, other))
+        return type(self)(self._value_ | translated._value_)
+
+    def __contains__(self, flags: "Enum") -> bool:
+        return bool((self | flags)._value_ == self._value_)
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return _make_enumerator, (_native.shape_text(self._shape.id), self._value_)
+
+
+def _make_enumerator(signature: str, value: int) -> object:
+    return class_of_shape(parse_shape(signature).id)(value)
+
+
+def python_labels(shape: Shape) -> list[str]:
+    """Returns the names that a struct's fields, or an enum's members, have in Python."""
+    names: list[str] = []
+    for label in shape.labels:
+        name = identifier_for(label)
+        # Both `enum` and `dataclasses` give these names a meaning of their own.
+        if name.startswith("__") or name in ("mro", "_shape") or name[0] == label[-1] == "_":
+            name = "m" + name
+        while name in names or (name != label and name in shape.labels):
+            name += "_"
+        names.append(name)
+    return names
+
+
+def _make_class(shape: Shape) -> Any:
+    names = python_labels(shape)
+    made: Any
+    if shape.kind == Kind.ENUM:
+        values = [_native.shape_enumerator(shape.id, i) for i in range(len(names))]
+        made = Enum(short_name(shape.name), list(zip(names, values)))  # type: ignore[call-arg]
+    else:
+        # A field that may be left out is given by keyword, so that it may come before any other.
+        fields: list[Any] = [
+            (name, Any, dataclasses.field(default=None, kw_only=True))
+            if part.kind == Kind.OPTIONAL
+            else (name, Any, dataclasses.field())
+            for name, part in zip(names, shape.parts)
+        ]
+        made = dataclasses.make_dataclass(short_name(shape.name), fields, bases=(Struct,), eq=False, slots=True)
+        made._fields_ = tuple(names)
+    made._shape = shape
+    made.__module__ = "tenon"
+    made.__doc__ = _native.shape_text(shape.id)
+    return made
+
+
+_classes: dict[int, Any] = {}
+
+
+@hook
+def class_of_shape(identifier: int) -> Any:
+    if identifier not in _classes:
+        _classes.setdefault(identifier, _make_class(shape_of(identifier)))
+    return _classes[identifier]
+
+
+@hook
+def no_field(identifier: int, given: dict[object, object]) -> str:
+    shape, name = shape_of(identifier), next(iter(given))
+    close = difflib.get_close_matches(str(name), shape.labels, n=1)
+    if close == [name]:
+        return f"field {name} is given twice"
+    return f"{shape.name} has no field {name!r:.60}" + (f"; did you mean {close[0]}?" if close else "")
+
+
+@hook
+def make_path(text: str) -> pathlib.Path:
+    return pathlib.Path(text)
+
+
+def _as_fields(value: Any) -> object:
+    if isinstance(value, Mapping):
+        return dict(value)
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {each.name: getattr(value, each.name) for each in dataclasses.fields(value)}
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return dict(zip(value._fields, value))
+    return dict(vars(value)) if isinstance(value, types.SimpleNamespace) else None
+
+
+def _as_scalar(value: Any) -> object:
+    # NumPy's scalars say what they are by a letter. Its times are numbers only in name.
+    if hasattr(value, "dtype") and getattr(value, "ndim", None) == 0:
+        item = value.item() if value.dtype.kind in "biufU" else None
+        return item if type(item) in (bool, int, float, str) else None
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
+        return int(value)
+    return float(value) if isinstance(value, numbers.Real) and float(value) == value else None
+
+
+def _simpler(value: Any, shape: Shape) -> object:
+    kind = shape.kind
+    if isinstance(value, Struct | Enum):
+        is_enum = isinstance(value, Enum)
+        fits = kind in ((Kind.ANY, Kind.ENUM, Kind.NUMBER) if is_enum else (Kind.ANY, *STRUCTS))
+        # Tenon's converter matches the fields of two versions, but would also take a stranger's.
+        if kind in (Kind.ENUM, *STRUCTS) and value._shape.name != shape.name:
+            fits = False
+        return Typed(value._shape, value) if fits else None
+    if isinstance(value, enum.Enum) and (kind == Kind.ENUM or not isinstance(value, int | str)):
+        return value.name if kind in (Kind.ENUM, Kind.ANY) else None
+    if isinstance(value, os.PathLike):
+        return os.fspath(value) if kind in (Kind.STRING, Kind.ANY) else None
+    if isinstance(value, timedelta | datetime):
+        return Typed(signature_of_time(value), value) if kind == Kind.ANY else None
+    if kind == Kind.STRING and isinstance(value, bytearray | memoryview | Array):
+        return bytes(value) if memoryview(value).itemsize == 1 else None  # type: ignore[arg-type]
+    if kind in (Kind.ANY, Kind.MAP, *STRUCTS) and (fields := _as_fields(value)) is not None:
+        return fields
+    if type(value) not in (bool, int, float, str) and (scalar := _as_scalar(value)) is not None:
+        return scalar
+    if isinstance(value, Mapping):
+        holds_pairs = kind in SEQUENCES and shape.parts[0].kind == Kind.TUPLE
+        return list(value.items()) if holds_pairs else None
+    if not isinstance(value, Collection) or isinstance(value, str):
+        return None
+    if kind == Kind.MAP:
+        return _as_dict(list(value))
+    if kind not in (Kind.ANY, Kind.TUPLE, *SEQUENCES):
+        return None
+    is_flat = shape.holds_numbers() and hasattr(value, "flat")
+    return list(getattr(value, "flat") if is_flat else value)  # noqa: B009
+
+
+def _as_dict(pairs: list[Any]) -> dict[object, object] | None:
+    if not all(isinstance(each, tuple | list) and len(each) == 2 for each in pairs):
+        return None
+    made = dict(pairs)
+    if len(made) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {key!r:.60} occurs twice")
+    return made
+
+
+@hook
+def simplify(value: object, identifier: int) -> object:
+    """Returns an object that is nearer to Python's built-in types, or raises a TypeError."""
+    shape = shape_of(identifier)
+    if (simpler := _simpler(value, shape)) is not None:
+        return simpler
+    given = "None" if value is None else type(value).__name__
+    if shape.kind == Kind.ANY:
+        hint = '; give its signature, as in tenon.Typed("fn<i32(str)>", f)' if callable(value) else ""
+        raise TypeError(f"Tenon has no type for a {given}{hint}")
+    hint = "; see Runtime.implement" if shape.kind == Kind.REF and hasattr(value, "__dict__") else ""
+    raise TypeError(f"expected {shape} but got {given}{hint}")

@@ -1,0 +1,28 @@
+import pytest
+from support import LAB1, MIRROR
+
+
+@pytest.fixture
+def runtime(tenon_runtime):
+    return tenon_runtime
+
+
+@pytest.fixture
+def plugin(runtime):
+    return runtime.load(LAB1)
+
+
+@pytest.fixture
+def counter(runtime, plugin):
+    return runtime.create("lab.Counter")
+
+
+@pytest.fixture
+def rig(runtime, plugin):
+    return runtime.create("lab.Rig", label="quiet")
+
+
+@pytest.fixture
+def mirror(runtime):
+    runtime.load(MIRROR)
+    return runtime.create("test.Mirror")
