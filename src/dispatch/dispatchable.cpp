@@ -85,6 +85,14 @@ void Dispatchable::activate() noexcept {
     wake(locked);
 }
 
+void Dispatchable::note_event() noexcept {
+    has_had_event.store(true, std::memory_order_relaxed);
+    if (Dispatchable* const next = target()) {
+        const ObjectLock locked(next->lock);
+        next->note_event();
+    }
+}
+
 // Returns the object's table of attachments, which it creates on first use. If two threads race to
 // create the table, the loser's is dropped.
 Dispatchable::Attachments& Dispatchable::attachments() {

@@ -172,6 +172,10 @@ public:
         return all ? all->find<T>() : nullptr;
     }
 
+    // Sets `has_had_event` on the object and on its chain of targets. The pool cannot tell that
+    // from who submits them, since an event submits nothing that is inactive, waiting or running.
+    void note_event() noexcept TENON_REQUIRES(lock);
+
     // Returns true if the object has work that could start now, disregarding suspension.
     virtual bool can_run() noexcept TENON_REQUIRES(lock) { return false; }
 

@@ -8,6 +8,7 @@
 
 #include "base/descriptor.hpp"
 #include "dispatch/dispatcher.hpp"
+#include "dispatch/pool/thread_pool.hpp"
 #include "dispatch/set_target.hpp"
 #include "dispatch/workers.hpp"
 #include "function/error_handler.hpp"
@@ -77,6 +78,7 @@ void Source::merge(std::uint64_t data) noexcept {
         pending_ += data;
     else
         pending_ |= data;
+    if (thread_pool::is_event_thread) note_event();
     wake(locked);
 }
 

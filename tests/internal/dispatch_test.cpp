@@ -132,11 +132,15 @@ TEST_F(Internals, ManagerQueueIsOneSerialImmortalQueue) {
 
 TEST(PoolPriorities, FavourHigherPrioritiesWithoutStarvingLowerOnes) {
     ReadyWork ready;
-    std::vector<Work> work(300, Work(Work::Kind::Task));
+    struct Item : Work {
+        Item() : Work(Kind::Task) {}
+    };
+    std::vector<Item> work(300);
     for (std::size_t i = 0; i < work.size(); ++i)
         ready.push(work[i], static_cast<tn_priority>(static_cast<int>(i / 100) - 1));
     std::array<int, 3> turns{};
-    for (int i = 0; i < 64; ++i) ++turns[static_cast<std::size_t>(ready.pop() - work.data()) / 100];
+    for (int i = 0; i < 64; ++i)
+        ++turns[static_cast<std::size_t>(static_cast<Item*>(ready.pop()) - work.data()) / 100];
     EXPECT_THAT(turns, testing::ElementsAre(4, 16, 44));
 }
 

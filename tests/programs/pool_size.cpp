@@ -114,8 +114,19 @@ int main(int argc, char**) try {
         while (blocked < 256) std::this_thread::sleep_for(1ms);
         while (ticks.wait(0s)) continue;
         for (int i = 0; i < 200; ++i) expect(ticks.wait(30s), "a timer has stopped at the cap");
+
+        // So does a timer whose queue was already waiting for a worker when the timer first fired.
+        const tenon::Queue inner = runtime.queue();
+        inner.set_queue(queues[400]);
+        group.async(inner, [] {});
+        const tenon::Semaphore fired = runtime.semaphore();
+        const tenon::Source late = tenon::Source::timer(inner, 1ms);
+        late.on_event([fired] { fired.signal(); });
+        late.activate();
+        const bool has_fired = fired.wait(30s);
         released.count_down();
         group.wait();
+        expect(has_fired, "a timer has not fired on a queue that was waiting at the cap");
     }
 
     // Tasks that block get more threads, but only up to the cap.

@@ -80,8 +80,9 @@ void ReadyWork::make_events_urgent() noexcept {
         inbox_[index].prepend(std::exchange(outbox_[index], {}));
         for (WorkList all = std::exchange(inbox_[index], {}); !all.empty();) {
             Work& each = all.pop();
-            inbox_[each.has_had_event ? urgent : index].push(each);
-            if (each.has_had_event) nonempty |= 1U << urgent;
+            const bool is_urgent = each.has_had_event;
+            inbox_[is_urgent ? urgent : index].push(each);
+            if (is_urgent) nonempty |= 1U << urgent;
         }
         if (inbox_[index].empty()) nonempty &= ~(1U << index);
     }

@@ -93,7 +93,7 @@ constinit thread_local unsigned task_submissions = 0;
 
 // Returns true if `work` should go ahead of ordinary tasks. A task does if a worker submits it
 // while some worker is waiting. A queue or source does only while `flags.is_crowded` is set, and
-// then only if a source's event has ever scheduled it, or some worker is in one of Tenon's own
+// then only if a source has ever had an event for it, or some worker is in one of Tenon's own
 // waits and so might be waiting for it.
 TN_SLOW bool is_urgent(const Work& work) noexcept {
     if (work.has_had_event) return flags.is_crowded;

@@ -1,6 +1,7 @@
 // The items that queues and the thread pool hold, and an intrusive list of them.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <utility>
 
@@ -19,10 +20,10 @@ struct Work {
     Work* next = nullptr;
     Kind kind;
     bool is_barrier;
-    // Set when the manager thread submits this item to the pool because a timer or another source
-    // has fired, and never cleared. While many workers are blocked, such items go ahead of ordinary
-    // tasks.
-    bool has_had_event = false;
+    // Set when the manager thread has an event of a timer or another source for this item, and
+    // never cleared. The item may be waiting in the pool by then. While many workers are blocked,
+    // such items go ahead of ordinary tasks.
+    std::atomic<bool> has_had_event = false;
 };
 
 // A first-in, first-out list, which does not own its items.
