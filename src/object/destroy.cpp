@@ -10,6 +10,7 @@
 #include "object/state.hpp"
 #include "signal/emission.hpp"
 #include "signal/handlers.hpp"
+#include "signal/subscription.hpp"
 #include "tree/node.hpp"
 #include "tree/tree.hpp"
 #include "type/allocation.hpp"
@@ -24,6 +25,7 @@ void dismantle(const Entry& entry, Object& object) noexcept {
     emit_destroyed(entry);
     remove_all_members(object);
     if (Handlers* const handlers = find_attachment<Handlers>(object)) handlers->clear();
+    end_subscriptions_for(object);
     clear_object_queue(object);
     forget_arguments(object);
 

@@ -116,6 +116,15 @@ void renew_subscriptions(Object& proxy, OldSubscriptions& old) {
         }
 }
 
+void end_subscriptions_for(const Object& receiver) noexcept {
+    ConnectedMethods* const methods = find_attachment<ConnectedMethods>(receiver);
+    if (!methods) return;
+    guard(nullptr, [&] {
+        for (const SharedPtr<tn_connection>& each : methods->callers())
+            if (each->subscription.load()) tn_connection_disconnect(each.get());
+    });
+}
+
 OwnedValue accept_subscription(Object& emitter, const bridge::Request& request, Owner* subscriber) {
     const Arguments given(Shape::parse("void(any,str,bool,bool)"), request.arguments.data(),
                           request.arguments.size(), nullptr);

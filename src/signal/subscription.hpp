@@ -25,6 +25,10 @@ private:
 // Call this inside the proxy's gate.
 void renew_subscriptions(Object& proxy, OldSubscriptions& old);
 
+// Disconnects the methods of an object that is being destroyed from the signals of proxies. Other
+// connections can wait for the next emission, but a subscription keeps an isolated plugin running.
+void end_subscriptions_for(const Object& receiver) noexcept;
+
 // Serves Operation::Connect, and returns the function that ends the subscription when it is
 // released. `subscriber` is the isolated plugin that has asked, or else null.
 OwnedValue accept_subscription(Object& emitter, const bridge::Request& request, Owner* subscriber);

@@ -19,6 +19,15 @@ TEST_F(Isolated, RunsThePluginInAnotherProcessThatEndsWithIt) {
     EXPECT_FALSE(is_running(process));
 }
 
+TEST_F(Isolated, ADestroyedListenerDoesNotKeepTheProcess) {
+    const int process = tenon::process_id(plugin);
+    const tenon::Ref<Station> home = make_home_station(runtime);
+    station.call("listen_to", home);
+    station.reset();
+    EXPECT_TRUE(plugin.unload().unmapped());
+    EXPECT_FALSE(is_running(process));
+}
+
 TEST_F(Isolated, ReleasingAnObjectDestroysItAtOnce) {
     tenon::Ref<> second = create();
     EXPECT_EQ(station.call("how_many").as<int>(), 2);
