@@ -18,7 +18,7 @@
 namespace tenon::bridge {
 
 // Raise this number whenever this file changes.
-inline constexpr std::uint32_t version = 1;
+inline constexpr std::uint32_t version = 2;
 
 // remote/tenon.capnp gives each operation the same number, and lists its arguments and its result.
 enum class Operation : std::uint16_t {
@@ -92,6 +92,10 @@ public:
     // The channel takes requests with Operation::Isolation.
     virtual SharedChannel channel() const noexcept = 0;
     virtual int id() const noexcept = 0;
+
+    // Waits until the host has handled the releases and notices that have arrived from the process,
+    // or until the deadline. It does not wait for the process's calls.
+    virtual void wait_for_housekeeping(core::Clock::time_point deadline) noexcept = 0;
 
     // Asks the process to shut down, and waits until it has gone. It is killed if it takes longer
     // than `grace`, where zero stands for the connection's timeout.

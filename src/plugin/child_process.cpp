@@ -74,6 +74,15 @@ void ChildProcess::unload() noexcept {
             [&] { ask(*running, {Operation::Isolation, "unload"}); });
 }
 
+void ChildProcess::wait_for_housekeeping(Clock::time_point deadline) const noexcept {
+    std::shared_ptr<bridge::Process> process;
+    {
+        const Lock lock(mutex_);
+        process = process_;
+    }
+    if (process) process->wait_for_housekeeping(deadline);
+}
+
 void ChildProcess::end(Clock::duration grace) noexcept {
     std::shared_ptr<bridge::Process> process;
     {

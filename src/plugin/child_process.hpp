@@ -28,6 +28,9 @@ public:
     // Has the process unload the plugin, which runs the plugin's stop hook there.
     void unload() noexcept;
 
+    // Calls bridge::Process::wait_for_housekeeping(), unless the process has been ended.
+    void wait_for_housekeeping(Clock::time_point deadline) const noexcept;
+
     // Ends the process for good. `grace` is as for bridge::Process::end().
     void end(Clock::duration grace = {}) noexcept;
 

@@ -9,6 +9,10 @@
 namespace tenon::core {
 namespace {
 
+// Releasing an object runs its destructor, which may be waiting for the thread that unloads. So the
+// wait for an old process has a limit, after which the report says what is left.
+constexpr std::chrono::seconds longest_wait_for_process(5);
+
 // Lists the generations that have been closed but are still mapped. The list is shared by all
 // runtimes, so that the generations of a closed runtime are still rechecked.
 struct StuckGenerations {
@@ -210,6 +214,21 @@ std::vector<SharedPtr<Generation>> Generations::mapped() {
     std::vector<SharedPtr<Generation>> all;
     for (const Record& record : snapshot()) all.push_back(record.generation);
     return all;
+}
+
+// A child process releases the host's objects at times of its own, and a worker thread pins the
+// generation while it handles that. If its pin is the last, that worker also ends the process.
+void Generations::wait_for_process_to_end(const Generation& retired) noexcept {
+    if (!retired.child() || !retired.is_withdrawn() || is_closing_thread() ||
+        retired.is_running_on_this_thread())
+        return;
+    const Clock::time_point deadline = Clock::now() + longest_wait_for_process;
+    retired.child()->wait_for_housekeeping(deadline);
+    Owner::collect();
+    if (!retired.is_closed()) return;
+    const Lock lock(mutex_);
+    for (const Record* record = find(retired); record && !record->stuck; record = find(retired))
+        if (!changed_.wait(mutex_, deadline)) return;
 }
 
 void Generations::describe_retired(tn_report& report) {

@@ -38,6 +38,10 @@ public:
 
     std::vector<SharedPtr<Generation>> mapped();
 
+    // If `retired` is isolated and only Tenon's own work still holds it, waits until its process
+    // has gone. Does nothing if the generation has not been retired.
+    void wait_for_process_to_end(const Generation& retired) noexcept;
+
     // Adds to the report each retired generation that is still mapped, with what holds it.
     void describe_retired(tn_report& report);
 

@@ -137,9 +137,14 @@ std::unique_ptr<tn_report> tn_plugin::unload() {
     auto report = std::make_unique<tn_report>();
     std::vector<Holder> remaining;
     if (!drop_load(false, remaining)) {
-        const Change change(*this);
-        drop_load(true, remaining);
-        unload_if_unwanted();
+        GenerationPtr old;
+        {
+            const Change change(*this);
+            drop_load(true, remaining);
+            old = current();
+            unload_if_unwanted();
+        }
+        if (old) generations.wait_for_process_to_end(*old);
     }
     report->write([&] {
         report->text = remaining.empty() ? "unloaded " + name : name + " stays loaded";

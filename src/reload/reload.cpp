@@ -374,6 +374,8 @@ private:
     std::unique_ptr<tn_report> write_report() {
         waiting_.reset();
         classes_.reset();
+        for (const Replacements::Member& each : replacements_)
+            each.plugin.generations.wait_for_process_to_end(*each.old);
         report_->write([&] {
             report_->describe_reload(replacements_.describe_versions());
             report_->text += replacements_.describe_followers();

@@ -10,6 +10,7 @@
 #include <capnp/rpc-twoparty.h>
 
 #include "remote/exchange.hpp"
+#include "remote/housekeeping.hpp"
 #include "remote/operations.hpp"
 
 namespace tenon::remote {
@@ -45,6 +46,10 @@ public:
     // first does that before it returns. The second may be called in the loop.
     void close(const Error& reason) noexcept;
     void close_soon(const Error& reason) noexcept;
+
+    void wait_for_housekeeping(Clock::time_point deadline) noexcept {
+        housekeeping_->wait(deadline);
+    }
 
     Value request(Import& target, const bridge::Request& request) override;
     void complete_later(Import& target, Handle future, Value kept) override;
@@ -107,6 +112,8 @@ private:
 
     Workers& workers_ = Workers::get();
     const PeerOptions options_;
+    // The targets and the jobs share this, since they may outlive the link.
+    const std::shared_ptr<Housekeeping> housekeeping_ = std::make_shared<Housekeeping>();
     KeptTexts texts_;
     std::atomic<bool> is_open_ = true;
     std::atomic<bool> is_stalled_ = false;

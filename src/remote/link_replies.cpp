@@ -1,4 +1,6 @@
 // Serves the requests that arrive on a link.
+#include <tenon/signals.h>
+
 #include "remote/link.hpp"
 
 namespace tenon::remote {
@@ -17,6 +19,20 @@ void write_error(const tn_error& error, wire::Reply::Builder reply) {
 void write_buffers(const std::vector<std::vector<kj::byte>>& buffers, wire::Reply::Builder reply) {
     auto out = reply.initBuffers(static_cast<unsigned>(buffers.size()));
     for (unsigned i = 0; i < out.size(); ++i) out.set(i, {buffers[i].data(), buffers[i].size()});
+}
+
+// Returns true for the requests that a child process may make although its plugin is calling
+// nothing.
+bool is_housekeeping(const Job& job) noexcept {
+    return job.operation == Operation::LetGo || job.operation == Operation::Isolation ||
+           (job.operation == Operation::Post && job.name == TN_SIGNAL_DESTROYED);
+}
+
+// Returns when a child process stops waiting for its housekeeping, and unloads the plugin anyway.
+// Half of the request's time is left for the plugin's stop hook.
+Clock::time_point latest_start_of_unload(const Job& job) noexcept {
+    const Clock::time_point now = Clock::now();
+    return now + std::min<Clock::duration>((job.deadline - now) / 2, std::chrono::seconds(1));
 }
 
 // A capability through which the peer reaches an export or the process.
@@ -47,11 +63,11 @@ kj::Own<capnp::ClientHook> Link::make_target(const std::shared_ptr<Export>& expo
         return kj::Exception(kj::Exception::Type::DISCONNECTED, "", 0);
     };
     const auto on_release = [table = table_, &workers = workers_, exported,
-                             weak = weak_from_this()] {
+                             housekeeping = housekeeping_, weak = weak_from_this()] {
         if (exported && table->forget(*exported) && !exported->try_retire())
-            workers.submit([exported, link = weak.lock()] {
+            workers.submit(housekeeping->track([exported, link = weak.lock()] {
                 retire(exported, link ? link->options_.access.queue : Queue());
-            });
+            }));
     };
     return capnp::ClientHook::from(wire::Target::Client(kj::heap<Target>(on_request, on_release)));
 }
@@ -77,11 +93,15 @@ kj::Promise<void> Link::accept(Job::Context context, const std::shared_ptr<Expor
         return kj::mv(pair.promise);
     }
     job->arguments.take_capabilities(job->arguments.reader, *table_, shared_from_this());
-    if (is_post)
+    if (is_post) {
         add_post(job);
-    else
-        workers_.submit([self = shared_from_this(), job] { self->serve(*job); }, job->chain,
-                        job->is_for_main_thread && options_.role == PeerOptions::Role::Child);
+        return kj::mv(pair.promise);
+    }
+    Workers::Job work = [self = shared_from_this(), job] { self->serve(*job); };
+    if (options_.role == PeerOptions::Role::Host && is_housekeeping(*job))
+        work = housekeeping_->track(kj::mv(work));
+    workers_.submit(kj::mv(work), job->chain,
+                    job->is_for_main_thread && options_.role == PeerOptions::Role::Child);
     return kj::mv(pair.promise);
 }
 
@@ -154,6 +174,11 @@ Value Link::run(Job& job) {
                                                        given.size() > 1 &&
                                                        tn_value_kind(given[1]) == TN_KIND_STRING)
         texts_.admit(text_of(given[1])); // This is the detail.
+    // A child first finishes releasing what its host has let go. Whatever that releases in the host
+    // then arrives there before the reply.
+    if (options_.role == PeerOptions::Role::Child && job.operation == Operation::Isolation &&
+        job.name == "unload")
+        housekeeping_->wait(latest_start_of_unload(job));
     const auto begin = [&] {
         if (!is_open_) fail(TN_DISCONNECTED, "the connection has been closed");
         if (job.deadline != never && Clock::now() > job.deadline)

@@ -212,6 +212,10 @@ public:
     bridge::SharedChannel channel() const noexcept override { return channel_; }
     int id() const noexcept override { return monitor_->id(); }
 
+    void wait_for_housekeeping(Clock::time_point deadline) noexcept override {
+        if (forks_ == core::forks::depth()) link_->wait_for_housekeeping(deadline);
+    }
+
     // The process shuts down when it reads the end of the stream.
     void end(Clock::duration grace) noexcept override {
         if (forks_ != core::forks::depth()) return;

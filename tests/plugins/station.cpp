@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
+#include <memory>
 #include <thread>
 
 #include <unistd.h>
@@ -81,6 +82,12 @@ public:
     }
     tenon::Future<int> later(int number) const {
         return tenon::Runtime::current().global_queue().submit([number] { return number + 1; });
+    }
+    // Returns a function that holds this object, and is slow to let it go.
+    tenon::Function<void()> cling() const {
+        const std::shared_ptr<void> slow(
+            nullptr, [self = tenon::self()](void*) { std::this_thread::sleep_for(50ms); });
+        return [slow] {};
     }
     void listen_to(const tenon::Ref<>& other) {
         other.connect<test::Added>(tenon::self(), "add").detach();
@@ -160,6 +167,7 @@ TENON_EXPORT(tenon::type<Weather>("test.Weather")
                  .method<&Weather::apply>("apply")
                  .method<&Weather::repeat>("repeat")
                  .method<&Weather::later>("later")
+                 .method<&Weather::cling>("cling")
                  .method<&Weather::listen_to>("listen_to")
                  .method<&Weather::pass>("pass")
                  .method<&Weather::pump>("pump")

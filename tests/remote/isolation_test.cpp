@@ -28,6 +28,29 @@ TEST_F(Isolated, ADestroyedListenerDoesNotKeepTheProcess) {
     EXPECT_FALSE(is_running(process));
 }
 
+TEST_F(Isolated, UnloadingWaitsForTheHostToReleaseWhatTheProcessHeld) {
+    const int process = tenon::process_id(plugin);
+    {
+        const std::shared_ptr<void> slow(nullptr,
+                                         [this, second = create()](void*) { let_time_pass(50ms); });
+        station.call("hold", tenon::Function<void()>([slow] {}));
+    }
+    station.reset();
+    EXPECT_TRUE(plugin.unload().unmapped());
+    EXPECT_FALSE(is_running(process));
+}
+
+TEST_F(Isolated, UnloadingWaitsForTheProcessToReleaseWhatTheHostHeld) {
+    const int process = tenon::process_id(plugin);
+    const tenon::Ref<Station> home = make_home_station(runtime);
+    station.call("listen_to", home);
+    tenon::Value clinging = station.call("cling");
+    station.reset();
+    clinging = {};
+    EXPECT_TRUE(plugin.unload().unmapped());
+    EXPECT_FALSE(is_running(process));
+}
+
 TEST_F(Isolated, ReleasingAnObjectDestroysItAtOnce) {
     tenon::Ref<> second = create();
     EXPECT_EQ(station.call("how_many").as<int>(), 2);
