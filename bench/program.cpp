@@ -21,7 +21,8 @@ public:
         posix_spawn_file_actions_adddup2(&actions, sockets_[1], STDIN_FILENO);
         posix_spawn_file_actions_adddup2(&actions, sockets_[1], STDOUT_FILENO);
         std::vector<char*> arguments(command.size() + 1);
- std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
+        std::ranges::transform(command, arguments.begin(),
+                               [](std::string& word) { return word.data(); });
         check(posix_spawn(&process_, arguments[0], &actions, nullptr, arguments.data(), environ) ==
               0);
         posix_spawn_file_actions_destroy(&actions);
@@ -51,7 +52,9 @@ private:
 
 Loop loop_in_program(std::vector<std::string> command) {
     if (std::ranges::any_of(command, &std::string::empty)) return nullptr;
-    return [program = std::make_shared<Program>(std::move(command))](std::int64_t count) { program->call(count); };
+    return [program = std::make_shared<Program>(std::move(command))](std::int64_t count) {
+        program->call(count);
+    };
 }
 
 } // namespace bench

@@ -7,10 +7,15 @@ namespace {
 
 Row python_row(const char* name, const char* work) {
     const auto loop = [work](const char* binding) {
-        return loop_in_program({PYTHON, "-B", SOURCE_ROOT "/bench/python/loops.py", BUILD_ROOT, binding, work});
+        return loop_in_program(
+            {PYTHON, "-B", SOURCE_ROOT "/bench/python/loops.py", BUILD_ROOT, binding, work});
     };
-    return {name, 1.5, loop("tenon"),
-            {{"nanobind", loop(NANOBIND_PEER)}, {"pybind11", loop(PYBIND11_PEER)}, {"PyGObject", loop(GOBJECT_PEER)}}};
+    return {name,
+            1.5,
+            loop("tenon"),
+            {{"nanobind", loop(NANOBIND_PEER)},
+             {"pybind11", loop(PYBIND11_PEER)},
+             {"PyGObject", loop(GOBJECT_PEER)}}};
 }
 
 } // namespace

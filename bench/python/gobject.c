@@ -21,7 +21,8 @@ static void get_value(GObject* self, guint id, GValue* value, GParamSpec* proper
 static void bench_counter_class_init(BenchCounterClass* klass) {
     GObjectClass* const base = &klass->parent_class;
     base->get_property = get_value;
-    g_object_class_install_property(base, 1, g_param_spec_int("value", NULL, NULL, 0, 9, 7, G_PARAM_READABLE));
+    g_object_class_install_property(
+        base, 1, g_param_spec_int("value", NULL, NULL, 0, 9, 7, G_PARAM_READABLE));
 }
 
 static void bench_counter_init(BenchCounter* self) { self->value = 7; }

@@ -3,5 +3,8 @@
 #include "counter.hpp"
 
 NB_MODULE(with_nanobind, module) { // NOLINT: the macro defines names and casts of its own.
-    nanobind::class_<bench::Counter>(module, "Counter").def(nanobind::init<>()).def("add", &bench::Counter::add).def_rw("value", &bench::Counter::value);
+    nanobind::class_<bench::Counter>(module, "Counter")
+        .def(nanobind::init<>())
+        .def("add", &bench::Counter::add)
+        .def_rw("value", &bench::Counter::value);
 }

@@ -54,12 +54,13 @@ TN_API const char* tn_error_message(const tn_error* error) TN_NOEXCEPT;
 
 // Does what tn_error_new does, and attaches `data`, such as another language's exception. An error
 // that Tenon makes by adding context to this one has the same data. `destroy` receives `data` once
-// no such error is left, or at once if memory runs out. It must be the host's code, and must neither
-// block nor call Tenon. Since ABI 1.1.
+// no such error is left, or at once if memory runs out. It must be the host's code, and must
+// neither block nor call Tenon. Since ABI 1.1.
 TN_API tn_error* tn_error_new_with_data(tn_status code, const char* message, void* data,
                                         void (*destroy)(void* data)) TN_NOEXCEPT;
 
-// Returns the error's data if it was attached with this `destroy`, and otherwise null. Since ABI 1.1.
+// Returns the error's data if it was attached with this `destroy`, and otherwise null. Since
+// ABI 1.1.
 TN_API void* tn_error_data(const tn_error* error, void (*destroy)(void* data)) TN_NOEXCEPT;
 
 // Lets the host interrupt long waits, for example on Ctrl-C. A thread that waits to begin a reload,

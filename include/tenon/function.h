@@ -33,7 +33,8 @@ TN_API tn_status tn_function_new(tn_module* module, const tn_function_desc* desc
                                  tn_object** function, tn_error** error) TN_NOEXCEPT;
 
 // Gets the shape of the function's signature. Since ABI 1.1.
-TN_API tn_status tn_function_shape(tn_object* function, tn_shape* shape, tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_function_shape(tn_object* function, tn_shape* shape,
+                                   tn_error** error) TN_NOEXCEPT;
 
 // Begins a call of the function, as tn_enter does for an object. `call` and `context` are valid
 // until tn_leave. Returns null and sets `error` if the function's signature does not fit `shape`,

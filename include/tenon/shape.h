@@ -41,8 +41,8 @@ typedef enum tn_shape_kind {
 TN_API tn_shape_kind tn_shape_kind_of(tn_shape shape) TN_NOEXCEPT;
 
 // Returns the name of a struct, a record, an enum, a box, a handle or a time's clock, or the type
-// that a ref's object must have. For a variant it is "variant" or "expected", and for a path "path". The text lasts as
-// long as the process.
+// that a ref's object must have. For a variant it is "variant" or "expected", and for a path
+// "path". The text lasts as long as the process.
 TN_API const char* tn_shape_name(tn_shape shape) TN_NOEXCEPT;
 
 // Returns the name of the field, the enumerator or the alternative at `index`, or null past the

@@ -338,10 +338,13 @@ private:
 
     template <auto Source> constexpr auto add_readable(const char* property_name) const {
         using Given = std::remove_cvref_t<typename detail::GetterType<decltype(Source)>::Type>;
-        constexpr bool only_loads = std::is_member_object_pointer_v<decltype(Source)> && std::is_arithmetic_v<Given>;
+        constexpr bool only_loads =
+            std::is_member_object_pointer_v<decltype(Source)> && std::is_arithmetic_v<Given>;
         return add(
             detail::Member{TN_MEMBER_PROPERTY, property_name, detail::signature<Given>.chars},
-            detail::Member{.kind = TN_MEMBER_GETTER, .invoke = &detail::get_property<T, Source>, .number = only_loads ? 1U : 0U});
+            detail::Member{.kind = TN_MEMBER_GETTER,
+                           .invoke = &detail::get_property<T, Source>,
+                           .number = only_loads ? 1U : 0U});
     }
 
     // Says that the preceding property is stored in the data member Source. If `has_setter` is

@@ -61,12 +61,17 @@ inline Ref to_python(tn_value value) { return decode(value, Shape::any()); }
 // Every object that one of the bound functions gives is a new reference.
 inline Ref to_python(tn_object* object) {
     const bool is_function = object && !tn_object_type(object);
-    return to_python(OwnedValue::adopt(is_function ? TN_KIND_FUNCTION : TN_KIND_OBJECT, object).value);
+    return to_python(
+        OwnedValue::adopt(is_function ? TN_KIND_FUNCTION : TN_KIND_OBJECT, object).value);
 }
 
-template <class... Fields> Ref fields_to_python(Fields... fields) { return make_tuple(to_python(fields)...); }
+template <class... Fields> Ref fields_to_python(Fields... fields) {
+    return make_tuple(to_python(fields)...);
+}
 
-inline Ref to_python(const tn_record* record) { return fields_to_python(record->kind, record->name, record->detail); }
+inline Ref to_python(const tn_record* record) {
+    return fields_to_python(record->kind, record->name, record->detail);
+}
 inline Ref to_python(const tn_holder* holder) { return to_python(holder ? holder->text : nullptr); }
 inline Ref to_python(const tn_member_info* member) {
     return fields_to_python(member->kind, member->name, member->signature, member->origin,
@@ -87,7 +92,8 @@ template <> struct Parameter<PyObject*> : Input<PyObject*> {
 template <> struct Parameter<const char*> : Input<const char*> {
     void read(PyObject* object) {
         if (object == Py_None) return;
-        if (!PyUnicode_Check(object)) throw Failure{TN_WRONG_TYPE, "expected a str but got " + type_name_of(object)};
+        if (!PyUnicode_Check(object))
+            throw Failure{TN_WRONG_TYPE, "expected a str but got " + type_name_of(object)};
         const std::string_view bytes = bytes_of(text = Ref::share(object));
         if (bytes.find('\0') != std::string_view::npos)
             throw Failure{TN_INVALID_ARGUMENT, "a name or a path cannot contain a NUL"};
@@ -106,7 +112,8 @@ template <> struct Parameter<tn_object*> : Input<tn_object*> {
     void read(PyObject* object) {
         Target* const target = target_of(object);
         static const Shape& reference = Shape::parse("ref");
-        value = target ? use.emplace(*target).object() : encoder.encode(object, reference).as.object;
+        value =
+            target ? use.emplace(*target).object() : encoder.encode(object, reference).as.object;
     }
 
     std::optional<Target::Use> use;
@@ -129,8 +136,9 @@ template <> struct Parameter<std::span<const tn_setting>> {
             const Items parts(items[i]);
             Parameter<const char*>& name = names.emplace_back();
             name.read(parts[0]);
-            settings.push_back({name.value, explain([&] { return text_of(parts[2]); },
-                                                    [&] { return encoder.encode(parts[1], Shape::any()); })});
+            settings.push_back(
+                {name.value, explain([&] { return text_of(parts[2]); },
+                                     [&] { return encoder.encode(parts[1], Shape::any()); })});
         }
     }
     std::span<const tn_setting> get() const noexcept { return settings; }
@@ -200,7 +208,9 @@ template <> struct Parameter<tn_value*> : Output<tn_value> {
 
 template <> struct Parameter<ShapedValue*> : Output<ShapedValue> {
     ~Parameter() { clear_values({&value.value, 1}); }
-    Ref take() const { return decode(value.value, value.shape != 0 ? Shape::of(value.shape) : Shape::any()); }
+    Ref take() const {
+        return decode(value.value, value.shape != 0 ? Shape::of(value.shape) : Shape::any());
+    }
 };
 
 template <class T> struct Parameter<const T* const**> : Output<const T* const*> {
@@ -224,7 +234,9 @@ Ref call_with_python(Result (*function)(Types...), std::span<PyObject* const> gi
     if (given.size() != (std::size_t{0} + ... + IsInput<Parameter<Types>>))
         throw Failure{TN_INVALID_ARGUMENT, "the number of arguments is wrong"};
     std::tuple<Parameter<Types>...> parameters;
-    const auto for_each = [&](auto visit) { std::apply([&](auto&... each) { (..., visit(each)); }, parameters); };
+    const auto for_each = [&](auto visit) {
+        std::apply([&](auto&... each) { (..., visit(each)); }, parameters);
+    };
     for_each([&, next = std::size_t{0}]<class P>(P& each) mutable {
         if constexpr (IsInput<P>) each.read(given[next++]);
     });
@@ -246,15 +258,19 @@ Ref call_with_python(Result (*function)(Types...), std::span<PyObject* const> gi
         if constexpr (IsOutput<P>) results.push_back(each.take());
     });
     if (results.size() < 2) return results.empty() ? none() : results[0];
-    return Ref::adopt(PyList_AsTuple(make_list(results.size(), [&](std::size_t i) { return results[i]; }).get()));
+    return Ref::adopt(
+        PyList_AsTuple(make_list(results.size(), [&](std::size_t i) { return results[i]; }).get()));
 }
 
 // Describes the Python function for a function of the C API, or for one that is written like it.
 template <auto Function> PyMethodDef bind(const char* name) noexcept {
     const auto entry = +[](PyObject*, PyObject* const* arguments, Py_ssize_t count) noexcept {
-        return for_python([&] { return call_with_python(Function, {arguments, static_cast<std::size_t>(count)}); });
+        return for_python([&] {
+            return call_with_python(Function, {arguments, static_cast<std::size_t>(count)});
+        });
     };
-    return {name, reinterpret_cast<PyCFunction>(reinterpret_cast<tn_fn>(entry)), METH_FASTCALL, nullptr};
+    return {name, reinterpret_cast<PyCFunction>(reinterpret_cast<tn_fn>(entry)), METH_FASTCALL,
+            nullptr};
 }
 
 } // namespace tenon::python

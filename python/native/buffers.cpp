@@ -66,7 +66,9 @@ std::optional<tn_number> Buffer::number() const noexcept {
 
 bool Buffer::is_packed() const noexcept {
     return PyBuffer_IsContiguous(&view, 'C') &&
-           (view.len == 0 || reinterpret_cast<std::uintptr_t>(view.buf) % static_cast<std::uintptr_t>(view.itemsize) == 0);
+           (view.len == 0 || reinterpret_cast<std::uintptr_t>(view.buf) %
+                                     static_cast<std::uintptr_t>(view.itemsize) ==
+                                 0);
 }
 
 void Buffer::copy_to(void* memory) { check(PyBuffer_ToContiguous(memory, &view, view.len, 'C')); }

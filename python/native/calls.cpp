@@ -20,38 +20,44 @@ std::string name_of_callee(const Target& target, tn_quark name) {
 
 [[noreturn]] TN_COLD void fail_count(const Shape* call, std::size_t count) {
     const std::size_t wanted = call ? call->parts.size() - 1 : most_arguments;
-    throw Failure{TN_INVALID_ARGUMENT, (call ? "it is " + call->brief() + " and takes " : "a call takes at most ") +
-                                           std::to_string(wanted) + (wanted == 1 ? " argument" : " arguments") +
-                                           ", not " + std::to_string(count)};
+    throw Failure{TN_INVALID_ARGUMENT,
+                  (call ? "it is " + call->brief() + " and takes " : "a call takes at most ") +
+                      std::to_string(wanted) + (wanted == 1 ? " argument" : " arguments") +
+                      ", not " + std::to_string(count)};
 }
 
-TN_INLINE void encode_arguments(Encoder& encoder, const Shape* call, std::span<PyObject* const> given,
-                                Arguments& values) {
+TN_INLINE void encode_arguments(Encoder& encoder, const Shape* call,
+                                std::span<PyObject* const> given, Arguments& values) {
     if (call ? given.size() + 1 != call->parts.size() : given.size() > most_arguments)
         fail_count(call, given.size());
     for (std::size_t i = 0; i < given.size(); ++i)
-        values[i] = explain([i] { return "argument " + std::to_string(i + 1); },
-                            [&] { return encoder.encode(given[i], call ? call->part(i + 1) : Shape::any()); });
+        values[i] = explain(
+            [i] { return "argument " + std::to_string(i + 1); },
+            [&] { return encoder.encode(given[i], call ? call->part(i + 1) : Shape::any()); });
 }
 
 // `find_new_signature` is called if the arguments do not fit, and returns null if there is none.
 template <class FindNewSignature>
 TN_INLINE Ref encode_and_call(Target& target, tn_quark name, const Shape* call,
-                              std::span<PyObject* const> given, FindNewSignature find_new_signature) {
+                              std::span<PyObject* const> given,
+                              FindNewSignature find_new_signature) {
     const Target::Use use(target);
     Encoder encoder;
     Arguments values; // NOLINT(*-member-init): encode_arguments() fills those that are read.
     try {
         encode_arguments(encoder, call, given, values);
     } catch (Failure& failure) {
-        if (const Shape* const changed = find_new_signature()) return call_target(target, name, changed, given);
+        if (const Shape* const changed = find_new_signature())
+            return call_target(target, name, changed, given);
         failure.message.insert(0, "cannot call " + name_of_callee(target, name) + ": ");
         throw;
     }
     OwnedValue result;
     call_tenon([&](tn_error** error) {
-        name != 0 ? tn_object_call_quark(use.object(), name, values.data(), given.size(), &result.value, error)
-                  : tn_function_call(use.object(), values.data(), given.size(), &result.value, error);
+        name != 0
+            ? tn_object_call_quark(use.object(), name, values.data(), given.size(), &result.value,
+                                   error)
+            : tn_function_call(use.object(), values.data(), given.size(), &result.value, error);
     });
     return explain([&] { return "the result of " + name_of_callee(target, name); },
                    [&] { return decode(result.value, call ? call->part() : Shape::any()); });
@@ -100,25 +106,34 @@ int visit_bound_method(PyObject* self, visitproc visit, void* arg) noexcept {
 }
 
 PyTypeObject* bound_method_type() {
-    static PyTypeObject* const type = make_type(
-        "tenon.Object", sizeof(Holder<BoundMethod>), Py_TPFLAGS_HAVE_GC,
-        {slot(Py_tp_dealloc, Holder<BoundMethod>::destroy), slot(Py_tp_traverse, visit_bound_method)});
+    static PyTypeObject* const type =
+        make_type("tenon.Object", sizeof(Holder<BoundMethod>), Py_TPFLAGS_HAVE_GC,
+                  {slot(Py_tp_dealloc, Holder<BoundMethod>::destroy),
+                   slot(Py_tp_traverse, visit_bound_method)});
     return type;
 }
 
 } // namespace
 
-Ref bind_method(std::shared_ptr<Target> target, PyObject* owner, const Members& members, const Member& method) {
+Ref bind_method(std::shared_ptr<Target> target, PyObject* owner, const Members& members,
+                const Member& method) {
     if (!method.documentation)
-        method.documentation = call_hook("document_method", method.attribute, method.shape ? method.shape->python_id() : none(),
+        method.documentation = call_hook("document_method", method.attribute,
+                                         method.shape ? method.shape->python_id() : none(),
                                          make_string(method.description));
     const char* const name = PyUnicode_AsUTF8AndSize(method.attribute.get(), nullptr);
     const char* const text = PyUnicode_AsUTF8AndSize(method.documentation.get(), nullptr);
     if (!name || !text) throw PythonError();
     const auto function = reinterpret_cast<PyCFunction>(reinterpret_cast<tn_fn>(call_bound_method));
-    const Ref self = Holder<BoundMethod>::make(
-        bound_method_type(), {std::move(target), members.revision, method.shape, method.name, method.attribute,
-                              Ref::share(owner), method.documentation, {name, function, METH_FASTCALL, text}});
+    const Ref self =
+        Holder<BoundMethod>::make(bound_method_type(), {std::move(target),
+                                                        members.revision,
+                                                        method.shape,
+                                                        method.name,
+                                                        method.attribute,
+                                                        Ref::share(owner),
+                                                        method.documentation,
+                                                        {name, function, METH_FASTCALL, text}});
     return Ref::adopt(PyCFunction_New(&Holder<BoundMethod>::of(self.get()).definition, self.get()));
 }
 
@@ -127,10 +142,12 @@ Ref unbind_method(PyObject* callable) {
     if (!self || Py_TYPE(self) != bound_method_type()) return none();
     const BoundMethod& method = Holder<BoundMethod>::of(self);
     const Target::Use use(*method.target);
-    return make_tuple(wrap_as_object(method.target->value()), make_string(tn_quark_text(method.name)));
+    return make_tuple(wrap_as_object(method.target->value()),
+                      make_string(tn_quark_text(method.name)));
 }
 
-Ref call_target(Target& target, tn_quark name, const Shape* call, std::span<PyObject* const> arguments) {
+Ref call_target(Target& target, tn_quark name, const Shape* call,
+                std::span<PyObject* const> arguments) {
     return encode_and_call(target, name, call, arguments, []() -> const Shape* { return nullptr; });
 }
 

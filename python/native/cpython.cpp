@@ -21,7 +21,8 @@ std::string_view bytes_of(Ref& text) {
 
 std::string text_of(PyObject* object) {
     const Ref text = Ref::adopt(PyObject_Str(object));
-    const Ref bytes = Ref::adopt(PyUnicode_AsEncodedString(text.get(), "utf-8", "backslashreplace"));
+    const Ref bytes =
+        Ref::adopt(PyUnicode_AsEncodedString(text.get(), "utf-8", "backslashreplace"));
     return PyBytes_AsString(bytes.get());
 }
 

@@ -89,7 +89,9 @@ class Items {
 public:
     explicit Items(PyObject* collection) : tuple_(Ref::adopt(PySequence_Tuple(collection))) {}
 
-    std::size_t size() const noexcept { return static_cast<std::size_t>(PyTuple_Size(tuple_.get())); }
+    std::size_t size() const noexcept {
+        return static_cast<std::size_t>(PyTuple_Size(tuple_.get()));
+    }
     PyObject* operator[](std::size_t index) const noexcept {
         return PyTuple_GetItem(tuple_.get(), static_cast<Py_ssize_t>(index));
     }

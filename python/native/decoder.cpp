@@ -31,7 +31,8 @@ public:
         case TN_KIND_FLOAT: return number(number_of(kind, value), shape);
         case TN_KIND_TIME: return number(number_of(kind_of_number(shape.number), value), shape);
         case TN_KIND_STRING: {
-            const Ref text = make_string({static_cast<const char*>(value.as.data), tn_value_size(value)});
+            const Ref text =
+                make_string({static_cast<const char*>(value.as.data), tn_value_size(value)});
             return shape.is_path ? call_hook("make_path", text) : text;
         }
         case TN_KIND_ARRAY:
@@ -56,7 +57,8 @@ private:
 
     // An enumerator or a time that typed code passes is a bare number.
     static Ref number(const Ref& bare, const Shape& shape) {
-        if (shape.kind == TN_SHAPE_ENUM) return refusing([&] { return call_with(shape.python_class(), bare); });
+        if (shape.kind == TN_SHAPE_ENUM)
+            return refusing([&] { return call_with(shape.python_class(), bare); });
         if (!shape.is_time()) return bare;
         return refusing([&] { return call_hook("make_time", bare, shape.python_id()); });
     }
@@ -67,17 +69,20 @@ private:
         const bool is_tuple = shape.kind == TN_SHAPE_TUPLE;
         if (is_packed && !is_set && !is_tuple && shape.kind != TN_SHAPE_ARRAY && keys_ == 0)
             return make_array(value);
-        const bool knows_parts = is_set || is_tuple || shape.kind == TN_SHAPE_LIST || shape.kind == TN_SHAPE_ARRAY;
+        const bool knows_parts =
+            is_set || is_tuple || shape.kind == TN_SHAPE_LIST || shape.kind == TN_SHAPE_ARRAY;
         const auto element = [&](std::size_t i) {
             if (!is_packed) return items_of(value)[i];
             const tn_number type = tn_value_number(value);
-            return load_number(type, static_cast<const char*>(value.as.data) + i * number_info[type].size);
+            return load_number(type, static_cast<const char*>(value.as.data) +
+                                         i * number_info[type].size);
         };
         keys_ += is_set ? 1 : 0;
         Ref list = make_list(tn_value_size(value), [&](std::size_t i) {
             const std::size_t at = is_tuple ? i : 0;
-            return decode_part(element(i), knows_parts && at < shape.parts.size() ? shape.part(at) : Shape::any(),
-                               [i] { return "element " + std::to_string(i); });
+            return decode_part(
+                element(i), knows_parts && at < shape.parts.size() ? shape.part(at) : Shape::any(),
+                [i] { return "element " + std::to_string(i); });
         });
         keys_ -= is_set ? 1 : 0;
         if (!is_set) return is_tuple || keys_ > 0 ? Ref::adopt(PyList_AsTuple(list.get())) : list;
@@ -92,10 +97,12 @@ private:
         Ref dict = Ref::adopt(PyDict_New());
         for (std::size_t i = 0; i < items.size(); i += 2) {
             ++keys_;
-            const Ref key = decode_part(items[i], knows_parts ? shape.part(0) : Shape::any(), [] { return std::string("a key"); });
+            const Ref key = decode_part(items[i], knows_parts ? shape.part(0) : Shape::any(),
+                                        [] { return std::string("a key"); });
             --keys_;
-            const Ref content = decode_part(items[i + 1], knows_parts ? shape.part(1) : Shape::any(),
-                                            [&] { return "key " + text_of(key.get()); });
+            const Ref content =
+                decode_part(items[i + 1], knows_parts ? shape.part(1) : Shape::any(),
+                            [&] { return "key " + text_of(key.get()); });
             check(PyDict_SetItem(dict.get(), key.get(), content.get()));
         }
         check_nothing_merged(PyDict_Size(dict.get()), value);
@@ -110,7 +117,8 @@ private:
     }
 
     Ref record(tn_value value, const Shape& shape) {
-        Ref made = Ref::adopt(PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(shape.python_class()), 0));
+        Ref made = Ref::adopt(
+            PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(shape.python_class()), 0));
         for (std::size_t i = 0; i < shape.parts.size(); ++i) {
             const char* const label = tn_shape_label(shape.id, i);
             tn_value field = tn_value_none();
@@ -118,7 +126,8 @@ private:
                 field = static_cast<const tn_value*>(value.as.data)[i];
             else
                 tn_value_field(value, label, &field);
-            const Ref content = decode_part(field, shape.part(i), [label] { return std::string("field ") + label; });
+            const Ref content = decode_part(field, shape.part(i),
+                                            [label] { return std::string("field ") + label; });
             check(PyObject_SetAttr(made.get(), shape.attribute(i), content.get()));
         }
         return made;
@@ -127,9 +136,11 @@ private:
     Ref variant(tn_value value, const Shape& shape, bool is_optional) {
         const std::span<const tn_value> items = items_of(value);
         const std::size_t index = items[0].as.u;
-        const Ref content = decode_part(items[1], shape.part(index),
-                                        [&] { return std::string("alternative ") + tn_shape_label(shape.id, index); });
-        return call_hook("make_variant", content, shape.python_id(), make_int(index), make_bool(is_optional));
+        const Ref content = decode_part(items[1], shape.part(index), [&] {
+            return std::string("alternative ") + tn_shape_label(shape.id, index);
+        });
+        return call_hook("make_variant", content, shape.python_id(), make_int(index),
+                         make_bool(is_optional));
     }
 
     std::size_t depth_ = 0;

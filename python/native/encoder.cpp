@@ -60,7 +60,8 @@ void Encoder::clear() noexcept {
 Encoder::Storage& Encoder::storage() { return storage_ ? *storage_ : *(storage_ = new Storage); }
 
 template <class T> T* Encoder::allocate(std::size_t count) {
-    auto block = std::make_unique_for_overwrite<tn_value[]>(count * sizeof(T) / sizeof(tn_value) + 1);
+    auto block =
+        std::make_unique_for_overwrite<tn_value[]>(count * sizeof(T) / sizeof(tn_value) + 1);
     return reinterpret_cast<T*>(storage().memory.emplace_back(std::move(block)).get());
 }
 
@@ -86,20 +87,24 @@ tn_value Encoder::encode_in_full(PyObject* object, const Shape& shape) {
         return object == Py_None ? tn_value_none() : encode(object, shape.part());
     if (depth_ > deepest) throw Failure{TN_LIMIT, "values nest 512 deep at most"};
     if (is_instance_of(object, hook("Typed"))) {
-        const Shape& own = Shape::of(static_cast<tn_shape>(PyLong_AsLong(attribute_of(object, "_shape").get())));
+        const Shape& own =
+            Shape::of(static_cast<tn_shape>(PyLong_AsLong(attribute_of(object, "_shape").get())));
         const tn_value value = encode_part(attribute_of(object, "value").get(), own, nullptr);
         return &own == &shape ? value : convert(value, shape);
     }
     if (const std::optional<tn_value> value = encode_directly(object, shape)) return *value;
-    const Ref simpler = refusing([&] { return call_hook("simplify", Ref::share(object), shape.python_id()); });
+    const Ref simpler =
+        refusing([&] { return call_hook("simplify", Ref::share(object), shape.python_id()); });
     return encode_part(simpler.get(), shape, nullptr);
 }
 
 // Only the outer levels of a deep value are named in an error. `name` is null if the object is no
 // part of a value, but another form of it.
-template <class Name> tn_value Encoder::encode_part(PyObject* object, const Shape& shape, Name name) {
+template <class Name>
+tn_value Encoder::encode_part(PyObject* object, const Shape& shape, Name name) {
     constexpr std::size_t deepest_named = 8;
-    const std::unique_ptr<std::size_t, decltype([](std::size_t* depth) { --*depth; })> leave(&++depth_);
+    const std::unique_ptr<std::size_t, decltype([](std::size_t* depth) { --*depth; })> leave(
+        &++depth_);
     if constexpr (!std::is_null_pointer_v<Name>)
         if (depth_ <= deepest_named) return explain(name, [&] { return encode(object, shape); });
     return encode(object, shape);
@@ -118,8 +123,7 @@ std::optional<tn_value> Encoder::plain(PyObject* object, const Shape& shape) {
             return convert(tn_value_float(PyFloat_AsDouble(object)), shape);
     } else if (PyUnicode_CheckExact(object)) {
         if (is_any || shape.kind == TN_SHAPE_STRING) return string(object);
-        if (shape.kind == TN_SHAPE_ENUM || shape.is_time())
-            return convert(string(object), shape);
+        if (shape.kind == TN_SHAPE_ENUM || shape.is_time()) return convert(string(object), shape);
     }
     return std::nullopt;
 }
@@ -137,7 +141,8 @@ std::optional<tn_value> Encoder::encode_directly(PyObject* object, const Shape& 
     case TN_SHAPE_STRING:
         if (!PyBytes_Check(object)) return std::nullopt;
         storage().objects.push_back(Ref::share(object));
-        return tn_value_string(PyBytes_AsString(object), static_cast<std::size_t>(PyBytes_Size(object)));
+        return tn_value_string(PyBytes_AsString(object),
+                               static_cast<std::size_t>(PyBytes_Size(object)));
     case TN_SHAPE_ENUM:
         if (!is_instance_of(object, shape.python_class())) return std::nullopt;
         return convert(integer_of(attribute_of(object, "_value_").get(), shape), shape);
@@ -218,14 +223,16 @@ std::optional<tn_value> Encoder::sequence(PyObject* object, const Shape& shape) 
     if (shape.parts.empty() && object == Py_None) return tn_value_list(nullptr, 0);
     if (shape.kind != TN_SHAPE_TUPLE && shape.part().kind == TN_SHAPE_NUMBER)
         if (const std::optional<tn_value> array = numbers(object)) return convert(*array, shape);
-    if (!PyList_Check(object) && !PyTuple_Check(object) && !PyAnySet_Check(object)) return std::nullopt;
+    if (!PyList_Check(object) && !PyTuple_Check(object) && !PyAnySet_Check(object))
+        return std::nullopt;
     const Items items(object);
     const std::size_t wanted = shape.kind == TN_SHAPE_ARRAY   ? tn_shape_length(shape.id)
                                : shape.kind == TN_SHAPE_TUPLE ? shape.parts.size()
                                                               : items.size();
     if (items.size() != wanted)
-        throw Failure{TN_OUT_OF_RANGE, "expected " + std::to_string(wanted) + (wanted == 1 ? " element" : " elements") +
-                                           " but got " + std::to_string(items.size())};
+        throw Failure{TN_OUT_OF_RANGE, "expected " + std::to_string(wanted) +
+                                           (wanted == 1 ? " element" : " elements") + " but got " +
+                                           std::to_string(items.size())};
     return list(items, shape);
 }
 
@@ -236,7 +243,8 @@ tn_value Encoder::list(const Items& items, const Shape& shape) {
         const Shape& part = shape.parts.empty() ? shape : shape.part(i % shape.parts.size());
         return encode_part(items[i], part, [i] { return "element " + std::to_string(i); });
     };
-    if (shape.kind == TN_SHAPE_TUPLE || shape.parts.empty() || shape.part().kind != TN_SHAPE_NUMBER) {
+    if (shape.kind == TN_SHAPE_TUPLE || shape.parts.empty() ||
+        shape.part().kind != TN_SHAPE_NUMBER) {
         auto* const values = allocate<tn_value>(count);
         for (std::size_t i = 0; i < count; ++i) values[i] = element(i);
         return tn_value_list(values, count);
@@ -279,12 +287,14 @@ tn_value Encoder::named_fields(PyObject* dict, const Shape& shape) {
     std::vector<Ref> given(count);
     for (std::size_t i = 0; i < count; ++i) {
         Ref key = Ref::share(shape.attribute(i));
-        if (!check(PyDict_Contains(rest.get(), key.get()))) key = make_string(tn_shape_label(shape.id, i));
+        if (!check(PyDict_Contains(rest.get(), key.get())))
+            key = make_string(tn_shape_label(shape.id, i));
         given[i] = Ref::share(PyDict_GetItem(rest.get(), key.get()));
         if (given[i]) check(PyDict_DelItem(rest.get(), key.get()));
     }
     if (PyDict_Size(rest.get()) > 0)
-        throw Failure{TN_INVALID_ARGUMENT, text_of(call_hook("no_field", shape.python_id(), rest).get())};
+        throw Failure{TN_INVALID_ARGUMENT,
+                      text_of(call_hook("no_field", shape.python_id(), rest).get())};
     auto* const fields = allocate<tn_value>(count);
     for (std::size_t i = 0; i < count; ++i) {
         const auto name = [&] { return std::string("field ") + tn_shape_label(shape.id, i); };
@@ -302,22 +312,29 @@ tn_value Encoder::named_fields(PyObject* dict, const Shape& shape) {
 }
 
 tn_value Encoder::time(PyObject* object, const Shape& shape) {
-    const Ref ticks = refusing([&] { return call_hook("ticks_of", Ref::share(object), shape.python_id()); });
-    const tn_value number = PyFloat_Check(ticks.get()) ? tn_value_float(PyFloat_AsDouble(ticks.get()))
-                                                       : integer_of(ticks.get(), shape);
+    const Ref ticks =
+        refusing([&] { return call_hook("ticks_of", Ref::share(object), shape.python_id()); });
+    const tn_value number = PyFloat_Check(ticks.get())
+                                ? tn_value_float(PyFloat_AsDouble(ticks.get()))
+                                : integer_of(ticks.get(), shape);
     return convert(number, shape);
 }
 
 // The hook lists the alternatives that suit the object's Python type, of which the first that fits
 // is taken. It also lists the others, of which only one may fit.
 tn_value Encoder::variant(PyObject* object, const Shape& shape) {
-    const Items choices(refusing([&] { return call_hook("alternatives_for", Ref::share(object), shape.python_id()); }).get());
+    const Items choices(refusing([&] {
+                            return call_hook("alternatives_for", Ref::share(object),
+                                             shape.python_id());
+                        }).get());
     auto* const chosen = allocate<tn_value>(2);
     std::optional<Failure> refusal;
     const auto fits = [&](PyObject* index, bool suits) {
         const std::size_t i = PyLong_AsSize_t(index);
         try {
-            chosen[1] = encode_part(choices[0], shape.part(i), [&] { return std::string("alternative ") + tn_shape_label(shape.id, i); });
+            chosen[1] = encode_part(choices[0], shape.part(i), [&] {
+                return std::string("alternative ") + tn_shape_label(shape.id, i);
+            });
             chosen[0] = tn_value_uint(i);
             return true;
         } catch (const Failure& failure) {
@@ -334,8 +351,10 @@ tn_value Encoder::variant(PyObject* object, const Shape& shape) {
     for (std::size_t i = 0; i < others.size(); ++i) fitting += fits(others[i], false) ? 1U : 0U;
     if (fitting == 1) return tn_value_variant(shape.id, chosen);
     if (fitting > 1)
-        throw Failure{TN_AMBIGUOUS, "it fits several alternatives of " + shape.brief() + "; name one with tenon.Alternative"};
-    throw refusal.value_or(Failure{TN_WRONG_TYPE, "this " + type_name_of(object) + " fits no alternative of " + shape.brief()});
+        throw Failure{TN_AMBIGUOUS, "it fits several alternatives of " + shape.brief() +
+                                        "; name one with tenon.Alternative"};
+    throw refusal.value_or(Failure{TN_WRONG_TYPE, "this " + type_name_of(object) +
+                                                      " fits no alternative of " + shape.brief()});
 }
 
 } // namespace tenon::python

@@ -107,7 +107,9 @@ void set_current_exception() noexcept {
             PyErr_SetObject(reinterpret_cast<PyObject*>(Py_TYPE(made.get())), made.get());
         }
     } catch (const PythonError&) { // NOLINT(*-empty-catch): the exception is set already.
-    } catch (const std::bad_alloc&) { PyErr_NoMemory(); } catch (const std::exception& exception) {
+    } catch (const std::bad_alloc&) {
+        PyErr_NoMemory();
+    } catch (const std::exception& exception) {
         PyErr_SetString(PyExc_SystemError, exception.what());
     }
 }

@@ -24,7 +24,9 @@ template <class Body> PyObject* for_python(Body body) noexcept {
     try {
         return body().detach();
     } catch (const PythonError&) {
-    } catch (const Failure&) { set_current_exception(); } catch (const std::exception&) {
+    } catch (const Failure&) {
+        set_current_exception();
+    } catch (const std::exception&) {
         set_current_exception();
     }
     return nullptr;
@@ -54,7 +56,8 @@ template <class Call> void call_tenon(Call call) {
 }
 
 // Calls a function of the C API that neither waits nor runs users' code, and throws a Failure.
-template <class Function, class... Arguments> void checked(Function function, Arguments... arguments) {
+template <class Function, class... Arguments>
+void checked(Function function, Arguments... arguments) {
     tn_error* error = nullptr;
     if (function(arguments..., &error) == TN_OK) return;
     const std::unique_ptr<tn_error, void (*)(tn_error*)> owned(error, tn_error_release);
@@ -76,7 +79,9 @@ template <class Context, class Body> auto explain(Context context, Body body) {
 template <class Body> auto refusing(Body body) {
     try {
         return body();
-    } catch (const PythonError&) { rethrow_as_failure(); }
+    } catch (const PythonError&) {
+        rethrow_as_failure();
+    }
 }
 
 // Has Tenon's long waits on the thread `main_thread` run Python's signal handlers.

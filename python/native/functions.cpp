@@ -16,16 +16,19 @@ public:
     explicit LentBuffer(tn_value original)
         : original_(original),
           bytes_(tn_value_size(original) * number_info[tn_value_number(original)].size),
-          copy_(Ref::adopt(PyByteArray_FromStringAndSize(static_cast<const char*>(original.as.data), static_cast<Py_ssize_t>(bytes_)))),
+          copy_(Ref::adopt(PyByteArray_FromStringAndSize(static_cast<const char*>(original.as.data),
+                                                         static_cast<Py_ssize_t>(bytes_)))),
           pinned_(copy_.get()) {}
     ~LentBuffer() {
         stop_if_abandoned();
-        if (bytes_ > 0 && pinned_.view.obj) std::memcpy(const_cast<void*>(original_.as.data), pinned_.view.buf, bytes_);
+        if (bytes_ > 0 && pinned_.view.obj)
+            std::memcpy(const_cast<void*>(original_.as.data), pinned_.view.buf, bytes_);
     }
 
     Ref view() const {
         const Ref bytes = Ref::adopt(PyMemoryView_FromObject(copy_.get()));
-        return Ref::adopt(PyObject_CallMethod(bytes.get(), "cast", "s", number_info[tn_value_number(original_)].format));
+        return Ref::adopt(PyObject_CallMethod(bytes.get(), "cast", "s",
+                                              number_info[tn_value_number(original_)].format));
     }
 
 private:
@@ -43,16 +46,20 @@ OwnedValue run_callback(const Ref& callable, const Shape& call, const tn_value* 
         return explain([i] { return "argument " + std::to_string(i + 1); },
                        [&] { return decode(arguments[i], call.part(i + 1)); });
     });
-    const Ref returned = Ref::adopt(PyObject_CallObject(callable.get(), Ref::adopt(PyList_AsTuple(list.get())).get()));
+    const Ref returned = Ref::adopt(
+        PyObject_CallObject(callable.get(), Ref::adopt(PyList_AsTuple(list.get())).get()));
     const auto name = [&] { return text_of(call_hook("name_of_callable", callable).get()); };
     // Nobody would await the coroutine, so its code would silently never run.
-    if (returned.get() != Py_None && PyObject_TypeCheck(returned.get(), reinterpret_cast<PyTypeObject*>(hook("Coroutine"))))
+    if (returned.get() != Py_None &&
+        PyObject_TypeCheck(returned.get(), reinterpret_cast<PyTypeObject*>(hook("Coroutine"))))
         throw Failure{TN_WRONG_TYPE, name() + " has returned a coroutine, which C++ cannot await"};
     OwnedValue result;
     if (call.part().kind == TN_SHAPE_VOID) return result;
     Encoder encoder;
     explain([&] { return "the result of " + name(); },
-            [&] { checked(tn_value_copy, encoder.encode(returned.get(), call.part()), &result.value); });
+            [&] {
+                checked(tn_value_copy, encoder.encode(returned.get(), call.part()), &result.value);
+            });
     return result;
 }
 
@@ -76,11 +83,13 @@ tn_value call_python(const Kept* callee, PyObject* method, const Shape& call,
     tn_value result = tn_value_none();
     const WithGil locked;
     if (!locked || !callee || !callee->get()) {
-        if (call.part().kind != TN_SHAPE_VOID) tn_raise(tn_error_new(TN_WRONG_STATE, "Python is exiting"));
+        if (call.part().kind != TN_SHAPE_VOID)
+            tn_raise(tn_error_new(TN_WRONG_STATE, "Python is exiting"));
         return result;
     }
     const auto body = [&] {
-        const Ref callable = method ? Ref::adopt(PyObject_GetAttr(callee->get(), method)) : Ref::share(callee->get());
+        const Ref callable = method ? Ref::adopt(PyObject_GetAttr(callee->get(), method))
+                                    : Ref::share(callee->get());
         result = run_callback(callable, call, arguments).detach();
         return none();
     };

@@ -21,9 +21,9 @@ PyObject* address_of_handle(PyObject* self) noexcept {
 } // namespace
 
 PyTypeObject* handle_type() {
-    static PyTypeObject* const type =
-        make_type("tenon._native.Handle", sizeof(Holder<Handle>), 0,
-                  {slot(Py_tp_dealloc, Holder<Handle>::destroy), slot(Py_nb_int, address_of_handle)});
+    static PyTypeObject* const type = make_type(
+        "tenon._native.Handle", sizeof(Holder<Handle>), 0,
+        {slot(Py_tp_dealloc, Holder<Handle>::destroy), slot(Py_nb_int, address_of_handle)});
     return type;
 }
 
@@ -32,8 +32,10 @@ Ref adopt_handle(void* pointer, Release release) {
 }
 
 void* pointer_in(PyObject* handle, Release release) {
-    if (Py_TYPE(handle) != handle_type() || Holder<Handle>::of(handle).get_deleter().release != release)
-        throw Failure{TN_WRONG_TYPE, "this " + type_name_of(handle) + " is not the handle that is needed"};
+    if (Py_TYPE(handle) != handle_type() ||
+        Holder<Handle>::of(handle).get_deleter().release != release)
+        throw Failure{TN_WRONG_TYPE,
+                      "this " + type_name_of(handle) + " is not the handle that is needed"};
     return Holder<Handle>::of(handle).get();
 }
 

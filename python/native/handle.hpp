@@ -35,7 +35,9 @@ Ref adopt_handle(void* pointer, Release release);
 void* pointer_in(PyObject* handle, Release release);
 
 // Takes over the caller's reference. A null pointer gives None.
-template <Opaque T> Ref adopt_handle(T* pointer) { return adopt_handle(pointer, release_handle<T>); }
+template <Opaque T> Ref adopt_handle(T* pointer) {
+    return adopt_handle(pointer, release_handle<T>);
+}
 
 inline Ref make_handle(const tn_type* type) {
     if (type) tn_runtime_retain(tn_type_runtime(type));

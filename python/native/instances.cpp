@@ -1,6 +1,7 @@
 // The object holds its instance, so that C++ can keep it. The instance also holds the object,
 // through an *anchor* in its dictionary, so that C++'s weak references last as long as the instance
-// does. The anchor shows that cycle to the garbage collector whenever nothing else holds the object.
+// does. The anchor shows that cycle to the garbage collector whenever nothing else holds the
+// object.
 #include "instances.hpp"
 
 #include <deque>
@@ -28,7 +29,8 @@ Instances& instances() {
 
 // An object's state is a pointer to one of these.
 struct Instance {
-    Instance(PyObject* instance, tn_object* self) : kept(instance), address(instance), object(self) {
+    Instance(PyObject* instance, tn_object* self)
+        : kept(instance), address(instance), object(self) {
         checked(tn_weak_new, self, &weak);
         // If two threads make an object for one instance at once, the first is used by both.
         Instance*& known = instances().by_instance[address];
@@ -37,7 +39,8 @@ struct Instance {
     }
     ~Instance() {
         Instances& all = instances();
-        if (const auto found = all.by_instance.find(address); found != all.by_instance.end() && found->second == this)
+        if (const auto found = all.by_instance.find(address);
+            found != all.by_instance.end() && found->second == this)
             all.by_instance.erase(found);
         all.by_object.erase(object);
         tn_weak_release(weak);
@@ -110,14 +113,18 @@ int visit_anchor(PyObject* self, visitproc visit, void* arg) noexcept {
 void release_anchor(PyObject* self) noexcept { Holder<Anchor>::of(self).object = {}; }
 
 // A pickle or a deep copy of the instance has None in place of the anchor.
-PyObject* reduce_anchor(PyObject*, PyObject*) noexcept { return Py_BuildValue("O()", Py_TYPE(Py_None)); }
+PyObject* reduce_anchor(PyObject*, PyObject*) noexcept {
+    return Py_BuildValue("O()", Py_TYPE(Py_None));
+}
 
 PyTypeObject* anchor_type() {
     static PyMethodDef methods[] = {{"__reduce__", reduce_anchor, METH_NOARGS, nullptr}, {}};
     static PyTypeObject* const type =
         make_type("tenon._native.Anchor", sizeof(Holder<Anchor>), Py_TPFLAGS_HAVE_GC,
-                  {slot(Py_tp_dealloc, Holder<Anchor>::destroy), slot(Py_tp_traverse, visit_anchor),
-                   slot(Py_tp_finalize, release_anchor), {Py_tp_methods, static_cast<void*>(methods)}});
+                  {slot(Py_tp_dealloc, Holder<Anchor>::destroy),
+                   slot(Py_tp_traverse, visit_anchor),
+                   slot(Py_tp_finalize, release_anchor),
+                   {Py_tp_methods, static_cast<void*>(methods)}});
     return type;
 }
 
@@ -126,8 +133,10 @@ void anchor(PyObject* instance, tn_object* object) {
     if (!PyObject_HasAttrString(instance, "__dict__")) return;
     const Ref dict = Ref::adopt(PyObject_GenericGetDict(instance, nullptr));
     PyObject* const old = PyDict_GetItemString(dict.get(), "__tenon__");
-    if (old && Py_TYPE(old) == anchor_type() && Holder<Anchor>::of(old).object.handle() == object) return;
-    const Ref made = Holder<Anchor>::make(anchor_type(), {OwnedValue::adopt(TN_KIND_OBJECT, tn_object_retain(object))});
+    if (old && Py_TYPE(old) == anchor_type() && Holder<Anchor>::of(old).object.handle() == object)
+        return;
+    const Ref made = Holder<Anchor>::make(
+        anchor_type(), {OwnedValue::adopt(TN_KIND_OBJECT, tn_object_retain(object))});
     check(PyDict_SetItemString(dict.get(), "__tenon__", made.get()));
 }
 
@@ -165,7 +174,8 @@ const tn_type* add_python_type(tn_runtime* runtime, const char* name, PyObject* 
     }
     const tn_type_desc desc{sizeof desc, name, all.data(), all.size(), sizeof(tn_member)};
     const tn_type* type = nullptr;
-    call_tenon([&](tn_error** error) { tn_runtime_add_type(runtime, nullptr, &desc, &type, error); });
+    call_tenon(
+        [&](tn_error** error) { tn_runtime_add_type(runtime, nullptr, &desc, &type, error); });
     return type;
 }
 
@@ -183,7 +193,8 @@ OwnedValue object_of_instance(PyObject* instance) {
             object.value = OwnedValue::adopt(TN_KIND_OBJECT, made).detach();
         });
         // Another thread may have made an object for the same instance meanwhile.
-        if (OwnedValue first = existing_object(instance, type); first.handle()) object = std::move(first);
+        if (OwnedValue first = existing_object(instance, type); first.handle())
+            object = std::move(first);
     }
     anchor(instance, object.handle());
     return object;

@@ -11,7 +11,8 @@ std::shared_ptr<const Members> Members::of(Target& target, bool asks_again) {
     static auto& cache = *new std::unordered_map<std::uint64_t, std::shared_ptr<const Members>>;
     static std::size_t limit = 0;
     const Target::Use use(target);
-    if (const auto found = cache.find(tn_object_revision(use.object())); found != cache.end() && !asks_again)
+    if (const auto found = cache.find(tn_object_revision(use.object()));
+        found != cache.end() && !asks_again)
         return found->second;
 
     const auto made = std::make_shared<Members>();
@@ -40,8 +41,9 @@ std::shared_ptr<const Members> Members::of(Target& target, bool asks_again) {
 void Members::add(const tn_member_info& info) {
     PyObject* attribute = call_hook("attribute_name", make_string(info.name)).detach();
     PyUnicode_InternInPlace(&attribute);
-    Member added{info.kind,   info.access,      tn_quark_intern(info.name), &Shape::parse(info.signature),
-                 all_.size(), info.description, Ref::adopt(attribute)};
+    Member added{
+        info.kind,   info.access,      tn_quark_intern(info.name), &Shape::parse(info.signature),
+        all_.size(), info.description, Ref::adopt(attribute)};
     if (const Member* const namesake = find_by_text(attribute)) {
         if (info.kind == TN_MEMBER_METHOD && namesake->shape != added.shape)
             all_[namesake->index].shape = nullptr;

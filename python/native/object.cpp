@@ -37,7 +37,8 @@ TN_INLINE const Member* find_member(Wrapper& wrapper, PyObject* name) {
 TN_SLOW Ref bind_and_remember(PyObject* self, const Member& method) {
     Wrapper& wrapper = Holder<Wrapper>::of(self);
     const std::shared_ptr<const Members> members = wrapper.members;
-    Ref bound = bind_method(wrapper.target, reinterpret_cast<PyObject*>(Py_TYPE(self)), *members, method);
+    Ref bound =
+        bind_method(wrapper.target, reinterpret_cast<PyObject*>(Py_TYPE(self)), *members, method);
     if (wrapper.members == members) {
         wrapper.bound_methods.resize(members->size());
         wrapper.bound_methods[method.index] = bound;
@@ -52,7 +53,9 @@ std::string name_of_property(const Target::Use& use, tn_quark name) {
 TN_SLOW Ref read_property(Target& target, tn_quark name, const Shape& shape) {
     const Target::Use use(target);
     OwnedValue value;
-    call_tenon([&](tn_error** error) { tn_object_get(use.object(), tn_quark_text(name), &value.value, error); });
+    call_tenon([&](tn_error** error) {
+        tn_object_get(use.object(), tn_quark_text(name), &value.value, error);
+    });
     return explain([&] { return "cannot get " + name_of_property(use, name); },
                    [&] { return decode(value.value, shape); });
 }
@@ -62,7 +65,8 @@ void write_property(Target& target, tn_quark name, const Shape& shape, PyObject*
     Encoder encoder;
     const tn_value value = explain([&] { return "cannot set " + name_of_property(use, name); },
                                    [&] { return encoder.encode(object, shape); });
-    call_tenon([&](tn_error** error) { tn_object_set(use.object(), tn_quark_text(name), value, error); });
+    call_tenon(
+        [&](tn_error** error) { tn_object_set(use.object(), tn_quark_text(name), value, error); });
 }
 
 bool is_private(PyObject* name) noexcept {
@@ -81,8 +85,9 @@ PyObject* get_attribute(PyObject* self, PyObject* name) noexcept {
         const Member* const member = find_member(wrapper, name);
         if (member && member->kind == TN_MEMBER_METHOD) {
             const std::vector<Ref>& bound = wrapper.bound_methods;
-            return member->index < bound.size() && bound[member->index] ? bound[member->index]
-                                                                        : bind_and_remember(self, *member);
+            return member->index < bound.size() && bound[member->index]
+                       ? bound[member->index]
+                       : bind_and_remember(self, *member);
         }
         if (is_property_with(member, TN_ACCESS_READ)) {
             // Giving up the GIL would take longer than all the rest of such a read.
@@ -92,7 +97,9 @@ PyObject* get_attribute(PyObject* self, PyObject* name) noexcept {
             return read_property(*wrapper.target, member->name, *member->shape);
         }
         if (!member && is_private(name)) return Ref::adopt(PyObject_GenericGetAttr(self, name));
-        const Ref declared = member ? make_tuple(make_int(member->kind), make_string(tn_quark_text(member->name))) : none();
+        const Ref declared =
+            member ? make_tuple(make_int(member->kind), make_string(tn_quark_text(member->name)))
+                   : none();
         return call_hook("get_attribute", Ref::share(self), Ref::share(name), declared);
     });
 }
@@ -149,26 +156,32 @@ PyObject* living_wrapper(const Target& target) noexcept {
 } // namespace
 
 PyTypeObject* object_type() {
-    static PyMemberDef members[] = {{"__weaklistoffset__", T_PYSSIZET, sizeof(PyObject), READONLY, nullptr}, {}};
-    static PyTypeObject* const type = make_type(
-        "tenon._native.Reference", sizeof(Holder<Wrapper>), Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC,
-        {slot(Py_tp_dealloc, destroy_wrapper), slot(Py_tp_traverse, visit_wrapper),
-         slot(Py_tp_getattro, get_attribute), slot(Py_tp_setattro, set_attribute),
-         {Py_tp_members, static_cast<void*>(members)}});
+    static PyMemberDef members[] = {
+        {"__weaklistoffset__", T_PYSSIZET, sizeof(PyObject), READONLY, nullptr}, {}};
+    static PyTypeObject* const type = make_type("tenon._native.Reference", sizeof(Holder<Wrapper>),
+                                                Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC,
+                                                {slot(Py_tp_dealloc, destroy_wrapper),
+                                                 slot(Py_tp_traverse, visit_wrapper),
+                                                 slot(Py_tp_getattro, get_attribute),
+                                                 slot(Py_tp_setattro, set_attribute),
+                                                 {Py_tp_members, static_cast<void*>(members)}});
     return type;
 }
 
 Target* target_of(PyObject* object) noexcept {
-    return PyObject_TypeCheck(object, object_type()) ? Holder<Wrapper>::of(object).target.get() : nullptr;
+    return PyObject_TypeCheck(object, object_type()) ? Holder<Wrapper>::of(object).target.get()
+                                                     : nullptr;
 }
 
 Ref wrap_as_object(tn_value handle) {
     const std::shared_ptr<Target> target = Target::of(handle);
     if (PyObject* const known = living_wrapper(*target)) return Ref::share(known);
     const tn_kind kind = tn_value_kind(handle);
-    const Ref type = kind == TN_KIND_OBJECT ? call_hook("class_of_type", make_handle(tn_object_type(handle.as.object)))
-                                            : Ref::share(hook(kind == TN_KIND_FUNCTION ? "Function" : "Box"));
-    Ref made = Holder<Wrapper>::make(reinterpret_cast<PyTypeObject*>(type.get()), {nullptr, target, {}, {}});
+    const Ref type = kind == TN_KIND_OBJECT
+                         ? call_hook("class_of_type", make_handle(tn_object_type(handle.as.object)))
+                         : Ref::share(hook(kind == TN_KIND_FUNCTION ? "Function" : "Box"));
+    Ref made = Holder<Wrapper>::make(reinterpret_cast<PyTypeObject*>(type.get()),
+                                     {nullptr, target, {}, {}});
     // Another thread may have made one while the hook or the garbage collector ran.
     if (PyObject* const known = living_wrapper(*target)) return Ref::share(known);
     target->wrapper = made.get();

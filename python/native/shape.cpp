@@ -95,7 +95,8 @@ tn_value load_number(tn_number number, const void* from) noexcept {
 
 void store_number(tn_number number, tn_value value, void* to) noexcept {
     with_number_type(number, [value, to]<class T>(T content) {
-        content = std::is_floating_point_v<T> ? static_cast<T>(value.as.f) : static_cast<T>(value.as.u);
+        content =
+            std::is_floating_point_v<T> ? static_cast<T>(value.as.f) : static_cast<T>(value.as.u);
         std::memcpy(to, &content, sizeof content);
     });
 }

@@ -1,12 +1,12 @@
 """Makes every Tenon plugin a Python library, with no binding code.
 
-    import tenon
+import tenon
 
-    runtime = tenon.Runtime()
-    plugin = runtime.load("build/libtally.so")
-    tally = runtime.create("demo.Tally")
-    tally.add(2)
-    plugin.reload()  # `tally` keeps its state, and runs the new code.
+runtime = tenon.Runtime()
+plugin = runtime.load("build/libtally.so")
+tally = runtime.create("demo.Tally")
+tally.add(2)
+plugin.reload()  # `tally` keeps its state, and runs the new code.
 """
 
 from ._errors import Code, Error

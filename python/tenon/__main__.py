@@ -15,7 +15,11 @@ def main() -> None:
     stubs = commands.add_parser("stubs", help="write a .pyi for a plugin, without running it")
     stubs.add_argument("plugin", type=Path, help="the plugin's file")
     stubs.add_argument(
-        "-o", "--output", type=Path, default=Path(), help="a file, a directory for NAME.pyi (default: this one), or - to print"
+        "-o",
+        "--output",
+        type=Path,
+        default=Path(),
+        help="a file, a directory for NAME.pyi (default: this one), or - to print",
     )
     arguments = parser.parse_args()
     try:

@@ -31,7 +31,9 @@ class Annotator:
             returned = spell("builtins.object") if is_ignored else self.annotate(result, is_input)
             return f"{spell('typing.Callable')}[[{listed}], {returned}]" + " | None" * is_input
         if kind in (Kind.REF, Kind.BOX):
-            name = self.class_of_type(shape.name, is_input) if kind == Kind.REF else spell("tenon.Box")
+            name = (
+                self.class_of_type(shape.name, is_input) if kind == Kind.REF else spell("tenon.Box")
+            )
             return name + " | None" * is_input
         if kind in (*SEQUENCES, Kind.BUFFER, Kind.MAP, Kind.TUPLE, Kind.OPTIONAL, Kind.VARIANT):
             return self._container(shape, is_input)

@@ -4,8 +4,8 @@ import dataclasses
 import enum
 from collections.abc import Iterable, Sequence
 
-from ._shapes import Kind, Shape, attribute_name, parse_shape
 from ._errors import Code, make_error
+from ._shapes import Kind, Shape, attribute_name, parse_shape
 from ._values import Typed
 
 _WRITABLE = 2
@@ -64,7 +64,9 @@ def find_member(members: Iterable[Member], name: str, *kinds: MemberKind) -> Mem
     return found[0] if found and not is_unclear else None
 
 
-def typed_arguments(context: str, member: Member | None, arguments: Sequence[object]) -> list[tuple[None, object, str]]:
+def typed_arguments(
+    context: str, member: Member | None, arguments: Sequence[object]
+) -> list[tuple[None, object, str]]:
     """Prepares the arguments of a method or a signal for the compiled module."""
     if member is not None:
         shapes = member._shape.parts[1:]

@@ -52,7 +52,9 @@ class Object(_native.Reference, metaclass=Type):
         """Calls a method later, on the object's queue."""
         member = find_member(_members(self), method, MemberKind.METHOD)
         context = f"cannot call {_native.object_type_name(self)}.{method}"
-        future = _native.object_call_async(self, method, typed_arguments(context, member, arguments))
+        future = _native.object_call_async(
+            self, method, typed_arguments(context, member, arguments)
+        )
         future._expect(_native.object_queue(self), result_shape(member), None)
         return future  # type: ignore[no-any-return]
 
@@ -193,7 +195,9 @@ def _resolve(owner: object, name: str) -> Any:
 def _read(owner: object, name: str, member: Member | None) -> Any:
     if member and member.kind in LINKS:
         return _resolve(owner, member.name)
-    return _native.object_get(owner, member.name if member else name, member._shape.id if member else 0)
+    return _native.object_get(
+        owner, member.name if member else name, member._shape.id if member else 0
+    )
 
 
 def _write(owner: object, name: str, member: Member | None, value: object) -> None:
@@ -204,9 +208,13 @@ def _write(owner: object, name: str, member: Member | None, value: object) -> No
 
 
 def _no_member(owner: object, name: str, noun: str = "member") -> MemberError:
-    close = difflib.get_close_matches(name, [attribute_name(each.name) for each in _members(owner)], n=1)
+    close = difflib.get_close_matches(
+        name, [attribute_name(each.name) for each in _members(owner)], n=1
+    )
     hint = f"; did you mean {close[0]}?" if close else ""
-    error = MemberError(f"{_native.object_type_name(owner)} has no {noun} {name}{hint}", Code.NOT_FOUND)
+    error = MemberError(
+        f"{_native.object_type_name(owner)} has no {noun} {name}{hint}", Code.NOT_FOUND
+    )
     error.name = ""  # Python would otherwise add a suggestion of its own.
     return error
 
@@ -246,7 +254,9 @@ def set_attribute(owner: Object, name: str, value: object) -> None:
     if member is None:
         raise _no_member(owner, name, "property")
     if not member.is_writable:
-        reason = "read-only" if member.kind == MemberKind.PROPERTY else f"a {member.kind.name.lower()}"
+        reason = (
+            "read-only" if member.kind == MemberKind.PROPERTY else f"a {member.kind.name.lower()}"
+        )
         text = f"cannot set {_native.object_type_name(owner)}.{name}: it is {reason}"
         raise MemberError(text, Code.INVALID_ARGUMENT)
     _write(owner, name, member, value)
@@ -254,4 +264,6 @@ def set_attribute(owner: Object, name: str, value: object) -> None:
 
 @hook
 def delete_attribute(owner: Object, name: str) -> None:
-    raise MemberError(f"cannot delete {_native.object_type_name(owner)}.{name}", Code.INVALID_ARGUMENT)
+    raise MemberError(
+        f"cannot delete {_native.object_type_name(owner)}.{name}", Code.INVALID_ARGUMENT
+    )

@@ -145,7 +145,10 @@ class Plugin:
                 lambda code, text: tell(make_error(code, text) if code else text),
                 parse_shape("void(u32,str)").id,
             )
-        return Watch(self._state, _native.plugin_watch(self._handle, queue, function, nanoseconds(timeout, 0)))
+        return Watch(
+            self._state,
+            _native.plugin_watch(self._handle, queue, function, nanoseconds(timeout, 0)),
+        )
 
     def unload(self) -> Report:
         """Undoes one load. The code is unmapped once its objects are gone."""
@@ -158,7 +161,9 @@ class Plugin:
     def wait_unmapped(self, timeout: Timeout = None) -> bool:
         """Waits until no version of the plugin is mapped. Returns false if the time runs out."""
         deadline = time.monotonic_ns() + nanoseconds(timeout)
-        while not _native.plugin_wait_unmapped(self._handle, min(deadline - time.monotonic_ns(), 20_000_000)):
+        while not _native.plugin_wait_unmapped(
+            self._handle, min(deadline - time.monotonic_ns(), 20_000_000)
+        ):
             if time.monotonic_ns() >= deadline:
                 return False
         return True
@@ -192,5 +197,11 @@ class _Module(types.ModuleType):
     def __getattr__(self, name: str) -> Any:
         found = None if name.startswith("__") else self._definitions().get(name)
         if found is None:
-            raise AttributeError(f"the plugin {self.__name__} has no type {name}", name=name, obj=self)
-        return class_of_shape(found.id) if isinstance(found, Shape) else class_named(self._plugin._state, found)
+            raise AttributeError(
+                f"the plugin {self.__name__} has no type {name}", name=name, obj=self
+            )
+        return (
+            class_of_shape(found.id)
+            if isinstance(found, Shape)
+            else class_named(self._plugin._state, found)
+        )

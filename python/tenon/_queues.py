@@ -31,7 +31,9 @@ class Queue(Object):
 
     __slots__ = ()
 
-    def submit(self, function: Callable[..., T], /, *arguments: object, returns: str | None = None) -> "Future[T]":
+    def submit(
+        self, function: Callable[..., T], /, *arguments: object, returns: str | None = None
+    ) -> "Future[T]":
         """Calls `function` later, on the queue.
 
         Its result stays in Python, unless `returns` gives a signature by which C++ can read it.
@@ -98,7 +100,9 @@ def _drain_unless_busy(queue: Queue) -> bool:
 
 def _refuse_deadlock(queue: Queue) -> None:
     if _native.queue_is_current(queue) and "concurrent" not in _native.dispatch_kind(queue):
-        raise make_error(Code.WRONG_STATE, f"a task of {queue!r} cannot wait for a later task of that queue")
+        raise make_error(
+            Code.WRONG_STATE, f"a task of {queue!r} cannot wait for a later task of that queue"
+        )
 
 
 def attach_to_running_loop(state: RuntimeState) -> None:

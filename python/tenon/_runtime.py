@@ -53,12 +53,17 @@ class Runtime:
 
         `timeout`, by default 30 seconds, limits each call.
         """
-        handle = _native.runtime_load_isolated(self._handle, file_name(path), nanoseconds(timeout, 0))
+        handle = _native.runtime_load_isolated(
+            self._handle, file_name(path), nanoseconds(timeout, 0)
+        )
         return Plugin(self._state, handle)
 
     def scan(self, directory: FilePath) -> list[Plugin]:
         """Finds the plugins in a directory. Each is loaded when one of its types is first used."""
-        return [Plugin(self._state, each) for each in _native.runtime_scan(self._handle, file_name(directory))]
+        return [
+            Plugin(self._state, each)
+            for each in _native.runtime_scan(self._handle, file_name(directory))
+        ]
 
     def require(self, name: str, versions: str | None = None) -> Plugin:
         """Loads a plugin that a scan has found. `versions` is a range such as ">=1.2 <2"."""
@@ -73,7 +78,9 @@ class Runtime:
     def reload(self, files: Mapping[Plugin, FilePath | None], *, timeout: Timeout = None) -> Report:
         """Replaces several plugins at once, or none. A file of None means the one loaded last."""
         replacements = [(plugin._handle, file_name(path)) for plugin, path in files.items()]
-        return read_report(_native.runtime_reload(self._handle, replacements, nanoseconds(timeout, 0)))
+        return read_report(
+            _native.runtime_reload(self._handle, replacements, nanoseconds(timeout, 0))
+        )
 
     def type(self, name: str) -> Type:
         """Returns the class for a type or an interface, for isinstance(), help() or creating."""
@@ -98,14 +105,18 @@ class Runtime:
     def _class_to_create(self, name: str) -> Type:
         return class_of_type(_native.runtime_type(self._handle, name))
 
-    def implement(self, *interfaces: str, signatures: Mapping[str, str] | None = None) -> Callable[[C], C]:
+    def implement(
+        self, *interfaces: str, signatures: Mapping[str, str] | None = None
+    ) -> Callable[[C], C]:
         """Returns a class decorator, after which C++ can call the instances through the interfaces.
 
         The methods' signatures come from a plugin that declares or implements the interface. If
         there is none, give them in `signatures`.
         """
         if not interfaces or not all(isinstance(each, str) for each in interfaces):
-            raise make_error(Code.WRONG_TYPE, 'name the interface, as in @runtime.implement("demo.Counter/1")')
+            raise make_error(
+                Code.WRONG_TYPE, 'name the interface, as in @runtime.implement("demo.Counter/1")'
+            )
 
         def decorate(cls: C) -> C:
             implement(self._state, cls, interfaces, signatures or {})
@@ -163,7 +174,15 @@ class Runtime:
         timeout: Timeout = None,
     ) -> Server:
         """Serves the subtree of `root` at "unix:PATH" or, with `tls`, at "tcp:HOST:PORT"."""
-        handle = _native.server_new(self._handle, address, root, queue, *tls_files(tls), allows_code, nanoseconds(timeout, 0))
+        handle = _native.server_new(
+            self._handle,
+            address,
+            root,
+            queue,
+            *tls_files(tls),
+            allows_code,
+            nanoseconds(timeout, 0),
+        )
         return Server(self._state, handle)
 
     def connect(
@@ -176,5 +195,7 @@ class Runtime:
         timeout: Timeout = None,
     ) -> Remote:
         """Connects to a running host, at "unix:PATH" or, with `tls`, at "tcp:HOST:PORT"."""
-        handle = _native.remote_connect(self._handle, address, *tls_files(tls), server_name, reconnects, nanoseconds(timeout, 0))
+        handle = _native.remote_connect(
+            self._handle, address, *tls_files(tls), server_name, reconnects, nanoseconds(timeout, 0)
+        )
         return Remote(self._state, handle)

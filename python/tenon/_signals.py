@@ -76,7 +76,9 @@ class Signal(Generic[P]):
         # A method of another Tenon object is connected by name, so emissions bypass Python.
         target, method = _native.unbind_method(handler) or (self._function(handler), None)
         flags = _AFTER if after else 0
-        handle = _native.object_connect(self._emitter, self._member.name, detail, flags, target, method, queue)
+        handle = _native.object_connect(
+            self._emitter, self._member.name, detail, flags, target, method, queue
+        )
         if method is None:
             state.remember_connection(handle)
         return Connection(handle)
@@ -84,7 +86,9 @@ class Signal(Generic[P]):
     def emit(self, *arguments: object, detail: str | None = None) -> Any:
         """Calls the handlers, and returns their result."""
         prepared = typed_arguments(f"cannot emit {self._name}", self._member, arguments)
-        return _native.object_emit(self._emitter, self._member.name, detail, prepared, result_shape(self._member))
+        return _native.object_emit(
+            self._emitter, self._member.name, detail, prepared, result_shape(self._member)
+        )
 
     def _function(self, handler: Callable[..., object]) -> object:
         if isinstance(handler, _native.Reference):
@@ -122,11 +126,15 @@ def _as_task(handler: Callable[..., Any], call: Shape, context: str) -> Callable
     import asyncio
 
     if call.parts[0].kind != Kind.VOID or any(each.kind == Kind.BUFFER for each in call.parts):
-        raise make_error(Code.WRONG_TYPE, f"{context}: the signal needs an answer at once, so it cannot be async")
+        raise make_error(
+            Code.WRONG_TYPE, f"{context}: the signal needs an answer at once, so it cannot be async"
+        )
     try:
         loop = asyncio.get_running_loop()
     except RuntimeError:
-        raise make_error(Code.WRONG_STATE, f"{context}: an async handler needs a running asyncio loop") from None
+        raise make_error(
+            Code.WRONG_STATE, f"{context}: an async handler needs a running asyncio loop"
+        ) from None
     tasks: set[asyncio.Task[object]] = set()  # The loop holds its tasks only weakly.
 
     def start(*arguments: object) -> None:

@@ -27,13 +27,18 @@ class ErrorReporter:
     def __call__(self, code: int, message: str) -> None:
         exception = _native.reported_exception(message) or make_error(code, message)
         # The main thread is about to raise a KeyboardInterrupt or a SystemExit again.
-        if not isinstance(exception, Exception) and threading.current_thread() is threading.main_thread():
+        if (
+            not isinstance(exception, Exception)
+            and threading.current_thread() is threading.main_thread()
+        ):
             return
         if self.handler:
             self.handler(exception)
         else:
             has_traceback = exception.__traceback__ is not None
-            logging.getLogger("tenon").error("%s", message, exc_info=exception if has_traceback else None)
+            logging.getLogger("tenon").error(
+                "%s", message, exc_info=exception if has_traceback else None
+            )
 
 
 class RuntimeState:
@@ -83,7 +88,9 @@ class RuntimeState:
                 loop.remove_reader(descriptor)
             else:
                 # The descriptor lasts as long as the queue, which the lambda holds meanwhile.
-                loop.call_soon_threadsafe(lambda _: loop.remove_reader(descriptor), self.main_queue())
+                loop.call_soon_threadsafe(
+                    lambda _: loop.remove_reader(descriptor), self.main_queue()
+                )
 
     def close(self) -> None:
         """A handler often refers to its own emitter, so closing disconnects Python's handlers."""

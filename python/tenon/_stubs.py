@@ -74,9 +74,13 @@ def _is_usable(name: str) -> bool:
 class _Writer(Annotator):
     def __init__(self, types: dict[str, _Definition]) -> None:
         self.types = types
-        self.definitions = name_definitions(types, [member._shape for each in types.values() for member in each.members])
+        self.definitions = name_definitions(
+            types, [member._shape for each in types.values() for member in each.members]
+        )
         self.names = {definition: name for name, definition in self.definitions.items()}
-        self.taken = {attribute_name(member.name) for each in types.values() for member in each.members}
+        self.taken = {
+            attribute_name(member.name) for each in types.values() for member in each.members
+        }
         for each in self.names:
             self.taken.update(python_labels(each) if isinstance(each, Shape) else ())
         self.lines: list[str] = []
@@ -112,13 +116,24 @@ class _Writer(Annotator):
         labels = python_labels(shape)
         if shape.kind == Kind.ENUM:
             self.lines.append(f"class {name}(_tenon.Enum):")
-            self.lines += [f"    {label} = {_native.shape_enumerator(shape.id, i)}" for i, label in enumerate(labels)]
+            self.lines += [
+                f"    {label} = {_native.shape_enumerator(shape.id, i)}"
+                for i, label in enumerate(labels)
+            ]
             return
         self.lines.append(f"class {name}(_tenon.Struct):")
         fields = list(zip(labels, shape.parts))
         self.lines += [f"    {label}: {self.annotate(part, False)}" for label, part in fields]
-        required = [f"{label}: {self.annotate(part, True)}" for label, part in fields if part.kind != Kind.OPTIONAL]
-        optional = [f"{label}: {self.annotate(part, True)} = ..." for label, part in fields if part.kind == Kind.OPTIONAL]
+        required = [
+            f"{label}: {self.annotate(part, True)}"
+            for label, part in fields
+            if part.kind != Kind.OPTIONAL
+        ]
+        optional = [
+            f"{label}: {self.annotate(part, True)} = ..."
+            for label, part in fields
+            if part.kind == Kind.OPTIONAL
+        ]
         self._write_constructor(required, optional)
 
     def _write_constructor(self, positional: list[str], keywords: list[str]) -> None:
@@ -136,21 +151,34 @@ class _Writer(Annotator):
         if definition.parent == "tenon.Interface":
             self.lines.append(f"class {name}(_typing.Protocol):")
         else:
-            self.lines.append(f"class {name}({self.names.get(definition.parent, '_tenon.Object')}):")
+            self.lines.append(
+                f"class {name}({self.names.get(definition.parent, '_tenon.Object')}):"
+            )
         if definition.description:
             self.lines.append(f"    {definition.description!r}")
         if definition.parent != "tenon.Interface":
             self._write_settings([member for each in lineage for member in each.members])
         written = set()
-        signals = [member for each in definition.interfaces for member in self.types[each].members if member.kind == MemberKind.SIGNAL]
+        signals = [
+            member
+            for each in definition.interfaces
+            for member in self.types[each].members
+            if member.kind == MemberKind.SIGNAL
+        ]
         for member in sorted([*definition.members, *signals], key=lambda each: each.kind):
             attribute = attribute_name(member.name)
-            if member.kind != MemberKind.ARGUMENT and _is_usable(attribute) and attribute not in written:
+            if (
+                member.kind != MemberKind.ARGUMENT
+                and _is_usable(attribute)
+                and attribute not in written
+            ):
                 written.add(attribute)
                 self._write_member(attribute, member)
         # A parent in another plugin has members that this manifest does not list.
         if lineage[-1].parent not in ("tenon.Object", "tenon.Interface"):
-            self.lines.append(f"    def __getattr__(self, name: {self.standard('builtins.str')}) -> _typing.Any: ...")
+            self.lines.append(
+                f"    def __getattr__(self, name: {self.standard('builtins.str')}) -> _typing.Any: ..."
+            )
 
     def _write_settings(self, members: list[Member]) -> None:
         settings: dict[str, str] = {}
@@ -165,15 +193,23 @@ class _Writer(Annotator):
         body = f"\n        {member.description!r}" if member.description else " ..."
         if member.kind == MemberKind.METHOD:
             parameters = "".join(f", {each}: {text}" for each, text in self.parameters(shape))
-            self.lines.append(f"    def {name}(self{parameters}, /) -> {self.annotate(shape.parts[0], False)}:{body}")
+            self.lines.append(
+                f"    def {name}(self{parameters}, /) -> {self.annotate(shape.parts[0], False)}:{body}"
+            )
             return
         if member.kind == MemberKind.SIGNAL:
             result = f"_tenon.Signal[[{', '.join(self.annotate(each, False) for each in shape.parts[1:])}]]"
         else:
             result = self.annotate(shape, False) + " | None" * (member.kind in LINKS)
-        self.lines += [f"    @{self.standard('builtins.property')}", f"    def {name}(self) -> {result}:{body}"]
+        self.lines += [
+            f"    @{self.standard('builtins.property')}",
+            f"    def {name}(self) -> {result}:{body}",
+        ]
         if member.is_writable:
-            self.lines += [f"    @{name}.setter", f"    def {name}(self, value: {self.annotate(shape, True)}) -> None: ..."]
+            self.lines += [
+                f"    @{name}.setter",
+                f"    def {name}(self, value: {self.annotate(shape, True)}) -> None: ...",
+            ]
 
 
 def make_stubs(path: FilePath) -> tuple[str, str]:

@@ -77,7 +77,11 @@ def _seconds_in(time: Any) -> Fraction:
     span = time.astimezone(UTC) - _EPOCH if isinstance(time, datetime) else time
     seconds = Fraction(timedelta.__floordiv__(span, _MICROSECOND), 10**6)
     # The subclasses of pandas keep their nanoseconds in these attributes.
-    rest = 0 if isinstance(time, _Precise) else getattr(time, "nanoseconds", getattr(time, "nanosecond", 0))
+    rest = (
+        0
+        if isinstance(time, _Precise)
+        else getattr(time, "nanoseconds", getattr(time, "nanosecond", 0))
+    )
     return seconds + Fraction(rest, 10**9)
 
 

@@ -125,7 +125,9 @@ def members_of_class(cls: Type) -> list[Member]:
     for each in _native.runtime_types(cls._state.handle, cls._type_name, True):
         # A Python class may describe an earlier version, and a scanned plugin need not be loaded.
         plugin = _native.type_plugin(each)
-        is_loaded = not plugin or _native.plugin_is_loaded(_native.runtime_plugin(cls._state.handle, plugin))
+        is_loaded = not plugin or _native.plugin_is_loaded(
+            _native.runtime_plugin(cls._state.handle, plugin)
+        )
         if int(each) not in cls._state.python_classes and (is_loaded or not found):
             for member in read_members(_native.type_members(each)):
                 if member.origin == cls._type_name:
@@ -141,9 +143,13 @@ def create(cls: Type, settings: Mapping[str, object], start: bool) -> Any:
     members = members_of_class(cls) if settings else []
     prepared = []
     for name, value in settings.items():
-        member = find_member(members, name, MemberKind.ARGUMENT) or find_member(members, name, MemberKind.PROPERTY, *LINKS)
+        member = find_member(members, name, MemberKind.ARGUMENT) or find_member(
+            members, name, MemberKind.PROPERTY, *LINKS
+        )
         context = f"cannot create {cls._type_name}: {name}"
-        prepared.append((member.name, member._typed(value), context) if member else (name, value, context))
+        prepared.append(
+            (member.name, member._typed(value), context) if member else (name, value, context)
+        )
     return _native.type_create(cls._handle, prepared, start)
 
 
@@ -159,7 +165,10 @@ def _describe_method(member: Member) -> Any:
         return getattr(self, attribute_name(member.name))(*arguments)
 
     annotator, positional = Annotator(), inspect.Parameter.POSITIONAL_ONLY
-    parameters = [inspect.Parameter(name, positional, annotation=_Text(text)) for name, text in annotator.parameters(member._shape)]
+    parameters = [
+        inspect.Parameter(name, positional, annotation=_Text(text))
+        for name, text in annotator.parameters(member._shape)
+    ]
     vars(method)["__signature__"] = inspect.Signature(
         [inspect.Parameter("self", positional), *parameters],
         return_annotation=_Text(annotator.annotate(member._shape.parts[0], False)),

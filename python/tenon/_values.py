@@ -10,7 +10,7 @@ import types
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, overload
+from typing import Any, ClassVar, TypeVar, overload
 
 from . import _native
 from ._hooks import hook
@@ -91,15 +91,21 @@ class _Versions(type):
     def __instancecheck__(cls, instance: object) -> bool:
         shape, other = getattr(cls, "_shape", None), getattr(type(instance), "_shape", None)
         if isinstance(shape, Shape) and isinstance(other, Shape):
-            return shape.name == other.name and (shape.kind == Kind.ENUM) == (other.kind == Kind.ENUM)
+            return shape.name == other.name and (shape.kind == Kind.ENUM) == (
+                other.kind == Kind.ENUM
+            )
         return super().__instancecheck__(instance)
 
 
-class Struct(metaclass=_Versions):
+class _Shaped:
+    __slots__ = ()
+    _shape: ClassVar[Shape]
+
+
+class Struct(_Shaped, metaclass=_Versions):
     """The base of the dataclass that stands for a C++ struct."""
 
     __slots__ = ()
-    _shape: ClassVar[Shape]
     _fields_: ClassVar[tuple[str, ...]]
 
     def _given_(self) -> dict[str, object]:
@@ -127,11 +133,8 @@ class _EnumVersions(_Versions, enum.EnumMeta):
     pass
 
 
-class Enum(enum.Enum, metaclass=_EnumVersions):
+class Enum(_Shaped, enum.Enum, metaclass=_EnumVersions):
     """The base of the class that stands for a C++ enum. Its members are compared by name."""
-
-    if TYPE_CHECKING:
-        _shape: ClassVar[Shape]
 
     # Unless TENON_ENUM describes it, an enum may hold any number, such as a set of flags.
     @classmethod
@@ -195,7 +198,9 @@ def _make_class(shape: Shape) -> Any:
             else (name, Any, dataclasses.field())
             for name, part in zip(names, shape.parts)
         ]
-        made = dataclasses.make_dataclass(short_name(shape.name), fields, bases=(Struct,), eq=False, slots=True)
+        made = dataclasses.make_dataclass(
+            short_name(shape.name), fields, bases=(Struct,), eq=False, slots=True
+        )
         made._fields_ = tuple(names)
     made._shape = shape
     made.__module__ = "tenon"
@@ -219,7 +224,9 @@ def no_field(identifier: int, given: dict[object, object]) -> str:
     close = difflib.get_close_matches(str(name), shape.labels, n=1)
     if close == [name]:
         return f"field {name} is given twice"
-    return f"{shape.name} has no field {name!r:.60}" + (f"; did you mean {close[0]}?" if close else "")
+    return f"{shape.name} has no field {name!r:.60}" + (
+        f"; did you mean {close[0]}?" if close else ""
+    )
 
 
 @hook
@@ -301,7 +308,11 @@ def simplify(value: object, identifier: int) -> object:
         return simpler
     given = "None" if value is None else type(value).__name__
     if shape.kind == Kind.ANY:
-        hint = '; give its signature, as in tenon.Typed("fn<i32(str)>", f)' if callable(value) else ""
+        hint = (
+            '; give its signature, as in tenon.Typed("fn<i32(str)>", f)' if callable(value) else ""
+        )
         raise TypeError(f"Tenon has no type for a {given}{hint}")
-    hint = "; see Runtime.implement" if shape.kind == Kind.REF and hasattr(value, "__dict__") else ""
+    hint = (
+        "; see Runtime.implement" if shape.kind == Kind.REF and hasattr(value, "__dict__") else ""
+    )
     raise TypeError(f"expected {shape} but got {given}{hint}")

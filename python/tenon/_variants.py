@@ -70,7 +70,9 @@ def alternatives_for(value: object, identifier: int) -> tuple[object, list[int],
     shape = shape_of(identifier)
     if isinstance(value, Alternative):
         if value.name not in shape.labels:
-            raise ValueError(f"{value.name} is no alternative; use one of {', '.join(shape.labels)}")
+            raise ValueError(
+                f"{value.name} is no alternative; use one of {', '.join(shape.labels)}"
+            )
         return value.value, [shape.labels.index(value.name)], []
     suited = _suited(value, shape)
     others = [i for i in range(len(shape.parts)) if i not in suited and shape.name != "expected"]

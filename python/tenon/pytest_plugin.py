@@ -15,4 +15,6 @@ def tenon_runtime() -> Iterator[Runtime]:
         runtime.set_error_handler(errors.append)
         yield runtime
     if errors:
-        raise errors[0] if len(errors) == 1 else BaseExceptionGroup("errors without a caller", errors)
+        raise (
+            errors[0] if len(errors) == 1 else BaseExceptionGroup("errors without a caller", errors)
+        )

@@ -14,9 +14,10 @@ struct tn_error final : tenon::core::Counted {
     // What tn_error_new_with_data attaches.
     using Data = std::unique_ptr<void, void (*)(void*)>;
 
-    tn_error(tn_status status, std::string text, bool ran_short = false, std::shared_ptr<const Data> attached = {})
-        : code(status), is_shortage(ran_short || status == TN_NO_MEMORY), message(std::move(text)), data(std::move(attached)) {
-    }
+    tn_error(tn_status status, std::string text, bool ran_short = false,
+             std::shared_ptr<const Data> attached = {})
+        : code(status), is_shortage(ran_short || status == TN_NO_MEMORY), message(std::move(text)),
+          data(std::move(attached)) {}
 
     const tn_status code;
     // True if memory or file descriptors ran out, so the same operation may succeed later.

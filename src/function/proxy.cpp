@@ -11,7 +11,9 @@ public:
         : arity_(arity), code_(std::move(code)) {}
 
 private:
-    OwnedValue run(void* /*state*/, const tn_value* arguments) const override { return code_({arguments, arity_}); }
+    OwnedValue run(void* /*state*/, const tn_value* arguments) const override {
+        return code_({arguments, arity_});
+    }
 
     const std::size_t arity_;
     const std::function<OwnedValue(bridge::Values)> code_;

@@ -82,5 +82,6 @@ void tn_object_release(tn_object* object) noexcept {
 }
 
 bool tn_object_is_shared(const tn_object* object) noexcept {
-    return object && static_cast<const Object*>(object)->references.load(std::memory_order_acquire) > 1;
+    return object &&
+           static_cast<const Object*>(object)->references.load(std::memory_order_acquire) > 1;
 }

@@ -164,7 +164,8 @@ void Link::await(const std::shared_ptr<Call>& call, Clock::duration timeout) {
     tn_error* interruption = nullptr;
     KJ_DEFER(tn_error_release(interruption));
     // The steps of a load or a reload run behind closed gates, so they cannot be interrupted.
-    if (!workers_.wait(call->seat, call->is_done, timeout, call->operation == Operation::Isolation ? nullptr : &interruption)) {
+    if (!workers_.wait(call->seat, call->is_done, timeout,
+                       call->operation == Operation::Isolation ? nullptr : &interruption)) {
         workers_.loop.run([&] {
             if (call->is_done) return;
             if (!interruption) is_stalled_ = true;

@@ -99,8 +99,10 @@ bool Workers::wait(Seat& seat, const std::atomic<bool>& is_done, Clock::duration
         }
         if (is_done || !is_in_time) break;
         const Unlock unlock(mutex_);
-        const Clock::time_point until = interruption ? std::min(deadline, Clock::now() + between_checks) : deadline;
-        is_in_time = loop.wait(seat.waiter, until) || (until < deadline && tn_check_interrupt(interruption) == TN_OK);
+        const Clock::time_point until =
+            interruption ? std::min(deadline, Clock::now() + between_checks) : deadline;
+        is_in_time = loop.wait(seat.waiter, until) ||
+                     (until < deadline && tn_check_interrupt(interruption) == TN_OK);
         if (interruption && *interruption) interruption = nullptr, deadline = Clock::now();
     }
     std::erase(callers_, &seat);

@@ -53,8 +53,10 @@ public:
 
     // Runs the seat's jobs until `is_done` is set and the seat has been woken. Returns
     // false if `timeout` passes first, not counting the time that the jobs take.
-    // Unless `interruption` is null, the host may end the wait early, with an error that is stored there.
-    bool wait(Seat& seat, const std::atomic<bool>& is_done, Clock::duration timeout, tn_error** interruption = nullptr);
+    // Unless `interruption` is null, the host may end the wait early, with an error that is stored
+    // there.
+    bool wait(Seat& seat, const std::atomic<bool>& is_done, Clock::duration timeout,
+              tn_error** interruption = nullptr);
 
     // Returns how many jobs the calling thread is running inside wait().
     static std::size_t nesting() noexcept;

@@ -45,11 +45,11 @@ tn_value DynamicCode::invoke(tn_fn call, void* state, const tn_value* arguments)
 OwnedValue InvokedCode::run(void* state, const tn_value* arguments) const {
     const OwnedValue result(invoke_(data_, state, arguments));
     if (tn_has_raised() || result_.form == Shape::Form::Void) return {};
-    return explain([] { return "the result"; },
-                   [&] {
-                       return Converter(Rules::Call)
-                           .to_value(Place::of_value(result.get(), nullptr), result_);
-                   });
+    return explain(
+        [] { return "the result"; },
+        [&] {
+            return Converter(Rules::Call).to_value(Place::of_value(result.get(), nullptr), result_);
+        });
 }
 
 tn_value Callable::call_through_ffi(void* state, const tn_value* arguments) const {

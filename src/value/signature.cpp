@@ -22,7 +22,7 @@ constexpr std::pair<std::string_view, Form> keywords[] = {
     {"record", Form::Record},    {"array", Form::Array},       {"set", Form::Set},
     {"map", Form::Map},          {"tuple", Form::Tuple},       {"variant", Form::Variant},
     {"expected", Form::Variant}, {"duration", Form::Duration}, {"time", Form::Time},
-    {"handle", Form::Handle}, {"path", Form::String}};
+    {"handle", Form::Handle},    {"path", Form::String}};
 
 void check_depth(std::size_t depth) {
     if (depth > limits::nesting) fail(TN_LIMIT, "types nest {} deep at most", limits::nesting);

@@ -1,6 +1,6 @@
 // What the suite asks of a host. host.c answers through the C API, host.cpp through the C++
-// one, and host_python.c through Python. Objects are kept under small numbers. Each answer is text, which lasts until the next
-// question: the result, or "error CODE: MESSAGE".
+// one, and host_python.c through Python. Objects are kept under small numbers. Each answer is text,
+// which lasts until the next question: the result, or "error CODE: MESSAGE".
 #pragma once
 
 #include <stdbool.h>

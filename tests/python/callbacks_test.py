@@ -4,9 +4,8 @@ import traceback
 import weakref
 
 import pytest
-from support import LAB1, LAB2, collect, refused
-
 import tenon
+from support import LAB1, LAB2, collect, refused
 from tenon import Code
 
 
@@ -43,7 +42,12 @@ def test_a_connection_can_be_blocked_and_ended(counter):
 def test_a_handler_answers_and_python_can_emit(counter):
     counter.allow.connect(lambda number: number < 5)
     assert (counter.ask(4), counter.ask(5), counter.allow.emit(1)) == (True, False, True)
-    refused(Code.WRONG_TYPE, "cannot emit lab.Counter.allow: argument 1: expected i32 but got str", counter.allow.emit, "1")
+    refused(
+        Code.WRONG_TYPE,
+        "cannot emit lab.Counter.allow: argument 1: expected i32 but got str",
+        counter.allow.emit,
+        "1",
+    )
 
 
 def test_a_method_of_another_object_is_connected_by_name(runtime, plugin, counter):

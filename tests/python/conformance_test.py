@@ -5,11 +5,17 @@ import enum
 import traceback
 
 import pytest
+import tenon
 from support import BUILT
 
-import tenon
-
-Answer = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p, ctypes.c_int, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_double)
+Answer = ctypes.CFUNCTYPE(
+    ctypes.c_void_p,
+    ctypes.c_char_p,
+    ctypes.c_int,
+    ctypes.c_char_p,
+    ctypes.c_char_p,
+    ctypes.c_double,
+)
 
 
 class Host:
@@ -38,7 +44,9 @@ class Host:
             case "is":
                 return isinstance(target, runtime.type(text))
             case "members":
-                return "".join(f"{each.origin}.{each.name} {each.signature}; " for each in target.members())
+                return "".join(
+                    f"{each.origin}.{each.name} {each.signature}; " for each in target.members()
+                )
             case "add":
                 return target.add(int(number))
             case "describe":
@@ -87,6 +95,12 @@ class Host:
 def test_the_suite_passes(runtime, languages, place):
     suite = ctypes.CDLL(BUILT / "python/libconformance_python.so")
     answer = Answer(Host(runtime).answer)
-    ctypes.c_void_p.in_dll(suite, "python_answers").value = ctypes.cast(answer, ctypes.c_void_p).value
-    words = ["suite", *(str(BUILT / f"conformance/libmeter_{each}.so") for each in languages), *place]
+    ctypes.c_void_p.in_dll(suite, "python_answers").value = ctypes.cast(
+        answer, ctypes.c_void_p
+    ).value
+    words = [
+        "suite",
+        *(str(BUILT / f"conformance/libmeter_{each}.so") for each in languages),
+        *place,
+    ]
     assert suite.main(len(words), (ctypes.c_char_p * len(words))(*map(str.encode, words))) == 0

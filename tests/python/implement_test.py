@@ -4,9 +4,8 @@ import weakref
 from unittest import mock
 
 import pytest
-from support import LAB2, collect
-
 import tenon
+from support import LAB2, collect
 
 
 class Fixed:

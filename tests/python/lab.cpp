@@ -27,6 +27,9 @@ struct Limits {
     std::optional<int> middle;
 #endif
     int high = 9;
+#if VERSION == 1
+    TENON_STATE(TENON_DROPPED(middle));
+#endif
 };
 
 struct Sensor {
@@ -89,27 +92,40 @@ class Rig {
 public:
     explicit Rig(std::string label) : label_(std::move(label)) {}
     ~Rig() {
-        if (label_ == "loud") std::printf("destroyed with %g\n", sensor_ ? sensor_->read({}) : 0.0), std::fflush(stdout);
+        if (label_ == "loud")
+            std::printf("destroyed with %g\n", sensor_ ? sensor_->read({}) : 0.0),
+                std::fflush(stdout);
     }
 
     void use(const tenon::Ref<Sensor>& sensor) { sensor_ = sensor; }
     void observe(const tenon::Ref<Sensor>& sensor) { observed_ = tenon::Weak<Sensor>(sensor); }
     tenon::Ref<Sensor> sensor() const { return sensor_; }
-    std::string measure() const { return std::to_string(static_cast<int>(sensor_->read({}))) + ' ' + sensor_->unit(); }
+    std::string measure() const {
+        return std::to_string(static_cast<int>(sensor_->read({}))) + ' ' + sensor_->unit();
+    }
     bool observes() const { return static_cast<bool>(observed_.lock()); }
     int time(const tenon::Ref<Clock>& clock) const { return clock->now(); }
 
-    int apply(const tenon::Function<int(int)>& function, int number) const { return function(number); }
+    int apply(const tenon::Function<int(int)>& function, int number) const {
+        return function(number);
+    }
     int apply_on_a_thread(const tenon::Function<int(int)>& function) const {
-        return tenon::Runtime::current().global_queue().submit([function] { return function(1); }).get();
+        return tenon::Runtime::current()
+            .global_queue()
+            .submit([function] { return function(1); })
+            .get();
     }
     std::string swallow(const tenon::Function<void()>& function) const {
         try {
             function();
-        } catch (const tenon::Error& error) { return error.what(); }
+        } catch (const tenon::Error& error) {
+            return error.what();
+        }
         return "";
     }
-    void translate(const tenon::Function<void()>& function) const { throw std::runtime_error("wrapped: " + swallow(function)); }
+    void translate(const tenon::Function<void()>& function) const {
+        throw std::runtime_error("wrapped: " + swallow(function));
+    }
     tenon::Future<int> later(const tenon::Function<int(int)>& function) const {
         return tenon::Runtime::current().main_queue().submit([function] { return function(2); });
     }
@@ -136,17 +152,21 @@ private:
 // It emits on a thread of its own, which its stop hook joins.
 struct Ticker {
     void start() {
-        thread = tenon::Thread([] {
-            while (!tn_thread_wait_for_stop(100'000)) tenon::emit<Tick>();
+        thread = tenon::Thread([this] {
+            for (; !tenon::Thread::wait_for_stop(100us); ++ticks) tenon::emit<Tick>();
         });
     }
     void stop() { thread = {}; }
 
     tenon::Thread thread;
-    TENON_STATE(TENON_FRESH(thread));
+    long ticks = 0;
+    TENON_STATE(thread, ticks);
 };
 
-constexpr auto device = tenon::abstract_type<Device>("lab.Device").reloadable().property<&Device::name>("name").link("peer", "lab.Device");
+constexpr auto device = tenon::abstract_type<Device>("lab.Device")
+                            .reloadable()
+                            .property<&Device::name>("name")
+                            .link("peer", "lab.Device");
 TENON_EXPORT(device);
 TENON_EXPORT(tenon::type<Counter>("lab.Counter")
                  .description("Counts in \"steps\", \\ or ''' so.")
@@ -171,7 +191,11 @@ TENON_EXPORT(tenon::type<Counter>("lab.Counter")
                  .signal<Started>()
                  .on_start<&Counter::announce>());
 TENON_EXPORT(tenon::type<Thermometer>("lab.Thermometer").implements<Sensor>().reloadable());
-TENON_EXPORT(tenon::type<Clashing>("lab.Clashing").method<&Clashing::start>("start").property<&Clashing::path>("path").property<&Clashing::lambda>("lambda").singleton());
+TENON_EXPORT(tenon::type<Clashing>("lab.Clashing")
+                 .method<&Clashing::start>("start")
+                 .property<&Clashing::path>("path")
+                 .property<&Clashing::lambda>("lambda")
+                 .singleton());
 TENON_EXPORT(tenon::type<Rig>("lab.Rig")
                  .constructor<std::string>("label")
                  .reloadable()
@@ -191,7 +215,11 @@ TENON_EXPORT(tenon::type<Rig>("lab.Rig")
                  .method<&Rig::unblock>("unblock")
                  .method<&Rig::spin>("spin")
                  .method<&Rig::crash>("crash"));
-TENON_EXPORT(tenon::type<Ticker>("lab.Ticker").reloadable().signal<Tick>().on_start<&Ticker::start>().on_stop<&Ticker::stop>());
+TENON_EXPORT(tenon::type<Ticker>("lab.Ticker")
+                 .reloadable()
+                 .signal<Tick>()
+                 .on_start<&Ticker::start>()
+                 .on_stop<&Ticker::stop>());
 
 } // namespace lab
 

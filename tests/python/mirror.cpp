@@ -42,7 +42,9 @@ struct Tree {
 struct Key {
     std::vector<int> digits;
     std::set<std::string> tags;
-    bool operator<(const Key& other) const { return std::tie(digits, tags) < std::tie(other.digits, other.tags); }
+    bool operator<(const Key& other) const {
+        return std::tie(digits, tags) < std::tie(other.digits, other.tags);
+    }
 };
 
 struct Stop {};
@@ -50,13 +52,15 @@ struct Move {
     double distance = 0;
 };
 
-using Command = std::variant<std::monostate, bool, std::int32_t, std::int64_t, double, std::string, Stop, Move,
-                             std::vector<float>, std::vector<std::string>>;
+using Command = std::variant<std::monostate, bool, std::int32_t, std::int64_t, double, std::string,
+                             Stop, Move, std::vector<float>, std::vector<std::string>>;
 
 struct Mirror {
     template <class T> T give(const T& value) const { return value; }
 
-    std::uintptr_t address(std::span<const float> numbers) const { return reinterpret_cast<std::uintptr_t>(numbers.data()); }
+    std::uintptr_t address(std::span<const float> numbers) const {
+        return reinterpret_cast<std::uintptr_t>(numbers.data());
+    }
     void negate(std::span<float> numbers) const {
         for (float& each : numbers) each = -each;
     }
@@ -65,7 +69,9 @@ struct Mirror {
         fill(numbers);
         return numbers;
     }
-    std::string call_with_values(const tenon::Function<std::filesystem::path(Mode, seconds, std::set<int>)>& function) const {
+    std::string call_with_values(
+        const tenon::Function<std::filesystem::path(Mode, seconds, std::set<int>)>& function)
+        const {
         return function(Mode::Search, seconds(3), {1});
     }
     seconds forever() const { return seconds::max(); }

@@ -7,9 +7,8 @@ import shutil
 import weakref
 
 import pytest
-from support import LAB1, LAB2, collect, refused
-
 import tenon
+from support import LAB1, LAB2, collect, refused
 from tenon import Code
 
 
@@ -24,15 +23,30 @@ def test_methods_and_properties_are_attributes(runtime, plugin):
 
 def test_errors_have_codes_and_are_also_pythons_own(runtime, counter):
     refused(Code.FAILED, "times is negative", counter.add, -1)
-    error = refused(Code.INVALID_ARGUMENT, "cannot call lab.Counter.add: it is i32(i32) and takes 1 argument, not 2", counter.add, 1, 2)
+    error = refused(
+        Code.INVALID_ARGUMENT,
+        "cannot call lab.Counter.add: it is i32(i32) and takes 1 argument, not 2",
+        counter.add,
+        1,
+        2,
+    )
     assert isinstance(error, TypeError)
-    error = refused(Code.OUT_OF_RANGE, "cannot set lab.Counter.step: 11 is out of range: the maximum is 10", setattr, counter, "step", 11)
+    error = refused(
+        Code.OUT_OF_RANGE,
+        "cannot set lab.Counter.step: 11 is out of range: the maximum is 10",
+        setattr,
+        counter,
+        "step",
+        11,
+    )
     assert isinstance(error, ValueError)
     copy = pickle.loads(pickle.dumps(error))
     assert (type(copy), copy.code, str(copy)) == (type(error), error.code, str(error))
     with pytest.raises(LookupError, match="lab.Countr"):
         runtime.create("lab.Countr")
-    with pytest.raises(TypeError, match="cannot create lab.Counter: step: expected i32 but got str"):
+    with pytest.raises(
+        TypeError, match="cannot create lab.Counter: step: expected i32 but got str"
+    ):
         runtime.create("lab.Counter", step="1")
     with pytest.raises(tenon.Error, match="NUL"):
         runtime.create("lab.Counter\0more")
@@ -65,7 +79,13 @@ def test_a_member_hides_a_method_of_object(runtime, plugin):
 def test_dir_and_help_describe_the_members(counter):
     assert {"add", "step", "changed", "peer", "children"} <= set(dir(counter))
     text = pydoc.plain(pydoc.render_doc(counter))
-    for expected in ('Counts in "steps"', "add(self, arg1: int, /) -> int", "Adds that many steps.", "The size of a step.", "Signal(int, str)"):
+    for expected in (
+        'Counts in "steps"',
+        "add(self, arg1: int, /) -> int",
+        "Adds that many steps.",
+        "The size of a step.",
+        "Signal(int, str)",
+    ):
         assert expected in text
     assert str(inspect.signature(counter.add)) == "(arg1, /)"
     assert counter.add.__doc__ == "add(arg1: int) -> int\n\nAdds that many steps."
@@ -97,7 +117,11 @@ def test_children_links_and_paths(runtime, counter):
     assert runtime.root.add_child("meter[*]", counter) == "meter[0]"
     counter.add_child("spare", other)
     assert counter.spare is other is runtime.root["meter[0]/spare"] is runtime.resolve("spare")
-    assert (counter.children(), other.parent(), other.path()) == ({"spare": other}, counter, "/meter[0]/spare")
+    assert (counter.children(), other.parent(), other.path()) == (
+        {"spare": other},
+        counter,
+        "/meter[0]/spare",
+    )
     assert "spare" in dir(counter) and other.peer is None
     other.peer = counter
     assert other.peer is counter
@@ -111,7 +135,12 @@ def test_children_links_and_paths(runtime, counter):
 def test_an_object_has_the_new_members_after_a_reload(plugin, counter):
     counter.add(2)
     scale, version, outdated = counter.scale, counter.version, counter.outdated
-    refused(Code.OUT_OF_RANGE, "cannot call lab.Counter.scale: argument 1: 300 does not fit i8", scale, 300)
+    refused(
+        Code.OUT_OF_RANGE,
+        "cannot call lab.Counter.scale: argument 1: 300 does not fit i8",
+        scale,
+        300,
+    )
     assert "outdated" in dir(type(counter)) and not hasattr(counter, "novel")
     assert plugin.reload(LAB2).moved == {"lab.Counter": 1}
     assert (counter.count, counter.novel(), version(), scale(300)) == (2, 2, 2, 300)

@@ -1,9 +1,8 @@
 import os
 
 import pytest
-from support import LAB1, LAB2, wait_until
-
 import tenon
+from support import LAB1, LAB2, wait_until
 from tenon import Code
 
 
@@ -63,4 +62,6 @@ def test_tcp_needs_tls_files(runtime, tmp_path):
     with pytest.raises(tenon.Error, match="TLS"):
         runtime.serve("tcp:127.0.0.1:0", root=runtime.root)
     with pytest.raises(tenon.Error, match="mine.pem"):
-        runtime.serve("tcp:127.0.0.1:0", root=runtime.root, tls=tenon.Tls(*[tmp_path / "mine.pem"] * 3))
+        runtime.serve(
+            "tcp:127.0.0.1:0", root=runtime.root, tls=tenon.Tls(*[tmp_path / "mine.pem"] * 3)
+        )

@@ -3,9 +3,8 @@ import threading
 import weakref
 
 import pytest
-from support import LAB1, LAB2, collect, wait_until
-
 import tenon
+from support import LAB1, LAB2, collect, wait_until
 from tenon import Code
 
 
@@ -53,7 +52,9 @@ def test_a_wait_on_the_main_thread_runs_the_main_queue(runtime, counter, rig):
     counter.set_queue(runtime.main_queue)
     assert counter.call_async("add", 2).result() == 2
     assert rig.later(lambda number: number + 1).result() == 3
-    assert runtime.queue().sync(runtime.main_queue.sync, threading.get_ident) == threading.get_ident()
+    assert (
+        runtime.queue().sync(runtime.main_queue.sync, threading.get_ident) == threading.get_ident()
+    )
 
 
 def test_futures_can_be_awaited(runtime, counter, rig):

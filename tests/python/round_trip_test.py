@@ -5,16 +5,21 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
+import tenon
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from support import MIRROR
-
-import tenon
 from tenon._shapes import Kind, parse_shape
 from tenon._values import class_of_shape
 from tenon._variants import make_variant
 
-quickly = settings(max_examples=40, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+quickly = settings(
+    max_examples=40,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
 runtime = tenon.Runtime()
 runtime.load(MIRROR)
 here = runtime.create("test.Mirror")
@@ -23,23 +28,39 @@ other_runtime.load_isolated(MIRROR)
 isolated = other_runtime.create("test.Mirror")
 
 NUMBERS = ["i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f32", "f64"]
-texts = st.text(max_size=5) | st.binary(max_size=5).map(lambda data: data.decode(errors="surrogateescape"))
+texts = st.text(max_size=5) | st.binary(max_size=5).map(
+    lambda data: data.decode(errors="surrogateescape")
+)
 
 
 def numbers_of(number):
     bits = int(number[1:])
     if number[0] == "f":
         return st.floats(width=bits, allow_nan=False)
-    return st.integers(0, 2**bits - 1) if number[0] == "u" else st.integers(-(2 ** (bits - 1)), 2 ** (bits - 1) - 1)
+    return (
+        st.integers(0, 2**bits - 1)
+        if number[0] == "u"
+        else st.integers(-(2 ** (bits - 1)), 2 ** (bits - 1) - 1)
+    )
 
 
 def times_of(shape):
     if shape.tick.denominator == 10**9:
         spans = st.integers(-(2**62), 2**62).map(lambda ticks: here.fine_delay(f"{ticks}ns"))
         is_date = shape.name == "system_clock"
-        return st.integers(0, 10**9 - 1).map(lambda ticks: here.date(f"2026-03-01T12:00:00.{ticks:09}Z")) if is_date else spans
+        return (
+            st.integers(0, 10**9 - 1).map(
+                lambda ticks: here.date(f"2026-03-01T12:00:00.{ticks:09}Z")
+            )
+            if is_date
+            else spans
+        )
     spans = st.integers(-(10**9), 10**9).map(lambda ticks: timedelta(milliseconds=ticks))
-    return spans.map(lambda span: datetime(2026, 1, 1, tzinfo=UTC) + span) if shape.name == "system_clock" else spans
+    return (
+        spans.map(lambda span: datetime(2026, 1, 1, tzinfo=UTC) + span)
+        if shape.name == "system_clock"
+        else spans
+    )
 
 
 def array_of(shape, numbers):
@@ -67,14 +88,22 @@ def values_of(shape, depth=0, is_key=False, is_optional=False):
             return st.none() | part(shape.parts[0], is_optional=True)
         case Kind.LIST | Kind.ARRAY:
             length = tenon._native.shape_length(shape.id)
-            items = st.lists(part(shape.parts[0]), min_size=length, max_size=length or size) if size or length else st.just([])
+            items = (
+                st.lists(part(shape.parts[0]), min_size=length, max_size=length or size)
+                if size or length
+                else st.just([])
+            )
             if shape.kind == Kind.LIST and shape.holds_numbers() and not is_key:
                 return items.map(lambda each: array_of(shape, each))
             return items.map(tuple if is_key else list)
         case Kind.SET:
-            return (st.frozensets if is_key else st.sets)(part(shape.parts[0], is_key=True), max_size=size)
+            return (st.frozensets if is_key else st.sets)(
+                part(shape.parts[0], is_key=True), max_size=size
+            )
         case Kind.MAP:
-            return st.dictionaries(part(shape.parts[0], is_key=True), part(shape.parts[1]), max_size=size)
+            return st.dictionaries(
+                part(shape.parts[0], is_key=True), part(shape.parts[1]), max_size=size
+            )
         case Kind.TUPLE:
             return st.tuples(*map(part, shape.parts))
         case Kind.STRUCT | Kind.RECORD:
@@ -87,8 +116,17 @@ def values_of(shape, depth=0, is_key=False, is_optional=False):
             )
         case Kind.REF:
             return st.sampled_from([None, here])
-    leaves = st.none() | st.booleans() | numbers_of("i64") | numbers_of("u64") | numbers_of("f64") | texts
-    return st.recursive(leaves, lambda inner: st.lists(inner) | st.dictionaries(texts, inner), max_leaves=6)
+    leaves = (
+        st.none()
+        | st.booleans()
+        | numbers_of("i64")
+        | numbers_of("u64")
+        | numbers_of("f64")
+        | texts
+    )
+    return st.recursive(
+        leaves, lambda inner: st.lists(inner) | st.dictionaries(texts, inner), max_leaves=6
+    )
 
 
 def with_types(value):
@@ -105,7 +143,9 @@ def with_types(value):
 ECHOES = [
     each
     for each in here.members()
-    if each.kind == tenon.MemberKind.METHOD and each.name != "function" and each._shape.parts[:1] == each._shape.parts[1:]
+    if each.kind == tenon.MemberKind.METHOD
+    and each.name != "function"
+    and each._shape.parts[:1] == each._shape.parts[1:]
 ]
 
 
@@ -118,8 +158,18 @@ def test_a_value_comes_back_from_a_cpp_type(method, data):
         assert with_types(getattr(mirror, method.name)(value)) == with_types(value)
 
 
-keys = st.sampled_from([*NUMBERS, "bool", "str", "enum<Side>:u8{left=1,right=7}", "duration<i64,1/1000>"])
-leaves = keys | st.sampled_from(["path", "ref", "struct<Pair>{a:i8,b:f64}", "time<system_clock,i64,1/1000>", "time<steady_clock,i64,1/1000000000>"])
+keys = st.sampled_from(
+    [*NUMBERS, "bool", "str", "enum<Side>:u8{left=1,right=7}", "duration<i64,1/1000>"]
+)
+leaves = keys | st.sampled_from(
+    [
+        "path",
+        "ref",
+        "struct<Pair>{a:i8,b:f64}",
+        "time<system_clock,i64,1/1000>",
+        "time<steady_clock,i64,1/1000000000>",
+    ]
+)
 
 
 def containers_of(inner):
@@ -133,7 +183,11 @@ def containers_of(inner):
         st.builds("tuple<{},{}>".format, inner, inner),
         st.builds("variant<{},{}>".format, inner, inner),
         st.builds("expected<{},{}>".format, inner, inner),
-        st.builds(lambda a, b: f"record<R{len(a)}_{sum((a + b).encode())}>{{first:{a},second:{b}}}", inner, inner),
+        st.builds(
+            lambda a, b: f"record<R{len(a)}_{sum((a + b).encode())}>{{first:{a},second:{b}}}",
+            inner,
+            inner,
+        ),
     )
 
 
@@ -142,5 +196,7 @@ def containers_of(inner):
 def test_a_value_of_any_signature_comes_back_from_a_function(signature, data):
     value = data.draw(values_of(parse_shape(signature)))
     seen = []
-    function = here.any(tenon.Typed(f"fn<{signature}({signature})>", lambda each: seen.append(each) or each))
+    function = here.any(
+        tenon.Typed(f"fn<{signature}({signature})>", lambda each: seen.append(each) or each)
+    )
     assert with_types(function(value)) == with_types(seen[0]) == with_types(value)

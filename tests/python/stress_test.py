@@ -6,9 +6,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import LAB1, LAB2, collect, wait_until
-
 import tenon
+from support import LAB1, LAB2, collect, wait_until
 
 RELOADS = 1000
 
@@ -50,7 +49,12 @@ def test_threads_callbacks_and_reloads_leave_nothing_behind():
 
 def stress(runtime, plugin):
     counter, ticker = runtime.create("lab.Counter"), runtime.create("lab.Ticker")
-    queue, heard, ticks, starts = runtime.queue(), itertools.count(), itertools.count(), itertools.count()
+    queue, heard, ticks, starts = (
+        runtime.queue(),
+        itertools.count(),
+        itertools.count(),
+        itertools.count(),
+    )
     connections = [
         counter.changed.connect(lambda: next(heard)),
         counter.started.connect(lambda: next(starts) + counter.count),
@@ -97,6 +101,7 @@ def stress(runtime, plugin):
     (early_adds, early), (late_adds, late) = run(RELOADS // 5), run(RELOADS - RELOADS // 5)
     assert counter.count == next(heard) == early_adds + late_adds
     assert next(starts) == RELOADS and next(ticks) > 0
+    ticker.stop()
     for each in connections:
         each.disconnect()
     return early, late

@@ -7,7 +7,6 @@ import time
 from pathlib import Path
 
 import pytest
-
 import tenon
 
 BUILT = Path(os.environ["TENON_TESTS"])

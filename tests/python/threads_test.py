@@ -3,9 +3,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import LAB1, LAB2, finish_script, start_script, wait_until
-
 import tenon
+from support import LAB1, LAB2, finish_script, start_script, wait_until
 
 
 def test_other_threads_run_during_a_long_call(rig):
@@ -49,13 +48,14 @@ def test_a_thread_at_a_closed_gate_lets_a_python_hook_run(runtime, plugin, count
     assert sorted(map(str, uses)) == ["1", "2", "None"]
 
 
-def test_a_destructor_joins_a_thread_that_is_calling_python(runtime, plugin):
+def test_a_stop_hook_joins_a_thread_that_is_calling_python(runtime, plugin):
     for _ in range(20):
         ticker, ticked = runtime.create("lab.Ticker"), threading.Event()
         ticker.tick.connect(ticked.set)
         assert ticked.wait(60)
         plugin.reload(LAB1, timeout=60)
         weak = tenon.Weak(ticker)
+        ticker.stop()
         del ticker
         wait_until(lambda weak=weak: weak() is None)
 
@@ -94,7 +94,7 @@ def test_ctrl_c_interrupts_a_wait(wait):
             threading.Timer(0.3, print, ["waiting"]).start()
             {WAITS[wait]}
         except KeyboardInterrupt:
-            stop.set(), rig.unblock(), isolated.unblock()
+            stop.set(), rig.unblock(), threading.Thread(target=isolated.unblock).start()
             print("interrupted", runtime.create("lab.Counter").version())
         """)
     assert script.stdout.readline() == "waiting\n"

@@ -6,14 +6,20 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support import BUILT, LAB1, MIRROR
-
 import tenon
+from support import BUILT, LAB1, MIRROR
 
 
 def run(directory, *arguments, **environment):
     command = [sys.executable, "-m", *map(str, arguments)]
-    return subprocess.run(command, cwd=directory, env=os.environ | environment, capture_output=True, text=True, check=False)
+    return subprocess.run(
+        command,
+        cwd=directory,
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
 
 
 USE = """
@@ -45,9 +51,20 @@ def test_mypy_checks_a_script_against_the_stubs(tmp_path):
         assert run(tmp_path, "tenon", "stubs", plugin).stdout == f"wrote {name}.pyi\n"
     (tmp_path / "use.py").write_text(USE)
     (tmp_path / "tenon").symlink_to(Path(tenon.__file__).parent)
-    report = run(tmp_path, "mypy", "--follow-imports=silent", "use.py", "lab.pyi", "mirror.pyi", PYTHONPATH="", PYTHONDEVMODE="")
+    report = run(
+        tmp_path,
+        "mypy",
+        "--follow-imports=silent",
+        "use.py",
+        "lab.pyi",
+        "mirror.pyi",
+        PYTHONPATH="",
+        PYTHONDEVMODE="",
+    )
     faults = [line.split(":")[:2] for line in report.stdout.splitlines() if ": error:" in line]
-    assert faults == [["use.py", str(i)] for i, line in enumerate(USE.splitlines(), 1) if "# wrong" in line], report
+    assert faults == [
+        ["use.py", str(i)] for i, line in enumerate(USE.splitlines(), 1) if "# wrong" in line
+    ], report
 
 
 def test_the_stubs_keep_descriptions_and_match_the_module(plugin, tmp_path):
@@ -58,14 +75,21 @@ def test_the_stubs_keep_descriptions_and_match_the_module(plugin, tmp_path):
 
 
 def test_writing_stubs_runs_none_of_the_plugin(tmp_path):
-    assert run(tmp_path, "tenon", "stubs", BUILT / "plugins/libthrowing_initialiser.so").returncode == 0
+    assert (
+        run(tmp_path, "tenon", "stubs", BUILT / "plugins/libthrowing_initialiser.so").returncode
+        == 0
+    )
 
 
 def test_a_bad_file_or_output_is_named(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     for arguments in (["notes.txt"], ["missing.so"], [LAB1, "-o", "notes.txt"]):
         outcome = run(tmp_path, "tenon", "stubs", *arguments)
-        assert outcome.returncode == 1 and arguments[-1] in outcome.stderr and "Traceback" not in outcome.stderr
+        assert (
+            outcome.returncode == 1
+            and arguments[-1] in outcome.stderr
+            and "Traceback" not in outcome.stderr
+        )
     assert [each.read_text() for each in tmp_path.iterdir()] == ["mine"]
 
 
@@ -79,5 +103,7 @@ def test_first(tenon_runtime):
 def test_second(tenon_runtime):
     assert tenon_runtime.plugins() == []
 """)
-    outcome = run(tmp_path, "pytest", "-p", "tenon.pytest_plugin", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+    outcome = run(
+        tmp_path, "pytest", "-p", "tenon.pytest_plugin", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1"
+    )
     assert "2 passed, 1 error" in outcome.stdout and "ZeroDivisionError" in outcome.stdout

@@ -11,11 +11,15 @@ from pathlib import Path
 
 import numpy
 import pytest
+import tenon
 from support import ECHO, finish_script, start_script
 
-import tenon
-
-READING = {"sensor": "lidar", "at": timedelta(milliseconds=10), "position": [1, 2], "from": "Search"}
+READING = {
+    "sensor": "lidar",
+    "at": timedelta(milliseconds=10),
+    "position": [1, 2],
+    "from": "Search",
+}
 LOOP = []
 LOOP.append(LOOP)
 
@@ -55,10 +59,22 @@ def module(runtime, mirror):
         ("reading", {"sensor": "lidar", "at": timedelta()}, "field position is missing"),
         ("reading", READING | {"sped": 1}, "Reading has no field 'sped'; did you mean speed?"),
         ("reading", READING | {"from_": "Idle"}, "field from is given twice"),
-        ("reading", READING | {"position": [1, 2, 3]}, "field position: expected 2 elements but got 3"),
-        ("tracks", {"a": [READING | {"at": 10}]}, "key 'a': element 0: field at: expected a timedelta but got int"),
+        (
+            "reading",
+            READING | {"position": [1, 2, 3]},
+            "field position: expected 2 elements but got 3",
+        ),
+        (
+            "tracks",
+            {"a": [READING | {"at": 10}]},
+            "key 'a': element 0: field at: expected a timedelta but got int",
+        ),
         ("tracks", [("a", []), ("a", [])], "the key 'a' occurs twice"),
-        ("delay", timedelta(microseconds=1500), "is not a whole number of the ticks of duration<i64,1/1000>"),
+        (
+            "delay",
+            timedelta(microseconds=1500),
+            "is not a whole number of the ticks of duration<i64,1/1000>",
+        ),
         ("fine_delay", timedelta.max, "does not fit"),
         ("date", timedelta(), "expected a datetime but got timedelta"),
         ("command", object(), "this object fits no alternative"),
@@ -79,15 +95,26 @@ def test_a_value_that_does_not_fit_is_refused_by_name(mirror, method, value, mes
     with pytest.raises(tenon.Error) as caught:
         getattr(mirror, method)(value)
     assert message in str(caught.value)
-    assert method == "numbers" or str(caught.value).startswith(f"cannot call test.Mirror.{method}: argument 1: ")
+    assert method == "numbers" or str(caught.value).startswith(
+        f"cannot call test.Mirror.{method}: argument 1: "
+    )
 
 
 def test_a_struct_is_a_dataclass_that_also_accepts_a_dict(mirror, module):
     reading = mirror.reading(READING)
-    assert reading == module.Reading("lidar", timedelta(milliseconds=10), [1, 2], module.Mode.Search)
-    assert (reading.position, reading.speed, reading.from_) == ([1.0, 2.0], None, module.Mode.Search)
+    assert reading == module.Reading(
+        "lidar", timedelta(milliseconds=10), [1, 2], module.Mode.Search
+    )
+    assert (reading.position, reading.speed, reading.from_) == (
+        [1.0, 2.0],
+        None,
+        module.Mode.Search,
+    )
     assert mirror.reading(dataclasses.replace(reading, speed=2)).speed == 2.0
-    assert repr(mirror.point({"x": 1, "y": 2, "colour": "Red"})) == "Point(x=1.0, y=2, colour=<Colour.Red: -1>)"
+    assert (
+        repr(mirror.point({"x": 1, "y": 2, "colour": "Red"}))
+        == "Point(x=1.0, y=2, colour=<Colour.Red: -1>)"
+    )
     with pytest.raises(AttributeError):
         reading.sped = 1
     with pytest.raises(TypeError, match="expected Reading but got Move"):
@@ -97,7 +124,12 @@ def test_a_struct_is_a_dataclass_that_also_accepts_a_dict(mirror, module):
 def test_pythons_own_records_and_enums_are_accepted(mirror, module):
     colour = enum.IntEnum("Colour", "Green Red")
     expected = module.Point(1, 2, module.Colour.Green)
-    for kind in (collections.namedtuple("P", "x y colour"), dataclasses.make_dataclass("P", ["x", "y", "colour"]), types.SimpleNamespace, collections.OrderedDict):
+    for kind in (
+        collections.namedtuple("P", "x y colour"),
+        dataclasses.make_dataclass("P", ["x", "y", "colour"]),
+        types.SimpleNamespace,
+        collections.OrderedDict,
+    ):
         assert mirror.point(kind(x=1, y=2, colour=colour.Green)) == expected
 
 
@@ -118,7 +150,9 @@ def test_paths_and_strings(mirror):
 
 
 def test_times_keep_their_nanoseconds(mirror):
-    assert type(mirror.delay("1.5s")) is timedelta and mirror.delay("1.5s") == timedelta(seconds=1.5)
+    assert type(mirror.delay("1.5s")) is timedelta and mirror.delay("1.5s") == timedelta(
+        seconds=1.5
+    )
     fine = mirror.fine_delay("1500ns")
     assert isinstance(fine, timedelta) and fine.exact == Fraction(1500, 10**9)
     assert timedelta(microseconds=1) < fine == mirror.fine_delay(fine) == mirror.any(fine)
@@ -127,18 +161,24 @@ def test_times_keep_their_nanoseconds(mirror):
     assert date > datetime(2026, 3, 1, 12, tzinfo=UTC) and mirror.date(date) == date
     local = datetime(2026, 3, 1, 12)  # noqa: DTZ001
     assert mirror.date(local) == local.astimezone(UTC)
-    with pytest.raises(ValueError, match="the result of test.Mirror.forever: .* do not fit a timedelta"):
+    with pytest.raises(
+        ValueError, match="the result of test.Mirror.forever: .* do not fit a timedelta"
+    ):
         mirror.forever()
 
 
 def test_a_variant_is_bare_unless_that_would_lose_its_alternative(mirror, module):
     for value in (None, True, 5, 2.5, "text", module.Stop(), module.Move(1), ["a"]):
-        assert repr(mirror.command(value)) == repr(value if value != module.Move(1) else module.Move(1.0))
+        assert repr(mirror.command(value)) == repr(
+            value if value != module.Move(1) else module.Move(1.0)
+        )
     assert mirror.command(tenon.Alternative("i64", 5)) == tenon.Alternative("i64", 5)
     assert mirror.command({"distance": 2}) == module.Move(2) and mirror.command({}) == module.Stop()
     assert mirror.command([1.5]) == [1.5]
     assert mirror.maybe_command(None) is None
-    assert mirror.maybe_command(tenon.Alternative("tuple<>", None)) == tenon.Alternative("tuple<>", None)
+    assert mirror.maybe_command(tenon.Alternative("tuple<>", None)) == tenon.Alternative(
+        "tuple<>", None
+    )
     with pytest.raises(ValueError, match="alternative i32: 1099511627776 does not fit i32"):
         mirror.command(tenon.Alternative("i32", 2**40))
     assert mirror.command(2**40) == tenon.Alternative("i64", 2**40)
@@ -153,19 +193,32 @@ def test_arrays_pass_without_a_copy(mirror):
     assert samples.tolist() == [0, -1, -2, 3, 4, 5]
     result = mirror.samples(samples)
     assert mirror.address(result) == numpy.asarray(result).ctypes.data
-    assert numpy.asarray(result).dtype == numpy.float32 and not numpy.asarray(result).flags.writeable
+    assert (
+        numpy.asarray(result).dtype == numpy.float32 and not numpy.asarray(result).flags.writeable
+    )
     assert (len(result), result[-1], result[:2], 3 in result) == (6, 5, [0, -1], True)
 
 
 def test_other_arrays_are_converted(mirror):
     square = numpy.arange(4, dtype="f").reshape(2, 2)
     unaligned = numpy.frombuffer(b"\0" + square.tobytes(), "f", offset=1)
-    for given in (square.astype("d"), square.astype(">f4"), square.astype("e"), square.astype("i1"), unaligned, range(4)):
+    for given in (
+        square.astype("d"),
+        square.astype(">f4"),
+        square.astype("e"),
+        square.astype("i1"),
+        unaligned,
+        range(4),
+    ):
         assert mirror.samples(given) == [0, 1, 2, 3]
     assert mirror.samples(square.T) == [0, 2, 1, 3] and mirror.samples(square[0][::-1]) == [1, 0]
     assert mirror.bytes(b"ab") == b"ab" and mirror.samples([]) == []
     assert mirror.bits(numpy.array([True, False])) == [True, False]
-    assert (mirror.i8(numpy.int64(3)), mirror.f64(numpy.float32(0.5)), mirror.bool(numpy.True_)) == (3, 0.5, True)
+    assert (
+        mirror.i8(numpy.int64(3)),
+        mirror.f64(numpy.float32(0.5)),
+        mirror.bool(numpy.True_),
+    ) == (3, 0.5, True)
 
 
 def test_a_callback_gets_values_and_may_fill_a_buffer(mirror, module):
@@ -181,14 +234,24 @@ def test_a_callback_gets_values_and_may_fill_a_buffer(mirror, module):
 
 
 def test_any_keeps_types_and_takes_a_signature(mirror, module):
-    values = [module.Mode.Search, module.Move(1), timedelta(days=1), datetime(2026, 3, 1, tzinfo=UTC)]
+    values = [
+        module.Mode.Search,
+        module.Move(1),
+        timedelta(days=1),
+        datetime(2026, 3, 1, tzinfo=UTC),
+    ]
     assert mirror.any(values) == values
     assert numpy.asarray(mirror.any(tenon.Typed("list<f32>", [1, 2]))).dtype == numpy.float32
     assert mirror.any(tenon.Typed("fn<i32(str)>", len))("four") == 4
 
 
 def test_values_can_be_copied_and_pickled(mirror):
-    values = [mirror.reading(READING), mirror.samples([1]), mirror.fine_delay("1ns"), mirror.access(5)]
+    values = [
+        mirror.reading(READING),
+        mirror.samples([1]),
+        mirror.fine_delay("1ns"),
+        mirror.access(5),
+    ]
     assert pickle.loads(pickle.dumps(values)) == copy.deepcopy(values) == values
 
 
@@ -202,4 +265,9 @@ def test_boxes_and_functions_come_back(runtime):
 
 
 def test_numpy_is_not_imported():
-    assert finish_script(start_script("runtime.create('lab.Counter').limits; print('numpy' in sys.modules)")) == "False\n"
+    assert (
+        finish_script(
+            start_script("runtime.create('lab.Counter').limits; print('numpy' in sys.modules)")
+        )
+        == "False\n"
+    )
