@@ -1,4 +1,5 @@
 add_subdirectory(digest)
+add_subdirectory(filter)
 add_subdirectory(follow)
 add_subdirectory(rv64)
 add_subdirectory(sqlite)

@@ -227,9 +227,9 @@ def get_attribute(owner: Object, name: str, declared: tuple[int, str] | None) ->
             if not is_generated(base) and name in vars(base):
                 return vars(base)[name].__get__(owner)
         # Listing the members would take long if there are many children.
-        if "/" not in name and name not in ("", ".", "..") and isinstance(owner, Object):
-            if (child := _resolve(owner, name)) is not None:
-                return child
+        may_be_child = isinstance(owner, Object) and "/" not in name and name.strip(".")
+        if may_be_child and (child := _resolve(owner, name)) is not None:
+            return child
     elif declared[0] in LINKS:
         return _resolve(owner, declared[1])
     member = find_member(_members(owner), name, *MemberKind)

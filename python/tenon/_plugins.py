@@ -7,7 +7,7 @@ import types
 from collections.abc import Callable, Iterator
 from itertools import count, takewhile
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar
 
 from . import _native
 from ._errors import Error, make_error
@@ -72,7 +72,7 @@ class Watch:
         if self._state.closers.pop(self, None):
             _native.source_cancel(self._source)
 
-    def __enter__(self) -> "Watch":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:

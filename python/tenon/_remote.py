@@ -1,7 +1,7 @@
 """Servers, and connections to the servers of other processes."""
 
 import dataclasses
-from typing import Any
+from typing import Any, Self
 
 from . import _native
 from ._errors import Code, make_error
@@ -37,7 +37,7 @@ class Server:
         self._state.closers.pop(self, None)
         self._handle = None
 
-    def __enter__(self) -> "Server":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -72,7 +72,7 @@ class Remote:
     def close(self) -> None:
         _native.remote_close(self._handle)
 
-    def __enter__(self) -> "Remote":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -1,7 +1,7 @@
 """The runtime, from which all else is reached."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from . import _native
 from ._errors import Code, make_error
@@ -37,7 +37,7 @@ class Runtime:
         """Releases the tree, unloads the plugins, and disconnects Python's signal handlers."""
         self._state.close()
 
-    def __enter__(self) -> "Runtime":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:

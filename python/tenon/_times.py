@@ -85,7 +85,7 @@ def _seconds_in(time: Any) -> Fraction:
     return seconds + Fraction(rest, 10**9)
 
 
-def _with_seconds(seconds: Fraction, is_date: bool) -> timedelta | datetime:
+def _with_seconds(seconds: Fraction, is_date: bool) -> Any:
     microseconds = seconds * 10**6
     span = timedelta(microseconds=math.floor(microseconds))
     if microseconds.denominator == 1:
@@ -131,7 +131,7 @@ def ticks_of(time: object, identifier: int) -> int | float:
 
 
 @hook
-def make_time(ticks: float, identifier: int) -> timedelta | datetime:
+def make_time(ticks: float, identifier: int) -> object:
     shape = shape_of(identifier)
     try:
         seconds = Fraction(ticks) * shape.tick

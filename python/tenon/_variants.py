@@ -5,7 +5,8 @@ A variant is its bare value wherever that value's Python type leads back to the 
 
 import dataclasses
 import os
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
+from collections.abc import Set as AbstractSet
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -26,7 +27,7 @@ class Alternative:
 
 _TYPES: dict[Kind, Any] = {
     Kind.BOOL: bool,
-    Kind.SET: Set,
+    Kind.SET: AbstractSet,
     Kind.MAP: Mapping,
     Kind.TUPLE: tuple,
     Kind.ARRAY: list,

@@ -26,6 +26,7 @@ def words_in(*patterns):
 
 
 API = words_in("include/**/*")
+PYTHON_API = words_in("python/tenon/*.py")
 SETTINGS = {word for word in words_in("CMakeLists.txt", "cmake/*", "dev", ".ci/run",
                                       "src/*/CMakeLists.txt", "src/*.map", "src/**/*.cpp")
             if word.upper().startswith("TENON_")}
@@ -82,7 +83,7 @@ def unknown_names(text):
     prose = prose_of(text)
     for span in re.finditer(r"`[^`]+`", prose):
         for name in re.findall(r"(?<=tenon::)\w+|(?<=jit::)\w+|(?<=\.)\w+(?=[(<])", span[0]):
-            if name not in API:
+            if name not in API | PYTHON_API:
                 yield span.start(), f"the headers have no {name}"
 
     # and for all the code in a table's second column, if that is headed "Tenon's C++".

@@ -35,6 +35,17 @@ foreach(page IN LISTS pages_with_samples)
   add_package_test(PageWorksAsWritten.${name} page ${PROJECT_SOURCE_DIR}/${page})
 endforeach()
 
+list(APPEND pages_with_samples docs/python.md)
+if(TENON_BUILD_PYTHON)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
+  add_package_test(PageWorksAsWritten.python page ${PROJECT_SOURCE_DIR}/docs/python.md)
+  add_package_test(ContractInPython python_contract)
+  add_package_test(FilterIsEditedUnderAScript python_filter ${PROJECT_SOURCE_DIR}/examples/filter)
+  set_tests_properties(Package.PageWorksAsWritten.python Package.ContractInPython
+                       Package.FilterIsEditedUnderAScript PROPERTIES ENVIRONMENT
+    "PYTHON=${Python_EXECUTABLE};PYTHONPATH=${PROJECT_BINARY_DIR}/python;PYTHONDONTWRITEBYTECODE=1")
+endif()
+
 add_test(NAME Manual.AgreesWithTheTree
          COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/docs/check.py ${pages_with_samples})
 
