@@ -87,9 +87,9 @@ void Dispatchable::activate() noexcept {
 
 void Dispatchable::note_event() noexcept {
     has_had_event.store(true, std::memory_order_relaxed);
-    if (Dispatchable* const next = target()) {
-        const ObjectLock locked(next->lock);
-        next->note_event();
+    if (Dispatchable* const outer = target()) {
+        const ObjectLock locked(outer->lock);
+        outer->note_event();
     }
 }
 
