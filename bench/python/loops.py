@@ -35,7 +35,7 @@ def main(build: str, binding: str, work: str) -> None:
         sys.exit(f"{statement} is wrong with {binding}")
     timer = timeit.Timer(statement, setup="counter = given", globals={"given": counter})
     for line in sys.stdin:
-        print(round(timer.timeit(int(line)) * 1e9), flush=True)
+        os.write(sys.stdout.fileno(), b"%d\n" % round(timer.timeit(int(line)) * 1e9))
 
 
 if __name__ == "__main__":

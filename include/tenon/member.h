@@ -114,8 +114,7 @@ typedef enum tn_member_kind {
     // These kinds describe properties. GETTER to MAXIMUM belong to the PROPERTY that precedes them.
     TN_MEMBER_PROPERTY = 39, // Declares the property `name`; `text` is its type's signature.
     // Reads the property through `call`, a `T(void* state)`, or `invoke`. Since ABI 1.1, a `size`
-    // of
-    // 1 promises that the getter only loads a data member, and so can neither block nor fail.
+    // of 1 promises that `invoke` only loads a data member, and so can neither block nor fail.
     TN_MEMBER_GETTER = 40,
     // Sets the property through `call`, a `void(void* state, T)`, or `invoke`.
     TN_MEMBER_SETTER = 41,

@@ -65,6 +65,9 @@ TN_API const char* tn_plugin_name(const tn_plugin* plugin) TN_NOEXCEPT;
 
 TN_API bool tn_plugin_is_loaded(const tn_plugin* plugin) TN_NOEXCEPT;
 
+// Returns a number that changes whenever the plugin is loaded, reloaded or unloaded. Since ABI 1.1.
+TN_API uint64_t tn_plugin_revision(const tn_plugin* plugin) TN_NOEXCEPT;
+
 // These give the plugin's version and path, as owned strings. They describe the loaded code, or
 // else the catalogue's entry, or else the code that was loaded last. A plugin that is linked into
 // the program has an empty path.

@@ -1,8 +1,8 @@
 // Makes Python functions of the C API's functions, by their parameters' types.
 //
 // A pointer through which a function gives something becomes a result, and several results make a
-// tuple. An error becomes an exception. A function that returns a status or nothing may
-// wait, so it runs without the GIL.
+// tuple. An error becomes an exception. A function runs without the GIL, unless it returns a Python
+// object.
 #pragma once
 
 #include <tuple>
@@ -51,7 +51,6 @@ template <Integer T> Ref to_python(T number) {
         return make_int(number);
 }
 
-inline Ref to_python(Ref object) { return object; }
 inline Ref to_python(const char* text) { return text ? make_string(text) : none(); }
 inline Ref to_python(const tn_type* type) { return make_handle(type); }
 inline Ref to_python(const tn_plugin* plugin) { return adopt_handle(tn_plugin_retain(plugin)); }
@@ -176,9 +175,11 @@ template <> struct Parameter<std::span<const tn_replacement>> {
     std::vector<tn_replacement> replacements;
 };
 
-template <Integer T> struct Parameter<T*> : Output<T> {
+template <class T> struct Returned : Output<T> {
     Ref take() const { return to_python(this->value); }
 };
+
+template <Integer T> struct Parameter<T*> : Returned<T> {};
 
 template <Opaque T> struct Parameter<T**> : Output<T*> {
     ~Parameter() {
@@ -250,10 +251,17 @@ Ref call_with_python(Result (*function)(Types...), std::span<PyObject* const> gi
         return std::apply([&](auto&... each) { return function(argument(each)...); }, parameters);
     };
     std::vector<Ref> results;
-    if constexpr (std::is_void_v<Result> || std::is_same_v<Result, tn_status>)
+    if constexpr (std::is_same_v<Result, Ref>) {
+        results.push_back(call(nullptr));
+    } else if constexpr (std::is_void_v<Result> || std::is_same_v<Result, tn_status>) {
         call_tenon(call);
-    else
-        results.push_back(to_python(call(nullptr)));
+    } else {
+        std::conditional_t<std::is_same_v<Result, tn_object*>, Parameter<tn_object**>,
+                           Returned<Result>>
+            result;
+        call_tenon([&](tn_error** error) { result.value = call(error); });
+        results.push_back(result.take());
+    }
     for_each([&]<class P>(P& each) {
         if constexpr (IsOutput<P>) results.push_back(each.take());
     });

@@ -28,7 +28,7 @@ std::string name_of_callee(const Target& target, tn_quark name) {
 
 TN_INLINE void encode_arguments(Encoder& encoder, const Shape* call,
                                 std::span<PyObject* const> given, Arguments& values) {
-    if (call ? given.size() + 1 != call->parts.size() : given.size() > most_arguments)
+    if (given.size() > most_arguments || (call && given.size() + 1 != call->parts.size()))
         fail_count(call, given.size());
     for (std::size_t i = 0; i < given.size(); ++i)
         values[i] = explain(
@@ -67,8 +67,8 @@ TN_INLINE Ref encode_and_call(Target& target, tn_quark name, const Shape* call,
 // that the stable ABI can make.
 struct BoundMethod {
     // Looks the method up again, in the members that the object has now.
-    void refresh(bool asks_again) {
-        const std::shared_ptr<const Members> members = Members::of(*target, asks_again);
+    void refresh(bool bypasses_cache) {
+        const std::shared_ptr<const Members> members = Members::of(*target, bypasses_cache);
         const Member* const method = members->find(attribute.get());
         call = method && method->kind == TN_MEMBER_METHOD ? method->shape : nullptr;
         revision = members->revision;
@@ -105,6 +105,8 @@ int visit_bound_method(PyObject* self, visitproc visit, void* arg) noexcept {
     return 0;
 }
 
+} // namespace
+
 PyTypeObject* bound_method_type() {
     static PyTypeObject* const type =
         make_type("tenon.Object", sizeof(Holder<BoundMethod>), Py_TPFLAGS_HAVE_GC,
@@ -112,8 +114,6 @@ PyTypeObject* bound_method_type() {
                    slot(Py_tp_traverse, visit_bound_method)});
     return type;
 }
-
-} // namespace
 
 Ref bind_method(std::shared_ptr<Target> target, PyObject* owner, const Members& members,
                 const Member& method) {

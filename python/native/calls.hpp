@@ -5,6 +5,8 @@
 
 namespace tenon::python {
 
+PyTypeObject* bound_method_type();
+
 // Returns a built-in function that calls the method of that name, whatever code the object has by
 // then. `owner` is the object's Python class, which keeps the runtime open.
 Ref bind_method(std::shared_ptr<Target> target, PyObject* owner, const Members& members,

@@ -46,9 +46,7 @@ public:
     }
 
 private:
-    // Only the outer levels of a deep value are named in an error.
     template <class Name> Ref decode_part(tn_value value, const Shape& shape, Name name) {
-        constexpr std::size_t deepest_named = 8;
         const auto body = [&] { return decode(value, shape); };
         Ref part = ++depth_ > deepest_named ? body() : explain(name, body);
         --depth_;

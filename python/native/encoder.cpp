@@ -3,6 +3,8 @@
 #include "encoder.hpp"
 
 #include <forward_list>
+#include <map>
+#include <variant>
 
 #include "errors.hpp"
 #include "functions.hpp"
@@ -11,6 +13,18 @@
 
 namespace tenon::python {
 namespace {
+
+// Adds one to a count for its lifetime.
+class Counting {
+public:
+    explicit Counting(std::size_t& count) noexcept : count_(++count) {}
+    Counting(const Counting&) = delete;
+    Counting& operator=(const Counting&) = delete;
+    ~Counting() { --count_; }
+
+private:
+    std::size_t& count_;
+};
 
 bool is_instance_of(PyObject* object, PyObject* type) noexcept {
     return PyObject_TypeCheck(object, reinterpret_cast<PyTypeObject*>(type));
@@ -50,6 +64,8 @@ struct Encoder::Storage {
     std::vector<tn_value> values;
     std::forward_list<Buffer> buffers;
     std::vector<std::unique_ptr<tn_value[]>> memory;
+    // Trying a variant's alternatives meets the same inner variants again and again.
+    std::map<std::pair<PyObject*, tn_shape>, std::variant<tn_value, Failure>> variants;
 };
 
 void Encoder::clear() noexcept {
@@ -83,8 +99,6 @@ tn_value Encoder::convert(tn_value value, const Shape& shape) {
 tn_value Encoder::encode_in_full(PyObject* object, const Shape& shape) {
     constexpr std::size_t deepest = 512;
     if (const std::optional<tn_value> value = plain(object, shape)) return *value;
-    if (shape.kind == TN_SHAPE_OPTIONAL)
-        return object == Py_None ? tn_value_none() : encode(object, shape.part());
     if (depth_ > deepest) throw Failure{TN_LIMIT, "values nest 512 deep at most"};
     if (is_instance_of(object, hook("Typed"))) {
         const Shape& own =
@@ -92,19 +106,18 @@ tn_value Encoder::encode_in_full(PyObject* object, const Shape& shape) {
         const tn_value value = encode_part(attribute_of(object, "value").get(), own, nullptr);
         return &own == &shape ? value : convert(value, shape);
     }
+    if (shape.kind == TN_SHAPE_OPTIONAL)
+        return object == Py_None ? tn_value_none() : encode(object, shape.part());
     if (const std::optional<tn_value> value = encode_directly(object, shape)) return *value;
     const Ref simpler =
         refusing([&] { return call_hook("simplify", Ref::share(object), shape.python_id()); });
     return encode_part(simpler.get(), shape, nullptr);
 }
 
-// Only the outer levels of a deep value are named in an error. `name` is null if the object is no
-// part of a value, but another form of it.
+// `name` is null if the object is no part of a value, but another form of it.
 template <class Name>
 tn_value Encoder::encode_part(PyObject* object, const Shape& shape, Name name) {
-    constexpr std::size_t deepest_named = 8;
-    const std::unique_ptr<std::size_t, decltype([](std::size_t* depth) { --*depth; })> leave(
-        &++depth_);
+    const Counting level(depth_);
     if constexpr (!std::is_null_pointer_v<Name>)
         if (depth_ <= deepest_named) return explain(name, [&] { return encode(object, shape); });
     return encode(object, shape);
@@ -123,7 +136,7 @@ std::optional<tn_value> Encoder::plain(PyObject* object, const Shape& shape) {
             return convert(tn_value_float(PyFloat_AsDouble(object)), shape);
     } else if (PyUnicode_CheckExact(object)) {
         if (is_any || shape.kind == TN_SHAPE_STRING) return string(object);
-        if (shape.kind == TN_SHAPE_ENUM || shape.is_time()) return convert(string(object), shape);
+        if (shape.is_time()) return convert(string(object), shape);
     }
     return std::nullopt;
 }
@@ -320,13 +333,30 @@ tn_value Encoder::time(PyObject* object, const Shape& shape) {
     return convert(number, shape);
 }
 
+tn_value Encoder::variant(PyObject* object, const Shape& shape) {
+    if (trials_ == 0) return choose_alternative(object, shape);
+    const std::pair key(object, shape.id);
+    if (!storage().variants.contains(key)) {
+        storage().objects.push_back(Ref::share(object));
+        try {
+            storage().variants.emplace(key, choose_alternative(object, shape));
+        } catch (const Failure& failure) {
+            storage().variants.emplace(key, failure);
+        }
+    }
+    const auto& outcome = storage().variants.at(key);
+    if (const Failure* const failure = std::get_if<Failure>(&outcome)) throw Failure(*failure);
+    return std::get<tn_value>(outcome);
+}
+
 // The hook lists the alternatives that suit the object's Python type, of which the first that fits
 // is taken. It also lists the others, of which only one may fit.
-tn_value Encoder::variant(PyObject* object, const Shape& shape) {
+tn_value Encoder::choose_alternative(PyObject* object, const Shape& shape) {
     const Items choices(refusing([&] {
                             return call_hook("alternatives_for", Ref::share(object),
                                              shape.python_id());
                         }).get());
+    const Counting trial(trials_);
     auto* const chosen = allocate<tn_value>(2);
     std::optional<Failure> refusal;
     const auto fits = [&](PyObject* index, bool suits) {

@@ -58,9 +58,11 @@ private:
     tn_value named_fields(PyObject* dict, const Shape& shape);
     tn_value time(PyObject* object, const Shape& shape);
     tn_value variant(PyObject* object, const Shape& shape);
+    tn_value choose_alternative(PyObject* object, const Shape& shape);
 
     Storage* storage_ = nullptr; // It is made on demand, since numbers need none.
     std::size_t depth_ = 0;
+    std::size_t trials_ = 0; // Counts the variants that are trying their alternatives.
 };
 
 } // namespace tenon::python

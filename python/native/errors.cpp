@@ -1,30 +1,33 @@
 #include "errors.hpp"
 
 #include <list>
-#include <map>
 
 namespace tenon::python {
+
+// The error of a call lacks the callback's exception if it has been through another process, or if
+// C++ code has replaced it. So the call also remembers the last such exception itself.
+struct Raised {
+    Ref exception;
+    std::string message;
+    // The call raises the exception whatever C++ has made of it. That goes for KeyboardInterrupt
+    // and its like, and for anything that a signal handler raises.
+    bool is_final = false;
+};
+
 namespace {
 
 // The data of an error that a Python exception has caused.
 struct Carrier {
     Ref exception; // It is empty once it has been raised again.
     std::string message;
-    std::list<Carrier>::iterator position;
+    bool is_final;
+    std::list<Carrier>::iterator position{};
     Carrier* next_dropped = nullptr;
 };
 
-struct Exceptions {
-    std::list<Carrier> carriers;
-    // Has, for each thread, the last exception of a callback within the thread's current call of
-    // Tenon. That call's error lacks the carrier if it has been through another process, or if C++
-    // code has replaced it.
-    std::map<unsigned long, Carrier> in_calls;
-};
-
-Exceptions& exceptions() {
-    static auto* const only = new Exceptions;
-    return *only;
+std::list<Carrier>& carriers() {
+    static auto* const all = new std::list<Carrier>;
+    return *all;
 }
 
 // An error may be destroyed without the GIL, so its carrier waits in this stack.
@@ -39,15 +42,10 @@ void drop_carrier(void* data) {
 }
 
 void clear_dropped_carriers() noexcept {
-    has_exceptions_to_clear = !exceptions().in_calls.empty();
+    has_exceptions_to_clear = false;
     std::list<Carrier> cleared; // Freeing an exception may run any code.
     for (Carrier* each = dropped_carriers.exchange(nullptr); each; each = each->next_dropped)
-        cleared.splice(cleared.end(), exceptions().carriers, each->position);
-}
-
-// Returns true for KeyboardInterrupt and its like, which no C++ code may swallow.
-bool asks_to_stop(const Ref& exception) noexcept {
-    return exception && !PyErr_GivenExceptionMatches(exception.get(), PyExc_Exception);
+        cleared.splice(cleared.end(), carriers(), each->position);
 }
 
 Ref take_exception() noexcept {
@@ -72,8 +70,7 @@ Ref make_error(tn_status code, std::string_view message) {
     return call_hook("make_error", make_int(code), make_string(message));
 }
 
-// `raised` is the last exception of a callback within the failed call, and may be empty.
-Ref exception_for(const tn_error& error, const Carrier& raised) {
+Ref exception_for(const tn_error& error, const Raised& raised) {
     // The exception's traceback is about to gain frames that may hold the error, as a future does.
     // So the carrier lets go, or the two would keep each other for ever.
     auto* const carrier = static_cast<Carrier*>(tn_error_data(&error, drop_carrier));
@@ -86,12 +83,33 @@ Ref exception_for(const tn_error& error, const Carrier& raised) {
     return made;
 }
 
+tn_error* carry_exception(const WithGil& call, bool is_final) noexcept {
+    const Ref exception = take_exception();
+    clear_dropped_carriers();
+    try {
+        const Items described(call_hook("describe_exception", exception).get());
+        const auto code = static_cast<tn_status>(PyLong_AsLong(described[0]));
+        const std::string message = text_of(described[1]);
+        Raised** const caller = call.caller();
+        const bool is_remembered = caller && !(*caller && (*caller)->is_final);
+        if (is_remembered) delete std::exchange(*caller, new Raised{exception, message, is_final});
+        Carrier& added = carriers().emplace_front(Carrier{exception, message, is_final && caller});
+        added.position = carriers().begin();
+        return tn_error_new_with_data(code, message.c_str(), &added, drop_carrier);
+    } catch (const PythonError&) {
+        PyErr_Clear();
+    } catch (const std::bad_alloc&) { // NOLINT(*-empty-catch): the error below serves for this too.
+    }
+    return tn_error_new(TN_FAILED, "a Python exception that cannot be described");
+}
+
 std::atomic<unsigned long> interruptible_thread = 0;
 
 tn_error* run_signal_handlers() {
     if (PyThread_get_thread_ident() != interruptible_thread) return nullptr;
+    if (!raised_in_call) return nullptr; // This is a release, which could not raise the exception.
     const WithGil call;
-    return call && PyErr_CheckSignals() < 0 ? error_from_exception(call) : nullptr;
+    return call && PyErr_CheckSignals() < 0 ? carry_exception(call, true) : nullptr;
 }
 
 } // namespace
@@ -115,45 +133,25 @@ void set_current_exception() noexcept {
 }
 
 tn_error* error_from_exception(const WithGil& call) noexcept {
-    const Ref exception = take_exception();
-    clear_dropped_carriers();
-    try {
-        const Items described(call_hook("describe_exception", exception).get());
-        const auto code = static_cast<tn_status>(PyLong_AsLong(described[0]));
-        const std::string message = text_of(described[1]);
-        Ref replaced;
-        Exceptions& all = exceptions();
-        if (call.has_python_caller()) {
-            Carrier& last = all.in_calls[PyThread_get_thread_ident()];
-            has_exceptions_to_clear = true;
-            if (!asks_to_stop(last.exception)) {
-                last.message = message;
-                replaced = std::exchange(last.exception, exception);
-            }
-        }
-        Carrier& added = all.carriers.emplace_front(Carrier{exception, message, {}, nullptr});
-        added.position = all.carriers.begin();
-        return tn_error_new_with_data(code, message.c_str(), &added, drop_carrier);
-    } catch (const PythonError&) {
-        PyErr_Clear();
-    } catch (const std::bad_alloc&) { // NOLINT(*-empty-catch): the error below serves for this too.
-    }
-    return tn_error_new(TN_FAILED, "a Python exception that cannot be described");
+    return carry_exception(call, !PyErr_ExceptionMatches(PyExc_Exception));
 }
 
 Ref exception_reported_as(std::string_view message) {
     clear_dropped_carriers();
-    for (const Carrier& each : exceptions().carriers)
-        if (each.exception && message.ends_with(each.message)) return each.exception;
-    return none();
+    for (const Carrier& each : carriers())
+        if (each.exception && message.ends_with(each.message))
+            return make_tuple(each.exception, make_bool(each.is_final));
+    return make_tuple(none(), make_bool(false));
 }
 
-void finish_call(tn_error* error) {
+void finish_call(tn_error* error, Raised* raised) {
     std::unique_ptr<tn_error, void (*)(tn_error*)> owned(error, tn_error_release);
-    const auto entry = exceptions().in_calls.extract(PyThread_get_thread_ident());
-    const Carrier raised = entry ? std::move(entry.mapped()) : Carrier();
-    Ref exception = error ? exception_for(*error, raised) : Ref();
-    if (asks_to_stop(raised.exception)) exception = raised.exception;
+    const std::unique_ptr<Raised> last(raised);
+    Ref exception;
+    if (last && last->is_final)
+        exception = last->exception;
+    else if (error)
+        exception = exception_for(*error, last ? *last : Raised());
     owned.reset();
     clear_dropped_carriers();
     if (!exception) return;

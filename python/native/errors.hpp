@@ -35,24 +35,35 @@ template <class Body> PyObject* for_python(Body body) noexcept {
 // Takes Python's current exception, and returns an error that carries it.
 tn_error* error_from_exception(const WithGil& call) noexcept;
 
-// Returns the exception behind an error that has only been reported as this text, or None.
+// Runs the body of a function that Tenon calls, and raises what it throws as that call's error.
+template <class Body> void for_tenon(const WithGil& call, Body body) noexcept {
+    PyObject* const outcome = for_python([&] { return body(), none(); });
+    outcome ? Py_DecRef(outcome) : tn_raise(error_from_exception(call));
+}
+
+// Returns a tuple for an error that has been reported as this text. It has the exception behind the
+// error or None, and whether a call from Python is about to raise that exception anyway.
 Ref exception_reported_as(std::string_view message);
 
-// This is true if a call of Tenon that has succeeded must still call finish_call().
+// This is true while errors that carried exceptions have gone, and finish_call() has yet to free
+// those.
 extern std::atomic<bool> has_exceptions_to_clear;
 
-// Takes over the error of a call of Tenon, which may be null, and throws the exception for it.
-void finish_call(tn_error* error);
+// Takes over what a call of Tenon has left, either of which may be null, and throws its exception.
+void finish_call(tn_error* error, Raised* raised);
 
 // Calls a function of the C API without the GIL, supplying its last argument, and throws its error.
-template <class Call> void call_tenon(Call call) {
+template <class Call> TN_INLINE void call_tenon(Call call) {
     tn_error* error = nullptr;
+    Raised* raised = nullptr;
     {
         const WithoutGil unlocked;
+        raised_in_call = &raised;
         call(&error);
+        raised_in_call = nullptr;
     }
-    if (error || has_exceptions_to_clear.load(std::memory_order_relaxed)) [[unlikely]]
-        finish_call(error);
+    if (error || raised || has_exceptions_to_clear.load(std::memory_order_relaxed)) [[unlikely]]
+        finish_call(error, raised);
 }
 
 // Calls a function of the C API that neither waits nor runs users' code, and throws a Failure.
@@ -73,6 +84,9 @@ template <class Context, class Body> auto explain(Context context, Body body) {
         throw;
     }
 }
+
+// An error names only this many of the outer levels of a deep value.
+constexpr std::size_t deepest_named = 8;
 
 // Runs `body`, and turns an exception with which Python refuses a value into a Failure.
 [[noreturn]] void rethrow_as_failure();

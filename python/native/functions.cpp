@@ -1,6 +1,9 @@
 #include "functions.hpp"
 
+#include <algorithm>
 #include <cstring>
+
+#include <pthread.h>
 
 #include "decoder.hpp"
 #include "encoder.hpp"
@@ -38,13 +41,42 @@ private:
     const Buffer pinned_;
 };
 
+// Python's limit on recursion counts only its own frames, and C++'s may be far larger.
+void check_stack() {
+    static constexpr std::size_t ample = std::size_t{256} << 10;
+    static thread_local const std::span<const char> last_part = [] {
+        pthread_attr_t attributes;
+        void* lowest = nullptr;
+        std::size_t size = 0;
+        if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+            pthread_attr_getstack(&attributes, &lowest, &size);
+            pthread_attr_destroy(&attributes);
+        }
+        return std::span(static_cast<const char*>(lowest), std::min(ample, size / 4));
+    }();
+    const auto here = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+    if (here - reinterpret_cast<std::uintptr_t>(last_part.data()) >= last_part.size()) return;
+    PyErr_SetString(PyExc_RecursionError,
+                    "calls between Python and C++ nest too deep for this thread's stack");
+    throw PythonError();
+}
+
+// A typed caller's struct, enum or variant knows its own version. A dynamic caller may give a map
+// or a name instead, which nobody has converted yet; see Shape::for_callback().
+Ref decode_argument(tn_value argument, const Shape& shape) {
+    OwnedValue converted;
+    if (!shape.has_labels() || tn_value_shape(argument) != 0) return decode(argument, shape);
+    checked(tn_value_convert, argument, shape.id, &converted.value);
+    return decode(converted.value, shape);
+}
+
 OwnedValue run_callback(const Ref& callable, const Shape& call, const tn_value* arguments) {
     std::vector<std::unique_ptr<LentBuffer>> buffers;
     const Ref list = make_list(call.parts.size() - 1, [&](std::size_t i) {
         if (call.part(i + 1).kind == TN_SHAPE_BUFFER)
             return buffers.emplace_back(std::make_unique<LentBuffer>(arguments[i]))->view();
         return explain([i] { return "argument " + std::to_string(i + 1); },
-                       [&] { return decode(arguments[i], call.part(i + 1)); });
+                       [&] { return decode_argument(arguments[i], call.part(i + 1)); });
     });
     const Ref returned = Ref::adopt(
         PyObject_CallObject(callable.get(), Ref::adopt(PyList_AsTuple(list.get())).get()));
@@ -82,28 +114,26 @@ tn_value call_python(const Kept* callee, PyObject* method, const Shape& call,
                      const tn_value* arguments) noexcept {
     tn_value result = tn_value_none();
     const WithGil locked;
-    if (!locked || !callee || !callee->get()) {
+    if (!locked || (callee && !callee->get())) {
         if (call.part().kind != TN_SHAPE_VOID)
             tn_raise(tn_error_new(TN_WRONG_STATE, "Python is exiting"));
         return result;
     }
-    const auto body = [&] {
+    for_tenon(locked, [&] {
+        if (!callee) throw Failure{TN_WRONG_STATE, "the object has no Python instance yet"};
+        check_stack();
         const Ref callable = method ? Ref::adopt(PyObject_GetAttr(callee->get(), method))
                                     : Ref::share(callee->get());
         result = run_callback(callable, call, arguments).detach();
-        return none();
-    };
-    if (PyObject* const outcome = for_python(body))
-        Py_DECREF(outcome);
-    else
-        tn_raise(error_from_exception(locked));
+    });
     return result;
 }
 
 OwnedValue make_function(PyObject* callable, const Shape& call) {
     auto callback = std::make_unique<Callback>(callable, call);
-    const tn_function_desc desc{sizeof desc,     call.id,        TN_FUNCTION_DETACHED,     nullptr,
-                                invoke_callback, callback.get(), delete_with_gil<Callback>};
+    const tn_function_desc desc{
+        sizeof desc,     call.for_callback().id, TN_FUNCTION_DETACHED,     nullptr,
+        invoke_callback, callback.get(),         delete_with_gil<Callback>};
     OwnedValue function;
     call_tenon([&](tn_error** error) {
         tn_object* made = nullptr;

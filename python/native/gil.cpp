@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <exception>
 #include <thread>
+#include <utility>
 
 namespace tenon::python {
 namespace {
@@ -20,14 +21,16 @@ std::terminate_handler earlier_handler = nullptr;
 } // namespace
 
 std::atomic<bool> is_exiting = false;
+__attribute__((tls_model("initial-exec"))) constinit thread_local Raised** raised_in_call = nullptr;
 
 // Either begin_exit() sees this call in `foreign_calls`, or this call sees `is_exiting`.
 WithGil::WithGil() noexcept {
     ++foreign_calls;
     has_entered_ = !is_exiting || may_call_during_exit;
-    has_python_caller_ = has_entered_ && PyGILState_GetThisThreadState();
-    if (!has_entered_ || has_python_caller_) --foreign_calls;
+    is_python_thread_ = has_entered_ && PyGILState_GetThisThreadState();
+    if (!has_entered_ || is_python_thread_) --foreign_calls;
     if (!has_entered_) return;
+    caller_ = std::exchange(raised_in_call, nullptr);
     state_ = PyGILState_Ensure();
     PyErr_Fetch(&type_, &exception_, &traceback_);
 }
@@ -37,8 +40,11 @@ WithGil::~WithGil() {
     stop_if_abandoned();
     PyErr_Restore(type_, exception_, traceback_);
     PyGILState_Release(state_);
-    if (!has_python_caller_) --foreign_calls;
+    raised_in_call = caller_;
+    if (!is_python_thread_) --foreign_calls;
 }
+
+void forget_other_threads() noexcept { foreign_calls = 0; }
 
 void begin_exit() {
     if (is_exiting) return;

@@ -22,6 +22,13 @@ private:
     PyThreadState* const state_;
 };
 
+// Holds what the callbacks within one call of Tenon have raised; see errors.hpp.
+struct Raised;
+
+// While this thread is in a call from Python to Tenon, this points to that call's record, which is
+// made on demand. It is null while Python code runs.
+extern __attribute__((tls_model("initial-exec"))) constinit thread_local Raised** raised_in_call;
+
 // Takes the GIL for a call from Tenon, on any thread, and sets the thread's current exception
 // aside. It is false, and has taken nothing, if the interpreter has begun to exit.
 class WithGil {
@@ -33,17 +40,21 @@ public:
 
     explicit operator bool() const noexcept { return has_entered_; }
 
-    // Returns true if Python code on this thread is waiting for the call from Tenon to return.
-    bool has_python_caller() const noexcept { return has_python_caller_; }
+    // Returns the record of the call from Python that this callback runs within, or null.
+    Raised** caller() const noexcept { return caller_; }
 
 private:
     bool has_entered_ = false;
-    bool has_python_caller_ = false;
+    bool is_python_thread_ = false;
+    Raised** caller_ = nullptr;
     PyGILState_STATE state_{};
     PyObject* type_ = nullptr;
     PyObject* exception_ = nullptr;
     PyObject* traceback_ = nullptr;
 };
+
+// Forgets the callbacks of the other threads, which a forked child does not have.
+void forget_other_threads() noexcept;
 
 // Refuses calls from Tenon on all other threads from now on, and waits two seconds at most for
 // those that are running on threads which Python did not start.
@@ -52,12 +63,13 @@ void begin_exit();
 // Refuses calls from Tenon on this thread too.
 void finish_exit() noexcept;
 
+// This is set by begin_exit().
 extern std::atomic<bool> is_exiting;
-void sleep_if_abandoned() noexcept;
 
-// Before Python 3.14, a thread that wants the GIL of a finalised interpreter is ended by unwinding
-// its stack. A destructor that would then touch Python objects calls this, which never returns on
-// such a thread.
+// Once the interpreter is being finalised, it *abandons* every other thread that asks for the GIL.
+// Before Python 3.14 it does so by unwinding that thread's stack. Both of these functions never
+// return on such a thread. A destructor calls the second before it touches Python objects.
+void sleep_if_abandoned() noexcept;
 inline void stop_if_abandoned() noexcept {
     if (is_exiting.load(std::memory_order_relaxed)) [[unlikely]]
         sleep_if_abandoned();

@@ -66,17 +66,12 @@ thread_local PyObject* arriving_instance = nullptr;
 void attach_instance(void* state) {
     const WithGil locked;
     if (!locked) return tn_raise(tn_error_new(TN_WRONG_STATE, "Python is exiting"));
-    const auto body = [state] {
+    for_tenon(locked, [state] {
         tn_object* const self = tn_object_self();
         Ref instance = Ref::share(std::exchange(arriving_instance, nullptr));
         if (!instance) instance = call_hook("make_instance", make_handle(tn_object_type(self)));
         instance_in(state) = new Instance(instance.get(), self);
-        return instance;
-    };
-    if (PyObject* const instance = for_python(body))
-        Py_DECREF(instance);
-    else
-        tn_raise(error_from_exception(locked));
+    });
 }
 
 void detach_instance(void* state) { delete_with_gil<Instance>(instance_in(state)); }
@@ -117,21 +112,11 @@ PyObject* reduce_anchor(PyObject*, PyObject*) noexcept {
     return Py_BuildValue("O()", Py_TYPE(Py_None));
 }
 
-PyTypeObject* anchor_type() {
-    static PyMethodDef methods[] = {{"__reduce__", reduce_anchor, METH_NOARGS, nullptr}, {}};
-    static PyTypeObject* const type =
-        make_type("tenon._native.Anchor", sizeof(Holder<Anchor>), Py_TPFLAGS_HAVE_GC,
-                  {slot(Py_tp_dealloc, Holder<Anchor>::destroy),
-                   slot(Py_tp_traverse, visit_anchor),
-                   slot(Py_tp_finalize, release_anchor),
-                   {Py_tp_methods, static_cast<void*>(methods)}});
-    return type;
-}
-
 // An instance of a class with __slots__ may have no dictionary, and then gets no anchor.
 void anchor(PyObject* instance, tn_object* object) {
-    if (!PyObject_HasAttrString(instance, "__dict__")) return;
-    const Ref dict = Ref::adopt(PyObject_GenericGetDict(instance, nullptr));
+    PyObject* const found = PyObject_GenericGetDict(instance, nullptr);
+    if (!found && PyErr_ExceptionMatches(PyExc_AttributeError)) return PyErr_Clear();
+    const Ref dict = Ref::adopt(found);
     PyObject* const old = PyDict_GetItemString(dict.get(), "__tenon__");
     if (old && Py_TYPE(old) == anchor_type() && Holder<Anchor>::of(old).object.handle() == object)
         return;
@@ -149,6 +134,17 @@ OwnedValue existing_object(PyObject* instance, const tn_type* type) {
 }
 
 } // namespace
+
+PyTypeObject* anchor_type() {
+    static PyMethodDef methods[] = {{"__reduce__", reduce_anchor, METH_NOARGS, nullptr}, {}};
+    static PyTypeObject* const type =
+        make_type("tenon._native.Anchor", sizeof(Holder<Anchor>), Py_TPFLAGS_HAVE_GC,
+                  {slot(Py_tp_dealloc, Holder<Anchor>::destroy),
+                   slot(Py_tp_traverse, visit_anchor),
+                   slot(Py_tp_finalize, release_anchor),
+                   {Py_tp_methods, static_cast<void*>(methods)}});
+    return type;
+}
 
 const tn_type* add_python_type(tn_runtime* runtime, const char* name, PyObject* members) {
     const auto hook_member = [](tn_member_kind kind, void (*call)(void*)) {
@@ -168,7 +164,7 @@ const tn_type* add_python_type(tn_runtime* runtime, const char* name, PyObject* 
         added.kind = parts.size() == 1 ? TN_MEMBER_INTERFACE : TN_MEMBER_METHOD;
         if (parts.size() == 1) continue;
         const Shape& call = Shape::parse(text_of(parts[1]).c_str());
-        added.text = tn_shape_text(call.id);
+        added.text = tn_shape_text(call.for_callback().id);
         added.invoke = invoke_method;
         added.data = &intern_method(parts[2], call);
     }
@@ -180,7 +176,8 @@ const tn_type* add_python_type(tn_runtime* runtime, const char* name, PyObject* 
 }
 
 OwnedValue object_of_instance(PyObject* instance) {
-    const Ref handle = call_hook("type_of_instance", Ref::share(instance));
+    const Ref handle =
+        call_hook("type_of_class", Ref::share(reinterpret_cast<PyObject*>(Py_TYPE(instance))));
     if (handle.get() == Py_None) return {};
     const auto* const type = pointer_in<const tn_type>(handle.get());
     OwnedValue object = existing_object(instance, type);

@@ -5,6 +5,8 @@
 
 namespace tenon::python {
 
+PyTypeObject* anchor_type();
+
 // Adds a type to the runtime. `members` has a tuple (name, signature, attribute) for each method,
 // after a tuple (name,) for its interface.
 const tn_type* add_python_type(tn_runtime* runtime, const char* name, PyObject* members);

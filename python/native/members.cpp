@@ -7,12 +7,12 @@
 namespace tenon::python {
 
 // Each reload makes new tables, so the cache forgets those that nothing uses once it has doubled.
-std::shared_ptr<const Members> Members::of(Target& target, bool asks_again) {
+std::shared_ptr<const Members> Members::of(Target& target, bool bypasses_cache) {
     static auto& cache = *new std::unordered_map<std::uint64_t, std::shared_ptr<const Members>>;
     static std::size_t limit = 0;
     const Target::Use use(target);
     if (const auto found = cache.find(tn_object_revision(use.object()));
-        found != cache.end() && !asks_again)
+        found != cache.end() && !bypasses_cache)
         return found->second;
 
     const auto made = std::make_shared<Members>();
@@ -42,8 +42,8 @@ void Members::add(const tn_member_info& info) {
     PyObject* attribute = call_hook("attribute_name", make_string(info.name)).detach();
     PyUnicode_InternInPlace(&attribute);
     Member added{
-        info.kind,   info.access,      tn_quark_intern(info.name), &Shape::parse(info.signature),
-        all_.size(), info.description, Ref::adopt(attribute)};
+        info.kind,   info.access, tn_quark_intern(info.name), &Shape::parse(info.signature),
+        all_.size(), info.origin, info.description,           Ref::adopt(attribute)};
     if (const Member* const namesake = find_by_text(attribute)) {
         if (info.kind == TN_MEMBER_METHOD && namesake->shape != added.shape)
             all_[namesake->index].shape = nullptr;

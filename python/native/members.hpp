@@ -14,6 +14,7 @@ struct Member {
     tn_quark name;
     const Shape* shape; // It is null for a method whose name has several signatures.
     std::size_t index;
+    std::string origin;
     std::string description;
     Ref attribute;
     mutable Ref documentation{}; // It is made when a method is first bound.
@@ -22,9 +23,9 @@ struct Member {
 // Describes one version of one type, and never changes. It keeps no plugin mapped.
 class Members {
 public:
-    // Returns the members that the object has now. Unless `asks_again` is set, this may give a
+    // Returns the members that the object has now. Unless `bypasses_cache` is set, this may give a
     // table that has been made for the same revision before.
-    static std::shared_ptr<const Members> of(Target& target, bool asks_again = false);
+    static std::shared_ptr<const Members> of(Target& target, bool bypasses_cache = false);
 
     // `attribute` is a str. Returns null if the type has no such member.
     const Member* find(PyObject* attribute) const {

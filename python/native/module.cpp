@@ -31,10 +31,6 @@ tn_status plugin_watch(tn_plugin* plugin, tn_object* queue, tn_object* handler,
     return tn_plugin_watch(plugin, &desc, source, error);
 }
 
-void plugin_wait_unmapped(tn_plugin* plugin, std::int64_t timeout, bool* is_unmapped) {
-    *is_unmapped = tn_plugin_wait_unmapped(plugin, timeout);
-}
-
 tn_status object_get(tn_object* object, const char* name, tn_shape shape, ShapedValue* value,
                      tn_error** error) {
     value->shape = shape;
@@ -115,8 +111,6 @@ tn_status remote_connect(tn_runtime* runtime, const char* address, const char* c
 
 // The remaining functions are this module's own.
 
-tn_shape parse_shape(const char* signature) { return Shape::parse(signature).id; }
-
 Ref shape_enumerator(tn_shape shape, std::size_t index) {
     tn_value value = tn_shape_enumerator(shape, index);
     value.tag = tn_value_kind(value);
@@ -143,9 +137,14 @@ Ref as_object(tn_object* object) {
 }
 Ref round_trip(tn_value value) { return to_python(value); }
 Ref reported_exception(const char* message) { return exception_reported_as(message); }
+Ref add_class(tn_runtime* runtime, const char* name, PyObject* members) {
+    return make_handle(add_python_type(runtime, name, members));
+}
 Ref references() { return fields_to_python(Target::count(), Kept::count()); }
 
+// This runs at import, and in the child of a fork.
 Ref set_main_thread(PyObject* identifier) {
+    forget_other_threads();
     allow_interrupts(PyLong_AsUnsignedLong(identifier));
     return none();
 }
@@ -256,7 +255,9 @@ PyMethodDef* all_functions() {
                                       TENON_BIND_OWN(type_create),
                                       TENON_BIND_OWN(runtime_reload),
                                       TENON_BIND_OWN(plugin_watch),
-                                      TENON_BIND_OWN(plugin_wait_unmapped),
+                                      TENON_BIND(plugin_wait_unmapped),
+                                      TENON_BIND(plugin_revision),
+                                      TENON_BIND_OWN(declared_member),
                                       TENON_BIND_OWN(object_get),
                                       TENON_BIND_OWN(object_set),
                                       TENON_BIND_OWN(object_emit),
@@ -268,14 +269,14 @@ PyMethodDef* all_functions() {
                                       TENON_BIND_OWN(group_notify),
                                       TENON_BIND_OWN(server_new),
                                       TENON_BIND_OWN(remote_connect),
-                                      TENON_BIND_OWN(parse_shape),
+                                      TENON_BIND(shape_parse),
                                       TENON_BIND_OWN(shape_enumerator),
                                       TENON_BIND_OWN(call_by_name),
                                       TENON_BIND_OWN(function_of),
                                       TENON_BIND_OWN(as_object),
                                       TENON_BIND_OWN(round_trip),
                                       TENON_BIND_OWN(unbind_method),
-                                      TENON_BIND_OWN(add_python_type),
+                                      TENON_BIND_OWN(add_class),
                                       TENON_BIND_OWN(reported_exception),
                                       TENON_BIND_OWN(references),
                                       TENON_BIND_OWN(set_main_thread),
@@ -294,6 +295,9 @@ Ref make_module() {
                                   nullptr,
                                   nullptr,
                                   nullptr};
+    // Making a type may start the garbage collector, which must not find that type half made.
+    anchor_type();
+    bound_method_type();
     Ref module = Ref::adopt(PyModule_Create(&definition));
     for (PyTypeObject* each : {array_type(), handle_type(), object_type()})
         check(PyModule_AddType(module.get(), each));

@@ -19,8 +19,8 @@ struct Wrapper {
     std::vector<Ref> bound_methods;         // These have the indices of their members.
 };
 
-TN_SLOW void refresh_members(Wrapper& wrapper, bool asks_again) {
-    std::shared_ptr<const Members> members = Members::of(*wrapper.target, asks_again);
+TN_SLOW void refresh_members(Wrapper& wrapper, bool bypasses_cache) {
+    std::shared_ptr<const Members> members = Members::of(*wrapper.target, bypasses_cache);
     const std::vector<Ref> outdated = std::exchange(wrapper.bound_methods, {});
     wrapper.members.swap(members);
 }
@@ -69,8 +69,10 @@ void write_property(Target& target, tn_quark name, const Shape& shape, PyObject*
         [&](tn_error** error) { tn_object_set(use.object(), tn_quark_text(name), value, error); });
 }
 
+// CPython's own look-up serves private names, and refuses a name that is no string.
 bool is_private(PyObject* name) noexcept {
-    return PyUnicode_GetLength(name) > 0 && PyUnicode_ReadChar(name, 0) == '_';
+    return !PyUnicode_Check(name) ||
+           (PyUnicode_GetLength(name) > 0 && PyUnicode_ReadChar(name, 0) == '_');
 }
 
 bool is_property_with(const Member* member, std::uint32_t access) noexcept {
@@ -97,10 +99,7 @@ PyObject* get_attribute(PyObject* self, PyObject* name) noexcept {
             return read_property(*wrapper.target, member->name, *member->shape);
         }
         if (!member && is_private(name)) return Ref::adopt(PyObject_GenericGetAttr(self, name));
-        const Ref declared =
-            member ? make_tuple(make_int(member->kind), make_string(tn_quark_text(member->name)))
-                   : none();
-        return call_hook("get_attribute", Ref::share(self), Ref::share(name), declared);
+        return call_hook("get_attribute", Ref::share(self), Ref::share(name));
     });
 }
 
@@ -171,6 +170,16 @@ PyTypeObject* object_type() {
 Target* target_of(PyObject* object) noexcept {
     return PyObject_TypeCheck(object, object_type()) ? Holder<Wrapper>::of(object).target.get()
                                                      : nullptr;
+}
+
+Ref declared_member(PyObject* object, PyObject* attribute) {
+    const Member* const found =
+        target_of(object) ? find_member(Holder<Wrapper>::of(object), attribute) : nullptr;
+    if (!found || !found->shape) return none();
+    const Member member = *found;
+    return make_tuple(make_int(member.kind), make_string(tn_quark_text(member.name)),
+                      make_string(tn_shape_text(member.shape->id)), make_string(member.origin),
+                      make_string(member.description), make_int(member.access));
 }
 
 Ref wrap_as_object(tn_value handle) {

@@ -11,6 +11,9 @@ PyTypeObject* object_type();
 // Returns null if `object` is not of that type.
 Target* target_of(PyObject* object) noexcept;
 
+// Describes the member that the object's type declares for the attribute, or returns None.
+Ref declared_member(PyObject* object, PyObject* attribute);
+
 // Returns the one Python object that stands for the handle.
 Ref wrap_as_object(tn_value handle);
 

@@ -1,5 +1,6 @@
 #include "shape.hpp"
 
+#include <algorithm>
 #include <climits>
 #include <cstring>
 #include <unordered_map>
@@ -23,6 +24,12 @@ template <class Use> auto with_number_type(tn_number number, Use use) {
     case TN_F32: return use(float{});
     default: return use(double{});
     }
+}
+
+// A function's own signature goes with it, whatever its parameter says.
+bool holds_labels(const Shape* shape) noexcept {
+    return shape->has_labels() ||
+           (shape->kind != TN_SHAPE_FUNCTION && std::ranges::any_of(shape->parts, holds_labels));
 }
 
 void set_range(Shape& shape) noexcept {
@@ -63,6 +70,15 @@ const Shape& Shape::parse(const char* signature) {
 const Shape& Shape::any() {
     static const Shape& shape = parse("any");
     return shape;
+}
+
+const Shape& Shape::for_callback() const {
+    if (for_callback_) return *for_callback_;
+    std::string signature = std::string(tn_shape_text(part().id)) + '(';
+    for (std::size_t i = 1; i < parts.size(); ++i)
+        (signature += i > 1 ? "," : "") +=
+            holds_labels(parts[i]) ? "any" : tn_shape_text(part(i).id);
+    return *(for_callback_ = &parse((signature + ')').c_str()));
 }
 
 std::string Shape::brief() const { return text_of(call_hook("brief", python_id()).get()); }

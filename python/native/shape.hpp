@@ -18,6 +18,15 @@ public:
 
     const Shape& part(std::size_t index = 0) const noexcept { return *parts[index]; }
     bool is_time() const noexcept { return kind == TN_SHAPE_DURATION || kind == TN_SHAPE_TIME; }
+    bool has_labels() const noexcept {
+        return kind == TN_SHAPE_ENUM || kind == TN_SHAPE_STRUCT || kind == TN_SHAPE_RECORD ||
+               kind == TN_SHAPE_VARIANT;
+    }
+
+    // Returns the signature that Python code declares for this call. It has `any` for each argument
+    // that holds a struct, an enum or a variant. So a reload may add fields or enumerators, and the
+    // code still gets them all.
+    const Shape& for_callback() const;
 
     // Returns the signature for a message, with only the names of structs and enums.
     std::string brief() const;
@@ -35,11 +44,12 @@ public:
     std::vector<const Shape*> parts;
 
     // If this is an integer, these are its least and its greatest value that a `long long` holds.
-    // Otherwise no number lies between them.
+    // For other shapes the range is empty.
     long long least = 1;
     long long greatest = 0;
 
 private:
+    mutable const Shape* for_callback_ = nullptr;
     mutable Ref class_;
     mutable Ref attributes_;
 };

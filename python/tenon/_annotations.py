@@ -15,7 +15,7 @@ class Annotator:
     def class_of_shape(self, shape: Shape) -> str:
         return short_name(shape.name)
 
-    def class_of_type(self, name: str, is_input: bool) -> str:
+    def class_of_type(self, name: str) -> str:
         return short_name(name) if name else self.standard("tenon.Object")
 
     def annotate(self, shape: Shape, is_input: bool) -> str:
@@ -31,9 +31,7 @@ class Annotator:
             returned = spell("builtins.object") if is_ignored else self.annotate(result, is_input)
             return f"{spell('typing.Callable')}[[{listed}], {returned}]" + " | None" * is_input
         if kind in (Kind.REF, Kind.BOX):
-            name = (
-                self.class_of_type(shape.name, is_input) if kind == Kind.REF else spell("tenon.Box")
-            )
+            name = self.class_of_type(shape.name) if kind == Kind.REF else spell("tenon.Box")
             return name + " | None" * is_input
         if kind in (*SEQUENCES, Kind.BUFFER, Kind.MAP, Kind.TUPLE, Kind.OPTIONAL, Kind.VARIANT):
             return self._container(shape, is_input)

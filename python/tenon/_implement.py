@@ -1,5 +1,6 @@
 """Makes types of Python classes that implement interfaces."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
 from itertools import count
 
@@ -9,7 +10,7 @@ from ._hooks import hook
 from ._members import MemberKind
 from ._shapes import attribute_name
 from ._state import RuntimeState, state_of_type
-from ._types import class_named, members_of_class, python_type_of
+from ._types import class_named, members_of_class
 
 
 def _described_methods(state: RuntimeState, interface: str) -> dict[str, str]:
@@ -34,7 +35,7 @@ def _members_for(
     state: RuntimeState, cls: type, interface: str, signatures: Mapping[str, str]
 ) -> list[tuple[str, ...]]:
     """Lists the methods that the class has. Tenon reports a missing one if a caller needs it."""
-    methods = _described_methods(state, interface) | dict(signatures)
+    methods = _described_methods(state, interface) or signatures
     context = f"{cls.__name__} cannot implement {interface}"
     if not methods:
         hint = (
@@ -49,39 +50,73 @@ def _members_for(
     return [(interface,), *((name, methods[name], attribute_name(name)) for name in present)]
 
 
-def implement(
-    state: RuntimeState, cls: type, interfaces: Sequence[str], signatures: Mapping[str, str]
-) -> None:
-    """A class keeps the interfaces that it, or its base, has been given for the same runtime."""
-    earlier = python_type_of(cls)
-    is_same_runtime = earlier is not None and state_of_type(earlier) is state
-    wanted = dict(getattr(cls, "__tenon_interfaces__", {})) if is_same_runtime else {}
-    wanted |= dict.fromkeys(interfaces, signatures)
+@dataclasses.dataclass(eq=False)
+class _Implementation:
+    """What a class has been made into for one runtime. `base` is set if it only inherits that."""
+
+    state: RuntimeState
+    type: _native.Handle
+    interfaces: dict[str, Mapping[str, str]]
+    base: "_Implementation | None" = None
+
+
+def _own_implementations(cls: type) -> list[_Implementation]:
+    """Lists what the class itself has in runtimes that are open, the latest first."""
+    return [each for each in vars(cls).get("__tenon_types__", ()) if each.state.is_open]
+
+
+def _declared(cls: type, state: RuntimeState | None = None) -> _Implementation | None:
+    """Finds the latest use of Runtime.implement on the class, or else on its nearest base."""
+    everywhere = (each for base in cls.__mro__ for each in _own_implementations(base))
+    return next(
+        (each for each in everywhere if not each.base and state in (None, each.state)), None
+    )
+
+
+def _add_type(
+    state: RuntimeState,
+    cls: type,
+    interfaces: dict[str, Mapping[str, str]],
+    base: _Implementation | None = None,
+) -> _native.Handle:
     members = [
-        each for name, given in wanted.items() for each in _members_for(state, cls, name, given)
+        each for name, given in interfaces.items() for each in _members_for(state, cls, name, given)
     ]
     # A runtime never forgets a type, so a class that is defined again needs another name.
     for number in count(1):
         name = f"python.{cls.__name__}" + (f"_{number}" if number > 1 else "")
         try:
-            handle = _native.add_python_type(state.handle, name, members)
+            handle = _native.add_class(state.handle, name, members)
             break
         except Error as error:
             if error.code != Code.ALREADY_EXISTS:
                 raise
     state.python_classes[int(handle)] = cls
-    for attribute, value in (("type", handle), ("interfaces", wanted), ("state", state)):
-        setattr(cls, f"__tenon_{attribute}__", value)
+    others = [each for each in _own_implementations(cls) if each.state is not state]
+    setattr(cls, "__tenon_types__", [_Implementation(state, handle, interfaces, base), *others])  # noqa: B010
+    return handle
+
+
+def implement(
+    state: RuntimeState, cls: type, interfaces: Sequence[str], signatures: Mapping[str, str]
+) -> None:
+    """Adds interfaces to those that the class, or its base, already has in this runtime."""
+    earlier = _declared(cls, state)
+    _add_type(
+        state, cls, (earlier.interfaces if earlier else {}) | dict.fromkeys(interfaces, signatures)
+    )
 
 
 @hook
-def type_of_instance(instance: object) -> _native.Handle | None:
-    """A subclass gets a type of its own, since it may have more of the optional methods."""
-    cls = type(instance)
-    inherited = python_type_of(cls)
-    if inherited is not None and "__tenon_type__" not in vars(cls):
-        implement(state_of_type(inherited), cls, (), {})
-    return python_type_of(cls)
+def type_of_class(cls: type) -> _native.Handle | None:
+    """Returns the class's type. A subclass gets its own, since it may have more optional methods."""
+    declared = _declared(cls)
+    if declared is None:
+        return None
+    for each in _own_implementations(cls):
+        if declared in (each, each.base):
+            return each.type
+    return _add_type(declared.state, cls, declared.interfaces, declared)
 
 
 @hook

@@ -4,6 +4,7 @@ import dataclasses
 import enum
 from collections.abc import Iterable, Sequence
 
+from . import _native
 from ._errors import Code, make_error
 from ._shapes import Kind, Shape, attribute_name, parse_shape
 from ._values import Typed
@@ -81,3 +82,24 @@ def typed_arguments(
 def result_shape(member: Member | None) -> int:
     is_call = member is not None and member._shape.kind == Kind.CALL
     return member._shape.parts[0].id if member and is_call else parse_shape("any").id
+
+
+def members_of(owner: object) -> list[Member]:
+    return read_members(_native.object_members(owner))
+
+
+def member_of(owner: object, name: str, *kinds: MemberKind) -> Member | None:
+    """Finds a member that the object has now, without listing its children if that can be avoided."""
+    # A server's object may have been reloaded since its type was described.
+    if not _native.object_is_remote(owner) and (
+        declared := _native.declared_member(owner, attribute_name(name))
+    ):
+        [member] = read_members([declared])
+        if member.kind in kinds:
+            return member
+    names = (name, name.removesuffix("_"), name.rpartition(".")[2])
+    return find_member(
+        read_members(each for each in _native.object_members(owner) if each[1] in names),
+        name,
+        *kinds,
+    )

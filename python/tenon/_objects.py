@@ -14,8 +14,8 @@ from ._members import (
     LINKS,
     Member,
     MemberKind,
-    find_member,
-    read_members,
+    member_of,
+    members_of,
     result_shape,
     typed_arguments,
 )
@@ -41,16 +41,16 @@ class Object(_native.Reference, metaclass=Type):
 
     def members(self) -> list[Member]:
         """Describes the members that the object has now."""
-        return _members(self)
+        return members_of(self)
 
     def call(self, method: str, /, *arguments: object) -> Any:
         """Calls a method by its name, which may be qualified, as in "io.Source/1.next"."""
-        member = find_member(_members(self), method, MemberKind.METHOD)
+        member = member_of(self, method, MemberKind.METHOD)
         return _native.call_by_name(self, method, member._shape.id if member else 0, arguments)
 
     def call_async(self, method: str, /, *arguments: object) -> "Future[Any]":
         """Calls a method later, on the object's queue."""
-        member = find_member(_members(self), method, MemberKind.METHOD)
+        member = member_of(self, method, MemberKind.METHOD)
         context = f"cannot call {_native.object_type_name(self)}.{method}"
         future = _native.object_call_async(
             self, method, typed_arguments(context, member, arguments)
@@ -60,11 +60,11 @@ class Object(_native.Reference, metaclass=Type):
 
     def get(self, name: str) -> Any:
         """Reads a property, a link or a child."""
-        return _read(self, name, find_member(_members(self), name, *_READABLE))
+        return _read(self, name, member_of(self, name, *_READABLE))
 
     def set(self, name: str, value: object) -> None:
         """Sets a property or a link."""
-        _write(self, name, find_member(_members(self), name, *_READABLE), value)
+        _write(self, name, member_of(self, name, *_READABLE), value)
 
     def set_text(self, name: str, text: str) -> None:
         """Sets a property from text, such as "250ms" or "[1, 2]"."""
@@ -72,8 +72,8 @@ class Object(_native.Reference, metaclass=Type):
 
     def signal(self, name: str) -> Signal[...]:
         """Returns the signal of that name."""
-        if member := find_member(_members(self), name, MemberKind.SIGNAL):
-            return Signal(self, member)
+        if member := member_of(self, name, MemberKind.SIGNAL):
+            return Signal(self, member.name)
         raise _no_member(self, name, "signal")
 
     def path(self) -> str:
@@ -86,7 +86,7 @@ class Object(_native.Reference, metaclass=Type):
 
     def children(self) -> dict[str, Any]:
         """Returns the object's children by their names."""
-        names = (each.name for each in _members(self) if each.kind == MemberKind.CHILD)
+        names = (each.name for each in members_of(self) if each.kind == MemberKind.CHILD)
         return {name: child for name in names if (child := _resolve(self, name)) is not None}
 
     def add_child(self, name: str, child: object) -> str:
@@ -136,7 +136,7 @@ class Object(_native.Reference, metaclass=Type):
 
     def __dir__(self) -> list[str]:
         own = (name for base in type(self).__mro__ if not is_generated(base) for name in vars(base))
-        return list({*own, *(attribute_name(each.name) for each in _members(self))})
+        return list({*own, *(attribute_name(each.name) for each in members_of(self))})
 
     def __repr__(self) -> str:
         try:
@@ -179,10 +179,6 @@ class Weak(Generic[T]):
         return _native.weak_lock(self._handle)  # type: ignore[no-any-return]
 
 
-def _members(owner: object) -> list[Member]:
-    return read_members(_native.object_members(owner))
-
-
 def _resolve(owner: object, name: str) -> Any:
     try:
         return _native.object_resolve(owner, name)
@@ -208,9 +204,9 @@ def _write(owner: object, name: str, member: Member | None, value: object) -> No
 
 
 def _no_member(owner: object, name: str, noun: str = "member") -> MemberError:
-    close = difflib.get_close_matches(
-        name, [attribute_name(each.name) for each in _members(owner)], n=1
-    )
+    most_compared = 300  # The middle of a long list is all children.
+    names = [each[1] for each in _native.object_members(owner)]
+    close = difflib.get_close_matches(name, {*names[:most_compared], *names[-most_compared:]}, n=1)
     hint = f"; did you mean {close[0]}?" if close else ""
     error = MemberError(
         f"{_native.object_type_name(owner)} has no {noun} {name}{hint}", Code.NOT_FOUND
@@ -220,8 +216,8 @@ def _no_member(owner: object, name: str, noun: str = "member") -> MemberError:
 
 
 @hook
-def get_attribute(owner: Object, name: str, declared: tuple[int, str] | None) -> Any:
-    """`declared` has the kind and the name of the member, if the object's type declares one."""
+def get_attribute(owner: Object, name: str) -> Any:
+    declared = _native.declared_member(owner, name)
     if declared is None:
         for base in type(owner).__mro__:
             if not is_generated(base) and name in vars(base):
@@ -230,27 +226,24 @@ def get_attribute(owner: Object, name: str, declared: tuple[int, str] | None) ->
         may_be_child = isinstance(owner, Object) and "/" not in name and name.strip(".")
         if may_be_child and (child := _resolve(owner, name)) is not None:
             return child
-    elif declared[0] in LINKS:
-        return _resolve(owner, declared[1])
-    member = find_member(_members(owner), name, *MemberKind)
+    member = member_of(owner, name, *MemberKind)
     if member is None:
         raise _no_member(owner, name)
     if member.kind == MemberKind.SIGNAL:
-        return Signal(owner, member)
+        return Signal(owner, member.name)
     if member.kind == MemberKind.METHOD:
         return functools.partial(Object.call, owner, member.name)
     try:
         return _read(owner, name, member)
     except Error as error:
-        if declared is None:
+        if declared is None or member.kind in LINKS:
             raise
         raise MemberError(str(error), error.code) from None  # The property is write-only.
 
 
 @hook
 def set_attribute(owner: Object, name: str, value: object) -> None:
-    members = _members(owner)
-    member = find_member(members, name, *_READABLE) or find_member(members, name, *MemberKind)
+    member = member_of(owner, name, *_READABLE) or member_of(owner, name, *MemberKind)
     if member is None:
         raise _no_member(owner, name, "property")
     if not member.is_writable:

@@ -2,7 +2,6 @@
 
 import dataclasses
 import os
-import time
 import types
 from collections.abc import Callable, Iterator
 from itertools import count, takewhile
@@ -15,9 +14,9 @@ from ._namespace import name_definitions
 from ._queues import Queue
 from ._shapes import Shape, parse_shape
 from ._state import RuntimeState
-from ._times import Timeout, nanoseconds
 from ._types import Type, class_named, class_of_type, members_of_class
 from ._values import class_of_shape
+from ._waiting import Timeout, nanoseconds, wait_in_slices
 
 T = TypeVar("T")
 FilePath: TypeAlias = str | os.PathLike[str]
@@ -160,13 +159,9 @@ class Plugin:
 
     def wait_unmapped(self, timeout: Timeout = None) -> bool:
         """Waits until no version of the plugin is mapped. Returns false if the time runs out."""
-        deadline = time.monotonic_ns() + nanoseconds(timeout)
-        while not _native.plugin_wait_unmapped(
-            self._handle, min(deadline - time.monotonic_ns(), 20_000_000)
-        ):
-            if time.monotonic_ns() >= deadline:
-                return False
-        return True
+        return wait_in_slices(
+            lambda span: _native.plugin_wait_unmapped(self._handle, span), timeout
+        )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Plugin) and int(self._handle) == int(other._handle)
@@ -184,6 +179,14 @@ class _Module(types.ModuleType):
         self._plugin = plugin
 
     def _definitions(self) -> dict[str, str | Shape]:
+        plugin = self._plugin
+        revision = _native.plugin_revision(plugin._handle)
+        known = plugin._state.definitions.get(plugin.name)
+        if known is None or known[0] != revision:
+            known = plugin._state.definitions[plugin.name] = (revision, self._list_definitions())
+        return known[1]
+
+    def _list_definitions(self) -> dict[str, str | Shape]:
         classes = self._plugin.types()
         names = [each._type_name for each in classes]
         handles = [each._handle for each in classes if each._handle]

@@ -4,7 +4,6 @@ import contextlib
 import functools
 import sys
 import threading
-import time
 from collections.abc import Callable, Generator
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -12,18 +11,23 @@ from . import _native
 from ._errors import Code, Error, make_error
 from ._objects import Object
 from ._shapes import parse_shape
-from ._state import RuntimeState
-from ._times import Timeout, nanoseconds
+from ._state import Attachment, RuntimeState
 from ._types import built_in_bases
+from ._waiting import Timeout, wait_in_slices
 
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
 
 T = TypeVar("T")
 
-# A wait returns to Python this often, so that Ctrl-C can interrupt it.
-_LONGEST_SLICE_NS = 20_000_000
-_SHORTEST_SLICE_NS = 50_000
+
+class _Waiters(threading.local):
+    """Has the queues whose tasks are waiting, through sync(), for the task that this thread runs."""
+
+    queues: tuple["Queue", ...] = ()
+
+
+_waiters = _Waiters()
 
 
 class Queue(Object):
@@ -38,11 +42,24 @@ class Queue(Object):
 
         Its result stays in Python, unless `returns` gives a signature by which C++ can read it.
         """
+        return self._submit(function, arguments, returns, ())
+
+    def _submit(
+        self,
+        function: Callable[..., T],
+        arguments: tuple[object, ...],
+        returns: str | None,
+        waiters: tuple["Queue", ...],
+    ) -> "Future[T]":
         results: list[object] = []
 
         @functools.wraps(function)
         def run() -> object:
-            result = function(*arguments)
+            outer, _waiters.queues = _waiters.queues, (*waiters, self)
+            try:
+                result = function(*arguments)
+            finally:
+                _waiters.queues = outer
             if returns is None:
                 results.append(result)
             return result
@@ -54,8 +71,8 @@ class Queue(Object):
 
     def sync(self, function: Callable[..., T], /, *arguments: object) -> T:
         """Calls `function` on the queue, waits for it, and returns its result."""
-        _refuse_deadlock(self)
-        return self.submit(function, *arguments).result()
+        _refuse_deadlock(self)  # result() would refuse too, but the function would then still run.
+        return self._submit(function, arguments, None, _waiters.queues).result()
 
     def is_current(self) -> bool:
         """Returns true if the calling code is a task of this queue."""
@@ -66,23 +83,23 @@ class Queue(Object):
 
         Returns true if there were any.
         """
-        deadline = time.monotonic_ns() + nanoseconds(timeout)
-        type(self)._state.main_thread = threading.get_ident()
-        while not _native.queue_drain(self, min(deadline - time.monotonic_ns(), _LONGEST_SLICE_NS)):
-            if time.monotonic_ns() >= deadline:
-                return False
-        return True
+        _native.queue_descriptor(self)  # This refuses any queue but the main one.
+        state = type(self)._state
+        state.draining_thread = threading.get_ident()
+        if state.attachment and state.attachment.thread != state.draining_thread:
+            state.leave_loop()
+        return wait_in_slices(lambda span: _native.queue_drain(self, span), timeout)
 
     def attach(self, loop: "AbstractEventLoop | None" = None) -> None:
         """Has an asyncio loop run the main queue's tasks from now on. Call this on its thread."""
         import asyncio
 
         state, loop = type(self)._state, loop or asyncio.get_running_loop()
-        descriptor = _native.queue_descriptor(self)
-        if state.loop != (loop, descriptor):
+        attachment = Attachment(loop, threading.get_ident(), _native.queue_descriptor(self))
+        if state.attachment != attachment:
             state.leave_loop()
-            state.main_thread, state.loop = threading.get_ident(), (loop, descriptor)
-            loop.add_reader(descriptor, _drain_unless_busy, self)
+            state.attachment = attachment
+            loop.add_reader(attachment.descriptor, _drain_unless_busy, self)
 
     def __repr__(self) -> str:
         label = _native.object_get(self, "label", 0)
@@ -99,16 +116,22 @@ def _drain_unless_busy(queue: Queue) -> bool:
 
 
 def _refuse_deadlock(queue: Queue) -> None:
-    if _native.queue_is_current(queue) and "concurrent" not in _native.dispatch_kind(queue):
+    is_busy = queue in _waiters.queues or _native.queue_is_current(queue)
+    if is_busy and "concurrent" not in _native.dispatch_kind(queue):
         raise make_error(
             Code.WRONG_STATE, f"a task of {queue!r} cannot wait for a later task of that queue"
         )
 
 
 def attach_to_running_loop(state: RuntimeState) -> None:
-    """Attaches the main queue to this thread's running loop, if it is the queue's thread."""
-    asyncio = sys.modules.get("asyncio")
-    if asyncio and state.is_open and state.main_thread == threading.get_ident():
+    """Attaches the main queue to this thread's running loop, unless another thread is running it."""
+    asyncio, this_thread, attached = (
+        sys.modules.get("asyncio"),
+        threading.get_ident(),
+        state.attachment,
+    )
+    is_free = state.draining_thread is None and not (attached and attached.loop.is_running())
+    if asyncio and state.is_open and (is_free or state.main_thread() == this_thread):
         with contextlib.suppress(RuntimeError):  # No loop is running.
             state.main_queue().attach(asyncio.get_running_loop())
 
@@ -149,14 +172,13 @@ class Future(Object, Generic[T]):
         if timeout is None and (queue := getattr(self, "_queue", None)) is not None:
             _refuse_deadlock(queue)
         state = type(self)._state
-        deadline = time.monotonic_ns() + nanoseconds(timeout)
-        wait = _SHORTEST_SLICE_NS
-        while not _native.group_wait(self, min(wait, deadline - time.monotonic_ns())):
-            runs_main_queue = state.is_open and state.main_thread == threading.get_ident()
-            has_run_tasks = runs_main_queue and _drain_unless_busy(state.main_queue())
-            wait = _SHORTEST_SLICE_NS if has_run_tasks else min(2 * wait, _LONGEST_SLICE_NS)
-            if time.monotonic_ns() >= deadline and not self.done():
-                raise make_error(Code.TIMED_OUT, "the future is not ready in time")
+
+        def run_main_queue() -> bool:
+            is_its_thread = state.is_open and state.main_thread() == threading.get_ident()
+            return is_its_thread and _drain_unless_busy(state.main_queue())
+
+        if not wait_in_slices(lambda span: _native.group_wait(self, span), timeout, run_main_queue):
+            raise make_error(Code.TIMED_OUT, "the future is not ready in time")
 
     def __await__(self) -> Generator[Any, None, T]:
         import asyncio

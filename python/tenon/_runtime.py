@@ -10,8 +10,8 @@ from ._plugins import FilePath, Plugin, Report, file_name, read_report
 from ._queues import Queue, attach_to_running_loop
 from ._remote import Remote, Server, Tls, tls_files
 from ._state import ErrorHandler, RuntimeState
-from ._times import Timeout, nanoseconds
 from ._types import Type, class_named, class_of_type, create
+from ._waiting import Timeout, nanoseconds
 
 C = TypeVar("C", bound=type)
 _LOAD_IN_PLACE = 1
@@ -157,7 +157,7 @@ class Runtime:
 
         It may run on any thread. Without one, they go to the logger "tenon".
         """
-        self._state.reporter.handler = handler
+        self._state.error_handler = handler
 
     def status(self) -> dict[str, Any]:
         """Describes the plugins, the queues and the latest reloads."""

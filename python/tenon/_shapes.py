@@ -66,7 +66,7 @@ def shape_of(identifier: int) -> Shape:
 
 @functools.cache
 def parse_shape(signature: str) -> Shape:
-    return shape_of(_native.parse_shape(signature))
+    return shape_of(_native.shape_parse(signature))
 
 
 def shapes_within(shapes: Iterable[Shape]) -> Iterator[Shape]:

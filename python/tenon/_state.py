@@ -1,12 +1,13 @@
 """What Python keeps for each runtime, and the closing of runtimes."""
 
 import atexit
+import functools
 import logging
 import os
 import threading
 import weakref
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from . import _native
 from ._errors import make_error
@@ -18,27 +19,27 @@ if TYPE_CHECKING:
 ErrorHandler: TypeAlias = Callable[[BaseException], object]
 
 
-class ErrorReporter:
-    """Receives the errors that have no caller. Tenon holds it, so it must not hold the runtime."""
+class Attachment(NamedTuple):
+    """The asyncio loop that runs the main queue, and the descriptor that it watches for that."""
 
-    def __init__(self) -> None:
-        self.handler: ErrorHandler | None = None
+    loop: "AbstractEventLoop"
+    thread: int
+    descriptor: int
 
-    def __call__(self, code: int, message: str) -> None:
-        exception = _native.reported_exception(message) or make_error(code, message)
-        # The main thread is about to raise a KeyboardInterrupt or a SystemExit again.
-        if (
-            not isinstance(exception, Exception)
-            and threading.current_thread() is threading.main_thread()
-        ):
-            return
-        if self.handler:
-            self.handler(exception)
-        else:
-            has_traceback = exception.__traceback__ is not None
-            logging.getLogger("tenon").error(
-                "%s", message, exc_info=exception if has_traceback else None
-            )
+
+def _report(owner: "weakref.ref[RuntimeState]", code: int, message: str) -> None:
+    """Receives the errors that have no caller. Tenon holds this, so it must not hold the runtime."""
+    exception, is_raised_anyway = _native.reported_exception(message)
+    if not is_raised_anyway:
+        report(owner(), exception or make_error(code, message), message)
+
+
+def report(state: "RuntimeState | None", exception: BaseException, message: str) -> None:
+    if state and state.error_handler:
+        state.error_handler(exception)
+    else:
+        details = exception if exception.__traceback__ else None
+        logging.getLogger("tenon").error("%s", message, exc_info=details)
 
 
 class RuntimeState:
@@ -49,18 +50,22 @@ class RuntimeState:
         self.is_open = owns_runtime
         self.classes: dict[int | str, Any] = {}
         self.python_classes: dict[int, type] = {}
-        self.reporter = ErrorReporter()
-        # Has a function that closes each watch, server and connection to a server.
+        # Has the names in each plugin's module, with the revision that they are from.
+        self.definitions: dict[str, tuple[int, dict[str, Any]]] = {}
+        self.error_handler: ErrorHandler | None = None
+        # Has a function that closes each watch and each server.
         self.closers: dict[object, Callable[[], None]] = {}
         self.queues: dict[str, Any] = {}
-        self.main_thread = threading.get_ident()
-        self.loop: tuple[AbstractEventLoop, int] | None = None
+        self.creating_thread = threading.get_ident()
+        self.draining_thread: int | None = None  # The thread that has last called drain().
+        self.attachment: Attachment | None = None
         self._connections: list[_native.Handle] = []
         self._connections_limit = 0
         self._lock = threading.RLock()
         _states[int(handle)] = self
         if owns_runtime:
-            reporter = _native.function_of(self.reporter, parse_shape("void(u32,str)").id)
+            receive = functools.partial(_report, weakref.ref(self))
+            reporter = _native.function_of(receive, parse_shape("void(u32,str)").id)
             _native.runtime_set_error_handler(handle, reporter)
 
     def main_queue(self) -> Any:
@@ -80,20 +85,26 @@ class RuntimeState:
                 self._connections_limit = 2 * len(self._connections) + 16
             self._connections.append(connection)
 
+    def main_thread(self) -> int:
+        """Returns the thread that is expected to run the main queue."""
+        attached = self.attachment
+        if attached and attached.loop.is_running():
+            return attached.thread
+        return self.draining_thread or self.creating_thread
+
     def leave_loop(self) -> None:
-        attached, self.loop = self.loop, None
-        if attached and not attached[0].is_closed():
-            loop, descriptor = attached
-            if threading.get_ident() == self.main_thread:
-                loop.remove_reader(descriptor)
-            else:
-                # The descriptor lasts as long as the queue, which the lambda holds meanwhile.
-                loop.call_soon_threadsafe(
-                    lambda _: loop.remove_reader(descriptor), self.main_queue()
-                )
+        attached, self.attachment = self.attachment, None
+        if attached is None or attached.loop.is_closed():
+            return
+        loop, thread, descriptor = attached
+        if threading.get_ident() == thread:
+            loop.remove_reader(descriptor)
+        else:
+            # The descriptor lasts as long as the queue, which the call holds meanwhile.
+            loop.call_soon_threadsafe(lambda _: loop.remove_reader(descriptor), self.main_queue())
 
     def close(self) -> None:
-        """A handler often refers to its own emitter, so closing disconnects Python's handlers."""
+        """Closes the runtime, and disconnects Python's handlers, which often hold their emitters."""
         if not self.is_open:
             return
         self.is_open = False
@@ -107,7 +118,7 @@ class RuntimeState:
             _native.connection_disconnect(each)
         self.queues.clear()
         self.python_classes.clear()
-        self.reporter.handler = None
+        self.error_handler = None
 
     def __del__(self) -> None:
         self.close()
@@ -117,7 +128,7 @@ _states: weakref.WeakValueDictionary[int, RuntimeState] = weakref.WeakValueDicti
 
 
 def state_of_type(handle: _native.Handle) -> RuntimeState:
-    """An object may outlive its runtime, or belong to one that C++ has made."""
+    """Returns the state of the type's runtime, or makes one if Python no longer has that runtime."""
     runtime = _native.type_runtime(handle)
     return _states.get(int(runtime)) or RuntimeState(runtime, owns_runtime=False)
 

@@ -98,7 +98,17 @@ class _Writer(Annotator):
     def class_of_shape(self, shape: Shape) -> str:
         return self._class_named(shape)
 
-    def class_of_type(self, name: str, is_input: bool) -> str:
+    def annotate(self, shape: Shape, is_input: bool) -> str:
+        """A manifest does not say which methods are optional, so any mock must be accepted."""
+        text = super().annotate(shape, is_input)
+        target = self.types.get(shape.name) if shape.kind == Kind.REF and is_input else None
+        return f"{text} | _typing.Any" if target and target.parent == "tenon.Interface" else text
+
+    def _setting(self, member: Member) -> str:
+        path = f" | {self.standard('builtins.str')}" if member.kind in LINKS else ""
+        return self.annotate(member._shape, True) + path
+
+    def class_of_type(self, name: str) -> str:
         return self._class_named(name) if name in self.names else self.standard("typing.Any")
 
     def write(self) -> None:
@@ -137,7 +147,7 @@ class _Writer(Annotator):
         self._write_constructor(required, optional)
 
     def _write_constructor(self, positional: list[str], keywords: list[str]) -> None:
-        parameters = ["_self", "/", *positional, *(["*", *keywords] if keywords else [])]
+        parameters = ["__self", "/", *positional, *(["*", *keywords] if keywords else [])]
         self.lines.append(f"    def __init__({', '.join(parameters)}) -> None: ...")
 
     def _lineage(self, definition: _Definition) -> list[_Definition]:
@@ -182,10 +192,15 @@ class _Writer(Annotator):
 
     def _write_settings(self, members: list[Member]) -> None:
         settings: dict[str, str] = {}
+        # An argument may have a default, which is that of the property of its name.
+        properties = {each.name for each in members if each.kind == MemberKind.PROPERTY}
         for member in sorted(members, key=lambda each: each.kind != MemberKind.ARGUMENT):
             name = attribute_name(member.name)
             if _is_usable(name) and (member.is_writable or member.kind == MemberKind.ARGUMENT):
-                settings.setdefault(name, f"{name}: {self.annotate(member._shape, True)} = ...")
+                is_required = member.kind == MemberKind.ARGUMENT and member.name not in properties
+                settings.setdefault(
+                    name, f"{name}: {self._setting(member)}" + " = ..." * (not is_required)
+                )
         self._write_constructor([], list(settings.values()))
 
     def _write_member(self, name: str, member: Member) -> None:
@@ -208,7 +223,7 @@ class _Writer(Annotator):
         if member.is_writable:
             self.lines += [
                 f"    @{name}.setter",
-                f"    def {name}(self, value: {self.annotate(shape, True)}) -> None: ...",
+                f"    def {name}(self, value: {self._setting(member)}) -> None: ...",
             ]
 
 

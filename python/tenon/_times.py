@@ -4,20 +4,17 @@ import math
 import struct
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any
 
 from ._hooks import hook
 from ._shapes import Kind, Shape, shape_of
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
-_FOREVER = 2**63 - 1
-
-Timeout: TypeAlias = float | timedelta | None
 
 
 class _Precise:
-    """Compares by `exact`. Arithmetic gives results that are whole microseconds."""
+    """Compares, adds and subtracts by `exact`."""
 
     _exact: Fraction | None = None
 
@@ -51,6 +48,23 @@ class _Precise:
     def __ge__(self, other: Any) -> Any:
         return self._compare(other, "__ge__")
 
+    def __add__(self, other: Any) -> Any:
+        is_date = isinstance(self, datetime)
+        if not isinstance(other, timedelta if is_date else timedelta | datetime):
+            return NotImplemented
+        return _with_seconds(
+            self.exact + _seconds_in(other), is_date or isinstance(other, datetime)
+        )
+
+    def __radd__(self, other: Any) -> Any:
+        return self.__add__(other)
+
+    def __sub__(self, other: Any) -> Any:
+        return _difference(self, other)
+
+    def __rsub__(self, other: Any) -> Any:
+        return _difference(other, self)
+
     def __hash__(self) -> int:
         return super().__hash__() if self._exact is None else hash(self._exact)
 
@@ -63,7 +77,62 @@ class _Precise:
 
 
 class PreciseTimedelta(_Precise, timedelta):
-    """A duration that is not a whole number of microseconds."""
+    """A duration that is not a whole number of microseconds. Scaling it rounds to nanoseconds."""
+
+    def total_seconds(self) -> float:
+        return float(self.exact)
+
+    def __bool__(self) -> bool:
+        return self.exact != 0
+
+    def __neg__(self) -> Any:
+        return _with_seconds(-self.exact, False)
+
+    def __pos__(self) -> Any:
+        return self
+
+    def __abs__(self) -> Any:
+        return _with_seconds(abs(self.exact), False)
+
+    def __mul__(self, factor: Any) -> Any:
+        if not isinstance(factor, int | float | Fraction):
+            return NotImplemented
+        return _with_seconds(round(self.exact * Fraction(factor), 9), False)
+
+    def __rmul__(self, factor: Any) -> Any:
+        return self.__mul__(factor)
+
+    def __truediv__(self, other: Any) -> Any:
+        if isinstance(other, timedelta):
+            return float(self.exact / _seconds_in(other))
+        return self * (1 / Fraction(other)) if isinstance(other, int | float) else NotImplemented
+
+    def __rtruediv__(self, other: Any) -> Any:
+        return (
+            float(_seconds_in(other) / self.exact)
+            if isinstance(other, timedelta)
+            else NotImplemented
+        )
+
+    def __floordiv__(self, other: Any) -> Any:
+        if isinstance(other, int):
+            return _with_seconds(Fraction(self.exact * 10**9 // other, 10**9), False)
+        return _divide(self, other)[0]
+
+    def __rfloordiv__(self, other: Any) -> Any:
+        return _divide(other, self)[0]
+
+    def __mod__(self, other: Any) -> Any:
+        return _divide(self, other)[1]
+
+    def __rmod__(self, other: Any) -> Any:
+        return _divide(other, self)[1]
+
+    def __divmod__(self, other: Any) -> Any:
+        return _divide(self, other)
+
+    def __rdivmod__(self, other: Any) -> Any:
+        return _divide(other, self)
 
 
 class PreciseDatetime(_Precise, datetime):
@@ -74,7 +143,7 @@ def _seconds_in(time: Any) -> Fraction:
     if isinstance(time, _Precise) and time._exact is not None:
         return time._exact
     # Python takes a datetime without a time zone for local time.
-    span = time.astimezone(UTC) - _EPOCH if isinstance(time, datetime) else time
+    span = datetime.__sub__(time.astimezone(UTC), _EPOCH) if isinstance(time, datetime) else time
     seconds = Fraction(timedelta.__floordiv__(span, _MICROSECOND), 10**6)
     # The subclasses of pandas keep their nanoseconds in these attributes.
     rest = (
@@ -97,6 +166,22 @@ def _with_seconds(seconds: Fraction, is_date: bool) -> Any:
         made = PreciseTimedelta(span.days, span.seconds, span.microseconds)
     made._exact = seconds
     return made
+
+
+def _difference(left: object, right: object) -> Any:
+    starts_at_date = isinstance(left, datetime)
+    rights = (timedelta, datetime) if starts_at_date else (timedelta,)
+    if not isinstance(left, timedelta | datetime) or not isinstance(right, rights):
+        return NotImplemented
+    gives_date = starts_at_date and isinstance(right, timedelta)
+    return _with_seconds(_seconds_in(left) - _seconds_in(right), gives_date)
+
+
+def _divide(left: object, right: object) -> tuple[int, timedelta]:
+    if not isinstance(left, timedelta) or not isinstance(right, timedelta):
+        raise TypeError("only two durations can be divided with a remainder")
+    quotient, rest = divmod(_seconds_in(left), _seconds_in(right))
+    return quotient, _with_seconds(rest, False)
 
 
 def is_date(shape: Shape) -> bool:
@@ -143,13 +228,3 @@ def make_time(ticks: float, identifier: int) -> object:
     except (OverflowError, ValueError):
         wanted = "datetime" if is_date(shape) else "timedelta"
         raise ValueError(f"{ticks} ticks of {shape} do not fit a {wanted}") from None
-
-
-def nanoseconds(timeout: Timeout, default: int = _FOREVER) -> int:
-    """Converts a timeout for the C API, in which zero may stand for a default."""
-    if timeout is None:
-        return default
-    seconds = timeout.total_seconds() if isinstance(timeout, timedelta) else timeout
-    if math.isnan(seconds):
-        raise ValueError("the timeout is not a number")
-    return int(min(max(seconds * 1e9, 1), _FOREVER))

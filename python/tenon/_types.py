@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._annotations import Annotator
@@ -27,6 +27,7 @@ class Type(type):
     _state: RuntimeState
     _handle: _native.Handle | None  # It is None for an interface that no plugin declares.
     _type_name: str
+    _revision: int | None  # It says which version the class's attributes describe.
 
     def __init__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> None:
         super().__init__(name, bases, namespace)
@@ -44,7 +45,11 @@ class Type(type):
         return issubclass(type(instance), cls)
 
     def __subclasscheck__(cls, other: type) -> bool:
-        handle = vars(other).get("_handle") if isinstance(other, Type) else python_type_of(other)
+        handle = (
+            vars(other).get("_handle")
+            if isinstance(other, Type)
+            else _native.hooks["type_of_class"](other)
+        )
         if is_generated(cls) and handle is not None and _native.type_is(handle, cls._type_name):
             return True
         return super().__subclasscheck__(other)
@@ -53,12 +58,35 @@ class Type(type):
         _describe(cls)
         return list(super().__dir__())
 
-    def __getattr__(cls, name: str) -> Any:
-        if not name.startswith("_"):
+    @property
+    def __signature__(cls) -> inspect.Signature | None:
+        """Has help() show the constructor's arguments."""
+        if not is_generated(cls):
+            return None
+        kinds = inspect.Parameter
+        keywords = {
+            name: inspect.Parameter(
+                name, kinds.KEYWORD_ONLY, annotation=_Text(Annotator().annotate(each._shape, True))
+            )
+            for each in _describe(cls)
+            if each.kind == MemberKind.ARGUMENT
+            and (name := attribute_name(each.name)).isidentifier()
+        }
+        rest = "properties" + "_" * ("properties" in keywords)
+        return inspect.Signature([*keywords.values(), inspect.Parameter(rest, kinds.VAR_KEYWORD)])
+
+    def __getattribute__(cls, name: str) -> Any:
+        if (
+            not name.startswith("_")
+            and is_generated(cls)
+            and vars(cls)["_revision"] != _revision(cls)
+        ):
             _describe(cls)
-            if is_generated(cls) and name in vars(cls):
-                return vars(cls)[name]
-        raise AttributeError(f"{cls!r} has no member {name}", name=name, obj=cls)
+        return super().__getattribute__(name)
+
+    if TYPE_CHECKING:
+
+        def __getattr__(cls, name: str) -> Any: ...
 
     def __repr__(cls) -> str:
         return f"<tenon.Type {cls._type_name}>" if is_generated(cls) else super().__repr__()
@@ -68,9 +96,12 @@ def is_generated(cls: type) -> bool:
     return "_type_name" in vars(cls)
 
 
-def python_type_of(cls: type) -> _native.Handle | None:
-    """Returns the type that Runtime.implement has made for a Python class or its base."""
-    return getattr(cls, "__tenon_type__", None)
+def _revision(cls: Type) -> int:
+    """Returns a number that changes whenever any plugin does, since a type may inherit from any."""
+    try:
+        return sum(map(_native.plugin_revision, _native.runtime_plugins(cls._state.handle)))
+    except Error:  # The runtime has been closed.
+        return 0
 
 
 def _make_class(state: RuntimeState, name: str, handle: _native.Handle | None, base: type) -> Type:
@@ -81,6 +112,7 @@ def _make_class(state: RuntimeState, name: str, handle: _native.Handle | None, b
         "_state": state,
         "_handle": handle,
         "_type_name": name,
+        "_revision": None,
     }
     own_base = built_in_bases.get(name)
     made = Type(short_name(name), (own_base, base) if own_base else (base,), namespace)
@@ -118,7 +150,7 @@ def class_named(state: RuntimeState, name: str) -> Type:
 
 
 def members_of_class(cls: Type) -> list[Member]:
-    """An interface that no plugin declares has the methods that its implementers give it."""
+    """Lists a type's members. An interface that no plugin declares has its implementers' methods."""
     if cls._handle:
         return read_members(_native.type_members(cls._handle))
     found: dict[str, Member] = {}
@@ -192,17 +224,19 @@ def _describe_attribute(member: Member) -> property:
     )
 
 
-def _describe(cls: Type) -> None:
+def _describe(cls: Type) -> list[Member]:
     """Gives the class an attribute for each member that its type has now, for help() and dir().
 
     Objects never use these attributes, since an object may run another version of the type.
+    Returns the members.
     """
     if not is_generated(cls):
-        return
+        return []
+    cls._revision = _revision(cls)
     try:
         members = members_of_class(cls)
     except Error:
-        return
+        return []
     described: dict[str, object] = {}
     for each in members:
         if each.kind != MemberKind.ARGUMENT and not each.name.startswith("_"):
@@ -214,3 +248,4 @@ def _describe(cls: Type) -> None:
     for name, attribute in described.items():
         setattr(cls, name, attribute)
     cls.__doc__ = _description(cls._handle)
+    return members

@@ -3,7 +3,9 @@
 import dataclasses
 import difflib
 import enum
+import functools
 import numbers
+import operator
 import os
 import pathlib
 import types
@@ -139,11 +141,8 @@ class Enum(_Shaped, enum.Enum, metaclass=_EnumVersions):
     # Unless TENON_ENUM describes it, an enum may hold any number, such as a set of flags.
     @classmethod
     def _missing_(cls: Any, value: object) -> Any:
-        if type(value) is not int or not _native.shape_text(cls._shape.id).endswith("...}"):
-            return None
-        made = object.__new__(cls)
-        made._name_, made._value_ = str(value), value
-        return made
+        is_open = _native.shape_text(cls._shape.id).endswith("...}")
+        return _make_flags(cls, value) if is_open and type(value) is int else None
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Enum):
@@ -154,16 +153,45 @@ class Enum(_Shaped, enum.Enum, metaclass=_EnumVersions):
         return hash(self._name_)
 
     def __or__(self, other: object) -> Any:
-        if not isinstance(other, Enum) or other._shape.name != self._shape.name:
+        bits = _bits_in(self, other)
+        return NotImplemented if bits is None else type(self)(self._value_ | bits)
+
+    def __and__(self, other: object) -> Any:
+        bits = _bits_in(self, other)
+        if bits is None:
             return NotImplemented
-        translated = _native.round_trip(Typed(self._shape, other))
-        return type(self)(self._value_ | translated._value_)
+        return (
+            type(self)(self._value_ & bits) if self._value_ & bits else _make_flags(type(self), 0)
+        )
 
     def __contains__(self, flags: "Enum") -> bool:
-        return bool((self | flags)._value_ == self._value_)
+        return bool(self | flags == self)
+
+    def __bool__(self) -> bool:
+        """An enumerator is true, as in any Python enum. Only a set of no flags is false."""
+        return self._value_ != 0 or type(self).__members__.get(self._name_) is self
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         return _make_enumerator, (_native.shape_text(self._shape.id), self._value_)
+
+
+def _bits_in(version: Enum, flags: object) -> Any:
+    """Returns the number that the flags have in the enum of `version`, or None if they are another's."""
+    if not isinstance(flags, Enum) or flags._shape.name != version._shape.name:
+        return None
+    return _native.round_trip(Typed(version._shape, flags))._value_
+
+
+def _make_flags(cls: Any, value: int) -> Any:
+    """Makes a member for a number, named after the enumerators that make it up."""
+    parts = [
+        each for each in cls if each._value_ == value or each._value_ & value == each._value_ > 0
+    ]
+    is_whole = parts and functools.reduce(operator.or_, (each._value_ for each in parts)) == value
+    made = object.__new__(cls)
+    made._name_ = "|".join(sorted(each._name_ for each in parts)) if is_whole else str(value)
+    made._value_ = value
+    return made
 
 
 def _make_enumerator(signature: str, value: int) -> object:
@@ -229,9 +257,27 @@ def no_field(identifier: int, given: dict[object, object]) -> str:
     )
 
 
+class _SpeltPath(pathlib.PosixPath):
+    """A path that pathlib would write in another way, such as "" or "logs/"."""
+
+    __slots__ = ("_text",)
+    _text: str
+
+    def __fspath__(self) -> str:
+        # A path that is derived from this one has no text of its own.
+        return getattr(self, "_text", str(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return make_path, (os.fspath(self),)
+
+
 @hook
 def make_path(text: str) -> pathlib.Path:
-    return pathlib.Path(text)
+    if str(path := pathlib.Path(text)) == text:
+        return path
+    spelt = _SpeltPath(text)
+    spelt._text = text
+    return spelt
 
 
 def _as_fields(value: Any) -> object:
@@ -259,12 +305,13 @@ def _as_scalar(value: Any) -> object:
 def _simpler(value: Any, shape: Shape) -> object:
     kind = shape.kind
     if isinstance(value, Struct | Enum):
-        is_enum = isinstance(value, Enum)
-        fits = kind in ((Kind.ANY, Kind.ENUM, Kind.NUMBER) if is_enum else (Kind.ANY, *STRUCTS))
-        # Tenon's converter matches the fields of two versions, but would also take a stranger's.
         if kind in (Kind.ENUM, *STRUCTS) and value._shape.name != shape.name:
-            fits = False
-        return Typed(value._shape, value) if fits else None
+            return None
+        if isinstance(value, Struct) and kind != Kind.ANY:
+            return value._given_() if kind in STRUCTS else None
+        return Typed(value._shape, value) if kind in (Kind.ANY, Kind.ENUM, Kind.NUMBER) else None
+    if kind == Kind.ENUM and type(value) is str:
+        return class_of_shape(shape.id).__members__.get(value, Typed("str", value))
     if isinstance(value, enum.Enum) and (kind == Kind.ENUM or not isinstance(value, int | str)):
         return value.name if kind in (Kind.ENUM, Kind.ANY) else None
     if isinstance(value, os.PathLike):

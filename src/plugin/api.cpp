@@ -104,6 +104,10 @@ const char* tn_plugin_name(const tn_plugin* plugin) noexcept {
 
 bool tn_plugin_is_loaded(const tn_plugin* plugin) noexcept { return plugin && plugin->is_loaded(); }
 
+uint64_t tn_plugin_revision(const tn_plugin* plugin) noexcept {
+    return plugin ? plugin->revision() : 0;
+}
+
 tn_status tn_plugin_version(const tn_plugin* plugin, tn_value* version, tn_error** error) noexcept {
     return give_origin_field(plugin, &Origin::version, version, error);
 }

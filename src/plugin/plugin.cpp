@@ -96,6 +96,7 @@ void tn_plugin::make_current(GenerationPtr next, Origin origin) noexcept {
         const Lock lock(mutex_);
         if (next) last_loaded_ = std::move(origin);
         std::swap(current_, next);
+        ++revision_;
     }
     if (next) Generations::retire(*next, Generations::Reason::Replaced);
 }

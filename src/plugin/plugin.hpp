@@ -112,6 +112,7 @@ struct tn_plugin {
 
     GenerationPtr current() const noexcept; // Returns null unless the plugin is loaded.
     bool is_loaded() const noexcept;
+    std::uint64_t revision() const noexcept { return revision_; }
     Origin origin() const;
     std::unique_ptr<tn_report> holders();
 
@@ -137,6 +138,7 @@ private:
     // The generation that serves the plugin now. Only a thread that holds a Turn at `changing_`, as
     // a Change does, replaces it.
     GenerationPtr current_ TENON_GUARDED_BY(mutex_);
+    std::atomic<std::uint64_t> revision_ = 0; // Counts the changes of `current_`.
     bool is_loaded_ TENON_GUARDED_BY(mutex_) = false;
     bool is_closed_ TENON_GUARDED_BY(mutex_) = false;
     std::size_t loads_ TENON_GUARDED_BY(mutex_) = 0;

@@ -103,7 +103,11 @@ bool Workers::wait(Seat& seat, const std::atomic<bool>& is_done, Clock::duration
             interruption ? std::min(deadline, Clock::now() + between_checks) : deadline;
         is_in_time = loop.wait(seat.waiter, until) ||
                      (until < deadline && tn_check_interrupt(interruption) == TN_OK);
-        if (interruption && *interruption) interruption = nullptr, deadline = Clock::now();
+        // Callbacks that have arrived are still served, but the host is not asked a second time.
+        if (interruption && *interruption) {
+            interruption = nullptr;
+            deadline = Clock::now();
+        }
     }
     std::erase(callers_, &seat);
     return is_done;

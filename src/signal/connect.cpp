@@ -18,7 +18,8 @@ void check_handler(const Shape& signal, const Shape& handler, bool is_queued) {
     const bool has_result = signal.part().form != Shape::Form::Void;
     std::string reason = handler.arity > signal.arity ? "it takes more arguments" : "";
     for (std::size_t i = 1; i <= handler.arity && reason.empty(); ++i)
-        reason = why_not_convertible(signal.part(i), handler.part(i), Rules::Call);
+        if (!is_taken_as_any(signal.part(i), handler.part(i)))
+            reason = why_not_convertible(signal.part(i), handler.part(i), Rules::Call);
     if (has_result && reason.empty())
         reason = why_not_convertible(handler.part(), signal.part(), Rules::Call);
     if (!reason.empty())

@@ -243,8 +243,9 @@ private:
         explain([] { return "the result"; },
                 [&] { check(callee.part(), caller.part(), Rules::Call); });
         for (std::size_t i = 1; i <= callee.arity; ++i)
-            explain([&] { return fmt::format("argument {}", i); },
-                    [&] { check(caller.part(i), callee.part(i), Rules::Call); });
+            if (!is_taken_as_any(caller.part(i), callee.part(i)))
+                explain([&] { return fmt::format("argument {}", i); },
+                        [&] { check(caller.part(i), callee.part(i), Rules::Call); });
         return true;
     }
 
@@ -305,6 +306,11 @@ std::string why_not_convertible(const Shape& from, const Shape& to, Rules rules)
         if (failure.error().code != TN_MISMATCH) throw;
         return failure.what();
     }
+}
+
+bool is_taken_as_any(const Shape& argument, const Shape& parameter) noexcept {
+    return parameter.form == Form::Any && argument.form != Form::Buffer &&
+           argument.form != Form::Handle;
 }
 
 bool is_callable_as(const Shape& callee, const Shape& caller) {

@@ -70,4 +70,7 @@ std::string why_not_convertible(const Shape& from, const Shape& to, Rules rules)
 // Returns whether code of the signature `callee` can serve a caller that expects `caller`.
 bool is_callable_as(const Shape& callee, const Shape& caller);
 
+// Returns true if the parameter is `any`, and the argument is something that `any` can hold.
+bool is_taken_as_any(const Shape& argument, const Shape& parameter) noexcept;
+
 } // namespace tenon::core

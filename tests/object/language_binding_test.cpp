@@ -74,6 +74,17 @@ TEST_F(LanguageBindings, AnErrorKeepsItsDataWhenTenonAddsContext) {
     EXPECT_EQ(destroyed, 1);
 }
 
+TEST_F(LanguageBindings, AParameterOfAnyTypeTakesEveryValueButABuffer) {
+    const tenon::Function<std::string(tenon::Value)> show = [](const tenon::Value& value) {
+        return value.to_text();
+    };
+    EXPECT_EQ(tenon::Value(show).as<tenon::Function<std::string(std::chrono::seconds)>>()(
+                  std::chrono::seconds(3)),
+              "3s");
+    EXPECT_THROW(tenon::Value(show).as<tenon::Function<std::string(std::span<int>)>>(),
+                 tenon::Error);
+}
+
 TEST_F(LanguageBindings, APathIsAStringThatKnowsWhatItIs) {
     using Path = std::filesystem::path;
     EXPECT_STREQ(tn_shape_name(tenon::Shape::of<Path>().handle()), "path");

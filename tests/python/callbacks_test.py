@@ -1,7 +1,9 @@
 import functools
 import logging
+import threading
 import traceback
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import tenon
@@ -129,6 +131,10 @@ def test_endless_recursion_is_an_error(rig):
 
     with pytest.raises(RecursionError):
         recurse(1)
+    usual_size = threading.stack_size(512 << 10)
+    with ThreadPoolExecutor(1) as pool, pytest.raises(RecursionError):
+        pool.submit(recurse, 1).result()
+    threading.stack_size(usual_size)
 
 
 def test_an_exception_without_a_caller_is_logged_with_its_traceback(caplog):
@@ -154,3 +160,25 @@ def test_a_destructor_may_call_python_while_an_exception_is_on_its_way(runtime, 
     with pytest.raises(ZeroDivisionError):
         _ = [make(), 1 / 0]
     assert events == ["destroyed"]
+
+
+def test_a_handler_gets_the_fields_and_enumerators_that_a_reload_adds(plugin, counter):
+    signal, heard = counter.configured, []
+    signal.connect(lambda limits, modes: heard.append((limits.middle, modes[0].name)))
+    plugin.reload(LAB2)
+    counter.limits, counter.mode = {"low": 1, "middle": 2, "high": 3}, "Search"
+    counter.publish()
+    signal.emit({"low": 1, "middle": 4, "high": 5}, ["Follow"])
+    assert heard == [(2, "Search"), (4, "Follow")]
+
+
+def test_a_request_to_stop_is_raised_by_the_call_that_it_arose_in(runtime, counter):
+    def stop():
+        raise KeyboardInterrupt
+
+    queue = runtime.main_queue
+    queue.submit(stop)
+    later = queue.submit(counter.add, 1)
+    with pytest.raises(KeyboardInterrupt):
+        queue.drain()
+    assert later.result() == 1

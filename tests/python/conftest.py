@@ -1,5 +1,16 @@
+import os
+import tempfile
+
 import pytest
 from support import LAB1, MIRROR
+
+# Hypothesis would otherwise write into the current directory.
+hypothesis_files = tempfile.TemporaryDirectory()
+os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = hypothesis_files.name
+
+
+def pytest_unconfigure():
+    hypothesis_files.cleanup()
 
 
 @pytest.fixture

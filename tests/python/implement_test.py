@@ -118,3 +118,32 @@ def test_mistakes_are_named(runtime, rig):
     runtime.implement("lab.Sensor/1")(Misspelt)
     with pytest.raises(tenon.Error, match="method read is missing"):
         rig.use(Misspelt())
+
+
+def test_a_mock_gets_the_fields_that_a_reload_adds(runtime, plugin, rig):
+    @runtime.implement("lab.Sensor/1")
+    class Sensor:
+        __slots__ = ()
+
+        def read(self, limits):
+            return limits.middle
+
+        def __getattr__(self, name):
+            return None
+
+    rig.use(Sensor())
+    plugin.reload(LAB2)
+    assert rig.measure_within({"low": 1, "middle": 2, "high": 3}) == 2
+
+
+def test_a_class_and_its_subclass_serve_one_runtime_after_another():
+    class Derived(Fixed):
+        pass
+
+    for _ in range(2):
+        with tenon.Runtime() as runtime:
+            runtime.load(LAB2)
+            runtime.implement("lab.Sensor/1", "lab.Clock/1", signatures={"read": "i32()"})(Fixed)
+            rig = runtime.create("lab.Rig", label="")
+            rig.use(Derived())
+            assert rig.measure() == "13 none"

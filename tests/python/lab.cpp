@@ -32,6 +32,8 @@ struct Limits {
 #endif
 };
 
+using Configured = tenon::Signal<"configured", void(Limits, std::vector<Mode>)>;
+
 struct Sensor {
     virtual ~Sensor() = default;
     virtual double read(const Limits& limits) = 0;
@@ -61,6 +63,7 @@ public:
     int version() const { return VERSION; }
     bool ask(int number) const { return tenon::emit<Allow>(number); }
     void hear(int number) { count = number; }
+    void publish() const { tenon::emit<Configured>(limits, std::vector{mode}); }
     int twice() const { return 2 * count; }
     void announce() const { tenon::emit<Started>(); }
 #if VERSION == 1
@@ -103,6 +106,7 @@ public:
     std::string measure() const {
         return std::to_string(static_cast<int>(sensor_->read({}))) + ' ' + sensor_->unit();
     }
+    double measure_within(const Limits& limits) const { return sensor_->read(limits); }
     bool observes() const { return static_cast<bool>(observed_.lock()); }
     int time(const tenon::Ref<Clock>& clock) const { return clock->now(); }
 
@@ -187,6 +191,8 @@ TENON_EXPORT(tenon::type<Counter>("lab.Counter")
                  .property<&Counter::limits>("limits")
                  .property<&Counter::twice>("twice")
                  .signal<Changed>()
+                 .method<&Counter::publish>("publish")
+                 .signal<Configured>()
                  .signal<Allow>()
                  .signal<Started>()
                  .on_start<&Counter::announce>());
@@ -203,6 +209,7 @@ TENON_EXPORT(tenon::type<Rig>("lab.Rig")
                  .method<&Rig::observe>("observe")
                  .method<&Rig::sensor>("sensor")
                  .method<&Rig::measure>("measure")
+                 .method<&Rig::measure_within>("measure_within")
                  .method<&Rig::observes>("observes")
                  .method<&Rig::time>("time")
                  .method<&Rig::apply>("apply")

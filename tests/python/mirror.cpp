@@ -55,7 +55,20 @@ struct Move {
 using Command = std::variant<std::monostate, bool, std::int32_t, std::int64_t, double, std::string,
                              Stop, Move, std::vector<float>, std::vector<std::string>>;
 
+// A dict cannot tell a sum from a product.
+struct Expression;
+struct Sum {
+    std::vector<Expression> terms;
+};
+struct Product {
+    std::vector<Expression> terms;
+};
+struct Expression {
+    std::variant<int, Sum, Product> of;
+};
+
 struct Mirror {
+    void evaluate(const Expression&) const {}
     template <class T> T give(const T& value) const { return value; }
 
     std::uintptr_t address(std::span<const float> numbers) const {
@@ -100,7 +113,7 @@ TENON_EXPORT(tenon::type<Mirror>("test.Mirror")
     .GIVES("any", tenon::Value).GIVES("ref", tenon::Ref<>).GIVES("function", tenon::Function<int(int)>)
     .method<&Mirror::address>("address").method<&Mirror::negate>("negate").method<&Mirror::lend>("lend")
     .method<&Mirror::call_with_values>("call_with_values").method<&Mirror::forever>("forever")
-    .method<&Mirror::stem>("stem"));
+    .method<&Mirror::stem>("stem").method<&Mirror::evaluate>("evaluate"));
 // clang-format on
 
 } // namespace mirror

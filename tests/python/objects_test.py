@@ -8,7 +8,7 @@ import weakref
 
 import pytest
 import tenon
-from support import LAB1, LAB2, collect, refused
+from support import LAB1, LAB2, collect, finish_script, refused, start_script
 from tenon import Code
 
 
@@ -229,3 +229,42 @@ def test_a_state_makes_another_object(runtime, counter):
     counter.mode, counter.limits = "Follow", {"low": 3, "high": 4}
     copy = runtime.create_from("lab.Counter", counter.state())
     assert (copy.count, copy.mode.name, copy.limits.low) == (4, "Follow", 3)
+
+
+def test_a_field_that_the_old_version_lacks_is_refused(runtime, plugin, counter):
+    plugin.reload(LAB2)
+    limits = plugin.module.Limits(1, 3, middle=2)
+    plugin.reload(LAB1)
+    with pytest.raises(tenon.Error, match="Limits has no field 'middle'"):
+        counter.limits = limits
+
+
+def test_a_class_follows_reloads_and_names_its_constructors_arguments(plugin):
+    lab = plugin.module
+    assert lab.Clashing.start(lab.Clashing()) == 5 and hasattr(lab.Counter, "outdated")
+    plugin.reload(LAB2)
+    assert hasattr(lab.Counter, "novel") and not hasattr(lab.Counter, "outdated")
+    assert "Rig(*, label: str, **properties)" in pydoc.render_doc(lab.Rig)
+
+
+def test_an_error_handler_does_not_keep_its_runtime():
+    class Owner:
+        def __init__(self):
+            self.runtime = tenon.Runtime()
+            self.runtime.set_error_handler(lambda error: self)
+
+    weak = weakref.ref(Owner())
+    collect()
+    assert weak() is None
+
+
+def test_the_garbage_collector_may_call_objects_at_any_moment():
+    script = start_script("""
+        import gc
+        counter = runtime.create("lab.Counter")
+        gc.callbacks.append(lambda phase, details: counter.version())
+        gc.set_threshold(1)
+        print(counter.add(1), counter.limits.high)
+        gc.callbacks.clear()
+        """)
+    assert finish_script(script) == "1 9\n"

@@ -1,6 +1,7 @@
 import asyncio
 import threading
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import tenon
@@ -109,3 +110,36 @@ def test_an_exception_that_nobody_reads_goes_to_the_error_handler(runtime):
     runtime.queue().submit(lambda: 1 / 0)
     wait_until(lambda: errors)
     assert isinstance(errors[0], ZeroDivisionError)
+
+
+def test_a_cycle_of_syncs_is_an_error(runtime):
+    first, second = runtime.queue("first"), runtime.queue("second")
+    with pytest.raises(tenon.Error, match="'first'.* cannot wait"):
+        first.sync(second.sync, first.sync, int)
+
+
+def test_the_main_queue_runs_in_a_loop_on_another_thread(runtime):
+    async def main():
+        return await runtime.main_queue.submit(threading.get_ident) == threading.get_ident()
+
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(asyncio.run, asyncio.wait_for(main(), 60)).result()
+        with pytest.raises(tenon.Error, match="only the main queue"):
+            pool.submit(runtime.queue().drain).result()
+    assert runtime.main_queue.submit(threading.get_ident).result(60) == threading.get_ident()
+
+
+def test_an_async_handler_reports_its_exception_and_ends_with_its_loop(runtime, counter):
+    async def fail():
+        raise OSError("no good")
+
+    async def main():
+        errors = asyncio.Queue()
+        runtime.set_error_handler(errors.put_nowait)
+        connection = counter.changed.connect(fail)
+        counter.add(1)
+        return connection, await errors.get()
+
+    connection, error = asyncio.run(asyncio.wait_for(main(), 60))
+    counter.add(1)
+    assert isinstance(error, OSError) and not connection.is_connected

@@ -199,4 +199,8 @@ def test_a_value_of_any_signature_comes_back_from_a_function(signature, data):
     function = here.any(
         tenon.Typed(f"fn<{signature}({signature})>", lambda each: seen.append(each) or each)
     )
-    assert with_types(function(value)) == with_types(seen[0]) == with_types(value)
+    assert (
+        with_types(function(tenon.Typed(signature, value)))
+        == with_types(seen[0])
+        == with_types(value)
+    )

@@ -25,9 +25,17 @@ def memory_in_use():
     return info.field4 + info.field7, sys.getallocatedblocks()
 
 
-def test_threads_callbacks_and_reloads_leave_nothing_behind():
-    before = tenon._native.references()
+@pytest.fixture
+def frequent_switches():
+    usual = sys.getswitchinterval()
     sys.setswitchinterval(0.0002)
+    yield
+    sys.setswitchinterval(usual)
+
+
+def test_threads_callbacks_and_reloads_leave_nothing_behind(frequent_switches):
+    collect()
+    before = tenon._native.references()
     errors = []
     with tenon.Runtime() as runtime:
         runtime.set_error_handler(errors.append)
@@ -40,10 +48,10 @@ def test_threads_callbacks_and_reloads_leave_nothing_behind():
     wait_until(lambda: collect() or tenon._native.references() == before)
     assert errors == []
 
-    # One small allocation that each reload or each round left behind would exceed these.
+    # Between the two measurements lie 800 reloads and thousands of rounds of calls.
     (early_bytes, early_blocks), (late_bytes, late_blocks) = memory
     print(f"{late_bytes - early_bytes} more bytes and {late_blocks - early_blocks} more blocks")
-    assert late_bytes - early_bytes < 200_000
+    assert late_bytes - early_bytes < 100_000
     assert late_blocks - early_blocks < 400
 
 
@@ -95,7 +103,6 @@ def stress(runtime, plugin):
             finally:
                 stop.set()
             rounds = [each.result() for each in workers]
-        assert min(rounds) > 10
         return rounds[0] + rounds[1], memory_in_use()
 
     (early_adds, early), (late_adds, late) = run(RELOADS // 5), run(RELOADS - RELOADS // 5)

@@ -1,6 +1,6 @@
 import signal
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 import tenon
@@ -20,10 +20,13 @@ def test_a_reload_waits_for_a_call_that_needs_python(plugin, rig):
     with ThreadPoolExecutor() as pool:
         call = pool.submit(rig.apply, lambda number: (inside.set(), release.wait(), number)[-1], 7)
         inside.wait()
-        with pytest.raises(TimeoutError, match="lab.Rig.apply"):
-            plugin.reload(LAB2, timeout=0.05)
-        reload = pool.submit(plugin.reload, LAB2, timeout=60)
-        release.set()
+        try:
+            with pytest.raises(TimeoutError, match="lab.Rig.apply"):
+                plugin.reload(LAB2, timeout=0.05)
+            reload = pool.submit(plugin.reload, LAB2, timeout=60)
+            assert not wait([reload], timeout=0.05).done
+        finally:
+            release.set()
         assert (call.result(), reload.result().moved) == (7, {"lab.Rig": 1})
 
 
@@ -73,8 +76,8 @@ WAITS = {
 }
 
 
-@pytest.mark.parametrize("wait", WAITS)
-def test_ctrl_c_interrupts_a_wait(wait):
+@pytest.mark.parametrize("case", WAITS)
+def test_ctrl_c_interrupts_a_wait(case):
     script = start_script(f"""
         import signal
         signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -92,7 +95,7 @@ def test_ctrl_c_interrupts_a_wait(wait):
         try:
             # The signal comes once this thread has had ample time to begin its wait.
             threading.Timer(0.3, print, ["waiting"]).start()
-            {WAITS[wait]}
+            {WAITS[case]}
         except KeyboardInterrupt:
             stop.set(), rig.unblock(), threading.Thread(target=isolated.unblock).start()
             print("interrupted", runtime.create("lab.Counter").version())
@@ -100,3 +103,26 @@ def test_ctrl_c_interrupts_a_wait(wait):
     assert script.stdout.readline() == "waiting\n"
     script.send_signal(signal.SIGINT)
     assert finish_script(script) == "interrupted 1\n"
+
+
+def test_a_signal_handlers_own_exception_ends_a_wait_for_another_process():
+    script = start_script("""
+        import signal
+        runtime = tenon.Runtime()
+        runtime.load_isolated(LAB1)
+        rig = runtime.create("lab.Rig", label="")
+
+        def give_up(number, frame):
+            raise EOFError
+
+        signal.signal(signal.SIGALRM, give_up)
+        # The second request waits behind the first, which goes on in the other process.
+        for wait in (rig.block, rig.parent):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, 0.1)
+                wait()
+            except EOFError:
+                print("gave up")
+        threading.Thread(target=rig.unblock).start()
+        """)
+    assert finish_script(script) == "gave up\n" * 2

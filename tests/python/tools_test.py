@@ -30,16 +30,17 @@ def on_change(count: int, cause: str) -> None: ...
 
 class Sensor:
     def read(self, limits: object, /) -> float: return 1
-    def unit(self) -> str: return ""
 
 counter = lab.Counter(step=2, name="gas")
 counter.changed.connect(on_change)
+counter.changed.connect(lambda count: None)
 counter.mode = lab.Mode.Follow
 total: int = counter.add(1) + counter.limits.high + len(counter.name)
 lab.Rig(label="").use(Sensor())
 file: pathlib.Path = mirror.Mirror().file("a")
 delay: datetime.timedelta = mirror.Mirror().tracks({})["a"][0].at
 counter.add("1")  # wrong
+lab.Rig()  # wrong
 counter.cuont  # wrong
 counter.twice = 1  # wrong
 text: str = counter.count  # wrong
@@ -71,6 +72,14 @@ def test_the_stubs_keep_descriptions_and_match_the_module(plugin, tmp_path):
     stubs = ast.parse(run(tmp_path, "tenon", "stubs", LAB1, "-o", "-").stdout)
     classes = {each.name: each for each in stubs.body if isinstance(each, ast.ClassDef)}
     assert set(classes) == set(dir(plugin.module))
+    for name in ("Counter", "Rig", "Clashing", "Sensor"):
+        bodies = classes[name].body + (classes["Device"].body if name == "Counter" else [])
+        listed = {each.name for each in bodies if isinstance(each, ast.FunctionDef)} - {"__init__"}
+        cls = getattr(plugin.module, name)
+        assert listed == {each for each in dir(cls) if each in vars(cls) and each[0] != "_"} - {
+            "notify",
+            "destroyed",
+        }
     assert ast.get_docstring(classes["Counter"]) == plugin.module.Counter.__doc__
 
 

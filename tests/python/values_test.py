@@ -143,6 +143,44 @@ def test_enums(mirror, module):
         mirror.mode(module.Colour.Red)
 
 
+def test_flags_can_be_masked(mirror, module):
+    flags = mirror.access(3)
+    assert flags.name == "Read|Write" and flags & module.Access.Write is module.Access.Write
+    assert not flags & module.Access.Run and module.Mode.Idle
+    assert mirror.mode(module.Mode.None_.name) is module.Mode.None_
+
+
+@pytest.mark.parametrize("text", ["", "logs/", "./a", "a//b"])
+def test_a_path_goes_back_as_cpp_spelt_it(mirror, text):
+    path = mirror.file(text)
+    assert path == Path(text) and mirror.str(path) == mirror.str(copy.deepcopy(path)) == text
+    assert mirror.str(path / "c") == str(Path(text) / "c")
+
+
+def test_arithmetic_keeps_nanoseconds(mirror):
+    half, second = mirror.fine_delay("500ns"), timedelta(seconds=1)
+    assert half and half.total_seconds() == 5e-7 and second / half == second // half == 2_000_000
+    assert half + half == 2 * half == abs(-half) * 2.0 == timedelta(microseconds=1)
+    assert (second - half) % second + half == second and half / 2 == half // 2 == mirror.fine_delay(
+        "250ns"
+    )
+    date = mirror.date("2026-03-01T12:00:00.0000005Z")
+    assert (
+        date - datetime(2026, 3, 1, 12, tzinfo=UTC)
+        == half
+        == (date + half) - date
+        == date - (date - half)
+    )
+
+
+def test_a_deep_ambiguous_variant_is_refused_at_once(mirror):
+    expression = {"of": 1}
+    for _ in range(60):
+        expression = {"of": {"terms": [expression]}}
+    with pytest.raises(tenon.Error, match="fits several alternatives"):
+        mirror.evaluate(expression)
+
+
 def test_paths_and_strings(mirror):
     assert mirror.file("a/b.txt") == mirror.file(Path("a/b.txt")) == Path("a/b.txt")
     assert (mirror.str(Path("a/b")), mirror.stem(Path("a/b.txt"))) == ("a/b", "b")
