@@ -6,13 +6,16 @@
 
 namespace tenon::python {
 
-// Each reload makes new tables, so the cache forgets those that nothing uses once it has doubled.
+// The cache has the latest table of each type. Runtimes come and go with their types, so it forgets
+// the tables that nothing uses whenever it has doubled.
 std::shared_ptr<const Members> Members::of(Target& target, bool bypasses_cache) {
-    static auto& cache = *new std::unordered_map<std::uint64_t, std::shared_ptr<const Members>>;
+    static auto& cache = *new std::unordered_map<const tn_type*, std::shared_ptr<const Members>>;
     static std::size_t limit = 0;
     const Target::Use use(target);
-    if (const auto found = cache.find(tn_object_revision(use.object()));
-        found != cache.end() && !bypasses_cache)
+    const tn_type* const type = tn_object_type(use.object());
+    if (const auto found = cache.find(type);
+        found != cache.end() && !bypasses_cache &&
+        found->second->revision == tn_object_revision(use.object()))
         return found->second;
 
     const auto made = std::make_shared<Members>();
@@ -33,7 +36,7 @@ std::shared_ptr<const Members> Members::of(Target& target, bool bypasses_cache) 
         std::erase_if(cache, [](const auto& entry) { return entry.second.use_count() == 1; });
         limit = 2 * cache.size() + 64;
     }
-    return cache[made->revision] = made;
+    return cache[type] = made;
 }
 
 // Members come sorted by kind. So if names clash, a method wins over a property, and that over a
