@@ -18,6 +18,7 @@ namespace tenon::python {
 struct ShapedValue {
     tn_value value;
     tn_shape shape;
+    Containers containers;
 };
 
 // A specialisation holds one argument during a call. An Input reads it from a Python object, and
@@ -210,7 +211,8 @@ template <> struct Parameter<tn_value*> : Output<tn_value> {
 template <> struct Parameter<ShapedValue*> : Output<ShapedValue> {
     ~Parameter() { clear_values({&value.value, 1}); }
     Ref take() const {
-        return decode(value.value, value.shape != 0 ? Shape::of(value.shape) : Shape::any());
+        return decode(value.value, value.shape != 0 ? Shape::of(value.shape) : Shape::any(),
+                      value.containers);
     }
 };
 

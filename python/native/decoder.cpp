@@ -18,6 +18,8 @@ Ref call_with(PyObject* callable, const Ref& argument) {
 
 class Decoder {
 public:
+    explicit Decoder(Containers containers) : is_read_only_(containers == Containers::ReadOnly) {}
+
     Ref decode(tn_value value, const Shape& expected) {
         const bool is_optional = expected.kind == TN_SHAPE_OPTIONAL;
         const Shape& shape = tn_value_shape(value) != 0 ? Shape::of(tn_value_shape(value))
@@ -83,8 +85,14 @@ private:
                 [i] { return "element " + std::to_string(i); });
         });
         keys_ -= is_set ? 1 : 0;
-        if (!is_set) return is_tuple || keys_ > 0 ? Ref::adopt(PyList_AsTuple(list.get())) : list;
-        Ref set = Ref::adopt(keys_ > 0 ? PyFrozenSet_New(list.get()) : PySet_New(list.get()));
+        if (is_set) return set_of(list, value);
+        if (is_tuple || keys_ > 0) return Ref::adopt(PyList_AsTuple(list.get()));
+        return is_read_only_ ? call_hook("ReadOnlyList", list) : list;
+    }
+
+    Ref set_of(const Ref& list, tn_value value) const {
+        Ref set = Ref::adopt(keys_ > 0 || is_read_only_ ? PyFrozenSet_New(list.get())
+                                                        : PySet_New(list.get()));
         check_nothing_merged(PySet_Size(set.get()), value);
         return set;
     }
@@ -104,7 +112,7 @@ private:
             check(PyDict_SetItem(dict.get(), key.get(), content.get()));
         }
         check_nothing_merged(PyDict_Size(dict.get()), value);
-        if (keys_ == 0) return dict;
+        if (keys_ == 0) return is_read_only_ ? call_hook("ReadOnlyDict", dict) : dict;
         return Ref::adopt(PyList_AsTuple(Ref::adopt(PyDict_Items(dict.get())).get()));
     }
 
@@ -126,7 +134,7 @@ private:
                 tn_value_field(value, label, &field);
             const Ref content = decode_part(field, shape.part(i),
                                             [label] { return std::string("field ") + label; });
-            check(PyObject_SetAttr(made.get(), shape.attribute(i), content.get()));
+            check(PyObject_GenericSetAttr(made.get(), shape.attribute(i), content.get()));
         }
         return made;
     }
@@ -141,6 +149,7 @@ private:
                          make_bool(is_optional));
     }
 
+    const bool is_read_only_;
     std::size_t depth_ = 0;
     // Counts the keys that the current value is a part of. A key must be hashable throughout.
     int keys_ = 0;
@@ -148,6 +157,8 @@ private:
 
 } // namespace
 
-Ref decode_in_full(tn_value value, const Shape& shape) { return Decoder().decode(value, shape); }
+Ref decode_in_full(tn_value value, const Shape& shape, Containers containers) {
+    return Decoder(containers).decode(value, shape);
+}
 
 } // namespace tenon::python

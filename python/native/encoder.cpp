@@ -2,6 +2,7 @@
 // those, and Tenon's own converter decides whether a number, a name or a handle fits.
 #include "encoder.hpp"
 
+#include <climits>
 #include <forward_list>
 #include <map>
 #include <variant>
@@ -37,6 +38,21 @@ Ref attribute_of(PyObject* object, const char* name) {
 std::string name_key(PyObject* key) {
     constexpr std::size_t longest = 60;
     return "key " + text_of(Ref::adopt(PyObject_Repr(key)).get()).substr(0, longest);
+}
+
+// The buffer of NumPy's masked array also holds the numbers that its mask declares invalid.
+void refuse_masked(PyObject* object) {
+    static PyObject* const mask = PyUnicode_InternFromString("_mask");
+    if (PyObject_HasAttr(object, mask))
+        refusing([&] { return call_hook("check_mask", Ref::share(object)); });
+}
+
+std::string describe_elements(PyObject* object, const Buffer& buffer) {
+    if (PyObject_HasAttrString(object, "dtype"))
+        return "has elements of " +
+               text_of(Ref::adopt(PyObject_Str(attribute_of(object, "dtype").get())).get());
+    return std::string("has elements of the format ") +
+           (buffer.view.format ? buffer.view.format : "B");
 }
 
 // An integer beyond 64 bits fits only a float that holds it exactly.
@@ -185,7 +201,7 @@ std::optional<tn_value> Encoder::anything(PyObject* object) {
     if (PyDict_CheckExact(object)) return map(object, any, any);
     if (PyList_Check(object) || PyTuple_CheckExact(object)) return list(Items(object), any);
     if (const std::optional<tn_value> value = handle(object, any)) return value;
-    return numbers(object);
+    return numbers(object, 1);
 }
 
 std::optional<tn_value> Encoder::handle(PyObject* object, const Shape& shape) {
@@ -205,12 +221,14 @@ std::optional<tn_value> Encoder::handle(PyObject* object, const Shape& shape) {
 }
 
 // Encodes a buffer of numbers, and copies it only if its elements are not packed.
-std::optional<tn_value> Encoder::numbers(PyObject* object) {
+std::optional<tn_value> Encoder::numbers(PyObject* object, int most_dimensions) {
     if (!PyObject_CheckBuffer(object)) return std::nullopt;
+    refuse_masked(object);
     Buffer& buffer = storage().buffers.emplace_front(object);
     const std::optional<tn_number> number = buffer.number();
     // NumPy's scalars export buffers too, and its times do so as eight bytes.
     if (!number || buffer.view.ndim == 0 || !PySequence_Check(object)) return std::nullopt;
+    if (buffer.view.ndim > most_dimensions) return std::nullopt;
     const auto bytes = static_cast<std::size_t>(buffer.view.len);
     void* data = buffer.view.buf;
     if (!buffer.is_packed()) buffer.copy_to(data = allocate<char>(bytes));
@@ -219,13 +237,14 @@ std::optional<tn_value> Encoder::numbers(PyObject* object) {
 
 tn_value Encoder::writable_buffer(PyObject* object, const Shape& shape) {
     const tn_number number = shape.part().number;
+    refuse_masked(object);
     const Buffer& buffer = storage().buffers.emplace_front(object);
-    const char* const fault = !buffer.view.obj            ? "is not a buffer"
-                              : buffer.number() != number ? "has elements of another type"
+    const std::string fault = !buffer.view.obj            ? "is not a buffer"
+                              : buffer.number() != number ? describe_elements(object, buffer)
                               : buffer.view.readonly      ? "is read-only"
                               : !buffer.is_packed()       ? "is not contiguous and aligned"
-                                                          : nullptr;
-    if (fault)
+                                                          : "";
+    if (!fault.empty())
         throw Failure{TN_WRONG_TYPE, "expected a writable buffer of " + shape.part().brief() +
                                          ", but this " + type_name_of(object) + " " + fault};
     return tn_value_buffer(number, buffer.view.buf,
@@ -235,7 +254,8 @@ tn_value Encoder::writable_buffer(PyObject* object, const Shape& shape) {
 std::optional<tn_value> Encoder::sequence(PyObject* object, const Shape& shape) {
     if (shape.parts.empty() && object == Py_None) return tn_value_list(nullptr, 0);
     if (shape.kind != TN_SHAPE_TUPLE && shape.part().kind == TN_SHAPE_NUMBER)
-        if (const std::optional<tn_value> array = numbers(object)) return convert(*array, shape);
+        if (const std::optional<tn_value> array = numbers(object, PyBUF_MAX_NDIM))
+            return convert(*array, shape);
     if (!PyList_Check(object) && !PyTuple_Check(object) && !PyAnySet_Check(object))
         return std::nullopt;
     const Items items(object);
@@ -359,6 +379,7 @@ tn_value Encoder::choose_alternative(PyObject* object, const Shape& shape) {
     const Counting trial(trials_);
     auto* const chosen = allocate<tn_value>(2);
     std::optional<Failure> refusal;
+    int furthest = -1;
     const auto fits = [&](PyObject* index, bool suits) {
         const std::size_t i = PyLong_AsSize_t(index);
         try {
@@ -369,7 +390,12 @@ tn_value Encoder::choose_alternative(PyObject* object, const Shape& shape) {
             return true;
         } catch (const Failure& failure) {
             if (failure.code == TN_LIMIT) throw;
-            if (!refusal && (suits || failure.code != TN_WRONG_TYPE)) refusal = failure;
+            // The alternative that has got furthest into the object is the one that was meant.
+            const int reach = suits ? INT_MAX : failure.levels;
+            if (reach > furthest && (reach > 1 || failure.code != TN_WRONG_TYPE)) {
+                refusal = failure;
+                furthest = reach;
+            }
             return false;
         }
     };

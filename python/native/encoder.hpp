@@ -48,7 +48,7 @@ private:
     std::optional<tn_value> plain(PyObject* object, const Shape& shape);
     std::optional<tn_value> handle(PyObject* object, const Shape& shape);
     std::optional<tn_value> anything(PyObject* object);
-    std::optional<tn_value> numbers(PyObject* object);
+    std::optional<tn_value> numbers(PyObject* object, int most_dimensions);
     std::optional<tn_value> sequence(PyObject* object, const Shape& shape);
     std::optional<tn_value> record(PyObject* object, const Shape& shape);
     tn_value string(PyObject* text);

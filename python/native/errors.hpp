@@ -14,6 +14,7 @@ namespace tenon::python {
 struct Failure {
     tn_status code;
     std::string message;
+    int levels = 0; // Counts the contexts that explain() has put before the message.
 };
 
 // Sets the exception that is being handled as Python's. Call this only in a catch block.
@@ -81,6 +82,7 @@ template <class Context, class Body> auto explain(Context context, Body body) {
         return body();
     } catch (Failure& failure) {
         failure.message.insert(0, context() + ": ");
+        ++failure.levels;
         throw;
     }
 }

@@ -34,6 +34,7 @@ tn_status plugin_watch(tn_plugin* plugin, tn_object* queue, tn_object* handler,
 tn_status object_get(tn_object* object, const char* name, tn_shape shape, ShapedValue* value,
                      tn_error** error) {
     value->shape = shape;
+    value->containers = Containers::ReadOnly;
     return tn_object_get(object, name, &value->value, error);
 }
 

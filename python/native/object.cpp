@@ -57,7 +57,7 @@ TN_SLOW Ref read_property(Target& target, tn_quark name, const Shape& shape) {
         tn_object_get(use.object(), tn_quark_text(name), &value.value, error);
     });
     return explain([&] { return "cannot get " + name_of_property(use, name); },
-                   [&] { return decode(value.value, shape); });
+                   [&] { return decode(value.value, shape, Containers::ReadOnly); });
 }
 
 void write_property(Target& target, tn_quark name, const Shape& shape, PyObject* object) {

@@ -9,6 +9,7 @@ tally.add(2)
 plugin.reload()  # `tally` keeps its state, and runs the new code.
 """
 
+from . import _read_only  # noqa: F401 - The compiled module finds its classes as hooks.
 from ._errors import Code, Error
 from ._members import Member, MemberKind
 from ._objects import Box, Function, Object, Weak

@@ -5,6 +5,15 @@ from ._shapes import SEQUENCES, STRUCTS, Kind, Shape, shape_of, short_name
 from ._times import is_date
 
 
+def _union(annotations: list[str]) -> str:
+    """Joins annotations, which may be unions themselves, and names each member once."""
+    members = [""]
+    for piece in " | ".join(annotations).split(" | "):
+        is_inside = members[-1].count("[") > members[-1].count("]")
+        members.append(f"{members.pop()} | {piece}" if is_inside else piece)
+    return " | ".join(dict.fromkeys(members[1:]))
+
+
 class Annotator:
     """Writes annotations. `is_input` asks for all that is accepted, instead of what is given."""
 
@@ -38,6 +47,8 @@ class Annotator:
         if kind == Kind.STRING and is_input:
             text = spell("builtins.str")
             return f"{text} | {spell('os.PathLike')}[{text}]" if shape.name else text
+        if kind == Kind.DURATION and is_input:
+            return f"{spell('datetime.timedelta')} | {spell('builtins.str')}"
         names = {
             Kind.BOOL: "builtins.bool",
             Kind.NUMBER: "builtins.float" if shape.is_float else "builtins.int",
@@ -52,11 +63,11 @@ class Annotator:
         kind, spell = shape.kind, self.standard
         parts = [self.annotate(each, is_input) for each in shape.parts]
         if kind == Kind.OPTIONAL:
-            return f"{parts[0]} | None"
+            return _union([parts[0], "None"])
         if kind == Kind.VARIANT:
             bare = parts[:1] if shape.name == "expected" else parts
             names = ["None" if each.endswith("[()]") else each for each in bare]
-            return " | ".join(dict.fromkeys([*names, spell("tenon.Alternative")]))
+            return _union([*names, spell("tenon.Alternative")])
         if kind == Kind.TUPLE:
             name = "builtins.tuple"
         elif kind == Kind.MAP:

@@ -7,26 +7,39 @@ from itertools import count
 from . import _native
 from ._errors import Code, Error, make_error
 from ._hooks import hook
-from ._members import MemberKind
+from ._manifests import read_types
+from ._members import Member, MemberKind
 from ._shapes import attribute_name
 from ._state import RuntimeState, state_of_type
 from ._types import class_named, members_of_class
 
 
+def _isolated_members(state: RuntimeState, interface: str) -> list[Member]:
+    """An isolated plugin declares its interfaces only in its own process, and in its manifest."""
+    for each in _native.runtime_plugins(state.handle):
+        if _native.plugin_process_id(each):
+            types = read_types(_native.manifest_read(_native.plugin_path(each)))
+            if interface in types and types[interface].parent == "tenon.Interface":
+                return types[interface].members
+    return []
+
+
 def _described_methods(state: RuntimeState, interface: str) -> dict[str, str]:
+    members: list[Member] = []
     try:
         cls = class_named(state, interface)
     except Error as error:
         if error.code != Code.NOT_FOUND:
             raise
-        return {}
-    if cls._handle and not _native.type_is(cls._handle, "tenon.Interface"):
-        raise make_error(
-            Code.WRONG_TYPE, f"cannot implement {interface}: it is a type, not an interface"
-        )
+    else:
+        if cls._handle and not _native.type_is(cls._handle, "tenon.Interface"):
+            raise make_error(
+                Code.WRONG_TYPE, f"cannot implement {interface}: it is a type, not an interface"
+            )
+        members = members_of_class(cls)
     return {
         each.name: each.signature
-        for each in members_of_class(cls)
+        for each in members or _isolated_members(state, interface)
         if each.kind == MemberKind.METHOD
     }
 
@@ -40,6 +53,8 @@ def _members_for(
     if not methods:
         hint = (
             'load a plugin that does, or give the signatures, as in signatures={"count": "i32()"}'
+            if "/" in interface
+            else f"an interface's name has its version, as in {interface}/1"
         )
         raise make_error(Code.NOT_FOUND, f"{context}: no plugin describes its methods; {hint}")
     present = [name for name in methods if callable(getattr(cls, attribute_name(name), None))]

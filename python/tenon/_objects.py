@@ -49,7 +49,9 @@ class Object(_native.Reference, metaclass=Type):
         return _native.call_by_name(self, method, member._shape.id if member else 0, arguments)
 
     def call_async(self, method: str, /, *arguments: object) -> "Future[Any]":
-        """Calls a method later, on the object's queue."""
+        """Calls the method of that name later, on the object's queue."""
+        if not isinstance(method, str):
+            raise TypeError('give the name of the method, as in call_async("add", 1)')
         member = member_of(self, method, MemberKind.METHOD)
         context = f"cannot call {_native.object_type_name(self)}.{method}"
         future = _native.object_call_async(

@@ -1,6 +1,7 @@
 """Plugins, and what their reloads and unloads report."""
 
 import dataclasses
+import inspect
 import os
 import types
 from collections.abc import Callable, Iterator
@@ -13,6 +14,7 @@ from ._errors import Error, make_error
 from ._namespace import name_definitions
 from ._queues import Queue
 from ._shapes import Shape, parse_shape
+from ._signals import Scheduler
 from ._state import RuntimeState
 from ._types import Type, class_named, class_of_type, members_of_class
 from ._values import class_of_shape
@@ -139,7 +141,8 @@ class Plugin:
         if handler is not None:
             if not callable(handler):
                 raise TypeError("the handler of a watch must be callable")
-            tell = handler
+            is_async = inspect.iscoroutinefunction(handler)
+            tell: Any = Scheduler(handler, self._state) if is_async else handler
             function = _native.function_of(
                 lambda code, text: tell(make_error(code, text) if code else text),
                 parse_shape("void(u32,str)").id,

@@ -106,20 +106,21 @@ class Runtime:
         return class_of_type(_native.runtime_type(self._handle, name))
 
     def implement(
-        self, *interfaces: str, signatures: Mapping[str, str] | None = None
+        self, *interfaces: str | Type, signatures: Mapping[str, str] | None = None
     ) -> Callable[[C], C]:
         """Returns a class decorator, after which C++ can call the instances through the interfaces.
 
         The methods' signatures come from a plugin that declares or implements the interface. If
         there is none, give them in `signatures`.
         """
-        if not interfaces or not all(isinstance(each, str) for each in interfaces):
+        names = [each._type_name if isinstance(each, Type) else each for each in interfaces]
+        if not names or not all(isinstance(each, str) for each in names):
             raise make_error(
                 Code.WRONG_TYPE, 'name the interface, as in @runtime.implement("demo.Counter/1")'
             )
 
         def decorate(cls: C) -> C:
-            implement(self._state, cls, interfaces, signatures or {})
+            implement(self._state, cls, names, signatures or {})
             return cls
 
         return decorate

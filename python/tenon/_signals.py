@@ -80,7 +80,7 @@ class Signal(Generic[P]):
         """
         state: RuntimeState = type(self._emitter)._state  # type: ignore[attr-defined]
         is_async = inspect.iscoroutinefunction(handler)
-        scheduler = _Scheduler(handler, state) if is_async else None
+        scheduler = Scheduler(handler, state) if is_async else None
         # A method of another Tenon object is connected by name, so emissions bypass Python.
         target, method = _native.unbind_method(handler) or (
             self._function(handler, scheduler),
@@ -104,7 +104,7 @@ class Signal(Generic[P]):
             self._emitter, self._signal, detail, prepared, result_shape(member)
         )
 
-    def _function(self, handler: Callable[..., object], scheduler: "_Scheduler | None") -> object:
+    def _function(self, handler: Callable[..., object], scheduler: "Scheduler | None") -> object:
         if isinstance(handler, _native.Reference):
             return handler
         context = f"cannot connect {name_of_callable(handler)} to {self._name}"
@@ -143,7 +143,7 @@ def _count_arguments(handler: Callable[..., object], available: int) -> int | No
     return None
 
 
-class _Scheduler:
+class Scheduler:
     """Runs an `async def` handler as a task of the current loop, until that loop is closed."""
 
     def __init__(self, handler: Callable[..., Any], state: RuntimeState) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from . import _native
-from ._errors import make_error
+from ._errors import Error, make_error
 from ._shapes import parse_shape
 
 if TYPE_CHECKING:
@@ -134,6 +134,9 @@ def state_of_type(handle: _native.Handle) -> RuntimeState:
 
 
 def _exit() -> None:
+    # Only daemon threads are left, and their calls now fail through no fault of theirs.
+    earlier = threading.excepthook
+    threading.excepthook = lambda raised: isinstance(raised.exc_value, Error) or earlier(raised)
     try:
         for state in reversed(list(_states.values())):
             state.close()

@@ -1,70 +1,21 @@
 """Writes a .pyi file from a plugin's manifest, without running the plugin."""
 
-import dataclasses
 import keyword
 
 from . import _native
 from ._annotations import Annotator
+from ._manifests import Definition, read_types
 from ._members import LINKS, Member, MemberKind
 from ._namespace import name_definitions
 from ._plugins import FilePath, file_name
 from ._shapes import Kind, Shape, attribute_name
 from ._values import python_labels
 
-_KINDS = {
-    "METHOD": MemberKind.METHOD,
-    "FALLBACK": MemberKind.METHOD,
-    "OWN_METHOD": MemberKind.METHOD,
-    "PROPERTY": MemberKind.PROPERTY,
-    "LINK": MemberKind.LINK,
-    "WEAK_LINK": MemberKind.WEAK_LINK,
-    "SIGNAL": MemberKind.SIGNAL,
-    "ARGUMENT": MemberKind.ARGUMENT,
-}
+# Has Tenon's own types that have classes, with the parameters of those classes.
+_BUILT_IN = {"tenon.Queue": "", "tenon.Future": "[_typing.Any]"}
 
 # The modules get names that no member is likely to hide.
 _MODULES = ("builtins", "datetime", "os", "pathlib", "tenon", "typing")
-
-
-@dataclasses.dataclass
-class _Definition:
-    parent: str = "tenon.Object"
-    description: str = ""
-    interfaces: list[str] = dataclasses.field(default_factory=list)
-    members: list[Member] = dataclasses.field(default_factory=list)
-
-
-def _read_types(manifest: _native.Handle) -> dict[str, _Definition]:
-    """Also describes each interface that is only implemented, by its implementers' methods."""
-    types: dict[str, _Definition] = {}
-    current, name_of_type, describes_type = _Definition(), "", False
-    for kind, name, detail in _native.manifest_records(manifest):
-        members = current.members
-        if kind in ("TYPE", "STATICS"):
-            current, name_of_type, describes_type = _Definition(), name, True
-            types.update({name: current} if kind == "TYPE" else {})
-        elif kind in ("PARENT", "EMBEDDED_PARENT"):
-            current.parent = name
-        elif kind == "INTERFACE":
-            current.interfaces.append(name)
-            describes_type = False
-        elif kind in _KINDS:
-            is_link = _KINDS[kind] in LINKS
-            signature = (f"ref<{detail}>" if detail else "ref") if is_link else detail
-            origin = current.interfaces[-1] if kind in ("METHOD", "FALLBACK") else name_of_type
-            members.append(Member(_KINDS[kind], name, signature, origin, "", is_link))
-            describes_type &= kind == "ARGUMENT"
-        elif kind in ("SETTER", "FIELD"):
-            members[-1] = dataclasses.replace(members[-1], is_writable=True)
-        elif kind == "DESCRIPTION" and describes_type:
-            current.description = detail
-        elif kind == "DESCRIPTION" and members:
-            members[-1] = dataclasses.replace(members[-1], description=detail)
-    declared = list(types.values())
-    for name in {name for each in declared for name in each.interfaces} - set(types):
-        methods = [member for each in declared for member in each.members if member.origin == name]
-        types[name] = _Definition("tenon.Interface", members=methods)
-    return types
 
 
 def _is_usable(name: str) -> bool:
@@ -72,7 +23,7 @@ def _is_usable(name: str) -> bool:
 
 
 class _Writer(Annotator):
-    def __init__(self, types: dict[str, _Definition]) -> None:
+    def __init__(self, types: dict[str, Definition]) -> None:
         self.types = types
         self.definitions = name_definitions(
             types, [member._shape for each in types.values() for member in each.members]
@@ -109,6 +60,8 @@ class _Writer(Annotator):
         return self.annotate(member._shape, True) + path
 
     def class_of_type(self, name: str) -> str:
+        if name in _BUILT_IN:
+            return self.standard(name) + _BUILT_IN[name]
         return self._class_named(name) if name in self.names else self.standard("typing.Any")
 
     def write(self) -> None:
@@ -133,7 +86,8 @@ class _Writer(Annotator):
             return
         self.lines.append(f"class {name}(_tenon.Struct):")
         fields = list(zip(labels, shape.parts))
-        self.lines += [f"    {label}: {self.annotate(part, False)}" for label, part in fields]
+        for label, part in fields:
+            self._write_getter(label, self.annotate(part, False))
         required = [
             f"{label}: {self.annotate(part, True)}"
             for label, part in fields
@@ -146,28 +100,34 @@ class _Writer(Annotator):
         ]
         self._write_constructor(required, optional)
 
-    def _write_constructor(self, positional: list[str], keywords: list[str]) -> None:
+    def _write_constructor(
+        self, positional: list[str], keywords: list[str], is_complete: bool = True
+    ) -> None:
         parameters = ["__self", "/", *positional, *(["*", *keywords] if keywords else [])]
+        parameters += [] if is_complete else ["**__inherited: _typing.Any"]
         self.lines.append(f"    def __init__({', '.join(parameters)}) -> None: ...")
 
-    def _lineage(self, definition: _Definition) -> list[_Definition]:
+    def _lineage(self, definition: Definition) -> list[Definition]:
         found = [definition]
         while found[-1].parent in self.types and len(found) <= len(self.types):
             found.append(self.types[found[-1].parent])
         return found
 
-    def _write_type(self, name: str, definition: _Definition) -> None:
+    def _write_type(self, name: str, definition: Definition) -> None:
         lineage = self._lineage(definition)
-        if definition.parent == "tenon.Interface":
-            self.lines.append(f"class {name}(_typing.Protocol):")
-        else:
-            self.lines.append(
-                f"class {name}({self.names.get(definition.parent, '_tenon.Object')}):"
-            )
+        # A parent in another plugin has members that this manifest does not list.
+        is_complete = lineage[-1].parent in ("tenon.Object", "tenon.Interface")
+        roots = {"tenon.Object": "_tenon.Object", "tenon.Interface": "_typing.Protocol"}
+        base = roots.get(definition.parent) or self.names.get(
+            definition.parent, "_tenon.Object, _typing.Any"
+        )
+        self.lines.append(f"class {name}({base}):")
         if definition.description:
             self.lines.append(f"    {definition.description!r}")
         if definition.parent != "tenon.Interface":
-            self._write_settings([member for each in lineage for member in each.members])
+            self._write_settings(
+                [member for each in lineage for member in each.members], is_complete
+            )
         written = set()
         signals = [
             member
@@ -184,13 +144,8 @@ class _Writer(Annotator):
             ):
                 written.add(attribute)
                 self._write_member(attribute, member)
-        # A parent in another plugin has members that this manifest does not list.
-        if lineage[-1].parent not in ("tenon.Object", "tenon.Interface"):
-            self.lines.append(
-                f"    def __getattr__(self, name: {self.standard('builtins.str')}) -> _typing.Any: ..."
-            )
 
-    def _write_settings(self, members: list[Member]) -> None:
+    def _write_settings(self, members: list[Member], is_complete: bool) -> None:
         settings: dict[str, str] = {}
         # An argument may have a default, which is that of the property of its name.
         properties = {each.name for each in members if each.kind == MemberKind.PROPERTY}
@@ -201,7 +156,13 @@ class _Writer(Annotator):
                 settings.setdefault(
                     name, f"{name}: {self._setting(member)}" + " = ..." * (not is_required)
                 )
-        self._write_constructor([], list(settings.values()))
+        self._write_constructor([], list(settings.values()), is_complete)
+
+    def _write_getter(self, name: str, result: str, body: str = " ...") -> None:
+        self.lines += [
+            f"    @{self.standard('builtins.property')}",
+            f"    def {name}(self) -> {result}:{body}",
+        ]
 
     def _write_member(self, name: str, member: Member) -> None:
         shape = member._shape
@@ -216,10 +177,7 @@ class _Writer(Annotator):
             result = f"_tenon.Signal[[{', '.join(self.annotate(each, False) for each in shape.parts[1:])}]]"
         else:
             result = self.annotate(shape, False) + " | None" * (member.kind in LINKS)
-        self.lines += [
-            f"    @{self.standard('builtins.property')}",
-            f"    def {name}(self) -> {result}:{body}",
-        ]
+        self._write_getter(name, result, body)
         if member.is_writable:
             self.lines += [
                 f"    @{name}.setter",
@@ -231,12 +189,12 @@ def make_stubs(path: FilePath) -> tuple[str, str]:
     """Returns the plugin's name, and the text of a stub for its module."""
     manifest = _native.manifest_read(file_name(path))
     name = _native.manifest_name(manifest)
-    writer = _Writer(_read_types(manifest))
+    writer = _Writer(read_types(manifest))
     writer.write()
     header = [
         f"# Made by `python -m tenon stubs` for the plugin {name!r}.",
         "# A plugin's member may hide a method of tenon.Object.",
-        '# mypy: disable-error-code="override, assignment"',
+        '# mypy: disable-error-code="override, assignment, misc"',
         *(f"import {each} as _{each}" for each in _MODULES),
     ]
     return name, "\n".join(header + writer.lines) + "\n"

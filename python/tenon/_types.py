@@ -34,7 +34,11 @@ class Type(type):
         if not is_generated(cls) and not namespace["__module__"].startswith("tenon."):
             raise TypeError("a Python class cannot extend a C++ type; see Runtime.implement")
 
-    def __call__(cls, /, **settings: object) -> Any:
+    def __call__(cls, /, *positional: object, **settings: object) -> Any:
+        if positional:
+            raise TypeError(
+                f"{cls.__name__} takes keywords only: {cls.__name__}{cls.__signature__}"
+            )
         return create(cls, settings, start=True)
 
     def __instancecheck__(cls, instance: object) -> bool:

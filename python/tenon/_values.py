@@ -8,6 +8,7 @@ import numbers
 import operator
 import os
 import pathlib
+import sys
 import types
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -105,7 +106,7 @@ class _Shaped:
 
 
 class Struct(_Shaped, metaclass=_Versions):
-    """The base of the dataclass that stands for a C++ struct."""
+    """The base of the frozen dataclass that stands for a C++ struct."""
 
     __slots__ = ()
     _fields_: ClassVar[tuple[str, ...]]
@@ -125,6 +126,13 @@ class Struct(_Shaped, metaclass=_Versions):
     def __reduce__(self) -> tuple[Any, ...]:
         fields = {name: getattr(self, name) for name in self._fields_}
         return _make_struct, (_native.shape_text(self._shape.id), fields)
+
+
+def _refuse_change(struct: Struct, name: str, *value: object) -> None:
+    raise dataclasses.FrozenInstanceError(
+        f"cannot change {struct._shape.name}.{name}: the struct is a copy, which C++ would not see "
+        f"change; make another with dataclasses.replace(value, {name}=...)"
+    )
 
 
 def _make_struct(signature: str, fields: dict[str, object]) -> object:
@@ -158,11 +166,15 @@ class Enum(_Shaped, enum.Enum, metaclass=_EnumVersions):
 
     def __and__(self, other: object) -> Any:
         bits = _bits_in(self, other)
-        if bits is None:
-            return NotImplemented
-        return (
-            type(self)(self._value_ & bits) if self._value_ & bits else _make_flags(type(self), 0)
-        )
+        return NotImplemented if bits is None else _flags_of(type(self), self._value_ & bits)
+
+    def __xor__(self, other: object) -> Any:
+        bits = _bits_in(self, other)
+        return NotImplemented if bits is None else _flags_of(type(self), self._value_ ^ bits)
+
+    def __invert__(self) -> Any:
+        every = functools.reduce(operator.or_, (each._value_ for each in type(self)), 0)
+        return _flags_of(type(self), every & ~self._value_)
 
     def __contains__(self, flags: "Enum") -> bool:
         return bool(self | flags == self)
@@ -180,6 +192,10 @@ def _bits_in(version: Enum, flags: object) -> Any:
     if not isinstance(flags, Enum) or flags._shape.name != version._shape.name:
         return None
     return _native.round_trip(Typed(version._shape, flags))._value_
+
+
+def _flags_of(cls: Any, bits: int) -> Any:
+    return cls(bits) if bits else _make_flags(cls, 0)
 
 
 def _make_flags(cls: Any, value: int) -> Any:
@@ -227,9 +243,10 @@ def _make_class(shape: Shape) -> Any:
             for name, part in zip(names, shape.parts)
         ]
         made = dataclasses.make_dataclass(
-            short_name(shape.name), fields, bases=(Struct,), eq=False, slots=True
+            short_name(shape.name), fields, bases=(Struct,), eq=False, frozen=True, slots=True
         )
         made._fields_ = tuple(names)
+        made.__setattr__ = made.__delattr__ = _refuse_change
     made._shape = shape
     made.__module__ = "tenon"
     made.__doc__ = _native.shape_text(shape.id)
@@ -290,9 +307,17 @@ def _as_fields(value: Any) -> object:
     return dict(vars(value)) if isinstance(value, types.SimpleNamespace) else None
 
 
-def _as_scalar(value: Any) -> object:
+@hook
+def check_mask(value: Any) -> None:
+    masked = sys.modules.get("numpy.ma")
+    if masked and masked.is_masked(value):
+        raise ValueError("C++ would not see which numbers are masked; use filled() or compressed()")
+
+
+def as_scalar(value: Any) -> object:
     # NumPy's scalars say what they are by a letter. Its times are numbers only in name.
     if hasattr(value, "dtype") and getattr(value, "ndim", None) == 0:
+        check_mask(value)
         item = value.item() if value.dtype.kind in "biufU" else None
         return item if type(item) in (bool, int, float, str) else None
     if isinstance(value, str):
@@ -322,7 +347,7 @@ def _simpler(value: Any, shape: Shape) -> object:
         return bytes(value) if memoryview(value).itemsize == 1 else None  # type: ignore[arg-type]
     if kind in (Kind.ANY, Kind.MAP, *STRUCTS) and (fields := _as_fields(value)) is not None:
         return fields
-    if type(value) not in (bool, int, float, str) and (scalar := _as_scalar(value)) is not None:
+    if type(value) not in (bool, int, float, str) and (scalar := as_scalar(value)) is not None:
         return scalar
     if isinstance(value, Mapping):
         holds_pairs = kind in SEQUENCES and shape.parts[0].kind == Kind.TUPLE
@@ -333,8 +358,15 @@ def _simpler(value: Any, shape: Shape) -> object:
         return _as_dict(list(value))
     if kind not in (Kind.ANY, Kind.TUPLE, *SEQUENCES):
         return None
-    is_flat = shape.holds_numbers() and hasattr(value, "flat")
-    return list(getattr(value, "flat") if is_flat else value)  # noqa: B009
+    return _elements(value, shape)
+
+
+def _elements(collection: Any, shape: Shape) -> list[object]:
+    if shape.holds_numbers() and hasattr(collection, "flat"):
+        return list(collection.flat)
+    # Iterating over a memoryview or a numpy.matrix does not give rows of one dimension less.
+    is_grid = isinstance(collection, memoryview) or type(collection).__name__ == "matrix"
+    return list(collection.tolist() if is_grid else collection)
 
 
 def _as_dict(pairs: list[Any]) -> dict[object, object] | None:

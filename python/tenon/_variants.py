@@ -14,7 +14,7 @@ from . import _native
 from ._hooks import hook
 from ._shapes import STRUCTS, Kind, Shape, shape_of
 from ._times import is_date
-from ._values import Array, Enum, Struct
+from ._values import Array, Enum, Struct, as_scalar
 
 
 @dataclasses.dataclass(frozen=True)
@@ -75,6 +75,8 @@ def alternatives_for(value: object, identifier: int) -> tuple[object, list[int],
                 f"{value.name} is no alternative; use one of {', '.join(shape.labels)}"
             )
         return value.value, [shape.labels.index(value.name)], []
+    if hasattr(value, "dtype") and (scalar := as_scalar(value)) is not None:
+        value = scalar
     suited = _suited(value, shape)
     others = [i for i in range(len(shape.parts)) if i not in suited and shape.name != "expected"]
     return value, suited, others

@@ -93,6 +93,9 @@ public:
     virtual SharedChannel channel() const noexcept = 0;
     virtual int id() const noexcept = 0;
 
+    // Returns true if a caller has given up on a request, and no answer has come since.
+    virtual bool is_stalled() const noexcept = 0;
+
     // Waits until the host has handled the releases and notices that have arrived from the process,
     // or until the deadline. It does not wait for the process's calls.
     virtual void wait_for_housekeeping(core::Clock::time_point deadline) noexcept = 0;

@@ -111,6 +111,7 @@ tn_plugin& Child::plugin() const {
 OwnedValue Child::serve(tn_object* object, const bridge::Request& request) {
     const std::string_view name = request.name;
     const tn_value argument = request.arguments.empty() ? tn_value_none() : request.arguments[0];
+    if (name == "answer") return {};
     if (name == "create") return create(argument);
     if (name == "load" || name == "arrive") {
         const LoadingInChild loading(runtime);

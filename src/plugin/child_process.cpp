@@ -67,20 +67,31 @@ int ChildProcess::id() const noexcept {
     return process_ && process_->channel()->is_open() ? process_->id() : 0;
 }
 
+std::shared_ptr<bridge::Process> ChildProcess::process() const noexcept {
+    const Lock lock(mutex_);
+    return process_;
+}
+
+// The request to unload would wait behind a call that this thread has given up on, and perhaps for
+// the whole timeout. So a stalled process must first show that it answers. Its stop hooks then get
+// their usual time.
 void ChildProcess::unload() noexcept {
-    if (const bridge::SharedChannel running = channel())
-        run_unattended(
-            code_.runtime(), [&] { return fmt::format("unloading {}", code_.plugin()); },
-            [&] { ask(*running, {Operation::Isolation, "unload"}); });
+    constexpr auto patience_when_stalled = std::chrono::seconds(2);
+    const std::shared_ptr<bridge::Process> running = process();
+    if (!running || !running->channel()->is_open()) return;
+    run_unattended(
+        code_.runtime(), [&] { return fmt::format("unloading {}", code_.plugin()); },
+        [&] {
+            if (running->is_stalled())
+                ask(*running->channel(),
+                    {Operation::Isolation, "answer", {}, {}, patience_when_stalled});
+            ask(*running->channel(), {Operation::Isolation, "unload"});
+        });
 }
 
 void ChildProcess::wait_for_housekeeping(Clock::time_point deadline) const noexcept {
-    std::shared_ptr<bridge::Process> process;
-    {
-        const Lock lock(mutex_);
-        process = process_;
-    }
-    if (process) process->wait_for_housekeeping(deadline);
+    if (const std::shared_ptr<bridge::Process> running = process())
+        running->wait_for_housekeeping(deadline);
 }
 
 void ChildProcess::end(Clock::duration grace) noexcept {

@@ -35,6 +35,7 @@ public:
     void end(Clock::duration grace = {}) noexcept;
 
 private:
+    std::shared_ptr<bridge::Process> process() const noexcept;
     std::string launch(std::optional<Clock::duration> reload_timeout);
 
     Owner& code_;

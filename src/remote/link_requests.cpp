@@ -168,7 +168,7 @@ void Link::await(const std::shared_ptr<Call>& call, Clock::duration timeout) {
                        call->operation == Operation::Isolation ? nullptr : &interruption)) {
         workers_.loop.run([&] {
             if (call->is_done) return;
-            if (!interruption) is_stalled_ = true;
+            is_stalled_ = true;
             // The peer counts the references in a late reply as sent, so they must arrive here too.
             call->on_end = [weak = weak_from_this()](Call& late,
                                                      const std::optional<Error>& error) {

@@ -211,6 +211,7 @@ public:
 
     bridge::SharedChannel channel() const noexcept override { return channel_; }
     int id() const noexcept override { return monitor_->id(); }
+    bool is_stalled() const noexcept override { return link_->is_stalled(); }
 
     void wait_for_housekeeping(Clock::time_point deadline) noexcept override {
         if (forks_ == core::forks::depth()) link_->wait_for_housekeeping(deadline);

@@ -38,6 +38,7 @@ const Shape& use_function(tn_connection& connection, const tn_connection_desc& d
     const Shape& shape = function_shape(desc.handler);
     connection.function = share_function(desc.handler, shape);
     Function& function = Function::of(*desc.handler);
+    connection.function_shape = &shape;
     connection.home = function.home.object;
     connection.handler_code = reinterpret_cast<std::uintptr_t>(function.callable.typed());
     connection.is_weak = function.weak_home != nullptr;

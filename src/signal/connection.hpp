@@ -90,6 +90,7 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retirable {
     const tenon::core::Object* home = nullptr;
     bool is_weak = false;
     std::uintptr_t handler_code = 0; // The address of the function's code.
+    const tenon::core::Shape* function_shape = nullptr;
 
     // The next fields are set if the handler function was made by an object that has start or stop
     // hooks, a "listener". They give that object's gate, and its entry in Handlers::listeners_.

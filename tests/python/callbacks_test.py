@@ -182,3 +182,26 @@ def test_a_request_to_stop_is_raised_by_the_call_that_it_arose_in(runtime, count
     with pytest.raises(KeyboardInterrupt):
         queue.drain()
     assert later.result() == 1
+
+
+@pytest.mark.parametrize("load", ["load", "load_isolated"])
+def test_a_handler_lets_its_struct_gain_a_field_that_is_not_optional(runtime, load):
+    plugin = getattr(runtime, load)(LAB1)
+    counter, heard = runtime.create("lab.Counter"), []
+    counter.moved.connect(lambda position: heard.append(position.y))
+    counter.moved.connect(lambda: heard.append("bare"))
+    plugin.reload(LAB2)
+    counter.move()
+    assert heard == [7, "bare"]
+
+
+def test_a_clients_subscription_keeps_the_fields_that_it_knows(runtime, plugin, counter, tmp_path):
+    runtime.root.add_child("counter", counter)
+    with runtime.serve(f"unix:{tmp_path}/socket") as server, tenon.Runtime() as client:
+        remote = client.connect(server.address)
+        proxy = remote["/counter"]
+        with (
+            proxy.moved.connect(print),
+            pytest.raises(tenon.Error, match="moved has handlers, .* field y, .*; disconnect"),
+        ):
+            plugin.reload(LAB2)

@@ -43,6 +43,17 @@ SCRIPTS = {
             threading.Thread(target=forever, args=(work,), daemon=True).start()
         time.sleep(0.05)
         """,
+    "a daemon thread whose calls begin to fail": """
+        def forever():
+            while True:
+                runtime.create("lab.Counter")
+        thread = threading.Thread(target=forever, daemon=True)
+        thread.start()
+        counter = runtime.create("lab.Counter")
+        runtime.root.add_child("last", counter)
+        counter.destroyed.connect(lambda: thread.join(1))
+        del counter
+        """,
     "another process": """
         runtime = tenon.Runtime()
         runtime.load_isolated(LAB1)
@@ -92,3 +103,17 @@ def test_an_object_serves_until_python_frees_it():
         rig = runtime.create("lab.Rig", label="loud")
         """)
     assert sorted(finish_script(script).splitlines()) == ["2", "destroyed with 0"]
+
+
+def test_the_exit_does_not_wait_out_a_call_that_was_interrupted():
+    script = start_script("""
+        import signal
+        runtime = tenon.Runtime()
+        runtime.set_error_handler(print)
+        runtime.load_isolated(LAB1, timeout=600)
+        signal.signal(signal.SIGALRM, lambda number, frame: sys.exit())
+        rig = runtime.create("lab.Rig", label="")
+        signal.setitimer(signal.ITIMER_REAL, 0.3)
+        rig.block()
+        """)
+    assert "the process of plugin lab has not answered in 2 s" in finish_script(script)

@@ -147,3 +147,21 @@ def test_a_class_and_its_subclass_serve_one_runtime_after_another():
             rig = runtime.create("lab.Rig", label="")
             rig.use(Derived())
             assert rig.measure() == "13 none"
+
+
+def test_an_isolated_plugin_describes_the_interfaces_that_it_only_declares(runtime):
+    runtime.load_isolated(LAB2)
+
+    @runtime.implement("lab.Alarm/1")
+    class Alarm:
+        def rings(self):
+            return True
+
+    assert runtime.create("lab.Rig", label="").hears(Alarm()) is True
+
+
+def test_an_interface_may_be_given_as_its_class(runtime, plugin, rig):
+    rig.use(runtime.implement(plugin.module.Sensor)(Fixed)())
+    assert rig.measure() == "13 none"
+    with pytest.raises(tenon.Error, match="as in lab.Sensor/1"):
+        runtime.implement("lab.Sensor")(Fixed)

@@ -2,6 +2,8 @@
 #include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <map>
+#include <set>
 #include <stdexcept>
 #include <thread>
 
@@ -32,6 +34,15 @@ struct Limits {
 #endif
 };
 
+// Version 2 adds a field that is not optional.
+struct Position {
+    int x = 0;
+#if VERSION == 2
+    int y = 7;
+#endif
+};
+
+using Moved = tenon::Signal<"moved", void(Position)>;
 using Configured = tenon::Signal<"configured", void(Limits, std::vector<Mode>)>;
 
 struct Sensor {
@@ -47,6 +58,14 @@ struct Clock {
     virtual int now() = 0;
 };
 TENON_INTERFACE(Clock, "lab.Clock/1", now);
+
+// This one is declared, but not implemented.
+struct Alarm {
+    virtual ~Alarm() = default;
+    virtual bool rings() = 0;
+};
+TENON_INTERFACE(Alarm, "lab.Alarm/1", rings);
+TENON_EXPORT(tenon::interface_type<Alarm>());
 
 struct Device {
     std::string name;
@@ -65,6 +84,7 @@ public:
     void hear(int number) { count = number; }
     void publish() const { tenon::emit<Configured>(limits, std::vector{mode}); }
     int twice() const { return 2 * count; }
+    void move() const { tenon::emit<Moved>(Position()); }
     void announce() const { tenon::emit<Started>(); }
 #if VERSION == 1
     int scale(std::int8_t by) const { return by; }
@@ -76,7 +96,9 @@ public:
     int step = 1;
     Mode mode = Mode::Idle;
     Limits limits;
-    TENON_STATE(count, step, mode, limits);
+    std::map<std::string, std::vector<Limits>> presets;
+    std::set<int> marks;
+    TENON_STATE(count, step, mode, limits, presets, marks);
 };
 
 struct Thermometer : Sensor {
@@ -109,6 +131,7 @@ public:
     double measure_within(const Limits& limits) const { return sensor_->read(limits); }
     bool observes() const { return static_cast<bool>(observed_.lock()); }
     int time(const tenon::Ref<Clock>& clock) const { return clock->now(); }
+    bool hears(const tenon::Ref<Alarm>& alarm) const { return alarm->rings(); }
 
     int apply(const tenon::Function<int(int)>& function, int number) const {
         return function(number);
@@ -193,6 +216,10 @@ TENON_EXPORT(tenon::type<Counter>("lab.Counter")
                  .signal<Changed>()
                  .method<&Counter::publish>("publish")
                  .signal<Configured>()
+                 .property<&Counter::presets>("presets")
+                 .property<&Counter::marks>("marks")
+                 .method<&Counter::move>("move")
+                 .signal<Moved>()
                  .signal<Allow>()
                  .signal<Started>()
                  .on_start<&Counter::announce>());
@@ -212,6 +239,7 @@ TENON_EXPORT(tenon::type<Rig>("lab.Rig")
                  .method<&Rig::measure_within>("measure_within")
                  .method<&Rig::observes>("observes")
                  .method<&Rig::time>("time")
+                 .method<&Rig::hears>("hears")
                  .method<&Rig::apply>("apply")
                  .method<&Rig::apply_on_a_thread>("apply_on_a_thread")
                  .method<&Rig::swallow>("swallow")

@@ -43,6 +43,7 @@ counter.add("1")  # wrong
 lab.Rig()  # wrong
 counter.cuont  # wrong
 counter.twice = 1  # wrong
+counter.limits.low = 1  # wrong
 text: str = counter.count  # wrong
 """
 
@@ -107,7 +108,6 @@ def test_the_fixture_is_fresh_and_fails_a_test_on_an_error_without_a_caller(tmp_
 def test_first(tenon_runtime):
     tenon_runtime.load({str(LAB1)!r})
     tenon_runtime.main_queue.submit(lambda: 1 / 0)
-    tenon_runtime.main_queue.drain()
 
 def test_second(tenon_runtime):
     assert tenon_runtime.plugins() == []

@@ -20,6 +20,7 @@ READING = {
     "position": [1, 2],
     "from": "Search",
 }
+MASKED = numpy.ma.array([1, -999], "f", mask=[False, True])
 LOOP = []
 LOOP.append(LOOP)
 
@@ -54,6 +55,11 @@ def module(runtime, mirror):
         ("bytes", "text", "expected list<u8> but got str"),
         ("samples", iter([1.0]), "expected list<f32> but got list_iterator"),
         ("samples", numpy.array([1j]), "element 0: expected f32 but got complex128"),
+        ("samples", MASKED, "C++ would not see which numbers are masked"),
+        ("negate", MASKED, "C++ would not see which numbers are masked"),
+        ("any", MASKED, "C++ would not see which numbers are masked"),
+        ("f64", MASKED[1], "C++ would not see which numbers are masked"),
+        ("command", {"distance": "far"}, "alternative Move: field distance: expected f64"),
         ("words", ["one"], "expected 2 elements but got 1"),
         ("numbers", [1, 1], "occurs twice"),
         ("reading", {"sensor": "lidar", "at": timedelta()}, "field position is missing"),
@@ -85,7 +91,7 @@ def module(runtime, mirror):
         ("ref", types.SimpleNamespace(), "see Runtime.implement"),
         ("function", 3, "expected fn<i32(i32)> but got int"),
         ("negate", [1.0], "this list is not a buffer"),
-        ("negate", numpy.zeros(2), "has elements of another type"),
+        ("negate", numpy.zeros(2), "has elements of float64"),
         ("negate", numpy.zeros(4, "f")[::2], "is not contiguous"),
         ("negate", memoryview(bytes(4)).cast("f"), "is read-only"),
     ],
@@ -146,6 +152,7 @@ def test_enums(mirror, module):
 def test_flags_can_be_masked(mirror, module):
     flags = mirror.access(3)
     assert flags.name == "Read|Write" and flags & module.Access.Write is module.Access.Write
+    assert flags & ~module.Access.Read is flags ^ module.Access.Read is module.Access.Write
     assert not flags & module.Access.Run and module.Mode.Idle
     assert mirror.mode(module.Mode.None_.name) is module.Mode.None_
 
@@ -257,6 +264,36 @@ def test_other_arrays_are_converted(mirror):
         mirror.f64(numpy.float32(0.5)),
         mirror.bool(numpy.True_),
     ) == (3, 0.5, True)
+
+
+def test_any_keeps_the_rows_of_an_array(mirror):
+    square = numpy.arange(4).reshape(2, 2)
+    assert mirror.any(square) == mirror.any(memoryview(square)) == [[0, 1], [2, 3]]
+    assert mirror.samples(numpy.ma.array([1, 2])) == [1, 2]
+
+
+def test_numpys_scalars_choose_an_alternative_as_pythons_do(mirror):
+    assert repr([mirror.command(numpy.int64(5)), mirror.command(numpy.float32(2))]) == "[5, 2.0]"
+
+
+def test_a_change_to_a_propertys_copy_is_refused(counter):
+    counter.presets = {"a": [counter.limits]}
+    with pytest.raises(AttributeError, match=r"Limits.low: .* dataclasses.replace"):
+        counter.limits.low = 1
+    with pytest.raises(TypeError, match="a change would be lost"):
+        counter.presets["b"] = []
+    with pytest.raises(TypeError, match="a change would be lost"):
+        counter.get("presets")["a"].append(counter.limits)
+    with pytest.raises(TypeError, match="a change would be lost"):
+        counter.presets["a"] += [counter.limits]
+    with pytest.raises(AttributeError):
+        counter.marks.add(1)
+    counter.presets |= {"b": []}
+    counter.marks |= {1}
+    changed = copy.deepcopy(counter.presets)
+    changed["b"].append(dataclasses.replace(counter.limits, low=1))
+    counter.presets = changed
+    assert (counter.presets, counter.marks, len(counter.presets["a"])) == (changed, {1}, 1)
 
 
 def test_a_callback_gets_values_and_may_fill_a_buffer(mirror, module):
