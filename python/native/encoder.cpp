@@ -379,7 +379,7 @@ tn_value Encoder::choose_alternative(PyObject* object, const Shape& shape) {
     const Counting trial(trials_);
     auto* const chosen = allocate<tn_value>(2);
     std::optional<Failure> refusal;
-    int furthest = -1;
+    int best_rank = 1; // A failure at the first level says only that the type is another.
     const auto fits = [&](PyObject* index, bool suits) {
         const std::size_t i = PyLong_AsSize_t(index);
         try {
@@ -390,11 +390,14 @@ tn_value Encoder::choose_alternative(PyObject* object, const Shape& shape) {
             return true;
         } catch (const Failure& failure) {
             if (failure.code == TN_LIMIT) throw;
-            // The alternative that has got furthest into the object is the one that was meant.
-            const int reach = suits ? INT_MAX : failure.levels;
-            if (reach > furthest && (reach > 1 || failure.code != TN_WRONG_TYPE)) {
+            // The alternative that was meant is one whose type fits, or else the one that has got
+            // furthest into the object.
+            const int rank = suits                           ? INT_MAX
+                             : failure.code != TN_WRONG_TYPE ? INT_MAX - 1
+                                                             : failure.levels;
+            if (rank > best_rank) {
                 refusal = failure;
-                furthest = reach;
+                best_rank = rank;
             }
             return false;
         }

@@ -11,7 +11,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Counts the calls from Tenon that are running on threads which Python did not start.
 std::atomic<int> foreign_calls = 0;
 
 thread_local bool is_exiting_thread = false;
@@ -43,6 +42,8 @@ WithGil::~WithGil() {
     raised_in_call = caller_;
     if (!is_python_thread_) --foreign_calls;
 }
+
+int count_foreign_calls() noexcept { return foreign_calls; }
 
 void forget_other_threads() noexcept { foreign_calls = 0; }
 

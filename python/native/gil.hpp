@@ -53,6 +53,9 @@ private:
     PyObject* traceback_ = nullptr;
 };
 
+// Counts the calls from Tenon that are running on threads which Python did not start.
+int count_foreign_calls() noexcept;
+
 // Forgets the callbacks of the other threads, which a forked child does not have.
 void forget_other_threads() noexcept;
 

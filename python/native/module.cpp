@@ -143,6 +143,8 @@ Ref add_class(tn_runtime* runtime, const char* name, PyObject* members) {
 }
 Ref references() { return fields_to_python(Target::count(), Kept::count()); }
 
+Ref has_foreign_callbacks() { return make_bool(count_foreign_calls() > 0); }
+
 // This runs at import, and in the child of a fork.
 Ref set_main_thread(PyObject* identifier) {
     forget_other_threads();
@@ -281,6 +283,7 @@ PyMethodDef* all_functions() {
                                       TENON_BIND_OWN(reported_exception),
                                       TENON_BIND_OWN(references),
                                       TENON_BIND_OWN(set_main_thread),
+                                      TENON_BIND_OWN(has_foreign_callbacks),
                                       TENON_BIND_OWN(exit_python),
                                       {}};
     return functions;

@@ -1,5 +1,6 @@
 """Makes types of Python classes that implement interfaces."""
 
+import contextlib
 import dataclasses
 from collections.abc import Mapping, Sequence
 from itertools import count
@@ -17,7 +18,9 @@ from ._types import class_named, members_of_class
 def _isolated_members(state: RuntimeState, interface: str) -> list[Member]:
     """An isolated plugin declares its interfaces only in its own process, and in its manifest."""
     for each in _native.runtime_plugins(state.handle):
-        if _native.plugin_process_id(each):
+        if not _native.plugin_process_id(each):
+            continue
+        with contextlib.suppress(Error):  # The file may be in the middle of a rebuild.
             types = read_types(_native.manifest_read(_native.plugin_path(each)))
             if interface in types and types[interface].parent == "tenon.Interface":
                 return types[interface].members

@@ -113,7 +113,7 @@ class Runtime:
         The methods' signatures come from a plugin that declares or implements the interface. If
         there is none, give them in `signatures`.
         """
-        names = [each._type_name if isinstance(each, Type) else each for each in interfaces]
+        names: list[Any] = [getattr(each, "_type_name", each) for each in interfaces]
         if not names or not all(isinstance(each, str) for each in names):
             raise make_error(
                 Code.WRONG_TYPE, 'name the interface, as in @runtime.implement("demo.Counter/1")'

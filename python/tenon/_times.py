@@ -1,6 +1,7 @@
 """Converts durations and times, without losing what is finer than a microsecond."""
 
 import math
+import numbers
 import struct
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
@@ -52,9 +53,10 @@ class _Precise:
         is_date = isinstance(self, datetime)
         if not isinstance(other, timedelta if is_date else timedelta | datetime):
             return NotImplemented
-        return _with_seconds(
+        total = _with_seconds(
             self.exact + _seconds_in(other), is_date or isinstance(other, datetime)
         )
+        return _in_zone_of(self if is_date else other, total)
 
     def __radd__(self, other: Any) -> Any:
         return self.__add__(other)
@@ -115,8 +117,8 @@ class PreciseTimedelta(_Precise, timedelta):
         )
 
     def __floordiv__(self, other: Any) -> Any:
-        if isinstance(other, int):
-            return _with_seconds(Fraction(self.exact * 10**9 // other, 10**9), False)
+        if isinstance(other, numbers.Integral):
+            return _with_seconds(Fraction(self.exact * 10**9 // int(other), 10**9), False)
         return _divide(self, other)[0]
 
     def __rfloordiv__(self, other: Any) -> Any:
@@ -137,6 +139,29 @@ class PreciseTimedelta(_Precise, timedelta):
 
 class PreciseDatetime(_Precise, datetime):
     """A time that is not a whole number of microseconds."""
+
+    def astimezone(self, tz: Any = None) -> Any:
+        return self._with_rest(self._plain().astimezone(tz))
+
+    def replace(self, *fields: Any, **named: Any) -> Any:
+        made = self._plain().replace(*fields, **named)
+        return made if "microsecond" in named else self._with_rest(made)
+
+    def _plain(self) -> datetime:
+        return datetime.combine(self.date(), self.timetz())
+
+    def _with_rest(self, plain: datetime) -> Any:
+        """Adds this time's fraction of a microsecond to another time."""
+        if self._exact is None:
+            return plain
+        made: Any = PreciseDatetime.combine(plain.date(), plain.timetz())
+        made._exact = _seconds_in(plain) + self._exact % Fraction(1, 10**6)
+        return made
+
+
+def _in_zone_of(operand: object, result: Any) -> Any:
+    zone = getattr(operand, "tzinfo", None)
+    return result.astimezone(zone) if zone and isinstance(result, datetime) else result
 
 
 def _seconds_in(time: Any) -> Fraction:
@@ -174,7 +199,7 @@ def _difference(left: object, right: object) -> Any:
     if not isinstance(left, timedelta | datetime) or not isinstance(right, rights):
         return NotImplemented
     gives_date = starts_at_date and isinstance(right, timedelta)
-    return _with_seconds(_seconds_in(left) - _seconds_in(right), gives_date)
+    return _in_zone_of(left, _with_seconds(_seconds_in(left) - _seconds_in(right), gives_date))
 
 
 def _divide(left: object, right: object) -> tuple[int, timedelta]:

@@ -310,7 +310,8 @@ def _as_fields(value: Any) -> object:
 @hook
 def check_mask(value: Any) -> None:
     masked = sys.modules.get("numpy.ma")
-    if masked and masked.is_masked(value):
+    is_plain = masked and isinstance(value, masked.MaskedArray) and not value.dtype.names
+    if masked and is_plain and masked.is_masked(value):
         raise ValueError("C++ would not see which numbers are masked; use filled() or compressed()")
 
 

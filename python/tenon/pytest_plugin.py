@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import pytest
 
+from . import _native
 from ._queues import Queue
 from ._runtime import Runtime
 
@@ -24,11 +25,15 @@ class _TestRuntime(Runtime):
     def _finish_tasks(self) -> None:
         """Runs what the test has left on its queues, so that those tasks' errors are not lost."""
         deadline = time.monotonic() + _PATIENCE
-        for each in self._queues:
-            with contextlib.suppress(TimeoutError):
-                each.submit(int).result(deadline - time.monotonic())
-        while self.main_queue.drain() and time.monotonic() < deadline:
-            pass
+        quiet_rounds = 0  # A task may leave more work on a queue that this round has passed.
+        while quiet_rounds < 2 and time.monotonic() < deadline:
+            for each in (*self._queues, self.global_queue):
+                with contextlib.suppress(TimeoutError):
+                    each.submit(int).result(deadline - time.monotonic())
+            # On a concurrent queue, earlier tasks have now begun, but may still be running.
+            is_busy = _native.has_foreign_callbacks()
+            is_busy |= self.main_queue.drain(0.001)
+            quiet_rounds = 0 if is_busy else quiet_rounds + 1
 
 
 @pytest.fixture

@@ -93,8 +93,8 @@ public:
     virtual SharedChannel channel() const noexcept = 0;
     virtual int id() const noexcept = 0;
 
-    // Returns true if a caller has given up on a request, and no answer has come since.
-    virtual bool is_stalled() const noexcept = 0;
+    // Returns true if a caller has given up on a request that has not ended yet.
+    virtual bool has_abandoned_calls() const noexcept = 0;
 
     // Waits until the host has handled the releases and notices that have arrived from the process,
     // or until the deadline. It does not wait for the process's calls.

@@ -73,18 +73,17 @@ std::shared_ptr<bridge::Process> ChildProcess::process() const noexcept {
 }
 
 // The request to unload would wait behind a call that this thread has given up on, and perhaps for
-// the whole timeout. So a stalled process must first show that it answers. Its stop hooks then get
+// the whole timeout. So the process must then first show that it answers. Its stop hooks then get
 // their usual time.
 void ChildProcess::unload() noexcept {
-    constexpr auto patience_when_stalled = std::chrono::seconds(2);
+    constexpr auto patience = std::chrono::seconds(2);
     const std::shared_ptr<bridge::Process> running = process();
     if (!running || !running->channel()->is_open()) return;
     run_unattended(
         code_.runtime(), [&] { return fmt::format("unloading {}", code_.plugin()); },
         [&] {
-            if (running->is_stalled())
-                ask(*running->channel(),
-                    {Operation::Isolation, "answer", {}, {}, patience_when_stalled});
+            if (running->has_abandoned_calls())
+                ask(*running->channel(), {Operation::Isolation, "answer", {}, {}, patience});
             ask(*running->channel(), {Operation::Isolation, "unload"});
         });
 }

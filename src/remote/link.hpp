@@ -55,6 +55,7 @@ public:
     void complete_later(Import& target, Handle future, Value kept) override;
     bool is_open() const noexcept override { return is_open_ && !workers_.loop.is_inherited(); }
     bool is_stalled() const noexcept override { return is_stalled_; }
+    bool has_abandoned_calls() const noexcept { return abandoned_calls_ > 0; }
     void drop(kj::Own<capnp::ClientHook> capability) noexcept override;
     const bridge::Site& site() const noexcept override { return options_.site; }
 
@@ -117,6 +118,8 @@ private:
     KeptTexts texts_;
     std::atomic<bool> is_open_ = true;
     std::atomic<bool> is_stalled_ = false;
+    std::atomic<std::size_t> abandoned_calls_ =
+        0; // Their callers have given up, and they have not ended.
 
     // These are used only in the loop. The targets share the table, since they may outlive the
     // link.

@@ -169,11 +169,14 @@ void Link::await(const std::shared_ptr<Call>& call, Clock::duration timeout) {
         workers_.loop.run([&] {
             if (call->is_done) return;
             is_stalled_ = true;
+            ++abandoned_calls_;
             // The peer counts the references in a late reply as sent, so they must arrive here too.
             call->on_end = [weak = weak_from_this()](Call& late,
                                                      const std::optional<Error>& error) {
-                if (const std::shared_ptr<Link> self = weak.lock(); self && !error)
-                    late.result.objects(self->texts_, false);
+                const std::shared_ptr<Link> self = weak.lock();
+                if (!self) return;
+                --self->abandoned_calls_;
+                if (!error) late.result.objects(self->texts_, false);
             };
             wake_caller(*call,
                         Error(TN_TIMED_OUT, fmt::format("{} has not answered in {:.3g} s",

@@ -211,7 +211,7 @@ public:
 
     bridge::SharedChannel channel() const noexcept override { return channel_; }
     int id() const noexcept override { return monitor_->id(); }
-    bool is_stalled() const noexcept override { return link_->is_stalled(); }
+    bool has_abandoned_calls() const noexcept override { return link_->has_abandoned_calls(); }
 
     void wait_for_housekeeping(Clock::time_point deadline) noexcept override {
         if (forks_ == core::forks::depth()) link_->wait_for_housekeeping(deadline);

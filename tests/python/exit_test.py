@@ -114,6 +114,10 @@ def test_the_exit_does_not_wait_out_a_call_that_was_interrupted():
         signal.signal(signal.SIGALRM, lambda number, frame: sys.exit())
         rig = runtime.create("lab.Rig", label="")
         signal.setitimer(signal.ITIMER_REAL, 0.3)
-        rig.block()
+        try:
+            rig.block()
+        finally:
+            other = threading.Thread(target=rig.is_blocked)
+            other.start(), other.join()
         """)
     assert "the process of plugin lab has not answered in 2 s" in finish_script(script)

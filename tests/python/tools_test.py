@@ -105,9 +105,19 @@ def test_a_bad_file_or_output_is_named(tmp_path):
 
 def test_the_fixture_is_fresh_and_fails_a_test_on_an_error_without_a_caller(tmp_path):
     (tmp_path / "test_mine.py").write_text(f"""
+import time, pytest
+
 def test_first(tenon_runtime):
     tenon_runtime.load({str(LAB1)!r})
     tenon_runtime.main_queue.submit(lambda: 1 / 0)
+
+@pytest.mark.parametrize("concurrent", [False, True])
+def test_late(tenon_runtime, concurrent):
+    queue = tenon_runtime.queue(concurrent=concurrent)
+    tenon_runtime.load({str(LAB1)!r})
+    counter = tenon_runtime.create("lab.Counter")
+    counter.changed.connect(lambda: time.sleep(0.1) or 1 / 0, queue=queue)
+    tenon_runtime.main_queue.submit(counter.add, 1)
 
 def test_second(tenon_runtime):
     assert tenon_runtime.plugins() == []
@@ -115,4 +125,4 @@ def test_second(tenon_runtime):
     outcome = run(
         tmp_path, "pytest", "-p", "tenon.pytest_plugin", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1"
     )
-    assert "2 passed, 1 error" in outcome.stdout and "ZeroDivisionError" in outcome.stdout
+    assert "4 passed, 3 errors" in outcome.stdout and "ZeroDivisionError" in outcome.stdout

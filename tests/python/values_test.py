@@ -5,7 +5,7 @@ import dataclasses
 import enum
 import pickle
 import types
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone
 from fractions import Fraction
 from pathlib import Path
 
@@ -60,6 +60,7 @@ def module(runtime, mirror):
         ("any", MASKED, "C++ would not see which numbers are masked"),
         ("f64", MASKED[1], "C++ would not see which numbers are masked"),
         ("command", {"distance": "far"}, "alternative Move: field distance: expected f64"),
+        ("command", numpy.array([1e300]), "alternative list<f32>: element 0"),
         ("words", ["one"], "expected 2 elements but got 1"),
         ("numbers", [1, 1], "occurs twice"),
         ("reading", {"sensor": "lidar", "at": timedelta()}, "field position is missing"),
@@ -178,6 +179,13 @@ def test_arithmetic_keeps_nanoseconds(mirror):
         == (date + half) - date
         == date - (date - half)
     )
+
+
+def test_a_time_keeps_its_nanoseconds_in_another_zone(mirror):
+    date, zone = mirror.date("2026-03-01T12:00:00.0000005Z"), timezone(timedelta(hours=2))
+    there = date.astimezone(zone)
+    assert mirror.date(there) == date == there.replace(hour=1).replace(hour=14)
+    assert (there + timedelta(hours=1)).hour == 15 and (there - timedelta(hours=1)).tzinfo == zone
 
 
 def test_a_deep_ambiguous_variant_is_refused_at_once(mirror):
