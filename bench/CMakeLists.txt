@@ -15,7 +15,7 @@ pkg_check_modules(gobject QUIET IMPORTED_TARGET gobject-2.0)
 
 add_library(bench_native SHARED peers/native.cpp)
 add_executable(bench main.cpp harness.cpp objects.cpp reflection.cpp queues.cpp loading.cpp calls.cpp
-                     machine.cpp compiling.cpp footprint.cpp program.cpp python.cpp remote.cpp scale.cpp
+                     machine.cpp compiling.cpp crowd.cpp footprint.cpp program.cpp python.cpp remote.cpp scale.cpp
                      peers/asio.cpp peers/cereal.cpp peers/gobject.cpp peers/libdispatch.cpp
                      peers/poco.cpp peers/protobuf.cpp peers/qt.cpp peers/tbb.cpp)
 target_include_directories(bench PRIVATE .)

@@ -65,7 +65,6 @@ Row foreign_call() {
     };
     check(call_ours() == 5 && theirs() == 5);
     return {"foreign_call",
-            0.25,
             repeat([call_ours] { keep(call_ours()); }),
             {{"ffi_call", repeat([theirs] { keep(theirs()); })}}};
 }
@@ -97,7 +96,7 @@ Row helper_call() {
         for (std::int64_t i = count; i > 0; --i) total = add(total, 1);
         check(total == count);
     };
-    return {"helper_call", 1.3, ours, {{"a loop in C", theirs}}};
+    return {"helper_call", ours, {{"a loop in C", theirs}}};
 }
 
 std::string compile_time() {
@@ -115,7 +114,7 @@ std::string compile_time() {
     };
     write();
     const Result times =
-        measure({"", 0, repeat([&] { cache.compile(0, ir); }), {{"", repeat(write)}}});
+        measure({"", repeat([&] { cache.compile(0, ir); }), {{"", repeat(write)}}});
     Registers registers{};
     check(cache.run(0, &registers).value == 1 && registers.x[0] == 1);
 

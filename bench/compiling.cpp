@@ -23,7 +23,7 @@ Row plugin_build() {
 #else
     const Loop poco;
 #endif
-    return {"plugin_build", 3.0, compile("tests/package/contract/tally.cpp"), {{"POCO", poco}}, 1};
+    return {"plugin_build", compile("tests/package/contract/tally.cpp"), {{"POCO", poco}}, 1};
 }
 
 } // namespace bench

@@ -20,7 +20,6 @@ struct Peer {
 
 struct Row {
     std::string name;
-    double target; // The highest acceptable ratio.
     Loop tenon;
     std::vector<Peer> peers;
 

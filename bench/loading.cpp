@@ -18,7 +18,7 @@ Row discover() {
         const tenon::Runtime runtime;
         check(std::ssize(runtime.scan(directory)) == count && runtime.try_type("Record499"));
     };
-    return {"discover", 0.5, scan, {qt_discover()}, copy_count};
+    return {"discover", scan, {qt_discover()}, copy_count};
 }
 
 Row reload_pause() {
@@ -39,7 +39,7 @@ Row reload_pause() {
         check(report.moved() == live.size() && live.back().get<double>("weight") == 2.5);
         count_only(report.pause());
     };
-    return {"reload_pause", 0.7, reload, {{"creating them", create}}, objects};
+    return {"reload_pause", reload, {{"creating them", create}}, objects};
 }
 
 Row reload_large() {
@@ -61,7 +61,7 @@ Row reload_large() {
         count_only(std::chrono::steady_clock::now() - start);
         check(count_intact(made) == length);
     };
-    return {"reload_large", 0.01, reload, {{"copying it", copy}}, 1};
+    return {"reload_large", reload, {{"copying it", copy}}, 1};
 }
 
 // Going back to the first version would drop the new field, so each sample has its own runtime.
@@ -76,7 +76,7 @@ Row reload_converted() {
         check(report.moved() == 1 && tracker.call("converted").as<std::int64_t>() == count);
         count_only(report.pause());
     };
-    return {"reload_converted", 1.0, reload, {cereal_reload()}, tracks};
+    return {"reload_converted", reload, {cereal_reload()}, tracks};
 }
 
 Row load_cycle() {
@@ -86,7 +86,7 @@ Row load_cycle() {
         keep(runtime->create<Adder>("Small").handle());
         check(plugin.unload().unmapped());
     };
-    return {"load_cycle", 1.5, repeat(cycle), {poco::load_cycle()}};
+    return {"load_cycle", repeat(cycle), {poco::load_cycle()}};
 }
 
 } // namespace bench

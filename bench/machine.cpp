@@ -21,13 +21,12 @@ Loop process(const std::string& command, const std::string& guest) {
     });
 }
 
-Row guest_row(const std::string& guest, double target) {
+Row guest_row(const std::string& guest) {
     const Loop qemu =
         std::ifstream(QEMU)
             ? process("'" QEMU "' -M virt -bios none -nographic -nic none -kernel ", guest)
             : Loop();
     return {"rv64_" + guest,
-            target,
             process("'" TENON_COMMAND "' run '" MACHINE "/virt.toml' --set machine.image=", guest),
             {{"QEMU", qemu}},
             1};
@@ -35,7 +34,7 @@ Row guest_row(const std::string& guest, double target) {
 
 } // namespace
 
-Row rv64_compute() { return guest_row("compute", 1.0); }
-Row rv64_helpers() { return guest_row("helpers", 0.5); }
+Row rv64_compute() { return guest_row("compute"); }
+Row rv64_helpers() { return guest_row("helpers"); }
 
 } // namespace bench

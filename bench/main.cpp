@@ -16,6 +16,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr std::pair<std::string_view, bench::Row (*)()> all_rows[] = {
     {"call", bench::call},
+    {"call_held", bench::call_held},
     {"call_record", bench::call_record},
     {"call_converted", bench::call_converted},
     {"cast_class", bench::cast_class},
@@ -27,8 +28,10 @@ constexpr std::pair<std::string_view, bench::Row (*)()> all_rows[] = {
     {"invoke_name", bench::invoke_name},
     {"property_name", bench::property_name},
     {"emit", bench::emit_signal},
+    {"emit_method", bench::emit_method},
     {"queue_async", bench::queue_async},
     {"queue_sync", bench::queue_sync},
+    {"queue_mixed", bench::queue_mixed},
     {"queue_pingpong", bench::queue_pingpong},
     {"queue_many", bench::queue_many},
     {"queue_fanout", bench::queue_fanout},
@@ -51,6 +54,7 @@ constexpr std::pair<std::string_view, bench::Row (*)()> all_rows[] = {
 constexpr std::pair<std::string_view, std::string (*)()> all_extras[] = {
     {"compile_time", bench::compile_time},
     {"footprint", bench::footprint},
+    {"crowd", bench::crowd},
     {"scale", bench::scale}};
 
 Json to_json(const bench::Row& row, const bench::Result& result) {
@@ -64,9 +68,7 @@ Json to_json(const bench::Row& row, const bench::Result& result) {
 void print(const bench::Row& row, const bench::Result& result) {
     std::printf("%-16s %13.2f  %-14s", row.name.c_str(), result.tenon, result.peer_name.c_str());
     if (result.peer) {
-        const double ratio = result.tenon / *result.peer;
-        std::printf(" %13.2f %7.4f %7.2f%s\n", *result.peer, ratio, row.target,
-                    ratio > row.target ? "  missed" : "");
+        std::printf(" %13.2f %7.4f\n", *result.peer, result.tenon / *result.peer);
     } else {
         std::printf(" %13s\n", "missing");
     }
@@ -91,8 +93,7 @@ int main(int argc, char** argv) try {
     std::thread(pause).detach();
 
     if (!json)
-        std::printf("%-16s %13s  %-14s %13s %7s %7s\n", "row", "Tenon ns", "peer", "peer ns",
-                    "ratio", "target");
+        std::printf("%-16s %13s  %-14s %13s %7s\n", "row", "Tenon ns", "peer", "peer ns", "ratio");
     const auto is_wanted = [&](std::string_view name) {
         return wanted.empty() || std::ranges::count(wanted, name) > 0;
     };

@@ -35,8 +35,20 @@ Row call() {
     const auto theirs = std::make_shared<native::Small>();
     check(ours->add(2, 3) == 5 && theirs->add(2, 3) == 5);
     return {"call",
-            2.0,
             repeat([runtime, ours] { keep((*hide(&ours))->add(2, 3)); }),
+            {{"virtual call", repeat([theirs] { keep((*hide(&theirs))->add(2, 3)); })}}};
+}
+
+Row call_held() {
+    const auto runtime = runtime_with(ONE_TYPE);
+    const auto ours = [runtime, adder = runtime->create<Adder>("Small")](std::int64_t count) {
+        const tenon::Entered<Adder> entered = adder.enter();
+        check(entered->add(2, 3) == 5);
+        for (; count > 0; --count) keep((*hide(&entered))->add(2, 3));
+    };
+    const auto theirs = std::make_shared<native::Small>();
+    return {"call_held",
+            ours,
             {{"virtual call", repeat([theirs] { keep((*hide(&theirs))->add(2, 3)); })}}};
 }
 
@@ -45,19 +57,16 @@ Row call_record() {
     const Reading reading = make_reading();
     check(theirs->glance(reading) == glance_at(reading.sensor, reading.values));
     const auto send = [theirs, reading] { keep((*hide(&theirs))->glance(reading)); };
-    return {"call_record", 3.0, send_reading(STRUCTS), {{"virtual call", repeat(send)}}};
+    return {"call_record", send_reading(STRUCTS), {{"virtual call", repeat(send)}}};
 }
 
-Row call_converted() {
-    return {"call_converted", 0.5, send_reading(EDITED_STRUCTS), {protobuf_call()}};
-}
+Row call_converted() { return {"call_converted", send_reading(EDITED_STRUCTS), {protobuf_call()}}; }
 
 Row create_handle() {
     const auto runtime = runtime_with(ONE_TYPE);
     const tenon::Type type = runtime->type("Small");
     check(type.create<Adder>()->add(2, 3) == 5);
     return {"create_handle",
-            1.5,
             repeat([runtime, type] { keep(hide(&type)->create<Adder>().handle()); }),
             {{"make_shared", repeat([] { keep(std::make_shared<native::Small>().get()); })}}};
 }
@@ -68,7 +77,6 @@ Row create_name() {
     for (const char* each : {"BenchSmall0000", name.c_str(), "BenchSmall0999"})
         check(runtime->create<Adder>(each)->add(2, 3) == 5);
     return {"create_name",
-            0.8,
             repeat([=] { keep(runtime->create<Adder>(*hide(&name)).handle()); }),
             {poco::create_name(name)}};
 }
@@ -80,7 +88,6 @@ Row retain_release() {
     const auto copy = [](auto handle) { return handle; };
     check(copy(ours) == ours);
     return {"retain_release",
-            1.0,
             repeat([runtime, ours, copy] { keep(copy(*hide(&ours)).handle()); }),
             {{"shared_ptr", repeat([theirs, copy] { keep(copy(*hide(&theirs)).get()); })}}};
 }

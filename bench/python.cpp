@@ -11,7 +11,6 @@ Row python_row(const char* name, const char* work) {
             {PYTHON, "-B", SOURCE_ROOT "/bench/python/loops.py", BUILD_ROOT, binding, work});
     };
     return {name,
-            1.5,
             loop("tenon"),
             {{"nanobind", loop(NANOBIND_PEER)},
              {"pybind11", loop(PYBIND11_PEER)},

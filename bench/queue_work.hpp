@@ -14,6 +14,7 @@
 namespace bench {
 
 inline constexpr std::int64_t queue_tasks = 1000000;
+inline constexpr std::int64_t mixed_tasks = 100000;
 inline constexpr std::int64_t queue_hops = 200000;
 inline constexpr std::int64_t queue_count = 10000;
 
@@ -79,6 +80,7 @@ struct QueuePeer {
     Loop pingpong{};
     Loop many{};
     Loop fanout{};
+    Loop mixed{};
 };
 
 QueuePeer libdispatch_queues();

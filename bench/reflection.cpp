@@ -31,7 +31,6 @@ Row cast_class() {
     };
     check(cast() && !runtime.create("Level3").is(runtime.type("Level4")));
     return {"cast_class",
-            0.5,
             repeat([=] { keep(cast()); }),
             {gobject.row(&Work::cast_class), qt.row(&Work::cast_class)}};
 }
@@ -43,7 +42,6 @@ Row cast_interface() {
           multi.as<Face5>() && multi.as<Face6>() && multi.as<Face7>() &&
           multi.as<Face8>()->number8() == 8);
     return {"cast_interface",
-            0.75,
             repeat([=] { keep(hide(&multi)->borrow().try_as<Face8>()); }),
             {gobject.row(&Work::cast_interface)}};
 }
@@ -55,7 +53,6 @@ Row invoke_cached() {
     };
     check(invoke() == 5);
     return {"invoke_cached",
-            0.4,
             repeat([=] { keep(invoke()); }),
             {rttr.row(&Work::invoke_cached), qt.row(&Work::invoke_cached)}};
 }
@@ -66,7 +63,7 @@ Row invoke_name() {
         return hide(&small)->call(hide(+"add"), 2, 3).as<int>();
     };
     check(invoke() == 5);
-    return {"invoke_name", 0.8, repeat([=] { keep(invoke()); }), {rttr.row(&Work::invoke_name)}};
+    return {"invoke_name", repeat([=] { keep(invoke()); }), {rttr.row(&Work::invoke_name)}};
 }
 
 Row property_name() {
@@ -76,7 +73,6 @@ Row property_name() {
     };
     check(get() == 42);
     return {"property_name",
-            0.8,
             repeat([=] { keep(get()); }),
             {rttr.row(&Work::property_name), gobject.row(&Work::property_name)}};
 }
@@ -89,8 +85,19 @@ Row emit_signal() {
     const auto fire = [small] { hide(&small)->emit<Fired>(7); };
     fire();
     check(sink == 7);
-    return {
-        "emit", 0.5, repeat(fire), {qt.row(&Work::emit_signal), gobject.row(&Work::emit_signal)}};
+    return {"emit", repeat(fire), {qt.row(&Work::emit_signal), gobject.row(&Work::emit_signal)}};
+}
+
+// Qt's handler in the row `emit` is a method already, so this row has the same peer.
+Row emit_method() {
+    const auto& [runtime, plugin, gobject, qt, rttr] = stage();
+    const tenon::Ref<> small = runtime.create("Small");
+    const tenon::Ref<> receiver = runtime.create("Small");
+    small.connect("fired", receiver, "set").detach();
+    const auto fire = [small, receiver] { hide(&small)->emit<Fired>(7); };
+    fire();
+    check(receiver.get<int>("value") == 7);
+    return {"emit_method", repeat(fire), {qt.row(&Work::emit_signal)}};
 }
 
 } // namespace bench

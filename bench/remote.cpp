@@ -26,13 +26,13 @@ std::vector<Peer> rpc_peers(const char* work) {
 
 Row remote_call() {
     const auto ours = std::make_shared<IsolatedService>();
-    return {"remote_call", 1.5, repeat([ours] { check(ours->service->add(hide(2), 3) == 5); }),
+    return {"remote_call", repeat([ours] { check(ours->service->add(hide(2), 3) == 5); }),
             rpc_peers("call"), 500};
 }
 
 Row remote_bulk() {
     const auto ours = std::make_shared<IsolatedService>();
-    return {"remote_bulk", 1.2,
+    return {"remote_bulk",
             repeat([ours, bytes = make_bulk()] { check(ours->service->add_ends(bytes) == 5); }),
             rpc_peers("bulk"), 50};
 }

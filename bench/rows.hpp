@@ -6,6 +6,7 @@
 namespace bench {
 
 Row call();
+Row call_held();
 Row call_record();
 Row call_converted();
 Row cast_class();
@@ -17,8 +18,10 @@ Row invoke_cached();
 Row invoke_name();
 Row property_name();
 Row emit_signal();
+Row emit_method();
 Row queue_async();
 Row queue_sync();
+Row queue_mixed();
 Row queue_pingpong();
 Row queue_many();
 Row queue_fanout();
@@ -39,6 +42,7 @@ Row plugin_build();
 
 // Figures that have no peer, as text.
 std::string footprint();
+std::string crowd();
 std::string scale();
 std::string compile_time();
 

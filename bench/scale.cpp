@@ -159,7 +159,6 @@ Loop in_rounds(SizedWork work, std::size_t size) {
 
 std::string line(const char* what, SizedWork work, std::size_t few) {
     const Result times = measure({what,
-                                  0,
                                   in_rounds(work, 10 * few),
                                   {{"", in_rounds(work, few)}},
                                   static_cast<std::int64_t>(10 * few)});

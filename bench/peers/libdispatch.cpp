@@ -42,14 +42,36 @@ void fan_out_with_libdispatch(std::int64_t count) {
     dispatch_release(group);
 }
 
+void mix_with_libdispatch(std::int64_t count) {
+    struct Work {
+        Libdispatch::Queue serial = Libdispatch().serial();
+        std::int64_t done = 0;
+    } work;
+    const auto task = [](void* context) {
+        const auto add_one = [](void* done) { ++*static_cast<std::int64_t*>(done); };
+        auto& [serial, done] = *static_cast<Work*>(context);
+        dispatch_async_f(serial.get(), &done, add_one);
+        dispatch_sync_f(serial.get(), &done, add_one);
+    };
+    dispatch_group_t group = dispatch_group_create();
+    dispatch_queue_t pool = dispatch_get_global_queue(DISPATCH_QUEUE_PRIORITY_DEFAULT, 0);
+    for (std::int64_t i = 0; i < count; ++i) dispatch_group_async_f(group, pool, &work, task);
+    dispatch_group_wait(group, DISPATCH_TIME_FOREVER);
+    dispatch_release(group);
+    check(work.done == 2 * count);
+}
+
 } // namespace
 
 QueuePeer libdispatch_queues() {
-    return {loop_of<SerialWork<Libdispatch>>(), repeat([queue = Libdispatch().serial()] {
+    return {loop_of<SerialWork<Libdispatch>>(),
+            repeat([queue = Libdispatch().serial()] {
                 dispatch_sync_f(queue.get(), nullptr, do_nothing);
             }),
-            loop_of<Rally<Libdispatch>>(), loop_of<ManyQueues<Libdispatch>>(),
-            fan_out_with_libdispatch};
+            loop_of<Rally<Libdispatch>>(),
+            loop_of<ManyQueues<Libdispatch>>(),
+            fan_out_with_libdispatch,
+            mix_with_libdispatch};
 }
 
 } // namespace bench

@@ -12,6 +12,7 @@ TENON_INTERFACE(Adder, "bench.Adder/1", add);
 
 struct Small : Adder {
     int add(int a, int b) override { return a + b; }
+    void set(int next) { value = next; }
 
     int value = 0;
     TENON_STATE(value);

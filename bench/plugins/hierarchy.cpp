@@ -29,6 +29,7 @@ TENON_EXPORT(tenon::type<Multi>("Multi")
 TENON_EXPORT(tenon::type<Small>("Small")
                  .implements<Adder>()
                  .property<&Small::value>("value")
+                 .method<&Small::set>("set")
                  .signal<Fired>());
 
 } // namespace bench

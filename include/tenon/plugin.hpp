@@ -1,7 +1,6 @@
 // Plugin, the handle through which a host reloads, watches and unloads a plugin.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>

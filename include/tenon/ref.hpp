@@ -9,6 +9,37 @@
 
 namespace tenon {
 
+template <template <class> class Handle, class I> class Bound;
+
+// Makes many calls of one object, at less cost for each; `ref.enter()` gives one. It keeps the
+// object alive. Its whole life counts as one running call, so all its calls see one version of the
+// code, and a reload waits until it has gone. Destroy it on the thread that made it.
+template <class I> class [[nodiscard]] Entered {
+public:
+    Entered(const Entered&) = delete;
+    Entered& operator=(const Entered&) = delete;
+    TN_INLINE ~Entered() {
+        tn_leave(frame_); // Each call has taken its own error.
+        tn_object_release(object_);
+    }
+
+    // Calls a method of the interface, as a Ref does.
+    TN_INLINE auto operator->() const { return detail::ProxyHolder<I>(object_, slots_, frame_); }
+
+private:
+    template <template <class> class, class> friend class Bound;
+
+    TN_INLINE Entered(tn_object* object, const tn_slot* bound)
+        : frame_(detail::enter(object)), object_(tn_object_retain(object)), slots_(bound) {
+        tn_detail_note_code(frame_, 0);
+        tn_detail_set_mark(frame_, TN_DETAIL_IDLE_MARK);
+    }
+
+    tn_frame* const frame_;
+    tn_object* const object_;
+    const tn_slot* const slots_;
+};
+
 // The common base of Ref<I> and Borrowed<I>: an object together with its methods for the interface
 // I, unless I is void. Handle is Ref or Borrowed, and a cast returns the same kind of handle.
 template <template <class> class Handle, class I> class Bound : public Object {
@@ -20,6 +51,14 @@ public:
         requires(!std::is_void_v<I>)
     {
         return detail::ProxyHolder<I>(require(), slots_);
+    }
+
+    // Enters the object once for a loop of calls. It waits while the plugin is being reloaded, and
+    // throws if the handle is null.
+    TN_INLINE Entered<I> enter() const
+        requires(!std::is_void_v<I>)
+    {
+        return {require(), slots_};
     }
 
     // Returns true if the object has an optional method: `ref.has<&Counter::reset>()`.

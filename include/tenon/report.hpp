@@ -1,13 +1,13 @@
 // Reports, which say what an unload or a reload did, or what keeps a plugin mapped.
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <iosfwd>
 #include <new>
 #include <string>
 #include <vector>
 
+#include <tenon/detail/time.hpp>
 #include <tenon/listing.hpp>
 #include <tenon/report.h>
 

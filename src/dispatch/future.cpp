@@ -4,6 +4,8 @@
 
 #include "convert/arguments.hpp"
 #include "dispatch/dispatcher.hpp"
+#include "dispatch/held_queues.hpp"
+#include "dispatch/main_queue.hpp"
 #include "dispatch/object_queue.hpp"
 #include "dispatch/post.hpp"
 #include "dispatch/task.hpp"
@@ -23,8 +25,36 @@ void Future::complete(OwnedValue result, tn_error* error) noexcept {
     leave(1);
 }
 
-OwnedValue Future::get() {
+void Future::expect(Queue& queue, const Future* earlier) noexcept {
+    needs_main_queue_ = earlier && earlier->needs_main_queue_;
+    if (queue.is_global()) return;
+    queue.any_in_chain([this](const Queue& each) {
+        if (each.is_serial()) serial_queue_.store(&each, std::memory_order_relaxed);
+        needs_main_queue_ |= each.is_main();
+        return false;
+    });
+}
+
+void Future::wait_without_deadlock() {
+    if (wait({})) return;
+    // A reload's hook may wait, since the reload runs the work of the queues that it holds.
+    for (const QueueScope* each = QueueScope::innermost(); each; each = each->outer)
+        if (&each->queue == serial_queue_ && !HeldQueues::covering(each->queue))
+            fail(TN_WRONG_STATE,
+                 "a task of {} cannot wait for a later task of that queue; use then() instead",
+                 each->queue.name());
+    tn_runtime* const runtime = Class::of(header()).runtime;
+    if (needs_main_queue_ && !QueueScope::innermost())
+        if (const ExternalRef<Queue> main = Dispatcher::of(runtime).existing_main_queue();
+            main.get())
+            while (runtime->get<MainThread>().has_this_thread_drained() && !wait({}))
+                if (!static_cast<MainQueue&>(*main).run_next())
+                    wait(Clock::now() + std::chrono::milliseconds(1));
     wait(never);
+}
+
+OwnedValue Future::get() {
+    wait_without_deadlock();
     disregard();
     if (error_) throw Failure(tn_error_retain(error_.get()));
     return OwnedValue::copy(result_.get());
@@ -52,6 +82,7 @@ public:
     // submitted only when that future has completed.
     static tn_object* start(std::unique_ptr<Promise> job, Queue& queue, Future* earlier = nullptr) {
         ExternalRef<Future> future = Dispatcher::make_beside<Future>(queue);
+        future->expect(queue, earlier);
         job->future_ = future.get();
         const auto make_task = [&] { return Task::make(std::move(job)); };
         if (earlier) {
@@ -88,6 +119,7 @@ void Promise::run() noexcept {
     has_run_ = true;
     guard(&error_, [&] {
         OwnedValue result = compute();
+        future_->note_return();
         Future* const inner = tn_value_kind(result.get()) == TN_KIND_OBJECT
                                   ? try_from<Future>(result.handle())
                                   : nullptr;

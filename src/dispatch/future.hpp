@@ -22,13 +22,28 @@ public:
     // this only once.
     void complete(OwnedValue result, tn_error* error) noexcept;
 
-    // Waits for the work, and returns its result or throws its error.
+    // Records which queues the work needs: `queue`, and those that `earlier` needs, if it is not
+    // null.
+    void expect(Queue& queue, const Future* earlier) noexcept;
+
+    // Call this when the work has returned, though the future may still wait for another.
+    void note_return() noexcept { serial_queue_ = nullptr; }
+
+    // Waits for the work, and returns its result or throws its error. The thread that drains the
+    // main queue runs that queue's tasks meanwhile, if the work needs that queue. This fails if the
+    // work is behind the calling task in a serial queue.
     OwnedValue get();
 
     // Keeps the destructor from reporting the error to the runtime's error handler.
     void disregard() noexcept { is_observed_ = true; }
 
 private:
+    void wait_without_deadlock();
+
+    // This is the last serial queue in the work's chain of targets. Only its address is used.
+    std::atomic<const Queue*> serial_queue_ = nullptr;
+    bool needs_main_queue_ = false;
+
     // These two need no lock: complete() writes them before any wait() can return.
     OwnedValue result_;
     SharedPtr<tn_error> error_;

@@ -70,7 +70,9 @@ int MainQueue::descriptor() {
 bool MainQueue::drain(Clock::time_point deadline) {
     Object& object = header();
     const Entry keeps_queue(enter(*object.gate, &object));
-    Class::of(object).runtime->get<MainThread>().id = std::this_thread::get_id();
+    MainThread& thread = Class::of(object).runtime->get<MainThread>();
+    thread.id = std::this_thread::get_id();
+    thread.has_drained.store(true, std::memory_order_release);
     WorkList batch;
     for (;;) {
         {

@@ -17,7 +17,12 @@ public:
 
     bool is_this_thread() const noexcept { return id == std::this_thread::get_id(); }
 
+    // The runtime's creator may be about to leave the queue to another thread, so only a thread
+    // that has drained the queue is certain to be the one that the queue's work waits for.
+    bool has_this_thread_drained() const noexcept { return has_drained && is_this_thread(); }
+
     std::atomic<std::thread::id> id = std::this_thread::get_id();
+    std::atomic<bool> has_drained = false; // It is written after `id`.
 };
 
 class MainQueue final : public Queue {

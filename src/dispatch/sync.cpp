@@ -38,6 +38,29 @@ bool is_ours_alone(const Queue& queue) noexcept {
     return found && found->is_exclusive;
 }
 
+// The thread that drains the main queue would wait for itself, so it runs the earlier tasks and
+// then the caller's code. Returns false, having run none of that code, if another thread is to run
+// it.
+bool sync_on_main_thread(Queue& queue, void (*run)(void*), void* context) {
+    if (!queue.any_in_chain([](const Queue& each) { return each.is_main(); }) ||
+        !Class::of(queue.header()).runtime->get<MainThread>().has_this_thread_drained())
+        return false;
+    if (!queue.is_main())
+        fail(
+            TN_WRONG_STATE,
+            "a synchronous call on {} would never end, because its target is the main queue, which "
+            "this thread drains; use submit() and get() instead",
+            queue.name());
+    auto& main = static_cast<MainQueue&>(queue);
+    if (guard(nullptr, [&] { main.drain({}); }) != TN_OK || !main.try_occupy()) return false;
+    {
+        const QueueScope here(main, true);
+        run(context);
+    }
+    main.leave();
+    return true;
+}
+
 // Handles every case in which the caller cannot simply borrow an idle queue.
 TN_SLOW void sync_slow_path(Queue& queue, bool is_exclusive, void (*run)(void*), void* context) {
     if (queue.is_global()) return run(context);
@@ -58,6 +81,8 @@ TN_SLOW void sync_slow_path(Queue& queue, bool is_exclusive, void (*run)(void*),
             fatal(fmt::format("deadlock: a synchronous call on {}, which waits for the caller",
                               queue.name()));
     }
+
+    if (sync_on_main_thread(queue, run, context)) return;
 
     SyncCall waiter(is_exclusive, run, context);
     if (!wait_and_help(queue, waiter)) {

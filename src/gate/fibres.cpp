@@ -81,7 +81,7 @@ tn_frame* search_frames(bool (*wanted)(const tn_frame&)) noexcept {
     const std::uintptr_t lowest =
         reinterpret_cast<std::uintptr_t>(__builtin_dwarf_cfa()) - mark_slack;
     const auto counts = [wanted](const tn_frame& frame) {
-        return frame.gate && (!wanted || wanted(frame));
+        return frame.gate && mark_of(&frame) != TN_DETAIL_IDLE_MARK && (!wanted || wanted(frame));
     };
     std::uintptr_t nearest = UINTPTR_MAX;
     for (const tn_frame& each : own_frames())

@@ -23,7 +23,7 @@ bool has_vacant_frame() noexcept;
 
 // Returns the running fibre's innermost frame among those that `wanted` accepts, or among all if
 // that is null. If the fibre has none, it runs on behalf of another's call, and this returns the
-// latest frame.
+// latest frame. The idle frame of a tenon::Entered never counts.
 tn_frame* search_frames(bool (*wanted)(const tn_frame&)) noexcept;
 
 // A mark may lie this far from the stack pointer of its call. A stack with less room than this left

@@ -102,3 +102,5 @@ bool tn_has_raised() noexcept {
     const tn_frame* const frame = innermost_frame();
     return frame && this_thread->note(frame).raised;
 }
+
+tn_error* tn_frame_take_error(tn_frame* frame) noexcept { return take_raised(frame); }

@@ -26,11 +26,27 @@ bool tn_weak::is_expired() noexcept {
     return !object_;
 }
 
-bool tn_weak::expire(Object& object) noexcept {
+void tn_weak::add_borrower() noexcept {
     const Lock lock(mutex_);
-    if (object.release_if_shared()) return false;
-    object_ = nullptr;
-    return true;
+    if (object_ && !loan_.object)
+        borrower_ = borrower_.load() ? static_cast<const void*>(this) : this_thread;
+}
+
+// Either a borrower sees that `borrower_` is null, or retire() sees that thread's hazard pointer.
+bool tn_weak::expire(Object& object) noexcept {
+    const void* borrower = nullptr;
+    {
+        const Lock lock(mutex_);
+        if (object.release_if_shared()) return false;
+        borrower = borrower_.exchange(nullptr);
+        if (!borrower) {
+            object_ = nullptr;
+            return true;
+        }
+        loan_.object = &object;
+    }
+    loan_.retire(borrower != this_thread);
+    return false;
 }
 
 void tn_weak::abandon() noexcept {

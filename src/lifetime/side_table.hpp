@@ -6,6 +6,7 @@
 #include "base/counted.hpp"
 #include "base/lazy_slots.hpp"
 #include "base/mutex.hpp"
+#include "gate/hazard.hpp"
 #include "lifetime/header.hpp"
 
 namespace tenon::core {
@@ -63,8 +64,22 @@ struct tn_weak final : tenon::core::Counted {
     Object* retain_object() noexcept;
     bool is_expired() noexcept;
 
-    // If the caller has the object's last reference, makes the weak references expire and returns
-    // true. Otherwise it gives up the caller's reference and returns false.
+    // Keeps the object alive until the caller clears `hazard`, which costs far less than taking a
+    // reference. Returns false if that is not possible. This issues no fence, so the caller must
+    // have pushed its frame on the fast path.
+    TN_INLINE bool borrow(std::atomic<const void*>& hazard) const noexcept {
+        hazard.store(static_cast<const tenon::core::Retirable*>(&loan_), std::memory_order_release);
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+        const void* const borrower = borrower_.load(std::memory_order_acquire);
+        return TN_LIKELY(borrower == tenon::core::this_thread) || borrower == this;
+    }
+
+    // Lets this thread's later calls of borrow() succeed, until the object's last release.
+    void add_borrower() noexcept;
+
+    // If the caller has the object's last reference and no thread may be borrowing the object,
+    // makes the weak references expire and returns true. Otherwise it gives up the caller's
+    // reference and returns false.
     bool expire(Object& object) noexcept;
 
     // Makes the weak references expire, for an object whose construction has failed.
@@ -85,6 +100,18 @@ struct tn_weak final : tenon::core::Counted {
     std::atomic<bool> is_dormant = false;
 
 private:
+    // Holds the last reference to an object that has been lent, until no thread is borrowing it.
+    struct Loan final : tenon::core::Retirable {
+        void dispose() noexcept override { tn_object_release(object); } // This may free the table.
+
+        Object* object = nullptr;
+    };
+
+    // Says which threads may borrow the object: null for none, the thread's record if only one may,
+    // or `this` for all. It is written under the mutex.
+    std::atomic<const void*> borrower_ = nullptr;
+    Loan loan_; // Its object is set under the mutex, and nothing is lent from then on.
+
     tenon::core::LazySlots<tenon::core::Attachment, tenon::core::AttachmentKey> attachments_;
     tenon::core::Mutex mutex_;
     Object* object_ TENON_GUARDED_BY(mutex_); // Null once the weak references have expired.

@@ -22,6 +22,10 @@ void add_if_it_allocates(std::vector<ItemAccess>& items, const ItemAccess& item)
     if (item.is_in_memory() && item.shape() && !item.shape()->plain()) items.push_back(item);
 }
 
+bool is_fresh_pointer(const StateItem& item) noexcept {
+    return item.member && item.member->fresh && item.member->fresh->any_pointer;
+}
+
 } // namespace
 
 StateCarrier::StateCarrier(TypePlan plan, const Layout* from, const OldCode& old_code)
@@ -44,6 +48,11 @@ void StateCarrier::set_destination(const Layout& to, bool may_move) {
     const Exchange exchange = !from_                        ? Exchange::None
                               : may_move && !plan_.restores ? Exchange::All
                                                             : Exchange::Kept;
+    // The destructor may follow a fresh pointer into a container, which put_back() would empty.
+    const bool copies_for_others =
+        from_ && !may_move && !plan_.restores && !to.hooks.start_or_stop &&
+        std::ranges::none_of(state_items(plan_.old_lineage), is_fresh_pointer) &&
+        std::ranges::none_of(state_items(plan_.next_lineage), is_fresh_pointer);
     auto first_member = copied_.end();
     for (const StatePlan::Route& each : plan_.routes) {
         if (each.fate > Fate::Kept) {
@@ -56,6 +65,9 @@ void StateCarrier::set_destination(const Layout& to, bool may_move) {
             add_if_it_allocates(left_behind_, transfer.from);
             add_if_it_allocates(overwritten_, transfer.to);
         }
+        if (!transfer.is_exchanged() && copies_for_others &&
+            Transfer(each, from_, &to, Exchange::All).is_exchanged())
+            copied_for_others_.push_back(transfer);
         if (transfer.is_exchanged())
             exchanged_.push_back(transfer);
         else if (transfer.to.needs_setter())
@@ -65,11 +77,25 @@ void StateCarrier::set_destination(const Layout& to, bool may_move) {
             first_member = added;
     }
     for (const StateItem& each : state_items(plan_.next_lineage))
-        if (each.member && each.member->fresh && each.member->fresh->any_pointer &&
-            !replaced_.empty())
-            fresh_.emplace_back(each, &to);
+        if (is_fresh_pointer(each) && !replaced_.empty()) fresh_.emplace_back(each, &to);
     has_work_ = plan_.saves || plan_.restores || !copied_.empty() || !threads_.empty() ||
                 !fresh_.empty() || std::ranges::any_of(exchanged_, &Transfer::is_kept);
+}
+
+std::vector<OwnedValue> StateCarrier::constructed_values(void* new_state) const {
+    std::vector<OwnedValue> values;
+    values.reserve(copied_for_others_.size());
+    for (const Transfer& each : copied_for_others_) values.push_back(each.to.read(new_state));
+    return values;
+}
+
+void StateCarrier::put_back(std::span<const OwnedValue> constructed, void* state,
+                            bool is_old) const {
+    Converter converter(Rules::State);
+    for (std::size_t i = 0; i < constructed.size(); ++i) {
+        const ItemAccess& item = is_old ? copied_for_others_[i].from : copied_for_others_[i].to;
+        item.write(converter, Place::of_value(constructed[i].get(), item.shape()), state, false);
+    }
 }
 
 StateCarrier::Parcel StateCarrier::pack(Object& object) const {

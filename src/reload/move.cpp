@@ -83,6 +83,8 @@ bool ClassMove::carry_data() {
     for (; carried_ < objects_.size() && !keeper_.has_restarted(); ++carried_) {
         keeper_.note_progress();
         Object& object = *objects_[carried_];
+        if (carrier_.needs_constructed_values())
+            constructed_.push_back(carrier_.constructed_values(spares_[carried_]));
         const bool is_packed = carried_ < parcels_.size() && !stale_parcels_.contains(carried_);
         carrier_.carry(object, spares_[carried_],
                        is_packed ? std::move(parcels_[carried_]) : carrier_.pack(object));
@@ -161,6 +163,10 @@ void ClassMove::destroy_spares(const Entry& entry) noexcept {
     for (std::size_t i = 0; i < spares_.size(); ++i) {
         const HomeScope scope(entry.frame(), {objects_[i], spares_[i]},
                               HomeScope::Purpose::DyingState, spare_layout_->klass.get());
+        if (i < constructed_.size())
+            guard(nullptr, [&] {
+                carrier_.put_back(std::exchange(constructed_[i], {}), spares_[i], is_swapped_);
+            });
         destroy_state(entry, *spare_layout_, spares_[i]);
         free_spare(*objects_[i], spares_[i]);
     }

@@ -93,6 +93,9 @@ private:
     std::vector<void*> spares_;
     std::vector<StateCarrier::Parcel> parcels_; // Empty unless pack_data() has run.
 
+    // This is parallel to them too, or empty; see StateCarrier::constructed_values().
+    std::vector<std::vector<OwnedValue>> constructed_;
+
     // For a constructor with parameters, this has the arguments that each object is to remember.
     std::vector<NamedValues> arguments_;
 

@@ -5,6 +5,7 @@
 #include <list>
 #include <map>
 
+#include "base/platform/memory.hpp"
 #include "reload/log.hpp"
 #include "reload/move.hpp"
 #include "reload/pause.hpp"
@@ -349,10 +350,14 @@ private:
     void clean_up() noexcept {
         destroy_spare_states();
         for (Class* each : classes_->moving()) each->is_moving = false;
+        std::size_t states = 0;
+        for (const ClassMove& move : moves_) states += move.size();
         moves_.clear();
         process_moves_.clear();
         paused_objects_.clear();
         if (is_committed_) replacements_.retire_old();
+        constexpr std::size_t many_states = 10000; // Fewer leave too little behind to matter.
+        if (states > many_states) give_back_free_memory();
     }
 
     void destroy_spare_states() noexcept {

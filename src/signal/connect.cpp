@@ -4,6 +4,7 @@
 
 #include "base/descriptor.hpp"
 #include "dispatch/post.hpp"
+#include "function/proxy.hpp"
 #include "signal/handlers.hpp"
 #include "type/class.hpp"
 #include "value/matching.hpp"
@@ -52,6 +53,7 @@ const Shape& use_method(tn_connection& connection, const tn_connection_desc& des
     const Members::BoundMethod method = layout_of(entry).require_method(desc.method);
     const Shape& shape = method.callable.shape();
     connection.target = SharedPtr(&attachment<ConnectedMethods>(target));
+    connection.target_object = &target;
     connection.method = intern(desc.method);
     connection.target->add({connection.method, &shape});
     connection.method_shape = &shape;
@@ -61,12 +63,20 @@ const Shape& use_method(tn_connection& connection, const tn_connection_desc& des
 // Returns what an emission needs to invoke the handler directly, or an empty tn_shortcut if the
 // signal is built in or has class handlers, or if the handler returns a result. An emission cannot
 // rely on Class::has_class_handlers alone, because that ignores an interface that is added later.
-tn_shortcut direct_call(const Callable& handler, const Members::BoundSignal& signal) noexcept {
+tn_shortcut direct_call(const tn_connection& connection,
+                        const Members::BoundSignal& signal) noexcept {
+    const Shape& handler =
+        connection.target ? *connection.method_shape : *connection.function_shape;
     if (signal.first || signal.last) return {};
-    if (signal.is_built_in || handler.shape().part().form != Shape::Form::Void) return {};
+    if (signal.is_built_in || handler.part().form != Shape::Form::Void) return {};
     const Shape& shape = *signal.signal->shape;
-    return {0, shape.arity, shape.argument_checks.data(), handler.invoker(), handler.typed(),
-            0, {}};
+    tn_shortcut direct{
+        signal.quark(), shape.arity, shape.argument_checks.data(), nullptr, nullptr, 0, {}};
+    if (connection.target) return is_proxy(*connection.target_object) ? tn_shortcut() : direct;
+    const Callable& code = Function::of(*connection.function.handle()).callable;
+    direct.invoke = code.invoker();
+    direct.call = code.typed();
+    return direct.invoke ? direct : tn_shortcut();
 }
 
 } // namespace
@@ -107,11 +117,10 @@ SharedPtr<tn_connection> tenon::core::connect_here(Object& emitter, const tn_con
     made->after = (desc.flags & TN_CONNECT_AFTER) != 0;
     made->signal_shape = signal->signal->shape;
     made->is_subscription = is_subscription;
-    if (made->after || made->detail != 0 || made->target || made->queued || made->is_weak ||
-        converts || layout.definition().is_proxy)
-        made->state = tn_connection::special;
-    else
-        made->direct = direct_call(Function::of(*desc.handler).callable, *signal);
+    const bool is_plain = !made->after && made->detail == 0 && !made->queued && !made->is_weak &&
+                          !converts && !layout.definition().is_proxy;
+    if (!is_plain || made->target) made->state = tn_connection::special;
+    if (is_plain) made->direct = direct_call(*made, *signal);
     Handlers& handlers = attachment<Handlers>(emitter);
     made->emitter = SharedPtr(&handlers.table);
     try {

@@ -73,8 +73,9 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retirable {
     tn_quark signal = 0;
 
     // Lets an emission invoke the handler directly, after checking the arguments. It is empty if
-    // the connection is `special`, the signal is built in or has class handlers, or the handler
-    // returns a result.
+    // the connection is `special` for any reason but that its handler is a method, if the signal is
+    // built in or has class handlers, or if the handler returns a result. A method's code is looked
+    // up again for each emission, since a reload may have replaced it.
     tn_shortcut direct{};
     const tenon::core::Shape* signal_shape = nullptr;
     tn_quark detail = 0;
@@ -105,6 +106,7 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retirable {
     // These describe a handler that is a method. `method_shape` is null until the connection has
     // been counted in `target`.
     tenon::core::SharedPtr<tenon::core::ConnectedMethods> target;
+    tenon::core::Object* target_object = nullptr; // Use it only after SideTable::borrow().
     tn_quark method = 0;
     const tenon::core::Shape* method_shape = nullptr;
 

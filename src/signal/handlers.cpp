@@ -60,7 +60,7 @@ void Handlers::find_sole() noexcept {
     const tn_connection* found = nullptr;
     if (array && array->size - first_list_.disconnected == 1 && !has_had_listeners_)
         for (const SharedPtr<tn_connection>& each : std::span(array->items).first(array->size))
-            if (each->is_connected() && each->direct.invoke) found = each.get();
+            if (each->is_connected() && each->direct.name != 0) found = each.get();
     sole_ = found;
 }
 

@@ -60,8 +60,9 @@ public:
             return nullptr;
         hazard.store(static_cast<const Retirable*>(sole), std::memory_order_release);
         std::atomic_signal_fence(std::memory_order_seq_cst);
-        const bool is_callable = TN_LIKELY(sole_.load(std::memory_order_acquire) == sole) &&
-                                 TN_LIKELY(sole->state.load(std::memory_order_acquire) == 0);
+        const bool is_callable =
+            TN_LIKELY(sole_.load(std::memory_order_acquire) == sole) &&
+            TN_LIKELY((sole->state.load(std::memory_order_acquire) & ~tn_connection::special) == 0);
         return is_callable ? sole : nullptr;
     }
 

@@ -322,5 +322,35 @@ TEST_F(Queues, ATaskThatRunsOnAWaitingWorkerIsNotPartOfThatWorkersQueue) {
     group.wait();
 }
 
+TEST(OwnQueue, ATaskThatWaitsForALaterOneGetsAnError) {
+    const tenon::Runtime runtime;
+    const tenon::Queue queue = runtime.queue("ledger");
+    const tenon::Queue feeder = runtime.queue();
+    feeder.set_queue(queue);
+    for (const tenon::Queue& later : {queue, feeder}) {
+        const auto wait = [later] { return later.submit([] { return 1; }).get(); };
+        EXPECT_FAILS(TN_WRONG_STATE, "cannot wait for a later task", queue.submit(wait).get());
+        EXPECT_FAILS(TN_WRONG_STATE, "cannot wait for a later task", queue.sync(wait));
+    }
+    const tenon::Future<int> earlier = queue.submit([] { return 2; });
+    EXPECT_EQ(queue.submit([earlier] { return earlier.get(); }).get(), 2);
+}
+
+TEST(OwnQueue, TheThreadThatDrainsTheMainQueueMayWaitForIt) {
+    const tenon::Runtime runtime;
+    const tenon::MainQueue main = runtime.main_queue();
+    main.drain();
+    std::string order;
+    main.async([&] { order += 'a'; });
+    main.sync([&] { order += main.is_current() ? 'b' : '?'; });
+    EXPECT_EQ(order, "ab");
+    const auto twice = [](int number) { return 2 * number; };
+    EXPECT_EQ(main.submit([] { return 1; }).then(runtime.global_queue(), twice).get(), 2);
+    const tenon::Queue feeder = runtime.queue();
+    feeder.set_queue(main);
+    EXPECT_EQ(feeder.submit([] { return 3; }).get(), 3);
+    EXPECT_FAILS(TN_WRONG_STATE, "would never end", feeder.sync([] {}));
+}
+
 } // namespace
 } // namespace test

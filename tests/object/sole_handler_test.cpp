@@ -139,5 +139,103 @@ TEST_F(SoleHandler, IsNotFreedUnderAnotherThreadsEmission) {
     EXPECT_EQ(calls, 300);
 }
 
+// It counts the calls that find it whole, and runs `during` in each.
+struct Ear {
+    ~Ear() { --alive; }
+    void hear(int count) { during(count), *heard += count; }
+    void wake() { WithRuntime::note("woken"); }
+
+    static inline std::atomic<int> alive = 0;
+    static inline std::function<void(int)> during;
+    std::unique_ptr<int> heard = (++alive, std::make_unique<int>());
+};
+
+struct SoleMethod : SoleHandler {
+    SoleMethod() {
+        Ear::during = [](int) {};
+    }
+    ~SoleMethod() override { Ear::during = nullptr; }
+
+    // The first emission takes the general path, and lets the later ones borrow the target.
+    tenon::Ref<> connect(const char* method = "hear") {
+        tenon::Ref<> ear = ears.create();
+        connection = chime.connect("chimed", ear, method);
+        chime.emit<Chimed>(0);
+        return ear;
+    }
+
+    const tenon::Type ears = runtime.add_type(tenon::type<Ear>("t.Ear")
+                                                  .method<&Ear::hear>("hear")
+                                                  .method<&Ear::wake>("wake")
+                                                  .signal<Chimed>());
+};
+
+TEST_F(SoleMethod, RunsAsItsOwnObjectAndMayLeaveOutArguments) {
+    const tenon::Ref<> ear = connect();
+    Ear::during = [&](int count) {
+        note(tenon::self() == ear ? std::to_string(count) : "another");
+    };
+    EXPECT_EQ(heard(4), Log{"4"});
+    const tenon::Ref<> sleeper = connect("wake");
+    EXPECT_EQ(heard(), (Log{"woken", "woken"}));
+}
+
+TEST_F(SoleMethod, MayBeTheEmittersOwn) {
+    const tenon::Ref<> ear = ears.create();
+    ear.connect("chimed", ear, "wake").detach();
+    for (int i = 0; i < 3; ++i) ear.emit<Chimed>(1);
+    EXPECT_EQ(take_log(), Log(3, "woken"));
+}
+
+TEST_F(SoleMethod, ItsErrorReachesTheEmitter) {
+    tenon::Ref<> ear = connect();
+    Ear::during = [](int) { throw std::runtime_error("deaf"); };
+    EXPECT_FAILS(TN_FAILED, "deaf", heard());
+    ear.reset();
+    EXPECT_EQ(Ear::alive, 0);
+}
+
+TEST_F(SoleMethod, ItsObjectGoesWithItsLastReference) {
+    tenon::Ref<> ear = connect();
+    heard();
+    ear.reset();
+    EXPECT_EQ(Ear::alive, 0);
+    Ear::during = [](int) { note("heard"); };
+    EXPECT_EQ(heard(), Log{});
+    EXPECT_FALSE(connection.is_connected());
+}
+
+TEST_F(SoleMethod, ItsObjectOutlastsTheCallThatIsRunning) {
+    for (const bool is_dropped_elsewhere : {false, true}) {
+        Ear::during = [](int) {};
+        tenon::Ref<> ear = connect();
+        Ear::during = [&](int) {
+            is_dropped_elsewhere ? std::thread([&] { ear.reset(); }).join() : ear.reset();
+            note(std::to_string(Ear::alive) + (tenon::self() ? " alive" : " dying"));
+        };
+        EXPECT_EQ(heard(), Log{"1 alive"});
+        EXPECT_EQ(Ear::alive, 0);
+    }
+}
+
+TEST_F(SoleMethod, ItsObjectIsNotFreedUnderAnotherThreadsEmission) {
+    std::atomic<int> calls = 0;
+    Ear::during = [&](int) { ++calls; };
+    {
+        const std::jthread emitter([this](const std::stop_token& stop) {
+            for (int i = 0; !stop.stop_requested(); ++i) {
+                chime.emit<Chimed>(1);
+                if (i % 64 == 0) std::this_thread::yield();
+            }
+        });
+        for (int i = 0; i < 300; ++i) {
+            const tenon::Ref<> ear = ears.create();
+            connection = chime.connect("chimed", ear, "hear");
+            for (const int enough = calls + 4; calls < enough;) std::this_thread::yield();
+        }
+    }
+    EXPECT_EQ(Ear::alive, 0);
+}
+
 } // namespace
 } // namespace test

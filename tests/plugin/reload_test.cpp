@@ -30,6 +30,24 @@ TEST_F(Reload, KeepsIdentityAndStoredProperties) {
     }
 }
 
+TEST_F(Reload, WaitsForAnObjectThatIsEnteredButNotForWhatItsCallerMakes) {
+    const auto worker = create("test.Mover");
+    tenon::Function<int()> made;
+    {
+        const tenon::Entered entered = worker.enter();
+        made = [version = entered->version()] { return version; };
+        const auto path = plugin_path("worker2");
+        std::thread([&] {
+            EXPECT_FAILS(TN_TIMED_OUT, "has been in test.Mover",
+                         plugin.reload(path, {std::chrono::milliseconds(20)}));
+        }).join();
+        EXPECT_EQ(entered->version(), 1);
+    }
+    EXPECT_TRUE(reload(2).unmapped());
+    EXPECT_EQ(worker.enter()->version(), 2);
+    EXPECT_EQ(made(), 1);
+}
+
 TEST_F(Reload, BuildsTheNewStateBeforeDestroyingTheOld) {
     const auto worker = create("test.Watched");
     reload(2);

@@ -8,6 +8,9 @@
 #include <thread>
 #include <variant>
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <tenon/tenon.hpp>
 
 using namespace std::chrono_literals;
@@ -386,6 +389,15 @@ struct Enrolled {
     std::string show() const { return to_string(5 * roll.size()); }
 };
 
+// Its descriptor looks like any other number.
+struct Outlet {
+    ~Outlet() { close(descriptor); }
+    void use() {}
+    std::string show() const { return write(descriptor, "x", 1) == 1 ? "5" : "closed"; }
+
+    int descriptor = open("/dev/null", O_WRONLY | O_CLOEXEC);
+};
+
 struct Dial {
     void use() {}
     std::string show() const { return "5"; }
@@ -433,4 +445,5 @@ TENON_EXPORT(piece<Picky>("Picky").constructor<Options>("options").on_start<&Pic
 TENON_EXPORT(
     piece<Numbered>("Numbered").on_save<&Numbered::save>().on_restore<&Numbered::restore>());
 TENON_EXPORT(piece<Enrolled>("Enrolled"));
+TENON_EXPORT(piece<Outlet>("Outlet"));
 TENON_EXPORT(piece<Dial>("Dial").property<&Dial::level>("level").range(0, VERSION == 1 ? 100 : 10));

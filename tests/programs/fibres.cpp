@@ -86,8 +86,9 @@ void work(const tenon::Runtime& runtime, int number, int rounds) {
         stops = round % 3 == 0;
         heard = 0;
         try {
-            const int result =
-                round % 2 ? sleeper->wait(fails) : sleeper.call("wait", fails).as<int>();
+            const int result = round % 7 == 0 ? sleeper.enter()->wait(fails)
+                               : round % 2    ? sleeper->wait(fails)
+                                              : sleeper.call("wait", fails).as<int>();
             expect(result == number && !fails, "a call's result");
         } catch (const tenon::Error& error) {
             expect(fails && error.what() == std::to_string(number), "a call's error");

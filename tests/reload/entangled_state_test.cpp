@@ -130,6 +130,22 @@ TEST_F(EntangledState, FailedReloadLeavesRememberedArguments) {
     EXPECT_EQ(picky.state().field("options").to_text(), "Options{speed: 1, torque: 2}");
 }
 
+TEST_F(EntangledState, AnotherTypesHooksDoNotLetADestructorCloseACarriedDescriptor) {
+    const auto with_hook = used("Shift");
+    expect_to_survive("Outlet");
+}
+
+TEST_F(EntangledState, FailedReloadDoesNotLetADestructorCloseACarriedDescriptor) {
+    struct Options {
+        int speed;
+        int torque;
+    };
+    const auto outlet = used("Outlet");
+    const auto picky = runtime.create("Picky", {{"options", tenon::Value(Options{1, 2})}});
+    EXPECT_ANY_THROW(upgrade());
+    EXPECT_EQ(show(outlet), "5");
+}
+
 TEST_F(EntangledState, SaveHookSeesKeptStaticsAndConstructorsCountOnce) {
     expect_to_survive("Numbered");
 }

@@ -2,7 +2,6 @@
 // The other containers, and these if their elements are structs or such containers, are native.
 #pragma once
 
-#include <chrono>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,6 +10,7 @@
 
 #include <tenon/detail/described.hpp>
 #include <tenon/detail/native.hpp>
+#include <tenon/detail/time.hpp>
 
 namespace tenon::detail {
 

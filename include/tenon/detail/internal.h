@@ -47,6 +47,31 @@ TN_INLINE void tn_detail_mark_stack(tn_frame* frame) TN_NOEXCEPT {
     tn_detail_set_mark(frame, (uintptr_t)__builtin_dwarf_cfa());
 }
 
+// The frame of a tenon::Entered has this mark between its calls. A reload waits for such an idle
+// frame, but the code that runs meanwhile does not count as the object's.
+#define TN_DETAIL_IDLE_MARK 1
+
+// Begins a call in an idle frame. Returns false if the call needs a frame of its own instead,
+// because the idle one is in use or is not the thread's latest, or the runtime wants attention.
+TN_INLINE bool tn_detail_resume(tn_frame* frame) TN_NOEXCEPT {
+    if (TN_UNLIKELY(tn_this_thread.top != frame + 1) ||
+        TN_UNLIKELY(__atomic_load_n(&tn_this_thread.attention, __ATOMIC_RELAXED)) ||
+        TN_UNLIKELY(*(uintptr_t*)(void*)(frame + TN_DETAIL_MARK_DISTANCE) != TN_DETAIL_IDLE_MARK))
+        return false;
+    tn_detail_mark_stack(frame);
+    return true;
+}
+
+// Returns the error that has been raised in a frame which is not ending, or null.
+TN_API tn_error* tn_frame_take_error(tn_frame* frame) TN_NOEXCEPT;
+
+// Ends the call that tn_detail_resume began, and returns the error that it has raised, or null.
+TN_INLINE tn_error* tn_detail_rest(tn_frame* frame) TN_NOEXCEPT {
+    tn_detail_set_mark(frame, TN_DETAIL_IDLE_MARK);
+    const uint32_t attention = __atomic_load_n(&tn_this_thread.attention, __ATOMIC_RELAXED);
+    return TN_UNLIKELY(attention) ? tn_frame_take_error(frame) : NULL;
+}
+
 TN_API tn_object* tn_object_cast_slow(tn_object* object, const struct tn_type* type) TN_NOEXCEPT;
 TN_API tn_object* tn_object_check(tn_object* object, const char* type, const char* file,
                                   int line) TN_NOEXCEPT;

@@ -31,6 +31,7 @@ template <class I> constexpr const char* interface_name() {
 template <class I> struct ProxyRoot : I {
     tn_object* tenon_object = nullptr;
     const tn_slot* tenon_slots = nullptr;
+    tn_frame* tenon_entered = nullptr; // The frame of the tenon::Entered that is calling, if any.
 };
 
 [[noreturn]] TN_COLD TN_SLOW inline void throw_missing_method(const tn_object* object,
@@ -44,6 +45,24 @@ TN_INLINE tn_frame* enter(tn_object* object) {
     tn_frame* const frame = tn_detail_enter(object, &error);
     if (TN_UNLIKELY(!frame)) throw_error(error);
     return frame;
+}
+
+// Makes the call that tn_detail_resume has begun.
+template <class R, class... W>
+TENON_DETAIL_NO_SANITIZE_FUNCTION TN_INLINE R call_and_rest(tn_frame* frame,
+                                                            const tn_object& object,
+                                                            const tn_slot& slot, W... wires) {
+    const auto typed = reinterpret_cast<Wire<R> (*)(void*, W...) noexcept>(slot.call);
+    void* const state = static_cast<char*>(object.state) + slot.offset;
+    tn_detail_note_code(frame, reinterpret_cast<std::uintptr_t>(&slot));
+    if constexpr (std::is_void_v<R>) {
+        typed(state, wires...);
+        if (tn_error* const error = tn_detail_rest(frame)) throw_error(error);
+    } else {
+        const Wire<R> result = typed(state, wires...);
+        if (tn_error* const error = tn_detail_rest(frame)) throw_error(error);
+        return from_wire<R>(result);
+    }
 }
 
 template <class I, class Method, std::size_t Index> struct Slot {
@@ -66,20 +85,25 @@ template <class I, class Method, std::size_t Index> struct Slot {
             std::remove_cv_t<R> result = std::remove_cv_t<R>();
             bool is_absent = false;
             call_wires<void>(
-                self.tenon_object, slot, [&] { is_absent = true; },
+                self, slot, [&] { is_absent = true; },
                 to_native_wire(std::forward<A>(arguments), scratch)..., native_ref(result));
             if constexpr (Method::is_optional)
                 if (is_absent) return absent();
             return result;
         } else {
-            return call_wires<R>(self.tenon_object, slot, absent,
+            return call_wires<R>(self, slot, absent,
                                  to_native_wire(std::forward<A>(arguments), scratch)...);
         }
     }
 
     template <class R, class Absent, class... W>
-    TN_INLINE static R call_wires(tn_object* object, const tn_slot& slot, const Absent& absent,
-                                  W... wires) {
+    TN_INLINE static R call_wires(const ProxyRoot<I>& self, const tn_slot& slot,
+                                  const Absent& absent, W... wires) {
+        tn_object* const object = self.tenon_object;
+        if constexpr (std::is_void_v<R> || is_plain<R>)
+            if (self.tenon_entered && (!Method::is_optional || slot.call) &&
+                tn_detail_resume(self.tenon_entered))
+                return call_and_rest<R>(self.tenon_entered, *object, slot, wires...);
         tn_frame* const frame = enter(object);
         if (Method::is_optional && !slot.call) {
             tn_leave(frame);
@@ -203,9 +227,10 @@ template <class I> struct Proxy final : MethodsOf<I>::template Without<void> {};
 // Holds the proxy that Ref::operator-> returns, until the end of the caller's statement.
 template <class I> class ProxyHolder {
 public:
-    TN_INLINE ProxyHolder(tn_object* object, const tn_slot* bound) {
+    TN_INLINE ProxyHolder(tn_object* object, const tn_slot* bound, tn_frame* entered = nullptr) {
         proxy_.tenon_object = object;
         proxy_.tenon_slots = bound;
+        proxy_.tenon_entered = entered;
     }
     TN_INLINE Proxy<I>* operator->() noexcept { return &proxy_; }
 

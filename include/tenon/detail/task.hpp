@@ -1,7 +1,6 @@
 // Adapts C++ callables to the C API's asynchronous tasks and blocking calls.
 #pragma once
 
-#include <atomic>
 #include <exception>
 #include <new>
 #include <optional>
@@ -85,7 +84,8 @@ private:
         try {
             static_cast<void>(self.code_(arguments...));
         } catch (...) {
-            if (!self.has_thrown_.exchange(true)) self.thrown_ = std::current_exception();
+            if (!__atomic_exchange_n(&self.has_thrown_, true, __ATOMIC_ACQ_REL))
+                self.thrown_ = std::current_exception();
             raise_current_exception();
         }
     }
@@ -97,7 +97,7 @@ private:
     }
 
     F& code_;
-    std::atomic<bool> has_thrown_ = false;
+    bool has_thrown_ = false; // This is no std::atomic, whose header takes long to compile.
     std::optional<std::exception_ptr> thrown_;
 };
 

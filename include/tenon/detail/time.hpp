@@ -1,8 +1,15 @@
 // Converts std::chrono durations to the nanoseconds that the C API takes.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
+
+// Every plugin compiles this, and most of <chrono> is calendars and formatting, which take long.
+// libstdc++ has the durations and clocks in a header of their own.
+#if defined(__GLIBCXX__) && __has_include(<bits/chrono.h>)
+#include <bits/chrono.h>
+#else
+#include <chrono>
+#endif
 
 namespace tenon::detail {
 
