@@ -67,10 +67,10 @@ TN_API void* tn_error_data(const tn_error* error, void (*destroy)(void* data)) T
 // or waits for another process, calls `check` about twenty times a second. If `check` returns an
 // error, the wait fails with that error. There is one check for the process, and null removes it.
 // Since ABI 1.1.
-TN_API void tn_set_interrupt_check(tn_error* (*check)(void)) TN_NOEXCEPT;
+TN_API void tn_interrupt_set_check(tn_error* (*check)(void)) TN_NOEXCEPT;
 
 // Calls the host's check, unless this thread has done so in the last 40 ms, and returns the error
 // that it gives. Call this in a long loop to make the loop interruptible. Since ABI 1.1.
-TN_API tn_status tn_check_interrupt(tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_interrupt_check(tn_error** error) TN_NOEXCEPT;
 
 TN_END_C

@@ -51,7 +51,7 @@ public:
     // then. The call is skipped if the object has been destroyed.
     template <auto Method> TN_HIDDEN void after(detail::Time delay) const {
         const detail::NamedMethod<Method> method(nullptr);
-        checked(tn_queue_call_after, handle(), delay.nanoseconds, &method.desc);
+        checked(tn_queue_after_method, handle(), delay.nanoseconds, &method.desc);
     }
 
     // Submits a task, and returns a Future of its result. The result must have a type that can be

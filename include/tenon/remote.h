@@ -28,7 +28,7 @@ TN_API bool tn_object_is_reachable(const tn_object* object) TN_NOEXCEPT;
 
 // Brings back an isolated plugin's object whose process has died, with a state that tn_object_state
 // gave earlier. The proxy keeps its identity, its place in the tree and its connections.
-TN_API tn_status tn_object_restore(tn_object* object, tn_value state, tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_object_revive(tn_object* object, tn_value state, tn_error** error) TN_NOEXCEPT;
 
 // The paths of three PEM files. TCP needs all of them, and a Unix socket takes none.
 typedef struct tn_tls_files {
@@ -48,7 +48,7 @@ typedef struct tn_server_desc {
     tn_tls_files tls;
     // Lets peers over TCP load and reload plugins, and read whole states. A peer can then run any
     // code that is on this machine. Peers on a Unix socket always may.
-    bool allows_code;
+    bool allow_code;
     int64_t timeout_ns; // This limits each call of a peer's handler, function or object.
 } tn_server_desc;
 
@@ -73,7 +73,7 @@ typedef struct tn_remote_desc {
     const char* server_name; // The name that the server's certificate must have; null for HOST.
     // Waits for a server that is not there yet, and connects again whenever the connection is lost.
     // The proxies that tn_remote_resolve has given then stand for whatever is at their paths.
-    bool reconnects;
+    bool reconnect;
     int64_t timeout_ns; // This limits the connecting, and each request.
 } tn_remote_desc;
 

@@ -40,8 +40,8 @@ inline bool is_reachable(const Object& object) noexcept {
 }
 
 // Brings back an isolated plugin's object whose process has died, from an earlier object.state().
-inline void restore(const Object& object, const Value& state) {
-    checked(tn_object_restore, object.handle(), state.handle());
+inline void revive(const Object& object, const Value& state) {
+    checked(tn_object_revive, object.handle(), state.handle());
 }
 
 // The paths of three PEM files. TCP needs all of them, and a Unix socket takes none.
@@ -59,7 +59,7 @@ struct ServerOptions {
     Ref<> root{};  // Peers reach only this object's subtree. TCP needs it.
     Queue queue{}; // Requests use the objects that have no queue of their own on this one.
     TlsFiles tls{};
-    bool allows_code = false; // Lets peers over TCP load and reload plugins, and read whole states.
+    bool allow_code = false; // Lets peers over TCP load and reload plugins, and read whole states.
     std::chrono::nanoseconds timeout = std::chrono::seconds(30); // It limits each call to a peer.
 };
 
@@ -88,7 +88,7 @@ private:
 inline Server serve(const Runtime& runtime, detail::Name address,
                     const ServerOptions& options = {}) {
     const tn_server_desc desc{sizeof desc,          options.root.handle(), options.queue.handle(),
-                              options.tls.handle(), options.allows_code,   options.timeout.count()};
+                              options.tls.handle(), options.allow_code,    options.timeout.count()};
     tn_server* made = nullptr;
     checked(tn_server_new, runtime.handle(), address.c_str(), &desc, &made);
     return Server::adopt(made);
@@ -97,7 +97,7 @@ inline Server serve(const Runtime& runtime, detail::Name address,
 struct RemoteOptions {
     TlsFiles tls{};
     std::string server_name{}; // The name that the server's certificate must have, if not HOST.
-    bool reconnects = false;   // Waits for the server, and connects again after a loss.
+    bool reconnect = false;    // Waits for the server, and connects again after a loss.
     std::chrono::nanoseconds timeout = std::chrono::seconds(30); // It limits each request.
 };
 
@@ -145,7 +145,7 @@ private:
 inline Remote connect(const Runtime& runtime, detail::Name address,
                       const RemoteOptions& options = {}) {
     const tn_remote_desc desc{sizeof desc, options.tls.handle(), options.server_name.c_str(),
-                              options.reconnects, options.timeout.count()};
+                              options.reconnect, options.timeout.count()};
     tn_remote* made = nullptr;
     checked(tn_remote_connect, runtime.handle(), address.c_str(), &desc, &made);
     return Remote::adopt(made);

@@ -73,6 +73,6 @@ TN_API int64_t tn_report_pause_ns(const tn_report* report) TN_NOEXCEPT;
 // The first returns how long the reload waited for running calls, queued work and holds. The second
 // returns the longest time for which the reload blocked any one caller. Since ABI 1.1.
 TN_API int64_t tn_report_waited_ns(const tn_report* report) TN_NOEXCEPT;
-TN_API int64_t tn_report_longest_hold_ns(const tn_report* report) TN_NOEXCEPT;
+TN_API int64_t tn_report_longest_pause_ns(const tn_report* report) TN_NOEXCEPT;
 
 TN_END_C

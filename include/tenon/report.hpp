@@ -97,11 +97,11 @@ public:
     std::vector<std::string> changes() const&& { return changes_; }
 
     // pause() is the total time for which the reload blocked new calls into the plugin. waited() is
-    // how long it waited for running calls, queued work and holds. longest_hold() is the longest
+    // how long it waited for running calls, queued work and holds. longest_pause() is the longest
     // time for which it blocked any one caller.
     std::chrono::nanoseconds pause() const noexcept { return pause_; }
     std::chrono::nanoseconds waited() const noexcept { return waited_; }
-    std::chrono::nanoseconds longest_hold() const noexcept { return longest_hold_; }
+    std::chrono::nanoseconds longest_pause() const noexcept { return longest_pause_; }
 
 private:
     friend class Plugin;
@@ -109,7 +109,7 @@ private:
 
     explicit ReloadReport(const tn_report* report)
         : Report(report), pause_(tn_report_pause_ns(report)), waited_(tn_report_waited_ns(report)),
-          longest_hold_(tn_report_longest_hold_ns(report)) {
+          longest_pause_(tn_report_longest_pause_ns(report)) {
         std::size_t count = 0;
         for (std::size_t i = 0; tn_report_moved_by_type(report, i, &count); ++i) moved_ += count;
         ignore_bad_alloc([&] {
@@ -130,7 +130,7 @@ private:
     std::vector<std::string> changes_;
     std::chrono::nanoseconds pause_;
     std::chrono::nanoseconds waited_;
-    std::chrono::nanoseconds longest_hold_;
+    std::chrono::nanoseconds longest_pause_;
 };
 
 } // namespace tenon

@@ -76,14 +76,14 @@ typedef struct tn_method_desc {
 // alive, and calls the new code after a reload. Events are delayed while the object is being
 // created or is stopped. Returns TN_NOT_FOUND if the object's type has no such method. Since ABI
 // 1.1.
-TN_API tn_status tn_source_on_event_call(tn_object* source, const tn_method_desc* method,
-                                         tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_source_on_event_method(tn_object* source, const tn_method_desc* method,
+                                           tn_error** error) TN_NOEXCEPT;
 
 // Calls a method of an object once, on the queue, after the delay. No reload waits for the delayed
 // call, which runs whatever code the object has by then. The call is skipped if the object has been
 // destroyed. Since ABI 1.1.
-TN_API tn_status tn_queue_call_after(tn_object* queue, int64_t delay_ns,
-                                     const tn_method_desc* method, tn_error** error) TN_NOEXCEPT;
+TN_API tn_status tn_queue_after_method(tn_object* queue, int64_t delay_ns,
+                                       const tn_method_desc* method, tn_error** error) TN_NOEXCEPT;
 
 // Cancels the source, without waiting. From now on only the cancel handler starts; it runs once,
 // after any running handler has returned. If the source was never activated, this function

@@ -89,7 +89,7 @@ public:
     // is being created or is stopped.
     template <auto Method> TN_HIDDEN void on_event() const {
         const detail::NamedMethod<Method> method(nullptr);
-        checked(tn_source_on_event_call, handle(), &method.desc);
+        checked(tn_source_on_event_method, handle(), &method.desc);
     }
 
     void on_cancel(const Function<void()>& handler) const {

@@ -169,7 +169,7 @@ void rethrow_as_failure() {
 
 void allow_interrupts(unsigned long main_thread) noexcept {
     interruptible_thread = main_thread;
-    tn_set_interrupt_check(run_signal_handlers);
+    tn_interrupt_set_check(run_signal_handlers);
 }
 
 } // namespace tenon::python

@@ -95,18 +95,18 @@ tn_status group_notify(tn_object* group, tn_object* queue, tn_object* function, 
 
 tn_status server_new(tn_runtime* runtime, const char* address, tn_object* root, tn_object* queue,
                      const char* certificate, const char* key, const char* authority,
-                     bool allows_code, std::int64_t timeout, tn_server** server, tn_error** error) {
+                     bool allow_code, std::int64_t timeout, tn_server** server, tn_error** error) {
     const tn_server_desc desc{sizeof desc, root,   queue, {certificate, key, authority},
-                              allows_code, timeout};
+                              allow_code,  timeout};
     return tn_server_new(runtime, address, &desc, server, error);
 }
 
 tn_status remote_connect(tn_runtime* runtime, const char* address, const char* certificate,
                          const char* key, const char* authority, const char* server_name,
-                         bool reconnects, std::int64_t timeout, tn_remote** remote,
+                         bool reconnect, std::int64_t timeout, tn_remote** remote,
                          tn_error** error) {
     const tn_remote_desc desc{
-        sizeof desc, {certificate, key, authority}, server_name, reconnects, timeout};
+        sizeof desc, {certificate, key, authority}, server_name, reconnect, timeout};
     return tn_remote_connect(runtime, address, &desc, remote, error);
 }
 
@@ -216,7 +216,7 @@ PyMethodDef* all_functions() {
                                       TENON_BIND(object_start),
                                       TENON_BIND(object_stop),
                                       TENON_BIND(object_state),
-                                      TENON_BIND(object_restore),
+                                      TENON_BIND(object_revive),
                                       TENON_BIND(object_is_remote),
                                       TENON_BIND(object_is_reachable),
                                       TENON_BIND(object_parent),

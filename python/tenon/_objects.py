@@ -111,9 +111,9 @@ class Object(_native.Reference, metaclass=Type):
         """Returns all that a reload would carry over."""
         return _native.object_state(self)
 
-    def restore(self, state: dict[str, Any]) -> None:
+    def revive(self, state: dict[str, Any]) -> None:
         """Brings back an isolated plugin's object whose process has died, from an earlier state()."""
-        _native.object_restore(self, state)
+        _native.object_revive(self, state)
 
     def queue(self) -> "Queue":
         """Returns the queue on which the object's asynchronous calls and queued handlers run."""

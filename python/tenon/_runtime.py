@@ -171,7 +171,7 @@ class Runtime:
         root: object = None,
         queue: Queue | None = None,
         tls: Tls | None = None,
-        allows_code: bool = False,
+        allow_code: bool = False,
         timeout: Timeout = None,
     ) -> Server:
         """Serves the subtree of `root` at "unix:PATH" or, with `tls`, at "tcp:HOST:PORT"."""
@@ -181,7 +181,7 @@ class Runtime:
             root,
             queue,
             *tls_files(tls),
-            allows_code,
+            allow_code,
             nanoseconds(timeout, 0),
         )
         return Server(self._state, handle)
@@ -192,11 +192,11 @@ class Runtime:
         *,
         tls: Tls | None = None,
         server_name: str | None = None,
-        reconnects: bool = False,
+        reconnect: bool = False,
         timeout: Timeout = None,
     ) -> Remote:
         """Connects to a running host, at "unix:PATH" or, with `tls`, at "tcp:HOST:PORT"."""
         handle = _native.remote_connect(
-            self._handle, address, *tls_files(tls), server_name, reconnects, nanoseconds(timeout, 0)
+            self._handle, address, *tls_files(tls), server_name, reconnect, nanoseconds(timeout, 0)
         )
         return Remote(self._state, handle)

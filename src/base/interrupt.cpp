@@ -13,9 +13,9 @@ constinit thread_local Clock::time_point next_interrupt_check;
 
 } // namespace
 
-void tn_set_interrupt_check(tn_error* (*check)()) noexcept { interrupt_check = check; }
+void tn_interrupt_set_check(tn_error* (*check)()) noexcept { interrupt_check = check; }
 
-tn_status tn_check_interrupt(tn_error** error) noexcept {
+tn_status tn_interrupt_check(tn_error** error) noexcept {
     const auto check = interrupt_check.load();
     if (!check || Clock::now() < next_interrupt_check) return TN_OK;
     next_interrupt_check = Clock::now() + std::chrono::milliseconds(40);

@@ -211,7 +211,7 @@ private:
             ->needs(listen);
         for (CLI::Option* each : tls_options(options_.tls)) each->needs(listen);
         command_
-            ->add_flag("--allow-code", options_.allows_code,
+            ->add_flag("--allow-code", options_.allow_code,
                        "Let peers over TCP load and reload plugins, and read whole states")
             ->needs(listen);
 

@@ -83,7 +83,7 @@ void CallWatch::hold_this_thread(Clock::duration time) noexcept {
     ++held_threads_;
     for (; !has_ended_ && now < start + time && may_hold_(); now = Clock::now())
         holds_changed.wait(closings_mutex, std::min(start + time, now + slow_call / 2));
-    disturbance_.longest_hold = std::max(disturbance_.longest_hold, now - start);
+    disturbance_.longest_pause = std::max(disturbance_.longest_pause, now - start);
     if (--held_threads_ == 0 && has_ended_) holds_changed.notify_all();
 }
 

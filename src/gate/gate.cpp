@@ -38,7 +38,7 @@ struct Closings {
     // The longest that a thread has waited at a gate in this closing, among those that have woken.
     // For threads that are still asleep, the wait is measured from `first_held` when the gates
     // reopen.
-    Clock::duration longest_hold TENON_GUARDED_BY(closings_mutex){};
+    Clock::duration longest_pause TENON_GUARDED_BY(closings_mutex){};
 };
 
 } // namespace
@@ -79,7 +79,7 @@ void sleep_at_gate(const Ticket& ticket, Clock::time_point since) noexcept {
     ++closings.sleepers;
     room.woken.wait(closings_mutex, ticket.verdict.until);
     if (!closings.keeper || closings.count != ticket.closing) return;
-    closings.longest_hold = std::max(closings.longest_hold, Clock::now() - since);
+    closings.longest_pause = std::max(closings.longest_pause, Clock::now() - since);
     if (--closings.sleepers == 0) closings.first_held = never;
 }
 
@@ -140,9 +140,9 @@ ClosedGates::~ClosedGates() {
     const Clock::time_point now = Clock::now();
     disturbance_.pause += now - began_;
     if (const Clock::time_point held = std::exchange(closings.first_held, never); held != never)
-        disturbance_.longest_hold = std::max(disturbance_.longest_hold, now - held);
-    disturbance_.longest_hold =
-        std::max(disturbance_.longest_hold, std::exchange(closings.longest_hold, {}));
+        disturbance_.longest_pause = std::max(disturbance_.longest_pause, now - held);
+    disturbance_.longest_pause =
+        std::max(disturbance_.longest_pause, std::exchange(closings.longest_pause, {}));
     closings.sleepers = 0;
     wake(nullptr);
     closings.ended.notify_all();

@@ -91,7 +91,7 @@ struct Ticket {
 std::optional<Ticket> ask_to_pass(Arrival arrival);
 
 // Sleeps until the reload wakes the thread or the ticket's time is up. `since` is when the thread
-// first had to wait, and serves to measure Disturbance::longest_hold.
+// first had to wait, and serves to measure Disturbance::longest_pause.
 void sleep_at_gate(const Ticket& ticket, Clock::time_point since) noexcept;
 
 // Waits until the reload that made closing number `closing` reopens its gates, or lets this thread
@@ -105,7 +105,7 @@ std::uint64_t closing_in_force() noexcept;
 // How much a reload has disturbed other threads.
 struct Disturbance {
     Clock::duration pause{};        // The total time for which gates were closed.
-    Clock::duration longest_hold{}; // The longest that any one thread was held back.
+    Clock::duration longest_pause{}; // The longest that any one thread was held back.
 };
 
 // One "closing": keeps a reload's gates closed from close() until this object is destroyed. A

@@ -145,10 +145,10 @@ OwnedValue serve_child(Generation& code, const bridge::Request& request) {
     return {};
 }
 
-void restore_proxy(Object& dead, tn_value state) {
+void revive_proxy(Object& dead, tn_value state) {
     const Entry entry(dead);
     const Class& of = Class::of(live_instance(&dead));
-    explain([&] { return "cannot restore the " + of.name; },
+    explain([&] { return "cannot revive the " + of.name; },
             [&] {
                 if (!of.is_proxy || !of.type.is_listed)
                     fail(TN_WRONG_TYPE, "it is not an object of an isolated plugin");

@@ -55,9 +55,9 @@ void tn_report::describe_reload(const std::string& what) {
     text = fmt::format("reloaded {}, moving {} object{} in a pause of {}, after waiting {}; {}",
                        what, objects, objects == 1 ? "" : "s", describe_time(disturbance.pause),
                        describe_time(waited),
-                       disturbance.longest_hold.count() == 0
+                       disturbance.longest_pause.count() == 0
                            ? "no caller was held"
-                           : "a caller was held for " + describe_time(disturbance.longest_hold));
+                           : "a caller was held for " + describe_time(disturbance.longest_pause));
     for (const std::string& each : changes) text += "; " + each;
 }
 
@@ -112,6 +112,6 @@ int64_t tn_report_waited_ns(const tn_report* report) noexcept {
     return report ? std::chrono::nanoseconds(report->waited).count() : 0;
 }
 
-int64_t tn_report_longest_hold_ns(const tn_report* report) noexcept {
-    return report ? std::chrono::nanoseconds(report->disturbance.longest_hold).count() : 0;
+int64_t tn_report_longest_pause_ns(const tn_report* report) noexcept {
+    return report ? std::chrono::nanoseconds(report->disturbance.longest_pause).count() : 0;
 }

@@ -76,7 +76,7 @@ void Waiting::run(const std::function<void()>& behind_gates,
 
 void Waiting::check_deadline(Clock::time_point deadline) {
     if (options_.is_cancelled && options_.is_cancelled()) fail(TN_WRONG_STATE, "it was cancelled");
-    call_api(tn_check_interrupt);
+    call_api(tn_interrupt_check);
     if (Clock::now() >= deadline) fail(TN_TIMED_OUT, "{}", describe_obstacles());
 }
 

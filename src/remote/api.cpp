@@ -69,9 +69,9 @@ bool tn_object_is_reachable(const tn_object* object) noexcept {
     return object && (!import || import->is_open());
 }
 
-tn_status tn_object_restore(tn_object* object, tn_value state, tn_error** error) noexcept {
+tn_status tn_object_revive(tn_object* object, tn_value state, tn_error** error) noexcept {
     return enter_library(
-        error, [&] { throw_if(libtenon().restore(require(object, "the object"), state)); });
+        error, [&] { throw_if(libtenon().revive(require(object, "the object"), state)); });
 }
 
 tn_status tn_runtime_manager(tn_runtime* runtime, tn_object** manager, tn_error** error) noexcept {

@@ -30,7 +30,7 @@ Client::Client(tn_runtime& runtime, const char* address, const tn_remote_desc& d
     : runtime_(detail::RuntimeHandle::share(&runtime)), address_(address),
       server_name_(desc.server_name && *desc.server_name ? desc.server_name : address_.host),
       tls_(tls_for(address_, desc.tls, false)), timeout_(timeout_or_default(desc.timeout_ns)),
-      reconnects_(desc.reconnects) {}
+      reconnects_(desc.reconnect) {}
 
 // A client that reconnects also waits for a server that is not there yet.
 void Client::start() {
@@ -50,7 +50,7 @@ void Client::start() {
                 throw;
         }
         std::this_thread::sleep_for(pause_between_attempts);
-        checked(tn_check_interrupt);
+        checked(tn_interrupt_check);
     }
 }
 

@@ -17,7 +17,7 @@ Access access_for(tn_runtime& runtime, const Address& address, const tn_server_d
     Access access;
     if (desc.root) access.scope = Scope(Ref<>::adopt(tn_object_retain(desc.root)));
     if (desc.queue) access.queue = owning(TN_KIND_OBJECT, tn_object_retain(desc.queue)).as<Queue>();
-    if (address.is_unix() || desc.allows_code) access.manager = make_manager(runtime, access.queue);
+    if (address.is_unix() || desc.allow_code) access.manager = make_manager(runtime, access.queue);
     return access;
 }
 

@@ -102,7 +102,7 @@ bool Workers::wait(Seat& seat, const std::atomic<bool>& is_done, Clock::duration
         const Clock::time_point until =
             interruption ? std::min(deadline, Clock::now() + between_checks) : deadline;
         is_in_time = loop.wait(seat.waiter, until) ||
-                     (until < deadline && tn_check_interrupt(interruption) == TN_OK);
+                     (until < deadline && tn_interrupt_check(interruption) == TN_OK);
         // Callbacks that have arrived are still served, but the host is not asked a second time.
         if (interruption && *interruption) {
             interruption = nullptr;

@@ -140,8 +140,8 @@ class Bridge final : public bridge::Core { // NOLINT(*-virtual-class-destructor)
         return code && code->child() ? code->child()->id() : 0;
     }
 
-    tn_error* restore(tn_object& dead, tn_value state) const noexcept override {
-        return error_of([&] { restore_proxy(Object::from(&dead), state); });
+    tn_error* revive(tn_object& dead, tn_value state) const noexcept override {
+        return error_of([&] { revive_proxy(Object::from(&dead), state); });
     }
 
     tn_error* become_child(tn_runtime& runtime,

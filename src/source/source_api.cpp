@@ -51,16 +51,16 @@ tn_status tn_source_set_timer(tn_object* source, int64_t first_ns, int64_t inter
     return guard(error, [&] { from<Source>(source).set_timer(first_ns, interval_ns); });
 }
 
-tn_status tn_source_on_event_call(tn_object* source, const tn_method_desc* method,
-                                  tn_error** error) noexcept {
+tn_status tn_source_on_event_method(tn_object* source, const tn_method_desc* method,
+                                    tn_error** error) noexcept {
     return guard(error, [&] {
         Source& state = from<Source>(source);
         state.set_method(std::make_shared<const Handler>(require_descriptor(method, "the method")));
     });
 }
 
-tn_status tn_queue_call_after(tn_object* queue, int64_t delay_ns, const tn_method_desc* method,
-                              tn_error** error) noexcept {
+tn_status tn_queue_after_method(tn_object* queue, int64_t delay_ns, const tn_method_desc* method,
+                                tn_error** error) noexcept {
     return guard(error, [&] {
         Queue& target = from<Queue>(queue);
         const auto handler =

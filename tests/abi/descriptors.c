@@ -126,9 +126,9 @@ static void use_method_source(tn_object* object) {
     OK(tn_queue_new(runtime, DESC(tn_queue_desc, .label = "events"), &queue, &error));
     OK(tn_source_new(queue, DESC(tn_source_desc, .kind = TN_SOURCE_ADD), &source, &error));
     const tn_method_desc* const method = DESC(tn_method_desc, .object = object, .name = "twice");
-    CHECK(tn_source_on_event_call(source, method, NULL) == TN_WRONG_TYPE);
-    CHECK(tn_queue_call_after(queue, 0, DESC(tn_method_desc, .object = object, .name = "absent"),
-                              NULL) == TN_NOT_FOUND);
+    CHECK(tn_source_on_event_method(source, method, NULL) == TN_WRONG_TYPE);
+    CHECK(tn_queue_after_method(queue, 0, DESC(tn_method_desc, .object = object, .name = "absent"),
+                                NULL) == TN_NOT_FOUND);
     OK(tn_source_cancel(source, &error));
     tn_object_release(source);
     tn_object_release(queue);

@@ -164,7 +164,7 @@ public:
     bool is_blocked() const { return is_blocked_; }
     void unblock() { is_blocked_ = false; }
     void spin() const {
-        for (;; std::this_thread::sleep_for(1ms)) tenon::checked(tn_check_interrupt);
+        for (;; std::this_thread::sleep_for(1ms)) tenon::checked(tn_interrupt_check);
     }
     void crash() const { std::raise(SIGKILL); }
 

@@ -35,7 +35,7 @@ def test_a_crash_is_an_error_and_a_state_brings_the_object_back(runtime):
     assert caught.value.code == Code.CRASHED and not counter.is_reachable()
     assert "lab.Counter" in repr(counter)
     plugin.reload()
-    counter.restore(state)
+    counter.revive(state)
     assert counter.add(1) == 6
 
 

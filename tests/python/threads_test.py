@@ -71,7 +71,7 @@ WAITS = {
     "unmapping": "plugin.wait_unmapped()",
     "reload": "hold_up(rig); plugin.reload(LAB2, timeout=600)",
     "isolated call": "isolated.block()",
-    "connecting": "runtime.connect('unix:' + LAB1 + '.none', reconnects=True, timeout=600)",
+    "connecting": "runtime.connect('unix:' + LAB1 + '.none', reconnect=True, timeout=600)",
     "loop that checks": "rig.spin()",
 }
 

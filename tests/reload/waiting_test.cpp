@@ -99,11 +99,11 @@ TEST_F(ReloadWaiting, ATimeoutRunsNoHookAndNamesTheThreadAndTheMethod) {
 
 TEST_F(ReloadWaiting, TheReportGivesTheLongestThatACallerWasHeld) {
     const auto log = create("Log");
-    EXPECT_EQ(reload(2).longest_hold(), 0s);
+    EXPECT_EQ(reload(2).longest_pause(), 0s);
     const std::jthread caller = keep_doing([&] { log.call("write"); });
     journal.on("start 1", [] { std::this_thread::sleep_for(200ms); });
     const tenon::ReloadReport report = reload(1);
-    EXPECT_GT(report.longest_hold(), 0s);
+    EXPECT_GT(report.longest_pause(), 0s);
     EXPECT_GE(report.pause(), 200ms);
 }
 

@@ -169,7 +169,7 @@ TEST_F(Isolated, ARestoredObjectIsStillFrozen) {
     {
         const auto frozen = station.freeze_notify();
         EXPECT_FAILS(TN_CRASHED, "SIGKILL", station.call("crash", SIGKILL));
-        tenon::restore(station, saved);
+        tenon::revive(station, saved);
         station.set("next", station);
         EXPECT_EQ(notified, 0);
     }

@@ -79,14 +79,14 @@ TEST_F(Isolated, DeadObjectsSaySoAndCanBeRestored) {
     station->add(5);
     station->log(sample_observation());
     const tenon::Value saved = station.state();
-    EXPECT_FAILS(TN_WRONG_STATE, "it has not died", tenon::restore(station, saved));
+    EXPECT_FAILS(TN_WRONG_STATE, "it has not died", tenon::revive(station, saved));
     EXPECT_FAILS(TN_CRASHED, "SIGKILL", station.call("crash", SIGKILL));
 
     EXPECT_EQ(create()->add(1), 1);
     EXPECT_FALSE(tenon::is_reachable(station));
     EXPECT_FAILS(TN_CRASHED, "SIGKILL", station->add(1));
 
-    tenon::restore(station, saved);
+    tenon::revive(station, saved);
     EXPECT_EQ(station->add(1), 6);
     EXPECT_EQ(heard, 2);
     EXPECT_EQ(station.call("find", "/station").as<tenon::Ref<>>(), station);

@@ -188,7 +188,7 @@ TEST_F(Served, AProxyFollowsTheServersReload) {
 
 TEST_F(Served, AClientThatReconnectsKeepsItsProxiesAndConnections) {
     tenon::Server server = tenon::serve(other, address);
-    const tenon::Remote remote = tenon::connect(runtime, address, {.reconnects = true});
+    const tenon::Remote remote = tenon::connect(runtime, address, {.reconnect = true});
     const tenon::Ref<> station = remote.resolve("station");
     const tenon::Connection connection =
         station.connect<Added>([&](std::int64_t total) { events.post(std::to_string(total)); });

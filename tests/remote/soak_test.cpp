@@ -93,7 +93,7 @@ private:
         }
         Known& chosen = stations_[random_() % stations_.size()];
         if (!tenon::is_reachable(chosen.station)) {
-            tenon::restore(chosen.station, chosen.saved);
+            tenon::revive(chosen.station, chosen.saved);
             chosen.count = chosen.saved_count;
         }
         const std::optional<std::int64_t> before = std::exchange(chosen.count, std::nullopt);

@@ -206,8 +206,8 @@ TEST_F(IsolatedGrove, ARestoredChildCanBePutBack) {
     const tenon::Value leaf_state = leaf.state();
     crash();
     EXPECT_EQ(runtime.resolve("trunk"), trunk);
-    tenon::restore(seedling, seedling_state);
-    tenon::restore(leaf, leaf_state);
+    tenon::revive(seedling, seedling_state);
+    tenon::revive(leaf, leaf_state);
     EXPECT_FALSE(leaf.parent());
     seedling.remove("leaf");
     seedling.add_child("leaf", leaf);
@@ -215,7 +215,7 @@ TEST_F(IsolatedGrove, ARestoredChildCanBePutBack) {
 
     crash();
     EXPECT_FAILS(TN_ALREADY_EXISTS, "has added leaf again",
-                 tenon::restore(seedling, seedling_state));
+                 tenon::revive(seedling, seedling_state));
     EXPECT_FALSE(tenon::is_reachable(seedling));
 }
 
@@ -223,9 +223,9 @@ TEST_F(IsolatedGrove, ARestoredObjectHasThePlaceThatItsHookGaveIt) {
     const tenon::Ref<> volunteer = runtime.create("grove.Volunteer");
     const tenon::Value state = volunteer.state();
     crash();
-    EXPECT_FAILS(TN_ALREADY_EXISTS, "cannot add volunteer", tenon::restore(volunteer, state));
+    EXPECT_FAILS(TN_ALREADY_EXISTS, "cannot add volunteer", tenon::revive(volunteer, state));
     volunteer.unparent();
-    tenon::restore(volunteer, state);
+    tenon::revive(volunteer, state);
     EXPECT_EQ(runtime.resolve("/volunteer"), volunteer);
 }
 
@@ -233,7 +233,7 @@ TEST_F(IsolatedGrove, ARestoredObjectSeesWhatTheHostHadAdded) {
     trunk.add_child("stone", stone);
     const tenon::Value state = trunk.state();
     crash();
-    tenon::restore(trunk, state);
+    tenon::revive(trunk, state);
     EXPECT_FAILS(TN_ALREADY_EXISTS, "of that name", grow(trunk, "stone"));
     trunk.call("cut", trunk);
     EXPECT_EQ(trunk.path(), "");

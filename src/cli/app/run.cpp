@@ -92,7 +92,7 @@ private:
 
 // Requests take turns with the main thread's other work, unless that thread runs the app's `main`.
 Server listen(const Session& session, const RunOptions& options) {
-    ServerOptions serving{.tls = options.tls, .allows_code = options.allows_code};
+    ServerOptions serving{.tls = options.tls, .allow_code = options.allow_code};
     if (!options.root.empty())
         serving.root = explain([] { return "--root"; }, [&] { return session.find(options.root); });
     if (session.reloads_on_main_thread) serving.queue = session.main_queue;

@@ -16,7 +16,7 @@ struct RunOptions {
     std::string listen;
     std::string root;
     TlsFiles tls;
-    bool allows_code = false;
+    bool allow_code = false;
 };
 
 // Runs the app file at `path`, and returns the exit status.
