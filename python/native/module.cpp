@@ -195,6 +195,7 @@ PyMethodDef* all_functions() {
                                       TENON_BIND(report_moved_by_type),
                                       TENON_BIND(report_change),
                                       TENON_BIND(report_pause_ns),
+                                      TENON_BIND(report_longest_pause_ns),
                                       TENON_BIND(report_waited_ns),
                                       TENON_BIND(manifest_read),
                                       TENON_BIND(manifest_name),

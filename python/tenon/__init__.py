@@ -11,11 +11,11 @@ plugin.reload()  # `tally` keeps its state, and runs the new code.
 
 from . import _read_only  # noqa: F401 - The compiled module finds its classes as hooks.
 from ._errors import Code, Error
-from ._members import Member, MemberKind
+from ._members import MemberInfo, MemberKind
 from ._objects import Box, Function, Object, Weak
 from ._plugins import Plugin, Report, Watch
 from ._queues import Future, Queue
-from ._remote import Remote, Server, Tls
+from ._remote import Remote, Server, TlsFiles
 from ._runtime import Runtime
 from ._signals import Connection, Signal
 from ._times import PreciseDatetime, PreciseTimedelta
@@ -33,7 +33,7 @@ __all__ = [
     "Error",
     "Function",
     "Future",
-    "Member",
+    "MemberInfo",
     "MemberKind",
     "Object",
     "Plugin",
@@ -46,7 +46,7 @@ __all__ = [
     "Server",
     "Signal",
     "Struct",
-    "Tls",
+    "TlsFiles",
     "Type",
     "Typed",
     "Watch",

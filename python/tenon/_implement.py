@@ -8,13 +8,13 @@ from . import _native
 from ._errors import Code, Error, make_error
 from ._hooks import hook
 from ._manifests import read_types
-from ._members import Member, MemberKind
+from ._members import MemberInfo, MemberKind
 from ._shapes import attribute_name
 from ._state import RuntimeState, state_of_type
 from ._types import class_named, members_of_class
 
 
-def _isolated_members(state: RuntimeState, interface: str) -> list[Member]:
+def _isolated_members(state: RuntimeState, interface: str) -> list[MemberInfo]:
     """An isolated plugin declares its interfaces only in its own process, and in its manifest."""
     for each in _native.runtime_plugins(state.handle):
         if _native.plugin_process_id(each):
@@ -25,7 +25,7 @@ def _isolated_members(state: RuntimeState, interface: str) -> list[Member]:
 
 
 def _described_methods(state: RuntimeState, interface: str) -> dict[str, str]:
-    members: list[Member] = []
+    members: list[MemberInfo] = []
     try:
         cls = class_named(state, interface)
     except Error as error:

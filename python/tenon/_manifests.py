@@ -3,7 +3,7 @@
 import dataclasses
 
 from . import _native
-from ._members import LINKS, Member, MemberKind
+from ._members import LINKS, MemberInfo, MemberKind
 
 _KINDS = {
     "METHOD": MemberKind.METHOD,
@@ -22,7 +22,7 @@ class Definition:
     parent: str = "tenon.Object"
     description: str = ""
     interfaces: list[str] = dataclasses.field(default_factory=list)
-    members: list[Member] = dataclasses.field(default_factory=list)
+    members: list[MemberInfo] = dataclasses.field(default_factory=list)
 
 
 def read_types(manifest: _native.Handle) -> dict[str, Definition]:
@@ -43,10 +43,10 @@ def read_types(manifest: _native.Handle) -> dict[str, Definition]:
             is_link = _KINDS[kind] in LINKS
             signature = (f"ref<{detail}>" if detail else "ref") if is_link else detail
             origin = current.interfaces[-1] if kind in ("METHOD", "FALLBACK") else name_of_type
-            members.append(Member(_KINDS[kind], name, signature, origin, "", is_link))
+            members.append(MemberInfo(_KINDS[kind], name, signature, origin, "", is_link))
             describes_type &= kind == "ARGUMENT"
         elif kind in ("SETTER", "FIELD"):
-            members[-1] = dataclasses.replace(members[-1], is_writable=True)
+            members[-1] = dataclasses.replace(members[-1], writable=True)
         elif kind == "DESCRIPTION" and describes_type:
             current.description = detail
         elif kind == "DESCRIPTION" and members:

@@ -26,7 +26,7 @@ LINKS = (MemberKind.LINK, MemberKind.WEAK_LINK)
 
 
 @dataclasses.dataclass(frozen=True)
-class Member:
+class MemberInfo:
     """A member of a type or an object. `origin` names the type or interface that declares it."""
 
     kind: MemberKind
@@ -34,7 +34,7 @@ class Member:
     signature: str
     origin: str
     description: str
-    is_writable: bool
+    writable: bool
 
     @property
     def _shape(self) -> Shape:
@@ -45,14 +45,14 @@ class Member:
         return value if self.kind in LINKS and isinstance(value, str) else Typed(self._shape, value)
 
 
-def read_members(listed: Iterable[tuple[int, str, str, str, str, int]]) -> list[Member]:
+def read_members(listed: Iterable[tuple[int, str, str, str, str, int]]) -> list[MemberInfo]:
     return [
-        Member(MemberKind(kind), name, signature, origin, description, bool(access & _WRITABLE))
+        MemberInfo(MemberKind(kind), name, signature, origin, description, bool(access & _WRITABLE))
         for kind, name, signature, origin, description, access in listed
     ]
 
 
-def find_member(members: Iterable[Member], name: str, *kinds: MemberKind) -> Member | None:
+def find_member(members: Iterable[MemberInfo], name: str, *kinds: MemberKind) -> MemberInfo | None:
     """Finds a member by its name or its attribute. A method's name may be qualified."""
     found = [
         each
@@ -66,7 +66,7 @@ def find_member(members: Iterable[Member], name: str, *kinds: MemberKind) -> Mem
 
 
 def typed_arguments(
-    context: str, member: Member | None, arguments: Sequence[object]
+    context: str, member: MemberInfo | None, arguments: Sequence[object]
 ) -> list[tuple[None, object, str]]:
     """Prepares the arguments of a method or a signal for the compiled module."""
     if member is not None:
@@ -79,16 +79,16 @@ def typed_arguments(
     return [(None, each, f"{context}: argument {i}") for i, each in enumerate(arguments, 1)]
 
 
-def result_shape(member: Member | None) -> int:
+def result_shape(member: MemberInfo | None) -> int:
     is_call = member is not None and member._shape.kind == Kind.CALL
     return member._shape.parts[0].id if member and is_call else parse_shape("any").id
 
 
-def members_of(owner: object) -> list[Member]:
+def members_of(owner: object) -> list[MemberInfo]:
     return read_members(_native.object_members(owner))
 
 
-def member_of(owner: object, name: str, *kinds: MemberKind) -> Member | None:
+def member_of(owner: object, name: str, *kinds: MemberKind) -> MemberInfo | None:
     """Finds a member that the object has now, without listing its children if that can be avoided."""
     # A server's object may have been reloaded since its type was described.
     if not _native.object_is_remote(owner) and (

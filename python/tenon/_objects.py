@@ -12,7 +12,7 @@ from ._errors import Code, Error, MemberError
 from ._hooks import hook
 from ._members import (
     LINKS,
-    Member,
+    MemberInfo,
     MemberKind,
     member_of,
     members_of,
@@ -39,7 +39,7 @@ class Object(_native.Reference, metaclass=Type):
 
     __slots__ = ()
 
-    def members(self) -> list[Member]:
+    def members(self) -> list[MemberInfo]:
         """Describes the members that the object has now."""
         return members_of(self)
 
@@ -190,7 +190,7 @@ def _resolve(owner: object, name: str) -> Any:
         return None
 
 
-def _read(owner: object, name: str, member: Member | None) -> Any:
+def _read(owner: object, name: str, member: MemberInfo | None) -> Any:
     if member and member.kind in LINKS:
         return _resolve(owner, member.name)
     return _native.object_get(
@@ -198,9 +198,9 @@ def _read(owner: object, name: str, member: Member | None) -> Any:
     )
 
 
-def _write(owner: object, name: str, member: Member | None, value: object) -> None:
+def _write(owner: object, name: str, member: MemberInfo | None, value: object) -> None:
     context = f"cannot set {_native.object_type_name(owner)}.{name}"
-    is_known = member is not None and member.is_writable
+    is_known = member is not None and member.writable
     typed = member._typed(value) if member and is_known else None
     _native.object_set(owner, [(member.name if member else name, typed, context)])
 
@@ -248,7 +248,7 @@ def set_attribute(owner: Object, name: str, value: object) -> None:
     member = member_of(owner, name, *_READABLE) or member_of(owner, name, *MemberKind)
     if member is None:
         raise _no_member(owner, name, "property")
-    if not member.is_writable:
+    if not member.writable:
         reason = (
             "read-only" if member.kind == MemberKind.PROPERTY else f"a {member.kind.name.lower()}"
         )

@@ -39,10 +39,16 @@ class Report:
     text: str
     unmapped: bool
     holders: list[str]
-    moved: dict[str, int]
+    moved_by_type: dict[str, int]
     changes: list[str]
     waited: float
     pause: float
+    longest_pause: float
+
+    @property
+    def moved(self) -> int:
+        """The number of objects that moved to the new code."""
+        return sum(self.moved_by_type.values())
 
     def __str__(self) -> str:
         return self.text
@@ -54,10 +60,11 @@ def read_report(handle: _native.Handle) -> Report:
         text=_native.report_text(handle),
         unmapped=_native.report_unmapped(handle),
         holders=list(_listed(lambda i: _native.report_holder(handle, i))),
-        moved={str(name): size for name, size in takewhile(lambda each: each[0], moved)},
+        moved_by_type={str(name): size for name, size in takewhile(lambda each: each[0], moved)},
         changes=list(_listed(lambda i: _native.report_change(handle, i))),
         waited=_native.report_waited_ns(handle) / 1e9,
         pause=_native.report_pause_ns(handle) / 1e9,
+        longest_pause=_native.report_longest_pause_ns(handle) / 1e9,
     )
 
 

@@ -10,7 +10,7 @@ from ._state import RuntimeState
 
 
 @dataclasses.dataclass(frozen=True)
-class Tls:
+class TlsFiles:
     """The three PEM files that TCP needs. A peer is trusted if `authority` has signed for it."""
 
     certificate: FilePath
@@ -18,7 +18,7 @@ class Tls:
     authority: FilePath
 
 
-def tls_files(tls: Tls | None) -> tuple[str | None, str | None, str | None]:
+def tls_files(tls: TlsFiles | None) -> tuple[str | None, str | None, str | None]:
     if tls is None:
         return None, None, None
     return file_name(tls.certificate), file_name(tls.key), file_name(tls.authority)

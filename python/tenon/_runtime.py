@@ -8,7 +8,7 @@ from ._errors import Code, make_error
 from ._implement import implement
 from ._plugins import FilePath, Plugin, Report, file_name, read_report
 from ._queues import Queue, attach_to_running_loop
-from ._remote import Remote, Server, Tls, tls_files
+from ._remote import Remote, Server, TlsFiles, tls_files
 from ._state import ErrorHandler, RuntimeState
 from ._types import Type, class_named, class_of_type, create
 from ._waiting import Timeout, nanoseconds
@@ -170,7 +170,7 @@ class Runtime:
         *,
         root: object = None,
         queue: Queue | None = None,
-        tls: Tls | None = None,
+        tls: TlsFiles | None = None,
         allow_code: bool = False,
         timeout: Timeout = None,
     ) -> Server:
@@ -190,7 +190,7 @@ class Runtime:
         self,
         address: str,
         *,
-        tls: Tls | None = None,
+        tls: TlsFiles | None = None,
         server_name: str | None = None,
         reconnect: bool = False,
         timeout: Timeout = None,

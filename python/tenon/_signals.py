@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Self
 
 from . import _native
 from ._errors import Code, make_error, name_of_callable
-from ._members import Member, MemberKind, member_of, result_shape, typed_arguments
+from ._members import MemberInfo, MemberKind, member_of, result_shape, typed_arguments
 from ._shapes import Kind, parse_shape
 from ._state import RuntimeState, report
 
@@ -59,7 +59,7 @@ class Signal(Generic[P]):
         self._signal = name
         self._name = f"{_native.object_type_name(emitter)}.{name}"
 
-    def _member(self) -> Member:
+    def _member(self) -> MemberInfo:
         """Describes the signal as it is now, since a reload may have changed it."""
         if member := member_of(self._emitter, self._signal, MemberKind.SIGNAL):
             return member

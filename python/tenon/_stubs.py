@@ -5,7 +5,7 @@ import keyword
 from . import _native
 from ._annotations import Annotator
 from ._manifests import Definition, read_types
-from ._members import LINKS, Member, MemberKind
+from ._members import LINKS, MemberInfo, MemberKind
 from ._namespace import name_definitions
 from ._plugins import FilePath, file_name
 from ._shapes import Kind, Shape, attribute_name
@@ -55,7 +55,7 @@ class _Writer(Annotator):
         target = self.types.get(shape.name) if shape.kind == Kind.REF and is_input else None
         return f"{text} | _typing.Any" if target and target.parent == "tenon.Interface" else text
 
-    def _setting(self, member: Member) -> str:
+    def _setting(self, member: MemberInfo) -> str:
         path = f" | {self.standard('builtins.str')}" if member.kind in LINKS else ""
         return self.annotate(member._shape, True) + path
 
@@ -145,13 +145,13 @@ class _Writer(Annotator):
                 written.add(attribute)
                 self._write_member(attribute, member)
 
-    def _write_settings(self, members: list[Member], is_complete: bool) -> None:
+    def _write_settings(self, members: list[MemberInfo], is_complete: bool) -> None:
         settings: dict[str, str] = {}
         # An argument may have a default, which is that of the property of its name.
         properties = {each.name for each in members if each.kind == MemberKind.PROPERTY}
         for member in sorted(members, key=lambda each: each.kind != MemberKind.ARGUMENT):
             name = attribute_name(member.name)
-            if _is_usable(name) and (member.is_writable or member.kind == MemberKind.ARGUMENT):
+            if _is_usable(name) and (member.writable or member.kind == MemberKind.ARGUMENT):
                 is_required = member.kind == MemberKind.ARGUMENT and member.name not in properties
                 settings.setdefault(
                     name, f"{name}: {self._setting(member)}" + " = ..." * (not is_required)
@@ -164,7 +164,7 @@ class _Writer(Annotator):
             f"    def {name}(self) -> {result}:{body}",
         ]
 
-    def _write_member(self, name: str, member: Member) -> None:
+    def _write_member(self, name: str, member: MemberInfo) -> None:
         shape = member._shape
         body = f"\n        {member.description!r}" if member.description else " ..."
         if member.kind == MemberKind.METHOD:
@@ -178,7 +178,7 @@ class _Writer(Annotator):
         else:
             result = self.annotate(shape, False) + " | None" * (member.kind in LINKS)
         self._write_getter(name, result, body)
-        if member.is_writable:
+        if member.writable:
             self.lines += [
                 f"    @{name}.setter",
                 f"    def {name}(self, value: {self._setting(member)}) -> None: ...",

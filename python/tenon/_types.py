@@ -8,7 +8,7 @@ from . import _native
 from ._annotations import Annotator
 from ._errors import Code, Error
 from ._hooks import hook
-from ._members import LINKS, Member, MemberKind, find_member, read_members
+from ._members import LINKS, MemberInfo, MemberKind, find_member, read_members
 from ._shapes import attribute_name, short_name
 from ._state import RuntimeState, state_of_type
 
@@ -153,11 +153,11 @@ def class_named(state: RuntimeState, name: str) -> Type:
     return state.classes.get(name) or _make_class(state, name, None, _native.hooks["Object"])
 
 
-def members_of_class(cls: Type) -> list[Member]:
+def members_of_class(cls: Type) -> list[MemberInfo]:
     """Lists a type's members. An interface that no plugin declares has its implementers' methods."""
     if cls._handle:
         return read_members(_native.type_members(cls._handle))
-    found: dict[str, Member] = {}
+    found: dict[str, MemberInfo] = {}
     for each in _native.runtime_types(cls._state.handle, cls._type_name, True):
         # A Python class may describe an earlier version, and a scanned plugin need not be loaded.
         plugin = _native.type_plugin(each)
@@ -196,7 +196,7 @@ class _Text(str):
         return str(self)
 
 
-def _describe_method(member: Member) -> Any:
+def _describe_method(member: MemberInfo) -> Any:
     def method(self: object, /, *arguments: object) -> Any:
         return getattr(self, attribute_name(member.name))(*arguments)
 
@@ -214,7 +214,7 @@ def _describe_method(member: Member) -> Any:
     return method
 
 
-def _describe_attribute(member: Member) -> property:
+def _describe_attribute(member: MemberInfo) -> property:
     name, annotator = attribute_name(member.name), Annotator()
     if member.kind == MemberKind.SIGNAL:
         arguments = ", ".join(annotator.annotate(each, False) for each in member._shape.parts[1:])
@@ -223,12 +223,12 @@ def _describe_attribute(member: Member) -> property:
         summary = annotator.annotate(member._shape, False) + " | None" * (member.kind in LINKS)
     return property(
         lambda self: getattr(self, name),
-        (lambda self, value: setattr(self, name, value)) if member.is_writable else None,
+        (lambda self, value: setattr(self, name, value)) if member.writable else None,
         doc=f"{summary}\n\n{member.description}".strip(),
     )
 
 
-def _describe(cls: Type) -> list[Member]:
+def _describe(cls: Type) -> list[MemberInfo]:
     """Gives the class an attribute for each member that its type has now, for help() and dir().
 
     Objects never use these attributes, since an object may run another version of the type.

@@ -30,7 +30,7 @@ class Host:
             case "load":
                 self.plugin = runtime.load_isolated(text) if number else runtime.load(text)
             case "reload":
-                return sum(self.plugin.reload(text).moved.values())
+                return self.plugin.reload(text).moved
             case "unload":
                 return self.plugin.unload()
             case "types":

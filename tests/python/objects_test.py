@@ -142,7 +142,7 @@ def test_an_object_has_the_new_members_after_a_reload(plugin, counter):
         300,
     )
     assert "outdated" in dir(type(counter)) and not hasattr(counter, "novel")
-    assert plugin.reload(LAB2).moved == {"lab.Counter": 1}
+    assert plugin.reload(LAB2).moved_by_type == {"lab.Counter": 1}
     assert (counter.count, counter.novel(), version(), scale(300)) == (2, 2, 2, 300)
     assert not hasattr(counter, "outdated") and "outdated" not in dir(counter)
     text = pydoc.plain(pydoc.render_doc(counter))

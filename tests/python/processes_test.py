@@ -63,5 +63,5 @@ def test_tcp_needs_tls_files(runtime, tmp_path):
         runtime.serve("tcp:127.0.0.1:0", root=runtime.root)
     with pytest.raises(tenon.Error, match="mine.pem"):
         runtime.serve(
-            "tcp:127.0.0.1:0", root=runtime.root, tls=tenon.Tls(*[tmp_path / "mine.pem"] * 3)
+            "tcp:127.0.0.1:0", root=runtime.root, tls=tenon.TlsFiles(*[tmp_path / "mine.pem"] * 3)
         )

@@ -27,7 +27,7 @@ def test_a_reload_waits_for_a_call_that_needs_python(plugin, rig):
             assert not wait([reload], timeout=0.05).done
         finally:
             release.set()
-        assert (call.result(), reload.result().moved) == (7, {"lab.Rig": 1})
+        assert (call.result(), reload.result().moved_by_type) == (7, {"lab.Rig": 1})
 
 
 def test_a_thread_at_a_closed_gate_lets_a_python_hook_run(runtime, plugin, counter):
