@@ -9,6 +9,7 @@
 
 #include <tenon/boxed.h>
 #include <tenon/describe.hpp>
+#include <tenon/detail/boxed.h>
 #include <tenon/detail/handle.hpp>
 #include <tenon/detail/note.hpp>
 #include <tenon/detail/state.hpp>

@@ -19,11 +19,6 @@ TN_API tn_status tn_object_state(tn_object* object, tn_value* state, tn_error** 
 TN_API tn_status tn_type_create_from(const tn_type* type, tn_value state, tn_object** object,
                                      tn_error** error) TN_NOEXCEPT;
 
-// Does what tn_type_create_stopped does, with settings, which include the constructor's arguments.
-TN_API tn_status tn_type_create_stopped_with(const tn_type* type, const tn_setting* settings,
-                                             size_t count, tn_object** object,
-                                             tn_error** error) TN_NOEXCEPT;
-
 // Adds static variables that a reload carries over. `desc` lists them as a type lists its data
 // members, with each variable's address as its `offset`. Does nothing in a host.
 TN_API void tn_registrar_add_statics(tn_registrar* registrar, const tn_type_desc* desc) TN_NOEXCEPT;

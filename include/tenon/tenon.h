@@ -34,6 +34,7 @@
 #include <tenon/class.h>
 #include <tenon/class_loader.h>
 #include <tenon/define.h>
+#include <tenon/detail/boxed.h>
 #include <tenon/detail/native.h>
 #include <tenon/dispatch.h>
 #include <tenon/error.h>

@@ -47,6 +47,7 @@
 #include <tenon/queue.hpp>
 #include <tenon/ref.hpp>
 #include <tenon/report.hpp>
+#include <tenon/representation.hpp>
 #include <tenon/runtime.hpp>
 #include <tenon/saved.hpp>
 #include <tenon/scalar.hpp>

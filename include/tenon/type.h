@@ -31,6 +31,12 @@ TN_API tn_status tn_type_create(const tn_type* type, const tn_view* view,
 TN_API tn_status tn_type_create_stopped(const tn_type* type, tn_object** object,
                                         tn_error** error) TN_NOEXCEPT;
 
+// Does what tn_type_create_stopped does, with settings, which include the constructor's arguments.
+// Since ABI 1.1.
+TN_API tn_status tn_type_create_stopped_with(const tn_type* type, const tn_setting* settings,
+                                             size_t count, tn_object** object,
+                                             tn_error** error) TN_NOEXCEPT;
+
 // Gets a new reference to a singleton type's only object, creating it on first access. The type
 // keeps the object until its plugin is unloaded. Returns TN_WRONG_TYPE if the type is not a
 // singleton.

@@ -1,6 +1,7 @@
 #include "convert/boxed.hpp"
 
 #include <tenon/boxed.h>
+#include <tenon/detail/boxed.h>
 
 #include "base/descriptor.hpp"
 #include "function/error_handler.hpp"

@@ -5,10 +5,7 @@
 #include <utility>
 
 #include <tenon/detail/type_name.hpp>
-
-namespace tenon {
-template <class T> struct Representation; // sort.hpp explains this.
-}
+#include <tenon/representation.hpp>
 
 namespace tenon::detail {
 
