@@ -59,14 +59,14 @@ TN_API const char* tn_error_message(const tn_error* error) TN_NOEXCEPT;
 TN_API tn_error* tn_error_new_with_data(tn_status code, const char* message, void* data,
                                         void (*destroy)(void* data)) TN_NOEXCEPT;
 
-// Returns the error's data if it was attached with this `destroy`, and otherwise null. Since
-// ABI 1.1.
+// Returns the error's data if it was attached with this `destroy`, and otherwise null. The data
+// lives at least as long as `error`. Since ABI 1.1.
 TN_API void* tn_error_data(const tn_error* error, void (*destroy)(void* data)) TN_NOEXCEPT;
 
 // Lets the host interrupt long waits, for example on Ctrl-C. A thread that waits to begin a reload,
 // or waits for another process, calls `check` about twenty times a second. If `check` returns an
 // error, the wait fails with that error. There is one check for the process, and null removes it.
-// Since ABI 1.1.
+// Several threads may call it at once, and its caller takes over the error. Since ABI 1.1.
 TN_API void tn_interrupt_set_check(tn_error* (*check)(void)) TN_NOEXCEPT;
 
 // Calls the host's check, unless this thread has done so in the last 40 ms, and returns the error

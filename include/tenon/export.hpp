@@ -98,19 +98,21 @@
 namespace tenon {
 
 // Returns the absolute path that the calling plugin was loaded from, even in a static initialiser
-// or during a reload. It is empty in a host, and in a plugin that is linked into one.
+// or during a reload. It is empty in a host, and in a plugin that is linked into one. The text
+// lasts as long as the calling code stays mapped.
 TN_HIDDEN inline const char* plugin_path() noexcept { return tn_module_path(&tn_this_module); }
 
 // Returns a pointer to give to a C library in place of Function, which must be exported as a
 // helper:
 //
 //     TENON_EXPORT(tenon::helper<&score>("demo.score"));
-//     sqlite3_create_function(db, "score", 1, SQLITE_UTF8, nullptr, tenon::callback<&score>(),
-//     ...);
+//     sqlite3_create_function(db, "score", 1, SQLITE_UTF8, nullptr,
+//                             tenon::callback<&score>(), nullptr, nullptr);
 //
 // A call through the pointer runs the plugin's current code, and a reload waits for it. While the
 // plugin is unloaded, the call does nothing and returns zero. tn_helper_callback has the details.
-// Ask for the pointer in a constructor, a method or a hook.
+// Ask for the pointer in a constructor, a method or a hook. This throws if Function is not
+// exported, or if no plugin or object is running on this thread.
 template <auto Function> TN_HIDDEN decltype(Function) callback() {
     tn_helper* helper = nullptr;
     checked(tn_runtime_helper_of, Runtime::current().handle(), reinterpret_cast<tn_fn>(Function),

@@ -14,8 +14,8 @@
 namespace tenon {
 
 struct MemberInfo {
-    tn_member_kind
-        kind; // TN_MEMBER_METHOD, _PROPERTY, _LINK, _WEAK_LINK, _CHILD, _SIGNAL or _ARGUMENT.
+    // TN_MEMBER_METHOD, _PROPERTY, _LINK, _WEAK_LINK, _CHILD, _SIGNAL or _ARGUMENT.
+    tn_member_kind kind;
     std::string name;
     std::string signature; // For a link or a child, this is "ref<type name>".
     // The interface or type that declares the member; empty if it was added to a single object.

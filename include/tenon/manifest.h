@@ -23,7 +23,8 @@ TN_API const char* tn_manifest_name(const tn_manifest* manifest) TN_NOEXCEPT;
 TN_API const char* tn_manifest_version(const tn_manifest* manifest) TN_NOEXCEPT;
 
 // Returns the soname of the sanitiser's library that a program must start with to load the plugin,
-// such as "libasan.so.8", or an empty string. Since ABI 1.1.
+// such as "libasan.so.8", or an empty string. The text lives as long as the manifest. Since ABI
+// 1.1.
 TN_API const char* tn_manifest_sanitiser(const tn_manifest* manifest) TN_NOEXCEPT;
 
 // One entry of a manifest, such as {"NEEDS", "zoo", ">=2"}. The records of a type's members follow

@@ -64,8 +64,9 @@ public:
     }
 
     // Returns what a reload would carry over, as a map from names to values, which
-    // Type::create_from takes. Kept members are left out. Like a property, the state is read on
-    // this thread without a lock. Throws unless the type is reloadable.
+    // Type::create_from takes. Kept members are left out. The state is read on this thread, which
+    // locks the object's member mutexes, so do not call this while you hold one. Throws unless the
+    // type is reloadable; tn_object_state lists the other failures.
     Value state() const {
         tn_value read{};
         checked(tn_object_state, object_, &read);

@@ -101,7 +101,8 @@ typedef struct tn_replacement {
 } tn_replacement;
 
 // Does what tn_plugin_reload does for several plugins of the runtime at once: either all are
-// replaced or none. Their order does not matter. Since ABI 1.1.
+// replaced or none. Their order does not matter. Returns TN_INVALID_ARGUMENT if `count` is zero, or
+// if a plugin is listed twice or belongs to another runtime. Since ABI 1.1.
 TN_API tn_status tn_runtime_reload(tn_runtime* runtime, const tn_replacement* replacements,
                                    size_t count, int64_t timeout_ns, tn_report** report,
                                    tn_error** error) TN_NOEXCEPT;

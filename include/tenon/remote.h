@@ -5,7 +5,7 @@
 // request through a proxy runs at most once. If it gets no reply, it fails with TN_CRASHED,
 // TN_DISCONNECTED or TN_TIMED_OUT, and may or may not have run.
 //
-// A timeout of zero stands for 30 seconds.
+// A timeout of zero stands for 30 seconds, and a negative timeout gives TN_INVALID_ARGUMENT.
 #pragma once
 
 #include <tenon/plugin.h>
@@ -27,7 +27,9 @@ TN_API bool tn_object_is_remote(const tn_object* object) TN_NOEXCEPT;
 TN_API bool tn_object_is_reachable(const tn_object* object) TN_NOEXCEPT;
 
 // Brings back an isolated plugin's object whose process has died, with a state that tn_object_state
-// gave earlier. The proxy keeps its identity, its place in the tree and its connections.
+// gave earlier. The proxy keeps its identity, its place in the tree and its connections. Returns
+// TN_WRONG_TYPE for an object that is not an isolated plugin's, and TN_WRONG_STATE if its process
+// is still alive.
 TN_API tn_status tn_object_revive(tn_object* object, tn_value state, tn_error** error) TN_NOEXCEPT;
 
 // The paths of three PEM files. TCP needs all of them, and a Unix socket takes none.
@@ -56,6 +58,8 @@ typedef struct tn_server tn_server;
 
 // Listens at `address`, which is "unix:PATH" or "tcp:HOST:PORT", until the server is freed or the
 // runtime closes. A Unix socket admits only the same user. `desc` may be null for a Unix socket.
+// Free the server with tn_server_free. Returns TN_ALREADY_EXISTS if another process listens at PATH
+// or a file that is not a socket is there, and TN_BAD_FILE if a TLS file has the wrong contents.
 TN_API tn_status tn_server_new(tn_runtime* runtime, const char* address, const tn_server_desc* desc,
                                tn_server** server, tn_error** error) TN_NOEXCEPT;
 
@@ -80,7 +84,9 @@ typedef struct tn_remote_desc {
 typedef struct tn_remote tn_remote;
 
 // Connects to a server. The connection lasts until it is closed, or the runtime is, or the remote
-// and all its proxies have been released. `desc` may be null for a Unix socket.
+// and all its proxies have been released. `desc` may be null for a Unix socket. Returns
+// TN_DISCONNECTED if nothing listens at `address`, TN_DENIED if either side refuses the other, and
+// TN_TIMED_OUT if the server does not answer in time.
 TN_API tn_status tn_remote_connect(tn_runtime* runtime, const char* address,
                                    const tn_remote_desc* desc, tn_remote** remote,
                                    tn_error** error) TN_NOEXCEPT;
@@ -92,7 +98,11 @@ TN_API void tn_remote_release(tn_remote* remote) TN_NOEXCEPT; // Retain and rele
 TN_API tn_status tn_remote_resolve(tn_remote* remote, const char* path, tn_object** object,
                                    tn_error** error) TN_NOEXCEPT;
 
+// Returns false for null, once the connection has been closed, and while it is lost.
 TN_API bool tn_remote_is_connected(const tn_remote* remote) TN_NOEXCEPT;
+
+// Closes the connection for good, even if `reconnect` is set. Requests through its proxies then
+// fail with TN_DISCONNECTED. The remote must still be released. Ignores null.
 TN_API void tn_remote_close(tn_remote* remote) TN_NOEXCEPT;
 
 // A manager is an object whose methods load, reload and examine the plugins of one runtime. These

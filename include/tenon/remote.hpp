@@ -1,5 +1,7 @@
 // Objects in other processes: isolated plugins, servers, and connections to servers. Link with
 // tenon::remote. remote.h has the details of each function, and docs/processes.md explains them.
+//
+// A timeout of zero stands for 30 seconds here. In ReloadOptions it means not to wait.
 #pragma once
 
 #include <chrono>
@@ -40,6 +42,7 @@ inline bool is_reachable(const Object& object) noexcept {
 }
 
 // Brings back an isolated plugin's object whose process has died, from an earlier object.state().
+// Throws for any other object.
 inline void revive(const Object& object, const Value& state) {
     checked(tn_object_revive, object.handle(), state.handle());
 }
@@ -50,6 +53,7 @@ struct TlsFiles {
     std::string key{};
     std::string authority{}; // A peer is trusted if this has signed its certificate.
 
+    // Returns the struct for the C API, which points into these strings.
     tn_tls_files handle() const noexcept TN_DETAIL_LIFETIMEBOUND {
         return {certificate.c_str(), key.c_str(), authority.c_str()};
     }
@@ -122,6 +126,9 @@ public:
     }
 
     bool is_connected() const noexcept { return tn_remote_is_connected(handle()); }
+
+    // Closes the connection for good, for every copy of this handle and every object that came
+    // through it.
     void close() const noexcept { tn_remote_close(handle()); }
 
     explicit operator bool() const noexcept { return handle() != nullptr; }

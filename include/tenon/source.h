@@ -62,6 +62,9 @@ TN_API tn_status tn_source_on_cancel(tn_object* source, tn_object* function,
                                      tn_error** error) TN_NOEXCEPT;
 
 // Names a method of an object, for a source or a delayed call. The method takes nothing, or a u64.
+// The functions that take this struct return TN_NOT_FOUND if the object's type has no such method,
+// TN_WRONG_TYPE if the method takes anything else, and TN_WRONG_STATE if `object` is null while no
+// object's code is running.
 typedef struct tn_method_desc {
     size_t size; // sizeof(tn_method_desc)
     // The object to call. Null means the object whose code is running, even in its constructor.
@@ -74,8 +77,7 @@ typedef struct tn_method_desc {
 
 // Makes a method of an object the source's event handler. The source does not keep the object
 // alive, and calls the new code after a reload. Events are delayed while the object is being
-// created or is stopped. Returns TN_NOT_FOUND if the object's type has no such method. Since ABI
-// 1.1.
+// created or is stopped. Since ABI 1.1.
 TN_API tn_status tn_source_on_event_method(tn_object* source, const tn_method_desc* method,
                                            tn_error** error) TN_NOEXCEPT;
 

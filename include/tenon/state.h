@@ -15,7 +15,8 @@ TN_API tn_status tn_object_state(tn_object* object, tn_value* state, tn_error** 
 
 // Creates an object from a state that tn_object_state has given, even for another version of the
 // type. The state is applied by the rules of a reload, after the post-init hooks and before the
-// start hooks. Event sources in it still serve the first object, and are left out.
+// start hooks. Event sources in it still serve the first object, and are left out. Returns
+// TN_WRONG_TYPE unless the type is reloadable and `state` is a map from names to values.
 TN_API tn_status tn_type_create_from(const tn_type* type, tn_value state, tn_object** object,
                                      tn_error** error) TN_NOEXCEPT;
 
