@@ -66,7 +66,7 @@ TN_API void* tn_error_data(const tn_error* error, void (*destroy)(void* data)) T
 // Lets the host interrupt long waits, for example on Ctrl-C. A thread that waits to begin a reload,
 // or waits for another process, calls `check` about twenty times a second. If `check` returns an
 // error, the wait fails with that error. There is one check for the process, and null removes it.
-// Several threads may call it at once, and its caller takes over the error. Since ABI 1.1.
+// Several threads may call `check` at once, and Tenon takes over its error. Since ABI 1.1.
 TN_API void tn_interrupt_set_check(tn_error* (*check)(void)) TN_NOEXCEPT;
 
 // Calls the host's check, unless this thread has done so in the last 40 ms, and returns the error
