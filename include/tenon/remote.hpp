@@ -1,5 +1,7 @@
 // Objects in other processes: isolated plugins, servers, and connections to servers. Link with
 // tenon::remote. remote.h has the details of each function, and docs/processes.md explains them.
+//
+// A timeout of zero stands for 30 seconds here. In ReloadOptions it means not to wait.
 #pragma once
 
 #include <chrono>
@@ -40,8 +42,9 @@ inline bool is_reachable(const Object& object) noexcept {
 }
 
 // Brings back an isolated plugin's object whose process has died, from an earlier object.state().
-inline void restore(const Object& object, const Value& state) {
-    checked(tn_object_restore, object.handle(), state.handle());
+// Throws for any other object.
+inline void revive(const Object& object, const Value& state) {
+    checked(tn_object_revive, object.handle(), state.handle());
 }
 
 // The paths of three PEM files. TCP needs all of them, and a Unix socket takes none.
@@ -50,6 +53,7 @@ struct TlsFiles {
     std::string key{};
     std::string authority{}; // A peer is trusted if this has signed its certificate.
 
+    // Returns the struct for the C API, which points into these strings.
     tn_tls_files handle() const noexcept TN_DETAIL_LIFETIMEBOUND {
         return {certificate.c_str(), key.c_str(), authority.c_str()};
     }
@@ -59,7 +63,7 @@ struct ServerOptions {
     Ref<> root{};  // Peers reach only this object's subtree. TCP needs it.
     Queue queue{}; // Requests use the objects that have no queue of their own on this one.
     TlsFiles tls{};
-    bool allows_code = false; // Lets peers over TCP load and reload plugins, and read whole states.
+    bool allow_code = false; // Lets peers over TCP load and reload plugins, and read whole states.
     std::chrono::nanoseconds timeout = std::chrono::seconds(30); // It limits each call to a peer.
 };
 
@@ -88,7 +92,7 @@ private:
 inline Server serve(const Runtime& runtime, detail::Name address,
                     const ServerOptions& options = {}) {
     const tn_server_desc desc{sizeof desc,          options.root.handle(), options.queue.handle(),
-                              options.tls.handle(), options.allows_code,   options.timeout.count()};
+                              options.tls.handle(), options.allow_code,    options.timeout.count()};
     tn_server* made = nullptr;
     checked(tn_server_new, runtime.handle(), address.c_str(), &desc, &made);
     return Server::adopt(made);
@@ -97,7 +101,7 @@ inline Server serve(const Runtime& runtime, detail::Name address,
 struct RemoteOptions {
     TlsFiles tls{};
     std::string server_name{}; // The name that the server's certificate must have, if not HOST.
-    bool reconnects = false;   // Waits for the server, and connects again after a loss.
+    bool reconnect = false;    // Waits for the server, and connects again after a loss.
     std::chrono::nanoseconds timeout = std::chrono::seconds(30); // It limits each request.
 };
 
@@ -122,6 +126,9 @@ public:
     }
 
     bool is_connected() const noexcept { return tn_remote_is_connected(handle()); }
+
+    // Closes the connection for good, for every copy of this handle and every object that came
+    // through it.
     void close() const noexcept { tn_remote_close(handle()); }
 
     explicit operator bool() const noexcept { return handle() != nullptr; }
@@ -145,7 +152,7 @@ private:
 inline Remote connect(const Runtime& runtime, detail::Name address,
                       const RemoteOptions& options = {}) {
     const tn_remote_desc desc{sizeof desc, options.tls.handle(), options.server_name.c_str(),
-                              options.reconnects, options.timeout.count()};
+                              options.reconnect, options.timeout.count()};
     tn_remote* made = nullptr;
     checked(tn_remote_connect, runtime.handle(), address.c_str(), &desc, &made);
     return Remote::adopt(made);

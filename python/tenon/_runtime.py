@@ -8,7 +8,7 @@ from ._errors import Code, make_error
 from ._implement import implement
 from ._plugins import FilePath, Plugin, Report, file_name, read_report
 from ._queues import Queue, attach_to_running_loop
-from ._remote import Remote, Server, Tls, tls_files
+from ._remote import Remote, Server, TlsFiles, tls_files
 from ._state import ErrorHandler, RuntimeState
 from ._types import Type, class_named, class_of_type, create
 from ._waiting import Timeout, nanoseconds
@@ -170,8 +170,8 @@ class Runtime:
         *,
         root: object = None,
         queue: Queue | None = None,
-        tls: Tls | None = None,
-        allows_code: bool = False,
+        tls: TlsFiles | None = None,
+        allow_code: bool = False,
         timeout: Timeout = None,
     ) -> Server:
         """Serves the subtree of `root` at "unix:PATH" or, with `tls`, at "tcp:HOST:PORT"."""
@@ -181,7 +181,7 @@ class Runtime:
             root,
             queue,
             *tls_files(tls),
-            allows_code,
+            allow_code,
             nanoseconds(timeout, 0),
         )
         return Server(self._state, handle)
@@ -190,13 +190,13 @@ class Runtime:
         self,
         address: str,
         *,
-        tls: Tls | None = None,
+        tls: TlsFiles | None = None,
         server_name: str | None = None,
-        reconnects: bool = False,
+        reconnect: bool = False,
         timeout: Timeout = None,
     ) -> Remote:
         """Connects to a running host, at "unix:PATH" or, with `tls`, at "tcp:HOST:PORT"."""
         handle = _native.remote_connect(
-            self._handle, address, *tls_files(tls), server_name, reconnects, nanoseconds(timeout, 0)
+            self._handle, address, *tls_files(tls), server_name, reconnect, nanoseconds(timeout, 0)
         )
         return Remote(self._state, handle)

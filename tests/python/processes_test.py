@@ -35,7 +35,7 @@ def test_a_crash_is_an_error_and_a_state_brings_the_object_back(runtime):
     assert caught.value.code == Code.CRASHED and not counter.is_reachable()
     assert "lab.Counter" in repr(counter)
     plugin.reload()
-    counter.restore(state)
+    counter.revive(state)
     assert counter.add(1) == 6
 
 
@@ -63,5 +63,5 @@ def test_tcp_needs_tls_files(runtime, tmp_path):
         runtime.serve("tcp:127.0.0.1:0", root=runtime.root)
     with pytest.raises(tenon.Error, match="mine.pem"):
         runtime.serve(
-            "tcp:127.0.0.1:0", root=runtime.root, tls=tenon.Tls(*[tmp_path / "mine.pem"] * 3)
+            "tcp:127.0.0.1:0", root=runtime.root, tls=tenon.TlsFiles(*[tmp_path / "mine.pem"] * 3)
         )
