@@ -63,8 +63,8 @@ TN_API void tn_raise(tn_error* error) TN_NOEXCEPT;
 TN_API bool tn_has_raised(void) TN_NOEXCEPT;
 
 // Writes which plugin, version and method the calling thread is running, such as "demo.Tally.add,
-// in plugin tally 1.0", and ends it with a NUL. The text is empty if the thread is in no plugin's
-// code. This allocates nothing, so that the handler of a crash can call it. Since ABI 1.1.
-TN_API void tn_describe_call(char* text, size_t size) TN_NOEXCEPT;
+// in plugin tally 1.0", cut to `size` bytes with its NUL. The text is empty if the thread is in no
+// plugin's code. This allocates nothing, so that the handler of a crash can call it. Since ABI 1.1.
+TN_API void tn_call_describe(char* text, size_t size) TN_NOEXCEPT;
 
 TN_END_C

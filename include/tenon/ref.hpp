@@ -13,7 +13,8 @@ template <template <class> class Handle, class I> class Bound;
 
 // Makes many calls of one object, at less cost for each; `ref.enter()` gives one. It keeps the
 // object alive. Its whole life counts as one running call, so all its calls see one version of the
-// code, and a reload waits until it has gone. Destroy it on the thread that made it.
+// code. A reload waits until it has gone, and is refused if this same thread asks for it. Destroy
+// it on the thread that made it. To keep a whole plugin at one version, use Plugin::hold().
 template <class I> class [[nodiscard]] Entered {
 public:
     Entered(const Entered&) = delete;

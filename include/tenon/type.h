@@ -55,8 +55,8 @@ TN_API tn_status tn_type_destroy(const tn_type* type, tn_object* object,
 
 // Adds an interface to a type and its descendants, including existing objects. `desc` lists one
 // TN_MEMBER_INTERFACE and the members that belong to it; `desc->name` is not used. `module` is the
-// binary that contains the code, and must be the type's own plugin or the host. If the host extends
-// a plugin's type, that plugin can no longer be reloaded.
+// binary that contains the code, and must be the type's own plugin or the host. What the host adds
+// to a plugin's type outlasts that plugin's reloads.
 TN_API tn_status tn_type_add_interface(const tn_type* type, tn_module* module,
                                        const tn_type_desc* desc, tn_error** error) TN_NOEXCEPT;
 

@@ -11,7 +11,7 @@ std::string_view name_of_noted_code(Class& of, const void* code) {
 
 } // namespace tenon::core
 
-void tn_describe_call(char* text, size_t size) noexcept {
+void tn_call_describe(char* text, size_t size) noexcept {
     using namespace tenon::core;
     if (!text || size == 0) return;
     *text = '\0';

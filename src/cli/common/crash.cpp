@@ -40,7 +40,7 @@ const char* plugin_file_on_stack() noexcept {
 void report_and_die(int number, siginfo_t* details, void* context) {
     alarm(5);
     std::array<char, 400> call{};
-    tn_describe_call(call.data(), call.size());
+    tn_call_describe(call.data(), call.size());
     const char* const file = call[0] ? nullptr : plugin_file_on_stack();
     std::array<char, 800> line{};
     const auto end = fmt::format_to_n(line.data(), line.size(), "tenon: crashed with SIG{} {}{}\n",
