@@ -27,8 +27,6 @@ class Result(TypedDict):
 class Row:
     name: str
     ratios: list[float]  # Sorted.
-    must: float
-    aim: float
 
     @property
     def ratio(self) -> float:
@@ -44,22 +42,20 @@ def nanoseconds(time: float) -> str:
 
 
 def rewrite(line: str, results: list[Result]) -> tuple[str, Row]:
-    """The work and the targets stay; the run with the median ratio gives the rest."""
-    name, work, *_, must, aim = (cell.strip() for cell in line.strip("|").split("|"))
+    """The work stays; the run with the median ratio gives the rest."""
+    name, work, *_ = (cell.strip() for cell in line.strip("|").split("|"))
     results = sorted(results, key=lambda each: each["ratio"])
-    row = Row(name, [each["ratio"] for each in results], float(must.split(",")[0]), float(aim.split(",")[0]))
+    row = Row(name, [each["ratio"] for each in results])
     median = results[len(results) // 2]
     cells = [name, work, nanoseconds(median["tenon"]), median["peer_name"], nanoseconds(median["peer"]),
-             as_text(row.ratio), f"{as_text(row.ratios[0])} to {as_text(row.ratios[-1])}",
-             f"{row.must}, **missed**" if row.ratio > row.must else f"{row.must}",
-             f"{row.aim}, missed" if row.ratio > row.aim else f"{row.aim}"]
+             as_text(row.ratio), f"{as_text(row.ratios[0])} to {as_text(row.ratios[-1])}"]
     return f"| {' | '.join(cells)} |", row
 
 
 def read(line: str) -> Row:
     """Reads a row that the runs do not have, so that the chart keeps it."""
-    name, *_, ratio, _, must, aim = (cell.strip() for cell in line.strip("|").split("|"))
-    return Row(name, [float(ratio)], float(must.split(",")[0]), float(aim.split(",")[0]))
+    name, *_, ratio, _ = (cell.strip() for cell in line.strip("|").split("|"))
+    return Row(name, [float(ratio)])
 
 
 def x_of(ratio: float) -> int:
@@ -74,18 +70,16 @@ def chart(rows: list[Row]) -> str:
          'font-family="sans-serif" font-size="12" fill="#222">'),
         '<rect width="100%" height="100%" fill="white"/>',
         '<text x="10" y="20" font-size="14" font-weight="bold">Time, as a multiple of the fastest peer’s</text>',
-        '<text x="10" y="38">Bars to the left are faster. A black mark is the row’s must, and a ring its aim.</text>',
+        '<text x="10" y="38">Where a bar goes to the left, Tenon is faster.</text>',
     ]
     for tick in (0.05, 0.1, 0.2, 0.5, 1, 2, 3):
         parts += [f'<path d="M{x_of(tick)} {TOP}V{bottom}" stroke="{"#222" if tick == 1 else "#ddd"}"/>',
                   f'<text x="{x_of(tick)}" y="{bottom + 16}" text-anchor="middle">{tick}</text>']
     for index, row in enumerate(rows):
         y = TOP + STEP * index + STEP // 2
-        colour = "#d9534f" if row.ratio > row.must else "#7fb2dd"
+        colour = "#e8a35c" if row.ratio > 1 else "#7fb2dd"
         parts += [f'<text x="10" y="{y + 4}">{row.name}</text>',
-                  f'<path d="M{x_of(1)} {y}H{x_of(row.ratio)}" stroke="{colour}" stroke-width="12"/>',
-                  f'<path d="M{x_of(row.must)} {y - 8}v16" stroke="black" stroke-width="3"/>',
-                  f'<circle cx="{x_of(row.aim)}" cy="{y}" r="3" fill="white" stroke="black"/>']
+                  f'<path d="M{x_of(1)} {y}H{x_of(row.ratio)}" stroke="{colour}" stroke-width="12"/>']
     return "\n".join([*parts, "</svg>\n"])
 
 

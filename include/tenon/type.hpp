@@ -137,8 +137,8 @@ public:
 
     // Adds the interface I to this type and its descendants, including existing objects. Adapter
     // implements I without data members, and reaches the object through tenon::self(). A plugin may
-    // extend only its own types. If the host extends a plugin's type, that plugin can no longer be
-    // reloaded.
+    // extend only its own types. What the host adds to a plugin's type outlasts that plugin's
+    // reloads.
     template <class I, class Adapter> TN_HIDDEN void add_interface() const {
         const detail::Descriptor descriptor(
             detail::describe_adapter<I, Adapter>(detail::MethodsOf<I>()));

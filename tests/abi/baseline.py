@@ -21,7 +21,7 @@ from xml.etree import ElementTree
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 INCLUDE = ROOT / "include"
-HEADERS = {"libtenon": "tenon/tenon.h", "libtenon-jit": "tenon/jit.h"}
+HEADERS = {"libtenon": "tenon/tenon.h", "libtenon-jit": "tenon/jit.h", "libtenon-remote": "tenon/remote.h"}
 
 # These may grow although they have no `size`: the descriptor of their array gives it.
 ELEMENTS = {"tn_member", "tn_view_method"}
@@ -40,7 +40,7 @@ def gcc(include: Path, header: str, *flags: str) -> str:
 
 
 def constants(include: Path) -> dict[str, str]:
-    macros = gcc(include, "tenon/jit.h", "-E", "-dM")
+    macros = "".join(gcc(include, each, "-E", "-dM") for each in HEADERS.values() if (include / each).exists())
     return dict(re.findall(r'^#define (TN_(?!DETAIL_)\w+) ([-("\dI].*)', macros, re.MULTILINE))
 
 
@@ -137,6 +137,8 @@ def check_baseline(release: str) -> list[str]:
     mistakes = []
     for library in HEADERS:
         baseline = HERE / release / f"{library}.abi"
+        if not baseline.exists():  # The library is newer than the release.
+            continue
         old, new = ElementTree.parse(baseline), ElementTree.parse(f"{library}.abi")
         released = {version for _, version in symbol_versions(old)}
         for name, version in sorted(symbol_versions(new) - symbol_versions(old)):

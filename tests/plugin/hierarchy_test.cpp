@@ -79,8 +79,7 @@ TEST_F(Zoo, SoDoConnectedMethodsSetLinksOwnNamesAndValues) {
     tenon::Connection connection = bell.connect("rang", animal, "hear");
     EXPECT_FAILS(TN_MISMATCH,
                  "method zoo.Animal.hear is connected to a signal, a source or a delayed call, and "
-                 "is void(i32) "
-                 "now and missing",
+                 "is missing in the new code; disconnect it first",
                  reload(4));
     connection.disconnect();
 
