@@ -1,4 +1,6 @@
 // What all dispatch objects share: types, counts, suspension, targets and context.
+#include <atomic>
+
 #include "support/queues.hpp"
 
 namespace test {

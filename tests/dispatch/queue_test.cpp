@@ -1,5 +1,6 @@
 // Submitting work in every way.
 #include <array>
+#include <atomic>
 #include <numeric>
 #include <thread>
 

@@ -1,5 +1,6 @@
 // Random trees of queues, changed by several threads while their tasks run.
 #include <array>
+#include <atomic>
 #include <random>
 #include <thread>
 

@@ -1,5 +1,6 @@
 // Semaphores, groups, running once, and the pool's answer to tasks that wait.
 #include <array>
+#include <atomic>
 #include <latch>
 #include <thread>
 

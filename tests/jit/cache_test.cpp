@@ -1,4 +1,5 @@
 // Tests the code cache: chaining and removing blocks, and reloading the plugins that blocks call.
+#include <atomic>
 #include <future>
 #include <thread>
 

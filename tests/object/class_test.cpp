@@ -1,4 +1,5 @@
 // Class structs, and the storage of each level.
+#include <atomic>
 #include <cstring>
 #include <latch>
 #include <thread>

@@ -1,4 +1,5 @@
 // Finding plugins from their manifests, and loading them on first use or for another's sake.
+#include <atomic>
 #include <cstdlib>
 #include <latch>
 #include <thread>

@@ -1,4 +1,5 @@
 // Unloading and reloading a plugin that has work on queues.
+#include <atomic>
 #include <thread>
 
 #include "support/queues.hpp"

@@ -1,4 +1,5 @@
 // Everything at once. TENON_SOAK_RELOADS makes it longer, and --gtest_random_seed different.
+#include <atomic>
 #include <cstdlib>
 #include <random>
 #include <thread>

@@ -1,4 +1,6 @@
 // Counts in every way that a reload could lose.
+#include <atomic>
+
 #include <tenon/tenon.hpp>
 
 namespace {

@@ -1,4 +1,5 @@
 // The pool's threads and its use of the processor, in a process that has done nothing else.
+#include <atomic>
 #include <filesystem>
 #include <fstream>
 #include <iostream>

@@ -1,4 +1,5 @@
 // Events are not lost in a reload's pause, and sources that call methods follow reloads.
+#include <atomic>
 #include <csignal>
 
 #include <unistd.h>

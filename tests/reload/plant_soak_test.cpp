@@ -1,6 +1,7 @@
 // Calls, single reloads, joint reloads and injected failures, all at once. A level of an object
 // aborts if it is used while its file is closed. TENON_SOAK_RELOADS makes the test longer, and
 // --gtest_random_seed different.
+#include <atomic>
 #include <random>
 #include <thread>
 

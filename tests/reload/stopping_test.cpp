@@ -1,4 +1,6 @@
 // No caller reaches an object between its stop hook and its start hook.
+#include <atomic>
+
 #include <poll.h>
 
 #include "reload/daemons.hpp"

@@ -1,3 +1,5 @@
+#include <atomic>
+
 #include "support/journal.hpp"
 
 #include "plugins/journal.h"
