@@ -253,9 +253,15 @@ tn_value Encoder::writable_buffer(PyObject* object, const Shape& shape) {
 
 std::optional<tn_value> Encoder::sequence(PyObject* object, const Shape& shape) {
     if (shape.parts.empty() && object == Py_None) return tn_value_list(nullptr, 0);
-    if (shape.kind != TN_SHAPE_TUPLE && shape.part().kind == TN_SHAPE_NUMBER)
-        if (const std::optional<tn_value> array = numbers(object, PyBUF_MAX_NDIM))
-            return convert(*array, shape);
+    if (shape.kind != TN_SHAPE_TUPLE && shape.part().kind == TN_SHAPE_NUMBER) {
+        try {
+            if (const std::optional<tn_value> array = numbers(object, PyBUF_MAX_NDIM))
+                return convert(*array, shape);
+        } catch (Failure& failure) {
+            ++failure.levels; // The fault lies in an element.
+            throw;
+        }
+    }
     if (!PyList_Check(object) && !PyTuple_Check(object) && !PyAnySet_Check(object))
         return std::nullopt;
     const Items items(object);
@@ -379,7 +385,7 @@ tn_value Encoder::choose_alternative(PyObject* object, const Shape& shape) {
     const Counting trial(trials_);
     auto* const chosen = allocate<tn_value>(2);
     std::optional<Failure> refusal;
-    int best_rank = 1; // A failure at the first level says only that the type is another.
+    int best_rank = 0;
     const auto fits = [&](PyObject* index, bool suits) {
         const std::size_t i = PyLong_AsSize_t(index);
         try {
@@ -390,12 +396,11 @@ tn_value Encoder::choose_alternative(PyObject* object, const Shape& shape) {
             return true;
         } catch (const Failure& failure) {
             if (failure.code == TN_LIMIT) throw;
-            // The alternative that was meant is one whose type fits, or else the one that has got
-            // furthest into the object.
-            const int rank = suits                           ? INT_MAX
-                             : failure.code != TN_WRONG_TYPE ? INT_MAX - 1
-                                                             : failure.levels;
-            if (rank > best_rank) {
+            // The alternative that was meant is the one that has got furthest into the object.
+            const int rank =
+                suits ? INT_MAX : 2 * failure.levels + (failure.code != TN_WRONG_TYPE ? 1 : 0);
+            if (rank > best_rank &&
+                (suits || failure.levels > 1 || failure.code != TN_WRONG_TYPE)) {
                 refusal = failure;
                 best_rank = rank;
             }

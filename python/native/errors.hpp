@@ -14,7 +14,7 @@ namespace tenon::python {
 struct Failure {
     tn_status code;
     std::string message;
-    int levels = 0; // Counts the contexts that explain() has put before the message.
+    int levels = 0; // Says how deep within a value the fault lies.
 };
 
 // Sets the exception that is being handled as Python's. Call this only in a catch block.

@@ -60,7 +60,7 @@ def module(runtime, mirror):
         ("any", MASKED, "C++ would not see which numbers are masked"),
         ("f64", MASKED[1], "C++ would not see which numbers are masked"),
         ("command", {"distance": "far"}, "alternative Move: field distance: expected f64"),
-        ("command", numpy.array([1e300]), "alternative list<f32>: element 0"),
+        ("command", numpy.array([1e300]), "does not fit f32"),
         ("words", ["one"], "expected 2 elements but got 1"),
         ("numbers", [1, 1], "occurs twice"),
         ("reading", {"sensor": "lidar", "at": timedelta()}, "field position is missing"),
