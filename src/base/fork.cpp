@@ -31,6 +31,7 @@ constinit thread_local LockCount* own_lock_count = nullptr;
 alignas(64) constinit std::atomic<bool> is_forking = false;
 constinit std::atomic<std::uint32_t> waiting_forks = 0;
 constinit std::atomic<std::uint32_t> fork_depth = 0;
+constinit std::atomic<std::uint64_t> fork_count = 0;
 
 constinit std::atomic<std::uint32_t> delaying_threads = 0;
 constinit std::atomic<Clock::time_point> delayed_until{};
@@ -68,6 +69,7 @@ void prepare_fork() noexcept {
 
 void end_fork_in_parent() noexcept {
     --locks_held;
+    ++fork_count;
     is_forking = false;
 }
 
@@ -79,6 +81,7 @@ void end_fork_in_child() noexcept {
     delaying_threads = own_delays > 0 ? 1 : 0;
     waiting_forks = 0;
     ++fork_depth;
+    ++fork_count;
     is_forking = false;
 }
 
@@ -121,6 +124,8 @@ void extend_delay(Clock::time_point until) noexcept {
 }
 
 std::uint32_t depth() noexcept { return fork_depth.load(std::memory_order_relaxed); }
+
+std::uint64_t count() noexcept { return fork_count.load(std::memory_order_relaxed); }
 
 bool in_child(void (*repair)()) noexcept { return pthread_atfork(nullptr, nullptr, repair) == 0; }
 

@@ -58,6 +58,10 @@ private:
 // is a forked child, in which that thread may not exist.
 std::uint32_t depth() noexcept;
 
+// Returns a number that every fork raises, in the parent as well as in the child. It does not
+// change while the caller holds a lock.
+std::uint64_t count() noexcept;
+
 // Registers `repair` to run in the child after every fork. Returns a value only so that the call
 // can initialise a global.
 bool in_child(void (*repair)()) noexcept;

@@ -44,6 +44,7 @@ class TENON_LOCKING(scoped_lockable) Cache::Change {
 public:
     explicit Change(Cache& cache) TENON_ACQUIRE(cache.mutex_)
         : cache_(cache), lock_(cache.mutex_), ending_(cache.epochs_.back()) {
+        if (cache.engine_) cache.engine_->prepare_to_update_links();
         cache.epochs_.emplace_back();
     }
     Change(const Change&) = delete;
@@ -257,7 +258,8 @@ void Cache::connect(const Outcome& missed, Block& block) {
     Link& link = *std::bit_cast<Link*>(missed.reason);
     if (link.from.is_removed || link.to.load()) return;
     // The link is only an optimisation, so skip it if memory runs out.
-    const auto add_link = [&] {
+    const auto add_link = [&, &engine = *engine_] {
+        engine.prepare_to_update_links();
         link.position = block.incoming.insert(block.incoming.end(), &link);
     };
     if (core::guard(nullptr, add_link) != TN_OK) return;

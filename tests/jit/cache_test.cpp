@@ -2,6 +2,13 @@
 #include <future>
 #include <thread>
 
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <tenon/foreign.hpp>
+#include <tenon/thunk.h>
+
 #include "support/engines.hpp"
 #include "support/files.hpp"
 
@@ -9,6 +16,21 @@ namespace test {
 namespace {
 
 void call_back(const std::function<void()>& action) { action(); }
+
+// Forks, runs `in_parent`, and only then runs `in_child` in the child, which must return true.
+void fork_and_run(const std::function<void()>& in_parent, const std::function<bool()>& in_child) {
+    int ends[2];
+    ASSERT_EQ(pipe(ends), 0);
+    const pid_t child = fork();
+    ASSERT_GE(child, 0);
+    close(ends[child == 0 ? 1 : 0]);
+    if (char byte = 0; child == 0) _exit(read(ends[0], &byte, 1) == 0 && in_child() ? 0 : 1);
+    in_parent();
+    close(ends[1]);
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0);
+}
 
 struct Caches : OnEachEngine {
     Caches() { runtime.add_helper(tenon::helper<&call_back>("call_back")); }
@@ -86,6 +108,65 @@ TEST_P(Caches, ABlockThatIsRemovedOrReplacedIsUnlinked) {
     cache.clear();
     EXPECT_EQ(steps_from(1), "0, 1");
     EXPECT_EQ(cache.size(), 0);
+}
+
+TEST_P(Caches, BothProcessesCompileAfterAFork) {
+    // The second round reuses the empty region that the first has left.
+    for (const std::uint64_t blocks : {3000U, 3000U, 1U}) {
+        const auto compile_all = [&](int digit) {
+            for (std::uint64_t key = 0; key < blocks; ++key) compile_step(key, digit, 9999);
+        };
+        const auto all_give = [&](const char* steps) {
+            std::uint64_t key = 0;
+            while (key < blocks && steps_from(key) == steps) ++key;
+            return key == blocks;
+        };
+        fork_and_run([&] { compile_all(1); }, [&] { return compile_all(2), all_give("2, 9999"); });
+        EXPECT_TRUE(all_give("1, 9999"));
+        cache.clear();
+    }
+}
+
+TEST_P(Caches, LinksChangeInOneProcessOnlyAfterAFork) {
+    compile_step(1, 1, 2);
+    compile_step(2, 2, 9);
+    fork_and_run([&] { EXPECT_EQ(steps_from(1), "12, 9"); },
+                 [&] { return cache.remove(2), steps_from(1) == "1, 2"; });
+    fork_and_run([] {}, [&] { return cache.remove(2), compile_step(3, 3, 9), true; });
+    EXPECT_EQ(steps_from(1), "12, 9");
+}
+
+TEST_P(Caches, AChangeIsRefusedIfTheCodeCannotBeCopiedAfterAFork) {
+    if (GetParam().interpreted || !TENON_HAS_NATIVE_CODE) return;
+    compile_step(1, 1, 2);
+    compile_step(2, 2, 9);
+    fork_and_run([] {},
+                 [&] {
+                     const rlimit no_files{};
+                     return setrlimit(RLIMIT_NOFILE, &no_files) == 0 &&
+                            tn_code_cache_remove(cache.handle(), 2, nullptr) != TN_OK &&
+                            steps_from(1) == "12, 9";
+                 });
+}
+
+TEST(Thunks, BothProcessesMakeThemAfterAFork) {
+    const auto with_thunk = [](auto function, const char* signature) {
+        return tenon::Foreign(+function, signature, tn_jit_thunk);
+    };
+    with_thunk([] {}, "void()");
+    std::optional<tenon::Foreign> sum;
+    fork_and_run(
+        [&] {
+            sum.emplace(
+                with_thunk([](std::int8_t a, float b, double c) { return a + double{b} + c; },
+                           "f64(i8,f32,f64)"));
+        },
+        [&] {
+            return with_thunk([](float, std::int16_t b, float) { return b; },
+                              "i16(f32,i16,f32)")(1.0, 2, 3.0)
+                       .as<int>() == 2;
+        });
+    EXPECT_EQ(sum.value()(1, 2.0, 3.0).as<double>(), 6);
 }
 
 TEST_P(Caches, AHelperMayChangeRunOrFreeTheCacheThatCalledIt) {

@@ -108,6 +108,10 @@ public:
     // set. The block must be destroyed before the engine.
     virtual std::unique_ptr<Block> compile(Program program) = 0;
 
+    // Does whatever could fail in Block::update_link(). The cache calls this first, and holds its
+    // mutex from then until it has updated the links.
+    virtual void prepare_to_update_links() {}
+
     // Runs `block` and the blocks that it chains to. The caller must have entered the gate of every
     // helper that they call, with tn_helper_enter().
     virtual Outcome run(const Block& block, void* env) = 0;

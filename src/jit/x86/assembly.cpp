@@ -2,21 +2,7 @@
 
 #include <algorithm>
 
-#include "base/failure.hpp"
-
 namespace tenon::jit {
-namespace {
-
-void require_success(asmjit::Error error) {
-    if (error == asmjit::kErrorOk) return;
-    core::fail(error == asmjit::kErrorOutOfMemory ? TN_NO_MEMORY : TN_SYSTEM,
-               "cannot make native code: asmjit says {}", asmjit::DebugUtils::errorAsString(error));
-}
-
-constexpr asmjit::JitAllocator::CreateParams dual_mapping{
-    asmjit::JitAllocatorOptions::kUseDualMapping};
-
-} // namespace
 
 asmjit::Operand resized(const asmjit::Operand& operand, std::size_t bytes) noexcept {
     if (operand.isImm()) return operand;
@@ -28,28 +14,8 @@ asmjit::Operand resized(const asmjit::Operand& operand, std::size_t bytes) noexc
                         : sized(reg, bytes == 8);
 }
 
-// If memory runs out, asmjit's constructor reports no error, but leaves an allocator that has a
-// block size of zero and refuses every request.
-CodeMemory::CodeMemory() : runtime_(&dual_mapping) {
-    if (runtime_.allocator()->blockSize() == 0) throw std::bad_alloc();
-}
-
-std::uint8_t* CodeMemory::writable_view(const Code& code) const {
-#if ASMJIT_LIBRARY_VERSION >= 0x010b00 // asmjit 1.11 deprecates the other form of query().
-    asmjit::JitAllocator::Span span;
-    require_success(runtime_.allocator()->query(span, code.get()));
-    return static_cast<std::uint8_t*>(span.rw());
-#else
-    void* executable = nullptr;
-    void* writable = nullptr;
-    std::size_t size = 0;
-    require_success(runtime_.allocator()->query(code.get(), &executable, &writable, &size));
-    return static_cast<std::uint8_t*>(writable);
-#endif
-}
-
 Assembly::Assembly(CodeMemory& memory) : memory_(memory) {
-    require_success(holder_.init(memory.runtime_.environment()));
+    require_success(holder_.init(memory.environment()));
     holder_.setErrorHandler(&first_error_);
     require_success(holder_.attach(this));
     addEncodingOptions(asmjit::EncodingOptions::kOptimizedAlign |
@@ -58,9 +24,7 @@ Assembly::Assembly(CodeMemory& memory) : memory_(memory) {
 
 CodeMemory::Code Assembly::finish() {
     require_success(first_error_.code);
-    void* start = nullptr;
-    require_success(memory_.runtime_.add(&start, &holder_));
-    return {start, {&memory_.runtime_}};
+    return memory_.add(holder_);
 }
 
 void Assembly::load(const x86::Gp& into, const asmjit::Operand& source, bool is_wide) {

@@ -1,37 +1,17 @@
-// Wraps asmjit's assembler and its allocator of executable memory.
+// Wraps asmjit's assembler.
 #pragma once
 
-#include <memory>
 #include <span>
 
 #include <asmjit/x86.h>
 
 #include "base/limits.hpp"
+#include "jit/x86/code_memory.hpp"
 #include "jit/x86/layout.hpp"
 
 namespace tenon::jit {
 
 namespace x86 = asmjit::x86;
-
-// Allocates memory for machine code. Each page is mapped twice, so that no mapping is both writable
-// and executable.
-class CodeMemory {
-public:
-    struct Release {
-        void operator()(void* code) const noexcept { runtime->release(code); }
-        asmjit::JitRuntime* runtime;
-    };
-    using Code = std::unique_ptr<void, Release>;
-
-    CodeMemory();
-
-    std::uint8_t* writable_view(const Code& code) const;
-
-private:
-    friend class Assembly;
-
-    asmjit::JitRuntime runtime_;
-};
 
 class Assembly : public x86::Assembler {
 public:

@@ -97,6 +97,8 @@ private:
         return block;
     }
 
+    void prepare_to_update_links() override { memory_.unshare(); }
+
     Outcome run(const Block& block, void* env) override {
         return reinterpret_cast<Outcome (*)(void*, const void*)>(entry_.get())(env, block.entry);
     }
