@@ -63,6 +63,13 @@ void check_contents(const Layout& layout) {
              layout.class_size);
 }
 
+// Types of one binary were compiled together, so only an ancestor in another binary can have grown.
+void check_overlaps(const Layout& layout) {
+    for (const Layout* each = layout.parent; each; each = each->parent)
+        if (&each->owner() != &layout.owner())
+            check_overlap(layout.definition(), each->definition());
+}
+
 // Returns whether the property needs work beyond the type's constructor and destructor: Tenon must
 // set its default, or must clear its field because that holds a tn_value.
 bool needs_tenon_to_build_or_clear(const Property& property) noexcept {
@@ -107,6 +114,7 @@ void inherit(Layout& layout, const tn_type& type, Layout* parent) {
     layout.hooks.restore |= own.restores;
     layout.ancestry = ancestry_of(type, parent);
     layout.storage.extend(own);
+    check_overlaps(layout);
     layout.members.inherit(parent ? &parent->members : nullptr,
                            layout.traits & TN_TRAIT_INSTANTIABLE);
     layout.sole_level = find_sole_level(layout.storage);

@@ -27,7 +27,54 @@ void check_fields(const Definition& definition, Extent within) {
     }
 }
 
+struct ListedField {
+    std::string_view name;
+    std::size_t offset;
+    std::size_t size;
+    const Shape* property_shape; // It is null for a data member.
+};
+
+std::vector<ListedField> listed_fields(const Definition& definition) {
+    std::vector<ListedField> fields;
+    for (const DataMember& each : definition.data_members)
+        fields.push_back({text_of(each.name), each.offset, each.size, nullptr});
+    for (const Property& each : definition.properties)
+        if (each.field)
+            fields.push_back({text_of(each.name), *each.field,
+                              each.shape->plain() ? each.shape->size : sizeof(tn_value),
+                              each.shape});
+    return fields;
+}
+
+// Returns true if `own` seems to be the ancestor's field `theirs`, or a part of it, listed again on
+// purpose. A data member has its field's name, such as "base.count". A property may have any name,
+// so it passes if its type fits, unless the child's TN_STATE would then add nothing to the state.
+bool exposes(const ListedField& own, const ListedField& theirs, bool adds_state) {
+    if (own.offset < theirs.offset || own.offset + own.size > theirs.offset + theirs.size)
+        return false;
+    const auto dotted = [](std::string_view name) { return '.' + std::string(name) + '.'; };
+    if (dotted(own.name).find(dotted(theirs.name)) != std::string::npos) return true;
+    const Shape* const whole = theirs.property_shape;
+    return adds_state && own.property_shape && whole &&
+           (own.property_shape == whole || whole->form == Shape::Form::Struct);
+}
+
 } // namespace
+
+void check_overlap(const Definition& own, const Definition& ancestor) {
+    // A type without TN_STATE has no field of its own in the state.
+    if (own.state.size == 0 || ancestor.state.size == 0) return;
+    const std::vector<ListedField> inherited = listed_fields(ancestor);
+    for (const ListedField& field : listed_fields(own))
+        for (const ListedField& theirs : inherited)
+            if (field.offset < theirs.offset + theirs.size &&
+                theirs.offset < field.offset + field.size &&
+                !exposes(field, theirs, own.state.size > ancestor.state.size))
+                fail(TN_INVALID_ARGUMENT,
+                     "the field {} of {} overlaps the field {} of {}; rebuild it with that type's "
+                     "present struct, or use a getter and a setter if they are the same field",
+                     field.name, own.label, theirs.name, ancestor.label);
+}
 
 void Storage::extend(const Definition& definition) {
     const Extent& state = definition.state;

@@ -49,4 +49,8 @@ private:
     std::size_t inherited_private_size_ = 0;
 };
 
+// Fails if a field that `own` lists shows that `own` was built for a smaller state than `ancestor`
+// has now. The two types must come from different binaries.
+void check_overlap(const Definition& own, const Definition& ancestor);
+
 } // namespace tenon::core

@@ -175,6 +175,26 @@ TEST_F(Classes, AFieldMustLieInsideTheState) {
             .create());
 }
 
+// The plugin's c.Crate has 40 bytes. It lists `total` at 0, `last` at 8 and `calls` at 24.
+TEST_F(Classes, AFieldMayNotOverlapThatOfAParentInAnotherBinary) {
+    runtime.load(plugin_path("crate1"));
+    const auto add_child = [&](const char* name, std::size_t size, const char* field,
+                               std::size_t offset) {
+        tn_member place = sized(TN_MEMBER_FIELD, 4);
+        place.offset = offset;
+        std::vector members{parent("c.Crate"), member(TN_MEMBER_PROPERTY, field, "i32"), place};
+        if (size > 0) members.push_back(sized(TN_MEMBER_STATE, size, 8));
+        add(name, members).create({{"capacity", 1}});
+    };
+    EXPECT_FAILS(TN_INVALID_ARGUMENT, "overlaps the field calls of c.Crate (libcrate1.so)",
+                 add_child("t.Stale", 40, "own", 24));
+    EXPECT_FAILS(TN_INVALID_ARGUMENT, "the field own of t.Longer",
+                 add_child("t.Longer", 48, "own", 24));
+    add_child("t.Current", 48, "own", 40);
+    add_child("t.SameName", 48, "total", 0);
+    add_child("t.NoState", 0, "sum", 0);
+}
+
 TEST_F(Classes, PrivateDataIsZeroedSeparateAndAtOneOffset) {
     static std::ptrdiff_t offset = 0;
     const auto fill_private = [](char* state) {
