@@ -106,6 +106,29 @@ connections = [{ from = "button.clicked", to = "hatch.creak" }]
             self.assertEqual(self.between_start_and_stop(started + rest), [])
             self.assertEqual(process.returncode, 0)
 
+    def test_a_signal_during_loop_ends_in_order_with_a_shell_too(self):
+        for number in [signal.SIGINT, signal.SIGTERM]:
+            process = self.start("run", self.app('loop = "bell.tick"' + TREE), "--shell")
+            read_until(process.stdout.fileno(), "ticking\n")
+            process.send_signal(number)
+            self.assertEqual(process.wait(PATIENCE), 128 + number)
+            self.assertEqual(process.stdout.read().decode(), STOPS)
+
+    def test_a_signal_during_main_ends_in_order_once_main_returns(self):
+        process = self.start("run", self.app('main = "bell.await_input"\nloop = "bell.tick"' + TREE))
+        read_until(process.stdout.fileno(), "waiting\n")
+        process.terminate()
+        read_until(process.stderr.fileno(), "for main to return")
+        self.assertEqual(process.communicate(timeout=PATIENCE)[0].decode(), "done\n" + STOPS)
+        self.assertEqual(process.returncode, 128 + signal.SIGTERM)
+
+    def test_one_signal_ends_a_main_that_never_returns(self):
+        process = self.start("run", self.app('main = "bell.hang"' + TREE))
+        read_until(process.stdout.fileno(), "hanging\n")
+        process.terminate()
+        self.assertEqual(process.wait(PATIENCE), -signal.SIGTERM)
+        self.assertIn(b"no stop hook has run", process.stderr.read())
+
     def test_an_object_chooses_the_exit_status(self):
         path = self.app('main = "a.leave"\nobjects.a.type = "house.Part"')
         for level, status in [(0, 0), (42, 42), (256, 255)]:

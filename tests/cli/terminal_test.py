@@ -42,6 +42,17 @@ class OnATerminal(CommandTest):
         self.assertEqual(self.until("|"), "a\\x1b[2J\r\nb|")
         self.assertTrue(self.tenon(*arguments).startswith("a\x1b[2J\nb|"))
 
+    def test_ctrl_c_only_drops_the_line_after_a_loop(self):
+        self.copy("house")
+        self.write("app.toml", 'plugins = ["libhouse.so"]\nloop = "a.tick"\n'
+                               'objects.a = { type = "house.Part", properties.label = "once" }')
+        shell = self.open("run", "app.toml", "--shell")
+        self.type("nonsense", "nonsense")
+        shell.send_signal(signal.SIGINT)
+        self.type("call a hear 4\n", "/a hears 4")
+        self.type("quit\n", "\n")
+        self.assertEqual(shell.wait(PATIENCE), 0)
+
     def test_the_shell_completes_constructor_arguments(self):
         self.copy("survey1")
         self.open("shell")

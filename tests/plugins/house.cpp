@@ -63,6 +63,16 @@ struct Part {
         say("hanging");
         for (;;) pause();
     }
+    // Returns when the standard input has a byte or ends.
+    void await_input() const {
+        say("waiting");
+        char byte = 0;
+        if (read(STDIN_FILENO, &byte, 1) >= 0) say("done");
+    }
+    bool tick() {
+        if (level == 0) say("ticking"), level = 1;
+        return label != "once";
+    }
     std::string show() const {
         const tenon::Ref<> self = tenon::self();
         std::string text;
@@ -116,6 +126,8 @@ TENON_EXPORT(tenon::type<Part>("house.Part")
                  .method<&Part::leave>("leave")
                  .method<&Part::count_down>("count_down")
                  .method<&Part::hang>("hang")
+                 .method<&Part::await_input>("await_input")
+                 .method<&Part::tick>("tick")
                  .on_start<&Part::start>()
                  .on_stop<&Part::stop>()
                  .reloadable());

@@ -1,5 +1,6 @@
 #include "cli/app/run.hpp"
 
+#include "cli/app/main_signals.hpp"
 #include "cli/app/plan.hpp"
 #include "cli/common/output.hpp"
 #include "cli/shell/shell.hpp"
@@ -101,6 +102,22 @@ Server listen(const Session& session, const RunOptions& options) {
     return server;
 }
 
+// Calls the app's `main`. Returns 0, or else the exit status for a signal that came meanwhile.
+int run_main(const AppFile& app, const Session& session) {
+    try {
+        if (app.main && !Session::is_ending() && deferred_signal() == 0)
+            session.call(session.runtime.resolve('/' + app.main->object), app.main->member.text,
+                         {});
+    } catch (...) {
+        stop_deferring_signals();
+        throw;
+    }
+    stop_deferring_signals();
+    if (deferred_signal() == 0) return 0;
+    session.end();
+    return 128 + deferred_signal();
+}
+
 } // namespace
 
 int run(const std::string& path, const RunOptions& options) {
@@ -115,21 +132,22 @@ int run(const std::string& path, const RunOptions& options) {
             options.listen.empty())
             fail(TN_INVALID_ARGUMENT, "{}: there is nothing to run: no objects, and no plugins",
                  path);
-        if (serves || (app.loop && !app.main && !options.shell)) session.end_on_signals();
+        if (app.main)
+            defer_signals();
+        else if (serves || app.loop)
+            session.end_on_signals();
         session.reloads_on_main_thread = !app.main || app.loop;
         if (options.watch) session.watch_plugins();
         TreeBuilder(app, plan, session).run();
         const Server server = options.listen.empty() ? Server() : listen(session, options);
 
-        if (app.main && !Session::is_ending())
-            session.call(session.runtime.resolve('/' + app.main->object), app.main->member.text,
-                         {});
-        if (app.loop) {
-            if (!options.shell) session.end_on_signals();
+        if (app.main) status = run_main(app, session);
+        if (app.loop && status == 0) {
+            session.end_on_signals();
             session.loop(session.runtime.resolve('/' + app.loop->object), app.loop->member.text);
         }
         if (serves) session.serve();
-        if (options.shell) status = run_shell(session, options.watch);
+        if (options.shell && status == 0) status = run_shell(session, options.watch);
     }
     return session.finish(status);
 }

@@ -82,6 +82,8 @@ public:
 
     // Makes SIGINT and SIGTERM ask the session to end. A further signal ends the process at once.
     void end_on_signals();
+    // Undoes end_on_signals().
+    void release_signals() noexcept { signals_.clear(); }
     // Returns SIGINT or SIGTERM, whichever arrived first after end_on_signals(), or zero if neither
     // has.
     static int signal_received() noexcept;

@@ -227,6 +227,8 @@ std::string without_comment(const std::string& line) {
 
 std::unique_ptr<Input> Input::open(Session& session, Completer completer) {
     if (!isatty(STDIN_FILENO)) return std::make_unique<Script>(session);
+    // An app's loop ends on Ctrl-C, but the prompt must only drop its line.
+    if (!Session::is_ending()) session.release_signals();
     return std::make_unique<Terminal>(session, std::move(completer));
 }
 
