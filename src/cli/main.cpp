@@ -214,6 +214,10 @@ private:
             ->add_flag("--allow-code", options_.allow_code,
                        "Let peers over TCP load and reload plugins, and read whole states")
             ->needs(listen);
+        command_
+            ->add_flag("--concurrent", options_.concurrent,
+                       "Serve on other threads, even during main; the objects need locks")
+            ->needs(listen);
 
         command("attach", "Use the shell on a process that is listening",
                 "  tenon attach unix:app.socket\n  echo status json | tenon attach unix:app.socket",

@@ -111,6 +111,36 @@ class AttachToIsolated(Attach):
         self.assertEqual(self.attach("delete pier\nnew test.Weather pier\ncall pier add 1"), "1\n")
 
 
+class DuringMain(CommandTest):
+    def listen(self, *options):
+        self.copy("house")
+        self.write("app.toml", 'plugins = ["libhouse.so"]\nmain = "a.await_input"\nobjects.a.type = "house.Part"')
+        app = self.start("run", "app.toml", "--listen", "unix:app.socket", *options)
+        read_until(app.stdout.fileno(), "waiting\n")
+        return app
+
+    def test_requests_wait_for_main(self):
+        app = self.listen("--shell")
+        self.tenon("attach", "unix:app.socket", "--timeout", "1", input="call a hear 1", status=1)
+        app.stdin.write(b"\n")
+        app.stdin.flush()
+        self.tenon("attach", "unix:app.socket", input="call a hear 2")
+        out, err = app.communicate(timeout=PATIENCE)
+        self.assertEqual(out, b"done\n/a hears 2\n")
+        self.assertIn(b"give --concurrent", err)
+
+    def test_a_waiting_request_does_not_keep_the_app_from_ending(self):
+        app = self.listen()
+        self.tenon("attach", "unix:app.socket", "--timeout", "1", input="call a hear 1", status=1)
+        self.assertEqual(app.communicate(timeout=PATIENCE)[0], b"done\n")
+        self.assertEqual(app.returncode, 0)
+
+    def test_concurrent_requests_do_not_wait(self):
+        app = self.listen("--concurrent")
+        self.tenon("attach", "unix:app.socket", input="call a hear 1")
+        self.assertRegex(app.communicate(timeout=PATIENCE)[0], b"^/a hears 1.*\ndone\n$")
+
+
 class Strangers(CommandTest):
     def setUp(self):
         super().setUp()

@@ -91,14 +91,17 @@ private:
     std::vector<Ref<>> objects_;
 };
 
-// Requests take turns with the main thread's other work, unless that thread runs the app's `main`.
-Server listen(const Session& session, const RunOptions& options) {
+// Requests take turns with the main thread's other work, unless the user has asked otherwise.
+Server listen(const AppFile& app, const Session& session, const RunOptions& options) {
     ServerOptions serving{.tls = options.tls, .allow_code = options.allow_code};
     if (!options.root.empty())
         serving.root = explain([] { return "--root"; }, [&] { return session.find(options.root); });
-    if (session.reloads_on_main_thread) serving.queue = session.main_queue;
+    if (!options.concurrent) serving.queue = session.main_queue;
     Server server = serve(session.runtime, options.listen, serving);
     note("listening at " + server.address());
+    if (app.main && !app.loop && !options.concurrent)
+        note("requests wait until main runs the main queue or returns; if the objects have locks, "
+             "give --concurrent");
     return server;
 }
 
@@ -139,7 +142,7 @@ int run(const std::string& path, const RunOptions& options) {
         session.reloads_on_main_thread = !app.main || app.loop;
         if (options.watch) session.watch_plugins();
         TreeBuilder(app, plan, session).run();
-        const Server server = options.listen.empty() ? Server() : listen(session, options);
+        const Server server = options.listen.empty() ? Server() : listen(app, session, options);
 
         if (app.main) status = run_main(app, session);
         if (app.loop && status == 0) {
@@ -148,6 +151,8 @@ int run(const std::string& path, const RunOptions& options) {
         }
         if (serves) session.serve();
         if (options.shell && status == 0) status = run_shell(session, options.watch);
+        // Answer the requests that have waited for `main`, before the server closes.
+        if (!options.listen.empty()) session.main_queue.drain();
     }
     return session.finish(status);
 }

@@ -17,6 +17,8 @@ struct RunOptions {
     std::string root;
     TlsFiles tls;
     bool allow_code = false;
+
+    bool concurrent = false; // If true, requests do not wait for the main queue.
 };
 
 // Runs the app file at `path`, and returns the exit status.
