@@ -36,6 +36,7 @@ struct ListedField {
 
 std::vector<ListedField> listed_fields(const Definition& definition) {
     std::vector<ListedField> fields;
+    fields.reserve(definition.data_members.size() + definition.properties.size());
     for (const DataMember& each : definition.data_members)
         fields.push_back({text_of(each.name), each.offset, each.size, nullptr});
     for (const Property& each : definition.properties)

@@ -154,19 +154,18 @@ TEST(Thunks, BothProcessesMakeThemAfterAFork) {
         return tenon::Foreign(+function, signature, tn_jit_thunk);
     };
     with_thunk([] {}, "void()");
-    std::optional<tenon::Foreign> sum;
+    tenon::Foreign sum;
     fork_and_run(
         [&] {
-            sum.emplace(
-                with_thunk([](std::int8_t a, float b, double c) { return a + double{b} + c; },
-                           "f64(i8,f32,f64)"));
+            sum = with_thunk([](std::int8_t a, float b, double c) { return a + double{b} + c; },
+                             "f64(i8,f32,f64)");
         },
         [&] {
             return with_thunk([](float, std::int16_t b, float) { return b; },
                               "i16(f32,i16,f32)")(1.0, 2, 3.0)
                        .as<int>() == 2;
         });
-    EXPECT_EQ(sum.value()(1, 2.0, 3.0).as<double>(), 6);
+    EXPECT_EQ(sum(1, 2.0, 3.0).as<double>(), 6);
 }
 
 TEST_P(Caches, AHelperMayChangeRunOrFreeTheCacheThatCalledIt) {
