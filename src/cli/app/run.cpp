@@ -1,5 +1,6 @@
 #include "cli/app/run.hpp"
 
+#include "cli/app/main_signals.hpp"
 #include "cli/app/plan.hpp"
 #include "cli/common/output.hpp"
 #include "cli/shell/shell.hpp"
@@ -90,15 +91,34 @@ private:
     std::vector<Ref<>> objects_;
 };
 
-// Requests take turns with the main thread's other work, unless that thread runs the app's `main`.
-Server listen(const Session& session, const RunOptions& options) {
+// Requests take turns with the main thread's other work, unless the user has asked otherwise.
+Server listen(const AppFile& app, const Session& session, const RunOptions& options) {
     ServerOptions serving{.tls = options.tls, .allow_code = options.allow_code};
     if (!options.root.empty())
         serving.root = explain([] { return "--root"; }, [&] { return session.find(options.root); });
-    if (session.reloads_on_main_thread) serving.queue = session.main_queue;
+    if (!options.concurrent) serving.queue = session.main_queue;
     Server server = serve(session.runtime, options.listen, serving);
     note("listening at " + server.address());
+    if (app.main && !app.loop && !options.concurrent)
+        note("requests wait until main runs the main queue or returns; if the objects have locks, "
+             "give --concurrent");
     return server;
+}
+
+// Calls the app's `main`. Returns 0, or else the exit status for a signal that came meanwhile.
+int run_main(const AppFile& app, const Session& session) {
+    try {
+        if (app.main && !Session::is_ending() && deferred_signal() == 0)
+            session.call(session.runtime.resolve('/' + app.main->object), app.main->member.text,
+                         {});
+    } catch (...) {
+        stop_deferring_signals();
+        throw;
+    }
+    stop_deferring_signals();
+    if (deferred_signal() == 0) return 0;
+    session.end();
+    return 128 + deferred_signal();
 }
 
 } // namespace
@@ -115,21 +135,24 @@ int run(const std::string& path, const RunOptions& options) {
             options.listen.empty())
             fail(TN_INVALID_ARGUMENT, "{}: there is nothing to run: no objects, and no plugins",
                  path);
-        if (serves || (app.loop && !app.main && !options.shell)) session.end_on_signals();
+        if (app.main)
+            defer_signals();
+        else if (serves || app.loop)
+            session.end_on_signals();
         session.reloads_on_main_thread = !app.main || app.loop;
         if (options.watch) session.watch_plugins();
         TreeBuilder(app, plan, session).run();
-        const Server server = options.listen.empty() ? Server() : listen(session, options);
+        const Server server = options.listen.empty() ? Server() : listen(app, session, options);
 
-        if (app.main && !Session::is_ending())
-            session.call(session.runtime.resolve('/' + app.main->object), app.main->member.text,
-                         {});
-        if (app.loop) {
-            if (!options.shell) session.end_on_signals();
+        if (app.main) status = run_main(app, session);
+        if (app.loop && status == 0) {
+            session.end_on_signals();
             session.loop(session.runtime.resolve('/' + app.loop->object), app.loop->member.text);
         }
         if (serves) session.serve();
-        if (options.shell) status = run_shell(session, options.watch);
+        if (options.shell && status == 0) status = run_shell(session, options.watch);
+        // Answer the requests that have waited for `main`, before the server closes.
+        if (!options.listen.empty()) session.main_queue.drain();
     }
     return session.finish(status);
 }
