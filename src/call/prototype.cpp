@@ -124,9 +124,10 @@ private:
     bool compiler() {
         const bool is_older = in_.accept("clang17");
         if (!is_older && !in_.accept("clang19")) return false;
-        if (std::ranges::count(made_.arguments, TN_SCALAR_I128, &Prototype::Type::scalar) == 0)
+        if (linker::machine() != EM_X86_64 ||
+            std::ranges::count(made_.arguments, TN_SCALAR_I128, &Prototype::Type::scalar) == 0)
             return true;
-        std::size_t free_registers = linker::machine() == EM_X86_64 ? 6 : SIZE_MAX;
+        std::size_t free_registers = 6;
         for (std::size_t index = 0; index < made_.arguments.size(); ++index) {
             const tn_scalar scalar = made_.arguments[index].scalar;
             if (scalar == TN_SCALAR_F32 || scalar == TN_SCALAR_F64) continue;

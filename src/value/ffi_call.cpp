@@ -50,15 +50,52 @@ std::size_t find_overflowing_struct(const std::vector<const Shape*>& parts) {
     return 0;
 }
 
+// Returns true if every number in `shape`, at any depth, is of the type `number`.
+bool consists_of(const Shape& shape, tn_number number) {
+    if (shape.form != Shape::Form::Struct) return shape.number == number;
+    return std::ranges::all_of(shape.parts,
+                               [&](const Shape* field) { return consists_of(*field, number); });
+}
+
+// Returns how many integer registers an argument takes on AArch64. Up to four floats of one type go
+// in float registers, and any other struct of more than 16 bytes is passed by its address.
+std::size_t aarch64_integer_registers(const Shape& shape) {
+    if (!shape.plain()) return 2;
+    if (consists_of(shape, TN_F32) && shape.size <= 4 * sizeof(float)) return 0;
+    if (consists_of(shape, TN_F64) && shape.size <= 4 * sizeof(double)) return 0;
+    return shape.size > 8 && shape.size <= 16 ? 2 : 1;
+}
+
+// On AArch64 an i128 starts in an even register, but libffi, which sees it as a struct, gives it
+// the next free one. `parts` holds the types of the result and the arguments. Returns a bit for
+// each index in `parts` before which a dummy argument must fill an odd register.
+std::uint32_t find_unaligned_pairs(const std::vector<const Shape*>& parts) {
+    if (linker::machine() != EM_AARCH64) return 0;
+    std::uint32_t found = 0;
+    for (std::size_t i = 1, used = 0; i < parts.size() && used < 8; ++i) {
+        if (parts[i]->plain() && parts[i]->alignment == 16 && used % 2 == 1) {
+            found |= 1U << i;
+            ++used;
+        }
+        used += aarch64_integer_registers(*parts[i]);
+    }
+    return found;
+}
+
 } // namespace
 
 FfiCall::FfiCall(std::vector<const Shape*> parts, std::optional<std::size_t> fixed)
-    : parts_(std::move(parts)), split_(find_overflowing_struct(parts_)) {
+    : parts_(std::move(parts)), split_(find_overflowing_struct(parts_)),
+      padded_(find_unaligned_pairs(parts_)) {
     prepare(fixed);
 }
 
 void FfiCall::prepare(std::optional<std::size_t> fixed) {
     for (std::size_t i = 0; i < parts_.size(); ++i) {
+        if (padded_ >> i & 1) {
+            if (fixed && types_.size() <= *fixed) ++*fixed;
+            types_.push_back(&ffi_type_uint64);
+        }
         if (i == 0 || i != split_) {
             types_.push_back(translate(*parts_[i]));
             continue;
@@ -106,12 +143,14 @@ ffi_type* FfiCall::aggregate(std::vector<ffi_type*> fields) {
 
 tn_value FfiCall::operator()(tn_fn call, const tn_value* arguments) const {
     // Both arrays have an extra element for the state pointer that a method takes first. `pointers`
-    // has one more, for a struct that is passed as two arguments (see `split_`).
+    // has three more, for a struct that is passed as two arguments (see `split_`) or for dummy
+    // arguments (see `padded_`).
     std::array<std::uint64_t, limits::arguments + 1> scalars{};
-    std::array<const void*, limits::arguments + 2> pointers{};
+    std::array<const void*, limits::arguments + 4> pointers{};
     const void** next = pointers.data();
     for (std::size_t i = 0; i + 1 < parts_.size(); ++i) {
         const Shape& shape = *parts_[i + 1];
+        if (padded_ >> (i + 1) & 1) *next++ = scalars.data();
         if (!shape.plain()) {
             *next++ = &arguments[i];
         } else if (shape.form == Shape::Form::Struct) {

@@ -47,6 +47,8 @@ private:
     // The index in `parts_` of a struct that is passed as two arguments, or zero if there is none.
     // This avoids a fault in libffi; see find_overflowing_struct() in ffi_call.cpp.
     std::size_t split_ = 0;
+    // Bit i is set if a dummy argument precedes `parts_[i]`; see find_unaligned_pairs() there.
+    std::uint32_t padded_ = 0;
     std::deque<Aggregate> aggregates_;
     mutable ffi_cif cif_{}; // ffi_call() takes a non-const pointer to this, but only reads it.
 };

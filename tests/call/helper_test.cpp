@@ -96,7 +96,9 @@ TEST_F(Helpers, AMalformedDeclarationIsRefusedWithItsColumn) {
         {"void(str)", "at column 6"},
         {"void() pure", "no_side_effects, no_return or guest32 at column 8"},
         {"i32() no_return", "column 7"},
+#ifdef __x86_64__ // Clang follows the ABI elsewhere.
         {"void(i128, i128, i128, i128) clang17", "take the i128 earlier"},
+#endif
         {"noreturn() no_side_effects", "column 12"}};
     for (const auto& mistake : mistakes)
         EXPECT_FAILS(TN_INVALID_ARGUMENT, mistake.second, declared(mistake.first));

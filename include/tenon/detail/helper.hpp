@@ -7,9 +7,10 @@
 namespace tenon::detail {
 
 // Stands in for an __int128 parameter. Every compiler passes this struct as the ABI specifies for
-// an i128, whereas Clang before 20 sometimes passes an __int128 differently.
-struct alignas(16) Int128Argument {
-    std::uint64_t words[2];
+// an i128, whereas Clang before 20 sometimes passes an __int128 differently. The alignment
+// is on the member, because AArch64's calling convention ignores that of a struct itself.
+struct Int128Argument {
+    alignas(16) std::uint64_t words[2];
 };
 
 template <class T>

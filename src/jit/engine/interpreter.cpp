@@ -1,7 +1,6 @@
 #include "jit/engine/interpreter.hpp"
 
 #include <cstring>
-#include <span>
 
 #include <ffi.h>
 
@@ -15,15 +14,31 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "a variable is read by its first bytes");
 
+// Returns a bit for each argument before which a dummy argument must fill an integer register. On
+// AArch64 an i128 starts in an even register, but libffi, which sees it as a struct, gives it the
+// next free one. On x86-64 only some versions of Clang skip a register; see `tn_prototype::gap`.
+std::uint32_t find_gaps(const tn_prototype& prototype) noexcept {
+    std::uint32_t gaps = prototype.gap > 0 ? 1U << prototype.gap : 0;
+#ifdef __aarch64__
+    for (std::size_t i = 0, used = 0; i < prototype.count && used < 8; ++i) {
+        const tn_scalar scalar = prototype.arguments[i];
+        if (scalar == TN_SCALAR_F32 || scalar == TN_SCALAR_F64) continue;
+        if (scalar == TN_SCALAR_I128 && used % 2 == 1) gaps |= 1U << i;
+        used += scalar == TN_SCALAR_I128 ? 2 + used % 2 : 1;
+    }
+#endif
+    return gaps;
+}
+
 struct FfiCallee final : Callee {
-    explicit FfiCallee(PinnedHelper pinned) : Callee(std::move(pinned)) {
+    explicit FfiCallee(PinnedHelper pinned)
+        : Callee(std::move(pinned)), gaps(find_gaps(*code->prototype)) {
         const tn_prototype& prototype = *code->prototype;
         types.reserve(prototype.count);
-        for (const tn_scalar each : std::span(prototype.arguments, prototype.count))
-            types.push_back(type_of(each));
-        if (prototype.gap > 0)
-            types.insert(types.begin() + static_cast<std::ptrdiff_t>(prototype.gap),
-                         &ffi_type_uint64);
+        for (std::size_t i = 0; i < prototype.count; ++i) {
+            if (gaps >> i & 1) types.push_back(&ffi_type_uint64);
+            types.push_back(type_of(prototype.arguments[i]));
+        }
         if (ffi_prep_cif(&cif, FFI_DEFAULT_ABI, static_cast<unsigned>(types.size()),
                          type_of(prototype.result), types.data()) != FFI_OK)
             core::fail(TN_INVALID_ARGUMENT, "libffi cannot call {}", code->signature);
@@ -44,6 +59,7 @@ struct FfiCallee final : Callee {
         return all.at(scalar);
     }
 
+    const std::uint32_t gaps;
     std::vector<ffi_type*> types;
     mutable ffi_cif cif{}; // ffi_call() takes a non-const pointer, but only reads the struct.
 };
@@ -159,13 +175,12 @@ private:
         const auto& callee = static_cast<const FfiCallee&>(*called.callee);
         const tn_prototype& prototype = *callee.code->prototype;
         std::uint64_t words[2 * core::limits::arguments]; // An i128 takes two words.
-        // The extra element is for a dummy argument, which skips a register where Clang 18 or 19
-        // leaves one unused before an i128 (see `prototype.gap`).
-        void* pointers[core::limits::arguments + 1];
+        // The extra elements are for dummy arguments; see find_gaps().
+        void* pointers[core::limits::arguments + 2];
         void** pointer = pointers;
         for (std::size_t i = 0; i < called.inputs.size(); ++i) words[i] = value(called.inputs[i]);
         for (std::size_t i = 0, word = 0; i < prototype.count; ++i) {
-            if (i > 0 && i == prototype.gap) *pointer++ = words;
+            if (callee.gaps >> i & 1) *pointer++ = words;
             *pointer++ = &words[word];
             word += prototype.arguments[i] == TN_SCALAR_I128 ? 2 : 1;
         }
