@@ -18,7 +18,8 @@ TN_INLINE tn_frame* tn_detail_enter(tn_object* object, tn_error** error) TN_NOEX
     __atomic_store_n(&frame->gate, gate, __ATOMIC_RELEASE);
     __atomic_store_n(&tn_this_thread.top, frame + 1, __ATOMIC_RELEASE);
     // The store above must precede the load below. This fence binds only the compiler; a thread
-    // that sets `closed` calls membarrier, which makes it a full fence.
+    // that sets `closed` calls membarrier, which makes it a full fence. The load pairs with the
+    // release that reopens the gate, so the call sees the states and slots that a reload has left.
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     if (TN_UNLIKELY(__atomic_load_n(&gate->closed, __ATOMIC_ACQUIRE)))
         return tn_enter_slow(object, frame, error);
@@ -43,6 +44,7 @@ TN_INLINE tn_frame* tn_enter(tn_object* object, tn_error** error) TN_NOEXCEPT {
 TN_INLINE tn_error* tn_leave(tn_frame* frame) TN_NOEXCEPT {
     if (TN_UNLIKELY(tn_this_thread.top != frame + 1)) return tn_leave_out_of_turn(frame);
     tn_detail_set_mark(frame, 0);
+    // A reload acquires `top`, so once it sees that the call has ended, it sees all that it did.
     __atomic_store_n(&tn_this_thread.top, frame, __ATOMIC_RELEASE);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     if (TN_UNLIKELY(__atomic_load_n(&tn_this_thread.attention, __ATOMIC_RELAXED)))

@@ -50,6 +50,7 @@ TN_API tn_object* tn_object_cast_named(tn_object* object, const char* type) TN_N
 TN_INLINE tn_object* tn_object_cast(tn_object* object, const tn_type* type) TN_NOEXCEPT {
     if (TN_UNLIKELY(!object || !type)) return NULL;
     const tn_cast_key* const key = (const tn_cast_key*)(const void*)type;
+    // `types` is filled in before the class has an object, and a stale index only causes a miss.
     const uint32_t index = __atomic_load_n(&key->index, __ATOMIC_RELAXED);
     return TN_LIKELY(object->gate->types[index] == type) ? object
                                                          : tn_object_cast_slow(object, type);

@@ -5,6 +5,8 @@
 
 namespace tenon::core {
 
+// Each decrement releases, and the last one also acquires. So whoever sees the count at zero, or
+// the next round, sees all the work that has left the group.
 void Group::leave(std::int64_t times) noexcept {
     for (std::int64_t count = count_.load(std::memory_order_relaxed); count > times;)
         if (count_.compare_exchange_weak(count, count - times, std::memory_order_release,

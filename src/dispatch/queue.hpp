@@ -75,7 +75,9 @@ public:
     }
 
     // Ends try_borrow(), usually without locking. The barrier pairs with that in check_borrowed():
-    // either this thread sees that another thread wants the queue, or the other sees it free.
+    // either this thread sees that another thread wants the queue, or the other sees it free. The
+    // release pairs with the acquires there and in try_borrow(), so the queue's next user sees all
+    // that the borrower did. Every other change of hands is ordered by the queue's lock.
     TN_INLINE void give_back() noexcept {
         is_borrowed_.store(false, std::memory_order_release);
         light_barrier();

@@ -4,6 +4,11 @@
 // A caller stores its frame and then loads `closed`. The closing thread stores `closed` and then
 // loads every thread's frames. Each has a barrier between its store and its load, so at least one
 // sees the other: the caller asks whether it may pass, or the closing thread waits for it.
+//
+// Two pairs order the data. A call ends with a release store of `top`, which find_frame() acquires,
+// so a reload sees all that the ended calls did. A gate reopens with a release of `closed`, which
+// every caller acquires before it reads a state, a slot or a shortcut. A thread that passes a
+// closed gate is ordered by `closings_mutex` instead.
 #pragma once
 
 #include <memory>

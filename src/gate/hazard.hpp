@@ -5,6 +5,10 @@
 // still holds that address. A writer changes the shared pointer, and then looks for readers that
 // have published the old address. Each has a barrier between its two steps, so at least one sees
 // the other.
+//
+// The reader's second load acquires, and pairs with the store that published the object. Changing
+// or clearing a hazard releases, and flag_threads_holding() acquires, so the reader's last use of
+// the object precedes dispose().
 #pragma once
 
 #include "base/platform/barrier.hpp"

@@ -27,8 +27,10 @@ struct Object : tn_object {
         return static_cast<Object&>(require(handle, "the object"));
     }
 
-    bool is_live() const noexcept { return phase.load(std::memory_order_relaxed) == Phase::Live; }
-    void set_phase(Phase next) noexcept { phase.store(next, std::memory_order_relaxed); }
+    // The release in set_phase() pairs with the acquire in is_live(). So a thread that finds a live
+    // object in a slab, without having been given a reference, sees all that was done to build it.
+    bool is_live() const noexcept { return phase.load(std::memory_order_acquire) == Phase::Live; }
+    void set_phase(Phase next) noexcept { phase.store(next, std::memory_order_release); }
 
     // A small state is stored directly after its header. inline_state() returns that address, and
     // around() returns the header for such an address.
@@ -38,7 +40,9 @@ struct Object : tn_object {
     }
 
     // Drops one reference and returns true if other references remain. If the caller's reference is
-    // the only one, leaves the count alone and returns false.
+    // the only one, leaves the count alone and returns false. Each decrement releases, and every
+    // read that can find the count at one acquires, so the destructor follows all other threads'
+    // uses. A retain needs no ordering, since its thread has a reference already.
     bool release_if_shared() noexcept {
         return release_if_shared(references.load(std::memory_order_acquire));
     }

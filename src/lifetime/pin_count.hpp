@@ -20,7 +20,9 @@ extern TN_HIDDEN constinit Mutex owners_mutex;
 //
 // Withdrawing sets `withdrawn_` and then adds the shares up. A thread changes its share and then
 // reads `withdrawn_`. Each has a barrier between its two steps, so either the sum includes the
-// change, or the thread sees the flag and adds the change itself.
+// change, or the thread sees the flag and adds the change itself. The flag publishes no data,
+// so it is relaxed. A share is stored with a release and summed with an acquire, and the end of the
+// call is ordered as at a gate, so an object's destructor precedes the closing of its code.
 class PinCount {
 public:
     bool is_withdrawn() const noexcept { return withdrawn_.load(std::memory_order_relaxed); }

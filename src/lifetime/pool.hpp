@@ -22,7 +22,9 @@ public:
     static constexpr std::size_t largest_inline_state = 256;
 
     // One thread's free cells. Only that thread changes it. The thread changes `drawn` with the
-    // pool locked, and other threads read a cache only with the pool locked.
+    // pool locked, and other threads read a cache only with the pool locked. The release in
+    // resize() pairs with the acquire in balance(), so a thread that counts a change also sees the
+    // frame of the call that made it. Cells pass between threads only under the pool's lock.
     struct alignas(64) Cache {
         // Returns how many objects the thread has allocated, less how many it has freed.
         std::int64_t balance() const noexcept {

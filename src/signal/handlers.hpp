@@ -1,4 +1,9 @@
 // The connections to one object's signals. Emissions read them without a lock.
+//
+// A writer fills in a connection or an array, and then stores `size`, `array` or `sole_`, which
+// releases. An emission acquires each of those before it follows it. Hazard pointers order the
+// freeing. `reader_` changes under the mutex, so a writer that skips the barrier has finished
+// before a second thread's first emission reads anything.
 #pragma once
 
 #include <atomic>

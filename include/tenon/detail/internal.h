@@ -54,7 +54,8 @@ TN_API const struct tn_class* tn_class_check(const struct tn_class* klass, const
                                              const char* file, int line) TN_NOEXCEPT;
 
 // Returns the slots from an earlier tn_object_bind of `view` to the object's class, or null if they
-// are not in the class's cache. Neither argument may be null.
+// are not in the class's cache. Neither argument may be null. The load of `views` pairs with the
+// release that the library makes after it has filled in `bound` and the slots.
 TN_INLINE const tn_slot* tn_object_bound(const tn_object* object,
                                          const struct tn_view* view) TN_NOEXCEPT {
     const uint32_t index = ((const tn_cast_key*)(const void*)view)->index;

@@ -36,7 +36,8 @@ TN_INLINE bool tn_shortcut_takes(const tn_shortcut* shortcut, const tn_value* ar
 }
 
 // Returns the cached entry for the method `name`, or null if there is none or the arguments need
-// conversion. Call this only between tn_enter and tn_leave.
+// conversion. Call this only between tn_enter and tn_leave. A table changes only behind a closed
+// gate, so the acquire in tn_enter orders these plain loads.
 TN_INLINE const tn_shortcut* tn_shortcut_find(const tn_shortcuts* table, uint32_t name,
                                               const tn_value* arguments, size_t count) TN_NOEXCEPT {
     const tn_shortcut* const found = &table->entries[name & table->mask];

@@ -77,6 +77,8 @@ inline void prefetch_for_writing(const void* address) noexcept {
 inline void relax() noexcept {
 #ifdef __x86_64__
     __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    asm volatile("yield");
 #endif
 }
 

@@ -13,6 +13,10 @@ namespace tenon::core {
 
 // Submitters push to an inbox and workers pop from an outbox, each under its own lock. The two
 // sides contend only when a list of the outbox runs empty and is refilled from the inbox.
+//
+// The locks order the items. The relaxed counters and bits publish no data: they only say which
+// lock is worth taking. A worker that reads a stale bit loses no wake-up, because it calls
+// set_needs_wakeup(), under the inbox's lock, before it sleeps.
 class ReadyWork {
 public:
     // Adds a work item. If `is_urgent`, the item goes ahead of ordinary tasks, whatever its
