@@ -111,6 +111,10 @@ endforeach()
 # Each compiler that is installed gives its own reading of the calling convention.
 find_program(TENON_GCC NAMES g++)
 find_program(TENON_CLANG NAMES clang++-19 clang++-20 clang++-18)
+if(CMAKE_CROSSCOMPILING)
+  set(TENON_GCC ${CMAKE_CXX_COMPILER})
+  list(APPEND TENON_CLANG --target=${CMAKE_LIBRARY_ARCHITECTURE})
+endif()
 foreach(compiler GCC CLANG)
   # A compiler may be installed without a standard library that it can use.
   execute_process(COMMAND ${TENON_${compiler}} -std=c++20 -fPIC -shared -include cstdint -xc++ /dev/null
