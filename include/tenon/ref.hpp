@@ -25,7 +25,10 @@ public:
     }
 
     // Calls a method of the interface, as a Ref does.
-    TN_INLINE auto operator->() const { return detail::ProxyHolder<I>(object_, slots_, frame_); }
+    TN_INLINE auto operator->() const {
+        if (!frame_) __builtin_unreachable(); // This spares each call a test.
+        return detail::ProxyHolder<I>(object_, slots_, frame_);
+    }
 
 private:
     template <template <class> class, class> friend class Bound;

@@ -86,7 +86,7 @@ struct tn_weak final : tenon::core::Counted {
     void abandon() noexcept;
 
     // Returns the attachment of class T, or null if there is none.
-    template <class T> T* find() const noexcept { return attachments_.find<T>(); }
+    template <class T> TN_INLINE T* find() const noexcept { return attachments_.find<T>(); }
 
     // Returns the attachment of class T, and creates it first if there is none.
     template <class T> T& get() { return attachments_.get<T>(*this); }
@@ -120,7 +120,7 @@ private:
 namespace tenon::core {
 
 // Returns the object's attachment of class T, or null if it has none.
-template <class T> T* find_attachment(const tn_object& object) noexcept {
+template <class T> TN_INLINE T* find_attachment(const tn_object& object) noexcept {
     const SideTable* const table = SideTable::find(object);
     return table ? table->find<T>() : nullptr;
 }

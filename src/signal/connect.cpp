@@ -57,6 +57,7 @@ const Shape& use_method(tn_connection& connection, const tn_connection_desc& des
     connection.method = intern(desc.method);
     connection.target->add({connection.method, &shape});
     connection.method_shape = &shape;
+    connection.method_checks = shape.argument_checks.data();
     return shape;
 }
 

@@ -107,6 +107,7 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retirable {
     // been counted in `target`.
     tenon::core::SharedPtr<tenon::core::ConnectedMethods> target;
     tenon::core::Object* target_object = nullptr; // Use it only after SideTable::borrow().
+    const tn_sieve* method_checks = nullptr;
     tn_quark method = 0;
     const tenon::core::Shape* method_shape = nullptr;
 

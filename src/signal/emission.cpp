@@ -351,6 +351,12 @@ TN_SLOW tn_status emit_by_shortcut(tn_object* object, tn_quark signal, tn_quark 
     });
 }
 
+// This takes so few arguments that the fast paths can jump to it.
+TN_SLOW tn_status emit_plainly(tn_object* object, tn_quark signal, const tn_value* arguments,
+                               size_t count, tn_error** error) noexcept {
+    return emit_by_shortcut(object, signal, 0, arguments, count, nullptr, error);
+}
+
 // Pops the emitter's `frame`, and the handler's if that has been pushed, and starts the emission
 // again with emit_by_shortcut().
 TN_SLOW tn_status back_out(tn_frame* frame, tn_quark signal, const tn_value* arguments,
@@ -359,7 +365,7 @@ TN_SLOW tn_status back_out(tn_frame* frame, tn_quark signal, const tn_value* arg
     if (tn_this_thread.top != frame + 1) tn_leave(frame + 1);
     for (auto& each : hazards_of(frame)) each.store(nullptr, std::memory_order_release);
     tn_leave(frame);
-    return emit_by_shortcut(object, signal, 0, arguments, count, nullptr, error);
+    return emit_plainly(object, signal, arguments, count, error);
 }
 
 // Ends the emitter's `frame` and the handler's frame above it, when call_sole() finds the
@@ -413,13 +419,11 @@ TN_INLINE tn_status emit_to_method(tn_frame* frame, const tn_connection& sole,
     const tn_gate& gate = *target.gate;
     push_frame_at(frame + 1, &gate, &target);
     if (is_closed(gate)) return back_out(frame, sole.signal, arguments, count, error);
-    // The method may leave out the last arguments.
+    // The arguments have been checked for the signal, and so for the signature that the method had
+    // when it was connected. Each signature has its own array of checks.
     const tn_shortcut& method = gate.methods.entries[sole.method & gate.methods.mask];
-    if (TN_UNLIKELY(method.name != sole.method) || TN_UNLIKELY(method.arity > count))
+    if (TN_UNLIKELY(method.name != sole.method) || TN_UNLIKELY(method.sieves != sole.method_checks))
         return back_out(frame, sole.signal, arguments, count, error);
-    for (std::size_t i = 0; i < count && i < method.arity; ++i)
-        if (!tn_sieve_passes(&method.sieves[i], &arguments[i]))
-            return back_out(frame, sole.signal, arguments, count, error);
     tn_detail_note_code(frame + 1, reinterpret_cast<std::uintptr_t>(method.call));
     return call_sole<true>(frame, method, static_cast<char*>(target.state) + method.offset,
                            arguments, error);
@@ -428,23 +432,26 @@ TN_INLINE tn_status emit_to_method(tn_frame* frame, const tn_connection& sole,
 // This is the fastest path, for an emission that is not nested and has one handler, as most are. It
 // pushes the same frames and sets the same hazard as the other paths. It makes no call but the
 // handler's, and so has few registers to save.
-TN_INLINE tn_status emit_to_sole(tn_object* object, tn_quark signal, const tn_value* arguments,
-                                 size_t count, tn_error** error) noexcept {
+// There is a version for one argument, which needs no loop over the arguments.
+template <Handlers::Sole Kind, bool HasOneArgument>
+[[gnu::noinline]] tn_status emit_to_sole(tn_object* object, tn_quark signal,
+                                         const tn_value* arguments, size_t count, tn_error** error,
+                                         const Handlers& handlers) noexcept {
+    if (HasOneArgument) count = 1;
     tn_frame* const frame = tn_this_thread.top;
-    const Handlers* const handlers = find_attachment<Handlers>(*object);
-    if (TN_UNLIKELY(!handlers) || TN_UNLIKELY(!handlers->has_sole()) ||
-        TN_UNLIKELY(emission_depth != 0) ||
+    if (TN_UNLIKELY(emission_depth != 0) ||
         TN_UNLIKELY(reinterpret_cast<std::uintptr_t>(frame) + sizeof *frame >=
                     reinterpret_cast<std::uintptr_t>(tn_this_thread.limit)))
-        return emit_by_shortcut(object, signal, 0, arguments, count, nullptr, error);
+        return emit_plainly(object, signal, arguments, count, error);
 
     const Class& of = Class::of(*object);
     push_frame_at(frame, &of, object);
-    const tn_connection* const sole = handlers->read_sole(hazards_of(frame)[1]);
+    const tn_connection* const sole = handlers.read_sole(Kind, hazards_of(frame)[1]);
     if (is_closed(of) || TN_UNLIKELY(of.has_class_handlers) || TN_UNLIKELY(!sole) ||
         TN_UNLIKELY(sole->signal != signal) || !tn_shortcut_takes(&sole->direct, arguments, count))
         return back_out(frame, signal, arguments, count, error);
-    if (!sole->direct.invoke) return emit_to_method(frame, *sole, arguments, count, error);
+    if constexpr (Kind == Handlers::Sole::Method)
+        return emit_to_method(frame, *sole, arguments, count, error);
 
     Object& handler = *static_cast<Object*>(sole->function.handle());
     const tn_gate& gate = *handler.gate;
@@ -504,10 +511,20 @@ tn_status tn_object_emit_quark(tn_object* object, tn_quark signal, tn_quark deta
                                tn_error** error) noexcept {
     if (TN_UNLIKELY(!object) || TN_UNLIKELY(detail != 0) || TN_UNLIKELY(result))
         return emit_by_shortcut(object, signal, detail, arguments, count, result, error);
-    // Passing the constant 1 lets the compiler inline a version of emit_to_sole() that has no loop
-    // over the arguments.
-    if (TN_LIKELY(count == 1)) return emit_to_sole(object, signal, arguments, 1, error);
-    return emit_to_sole(object, signal, arguments, count, error);
+    using enum Handlers::Sole;
+    const Handlers* const handlers = find_attachment<Handlers>(*object);
+    const Handlers::Sole kind = TN_LIKELY(handlers) ? handlers->sole_kind() : None;
+    if (TN_LIKELY(kind == Function))
+        return TN_LIKELY(count == 1) ? emit_to_sole<Function, true>(object, signal, arguments,
+                                                                    count, error, *handlers)
+                                     : emit_to_sole<Function, false>(object, signal, arguments,
+                                                                     count, error, *handlers);
+    if (TN_LIKELY(kind == Method))
+        return TN_LIKELY(count == 1)
+                   ? emit_to_sole<Method, true>(object, signal, arguments, count, error, *handlers)
+                   : emit_to_sole<Method, false>(object, signal, arguments, count, error,
+                                                 *handlers);
+    return emit_plainly(object, signal, arguments, count, error);
 }
 
 tn_status tn_emission_stop(tn_error** error) noexcept {

@@ -62,6 +62,7 @@ void Handlers::find_sole() noexcept {
         for (const SharedPtr<tn_connection>& each : std::span(array->items).first(array->size))
             if (each->is_connected() && each->direct.name != 0) found = each.get();
     sole_ = found;
+    sole_kind_ = !found ? Sole::None : found->target ? Sole::Method : Sole::Function;
 }
 
 std::vector<OwnedValue> Handlers::listeners(std::uint64_t& closing) {

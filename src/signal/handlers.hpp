@@ -54,25 +54,31 @@ public:
         return {array->items.data(), array->size.load(std::memory_order_acquire)};
     }
 
+    enum class Sole : std::uint8_t { None, Function, Method };
+
     // If the first signal to have been connected has exactly one connection, which can be invoked
-    // directly and is not blocked, protects it with `hazard` and returns it. Otherwise returns
-    // null. Either way the caller must clear the hazard. This issues no fence, so the caller must
-    // have pushed its frame on the fast path, which proves that the process has membarrier.
-    TN_INLINE const tn_connection* read_sole(std::atomic<const void*>& hazard) const noexcept {
+    // directly, is of that kind and is not blocked, protects it with `hazard` and returns it.
+    // Otherwise returns null. Either way the caller must clear the hazard. This issues no fence, so
+    // the caller must have pushed its frame on the fast path, which proves that the process has
+    // membarrier.
+    TN_INLINE const tn_connection* read_sole(Sole kind,
+                                             std::atomic<const void*>& hazard) const noexcept {
         const tn_connection* const sole = sole_.load(std::memory_order_acquire);
         const void* const reader = reader_.load(std::memory_order_acquire);
         if (TN_UNLIKELY(!sole) || (TN_UNLIKELY(reader != this_thread) && reader != this))
             return nullptr;
         hazard.store(static_cast<const Retirable*>(sole), std::memory_order_release);
         std::atomic_signal_fence(std::memory_order_seq_cst);
-        const bool is_callable =
-            TN_LIKELY(sole_.load(std::memory_order_acquire) == sole) &&
-            TN_LIKELY((sole->state.load(std::memory_order_acquire) & ~tn_connection::special) == 0);
+        const bool is_callable = TN_LIKELY(sole_.load(std::memory_order_acquire) == sole) &&
+                                 TN_LIKELY(sole->state.load(std::memory_order_acquire) ==
+                                           (kind == Sole::Method ? tn_connection::special : 0));
         return is_callable ? sole : nullptr;
     }
 
     bool has_details() const noexcept { return has_details_.load(std::memory_order_acquire); }
-    bool has_sole() const noexcept { return sole_.load(std::memory_order_relaxed); }
+
+    // Returns the kind to ask read_sole() for. It may be out of date, which that function notices.
+    Sole sole_kind() const noexcept { return sole_kind_.load(std::memory_order_relaxed); }
 
     // Returns true if a function of a "listener" has ever been connected. A listener is an object
     // with start or stop hooks, which may disconnect its function during a reload and then connect
@@ -136,6 +142,7 @@ private:
     // handlers for one signal only, so the first signal's list is reached without the index.
     std::atomic<tn_quark> first_signal_ = 0;
     std::atomic<const tn_connection*> sole_ = nullptr;
+    std::atomic<Sole> sole_kind_ = Sole::None;
     List first_list_;
     HashIndex<List> index_;
 
