@@ -28,28 +28,36 @@ void Future::complete(OwnedValue result, tn_error* error) noexcept {
 void Future::expect(Queue& queue, const Future* earlier) noexcept {
     needs_main_queue_ = earlier && earlier->needs_main_queue_;
     if (queue.is_global()) return;
-    queue.any_in_chain([this](const Queue& each) {
-        if (each.is_serial()) serial_queue_.store(&each, std::memory_order_relaxed);
-        needs_main_queue_ |= each.is_main();
-        return false;
-    });
+    if (queue.is_serial()) serial_queue_.store(&queue, std::memory_order_relaxed);
+    needs_main_queue_ |= queue.any_in_chain([](const Queue& each) { return each.is_main(); });
 }
 
+// Runs the main queue's tasks until the future is ready, if no other thread would.
+void Future::run_main_queue() {
+    tn_runtime* const runtime = Class::of(header()).runtime;
+    const ExternalRef<Queue> main = Dispatcher::of(runtime).existing_main_queue();
+    if (!main.get()) return;
+    if (HeldQueues* const held = HeldQueues::covering(*main)) {
+        held->run_own_work();
+        if (serial_queue_ == main.get() && !wait({}))
+            fail(TN_WRONG_STATE, "a hook of a reload cannot wait for this work of the main queue");
+        return;
+    }
+    if (QueueScope::innermost()) return;
+    while (runtime->get<MainThread>().has_this_thread_drained() && !wait({}))
+        if (!static_cast<MainQueue&>(*main).run_next())
+            wait(Clock::now() + std::chrono::milliseconds(1));
+}
+
+// A reload's hook only holds the queue, and the reload decides which of its tasks may run.
 void Future::wait_without_deadlock() {
     if (wait({})) return;
-    // A reload's hook may wait, since the reload runs the work of the queues that it holds.
     for (const QueueScope* each = QueueScope::innermost(); each; each = each->outer)
         if (&each->queue == serial_queue_ && !HeldQueues::covering(each->queue))
             fail(TN_WRONG_STATE,
                  "a task of {} cannot wait for a later task of that queue; use then() instead",
                  each->queue.name());
-    tn_runtime* const runtime = Class::of(header()).runtime;
-    if (needs_main_queue_ && !QueueScope::innermost())
-        if (const ExternalRef<Queue> main = Dispatcher::of(runtime).existing_main_queue();
-            main.get())
-            while (runtime->get<MainThread>().has_this_thread_drained() && !wait({}))
-                if (!static_cast<MainQueue&>(*main).run_next())
-                    wait(Clock::now() + std::chrono::milliseconds(1));
+    if (needs_main_queue_) run_main_queue();
     wait(never);
 }
 

@@ -38,9 +38,10 @@ public:
     void disregard() noexcept { is_observed_ = true; }
 
 private:
+    void run_main_queue();
     void wait_without_deadlock();
 
-    // This is the last serial queue in the work's chain of targets. Only its address is used.
+    // This is the work's queue, if that is serial. Only its address is used.
     std::atomic<const Queue*> serial_queue_ = nullptr;
     bool needs_main_queue_ = false;
 

@@ -61,6 +61,10 @@ MainQueue& MainQueue::of(const tn_object* handle) {
 }
 
 int MainQueue::descriptor() {
+    // A thread that asks for the descriptor is about to take the queue over.
+    if (MainThread& thread = Class::of(header()).runtime->get<MainThread>();
+        !thread.is_this_thread())
+        thread.has_drained = false;
     const auto& event = attachment<MainQueueEvent>();
     ObjectLock locked(lock);
     wake(locked); // If the event has just been created and work is waiting, this sets the event.

@@ -48,7 +48,7 @@ void StateCarrier::set_destination(const Layout& to, bool may_move) {
     const Exchange exchange = !from_                        ? Exchange::None
                               : may_move && !plan_.restores ? Exchange::All
                                                             : Exchange::Kept;
-    // The destructor may follow a fresh pointer into a container, which put_back() would empty.
+    // A destructor may use a number together with a fresh pointer, as a size.
     const bool copies_for_others =
         from_ && !may_move && !plan_.restores && !to.hooks.start_or_stop &&
         std::ranges::none_of(state_items(plan_.old_lineage), is_fresh_pointer) &&
@@ -65,7 +65,8 @@ void StateCarrier::set_destination(const Layout& to, bool may_move) {
             add_if_it_allocates(left_behind_, transfer.from);
             add_if_it_allocates(overwritten_, transfer.to);
         }
-        if (!transfer.is_exchanged() && copies_for_others &&
+        if (!transfer.is_exchanged() && copies_for_others && transfer.to.shape()->plain() &&
+            !transfer.from.needs_setter() &&
             Transfer(each, from_, &to, Exchange::All).is_exchanged())
             copied_for_others_.push_back(transfer);
         if (transfer.is_exchanged())

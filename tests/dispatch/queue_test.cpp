@@ -326,13 +326,9 @@ TEST_F(Queues, ATaskThatRunsOnAWaitingWorkerIsNotPartOfThatWorkersQueue) {
 TEST(OwnQueue, ATaskThatWaitsForALaterOneGetsAnError) {
     const tenon::Runtime runtime;
     const tenon::Queue queue = runtime.queue("ledger");
-    const tenon::Queue feeder = runtime.queue();
-    feeder.set_queue(queue);
-    for (const tenon::Queue& later : {queue, feeder}) {
-        const auto wait = [later] { return later.submit([] { return 1; }).get(); };
-        EXPECT_FAILS(TN_WRONG_STATE, "cannot wait for a later task", queue.submit(wait).get());
-        EXPECT_FAILS(TN_WRONG_STATE, "cannot wait for a later task", queue.sync(wait));
-    }
+    const auto wait = [queue] { return queue.submit([] { return 1; }).get(); };
+    EXPECT_FAILS(TN_WRONG_STATE, "cannot wait for a later task", queue.submit(wait).get());
+    EXPECT_FAILS(TN_WRONG_STATE, "cannot wait for a later task", queue.sync(wait));
     const tenon::Future<int> earlier = queue.submit([] { return 2; });
     EXPECT_EQ(queue.submit([earlier] { return earlier.get(); }).get(), 2);
 }

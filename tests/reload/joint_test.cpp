@@ -59,7 +59,12 @@ TEST_F(JointReload, AFailureAtEachStepLeavesEveryPluginWholeOnItsOldCode) {
                 EXPECT_EQ(each.call(name + "_version").as<int>(), version);
             }
         }
-        EXPECT_THAT(versions_of(runtime.create(types[2])), testing::Each(version));
+        // A timer's worker may release this object last, so it must not be left a hook to run.
+        tenon::Ref<> fresh = runtime.create(types[2]);
+        EXPECT_THAT(versions_of(fresh), testing::Each(version));
+        fresh.stop();
+        const tenon::Weak<> weak = std::exchange(fresh, nullptr);
+        while (weak.lock()) std::this_thread::yield();
     };
     const auto expect_refusal = [&](const std::string& step, int after_passing) {
         SCOPED_TRACE(step);
