@@ -8,6 +8,7 @@
 #include "dispatch/main_queue.hpp"
 #include "dispatch/object_queue.hpp"
 #include "dispatch/post.hpp"
+#include "dispatch/queue_scope.hpp"
 #include "dispatch/task.hpp"
 #include "function/error_handler.hpp"
 
