@@ -8,6 +8,7 @@
 
 #include <exception>
 #include <new>
+#include <stdexcept> // Most plugins throw these, and it costs little after <string>.
 #include <string>
 #include <utility>
 
