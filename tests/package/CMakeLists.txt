@@ -46,6 +46,13 @@ if(TENON_BUILD_PYTHON)
     "PYTHON=${Python_EXECUTABLE};PYTHONPATH=${PROJECT_BINARY_DIR}/python;PYTHONDONTWRITEBYTECODE=1")
 endif()
 
+file(GLOB releases CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/tests/abi ../abi/[0-9]*)
+foreach(release IN LISTS releases)
+  add_package_test(RunsTheManualOf.${release} manual_of ${release})
+  set_tests_properties(Package.RunsTheManualOf.${release} PROPERTIES COST 30 ENVIRONMENT
+    "PYTHON=${Python_EXECUTABLE};PYTHONPATH=${PROJECT_BINARY_DIR}/python;PYTHONDONTWRITEBYTECODE=1")
+endforeach()
+
 add_test(NAME Manual.AgreesWithTheTree
          COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/docs/check.py ${pages_with_samples})
 
