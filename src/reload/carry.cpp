@@ -22,6 +22,11 @@ void add_if_it_allocates(std::vector<ItemAccess>& items, const ItemAccess& item)
     if (item.is_in_memory() && item.shape() && !item.shape()->plain()) items.push_back(item);
 }
 
+void overwrite(const ItemAccess& item, tn_value value, void* state) {
+    Converter converter(Rules::State);
+    item.write(converter, Place::of_value(value, item.shape()), state, false);
+}
+
 bool is_fresh_pointer(const StateItem& item) noexcept {
     return item.member && item.member->fresh && item.member->fresh->any_pointer;
 }
@@ -92,11 +97,9 @@ std::vector<OwnedValue> StateCarrier::constructed_values(void* new_state) const 
 
 void StateCarrier::put_back(std::span<const OwnedValue> constructed, void* state,
                             bool is_old) const {
-    Converter converter(Rules::State);
-    for (std::size_t i = 0; i < constructed.size(); ++i) {
-        const ItemAccess& item = is_old ? copied_for_others_[i].from : copied_for_others_[i].to;
-        item.write(converter, Place::of_value(constructed[i].get(), item.shape()), state, false);
-    }
+    for (std::size_t i = 0; i < constructed.size(); ++i)
+        overwrite(is_old ? copied_for_others_[i].from : copied_for_others_[i].to,
+                  constructed[i].get(), state);
 }
 
 StateCarrier::Parcel StateCarrier::pack(Object& object) const {
@@ -217,6 +220,10 @@ void StateCarrier::copy(const Transfer& transfer, Object& object, void* new_stat
     const ItemAccess& from = transfer.from;
     const std::string& name = text_of(from.name());
     const bool has_changed = from.shape() != transfer.to.shape();
+    // A conversion that fails leaves part of its work behind, which the restore hook must not find.
+    std::optional<OwnedValue> constructed;
+    if (has_changed && plan_.restores && !transfer.to.needs_setter())
+        guard(nullptr, [&] { constructed = transfer.to.read(new_state); });
     try {
         const CarryingConverter::Moving moving{object, *to_, shared_};
         CarryingConverter converter(old_code_, &moving);
@@ -236,6 +243,7 @@ void StateCarrier::copy(const Transfer& transfer, Object& object, void* new_stat
         if (!has_changed || !plan_.restores || failure.error().code == TN_NO_MEMORY ||
             failure.error().code == TN_WRONG_STATE)
             fail(failure.error().code, "{}", problem);
+        if (constructed) overwrite(transfer.to, constructed->get(), new_state);
     }
     parcel.saved.values.try_emplace(name, old_value(from, object.state, parcel));
 }

@@ -152,6 +152,7 @@ def find_mistakes() -> Iterator[str]:
         for name in INCLUDE.findall(text):
             # Only the standard C++ headers have neither a directory nor an extension.
             is_standard = name in STANDARD_C or (part in CXX_API and re.fullmatch("[a-z_]+", name))
+            is_standard = is_standard or name == "bits/chrono.h"  # detail/time.hpp says why.
             if target := resolve(source, name):
                 dependencies.append(Dependency(source, "includes", target))
             elif part in C_API | CXX_API and not is_standard:

@@ -389,6 +389,18 @@ struct Enrolled {
     std::string show() const { return to_string(5 * roll.size()); }
 };
 
+// Version 2 narrows the elements, of which the last does not fit, and has a hook convert them.
+struct Narrowed {
+    void use() { levels = {2, static_cast<Edited<int, std::uint8_t>>(259)}; }
+    std::string show() const { return to_string(levels.size() == 2 ? levels[0] + levels[1] : 0); }
+    void restore(tenon::Saved& saved) {
+        for (const int each : saved.take<std::vector<int>>("levels").value_or(std::vector<int>()))
+            levels.push_back(static_cast<std::uint8_t>(each));
+    }
+
+    std::vector<Edited<int, std::uint8_t>> levels;
+};
+
 // Its descriptor looks like any other number.
 struct Outlet {
     ~Outlet() { close(descriptor); }
@@ -446,4 +458,5 @@ TENON_EXPORT(
     piece<Numbered>("Numbered").on_save<&Numbered::save>().on_restore<&Numbered::restore>());
 TENON_EXPORT(piece<Enrolled>("Enrolled"));
 TENON_EXPORT(piece<Outlet>("Outlet"));
+TENON_EXPORT(piece<Narrowed>("Narrowed").on_restore<&Narrowed::restore>());
 TENON_EXPORT(piece<Dial>("Dial").property<&Dial::level>("level").range(0, VERSION == 1 ? 100 : 10));

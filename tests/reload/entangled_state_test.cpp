@@ -146,6 +146,10 @@ TEST_F(EntangledState, FailedReloadDoesNotLetADestructorCloseACarriedDescriptor)
     EXPECT_EQ(show(outlet), "5");
 }
 
+TEST_F(EntangledState, RestoreHookFindsNothingOfAConversionThatHasFailed) {
+    expect_to_survive("Narrowed");
+}
+
 TEST_F(EntangledState, SaveHookSeesKeptStaticsAndConstructorsCountOnce) {
     expect_to_survive("Numbered");
 }
