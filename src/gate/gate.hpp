@@ -109,7 +109,7 @@ std::uint64_t closing_in_force() noexcept;
 
 // How much a reload has disturbed other threads.
 struct Disturbance {
-    Clock::duration pause{};        // The total time for which gates were closed.
+    Clock::duration pause{};         // The total time for which gates were closed.
     Clock::duration longest_pause{}; // The longest that any one thread was held back.
 };
 

@@ -23,6 +23,7 @@ add_package_test(ContractWithTheTarball with_tarball ${PROJECT_BINARY_DIR})
 add_package_test(ContractWithTheDeb with_deb ${PROJECT_BINARY_DIR})
 add_package_test(ContractWithFetchContent with_fetch_content ${PROJECT_SOURCE_DIR})
 set_tests_properties(Package.ContractWithTheDeb PROPERTIES RUN_SERIAL ON)
+set_tests_properties(Package.ContractWithFetchContent PROPERTIES TIMEOUT 900) # It compiles the library.
 # CTest starts the costliest tests first, so that no long test is left to run alone at the end.
 set_tests_properties(Package.ContractWithFetchContent Package.EditsWithBothToolchains PROPERTIES COST 30)
 
