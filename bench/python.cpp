@@ -7,8 +7,8 @@ namespace {
 
 Row python_row(const char* name, const char* work) {
     const auto loop = [work](const char* binding) {
-        return loop_in_program(
-            {PYTHON, "-B", SOURCE_ROOT "/bench/python/loops.py", BUILD_ROOT, binding, work});
+        const char* const script = SOURCE_ROOT "/bench/python/loops.py";
+        return loop_in_program({PYTHON, "-B", script, BUILD_ROOT, binding, work});
     };
     return {name,
             loop("tenon"),

@@ -53,6 +53,7 @@ public:
     // Calls the callable on this thread. Copies of the Function share one callable, without a lock.
     // An exception from the callable arrives as an Error. Also throws if the Function is null, or
     // if an object's code created the Function and that object's state has since been destroyed.
+    // NOLINTNEXTLINE(*-unnecessary-value-param): the parameters are those of the signature.
     R operator()(A... arguments) const {
         [[maybe_unused]] detail::Scratch scratch;
         return call(detail::to_wire(arguments, scratch)...);

@@ -24,7 +24,7 @@ void set_current_exception() noexcept;
 template <class Body> PyObject* for_python(Body body) noexcept {
     try {
         return body().detach();
-    } catch (const PythonError&) {
+    } catch (const PythonError&) { // NOLINT(*-empty-catch): the exception is set already.
     } catch (const Failure&) {
         set_current_exception();
     } catch (const std::exception&) {

@@ -167,6 +167,7 @@ PyTypeObject* object_type() {
     return type;
 }
 
+// NOLINTNEXTLINE(*-exception-escape): the type was made when the module was imported.
 Target* target_of(PyObject* object) noexcept {
     return PyObject_TypeCheck(object, object_type()) ? Holder<Wrapper>::of(object).target.get()
                                                      : nullptr;

@@ -142,7 +142,7 @@ TEST_F(SoleHandler, IsNotFreedUnderAnotherThreadsEmission) {
 // It counts the calls that find it whole, and runs `during` in each.
 struct Ear {
     ~Ear() { --alive; }
-    void hear(int count) { during(count), *heard += count; }
+    void hear(int count) const { during(count), *heard += count; }
     void wake() { WithRuntime::note("woken"); }
 
     static inline std::atomic<int> alive = 0;

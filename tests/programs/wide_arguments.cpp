@@ -29,7 +29,8 @@ TENON_STRUCT(Large, "Large", x, y, z);
 std::int64_t digits(Wide wide) { return static_cast<std::int64_t>((wide >> 64) * 10 + wide % 16); }
 
 std::int64_t two_gaps(int first, Wide second, int third, Wide fourth) {
-    return first * 100000 + digits(second) * 1000 + third * std::int64_t{100} + digits(fourth);
+    return first * std::int64_t{100000} + digits(second) * 1000 + third * std::int64_t{100} +
+           digits(fourth);
 }
 TENON_EXPORT(tenon::helper<&two_gaps>("test.two_gaps"));
 

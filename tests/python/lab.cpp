@@ -116,7 +116,7 @@ struct Clashing {
 class Rig {
 public:
     explicit Rig(std::string label) : label_(std::move(label)) {}
-    ~Rig() {
+    ~Rig() { // NOLINT(*-exception-escape): a sensor that fails here should end the test.
         if (label_ == "loud")
             std::printf("destroyed with %g\n", sensor_ ? sensor_->read({}) : 0.0),
                 std::fflush(stdout);
