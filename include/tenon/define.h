@@ -69,7 +69,7 @@
 #define TN_PREREQUISITE(name) TN_DETAIL_PLAIN(PREREQUISITE, name, "")
 #define TN_ABSTRACT()         TN_DETAIL_PLAIN(ABSTRACT, "", "")
 #define TN_FINAL()            TN_DETAIL_PLAIN(FINAL, "", "")
-#define TN_RELOADABLE()       TN_DETAIL_PLAIN(RELOADABLE, "", "")
+#define TN_RELOADABLE()       TN_DETAIL_MEMBER(RELOADABLE, "", "", .size = 1)
 #define TN_SINGLETON()        TN_DETAIL_PLAIN(SINGLETON, "", "")
 #define TN_IN_MANIFEST(name)  TN_DETAIL_PLAIN(MANIFEST, name, "")
 #define TN_DESCRIPTION(text)  TN_DETAIL_PLAIN(DESCRIPTION, "", text)
@@ -130,9 +130,11 @@
 
 // These say what a reload does with a field of the state struct that is no property. TN_CARRY
 // converts its value as for TN_FIELD. TN_KEEP exchanges the old field's bytes with the new one's,
-// unless the text of `Type` or its size has changed. Any other field starts afresh.
+// unless the text of `Type` or its size has changed. TN_FRESH leaves the field to the constructor. A
+// reloadable type must list every field, unless it has a save hook.
 #define TN_CARRY(signature, Struct, field) TN_DETAIL_DATA(CARRIED, #field, signature, Struct, field)
 #define TN_KEEP(Type, Struct, field)       TN_DETAIL_DATA(KEPT, #field, #Type, Struct, field)
+#define TN_FRESH(Struct, field)            TN_DETAIL_DATA(FRESH, #field, "", Struct, field)
 
 // These let a reload lose the value of a property or a field, or find it under its earlier name.
 #define TN_DROPPED(name)           TN_DETAIL_PLAIN(DROPPED, name, "")

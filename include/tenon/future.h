@@ -22,8 +22,8 @@ TN_API tn_status tn_object_call_async(tn_object* object, const char* method,
                                       tn_error** error) TN_NOEXCEPT;
 
 // Waits for the work, and gives an owned copy of its result or returns its error. `result` may be
-// null. This thread runs no queued work meanwhile, so the wait never ends if the work needs this
-// thread.
+// null. If the work needs the main queue, the thread that drains that queue runs its tasks
+// meanwhile. Returns TN_WRONG_STATE if the work is behind the calling task in a serial queue.
 TN_API tn_status tn_future_get(tn_object* future, tn_value* result, tn_error** error) TN_NOEXCEPT;
 
 // Calls `function` on `queue` once the future is ready, passing the result if the function takes an

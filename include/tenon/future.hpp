@@ -49,8 +49,8 @@ public:
     static constexpr const char* tenon_type() noexcept { return TN_TYPE_FUTURE; }
 
     // Waits for the result, and may be called repeatedly. An exception from the work arrives as an
-    // Error. This thread runs no queued work meanwhile, so the wait never ends if the work needs
-    // this thread.
+    // Error. If the work needs the main queue, the thread that drains that queue runs its tasks
+    // meanwhile. This throws if the work is behind the calling task in a serial queue.
     T get() const {
         tn_value given{};
         checked(tn_future_get, handle(), &given);

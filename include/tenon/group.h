@@ -16,8 +16,9 @@ TN_API tn_status tn_group_leave(tn_object* group, tn_error** error) TN_NOEXCEPT;
 
 // tn_group_wait and tn_group_notify also accept a future, which acts as a group of one task.
 
-// Waits until the count reaches zero or the time runs out, and runs no queued work meanwhile. A
-// timeout is not an error: it sets `finished` to false. `finished` must not be null.
+// Waits until the count reaches zero or the time runs out. A timeout is not an error: it sets
+// `finished` to false. `finished` must not be null. A wait for TN_FOREVER avoids deadlocks as
+// tn_future_get does, and any other wait runs no queued work.
 TN_API tn_status tn_group_wait(tn_object* group, int64_t timeout_ns, bool* finished,
                                tn_error** error) TN_NOEXCEPT;
 

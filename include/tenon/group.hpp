@@ -11,8 +11,8 @@ class Awaitable : public DispatchObject {
 public:
     using DispatchObject::DispatchObject;
 
-    // Waits for the work to finish, and returns false if the time runs out first. This thread runs
-    // no queued work meanwhile.
+    // Waits for the work to finish, and returns false if the time runs out first. Without a
+    // timeout, it avoids deadlocks as Future::get() does.
     bool wait(detail::Time timeout = std::chrono::seconds::max()) const {
         return detail::bool_from(tn_group_wait, handle(), timeout.nanoseconds);
     }

@@ -20,9 +20,11 @@ typedef enum tn_member_kind {
     // data lies at `offset` inside this type's private data, and this type constructs and destroys
     // it.
     TN_MEMBER_EMBEDDED_PARENT = 2,
-    TN_MEMBER_ABSTRACT = 3,   // Only the type's descendants can have objects.
-    TN_MEMBER_FINAL = 4,      // No type can extend this type.
-    TN_MEMBER_RELOADABLE = 5, // A reload can move the type's objects to the new code.
+    TN_MEMBER_ABSTRACT = 3, // Only the type's descendants can have objects.
+    TN_MEMBER_FINAL = 4,    // No type can extend this type.
+    // A reload can move the type's objects to the new code. If `size` is 1 and there is no save
+    // hook, the type is refused unless its members list every field of its C struct.
+    TN_MEMBER_RELOADABLE = 5,
     // Only for an interface: every type that implements it must also be, descend from or implement
     // the type or interface called `name`.
     TN_MEMBER_PREREQUISITE = 6,

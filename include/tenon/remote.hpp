@@ -1,7 +1,5 @@
 // Objects in other processes: isolated plugins, servers, and connections to servers. Link with
 // tenon::remote. remote.h has the details of each function, and docs/processes.md explains them.
-//
-// A timeout of zero stands for 30 seconds here. In ReloadOptions it means not to wait.
 #pragma once
 
 #include <chrono>
@@ -12,8 +10,17 @@
 
 namespace tenon {
 
+namespace detail {
+
+// In the C API zero stands for the default, but here it means not to wait.
+constexpr std::int64_t remote_timeout(Time timeout) noexcept {
+    return timeout.nanoseconds != 0 ? timeout.nanoseconds : 1;
+}
+
+} // namespace detail
+
 struct IsolationOptions {
-    std::chrono::nanoseconds timeout = std::chrono::seconds(30); // It limits each request.
+    std::chrono::duration<double> timeout = std::chrono::seconds(30); // It limits each request.
 };
 
 // Loads a plugin as Runtime::load() does, but runs it in a child process. If that crashes, calls
@@ -21,8 +28,8 @@ struct IsolationOptions {
 inline Plugin load_isolated(const Runtime& runtime, detail::Name path,
                             const IsolationOptions& options = {}) {
     tn_plugin* loaded = nullptr;
-    checked(tn_runtime_load_isolated, runtime.handle(), path.c_str(), options.timeout.count(),
-            &loaded);
+    checked(tn_runtime_load_isolated, runtime.handle(), path.c_str(),
+            detail::remote_timeout(options.timeout), &loaded);
     return Plugin::adopt(loaded);
 }
 
@@ -64,7 +71,8 @@ struct ServerOptions {
     Queue queue{}; // Requests use the objects that have no queue of their own on this one.
     TlsFiles tls{};
     bool allow_code = false; // Lets peers over TCP load and reload plugins, and read whole states.
-    std::chrono::nanoseconds timeout = std::chrono::seconds(30); // It limits each call to a peer.
+    std::chrono::duration<double> timeout =
+        std::chrono::seconds(30); // It limits each call to a peer.
 };
 
 // A move-only handle, which serves for as long as it exists.
@@ -91,8 +99,9 @@ private:
 // Lets other processes use the runtime's objects. `address` is "unix:PATH" or "tcp:HOST:PORT".
 inline Server serve(const Runtime& runtime, detail::Name address,
                     const ServerOptions& options = {}) {
-    const tn_server_desc desc{sizeof desc,          options.root.handle(), options.queue.handle(),
-                              options.tls.handle(), options.allow_code,    options.timeout.count()};
+    const tn_server_desc desc{
+        sizeof desc,          options.root.handle(), options.queue.handle(),
+        options.tls.handle(), options.allow_code,    detail::remote_timeout(options.timeout)};
     tn_server* made = nullptr;
     checked(tn_server_new, runtime.handle(), address.c_str(), &desc, &made);
     return Server::adopt(made);
@@ -102,7 +111,7 @@ struct RemoteOptions {
     TlsFiles tls{};
     std::string server_name{}; // The name that the server's certificate must have, if not HOST.
     bool reconnect = false;    // Waits for the server, and connects again after a loss.
-    std::chrono::nanoseconds timeout = std::chrono::seconds(30); // It limits each request.
+    std::chrono::duration<double> timeout = std::chrono::seconds(30); // It limits each request.
 };
 
 // A shared handle to a connection. Objects that came through it keep the connection open too.
@@ -152,7 +161,7 @@ private:
 inline Remote connect(const Runtime& runtime, detail::Name address,
                       const RemoteOptions& options = {}) {
     const tn_remote_desc desc{sizeof desc, options.tls.handle(), options.server_name.c_str(),
-                              options.reconnect, options.timeout.count()};
+                              options.reconnect, detail::remote_timeout(options.timeout)};
     tn_remote* made = nullptr;
     checked(tn_remote_connect, runtime.handle(), address.c_str(), &desc, &made);
     return Remote::adopt(made);

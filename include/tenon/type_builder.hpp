@@ -6,7 +6,23 @@
 #include <type_traits>
 
 #include <tenon/detail/default_handler.hpp>
+#include <tenon/detail/macros.hpp>
 #include <tenon/detail/state.hpp>
+
+// Starts a description as tenon::type<Class>(name) does, and adds the listed public members under
+// their own names. A data member becomes a property, and a member function becomes a method:
+//
+//     TENON_EXPORT(TENON_TYPE(Pager, "demo.Pager", rota, page, acknowledge).reloadable());
+#define TENON_TYPE(Class, name, ...)                             \
+    [](const char* tenon_name) {                                 \
+        using TenonSelf = Class;                                 \
+        return ::tenon::type<TenonSelf>(tenon_name)              \
+            TENON_DETAIL_EACH(TENON_DETAIL_EXPOSE, __VA_ARGS__); \
+    }(name)
+#define TENON_DETAIL_EXPOSE(member)                 \
+    +::tenon::detail::Exposed<&TenonSelf::member> { \
+        #member                                     \
+    }
 
 namespace tenon {
 
@@ -371,6 +387,24 @@ constexpr auto complete(const TypeBuilder<T, Count, Facts...>& description) {
                   "tenon: the class needs a public constructor without arguments, or a "
                   ".constructor<...>() that names them");
     return complete_type<T, Facts...>(static_cast<const MemberList<Count>&>(description));
+}
+
+// One item in the list of a TENON_TYPE.
+template <auto Address> struct Exposed {
+    const char* name;
+};
+
+template <class T, std::size_t Count, class... Facts, auto Address>
+constexpr auto operator+(const TypeBuilder<T, Count, Facts...>& description,
+                         Exposed<Address> item) {
+    static_assert(std::is_member_pointer_v<decltype(Address)>,
+                  "tenon: TENON_TYPE cannot list a static member");
+    if constexpr (std::is_member_object_pointer_v<decltype(Address)>)
+        return description.template property<Address>(item.name);
+    else if constexpr (std::is_member_function_pointer_v<decltype(Address)>)
+        return description.template method<Address>(item.name);
+    else
+        return description;
 }
 
 // Creates the initial TypeBuilder for tenon::type, abstract_type and interface_type.

@@ -72,7 +72,11 @@ template <class... Fields> Ref fields_to_python(Fields... fields) {
 inline Ref to_python(const tn_record* record) {
     return fields_to_python(record->kind, record->name, record->detail);
 }
-inline Ref to_python(const tn_holder* holder) { return to_python(holder ? holder->text : nullptr); }
+inline Ref to_python(const tn_holder* holder) {
+    if (!holder) return to_python(static_cast<const char*>(nullptr));
+    return fields_to_python(holder->kind, holder->version, holder->what, holder->count,
+                            holder->text);
+}
 inline Ref to_python(const tn_member_info* member) {
     return fields_to_python(member->kind, member->name, member->signature, member->origin,
                             member->description, member->access);

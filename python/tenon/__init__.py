@@ -13,7 +13,7 @@ from . import _read_only  # noqa: F401 - The compiled module finds its classes a
 from ._errors import Code, Error
 from ._members import MemberInfo, MemberKind
 from ._objects import Box, Function, Object, Weak
-from ._plugins import Plugin, Report, Watch
+from ._plugins import Holder, HolderKind, Plugin, Report, Watch
 from ._queues import Future, Queue
 from ._remote import Remote, Server, TlsFiles
 from ._runtime import Runtime
@@ -33,6 +33,8 @@ __all__ = [
     "Error",
     "Function",
     "Future",
+    "Holder",
+    "HolderKind",
     "MemberInfo",
     "MemberKind",
     "Object",

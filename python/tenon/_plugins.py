@@ -1,6 +1,7 @@
 """Plugins, and what their reloads and unloads report."""
 
 import dataclasses
+import enum
 import inspect
 import os
 import types
@@ -32,13 +33,47 @@ def _listed(item: Callable[[int], T | None]) -> Iterator[Any]:
     return takewhile(lambda each: each is not None, map(item, count()))
 
 
+class HolderKind(enum.IntEnum):
+    """The kinds of thing that keep a plugin mapped, as in `tn_holder_kind` of the C API."""
+
+    LOAD = 1
+    OBJECT = 2
+    FUNCTION = 3
+    BOXED = 4
+    CALL = 5
+    LINKER = 6
+    CLASS = 7
+    TYPE = 8
+    TASK = 9
+    SOURCE = 10
+    THREAD = 11
+    PLUGIN = 12
+    HELPER = 13
+    SHUTDOWN = 14
+    DEFAULT_TABLE = 15
+
+
+@dataclasses.dataclass(frozen=True)
+class Holder:
+    """Something that keeps one version of a plugin's code mapped."""
+
+    kind: HolderKind
+    version: str
+    what: str
+    count: int
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
 @dataclasses.dataclass(frozen=True)
 class Report:
     """What a reload or an unload did, or what keeps a plugin mapped. Times are in seconds."""
 
     text: str
     unmapped: bool
-    holders: list[str]
+    holders: list[Holder]
     moved_by_type: dict[str, int]
     changes: list[str]
     waited: float
@@ -56,10 +91,11 @@ class Report:
 
 def read_report(handle: _native.Handle) -> Report:
     moved = (_native.report_moved_by_type(handle, i) for i in count())
+    holders = _listed(lambda i: _native.report_holder(handle, i))
     return Report(
         text=_native.report_text(handle),
         unmapped=_native.report_unmapped(handle),
-        holders=list(_listed(lambda i: _native.report_holder(handle, i))),
+        holders=[Holder(HolderKind(each[0]), *each[1:]) for each in holders],
         moved_by_type={str(name): size for name, size in takewhile(lambda each: each[0], moved)},
         changes=list(_listed(lambda i: _native.report_change(handle, i))),
         waited=_native.report_waited_ns(handle) / 1e9,

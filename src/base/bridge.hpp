@@ -18,7 +18,7 @@
 namespace tenon::bridge {
 
 // Raise this number whenever this file changes.
-inline constexpr std::uint32_t version = 2;
+inline constexpr std::uint32_t version = 3;
 
 // remote/tenon.capnp gives each operation the same number, and lists its arguments and its result.
 enum class Operation : std::uint16_t {
@@ -171,6 +171,10 @@ public:
     // Serves Operation::Connect.
     virtual tn_error* subscribe(const Site& site, tn_object& emitter, const Request& request,
                                 tn_value& result) const noexcept = 0;
+
+    // Ends each connection from the emitter's signal to the target's method.
+    virtual tn_error* disconnect(tn_object* emitter, std::string_view signal, tn_object* target,
+                                 std::string_view method) const noexcept = 0;
 
     // Serves Operation::Isolation, in the host or in the child. `object` is null if the request is
     // for the process as a whole.

@@ -222,8 +222,7 @@ private:
         command("attach", "Use the shell on a process that is listening",
                 "  tenon attach unix:app.socket\n  echo status json | tenon attach unix:app.socket",
                 [this] {
-                    remote_.timeout = std::chrono::duration_cast<std::chrono::nanoseconds>(
-                        std::chrono::duration<double>(request_timeout_));
+                    remote_.timeout = std::chrono::duration<double>(request_timeout_);
                     return attach(first_, remote_);
                 });
         argument("ADDRESS", first_, "unix:PATH, or tcp:HOST:PORT")->required();

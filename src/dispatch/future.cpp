@@ -44,10 +44,7 @@ void Future::run_main_queue() {
             fail(TN_WRONG_STATE, "a hook of a reload cannot wait for this work of the main queue");
         return;
     }
-    if (QueueScope::innermost()) return;
-    while (runtime->get<MainThread>().has_this_thread_drained() && !wait({}))
-        if (!static_cast<MainQueue&>(*main).run_next())
-            wait(Clock::now() + std::chrono::milliseconds(1));
+    if (!QueueScope::innermost()) static_cast<MainQueue&>(*main).run_until_finished(*this);
 }
 
 // A reload's hook only holds the queue, and the reload decides which of its tasks may run.

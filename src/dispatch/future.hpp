@@ -29,9 +29,12 @@ public:
     // Call this when the work has returned, though the future may still wait for another.
     void note_return() noexcept { serial_queue_ = nullptr; }
 
-    // Waits for the work, and returns its result or throws its error. The thread that drains the
-    // main queue runs that queue's tasks meanwhile, if the work needs that queue. This fails if the
-    // work is behind the calling task in a serial queue.
+    // Waits for the work. The thread that drains the main queue runs that queue's tasks meanwhile,
+    // if the work needs that queue. This fails if the work is behind the calling task in a serial
+    // queue.
+    void wait_without_deadlock();
+
+    // Waits in that way, and returns the work's result or throws its error.
     OwnedValue get();
 
     // Keeps the destructor from reporting the error to the runtime's error handler.
@@ -39,7 +42,6 @@ public:
 
 private:
     void run_main_queue();
-    void wait_without_deadlock();
 
     // This is the work's queue, if that is serial. Only its address is used.
     std::atomic<const Queue*> serial_queue_ = nullptr;

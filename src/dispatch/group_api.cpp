@@ -4,7 +4,10 @@
 #include "dispatch/dispatcher.hpp"
 #include "dispatch/future.hpp"
 #include "dispatch/group.hpp"
+#include "dispatch/held_queues.hpp"
+#include "dispatch/main_queue.hpp"
 #include "dispatch/post.hpp"
+#include "dispatch/queue_scope.hpp"
 #include "dispatch/task.hpp"
 
 using namespace tenon::core;
@@ -14,6 +17,26 @@ namespace {
 Group& group_or_future(tn_object* handle) {
     Future* const future = try_from<Future>(handle);
     return future ? *future : from<Group>(handle);
+}
+
+// Does for a group what Future::wait_without_deadlock() does. A group does not know its queues, so
+// this looks for its tasks in the queues that need the calling thread.
+void wait_without_deadlock(Group& group) {
+    const auto is_member = [&](const Work& work) {
+        return work.kind == Work::Kind::Task && static_cast<const Task&>(work).group() == &group;
+    };
+    for (const QueueScope* each = QueueScope::innermost(); each; each = each->outer)
+        if (each->is_exclusive && !HeldQueues::covering(each->queue) &&
+            each->queue.has_any(is_member))
+            fail(TN_WRONG_STATE,
+                 "a task of {} cannot wait for a later task of that queue; use notify() instead",
+                 each->queue.name());
+    const ExternalRef<Queue> main =
+        Dispatcher::of(Class::of(group.header()).runtime).existing_main_queue();
+    if (main.get() && !QueueScope::innermost() && !HeldQueues::covering(*main) &&
+        main->has_any(is_member))
+        static_cast<MainQueue&>(*main).run_until_finished(group);
+    group.wait(never);
 }
 
 } // namespace
@@ -37,7 +60,13 @@ tn_status tn_group_wait(tn_object* group, int64_t timeout_ns, bool* finished,
                         tn_error** error) noexcept {
     return guard(error, [&] {
         require(finished, "the result");
-        *finished = group_or_future(group).wait(deadline_after(timeout_ns));
+        if (timeout_ns != TN_FOREVER) {
+            *finished = group_or_future(group).wait(deadline_after(timeout_ns));
+            return;
+        }
+        Future* const future = try_from<Future>(group);
+        future ? future->wait_without_deadlock() : wait_without_deadlock(from<Group>(group));
+        *finished = true;
     });
 }
 

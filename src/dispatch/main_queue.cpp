@@ -25,6 +25,17 @@ struct RunningBatch {
 
 } // namespace
 
+void MainThread::require_drainer() const {
+    const Clock::time_point deadline = Clock::now() + std::chrono::seconds(5);
+    while (is_this_thread() && !has_drained && !is_promised) {
+        if (Clock::now() > deadline)
+            fail(TN_WRONG_STATE,
+                 "no thread has drained the main queue, so this wait would never "
+                 "end; call drain() once on this thread, or keep calling it on another");
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+}
+
 WorkList* MainQueue::rest_of_batch() const noexcept {
     for (const RunningBatch* each = RunningBatch::innermost; each; each = each->outer)
         if (&each->queue == this) return &each->rest;
@@ -52,6 +63,13 @@ bool MainQueue::run_next() noexcept {
     return work != nullptr;
 }
 
+void MainQueue::run_until_finished(Group& group) {
+    const MainThread& thread = Class::of(header()).runtime->get<MainThread>();
+    thread.require_drainer();
+    while (thread.has_this_thread_drained() && !group.wait({}))
+        if (!run_next()) group.wait(Clock::now() + std::chrono::milliseconds(1));
+}
+
 MainQueue& MainQueue::of(const tn_object* handle) {
     Queue& queue = from<Queue>(handle);
     if (!queue.is_main())
@@ -63,8 +81,10 @@ MainQueue& MainQueue::of(const tn_object* handle) {
 int MainQueue::descriptor() {
     // A thread that asks for the descriptor is about to take the queue over.
     if (MainThread& thread = Class::of(header()).runtime->get<MainThread>();
-        !thread.is_this_thread())
+        !thread.is_this_thread()) {
+        thread.is_promised = true;
         thread.has_drained = false;
+    }
     const auto& event = attachment<MainQueueEvent>();
     ObjectLock locked(lock);
     wake(locked); // If the event has just been created and work is waiting, this sets the event.

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "base/deadline.hpp"
-#include "dispatch/queue.hpp"
+#include "dispatch/group.hpp"
 
 namespace tenon::core {
 
@@ -21,8 +21,14 @@ public:
     // that has drained the queue is certain to be the one that the queue's work waits for.
     bool has_this_thread_drained() const noexcept { return has_drained && is_this_thread(); }
 
+    // Call this before waiting for work of the main queue. If the calling thread is the main
+    // queue's and has never drained it, this gives another thread a few seconds to take the queue
+    // over, and fails if none does.
+    void require_drainer() const;
+
     std::atomic<std::thread::id> id = std::this_thread::get_id();
     std::atomic<bool> has_drained = false; // It is written after `id`.
+    std::atomic<bool> is_promised = false; // Another thread has asked for the descriptor.
 };
 
 class MainQueue final : public Queue {
@@ -50,6 +56,10 @@ public:
     // Runs the next item, even if the calling thread is in a task of the queue. Returns false if
     // there is none, or if another thread is draining the queue.
     bool run_next() noexcept;
+
+    // If the calling thread is the one that drains the queue, this runs the queue's items until the
+    // group has finished.
+    void run_until_finished(Group& group);
 
     // Keeps any thread from draining the queue until leave(). Returns false, and does nothing, if a
     // thread is draining the queue now.

@@ -42,9 +42,10 @@ bool is_ours_alone(const Queue& queue) noexcept {
 // then the caller's code. Returns false, having run none of that code, if another thread is to run
 // it.
 bool sync_on_main_thread(Queue& queue, void (*run)(void*), void* context) {
-    if (!queue.any_in_chain([](const Queue& each) { return each.is_main(); }) ||
-        !Class::of(queue.header()).runtime->get<MainThread>().has_this_thread_drained())
-        return false;
+    if (!queue.any_in_chain([](const Queue& each) { return each.is_main(); })) return false;
+    const MainThread& thread = Class::of(queue.header()).runtime->get<MainThread>();
+    thread.require_drainer();
+    if (!thread.has_this_thread_drained()) return false;
     if (!queue.is_main())
         fail(
             TN_WRONG_STATE,

@@ -87,7 +87,10 @@ private:
             break;
         case TN_MEMBER_ABSTRACT: out_.traits |= TN_TRAIT_ABSTRACT; break;
         case TN_MEMBER_FINAL: out_.traits |= TN_TRAIT_FINAL; break;
-        case TN_MEMBER_RELOADABLE: out_.reloadable = true; break;
+        case TN_MEMBER_RELOADABLE:
+            out_.reloadable = true;
+            out_.lists_every_field = member_.size == 1;
+            break;
         case TN_MEMBER_PREREQUISITE: out_.prerequisites.push_back(unique("prerequisite")); break;
         case TN_MEMBER_SINGLETON: out_.is_singleton = true; break;
         case TN_MEMBER_MANIFEST: out_.manifests.push_back(unique("manifest")); break;

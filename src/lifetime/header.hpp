@@ -32,8 +32,8 @@ struct Object : tn_object {
     bool is_live() const noexcept { return phase.load(std::memory_order_acquire) == Phase::Live; }
     void set_phase(Phase next) noexcept { phase.store(next, std::memory_order_release); }
 
-    // A small state is stored directly after its header. inline_state() returns that address, and
-    // around() returns the header for such an address.
+    // The state of a built-in object, such as a task or a queue, lies directly after its header.
+    // inline_state() returns that address, and around() returns the header for such an address.
     void* inline_state() noexcept { return this + 1; }
     static Object& around(const void* inline_state) noexcept {
         return static_cast<Object*>(const_cast<void*>(inline_state))[-1];
@@ -57,9 +57,7 @@ struct Object : tn_object {
     }
 
     std::atomic<std::uint32_t> references = 0;
-    // The header's distance from the start of the slab (block of memory) that contains it, in
-    // 8-byte words.
-    std::uint16_t slab_offset = 0;
+    std::uint16_t cell = 0; // The object's index in the slab (block of memory) that contains it.
     std::atomic<Phase> phase = Phase::Dead;
     // If true, no release destroys the object, so retains and releases need not balance.
     std::atomic<bool> is_immortal = false;

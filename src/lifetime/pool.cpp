@@ -16,7 +16,8 @@ constexpr std::size_t largest_slab = std::size_t{64} << 10;
 } // namespace
 
 // The header of a slab: one allocation that holds many cells, each with room for one object. The
-// cells follow this header.
+// cells follow this header. In a split pool only their rooms follow it, and the objects' headers
+// lie before it, last first.
 struct alignas(16) Pool::Slab {
     std::list<Slab*>::iterator position;
     Object* first_free = nullptr;
@@ -24,10 +25,13 @@ struct alignas(16) Pool::Slab {
     std::int64_t taken = 0; // The number of cells that hold objects or are in threads' caches.
 };
 
-void Pool::fit(std::size_t state_size, std::size_t state_alignment) noexcept {
+void Pool::fit(std::size_t state_size, std::size_t state_alignment, bool may_move) noexcept {
     alignment_ = std::clamp(state_alignment, alignof(Object), alignof(Slab));
     if (state_size <= largest_inline_state && state_alignment <= alignment_)
         room_ = align_up(state_size, alignment_);
+    if (!may_move || room_ == 0) return;
+    room_distance_ = sizeof(Object) + sizeof(Slab);
+    room_step_ = sizeof(Object) + room_;
 }
 
 Pool::~Pool() {
@@ -35,8 +39,15 @@ Pool::~Pool() {
 }
 
 Object& Pool::cell(Slab& slab, std::size_t index) const noexcept {
+    if (is_split()) return *(reinterpret_cast<Object*>(&slab) - 1 - index);
     char* const cells = reinterpret_cast<char*>(&slab + 1);
     return *reinterpret_cast<Object*>(cells + index * (sizeof(Object) + room_));
+}
+
+Pool::Slab& Pool::slab_of(Object& object) const noexcept {
+    if (is_split()) return *reinterpret_cast<Slab*>(&object + 1 + object.cell);
+    char* const cells = reinterpret_cast<char*>(&object) - object.cell * (sizeof(Object) + room_);
+    return *(reinterpret_cast<Slab*>(cells) - 1);
 }
 
 Pool::Cache& Pool::add_cache() {
@@ -52,26 +63,27 @@ void Pool::add_slab() {
     const std::size_t cells =
         std::clamp(capacity_, fewest_cells, (largest_slab - sizeof(Slab) - 1) / stride);
     std::list<Slab*> node(1);
-    // Allocate one spare byte. If cells have no room for a state, the last cell's inline_state() is
-    // the end of the slab. Without the spare byte, a separately allocated state could start at that
-    // address, and be mistaken for an inline state.
-    void* const memory = ::operator new(sizeof(Slab) + cells * stride + 1);
-    Slab& slab = *new (memory) Slab{.position = node.begin(), .cells = cells};
+    // Allocate one spare byte. If the rooms are empty, the last lies at the end of the slab.
+    // Without the spare byte, a state on the heap could start at that address, and be taken for
+    // that room.
+    auto* const memory = static_cast<char*>(::operator new(sizeof(Slab) + cells * stride + 1));
+    Slab& slab = *new (memory + (is_split() ? cells * sizeof(Object) : 0))
+                     Slab{.position = node.begin(), .cells = cells};
     node.front() = &slab;
     for (std::size_t i = cells; i-- > 0;) {
         Object& object = *new (&cell(slab, i)) Object;
-        object.slab_offset =
-            static_cast<std::uint16_t>((sizeof(Slab) + i * stride) / alignof(Object));
+        object.cell = static_cast<std::uint16_t>(i);
         object.next_free = std::exchange(slab.first_free, &object);
-        TENON_POISON(object.inline_state(), room_);
+        TENON_POISON(room_of(object).data(), room_);
     }
     slabs_.splice(slabs_.begin(), node);
     capacity_ += cells;
 }
 
 void Pool::free_slab(Slab& slab) const noexcept {
-    TENON_UNPOISON(&slab + 1, slab.cells * (sizeof(Object) + room_));
-    ::operator delete(&slab);
+    void* const memory = is_split() ? static_cast<void*>(&cell(slab, slab.cells - 1)) : &slab;
+    TENON_UNPOISON(memory, sizeof(Slab) + slab.cells * (sizeof(Object) + room_));
+    ::operator delete(memory);
 }
 
 // Refills `cache` with a batch of free cells that drain() has set aside, or returns false if there
@@ -111,8 +123,7 @@ void Pool::refill(Cache& cache) {
 }
 
 void Pool::return_to_slab(Object& object, std::list<Slab*>& empty) noexcept {
-    char* const start = reinterpret_cast<char*>(&object) - object.slab_offset * alignof(Object);
-    Slab& slab = *reinterpret_cast<Slab*>(start);
+    Slab& slab = slab_of(object);
     if (!slab.first_free) slabs_.splice(slabs_.begin(), slabs_, slab.position);
     object.next_free = std::exchange(slab.first_free, &object);
     if (--slab.taken > 0) return;

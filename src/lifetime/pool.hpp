@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstdint>
 #include <list>
+#include <span>
 #include <vector>
 
 #include "base/grow_array.hpp"
@@ -56,8 +57,14 @@ public:
     ~Pool();
 
     // Sets the size of the cells. Call it once, before the first object. If states are small
-    // enough, each cell has room for a state after the header.
-    void fit(std::size_t state_size, std::size_t state_alignment) noexcept;
+    // enough, each cell has a room for a state, which follows its header. But if a reload may move
+    // the states out (`may_move`), a slab has all its headers together and all its rooms together,
+    // so that whole pages of empty rooms can be given back to the system.
+    void fit(std::size_t state_size, std::size_t state_alignment, bool may_move = false) noexcept;
+    std::span<char> room_of(Object& object) const noexcept {
+        return {reinterpret_cast<char*>(&object) + room_distance_ + object.cell * room_step_,
+                room_};
+    }
     bool has_room_for(std::size_t size, std::size_t alignment) const noexcept {
         return size <= room_ && alignment <= alignment_;
     }
@@ -115,12 +122,17 @@ private:
     void add_slab() TENON_REQUIRES(lock_);
     void free_slab(Slab& slab) const noexcept;
     Object& cell(Slab& slab, std::size_t index) const noexcept;
+    Slab& slab_of(Object& object) const noexcept;
+    bool is_split() const noexcept { return room_step_ != 0; }
 
     // The first few threads reach their caches without following a pointer.
     std::array<Cache, 4> near_caches_;
     GrowArray<Cache> by_thread_;
     std::size_t alignment_ = 0;
-    std::size_t room_ = 0; // The bytes of each cell that follow the header.
+    std::size_t room_ = 0; // The size of each cell's room.
+    // These give the distance from the first header to its room, and how that grows with each cell.
+    std::size_t room_distance_ = sizeof(Object);
+    std::size_t room_step_ = 0;
     std::size_t most_ready_batches_ = 0;
 
     mutable ForkSafe<SpinLock> lock_;

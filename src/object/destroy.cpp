@@ -70,7 +70,7 @@ TN_SLOW void destroy_in_full(const Entry& entry, Class& of, Object& object) noex
 TN_INLINE void destroy(const Entry& entry, Object& object) noexcept {
     Class& of = Class::of(object);
     const Class::SimpleState& simple = of.simple;
-    char* const cell = static_cast<char*>(object.inline_state());
+    char* const cell = of.pool.room_of(object).data();
     if (TN_UNLIKELY(!simple.applies.load(std::memory_order_relaxed) || !object.is_live() ||
                     object.state != cell + simple.prefix || SideTable::find(object)))
         return destroy_in_full(entry, of, object);

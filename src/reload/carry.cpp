@@ -1,6 +1,8 @@
 #include "reload/carry.hpp"
 
 #include <algorithm>
+#include <array>
+#include <set>
 
 #include "function/home.hpp"
 #include "value/format.hpp"
@@ -31,6 +33,34 @@ bool is_fresh_pointer(const StateItem& item) noexcept {
     return item.member && item.member->fresh && item.member->fresh->any_pointer;
 }
 
+// A destructor may use a carried number as the size of memory that a fresh member points to. This
+// returns true if the state has such a member, or may have one that it does not list.
+bool may_have_fresh_pointer(const Lineage& lineage) {
+    return std::ranges::any_of(lineage, &Definition::saves) ||
+           std::ranges::any_of(state_items(lineage), [](const StateItem& each) {
+               if (!each.member)
+                   return each.property->field && !each.property_type->lists_every_field;
+               const bool is_fresh_in_c = each.is(TN_MEMBER_FRESH) && each.member->size > 0;
+               return is_fresh_pointer(each) ||
+                      (is_fresh_in_c && each.member->size >= sizeof(void*));
+           });
+}
+
+// Returns true if no value of the shape holds an object, a function or another handle.
+bool is_only_data(const Shape& shape, std::set<const Shape*>& seen) {
+    using enum Shape::Form;
+    if (std::ranges::count(std::array{Any, Ref, Box, Function, Handle}, shape.form) > 0)
+        return false;
+    return !seen.insert(&shape).second || std::ranges::all_of(shape.parts, [&](const Shape* each) {
+        return is_only_data(*each, seen);
+    });
+}
+
+bool is_only_data(const Shape& shape) {
+    std::set<const Shape*> seen;
+    return is_only_data(shape, seen);
+}
+
 } // namespace
 
 StateCarrier::StateCarrier(TypePlan plan, const Layout* from, const OldCode& old_code)
@@ -53,11 +83,10 @@ void StateCarrier::set_destination(const Layout& to, bool may_move) {
     const Exchange exchange = !from_                        ? Exchange::None
                               : may_move && !plan_.restores ? Exchange::All
                                                             : Exchange::Kept;
-    // A destructor may use a number together with a fresh pointer, as a size.
-    const bool copies_for_others =
-        from_ && !may_move && !plan_.restores && !to.hooks.start_or_stop &&
-        std::ranges::none_of(state_items(plan_.old_lineage), is_fresh_pointer) &&
-        std::ranges::none_of(state_items(plan_.next_lineage), is_fresh_pointer);
+    const bool puts_back = exchange == Exchange::Kept &&
+                           std::ranges::any_of(plan_.old_lineage, &Definition::destroy) &&
+                           !may_have_fresh_pointer(plan_.old_lineage) &&
+                           !may_have_fresh_pointer(plan_.next_lineage);
     auto first_member = copied_.end();
     for (const StatePlan::Route& each : plan_.routes) {
         if (each.fate > Fate::Kept) {
@@ -70,10 +99,10 @@ void StateCarrier::set_destination(const Layout& to, bool may_move) {
             add_if_it_allocates(left_behind_, transfer.from);
             add_if_it_allocates(overwritten_, transfer.to);
         }
-        if (!transfer.is_exchanged() && copies_for_others && transfer.to.shape()->plain() &&
-            !transfer.from.needs_setter() &&
-            Transfer(each, from_, &to, Exchange::All).is_exchanged())
-            copied_for_others_.push_back(transfer);
+        if (!transfer.is_exchanged() && puts_back && !transfer.from.needs_setter() &&
+            Transfer(each, from_, &to, Exchange::All).is_exchanged() &&
+            is_only_data(*transfer.to.shape()))
+            copied_for_hooks_.push_back(transfer);
         if (transfer.is_exchanged())
             exchanged_.push_back(transfer);
         else if (transfer.to.needs_setter())
@@ -90,15 +119,15 @@ void StateCarrier::set_destination(const Layout& to, bool may_move) {
 
 std::vector<OwnedValue> StateCarrier::constructed_values(void* new_state) const {
     std::vector<OwnedValue> values;
-    values.reserve(copied_for_others_.size());
-    for (const Transfer& each : copied_for_others_) values.push_back(each.to.read(new_state));
+    values.reserve(copied_for_hooks_.size());
+    for (const Transfer& each : copied_for_hooks_) values.push_back(each.to.read(new_state));
     return values;
 }
 
 void StateCarrier::put_back(std::span<const OwnedValue> constructed, void* state,
                             bool is_old) const {
     for (std::size_t i = 0; i < constructed.size(); ++i)
-        overwrite(is_old ? copied_for_others_[i].from : copied_for_others_[i].to,
+        overwrite(is_old ? copied_for_hooks_[i].from : copied_for_hooks_[i].to,
                   constructed[i].get(), state);
 }
 

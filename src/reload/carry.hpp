@@ -63,14 +63,14 @@ public:
         for (const Transfer& each : exchanged_) each.exchange(old_state, new_state);
     }
 
-    // Another type's hooks may be the only reason why plain members are copied instead of
+    // A hook may be the only reason why members are copied instead of
     // exchanged. The state that is destroyed must then get the constructor's values all the same,
     // or its destructor could close a descriptor that the other state uses. The first function
     // reads those values from a new state, before carry(). The second writes them into the state
     // that is to be destroyed.
     std::vector<OwnedValue> constructed_values(void* new_state) const;
     void put_back(std::span<const OwnedValue> constructed, void* state, bool is_old) const;
-    bool needs_constructed_values() const noexcept { return !copied_for_others_.empty(); }
+    bool needs_constructed_values() const noexcept { return !copied_for_hooks_.empty(); }
 
     // Returns the sources and connections that carry() has given to new states.
     const SharedHandles& shared_handles() const noexcept { return shared_; }
@@ -105,7 +105,7 @@ private:
     SharedHandles shared_;
     std::vector<std::pair<ItemAccess, const std::string*>> lost_; // Each has its route's problem.
     std::list<Transfer> copied_;
-    std::vector<Transfer> copied_for_others_; // Those of `copied_` that put_back() serves.
+    std::vector<Transfer> copied_for_hooks_; // Those of `copied_` that put_back() serves.
     std::vector<Transfer> exchanged_;
     bool has_work_ = true;
 };

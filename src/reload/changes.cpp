@@ -229,7 +229,9 @@ private:
         }
         const std::string difference = describe(*was, is);
         if (difference.empty()) return;
-        if (was->is_of_interface && !others_.empty())
+        const bool is_message_edit =
+            is && !was->property && was->shape->brief() == is->shape->brief();
+        if ((was->is_of_interface || is_message_edit) && !others_.empty())
             add(TN_EFFECT_NONE, "{} {}; only the plugins replaced with it may have used it", what,
                 difference);
         else

@@ -22,8 +22,12 @@ public:
         std::string text; // The report or the error.
     };
 
+    // A watcher may try the same reload many times, so a repeated failure replaces the last.
     void add(Record record) {
         const Lock lock(mutex_);
+        if (!record.has_succeeded && !records_.empty() && records_.back().text == record.text &&
+            records_.back().plugins == record.plugins)
+            records_.pop_back();
         records_.push_back(std::move(record));
         if (records_.size() > capacity) records_.pop_front();
     }

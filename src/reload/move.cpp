@@ -1,5 +1,6 @@
 #include "reload/move.hpp"
 
+#include "base/platform/memory.hpp"
 #include "function/closures.hpp"
 #include "object/arguments.hpp"
 #include "reload/refusals.hpp"
@@ -112,7 +113,7 @@ void ClassMove::check_nothing_changed() {
                  class_.name);
 }
 
-void ClassMove::check(const std::vector<linker::Extent>& departing) {
+void ClassMove::check(const std::vector<linker::Extent>& departing, const NextLayout& next_of) {
     if (class_.pool.size() != objects_.size() &&
         class_.pool.live_objects().size() != objects_.size())
         fail(TN_WRONG_STATE, "a hook has created a {} on the old code, too late for it to move",
@@ -121,7 +122,8 @@ void ClassMove::check(const std::vector<linker::Extent>& departing) {
         // An object without a side table has no functions, connections or links to check.
         if (!SideTable::find(*object)) continue;
         check_no_closures(*object);
-        check_object_fits(*object, *spare_layout_);
+        check_connections(*object, next_of);
+        check_tree_members(*object, *spare_layout_);
     }
     spare_slots_ = check_bindings(class_, *spare_layout_, departing);
 }
@@ -171,6 +173,18 @@ void ClassMove::destroy_spares(const Entry& entry) noexcept {
         free_spare(*objects_[i], spares_[i]);
     }
     spares_.clear();
+}
+
+void ClassMove::give_back_empty_rooms() const noexcept {
+    std::span<char> run;
+    for (Object* object : objects_) {
+        const std::span<char> room = class_.pool.room_of(*object);
+        if (object->state == room.data() + class_.layout().storage.prefix) continue;
+        if (room.data() != run.data() + run.size())
+            give_back_pages(std::exchange(run, room.first(0)));
+        run = {run.data(), run.size() + room.size()};
+    }
+    give_back_pages(run);
 }
 
 void ClassMove::free_spare(Object& object, void* state) const noexcept {

@@ -8,13 +8,14 @@
 
 #include "object/state.hpp"
 #include "reload/carry.hpp"
+#include "reload/connections.hpp"
 #include "reload/keeper.hpp"
 #include "reload/summary.hpp"
 
 namespace tenon::core {
 
 // reload.cpp calls these functions in the order in which they are declared. The class's gate must
-// be closed for all of them except destroy_spares().
+// be closed for all of them except the last two.
 class ClassMove {
 public:
     // The move reports progress to `keeper` after each object, so that the keeper does not mistake
@@ -27,6 +28,9 @@ public:
     const std::string& type_name() const noexcept { return class_.type.name; }
     const Class& moved_class() const noexcept { return class_; }
     std::size_t size() const noexcept { return objects_.size(); }
+
+    // Returns the new code's layout. Call it between set_destination() and swap().
+    const Layout& destination() const noexcept { return *spare_layout_; }
 
     // Adds to the move, and retains, each existing object of the class that has not been added yet.
     // Returns false if it adds nothing.
@@ -59,7 +63,7 @@ public:
     // or if a function still points into an old state. Bindings that are used only by the code in
     // `departing`, which the reload replaces, need not fit. This check comes last, because hooks
     // may have bound interfaces, connected handlers and made functions.
-    void check(const std::vector<linker::Extent>& departing);
+    void check(const std::vector<linker::Extent>& departing, const NextLayout& next_of);
 
     // Says what the move does with the objects' state. Call it between carry_data() and swap().
     std::vector<Remark> summarise() const;
@@ -76,6 +80,10 @@ public:
     // Destroys the spare states. `entry` must be a call into the generation that the spares belong
     // to: the old generation if the reload has succeeded, and otherwise the new generation.
     void destroy_spares(const Entry& entry) noexcept;
+
+    // Gives the system the pages of the rooms that the objects' states have left. Nothing else can
+    // use those rooms, because the move still holds the objects.
+    void give_back_empty_rooms() const noexcept;
 
 private:
     void index_objects();

@@ -3,10 +3,9 @@
 #include <algorithm>
 
 #include "convert/boxed.hpp"
+#include "function/closures.hpp"
 #include "reload/plan.hpp"
-#include "signal/handlers.hpp"
 #include "tree/node.hpp"
-#include "value/matching.hpp"
 
 namespace tenon::core {
 namespace {
@@ -63,68 +62,6 @@ std::string describe_function(const Function& function) {
         return holder->kind == TN_HOLDER_THREAD ? holder->what : "a handler of " + holder->what;
     return function.signal != 0 ? "a handler of the signal " + text_of(function.signal)
                                 : "a function " + function.callable.shape().name;
-}
-
-// Returns the signature of the named method, or null if the name matches no method or several.
-const Shape* shape_of_method(const Layout& layout, tn_quark name) {
-    try {
-        return &layout.require_method(text_of(name)).callable.shape();
-    } catch (const Failure&) {
-        return nullptr;
-    }
-}
-
-// Returns whether the handler can serve the signal once that has the signature `next`. A function
-// that leaves an argument out, or takes it as `any`, does not mind what fields that argument has.
-bool still_serves(const tn_connection& connection, const Shape& next) {
-    const Shape& old = *connection.signal_shape;
-    if (is_callable_as(old, next)) return true;
-    const Shape* const handler = connection.function_shape;
-    if (!handler || old.arity != next.arity || &old.part() != &next.part()) return false;
-    for (std::size_t i = 1; i <= old.arity; ++i) {
-        const Shape& before = old.part(i);
-        const Shape& after = next.part(i);
-        const bool is_indifferent = i > handler->arity || is_taken_as_any(after, handler->part(i));
-        const bool is_alike =
-            before.form == after.form || (before.has_fields() && after.has_fields());
-        if (!(is_indifferent && is_alike) &&
-            !why_not_convertible(after, before, Rules::Call).empty())
-            return false;
-    }
-    return true;
-}
-
-// `reason` says why the new signature does not serve, if the new code has one.
-[[noreturn]] void refuse_connected(const std::string& what, const Shape& now, const Shape* then,
-                                   const std::string& reason) {
-    if (!then) fail(TN_MISMATCH, "{}, and is missing in the new code; disconnect it first", what);
-    if (now.brief() == then->brief())
-        fail(TN_MISMATCH, "{}, and the new code changes {}: {}; disconnect it first", what,
-             now.brief(), reason);
-    fail(TN_MISMATCH, "{}, and is {} now and {} in the new code; disconnect it first", what,
-         now.brief(), then->brief());
-}
-
-void check_connections(const Object& object, const Layout& next) {
-    if (Handlers* const handlers = find_attachment<Handlers>(object))
-        for (const SharedPtr<tn_connection>& each : handlers->connections()) {
-            const Members::BoundSignal* const signal = next.members.signal(each->signal);
-            const Shape* const then = signal ? signal->signal->shape : nullptr;
-            if (then && still_serves(*each, *then)) continue;
-            refuse_connected(
-                fmt::format("signal {}.{} has handlers", next.name(), text_of(each->signal)),
-                *each->signal_shape, then,
-                then ? why_not_convertible(*each->signal_shape, *then, Rules::Call) : "");
-        }
-    if (ConnectedMethods* const methods = find_attachment<ConnectedMethods>(object))
-        for (const auto& [name, now] : methods->list()) {
-            const Shape* const then = shape_of_method(next, name);
-            if (then && is_callable_as(*then, *now)) continue;
-            refuse_connected(
-                fmt::format("method {}.{} is connected to a signal, a source or a delayed call",
-                            next.name(), text_of(name)),
-                *now, then, then ? why_not_convertible(*then, *now, Rules::Call) : "");
-        }
 }
 
 void check_members(Node& node, const Layout& next) {
@@ -217,8 +154,7 @@ void check_no_closures(const Object& object) {
     });
 }
 
-void check_object_fits(const Object& object, const Layout& next) {
-    check_connections(object, next);
+void check_tree_members(const Object& object, const Layout& next) {
     if (Node* const node = find_attachment<Node>(object)) check_members(*node, next);
 }
 

@@ -28,9 +28,8 @@ std::vector<Bindings::Replacement> check_bindings(Class& of, const Layout& next,
 // Fails if a function that the object's code has made may still point into its present state.
 void check_no_closures(const Object& object);
 
-// Fails if the new layout `next` would break this object. It must not drop or change a connected
-// signal, a connected method or a link that is set. Nor may it declare a member with the name of a
-// member that was added to this object alone.
-void check_object_fits(const Object& object, const Layout& next);
+// Fails if the new layout `next` drops or changes a link of the object that is set, or declares a
+// member with the name of a member that was added to this object alone.
+void check_tree_members(const Object& object, const Layout& next);
 
 } // namespace tenon::core

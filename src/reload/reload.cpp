@@ -264,11 +264,18 @@ private:
         const std::vector<linker::Extent> departing = classes_->departing_code();
         std::map<std::string, std::size_t> counts;
         for (ClassMove& move : moves_) {
-            move.check(departing);
+            move.check(departing,
+                       [this](const Object& each) -> auto& { return next_layout(each); });
             if (move.size() > 0) counts[move.type_name()] += move.size();
         }
         report_->moved.assign(counts.begin(), counts.end());
         note_changes();
+    }
+
+    const Layout& next_layout(const Object& object) const {
+        for (const ClassMove& move : moves_)
+            if (&move.moved_class() == object.gate) return move.destination();
+        return Class::of(object).layout();
     }
 
     void note_changes() {
@@ -352,11 +359,13 @@ private:
         for (Class* each : classes_->moving()) each->is_moving = false;
         std::size_t states = 0;
         for (const ClassMove& move : moves_) states += move.size();
+        constexpr std::size_t many_states = 10000; // Fewer leave too little behind to matter.
+        if (states > many_states)
+            for (const ClassMove& move : moves_) move.give_back_empty_rooms();
         moves_.clear();
         process_moves_.clear();
         paused_objects_.clear();
         if (is_committed_) replacements_.retire_old();
-        constexpr std::size_t many_states = 10000; // Fewer leave too little behind to matter.
         if (states > many_states) give_back_free_memory();
     }
 

@@ -99,6 +99,22 @@ public:
         on_queue([&](const Runtime&) { object.unparent(); });
     }
 
+    void connect(const Ref<>& emitter, const std::string& signal, const Ref<>& target,
+                 const std::string& method) const {
+        emitter.connect(signal, target, method).detach();
+    }
+
+    void disconnect(const Ref<>& emitter, const std::string& signal, const Ref<>& target,
+                    const std::string& method) const {
+        throw_if(libtenon().disconnect(emitter.handle(), signal, target.handle(), method));
+    }
+
+    void revive(const Ref<>& object, const std::map<std::string, Value>& state) const {
+        on_queue([&](const Runtime&) {
+            checked(tn_object_revive, object.handle(), Value(state).handle());
+        });
+    }
+
     Value status() const { return Runtime::current().status(); }
 
     Queue queue;
@@ -143,6 +159,9 @@ Ref<> make_manager(tn_runtime& runtime, const Queue& queue) {
                                 .method<&Manager::settings>("settings")
                                 .method<&Manager::create>("create")
                                 .method<&Manager::unparent>("unparent")
+                                .method<&Manager::connect>("connect")
+                                .method<&Manager::disconnect>("disconnect")
+                                .method<&Manager::revive>("revive")
                                 .method<&Manager::status>("status")
                                 .property<&Manager::queue>("queue"));
         });

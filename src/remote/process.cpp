@@ -35,19 +35,14 @@ const std::string child_program = []() noexcept {
 
 // Returns the process's id. It gets `descriptors` as its numbers 3, 4 and 5, and no others beyond
 // the standard streams. The plugin's name is passed so that `ps` shows it.
-pid_t spawn(const std::string& plugin, const std::array<int, 3>& descriptors) {
+pid_t spawn(const std::string& plugin, const std::vector<Descriptor>& descriptors) {
     static_assert(bridge::child_socket == 3 && bridge::child_plugin_file == 4 &&
                   bridge::child_crash_pipe == 5);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     KJ_DEFER(posix_spawn_file_actions_destroy(&actions));
-    std::vector<Descriptor>
-        copies; // These lie above 5, so that none is overwritten before its turn.
-    for (const int each : descriptors) {
-        copies.push_back(opened(fcntl(each, F_DUPFD_CLOEXEC, 6), "cannot copy a descriptor"));
-        posix_spawn_file_actions_adddup2(&actions, copies.back(),
-                                         static_cast<int>(copies.size()) + 2);
-    }
+    int next = bridge::child_socket;
+    for (const int each : descriptors) posix_spawn_file_actions_adddup2(&actions, each, next++);
     posix_spawn_file_actions_addclosefrom_np(&actions, 6);
 
     posix_spawnattr_t attributes;
@@ -83,8 +78,9 @@ class Monitor : public std::enable_shared_from_this<Monitor> {
 public:
     explicit Monitor(std::string plugin) : plugin_(std::move(plugin)) {}
 
-    // Returns the host's end of the socket.
-    Descriptor start(int plugin_file) {
+    // Returns the host's end of the socket. posix_spawn() does not return while the new process is
+    // stopped before its exec, so this gives up at the deadline.
+    Descriptor start(int plugin_file, Clock::time_point deadline) {
         std::array<int, 2> ends{};
         if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends.data()) != 0)
             fail_errno("cannot make a socket");
@@ -97,11 +93,16 @@ public:
         if (pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) fail_errno("cannot make a pipe");
         crash_notes_ = Descriptor(ends[0]);
         const Descriptor crash_pipe(ends[1]);
-        start_thread("tenon-monitor", [self = shared_from_this(),
-                                       given = std::array<int, 3>{
-                                           socket, plugin_file, crash_pipe}] { self->run(given); });
+        // The copies lie above 5, so that none is overwritten before its turn.
+        for (const int each : std::array<int, 3>{socket, plugin_file, crash_pipe})
+            given_.push_back(opened(fcntl(each, F_DUPFD_CLOEXEC, 6), "cannot copy a descriptor"));
+        start_thread("tenon-monitor", [self = shared_from_this()] { self->run(); });
         const Lock lock(mutex_);
-        while (id_ == 0 && !end_) changed_.wait(mutex_);
+        while (id_ == 0 && !end_ && changed_.wait(mutex_, deadline)) {
+        }
+        is_abandoned_ = id_ == 0;
+        if (id_ == 0 && !end_)
+            fail(TN_TIMED_OUT, "the process of plugin {} has not started in time", plugin_);
         if (id_ == 0 && end_) throw Error(*end_);
         return own_socket;
     }
@@ -132,13 +133,15 @@ public:
     }
 
 private:
-    void run(const std::array<int, 3>& descriptors) {
+    void run() {
         pid_t id = 0;
-        tn_error* const error = error_of([&] { id = spawn(plugin_, descriptors); });
+        tn_error* const error = error_of([&] { id = spawn(plugin_, given_); });
+        given_.clear();
         {
             const Lock lock(mutex_);
             id_ = id;
             if (error) end_ = Error::adopt(error);
+            if (!error && is_abandoned_) ::kill(id, SIGKILL);
             changed_.notify_all();
         }
         if (error) return;
@@ -165,10 +168,12 @@ private:
     }
 
     const std::string plugin_;
+    std::vector<Descriptor> given_; // The process starts with these.
     Descriptor crash_notes_;
     Mutex mutex_;
     Condition changed_;
     pid_t id_ TENON_GUARDED_BY(mutex_) = 0;
+    bool is_abandoned_ TENON_GUARDED_BY(mutex_) = false;
     std::optional<Error> end_ TENON_GUARDED_BY(mutex_);
     std::weak_ptr<Link> link_ TENON_GUARDED_BY(mutex_);
 };
@@ -179,7 +184,7 @@ public:
     Process(const bridge::Site& site, const std::string& plugin, int file, Clock::duration timeout)
         : plugin_(plugin), timeout_(timeout), monitor_(std::make_shared<Monitor>(plugin)) {
         Workers& workers = Workers::get();
-        Descriptor socket = monitor_->start(file);
+        Descriptor socket = monitor_->start(file, Clock::now() + timeout);
         KJ_ON_SCOPE_FAILURE(monitor_->wait_or_kill({}));
         // Only the monitor can say why the stream has ended, so it is the one to close the link.
         const auto on_broken = [monitor = monitor_] { monitor->kill(); };

@@ -10,6 +10,7 @@
 #include "isolation/child.hpp"
 #include "isolation/host.hpp"
 #include "proxy/proxies.hpp"
+#include "signal/connect.hpp"
 
 namespace tenon::core {
 namespace {
@@ -101,6 +102,13 @@ class Bridge final : public bridge::Core { // NOLINT(*-virtual-class-destructor)
                         tn_value& result) const noexcept override {
         return error_of([&] {
             result = accept_subscription(live_instance(&emitter), request, code_of(site)).detach();
+        });
+    }
+
+    tn_error* disconnect(tn_object* emitter, std::string_view signal, tn_object* target,
+                         std::string_view method) const noexcept override {
+        return error_of([&] {
+            disconnect_method(live_instance(emitter), signal, live_instance(target), method);
         });
     }
 

@@ -13,16 +13,9 @@ using namespace tenon::core;
 
 namespace {
 
-// Fails unless a handler of this shape can be connected to the signal. A handler may leave out the
-// signal's last arguments, and may have any result if the signal has none.
 void check_handler(const Shape& signal, const Shape& handler, bool is_queued) {
     const bool has_result = signal.part().form != Shape::Form::Void;
-    std::string reason = handler.arity > signal.arity ? "it takes more arguments" : "";
-    for (std::size_t i = 1; i <= handler.arity && reason.empty(); ++i)
-        if (!is_taken_as_any(signal.part(i), handler.part(i)))
-            reason = why_not_convertible(signal.part(i), handler.part(i), Rules::Call);
-    if (has_result && reason.empty())
-        reason = why_not_convertible(handler.part(), signal.part(), Rules::Call);
+    const std::string reason = why_not_handler(signal, handler);
     if (!reason.empty())
         fail(TN_MISMATCH, "the signal is {}, and the handler {}: {}", signal.brief(),
              handler.brief(), reason);
@@ -55,7 +48,6 @@ const Shape& use_method(tn_connection& connection, const tn_connection_desc& des
     connection.target = SharedPtr(&attachment<ConnectedMethods>(target));
     connection.target_object = &target;
     connection.method = intern(desc.method);
-    connection.target->add({connection.method, &shape});
     connection.method_shape = &shape;
     connection.method_checks = shape.argument_checks.data();
     return shape;
@@ -81,6 +73,32 @@ tn_shortcut direct_call(const tn_connection& connection,
 }
 
 } // namespace
+
+std::string tenon::core::why_not_handler(const Shape& signal, const Shape& handler) {
+    std::string reason = handler.arity > signal.arity ? "it takes more arguments" : "";
+    for (std::size_t i = 1; i <= handler.arity && reason.empty(); ++i)
+        if (!is_taken_as_any(signal.part(i), handler.part(i)))
+            reason = why_not_convertible(signal.part(i), handler.part(i), Rules::Call);
+    if (signal.part().form != Shape::Form::Void && reason.empty())
+        reason = why_not_convertible(handler.part(), signal.part(), Rules::Call);
+    return reason;
+}
+
+void tenon::core::disconnect_method(Object& emitter, std::string_view signal, const Object& target,
+                                    std::string_view method) {
+    bool has_found = false;
+    if (Handlers* const handlers = find_attachment<Handlers>(emitter))
+        for (const SharedPtr<tn_connection>& each : handlers->connections()) {
+            if (each->target_object != &target || each->has_lost_target() ||
+                text_of(each->signal) != signal || text_of(each->method) != method)
+                continue;
+            tn_connection_disconnect(each.get());
+            has_found = true;
+        }
+    if (!has_found)
+        fail(TN_NOT_FOUND, "the signal {} of this {} is not connected to the method {} of that {}",
+             signal, Arena::of(emitter).name, method, Arena::of(target).name);
+}
 
 tn_status tn_shape_check_handler(tn_shape signal, tn_shape handler, uint32_t flags,
                                  tn_error** error) noexcept {

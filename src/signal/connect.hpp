@@ -10,4 +10,13 @@ namespace tenon::core {
 SharedPtr<tn_connection> connect_here(Object& emitter, const tn_connection_desc& desc,
                                       bool is_subscription = false);
 
+// Returns why a handler of this shape cannot be connected to the signal, or an empty string. A
+// handler may leave out the signal's last arguments, and may have any result if the signal has
+// none.
+std::string why_not_handler(const Shape& signal, const Shape& handler);
+
+// Ends each connection from the emitter's signal to the target's method. Fails if there is none.
+void disconnect_method(Object& emitter, std::string_view signal, const Object& target,
+                       std::string_view method);
+
 } // namespace tenon::core

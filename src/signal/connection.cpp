@@ -43,10 +43,7 @@ void tn_connection::release_handler() noexcept {
     function = {};
     releasing = {};
     queue = {};
-    if (const Shape* const counted = std::exchange(method_shape, nullptr)) {
-        target->remove({method, counted});
-        target->remove_caller(*this);
-    }
+    if (target) target->remove_caller(*this);
 }
 
 void tn_connection::dispose() noexcept {

@@ -18,13 +18,14 @@ namespace tenon::core {
 // A signal or a method, with the shape that it had when it was connected.
 using NameAndShape = std::pair<tn_quark, const Shape*>;
 
-// Counts the connections to each of an object's methods, so that a reload can refuse to drop or
-// change a method that is connected.
+// Records what is connected to an object's methods, so that a reload can refuse to drop or change
+// such a method.
 class ConnectedMethods final : public Attachment {
 public:
     static constexpr AttachmentKey key = AttachmentKey::ConnectedMethods;
     using Attachment::Attachment;
 
+    // These count the sources and the delayed calls.
     void add(NameAndShape method);
     void remove(NameAndShape method) noexcept;
     std::vector<NameAndShape> list();
@@ -103,13 +104,14 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retirable {
     // before it moves the object whose code made the function.
     tenon::core::PendingWork releasing;
 
-    // These describe a handler that is a method. `method_shape` is null until the connection has
-    // been counted in `target`.
+    // These describe a handler that is a method. A reload may since have changed the method's
+    // signature, and the signal's, but not their numbers of arguments.
     tenon::core::SharedPtr<tenon::core::ConnectedMethods> target;
     tenon::core::Object* target_object = nullptr; // Use it only after SideTable::borrow().
     const tn_sieve* method_checks = nullptr;
     tn_quark method = 0;
     const tenon::core::Shape* method_shape = nullptr;
+    std::atomic<std::size_t> deliveries = 0; // Counts the queued calls that have not ended.
 
     tenon::core::SharedPtr<tenon::core::SideTable> emitter;
 

@@ -20,7 +20,9 @@ public:
         const Shape& handler =
             function_.handle() ? function_shape(function_.handle()) : *connection.method_shape;
         arguments_ = copy_arguments(arguments, handler.arity);
+        ++connection_->deliveries;
     }
+    ~Delivery() override { --connection_->deliveries; }
 
     const Object* home() const noexcept override { return pending_.object(); }
 

@@ -23,7 +23,7 @@ Object& allocate_object(Class& of) {
 
 void* allocate_state(Object& object, const Storage& storage) {
     const Class& of = Class::of(object);
-    void* block = object.inline_state();
+    void* block = of.pool.room_of(object).data();
     const bool is_vacant = object.state != static_cast<char*>(block) + of.layout().storage.prefix;
     if (is_vacant && of.pool.has_room_for(storage.size, storage.alignment)) {
         TENON_UNPOISON(block, align_up(storage.size, 8));
@@ -38,7 +38,7 @@ void* allocate_state(Object& object, const Storage& storage) {
 
 void free_state(Object& object, void* state, const Storage& storage) noexcept {
     void* const block = static_cast<char*>(state) - storage.prefix;
-    if (block == object.inline_state())
+    if (block == Class::of(object).pool.room_of(object).data())
         TENON_POISON(block, align_up(storage.size, 8));
     else
         std::free(block);

@@ -1,6 +1,6 @@
 // Allocates memory for an object and its state. Each object has a fixed-size cell in its class's
-// pool. The state lies in that cell, directly after the header, if it fits, and otherwise on the
-// heap. Call these functions only within a call that has entered the class's gate.
+// pool. The state lies in that cell's room if it fits, and otherwise on the heap. Call these
+// functions only within a call that has entered the class's gate.
 #pragma once
 
 #include <cstring>
@@ -15,7 +15,7 @@ Object& allocate_object(Class& of);
 // A faster allocate_object(), for a class whose `simple.applies` is true.
 TN_INLINE Object& allocate_simple_object(Class& of) {
     Object& object = of.take_header();
-    char* const cell = static_cast<char*>(object.inline_state());
+    char* const cell = of.pool.room_of(object).data();
     const std::size_t size = of.simple.size;
     object.state = cell + of.simple.prefix;
     TENON_UNPOISON(cell, size);
@@ -28,7 +28,7 @@ TN_INLINE Object& allocate_simple_object(Class& of) {
     return object;
 }
 
-// Returns zeroed memory for a state of `object`. It uses the space after the object's header if the
+// Returns zeroed memory for a state of `object`. It uses the object's room if the
 // state fits and the object's present state is not already there, since a reload needs both states
 // at once. Otherwise it uses the heap.
 void* allocate_state(Object& object, const Storage& storage);

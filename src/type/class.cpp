@@ -31,7 +31,7 @@ Class::~Class() {
 }
 
 void Class::set_first_layout(Layout& built) noexcept {
-    pool.fit(built.storage.size, built.storage.alignment);
+    pool.fit(built.storage.size, built.storage.alignment, built.definition().reloadable);
     ancestry_ = built.ancestry;
     for (std::size_t level = 0; level < ancestry_->types.size(); ++level)
         types[level % TN_CAST_CACHE_SIZE] = ancestry_->types[level];

@@ -148,6 +148,7 @@ struct Definition {
     std::optional<std::size_t> embedded_parent;
     std::uint32_t traits = 0;
     bool reloadable = false;
+    bool lists_every_field = false; // This is false in C++, and for a C type of ABI 1.0.
     bool is_singleton = false;
     std::vector<tn_quark> manifests;
     std::vector<tn_quark> prerequisites;

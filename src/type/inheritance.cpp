@@ -64,10 +64,17 @@ void check_contents(const Layout& layout) {
 }
 
 // Types of one binary were compiled together, so only an ancestor in another binary can have grown.
-void check_overlaps(const Layout& layout) {
-    for (const Layout* each = layout.parent; each; each = each->parent)
-        if (&each->owner() != &layout.owner())
-            check_overlap(layout.definition(), each->definition());
+void check_listed_fields(const Layout& layout) {
+    std::size_t inherited = 0;
+    bool is_certain = true;
+    for (const Layout* each = layout.parent; each; each = each->parent) {
+        inherited = std::max(inherited, each->definition().state.size);
+        if (&each->owner() == &layout.owner()) continue;
+        check_overlap(layout.definition(), each->definition());
+        is_certain &= each->definition().state.size == 0;
+    }
+    check_every_field_is_listed(layout.definition(),
+                                is_certain ? std::optional(inherited) : std::nullopt);
 }
 
 // Returns whether the property needs work beyond the type's constructor and destructor: Tenon must
@@ -114,7 +121,7 @@ void inherit(Layout& layout, const tn_type& type, Layout* parent) {
     layout.hooks.restore |= own.restores;
     layout.ancestry = ancestry_of(type, parent);
     layout.storage.extend(own);
-    check_overlaps(layout);
+    check_listed_fields(layout);
     layout.members.inherit(parent ? &parent->members : nullptr,
                            layout.traits & TN_TRAIT_INSTANTIABLE);
     layout.sole_level = find_sole_level(layout.storage);

@@ -1,6 +1,7 @@
 #include "type/storage.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/align.hpp"
 #include "base/failure.hpp"
@@ -75,6 +76,30 @@ void check_overlap(const Definition& own, const Definition& ancestor) {
                      "the field {} of {} overlaps the field {} of {}; rebuild it with that type's "
                      "present struct, or use a getter and a setter if they are the same field",
                      field.name, own.label, theirs.name, ancestor.label);
+}
+
+void check_every_field_is_listed(const Definition& own, std::optional<std::size_t> inherited) {
+    if (!own.lists_every_field || own.saves) return;
+    const Extent whole = own.state.size > 0 ? own.state : own.private_data;
+    if (own.state.size == 0) inherited = 0;
+    std::vector<ListedField> fields = listed_fields(own);
+    std::ranges::sort(fields, {}, &ListedField::offset);
+    fields.push_back({"", whole.size, 0, nullptr});
+
+    std::optional<std::size_t> end = inherited;
+    std::string place = "at the start";
+    for (const ListedField& each : fields) {
+        // Padding is shorter than the alignment of what follows it, which divides that offset.
+        const std::size_t alignment = std::gcd(each.offset, whole.alignment);
+        if (end && each.offset >= *end + alignment)
+            fail(TN_INVALID_ARGUMENT,
+                 "a reload would lose a field {} of its struct, at offset {} or soon after; list "
+                 "that field with TN_CARRY, TN_KEEP or TN_FRESH",
+                 place, *end);
+        if (each.offset + each.size >= end.value_or(0))
+            place = fmt::format("after the field {}", each.name);
+        end = std::max(end.value_or(0), each.offset + each.size);
+    }
 }
 
 void Storage::extend(const Definition& definition) {

@@ -53,4 +53,8 @@ private:
 // has now. The two types must come from different binaries.
 void check_overlap(const Definition& own, const Definition& ancestor);
 
+// Fails if the fields that a C type lists leave a gap in its struct that cannot be padding. The
+// struct's first `inherited` bytes are its ancestors'. Pass nothing if their size is not certain.
+void check_every_field_is_listed(const Definition& own, std::optional<std::size_t> inherited);
+
 } // namespace tenon::core

@@ -88,6 +88,13 @@ class Attach(CommandTest):
         self.assertIn(b"the connection has been lost", follower.stderr.read())
         self.assertFalse((self.directory / "app.socket").exists())
 
+    def test_connects_and_disconnects_in_the_app(self):
+        self.attach("connect pier added hill add")
+        self.assertEqual(self.attach("call pier flood 2\nget hill count"), "3\n")
+        self.assertEqual(self.attach("disconnect pier added hill add\ncall pier flood 2\nget hill count"), "3\n")
+        self.attach("disconnect pier added hill add", status=1)
+        self.assertIn("is not connected to the method add", self.err)
+
     def test_why_remembers_an_unloaded_plugin(self):
         self.attach("unload station")
         self.assertIn("is held by 2 test.Weather objects", self.attach("why station"))
@@ -109,6 +116,14 @@ class AttachToIsolated(Attach):
         self.assertIn("plugin station crashed with SIGABRT", self.err)
         self.assertIn("next -> (out of reach)", self.attach("tree"))
         self.assertEqual(self.attach("delete pier\nnew test.Weather pier\ncall pier add 1"), "1\n")
+
+    def test_revives_an_object_with_the_given_settings(self):
+        self.attach("revive pier", status=1)
+        self.assertIn("it has not died", self.err)
+        self.attach(f"call pier crash {int(signal.SIGABRT)}", status=1)
+        self.attach("revive pier nmae=quay", status=1)
+        self.assertIn("has no argument or property nmae", self.err)
+        self.assertEqual(self.attach("revive pier name=quay\nget pier name\ncall pier add 1"), "quay\n1\n")
 
 
 class DuringMain(CommandTest):

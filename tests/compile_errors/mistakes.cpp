@@ -17,6 +17,13 @@
 INTERFACE(virtual void run() = 0; int state);
 #endif
 
+#ifdef STATIC_IN_TYPE // cannot list a static member
+struct Plain {
+    static int count();
+};
+TENON_EXPORT(TENON_TYPE(Plain, "test.Plain", count));
+#endif
+
 #ifdef OVERLOAD // run must be one public method
 INTERFACE(virtual void run() = 0; virtual void run(int) = 0);
 #endif

@@ -86,6 +86,7 @@ TN_EXPORT("shop.Plain",
           TN_FIELD("count", "i64", Plain, count)
           TN_FIELD("step", "i16", Plain, step) TN_DEFAULT("2") TN_RANGE("1", "10")
           TN_FIELD("unit", "enum<shop.Unit>:u8{Litres=0,Gallons=1}", Plain, unit)
+          TN_FRESH(Plain, text)
           TN_PROPERTY("twice", "i64") TN_GETTER(twice)
           TN_SIGNAL("allow", "bool(i64)") TN_ACCUMULATOR(unanimous)
           TN_LAST_HANDLER("allow", "bool(i64)", is_small));

@@ -333,6 +333,35 @@ TEST(OwnQueue, ATaskThatWaitsForALaterOneGetsAnError) {
     EXPECT_EQ(queue.submit([earlier] { return earlier.get(); }).get(), 2);
 }
 
+TEST(OwnQueue, NorCanItWaitForAGroupOrAFutureWithSuchATask) {
+    const tenon::Runtime runtime;
+    const tenon::Queue queue = runtime.queue("ledger");
+    const tenon::Group group = runtime.group();
+    const auto wait_for_group = [&] {
+        group.async(queue, [] {});
+        group.wait();
+    };
+    EXPECT_FAILS(TN_WRONG_STATE, "cannot wait for a later task",
+                 queue.submit(wait_for_group).get());
+    EXPECT_FAILS(TN_WRONG_STATE, "cannot wait for a later task",
+                 queue.sync([&] { queue.submit([] {}).wait(); }));
+    EXPECT_TRUE(group.wait());
+}
+
+TEST(OwnQueue, WaitingForAMainQueueThatNobodyDrainsIsAnError) {
+    const tenon::Runtime runtime;
+    const tenon::MainQueue main = runtime.main_queue();
+    const tenon::Group group = runtime.group();
+    int runs = 0;
+    group.async(main, [&] { ++runs; });
+    EXPECT_FAILS(TN_WRONG_STATE, "no thread has drained the main queue", group.wait());
+    main.drain();
+    group.async(main, [&] { ++runs; });
+    EXPECT_TRUE(group.wait());
+    EXPECT_TRUE(main.submit([&] { ++runs; }).wait());
+    EXPECT_EQ(runs, 3);
+}
+
 TEST(OwnQueue, TheThreadThatDrainsTheMainQueueMayWaitForIt) {
     const tenon::Runtime runtime;
     const tenon::MainQueue main = runtime.main_queue();

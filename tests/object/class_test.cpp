@@ -196,6 +196,32 @@ TEST_F(Classes, AFieldMayNotOverlapThatOfAParentInAnotherBinary) {
     add_child("t.NoState", 0, "sum", 0);
 }
 
+// Each field has four bytes, and the struct is aligned to eight.
+TEST_F(Classes, AReloadableStructMustListEveryField) {
+    int count = 0;
+    const auto create = [&](std::size_t size, const std::vector<std::size_t>& offsets,
+                            std::vector<tn_member> members = {}) {
+        static constexpr std::array names = {"a", "b", "c"};
+        members.push_back(sized(TN_MEMBER_RELOADABLE, 1));
+        members.push_back(sized(TN_MEMBER_STATE, size, 8));
+        for (std::size_t i = 0; i < offsets.size(); ++i) {
+            members.push_back(
+                member(i == 0 ? TN_MEMBER_CARRIED : TN_MEMBER_FRESH, names.at(i), "i32"));
+            members.back().offset = offsets[i];
+            members.back().size = 4;
+        }
+        add(("t.Listed" + std::to_string(++count)).c_str(), members).create();
+    };
+    create(16, {0, 8, 12});
+    EXPECT_FAILS(TN_INVALID_ARGUMENT, "lose a field after the field a of its struct, at offset 4",
+                 create(16, {0}));
+    EXPECT_FAILS(TN_INVALID_ARGUMENT, "after the field b", create(16, {0, 4, 12}));
+    EXPECT_FAILS(TN_INVALID_ARGUMENT, "a field at the start", create(8, {4}));
+    create(16, {0}, {code(TN_MEMBER_SAVE, [](char*, tn_saved*) {})});
+    create(24, {16}, {parent("t.Listed1")});
+    EXPECT_FAILS(TN_INVALID_ARGUMENT, "at offset 16", create(32, {24}, {parent("t.Listed1")}));
+}
+
 TEST_F(Classes, PrivateDataIsZeroedSeparateAndAtOneOffset) {
     static std::ptrdiff_t offset = 0;
     const auto fill_private = [](char* state) {

@@ -71,6 +71,7 @@ TN_EXPORT("c.Crate",
           TN_CARRY(NUMBER, Crate, total)
           TN_CARRY(ITEM, Crate, last)
           TN_KEEP(int64_t*, Crate, calls)
+          TN_FRESH(Crate, capacity)
           TN_IMPLEMENTS("c.Packing/1")
           TN_METHOD("put", "void(" ITEM ")", put)
           TN_METHOD("last", ITEM "()", last)

@@ -18,7 +18,8 @@ TN_EXPORT("Reparented", TN_RELOADABLE());
 TN_EXPORT("Lone", TN_RELOADABLE() TN_ON_SAVE(nothing));
 TN_EXPORT("Base", TN_ABSTRACT() TN_RELOADABLE());
 TN_EXPORT("Hoisted", TN_EXTENDS("Base") TN_RELOADABLE() TN_SIGNAL("rung", "void()"));
-TN_EXPORT("Migrated", TN_RELOADABLE() TN_STATE(State) TN_FIELD("old", "i32", State, first));
+TN_EXPORT("Migrated", TN_RELOADABLE() TN_STATE(State) TN_FIELD("old", "i32", State, first)
+          TN_FRESH(State, second));
 TN_EXPORT("Changed", TN_RELOADABLE() TN_STATE(State) TN_IMPLEMENTS("Face/1") TN_METHOD("f", "void(i32)", nothing)
           TN_FIELD("a", "i32", State, first) TN_FIELD("b", "i32", State, second) TN_SIGNAL("s", "void()") TN_LINK("l", ""));
 #else

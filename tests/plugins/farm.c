@@ -34,5 +34,5 @@ static void finish_barn(BarnClass* klass, const char* data) {
 TN_PLUGIN("farm", "1");
 TN_EXPORT("farm.Goat",
           TN_EXTENDS("zoo.Animal") TN_PRIVATE(Goat) TN_FIELD("horns", "i32", Goat, horns)
-              TN_OVERRIDE("speak", "str()", speak) TN_RELOADABLE());
+              TN_FRESH(Goat, said) TN_OVERRIDE("speak", "str()", speak) TN_RELOADABLE());
 TN_EXPORT("farm.Barn", TN_CLASS(BarnClass) TN_CLASS_FINI(finish_barn, "finalised") TN_RELOADABLE());

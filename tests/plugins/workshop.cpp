@@ -410,6 +410,19 @@ struct Outlet {
     int descriptor = open("/dev/null", O_WRONLY | O_CLOEXEC);
 };
 
+// It has hooks of its own, and its descriptors lie in a container.
+struct Manifold {
+    ~Manifold() {
+        for (const int each : descriptors) close(each);
+    }
+    void use() { descriptors.push_back(open("/dev/null", O_WRONLY | O_CLOEXEC)); }
+    void start() {}
+    void restore(tenon::Saved&) {}
+    std::string show() const { return write(descriptors.at(0), "x", 1) == 1 ? "5" : "closed"; }
+
+    std::vector<int> descriptors;
+};
+
 struct Dial {
     void use() {}
     std::string show() const { return "5"; }
@@ -431,6 +444,8 @@ TENON_STATIC(made, roll, TENON_KEEP(shared_tool));
 TENON_EXPORT(piece<Cursor>("Cursor"));
 TENON_EXPORT(piece<Favourite>("Favourite"));
 TENON_EXPORT(piece<Mended>("Mended").on_restore<&Mended::restore>());
+TENON_EXPORT(
+    piece<Manifold>("Manifold").on_start<&Manifold::start>().on_restore<&Manifold::restore>());
 TENON_EXPORT(piece<Nested>("Nested"));
 TENON_EXPORT(piece<Selection>("Selection"));
 TENON_EXPORT(piece<Facade>("Facade"));

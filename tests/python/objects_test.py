@@ -192,7 +192,9 @@ def test_the_last_reference_destroys_an_object_at_once(runtime, plugin):
     counter, events = runtime.create("lab.Counter"), []
     counter.destroyed.connect(lambda: events.append("destroyed"))
     add = counter.add
-    assert plugin.unload().holders == ["1 lab.Counter object"]
+    (holder,) = plugin.unload().holders
+    assert (holder.kind, holder.what, holder.count) == (tenon.HolderKind.OBJECT, "lab.Counter", 1)
+    assert str(holder) == "1 lab.Counter object"
     del counter
     assert (add(1), events) == (1, [])
     del add

@@ -135,6 +135,8 @@ TEST_F(EntangledState, AnotherTypesHooksDoNotLetADestructorCloseACarriedDescript
     expect_to_survive("Outlet");
 }
 
+TEST_F(EntangledState, NorDoItsOwnHooks) { expect_to_survive("Manifold"); }
+
 TEST_F(EntangledState, FailedReloadDoesNotLetADestructorCloseACarriedDescriptor) {
     struct Options {
         int speed;

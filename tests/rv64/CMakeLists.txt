@@ -5,8 +5,8 @@ foreach(subject guest random isa hostile reload)
     "TENON=$<TARGET_FILE:tenon_command>;MACHINE=${PROJECT_BINARY_DIR}/examples/rv64")
 endforeach()
 
-# Billions of instructions take too long on an interpreter that is not optimised.
-set_tests_properties(Rv64.guest PROPERTIES LABELS package COST 30)
+# These take too long on an interpreter that is not optimised, so the sanitizers leave them out.
+set_tests_properties(Rv64.guest Rv64.random PROPERTIES LABELS package COST 30)
 
 # Under AddressSanitizer nothing else is optimised, but these tests would then take minutes.
 if(CMAKE_CXX_FLAGS MATCHES sanitize=address)

@@ -83,7 +83,7 @@ public:
         app_.plugins = strings_at(top, "plugins");
         app_.search = strings_at(top, "search");
         app_.isolated = strings_at(top, "isolated");
-        read_timeout(top, "isolated_timeout", app_.isolation.timeout);
+        read_timeout(top, "isolated_timeout", app_.isolated_timeout);
         read_remotes(top);
         read_queues(top);
         read_objects(top, "objects", "", 1);
@@ -197,14 +197,13 @@ private:
         return name;
     }
 
-    void read_timeout(const toml::table& table, const char* key,
-                      std::chrono::nanoseconds& timeout) {
+    template <class Timeout>
+    void read_timeout(const toml::table& table, const char* key, Timeout& timeout) {
         const toml::node* const node = table.get(key);
         if (!node) return;
         const double seconds = node->value_or(0.0);
         if (node->is_number() && seconds >= 1e-3)
-            timeout =
-                std::chrono::nanoseconds(static_cast<std::int64_t>(std::min(seconds, 1e9) * 1e9));
+            timeout = std::chrono::duration<double>(seconds);
         else
             mistakes_.add(line_of(*node),
                           fmt::format("{} must be a number of seconds, from 0.001 to inf", key));

@@ -114,7 +114,7 @@ struct AppFile {
     // children.
     std::vector<SourceText> plugins;
     std::vector<SourceText> isolated;
-    IsolationOptions isolation;
+    std::optional<std::chrono::duration<double>> isolated_timeout;
     std::vector<SourceText> search;
     std::vector<RemoteEntry> remotes;
     std::vector<QueueEntry> queues;

@@ -25,7 +25,8 @@ public:
             mistakes_.attempt(each.line, [&] { session_.runtime.load(app_.locate(each.text)); });
         for (const SourceText& each : app_.isolated)
             mistakes_.attempt(each.line, [&] {
-                load_isolated(session_.runtime, app_.locate(each.text), app_.isolation);
+                const std::string path = app_.locate(each.text);
+                load_isolated(session_.runtime, path, isolation_of(path));
             });
         // Stop here if a plugin failed to load, or each of its types would be reported as missing
         // too.
@@ -64,6 +65,18 @@ public:
     }
 
 private:
+    // An app's `main` may run for as long as it likes, so its plugin has no timeout by default.
+    IsolationOptions isolation_of(const std::string& path) const {
+        if (app_.isolated_timeout) return {*app_.isolated_timeout};
+        if (!app_.main) return {};
+        const auto object = app_.object_indices.find(app_.main->object);
+        if (object == app_.object_indices.end()) return {};
+        for (const Record& each : Manifest(path).records())
+            if (each.kind == "TYPE" && each.name == app_.objects[object->second].type.text)
+                return {std::chrono::duration<double>::max()};
+        return {};
+    }
+
     void make_queues() {
         plan_.queues["main"] = session_.main_queue;
         for (const QueueEntry& each : app_.queues)

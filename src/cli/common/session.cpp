@@ -155,6 +155,23 @@ void Session::create_there(const Ref<>& manager, const std::string& type, const 
     }
 }
 
+void Session::revive(const Ref<>& manager, const Ref<>& object, const Words& settings) const {
+    std::map<std::string, std::string> signatures;
+    for (const auto& [setting, signature, is_argument] :
+         manager.call("settings", object.type().name()).as<TypeSettings>())
+        if (is_argument || Shape::parse(signature).kind() != TN_SHAPE_REF)
+            signatures[setting] = signature;
+    Texts others;
+    std::map<std::string, Value> state;
+    for (const auto& each :
+         read_arguments(settings, [&](const std::string& key) { return signatures[key]; }, others))
+        state[each.name] = each.value;
+    if (!others.empty())
+        fail(TN_NOT_FOUND, "{} has no argument or property {}; set links afterwards",
+             object.type_name(), others.front().first);
+    manager.call("revive", object, state);
+}
+
 Ref<> Session::create(const Type& type, const Object& parent, const std::string& name,
                       const Words& settings) {
     const Members members(type);

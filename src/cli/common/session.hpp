@@ -55,6 +55,10 @@ public:
     void create_there(const Ref<>& manager, const std::string& type, const Ref<>& parent,
                       const std::string& name, const Words& settings) const;
 
+    // Brings back an isolated object whose process has died. It gets `settings`, as for create(),
+    // and otherwise its constructor's values.
+    void revive(const Ref<>& manager, const Ref<>& object, const Words& settings) const;
+
     // Starts the object. When the session ends, it stops its objects in reverse order of starting.
     void start(const Ref<>& object);
 

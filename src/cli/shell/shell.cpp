@@ -83,7 +83,7 @@ private:
         const char* description;
         void (Shell::*action)(const Words&);
     };
-    static const std::array<Command, 19> commands;
+    static const std::array<Command, 22> commands;
 
     static Words command_names() {
         Words names;
@@ -150,7 +150,7 @@ private:
         Words found;
         if (kind == "and") kind = before.back() == "and" ? "PLUGIN" : "FILE";
         if (kind == "FILE") return files_starting(start);
-        if (kind == "METHOD") return Members(session_.find(before[1])).names(Method);
+        if (kind == "METHOD") return Members(session_.find(before.back())).names(Method);
         if (kind == "PROPERTY") {
             const Members members(session_.find(before[1]));
             found = members.names(Property);
@@ -296,6 +296,16 @@ private:
         if (left.lock()) note(path + " is out of the tree, but something still holds it");
     }
 
+    void connect(const Words& words) { change_connection("connect", words); }
+    void disconnect(const Words& words) { change_connection("disconnect", words); }
+    void change_connection(const char* how, const Words& words) {
+        manager().call(how, session_.find(words[0]), words[1], session_.find(words[2]), words[3]);
+    }
+
+    void revive(const Words& words) {
+        session_.revive(manager(), session_.find(words[0]), {words.begin() + 1, words.end()});
+    }
+
     void why(const Words& words) {
         for (const std::string& each : manager().call("why", words[0]).as<Words>())
             print_line(printable(each));
@@ -323,7 +333,7 @@ private:
 
     void help(const Words&) {
         for (const Command& each : commands)
-            print_line(fmt::format("{:34}{}", fmt::format("{} {}", each.name, each.form),
+            print_line(fmt::format("{:36}{}", fmt::format("{} {}", each.name, each.form),
                                    each.description));
     }
 
@@ -337,7 +347,7 @@ private:
     bool has_quit_ = false;
 };
 
-const std::array<Shell::Command, 19> Shell::commands = {{
+const std::array<Shell::Command, 22> Shell::commands = {{
     {"load", "FILE", "Load a plugin, or find those in a directory", &Shell::load},
     {"new", "TYPE PATH [NAME=VALUE...]", "Create an object in the tree", &Shell::create},
     {"get", "PATH [PROPERTY]", "Print a property, or all", &Shell::get},
@@ -352,6 +362,11 @@ const std::array<Shell::Command, 19> Shell::commands = {{
     {"stop", "PATH", "Run an object's stop hooks", &Shell::stop},
     {"start", "PATH", "Start an object that was stopped", &Shell::start},
     {"delete", "PATH", "Stop an object, and take it out of the tree", &Shell::remove},
+    {"connect", "PATH SIGNAL PATH METHOD", "Connect a signal to a method", &Shell::connect},
+    {"disconnect", "PATH SIGNAL PATH METHOD", "Undo that, also if the app file has connected them",
+     &Shell::disconnect},
+    {"revive", "PATH [NAME=VALUE...]", "Bring back an isolated object whose process has died",
+     &Shell::revive},
     {"why", "PLUGIN", "Show what keeps a plugin mapped", &Shell::why},
     {"follow", "PATH SIGNAL [DETAIL]", "Print each emission of a signal from now on",
      &Shell::follow},

@@ -1,0 +1,17 @@
+// Checks that a reload leaves every connection of an object working.
+#pragma once
+
+#include <functional>
+
+#include "type/class.hpp"
+
+namespace tenon::core {
+
+// Returns the layout that an object will have after the reload, whether or not the object moves.
+using NextLayout = std::function<const Layout&(const Object&)>;
+
+// Fails if the new code drops a signal or a method of the object that is connected, or changes it
+// so that the other end no longer fits. The reload's gates must be closed.
+void check_connections(const Object& object, const NextLayout& next_of);
+
+} // namespace tenon::core

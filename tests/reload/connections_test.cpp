@@ -1,0 +1,89 @@
+// Reloading the two ends of a connection whose message changes, in one process and across two.
+#include <poll.h>
+
+#include <tenon/remote.hpp>
+
+#include "support/support.hpp"
+
+namespace changed_message {
+namespace {
+
+using test::plugin_path;
+
+struct ChangedMessage : testing::TestWithParam<std::string> {
+    tenon::Plugin load(const std::string& name) const {
+        const std::string path = plugin_path(name + "1");
+        return GetParam() == name ? tenon::load_isolated(runtime, path) : runtime.load(path);
+    }
+
+    void reload_both(const std::string& version) const {
+        runtime.reload({{senders, plugin_path("sender" + version)},
+                        {receivers, plugin_path("receiver" + version)}});
+    }
+
+    std::string heard() const { return receiver.get<std::string>("heard"); }
+
+    tenon::Runtime runtime;
+    tenon::Plugin senders = load("sender");
+    tenon::Plugin receivers = load("receiver");
+    tenon::Ref<> sender = runtime.create("post.Sender");
+    tenon::Ref<> receiver = runtime.create("post.Receiver");
+};
+INSTANTIATE_TEST_SUITE_P(Isolating, ChangedMessage, testing::Values("none", "sender", "receiver"),
+                         [](const auto& each) { return each.param; });
+
+TEST_P(ChangedMessage, GainsAPlainFieldOnlyIfBothEndsAreReloadedTogether) {
+    sender.connect("posted", receiver, "take").detach();
+    sender.call("post", "a");
+    const char* const refusal = "signal post.Sender.posted is connected to post.Receiver.take";
+    EXPECT_FAILS(TN_MISMATCH, refusal, senders.reload(plugin_path("sender2")));
+    EXPECT_FAILS(TN_MISMATCH, "stamps", receivers.reload(plugin_path("receiver2")));
+    sender.call("post", "b");
+
+    reload_both("2");
+    sender.call("post", "c");
+    senders.reload(plugin_path("sender2"));
+    EXPECT_FAILS(TN_MISMATCH, refusal, senders.reload(plugin_path("sender1")));
+    sender.call("post", "d");
+
+    reload_both("1");
+    sender.call("post", "e");
+    EXPECT_EQ(heard(), "abc3d3e");
+    EXPECT_EQ(sender.get<int>("sent"), 5);
+}
+
+TEST_P(ChangedMessage, IsRefusedWhileOldMessagesAreQueued) {
+    const tenon::MainQueue main = runtime.main_queue();
+    sender.connect("posted", receiver, "take", {.queue = main}).detach();
+    sender.call("post", "a");
+    pollfd is_queued{main.descriptor(), POLLIN, 0};
+    ASSERT_EQ(poll(&is_queued, 1, 60000), 1);
+    EXPECT_FAILS(TN_WRONG_STATE, "a queue still holds emissions of posted", reload_both("2"));
+    main.drain();
+    reload_both("2");
+    sender.call("post", "b");
+    while (heard() == "a") main.drain(std::chrono::milliseconds(10));
+    EXPECT_EQ(heard(), "ab3");
+}
+
+TEST(DeadListener, StopsNeitherTheEmitterNorTheOtherHandlers) {
+    tenon::Runtime runtime;
+    std::vector<tn_status> errors;
+    runtime.set_error_handler([&](tn_status code, std::string_view) { errors.push_back(code); });
+    runtime.load(plugin_path("sender1"));
+    tenon::load_isolated(runtime, plugin_path("receiver1"));
+    const auto sender = runtime.create("post.Sender");
+    const auto receiver = runtime.create("post.Receiver");
+    sender.connect("posted", receiver, "take").detach();
+    int heard = 0;
+    const tenon::Connection later = sender.connect("posted", [&] { ++heard; });
+
+    sender.call("post", "bomb");
+    sender.call("post", "lost");
+    EXPECT_EQ(heard, 2);
+    EXPECT_EQ(sender.get<int>("sent"), 2);
+    EXPECT_THAT(errors, testing::ElementsAre(TN_CRASHED, TN_CRASHED));
+}
+
+} // namespace
+} // namespace changed_message
