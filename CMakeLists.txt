@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(tenon VERSION 1.0.0 LANGUAGES C CXX
+project(tenon VERSION 1.1.0 LANGUAGES C CXX
         DESCRIPTION "A runtime for programs made of plugins that can be replaced live")
 
 if((CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)

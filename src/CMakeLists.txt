@@ -9,7 +9,7 @@ function(tenon_export_c_api target version_script)
   cmake_path(ABSOLUTE_PATH version_script)
   target_link_options(${target} PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete
                       LINKER:--version-script=${version_script})
-  set_target_properties(${target} PROPERTIES VERSION 1.0 SOVERSION 1 LINK_DEPENDS ${version_script})
+  set_target_properties(${target} PROPERTIES VERSION 1.1 SOVERSION 1 LINK_DEPENDS ${version_script})
 endfunction()
 
 # Clang checks that code holds the lock that each shared field is annotated with.

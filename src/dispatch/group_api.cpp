@@ -27,7 +27,8 @@ void wait_without_deadlock(Group& group) {
     };
     for (const QueueScope* each = QueueScope::innermost(); each; each = each->outer)
         if (each->is_exclusive && !HeldQueues::covering(each->queue) &&
-            each->queue.has_any(is_member))
+            ((each->rest_of_batch && each->rest_of_batch->find(is_member)) ||
+             each->queue.has_any(is_member)))
             fail(TN_WRONG_STATE,
                  "a task of {} cannot wait for a later task of that queue; use notify() instead",
                  each->queue.name());

@@ -5,26 +5,6 @@
 
 namespace tenon::core {
 
-namespace {
-
-// Records the items that drain() has taken from the main queue on this thread but not yet run. A
-// reload that is itself running in one of the queue's tasks finds the later tasks here.
-struct RunningBatch {
-    RunningBatch(const Queue& of, WorkList& items) noexcept
-        : queue(of), rest(items), outer(std::exchange(innermost, this)) {}
-    RunningBatch(const RunningBatch&) = delete;
-    RunningBatch& operator=(const RunningBatch&) = delete;
-    ~RunningBatch() { leave_scope(innermost, this, &RunningBatch::outer); }
-
-    static inline constinit thread_local const RunningBatch* innermost = nullptr;
-
-    const Queue& queue;
-    WorkList& rest;
-    const RunningBatch* outer;
-};
-
-} // namespace
-
 void MainThread::require_drainer() const {
     const Clock::time_point deadline = Clock::now() + std::chrono::seconds(5);
     while (is_this_thread() && !has_drained && !is_promised) {
@@ -37,8 +17,8 @@ void MainThread::require_drainer() const {
 }
 
 WorkList* MainQueue::rest_of_batch() const noexcept {
-    for (const RunningBatch* each = RunningBatch::innermost; each; each = each->outer)
-        if (&each->queue == this) return &each->rest;
+    for (const QueueScope* each = QueueScope::innermost(); each; each = each->outer)
+        if (&each->queue == this && each->rest_of_batch) return each->rest_of_batch;
     return nullptr;
 }
 
@@ -116,8 +96,8 @@ bool MainQueue::drain(Clock::time_point deadline) {
 
     {
         Runner runner(false);
-        const QueueScope scope(*this, true);
-        const RunningBatch running(*this, batch);
+        QueueScope scope(*this, true);
+        scope.rest_of_batch = &batch;
         // The whole batch runs, since the main queue cannot be suspended or given a target.
         runner.perform_all(batch);
     }

@@ -37,6 +37,8 @@ public:
     // `queue`. Those tasks do not count as work of the queues in the outer scopes.
     bool hides_outer = false;
     const bool is_exclusive; // True if no other item of the queue can run meanwhile.
+    // The items that this thread has taken from the queue but not yet run, or null.
+    WorkList* rest_of_batch = nullptr;
     const QueueScope* outer;
     const QueueScope* const caller;
 

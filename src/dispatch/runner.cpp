@@ -26,7 +26,8 @@ bool Runner::check_queues(std::uint64_t interrupts) noexcept {
 void Runner::drain(Queue& queue, ObjectLock& locked) noexcept {
     for (bool continues = true; continues && !queue.has_waiter_first();) {
         WorkList batch = queue.begin_batch();
-        const QueueScope scope(queue, queue.is_exclusive());
+        QueueScope scope(queue, queue.is_exclusive());
+        scope.rest_of_batch = &batch;
         if (!queue.is_exclusive()) queue.wake(locked); // Another thread may take the next item.
         {
             const ObjectUnlock unlocked(queue.lock, locked);

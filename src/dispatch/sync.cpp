@@ -18,6 +18,7 @@ bool run_items_ahead(Queue& queue, Waiter& waiter) noexcept {
     Runner runner(false);
     QueueScope here(queue, true);
     here.hides_outer = true;
+    here.rest_of_batch = &waiter.ahead;
     return runner.perform_ahead(waiter.ahead);
 }
 

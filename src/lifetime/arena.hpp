@@ -46,8 +46,8 @@ public:
     PinCount& code() const noexcept { return *code_; }
     void set_code(PinCount& code) noexcept { code_ = &code; }
 
-    // Allocates an object's header, with one reference and no state. Call this inside the arena's
-    // gate.
+    // Allocates an object's header, with one reference. Its `state` points at its empty room. Call
+    // this inside the arena's gate.
     Object& take_header();
 
     // Frees an object's header. Call this inside the arena's gate, once the object's state and side

@@ -31,7 +31,6 @@ protected:
 // called inside the arena's gate, that is, during a call that has entered `arena`.
 TN_INLINE Object& allocate_built_in(Arena& arena) {
     Object& object = arena.take_header();
-    object.state = object.inline_state();
     TENON_UNPOISON(object.state, built_in_state_bytes);
     return object;
 }

@@ -73,6 +73,7 @@ void Pool::add_slab() {
     for (std::size_t i = cells; i-- > 0;) {
         Object& object = *new (&cell(slab, i)) Object;
         object.cell = static_cast<std::uint16_t>(i);
+        mark_free(object);
         object.next_free = std::exchange(slab.first_free, &object);
         TENON_POISON(room_of(object).data(), room_);
     }
@@ -132,7 +133,7 @@ void Pool::return_to_slab(Object& object, std::list<Slab*>& empty) noexcept {
 }
 
 void Pool::give_back_uncached(Object& object) noexcept {
-    TENON_POISON(&object, sizeof(tn_object));
+    mark_free(object);
     std::list<Slab*> empty;
     {
         const Lock lock(lock_);

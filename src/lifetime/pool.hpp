@@ -82,6 +82,7 @@ public:
         return TN_LIKELY(cache) ? *cache : add_cache();
     }
 
+    // Returns a free cell, whose `state` points at its room.
     Object& take(Cache& cache) {
         if (TN_UNLIKELY(!cache.first)) refill(cache);
         Object& object = *std::exchange(cache.first, cache.first->next_free);
@@ -91,7 +92,7 @@ public:
     }
 
     void give_back(Cache& cache, Object& object) noexcept {
-        TENON_POISON(&object, sizeof(tn_object));
+        mark_free(object);
         object.next_free = std::exchange(cache.first, &object);
         if (TN_UNLIKELY(cache.resize(1) > 2 * batch)) drain(cache);
     }
@@ -113,6 +114,11 @@ private:
 
     // Cells pass between a cache and the pool in batches of this many.
     static constexpr std::int64_t batch = 32;
+
+    void mark_free(Object& object) const noexcept {
+        object.state = room_of(object).data();
+        TENON_POISON(&object, sizeof(tn_object));
+    }
 
     TN_SLOW Cache& add_cache();
     bool refill_from_ready_batch(Cache& cache) noexcept;

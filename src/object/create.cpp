@@ -245,8 +245,7 @@ tn_status tn_type_create(const tn_type* type, const tn_view* view, const tn_sett
             Object& made = allocate_simple_object(of);
             *object = &bring_to_life(entry, of, made, [&] {
                 if (of.simple.construct)
-                    of.simple.construct(static_cast<char*>(made.state) - of.simple.prefix +
-                                        of.simple.offset);
+                    of.simple.construct(static_cast<char*>(made.state) + of.simple.offset);
                 entry.check();
             });
             end_dormancy(made);

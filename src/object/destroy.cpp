@@ -70,13 +70,14 @@ TN_SLOW void destroy_in_full(const Entry& entry, Class& of, Object& object) noex
 TN_INLINE void destroy(const Entry& entry, Object& object) noexcept {
     Class& of = Class::of(object);
     const Class::SimpleState& simple = of.simple;
-    char* const cell = of.pool.room_of(object).data();
+    char* const state = static_cast<char*>(object.state);
+    char* const cell = state - simple.prefix;
     if (TN_UNLIKELY(!simple.applies.load(std::memory_order_relaxed) || !object.is_live() ||
-                    object.state != cell + simple.prefix || SideTable::find(object)))
+                    cell != of.pool.room_of(object).data() || SideTable::find(object)))
         return destroy_in_full(entry, of, object);
     object.set_phase(Object::Phase::Dead);
     if (simple.destroy) {
-        simple.destroy(cell + simple.offset);
+        simple.destroy(state + simple.offset);
         report_raised(entry);
         // The destructor may have made a function, which gives the object a side table.
         if (TN_UNLIKELY(SideTable::find(object))) return free_object(of, object);

@@ -46,11 +46,14 @@ bool may_have_fresh_pointer(const Lineage& lineage) {
            });
 }
 
-// Returns true if no value of the shape holds an object, a function or another handle.
-bool is_only_data(const Shape& shape, std::set<const Shape*>& seen) {
+bool is_handle(const Shape& shape) noexcept {
     using enum Shape::Form;
-    if (std::ranges::count(std::array{Any, Ref, Box, Function, Handle}, shape.form) > 0)
-        return false;
+    return std::ranges::count(std::array{Any, Ref, Box, Function, Handle}, shape.form) > 0;
+}
+
+// Returns true if no value of the shape holds one of Tenon's handles, or a fresh field.
+bool is_only_data(const Shape& shape, std::set<const Shape*>& seen) {
+    if (is_handle(shape) || !shape.dropped.empty()) return false;
     return !seen.insert(&shape).second || std::ranges::all_of(shape.parts, [&](const Shape* each) {
         return is_only_data(*each, seen);
     });
@@ -83,10 +86,6 @@ void StateCarrier::set_destination(const Layout& to, bool may_move) {
     const Exchange exchange = !from_                        ? Exchange::None
                               : may_move && !plan_.restores ? Exchange::All
                                                             : Exchange::Kept;
-    const bool puts_back = exchange == Exchange::Kept &&
-                           std::ranges::any_of(plan_.old_lineage, &Definition::destroy) &&
-                           !may_have_fresh_pointer(plan_.old_lineage) &&
-                           !may_have_fresh_pointer(plan_.next_lineage);
     auto first_member = copied_.end();
     for (const StatePlan::Route& each : plan_.routes) {
         if (each.fate > Fate::Kept) {
@@ -99,10 +98,6 @@ void StateCarrier::set_destination(const Layout& to, bool may_move) {
             add_if_it_allocates(left_behind_, transfer.from);
             add_if_it_allocates(overwritten_, transfer.to);
         }
-        if (!transfer.is_exchanged() && puts_back && !transfer.from.needs_setter() &&
-            Transfer(each, from_, &to, Exchange::All).is_exchanged() &&
-            is_only_data(*transfer.to.shape()))
-            copied_for_hooks_.push_back(transfer);
         if (transfer.is_exchanged())
             exchanged_.push_back(transfer);
         else if (transfer.to.needs_setter())
@@ -113,8 +108,31 @@ void StateCarrier::set_destination(const Layout& to, bool may_move) {
     }
     for (const StateItem& each : state_items(plan_.next_lineage))
         if (is_fresh_pointer(each) && !replaced_.empty()) fresh_.emplace_back(each, &to);
+    if (exchange == Exchange::Kept) find_copied_for_hooks();
     has_work_ = plan_.saves || plan_.restores || !copied_.empty() || !threads_.empty() ||
                 !fresh_.empty() || std::ranges::any_of(exchanged_, &Transfer::is_kept);
+}
+
+// A destructor may use two containers side by side. So if one must keep its old elements, all do.
+void StateCarrier::find_copied_for_hooks() {
+    if (std::ranges::none_of(plan_.old_lineage, &Definition::destroy) ||
+        may_have_fresh_pointer(plan_.old_lineage) || may_have_fresh_pointer(plan_.next_lineage))
+        return;
+    bool keeps_a_container = false;
+    for (const StatePlan::Route& each : plan_.routes) {
+        if (each.fate >= Fate::Kept || is_handle(*each.from.shape())) continue;
+        const Transfer transfer(each, from_, to_, Transfer::Exchange::Kept);
+        if (transfer.is_exchanged()) continue;
+        if (!transfer.from.needs_setter() && is_only_data(*each.from.shape()) &&
+            Transfer(each, from_, to_, Transfer::Exchange::All).is_exchanged())
+            copied_for_hooks_.push_back(transfer);
+        else
+            keeps_a_container |=
+                !each.from.shape()->plain() && each.from.shape()->form != Shape::Form::String;
+    }
+    if (keeps_a_container)
+        std::erase_if(copied_for_hooks_,
+                      [](const Transfer& each) { return !each.to.shape()->plain(); });
 }
 
 std::vector<OwnedValue> StateCarrier::constructed_values(void* new_state) const {

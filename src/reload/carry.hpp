@@ -79,6 +79,7 @@ public:
     std::string copied_data_as_text(Object& object) const;
 
 private:
+    void find_copied_for_hooks();
     void copy_items(Object& object, void* new_state, Unfinished& rest);
     void finish(const Entry& entry, void* new_state, Unfinished& rest) const;
     void check_old_state(void* state) const;

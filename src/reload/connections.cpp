@@ -69,8 +69,7 @@ bool still_serves(const tn_connection& connection, const Shape& next) {
         now, then, then ? why_not_convertible(*then, now, Rules::Call) : "");
 }
 
-// A method is called by name, so it and the signal may change together. Calls that are queued
-// already have the arguments of the present signal.
+// A method is called by name, so it and the signal may change together.
 void check_connected_method(const tn_connection& connection, const NextLayout& next_of) {
     const OwnedValue emitter = strong_reference(*connection.emitter);
     const OwnedValue target = strong_reference(connection.target->table);
@@ -80,8 +79,10 @@ void check_connected_method(const tn_connection& connection, const NextLayout& n
     const Layout& listener = next_of(Object::from(target.handle()));
     const Shape* const signal = shape_of_signal(next, connection.signal);
     const Shape* const method = shape_of_method(listener, connection.method);
-    if (!signal || (connection.queued && signal->part().form != Shape::Form::Void))
-        refuse_signal(connection, next);
+    if (signal == shape_of_signal(Class::of(*emitter.handle()).layout(), connection.signal) &&
+        method == shape_of_method(Class::of(*target.handle()).layout(), connection.method))
+        return;
+    if (!signal || (connection.queued && !can_be_queued(*signal))) refuse_signal(connection, next);
     if (!method || method->arity != connection.method_shape->arity)
         refuse_method(connection.method, *connection.method_shape, listener);
     const std::string& name = text_of(connection.signal);
@@ -91,14 +92,17 @@ void check_connected_method(const tn_connection& connection, const NextLayout& n
              "reload both together, or disconnect them first",
              next.name(), name, listener.name(), text_of(connection.method), signal->brief(),
              method->brief(), reason);
+}
 
-    const Shape* const present =
-        shape_of_method(Class::of(*target.handle()).layout(), connection.method);
-    if (connection.deliveries > 0 && present && !is_callable_as(*method, *present))
-        fail(TN_WRONG_STATE,
-             "a queue still holds emissions of {} for {}.{}, which the new code could not take; "
-             "try again when they have been delivered",
-             name, listener.name(), text_of(connection.method));
+// An emission that is queued already has the arguments of the signal as it was then.
+void check_deliveries(ConnectedMethods& methods, const Layout& next) {
+    for (const auto& [name, signal] : methods.list(ConnectedMethods::Use::Delivery))
+        if (const Shape* const method = shape_of_method(next, name);
+            !method || !why_not_handler(*signal, *method).empty())
+            fail(TN_WRONG_STATE,
+                 "a queue still holds emissions for {}.{}, which the new code could not take; try "
+                 "again when they have been delivered",
+                 next.name(), text_of(name));
 }
 
 } // namespace
@@ -117,10 +121,11 @@ void check_connections(const Object& object, const NextLayout& next_of) {
     if (!methods) return;
     for (const SharedPtr<tn_connection>& each : methods->callers())
         check_connected_method(*each, next_of);
-    for (const auto& [name, now] : methods->list())
+    for (const auto& [name, now] : methods->list(ConnectedMethods::Use::Event))
         if (const Shape* const then = shape_of_method(next, name);
             !then || !is_callable_as(*then, *now))
             refuse_method(name, *now, next);
+    check_deliveries(*methods, next);
 }
 
 } // namespace tenon::core

@@ -14,13 +14,11 @@ using namespace tenon::core;
 namespace {
 
 void check_handler(const Shape& signal, const Shape& handler, bool is_queued) {
-    const bool has_result = signal.part().form != Shape::Form::Void;
     const std::string reason = why_not_handler(signal, handler);
     if (!reason.empty())
         fail(TN_MISMATCH, "the signal is {}, and the handler {}: {}", signal.brief(),
              handler.brief(), reason);
-    if (is_queued &&
-        (has_result || std::ranges::count(signal.parts, Shape::Form::Buffer, &Shape::form) > 0))
+    if (is_queued && !can_be_queued(signal))
         fail(TN_INVALID_ARGUMENT,
              "the signal is {}, and a handler on a queue can give no result and fill no buffer",
              signal.name);
@@ -82,6 +80,11 @@ std::string tenon::core::why_not_handler(const Shape& signal, const Shape& handl
     if (signal.part().form != Shape::Form::Void && reason.empty())
         reason = why_not_convertible(handler.part(), signal.part(), Rules::Call);
     return reason;
+}
+
+bool tenon::core::can_be_queued(const Shape& signal) noexcept {
+    return signal.part().form == Shape::Form::Void &&
+           std::ranges::count(signal.parts, Shape::Form::Buffer, &Shape::form) == 0;
 }
 
 void tenon::core::disconnect_method(Object& emitter, std::string_view signal, const Object& target,

@@ -15,6 +15,10 @@ SharedPtr<tn_connection> connect_here(Object& emitter, const tn_connection_desc&
 // none.
 std::string why_not_handler(const Shape& signal, const Shape& handler);
 
+// Returns false if the signal has a result or a buffer, which a handler that runs later cannot
+// fill.
+bool can_be_queued(const Shape& signal) noexcept;
+
 // Ends each connection from the emitter's signal to the target's method. Fails if there is none.
 void disconnect_method(Object& emitter, std::string_view signal, const Object& target,
                        std::string_view method);

@@ -2,21 +2,21 @@
 
 using namespace tenon::core;
 
-void ConnectedMethods::add(NameAndShape method) {
+void ConnectedMethods::add(Use use, NameAndShape method) {
     const Lock lock(mutex_);
-    ++counts_[method];
+    ++counts_[{use, method}];
 }
 
-void ConnectedMethods::remove(NameAndShape method) noexcept {
+void ConnectedMethods::remove(Use use, NameAndShape method) noexcept {
     const Lock lock(mutex_);
-    --counts_.find(method)->second;
+    --counts_.find({use, method})->second;
 }
 
-std::vector<NameAndShape> ConnectedMethods::list() {
+std::vector<NameAndShape> ConnectedMethods::list(Use use) {
     std::vector<NameAndShape> methods;
     const Lock lock(mutex_);
-    for (const auto& [method, count] : counts_)
-        if (count > 0) methods.push_back(method);
+    for (const auto& [counted, count] : counts_)
+        if (counted.first == use && count > 0) methods.push_back(counted.second);
     return methods;
 }
 

@@ -25,10 +25,12 @@ public:
     static constexpr AttachmentKey key = AttachmentKey::ConnectedMethods;
     using Attachment::Attachment;
 
-    // These count the sources and the delayed calls.
-    void add(NameAndShape method);
-    void remove(NameAndShape method) noexcept;
-    std::vector<NameAndShape> list();
+    // A source or a delayed call is counted with the signature that it expects of the method, and a
+    // queued emission with that of its signal.
+    enum class Use : std::uint8_t { Event, Delivery };
+    void add(Use use, NameAndShape method);
+    void remove(Use use, NameAndShape method) noexcept;
+    std::vector<NameAndShape> list(Use use);
 
     // These keep track of the connections from signals to the object's methods.
     void add_caller(tn_connection& connection);
@@ -38,7 +40,7 @@ public:
 private:
     Mutex mutex_;
     std::set<tn_connection*> callers_ TENON_GUARDED_BY(mutex_);
-    std::map<NameAndShape, std::size_t> counts_ TENON_GUARDED_BY(mutex_);
+    std::map<std::pair<Use, NameAndShape>, std::size_t> counts_ TENON_GUARDED_BY(mutex_);
 };
 
 } // namespace tenon::core
@@ -105,13 +107,12 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retirable {
     tenon::core::PendingWork releasing;
 
     // These describe a handler that is a method. A reload may since have changed the method's
-    // signature, and the signal's, but not their numbers of arguments.
+    // signature, but not its number of arguments.
     tenon::core::SharedPtr<tenon::core::ConnectedMethods> target;
     tenon::core::Object* target_object = nullptr; // Use it only after SideTable::borrow().
     const tn_sieve* method_checks = nullptr;
     tn_quark method = 0;
     const tenon::core::Shape* method_shape = nullptr;
-    std::atomic<std::size_t> deliveries = 0; // Counts the queued calls that have not ended.
 
     tenon::core::SharedPtr<tenon::core::SideTable> emitter;
 

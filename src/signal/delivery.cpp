@@ -13,16 +13,22 @@ namespace {
 // before it runs.
 class Delivery final : public Job {
 public:
-    Delivery(tn_connection& connection, const Class& emitter, const tn_value* arguments)
+    Delivery(tn_connection& connection, const Class& emitter, const Shape& signal,
+             const tn_value* arguments)
         : runtime_(emitter.runtime), emitter_(emitter.type.quark), connection_(&connection),
-          pending_(PendingWork::of(connection.function.handle())),
+          signal_(signal), pending_(PendingWork::of(connection.function.handle())),
           function_(OwnedValue::copy(connection.function.get())) {
         const Shape& handler =
             function_.handle() ? function_shape(function_.handle()) : *connection.method_shape;
         arguments_ = copy_arguments(arguments, handler.arity);
-        ++connection_->deliveries;
+        if (connection.target)
+            connection.target->add(ConnectedMethods::Use::Delivery, {connection.method, &signal});
     }
-    ~Delivery() override { --connection_->deliveries; }
+    ~Delivery() override {
+        if (connection_->target)
+            connection_->target->remove(ConnectedMethods::Use::Delivery,
+                                        {connection_->method, &signal_});
+    }
 
     const Object* home() const noexcept override { return pending_.object(); }
 
@@ -49,6 +55,7 @@ private:
     SharedPtr<tn_runtime> runtime_;
     tn_quark emitter_;
     SharedPtr<tn_connection> connection_;
+    const Shape& signal_;
     PendingWork pending_;
     OwnedValue function_;
     std::vector<OwnedValue> arguments_;
@@ -56,12 +63,13 @@ private:
 
 } // namespace
 
-void deliver_later(tn_connection& connection, const Class& emitter, const tn_value* arguments) {
+void deliver_later(tn_connection& connection, const Class& emitter, const Shape& signal,
+                   const tn_value* arguments) {
     if (connection.has_lost_target()) return tn_connection_disconnect(&connection);
     const OwnedValue queue = connection.target && !connection.queue.handle()
                                  ? object_queue(connection.target->table)
                                  : OwnedValue::copy(connection.queue.get());
-    post_job(queue.handle(), std::make_unique<Delivery>(connection, emitter, arguments));
+    post_job(queue.handle(), std::make_unique<Delivery>(connection, emitter, signal, arguments));
 }
 
 } // namespace tenon::core

@@ -161,7 +161,7 @@ private:
                 connection.target ? own : function_shape(connection.function.handle());
             with_arguments_for(own, handler, arguments_, [&](const tn_value* arguments) {
                 if (connection.queued)
-                    return deliver_later(connection, Class::of(frame_.gate), arguments);
+                    return deliver_later(connection, Class::of(frame_.gate), own, arguments);
                 if (std::optional<OwnedValue> result = call_handler(connection, arguments))
                     take(*std::move(result), connection.target ? nullptr : &handler.part(), total);
                 else

@@ -77,7 +77,7 @@ Handler::Handler(const tn_method_desc& method) {
         origin_ = running()->origin_;
     if (is_new) target_->table.is_dormant = true;
     if (is_new || spare) return;
-    target_->add({method_, &shape});
+    target_->add(ConnectedMethods::Use::Event, {method_, &shape});
     counted_shape_ = &shape;
 }
 
@@ -86,7 +86,7 @@ const Handler* Handler::running() noexcept {
 }
 
 Handler::~Handler() {
-    if (counted_shape_) target_->remove({method_, counted_shape_});
+    if (counted_shape_) target_->remove(ConnectedMethods::Use::Event, {method_, counted_shape_});
 }
 
 OwnedValue Handler::hold_object() const noexcept {

@@ -15,7 +15,7 @@ Object& allocate_object(Class& of);
 // A faster allocate_object(), for a class whose `simple.applies` is true.
 TN_INLINE Object& allocate_simple_object(Class& of) {
     Object& object = of.take_header();
-    char* const cell = of.pool.room_of(object).data();
+    char* const cell = static_cast<char*>(object.state);
     const std::size_t size = of.simple.size;
     object.state = cell + of.simple.prefix;
     TENON_UNPOISON(cell, size);

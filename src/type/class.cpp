@@ -59,7 +59,7 @@ void Class::take_layout(Layout& next) noexcept {
         simple.destroy = next.sole_level->definition->destroy;
         simple.prefix = storage.prefix;
         simple.size = align_up(storage.size, 8);
-        simple.offset = static_cast<std::ptrdiff_t>(storage.prefix) + next.sole_level->offset;
+        simple.offset = next.sole_level->offset;
     }
     methods = next.members.shortcuts().methods;
     getters = next.members.shortcuts().getters;

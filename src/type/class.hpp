@@ -25,7 +25,7 @@ public:
         StateHook destroy = nullptr;
         std::size_t prefix = 0; // The bytes of private data that lie before the state.
         std::size_t size = 0;   // The bytes of private data and state, rounded up to whole words.
-        // `construct` and `destroy` take a pointer to this many bytes into the object's room.
+        // `construct` and `destroy` take a pointer to this many bytes from the state pointer.
         std::ptrdiff_t offset = 0;
     };
 

@@ -63,18 +63,18 @@ void check_contents(const Layout& layout) {
              layout.class_size);
 }
 
-// Types of one binary were compiled together, so only an ancestor in another binary can have grown.
+// Types of one binary were compiled together, so only an ancestor in another binary can have
+// changed.
 void check_listed_fields(const Layout& layout) {
     std::size_t inherited = 0;
-    bool is_certain = true;
+    bool may_have_shrunk = false;
     for (const Layout* each = layout.parent; each; each = each->parent) {
         inherited = std::max(inherited, each->definition().state.size);
         if (&each->owner() == &layout.owner()) continue;
         check_overlap(layout.definition(), each->definition());
-        is_certain &= each->definition().state.size == 0;
+        may_have_shrunk |= each->definition().state.size > 0;
     }
-    check_every_field_is_listed(layout.definition(),
-                                is_certain ? std::optional(inherited) : std::nullopt);
+    check_every_field_is_listed(layout.definition(), inherited, may_have_shrunk);
 }
 
 // Returns whether the property needs work beyond the type's constructor and destructor: Tenon must

@@ -78,27 +78,31 @@ void check_overlap(const Definition& own, const Definition& ancestor) {
                      field.name, own.label, theirs.name, ancestor.label);
 }
 
-void check_every_field_is_listed(const Definition& own, std::optional<std::size_t> inherited) {
-    if (!own.lists_every_field || own.saves) return;
+void check_every_field_is_listed(const Definition& own, std::size_t inherited,
+                                 bool may_have_shrunk) {
     const Extent whole = own.state.size > 0 ? own.state : own.private_data;
-    if (own.state.size == 0) inherited = 0;
+    if (!own.lists_every_field || own.saves || whole.size == 0) return;
+    if (own.state.size > 0 && own.private_data.size > 0)
+        fail(TN_INVALID_ARGUMENT, "a reload would lose its private data, since only fields of its "
+                                  "state can be listed; use one struct, or add a save hook");
+    std::size_t end = own.state.size > 0 ? inherited : 0;
     std::vector<ListedField> fields = listed_fields(own);
+    std::erase_if(fields, [end](const ListedField& each) { return each.offset < end; });
     std::ranges::sort(fields, {}, &ListedField::offset);
     fields.push_back({"", whole.size, 0, nullptr});
+    if (may_have_shrunk && end > 0) end = fields.front().offset;
 
-    std::optional<std::size_t> end = inherited;
     std::string place = "at the start";
     for (const ListedField& each : fields) {
         // Padding is shorter than the alignment of what follows it, which divides that offset.
-        const std::size_t alignment = std::gcd(each.offset, whole.alignment);
-        if (end && each.offset >= *end + alignment)
+        if (each.offset >= end + std::gcd(each.offset, whole.alignment))
             fail(TN_INVALID_ARGUMENT,
                  "a reload would lose a field {} of its struct, at offset {} or soon after; list "
                  "that field with TN_CARRY, TN_KEEP or TN_FRESH",
-                 place, *end);
-        if (each.offset + each.size >= end.value_or(0))
-            place = fmt::format("after the field {}", each.name);
-        end = std::max(end.value_or(0), each.offset + each.size);
+                 place, end);
+        if (each.offset + each.size < end) continue;
+        place = fmt::format("after the field {}", each.name);
+        end = each.offset + each.size;
     }
 }
 

@@ -54,7 +54,9 @@ private:
 void check_overlap(const Definition& own, const Definition& ancestor);
 
 // Fails if the fields that a C type lists leave a gap in its struct that cannot be padding. The
-// struct's first `inherited` bytes are its ancestors'. Pass nothing if their size is not certain.
-void check_every_field_is_listed(const Definition& own, std::optional<std::size_t> inherited);
+// struct's first `inherited` bytes are its ancestors'. If `may_have_shrunk` is true, the type may
+// have been compiled when they took more.
+void check_every_field_is_listed(const Definition& own, std::size_t inherited,
+                                 bool may_have_shrunk);
 
 } // namespace tenon::core

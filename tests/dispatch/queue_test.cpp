@@ -346,6 +346,13 @@ TEST(OwnQueue, NorCanItWaitForAGroupOrAFutureWithSuchATask) {
     EXPECT_FAILS(TN_WRONG_STATE, "cannot wait for a later task",
                  queue.sync([&] { queue.submit([] {}).wait(); }));
     EXPECT_TRUE(group.wait());
+
+    tenon::Suspension paused = queue.suspend(); // The two tasks are then taken as one batch.
+    const tenon::Future<bool> waiter = queue.submit([&] { return group.wait(); });
+    group.async(queue, [] {});
+    paused = {};
+    EXPECT_FAILS(TN_WRONG_STATE, "cannot wait for a later task", waiter.get());
+    EXPECT_TRUE(group.wait());
 }
 
 TEST(OwnQueue, WaitingForAMainQueueThatNobodyDrainsIsAnError) {

@@ -185,6 +185,7 @@ TEST_F(Classes, AFieldMayNotOverlapThatOfAParentInAnotherBinary) {
         place.offset = offset;
         std::vector members{parent("c.Crate"), member(TN_MEMBER_PROPERTY, field, "i32"), place};
         if (size > 0) members.push_back(sized(TN_MEMBER_STATE, size, 8));
+        members.push_back(sized(TN_MEMBER_RELOADABLE, 1));
         add(name, members).create({{"capacity", 1}});
     };
     EXPECT_FAILS(TN_INVALID_ARGUMENT, "overlaps the field calls of c.Crate (libcrate1.so)",
@@ -220,6 +221,9 @@ TEST_F(Classes, AReloadableStructMustListEveryField) {
     create(16, {0}, {code(TN_MEMBER_SAVE, [](char*, tn_saved*) {})});
     create(24, {16}, {parent("t.Listed1")});
     EXPECT_FAILS(TN_INVALID_ARGUMENT, "at offset 16", create(32, {24}, {parent("t.Listed1")}));
+    create(24, {0, 16}, {parent("t.Listed1")});
+    EXPECT_FAILS(TN_INVALID_ARGUMENT, "would lose its private data",
+                 create(8, {0}, {sized(TN_MEMBER_PRIVATE, 8, 8)}));
 }
 
 TEST_F(Classes, PrivateDataIsZeroedSeparateAndAtOneOffset) {

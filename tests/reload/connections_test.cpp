@@ -58,12 +58,25 @@ TEST_P(ChangedMessage, IsRefusedWhileOldMessagesAreQueued) {
     sender.call("post", "a");
     pollfd is_queued{main.descriptor(), POLLIN, 0};
     ASSERT_EQ(poll(&is_queued, 1, 60000), 1);
-    EXPECT_FAILS(TN_WRONG_STATE, "a queue still holds emissions of posted", reload_both("2"));
+    EXPECT_FAILS(TN_WRONG_STATE, "a queue still holds emissions for post.Receiver.take",
+                 reload_both("2"));
     main.drain();
     reload_both("2");
     sender.call("post", "b");
     while (heard() == "a") main.drain(std::chrono::milliseconds(10));
     EXPECT_EQ(heard(), "ab3");
+}
+
+TEST_P(ChangedMessage, EvenIfTheirEmitterHasGone) {
+    const tenon::MainQueue main = runtime.main_queue();
+    sender.connect("posted", receiver, "take", {.queue = main}).detach();
+    sender.call("post", "a");
+    pollfd is_queued{main.descriptor(), POLLIN, 0};
+    ASSERT_EQ(poll(&is_queued, 1, 60000), 1);
+    sender.reset();
+    EXPECT_FAILS(TN_WRONG_STATE, "a queue still holds emissions", reload_both("2"));
+    main.drain();
+    EXPECT_EQ(heard(), "a");
 }
 
 TEST(DeadListener, StopsNeitherTheEmitterNorTheOtherHandlers) {
