@@ -16,6 +16,7 @@
 #include "object/create.hpp"
 #include "object/kept.hpp"
 #include "object/start_stop.hpp"
+#include "plugin/file_protection.hpp"
 #include "reload/summary.hpp"
 #include "signal/handlers.hpp"
 #include "signal/notify.hpp"
@@ -217,7 +218,9 @@ OwnedValue NewProcess::make_object(tn_value entry) {
         const NamedValues arguments =
             explain([&] { return "cannot create the new state of a " + moving.type->name; },
                     [&] { return arguments_for_new_state(layout_of(creating), old_value); });
+        const FileProtection files;
         object = OwnedValue::adopt(&construct_object(creating, arguments));
+        files.check_constructor(moving.type->name);
     }
     call_api(tn_object_stop, object.handle());
     if (is_singleton || flag_in(entry, "auto_deleted"))

@@ -25,6 +25,7 @@ enum class AttachmentKey : std::uint8_t {
     MethodSources,
     FirstArguments,
     Proxy,
+    DetachedThreads,
     Count
 };
 

@@ -257,14 +257,8 @@ tn_status tn_object_get(tn_object* object, const char* property, tn_value* value
 bool tn_object_try_get(tn_object* object, tn_quark property, tn_value* value) noexcept {
     const Class* const of = object && value ? Class::find(object->gate) : nullptr;
     tn_frame* const frame = tn_this_thread.top;
-    if (!of || of->is_proxy ||
-        std::greater_equal<>()(frame, __atomic_load_n(&tn_this_thread.limit, __ATOMIC_RELAXED)) ||
-        attention_bits() != 0)
-        return false;
-    __atomic_store_n(&frame->object, object, __ATOMIC_RELAXED);
-    __atomic_store_n(&frame->gate, object->gate, __ATOMIC_RELEASE);
-    __atomic_store_n(&tn_this_thread.top, frame + 1, __ATOMIC_RELEASE);
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (!of || of->is_proxy || !can_push_quickly(frame) || attention_bits() != 0) return false;
+    push_frame_at(frame, object->gate, object);
     const bool has_read =
         !is_closed(*object->gate) && load_data_member(*of, object->state, property, *value);
     __atomic_store_n(&tn_this_thread.top, frame, __ATOMIC_RELEASE);

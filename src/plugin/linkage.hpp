@@ -60,6 +60,8 @@ struct Linkage {
 
     // These are its imports of dlopen, dladdr and dladdr1, each with the index of its symbol.
     std::vector<std::pair<std::string, std::size_t>> linker_calls;
+    // These are the imports that watched_calls.hpp replaces, each as its new name and that index.
+    std::vector<std::pair<std::string, std::size_t>> watched_calls;
 
     std::string sanitiser;  // This is the soname of a library that the process must start with.
     std::string debug_file; // This is the name of the file that has its debug information.

@@ -90,6 +90,8 @@ Manifest Manifest::parse(const Notes& notes, std::string_view origin, Detail det
                         if (!manifest.helpers.emplace(record.name, text).second)
                             fail(TN_ALREADY_EXISTS, "it is exported twice");
                     });
+        } else if (is(record, "ABI")) {
+            manifest.is_for_first_abi = std::string_view(record.detail) == "0";
         } else if (is(record, "CLEANS_UP")) {
             manifest.cleans_up = true;
         } else if (is(record, "STAYS_MAPPED")) {

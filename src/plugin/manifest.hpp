@@ -42,6 +42,7 @@ struct Manifest {
     // The records themselves, unless this is an outline. A reload sends those of an isolated plugin
     // to its new process.
     std::string text;
+    bool is_for_first_abi = false; // It was built for ABI 1.0.
     std::string name;
     std::string version;
     std::vector<Need> needs;

@@ -46,14 +46,14 @@ bool may_have_fresh_pointer(const Lineage& lineage) {
            });
 }
 
-bool is_handle(const Shape& shape) noexcept {
+bool is_one_handle(const Shape& shape) noexcept {
     using enum Shape::Form;
     return std::ranges::count(std::array{Any, Ref, Box, Function, Handle}, shape.form) > 0;
 }
 
 // Returns true if no value of the shape holds one of Tenon's handles, or a fresh field.
 bool is_only_data(const Shape& shape, std::set<const Shape*>& seen) {
-    if (is_handle(shape) || !shape.dropped.empty()) return false;
+    if (is_one_handle(shape) || !shape.dropped.empty()) return false;
     return !seen.insert(&shape).second || std::ranges::all_of(shape.parts, [&](const Shape* each) {
         return is_only_data(*each, seen);
     });
@@ -120,7 +120,7 @@ void StateCarrier::find_copied_for_hooks() {
         return;
     bool keeps_a_container = false;
     for (const StatePlan::Route& each : plan_.routes) {
-        if (each.fate >= Fate::Kept || is_handle(*each.from.shape())) continue;
+        if (each.fate >= Fate::Kept || is_one_handle(*each.from.shape())) continue;
         const Transfer transfer(each, from_, to_, Transfer::Exchange::Kept);
         if (transfer.is_exchanged()) continue;
         if (!transfer.from.needs_setter() && is_only_data(*each.from.shape()) &&

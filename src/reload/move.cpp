@@ -3,6 +3,7 @@
 #include "base/platform/memory.hpp"
 #include "function/closures.hpp"
 #include "object/arguments.hpp"
+#include "plugin/file_protection.hpp"
 #include "reload/refusals.hpp"
 #include "type/allocation.hpp"
 
@@ -20,7 +21,10 @@ bool ClassMove::add_objects() {
     index_objects();
     std::vector<Object*> found = class_.pool.live_objects();
     std::erase_if(found, [this](const Object* each) { return indices_.contains(each); });
-    for (const Object* object : found) check_no_closures(*object);
+    for (const Object* object : found) {
+        check_no_closures(*object);
+        check_no_detached_threads(*object);
+    }
     spares_.reserve(objects_.size() + found.size());
     objects_.insert(objects_.end(), found.begin(), found.end());
     for (Object* object : found) tn_object_retain(object);
@@ -61,6 +65,7 @@ void ClassMove::construct_new_states() {
                            has_parameters ? " from its arguments' current values" : "");
     };
     NamedValues arguments;
+    const FileProtection files;
     for (Object* object : objects_) {
         keeper_.note_progress();
         if (has_parameters) arguments = explain(creating, [&] { return arguments_for(*object); });
@@ -74,6 +79,7 @@ void ClassMove::construct_new_states() {
             throw;
         }
         spares_.push_back(state);
+        files.check_constructor(class_.name);
         if (has_parameters)
             arguments_.push_back(arguments_to_remember(*object, *spare_layout_, state, arguments));
     }

@@ -4,6 +4,7 @@
 
 #include "convert/boxed.hpp"
 #include "function/closures.hpp"
+#include "function/detached_threads.hpp"
 #include "reload/plan.hpp"
 #include "tree/node.hpp"
 
@@ -152,6 +153,17 @@ void check_no_closures(const Object& object) {
              "on_event<&T::method>() does",
              describe_function(static_cast<const Function&>(survivor)), Class::of(object).name);
     });
+}
+
+// A stop hook may just have told the thread to end.
+void check_no_detached_threads(const Object& object) {
+    DetachedThreads* const threads = find_attachment<DetachedThreads>(object);
+    if (threads && !threads->wait(Clock::now() + std::chrono::milliseconds(200)))
+        fail(
+            TN_WRONG_STATE,
+            "a thread that a {} has detached is still running, and may use its old state; keep the "
+            "thread, and join it in a stop hook",
+            Class::of(object).name);
 }
 
 void check_tree_members(const Object& object, const Layout& next) {

@@ -28,6 +28,9 @@ std::vector<Bindings::Replacement> check_bindings(Class& of, const Layout& next,
 // Fails if a function that the object's code has made may still point into its present state.
 void check_no_closures(const Object& object);
 
+// Fails if a thread that the object's code has detached is running, and does not end very soon.
+void check_no_detached_threads(const Object& object);
+
 // Fails if the new layout `next` drops or changes a link of the object that is set, or declares a
 // member with the name of a member that was added to this object alone.
 void check_tree_members(const Object& object, const Layout& next);

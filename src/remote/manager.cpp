@@ -110,8 +110,10 @@ public:
     }
 
     void revive(const Ref<>& object, const std::map<std::string, Value>& state) const {
+        const Value whole(state);
         on_queue([&](const Runtime&) {
-            checked(tn_object_revive, object.handle(), Value(state).handle());
+            throw_if(
+                libtenon().revive(core::require(object.handle(), "the object"), whole.handle()));
         });
     }
 

@@ -26,8 +26,9 @@ HEADERS = {"libtenon": "tenon/tenon.h", "libtenon-jit": "tenon/jit.h", "libtenon
 # These may grow although they have no `size`: the descriptor of their array gives it.
 ELEMENTS = {"tn_member", "tn_view_method"}
 
-# Only tenon-child calls this, and it is installed together with the library.
-PRIVATE_SYMBOLS = {"tn_bridge_serve_host"}
+# Only tenon-child, which is installed together with the library, calls the first. Only the copies of
+# plugins that the library has edited call the others.
+PRIVATE_SYMBOLS = ("tn_bridge_serve_host", "tn_watched_")
 
 # Only inline code reads these, so a new name breaks no program. Qt defines `slots` as a macro.
 RENAMED_FIELDS = {"tn_gate.slots"}
@@ -73,7 +74,7 @@ def describe(libraries: Path) -> None:
         source = [f"#include <{header}>"] + [f"{name}* type_{name};" for name in sorted(own_types)]
         versions: dict[str, str] = {}
         for kind, name, version in sorted(symbols):
-            if name in PRIVATE_SYMBOLS:
+            if name.startswith(PRIVATE_SYMBOLS):
                 continue
             if not version:
                 sys.exit(f"{library} exports {name} without a version")
