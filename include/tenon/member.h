@@ -174,7 +174,8 @@ typedef enum tn_member_kind {
     TN_MEMBER_FRESH = 59,
     // An earlier version may have had a member or a property `name`, whose value may be lost.
     TN_MEMBER_DROPPED = 60,
-    // The member or property `name` was called `text` in an earlier version.
+    // The member, property or OWN_METHOD `name` was called `text` in an earlier version. A method
+    // then has both names.
     TN_MEMBER_RENAMED = 61,
     // `text` has a line such as "gain=2" for each member whose first value the compiler knows.
     TN_MEMBER_INITIAL = 62,

@@ -9,20 +9,23 @@
 #include <tenon/detail/macros.hpp>
 #include <tenon/detail/state.hpp>
 
-// Starts a description as tenon::type<Class>(name) does, and adds the listed public members under
-// their own names. A data member becomes a property, and a member function becomes a method:
+// Starts the description of a reloadable type, and adds the listed names of the class's scope. A
+// public data member becomes a property, and a public member function a method, of the same name. A
+// base class becomes an interface, and a tenon::Signal that the class declares becomes a signal.
 //
-//     TENON_EXPORT(TENON_TYPE(Pager, "demo.Pager", rota, page, acknowledge).reloadable());
-#define TENON_TYPE(Class, name, ...)                             \
-    [](const char* tenon_name) {                                 \
-        using TenonSelf = Class;                                 \
-        return ::tenon::type<TenonSelf>(tenon_name)              \
-            TENON_DETAIL_EACH(TENON_DETAIL_EXPOSE, __VA_ARGS__); \
-    }(name)
-#define TENON_DETAIL_EXPOSE(member)                 \
-    +::tenon::detail::Exposed<&TenonSelf::member> { \
-        #member                                     \
-    }
+//     TENON_EXPORT(TENON_TYPE(Pager, "demo.Pager", Notifier, rota, acknowledge, Paged));
+#define TENON_TYPE(Class, name, ...)                                           \
+    [](const char* tenon_name, Class* tenon_self [[maybe_unused]]) {           \
+        return ::tenon::type<Class>(tenon_name)                                \
+            .reloadable() TENON_DETAIL_EACH(TENON_DETAIL_EXPOSE, __VA_ARGS__); \
+    }(name, nullptr)
+#define TENON_DETAIL_EXPOSE(member)                                       \
+    +[]<class TenonSelf>(TenonSelf*) {                                    \
+        if constexpr (requires { typename TenonSelf::member; })           \
+            return ::tenon::detail::List<typename TenonSelf::member>();   \
+        else                                                              \
+            return ::tenon::detail::Exposed<&TenonSelf::member>{#member}; \
+    }(tenon_self)
 
 namespace tenon {
 
@@ -65,10 +68,14 @@ template <class T, std::size_t Count, class... Is> struct TypeBuilder : detail::
     // say reloadable(), as does each ancestor with data of its own, objects stay on the code that
     // created them.
     constexpr auto reloadable() const {
-        return add<detail::IsReloadable>(detail::Member{TN_MEMBER_RELOADABLE});
+        if constexpr (detail::has_fact<detail::IsReloadable, Is...>)
+            return *this;
+        else
+            return add<detail::IsReloadable>(detail::Member{TN_MEMBER_RELOADABLE});
     }
 
-    // These do for a stored property what TENON_DROPPED and TENON_RENAMED do for a data member.
+    // These do for a stored property what TENON_DROPPED and TENON_RENAMED do for a data member. A
+    // method that is renamed answers to both names, so that its connections go on working.
     constexpr auto dropped(const char* old_name) const {
         return add(detail::Member{TN_MEMBER_DROPPED, old_name});
     }
@@ -389,7 +396,7 @@ constexpr auto complete(const TypeBuilder<T, Count, Facts...>& description) {
     return complete_type<T, Facts...>(static_cast<const MemberList<Count>&>(description));
 }
 
-// One item in the list of a TENON_TYPE.
+// A data member or a member function in the list of a TENON_TYPE.
 template <auto Address> struct Exposed {
     const char* name;
 };
@@ -405,6 +412,14 @@ constexpr auto operator+(const TypeBuilder<T, Count, Facts...>& description,
         return description.template method<Address>(item.name);
     else
         return description;
+}
+
+template <class T, std::size_t Count, class... Facts, class Named>
+constexpr auto operator+(const TypeBuilder<T, Count, Facts...>& description, List<Named>) {
+    if constexpr (std::is_base_of_v<Named, T>)
+        return description.template implements<Named>();
+    else
+        return description.template signal<Named>();
 }
 
 // Creates the initial TypeBuilder for tenon::type, abstract_type and interface_type.

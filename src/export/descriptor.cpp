@@ -70,6 +70,7 @@ public:
                 [&] {
                     check_type();
                     finish_state_members(constructor_, has_code_, out_);
+                    add_old_names_of_methods();
                 });
         for (const Property& property : out_.properties)
             explain([&] { return out_.name + "." + text_of(property.name); },
@@ -77,6 +78,19 @@ public:
     }
 
 private:
+    void add_old_names_of_methods() {
+        std::vector<Method>& methods = out_.own_methods;
+        for (const auto& [name, old_name] : out_.old_names) {
+            const auto renamed = std::ranges::find(methods, name, &Method::name);
+            if (renamed == methods.end() ||
+                std::ranges::count(methods, old_name, &Method::name) > 0)
+                continue;
+            Method alias = *renamed;
+            alias.name = old_name;
+            methods.push_back(std::move(alias));
+        }
+    }
+
     void read_placement() {
         if (member_.kind != TN_MEMBER_PREREQUISITE && member_.kind != TN_MEMBER_MANIFEST) once();
         switch (member_.kind) {

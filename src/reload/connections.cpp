@@ -63,10 +63,16 @@ bool still_serves(const tn_connection& connection, const Shape& next) {
 
 [[noreturn]] void refuse_method(tn_quark name, const Shape& now, const Layout& next) {
     const Shape* const then = shape_of_method(next, name);
+    if (!then)
+        fail(TN_MISMATCH,
+             "method {0}.{1} is connected to a signal, a source or a delayed call, and is missing "
+             "in the "
+             "new code; add .renamed(\"{1}\", new_name) to the type, or disconnect it first",
+             next.name(), text_of(name));
     refuse_connected(
         fmt::format("method {}.{} is connected to a signal, a source or a delayed call",
                     next.name(), text_of(name)),
-        now, then, then ? why_not_convertible(*then, now, Rules::Call) : "");
+        now, then, why_not_convertible(*then, now, Rules::Call));
 }
 
 // A method is called by name, so it and the signal may change together.
@@ -88,10 +94,9 @@ void check_connected_method(const tn_connection& connection, const NextLayout& n
     const std::string& name = text_of(connection.signal);
     if (const std::string reason = why_not_handler(*signal, *method); !reason.empty())
         fail(TN_MISMATCH,
-             "signal {}.{} is connected to {}.{}, and they would be {} and {}: {}; change and "
-             "reload both together, or disconnect them first",
-             next.name(), name, listener.name(), text_of(connection.method), signal->brief(),
-             method->brief(), reason);
+             "signal {}.{} is connected to {}.{}, which would no longer fit it: {}; rebuild both "
+             "plugins, and reload them together",
+             next.name(), name, listener.name(), text_of(connection.method), reason);
 }
 
 // An emission that is queued already has the arguments of the signal as it was then.

@@ -2,6 +2,7 @@
 
 #include "base/platform/memory.hpp"
 #include "function/closures.hpp"
+#include "function/proxy.hpp"
 #include "object/arguments.hpp"
 #include "plugin/file_protection.hpp"
 #include "reload/refusals.hpp"
@@ -132,6 +133,14 @@ void ClassMove::check(const std::vector<linker::Extent>& departing, const NextLa
         check_tree_members(*object, *spare_layout_);
     }
     spare_slots_ = check_bindings(class_, *spare_layout_, departing);
+}
+
+std::size_t ClassMove::count_dead() const noexcept {
+    if (!class_.is_proxy) return 0;
+    return static_cast<std::size_t>(std::ranges::count_if(objects_, [](const Object* each) {
+        const bridge::SharedChannel channel = channel_of(*each);
+        return channel && !channel->is_open();
+    }));
 }
 
 std::vector<Remark> ClassMove::summarise() const {

@@ -29,6 +29,9 @@ public:
     const Class& moved_class() const noexcept { return class_; }
     std::size_t size() const noexcept { return objects_.size(); }
 
+    // Returns how many of the objects are proxies whose process has died. Call it before swap().
+    std::size_t count_dead() const noexcept;
+
     // Returns the new code's layout. Call it between set_destination() and swap().
     const Layout& destination() const noexcept { return *spare_layout_; }
 

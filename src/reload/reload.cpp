@@ -266,7 +266,8 @@ private:
         for (ClassMove& move : moves_) {
             move.check(departing,
                        [this](const Object& each) -> auto& { return next_layout(each); });
-            if (move.size() > 0) counts[move.type_name()] += move.size();
+            if (const std::size_t living = move.size() - move.count_dead(); living > 0)
+                counts[move.type_name()] += living;
         }
         report_->moved.assign(counts.begin(), counts.end());
         note_changes();
@@ -287,6 +288,11 @@ private:
         for (const ClassMove& move : moves_)
             for (const Remark& each : move.summarise())
                 changes.push_back(fmt::format("{}: {}", move.type_name(), each.text));
+        for (const ClassMove& move : moves_)
+            if (const std::size_t dead = move.count_dead(); dead > 0)
+                changes.push_back(fmt::format(
+                    "{}: {} had died with the old process, and must be revived", move.type_name(),
+                    dead == 1 ? "1 object" : fmt::format("{} objects", dead)));
         for (const ProcessMove& each : process_moves_)
             std::ranges::move(each.changes(), std::back_inserter(changes));
     }

@@ -99,9 +99,13 @@ public:
         on_queue([&](const Runtime&) { object.unparent(); });
     }
 
+    // As in an app file, a queued method runs on the main queue unless its object has a queue.
     void connect(const Ref<>& emitter, const std::string& signal, const Ref<>& target,
-                 const std::string& method) const {
-        emitter.connect(signal, target, method).detach();
+                 const std::string& method, bool is_queued) const {
+        ConnectOptions options{.queued = is_queued};
+        if (is_queued && target.queue().type_code() == TN_DISPATCH_GLOBAL_QUEUE)
+            options.queue = Runtime::current().main_queue();
+        emitter.connect(signal, target, method, options).detach();
     }
 
     void disconnect(const Ref<>& emitter, const std::string& signal, const Ref<>& target,

@@ -113,6 +113,7 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retirable {
     const tn_sieve* method_checks = nullptr;
     tn_quark method = 0;
     const tenon::core::Shape* method_shape = nullptr;
+    std::atomic<bool> has_missed_calls = false; // The target is a proxy whose process has gone.
 
     tenon::core::SharedPtr<tenon::core::SideTable> emitter;
 

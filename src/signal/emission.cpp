@@ -171,25 +171,29 @@ private:
     }
 
     // Returns the handler's result, or nothing if the handler's object is gone.
-    std::optional<OwnedValue> call_handler(const tn_connection& connection,
-                                           const tn_value* arguments) {
+    std::optional<OwnedValue> call_handler(tn_connection& connection, const tn_value* arguments) {
         if (connection.is_weak) return try_call_function(*connection.function.handle(), arguments);
         if (connection.function.handle())
             return call_function(*connection.function.handle(), arguments);
         const OwnedValue target = strong_reference(connection.target->table);
         if (!target.handle()) return std::nullopt;
         try {
-            return call_method(*target.handle(), connection.method, arguments,
-                               connection.method_shape->arity);
+            OwnedValue result = call_method(*target.handle(), connection.method, arguments,
+                                            connection.method_shape->arity);
+            if (TN_UNLIKELY(connection.has_missed_calls)) connection.has_missed_calls = false;
+            return result;
         } catch (const Failure& failure) {
             // The death of another process must not stop the emitter or the other handlers. A
             // signal with a result is different, since that result could be wrong without this
             // handler.
             const bridge::SharedChannel channel = channel_of(*target.handle());
             if (signal_.has_result || !channel || channel->is_open()) throw;
-            const Class& of = Class::of(frame_.gate);
-            report_unhandled(of.runtime, fmt::format("a handler of {}.{}", of.name, signal_.name()),
-                             failure);
+            if (const Class& of = Class::of(frame_.gate);
+                !connection.has_missed_calls.exchange(true))
+                report_unhandled(of.runtime,
+                                 fmt::format("a handler misses {}.{} until its object is back",
+                                             of.name, signal_.name()),
+                                 failure);
             return OwnedValue();
         }
     }

@@ -92,6 +92,8 @@ class Attach(CommandTest):
         self.attach("connect pier added hill add")
         self.assertEqual(self.attach("call pier flood 2\nget hill count"), "3\n")
         self.assertEqual(self.attach("disconnect pier added hill add\ncall pier flood 2\nget hill count"), "3\n")
+        self.attach("connect pier added hill add queued\ncall pier flood 1")
+        self.assertEqual(self.attach("get hill count\ndisconnect pier added hill add"), "4\n")
         self.attach("disconnect pier added hill add", status=1)
         self.assertIn("is not connected to the method add", self.err)
 
@@ -117,13 +119,14 @@ class AttachToIsolated(Attach):
         self.assertIn("next -> (out of reach)", self.attach("tree"))
         self.assertEqual(self.attach("delete pier\nnew test.Weather pier\ncall pier add 1"), "1\n")
 
-    def test_revives_an_object_with_the_given_settings(self):
+    def test_revives_an_object_with_the_files_settings_and_the_given_ones(self):
         self.attach("revive pier", status=1)
         self.assertIn("it has not died", self.err)
         self.attach(f"call pier crash {int(signal.SIGABRT)}", status=1)
         self.attach("revive pier nmae=quay", status=1)
-        self.assertIn("has no argument or property nmae", self.err)
-        self.assertEqual(self.attach("revive pier name=quay\nget pier name\ncall pier add 1"), "quay\n1\n")
+        self.assertIn("has no argument, property or link nmae", self.err)
+        self.assertEqual(self.attach("revive hill name=top\nrevive pier count=4\nget pier\nget hill name"),
+                         "count = 4\nforwards = false\nname = pier\nnext = /hill\ntop\n")
 
 
 class DuringMain(CommandTest):

@@ -31,7 +31,7 @@ struct Logger {
     void write() { std::ofstream("log", std::ios::app) << "line"; }
     TENON_STATE();
 };
-TENON_EXPORT(TENON_TYPE(Logger, "Logger", write).constructor<int>("way").reloadable());
+TENON_EXPORT(TENON_TYPE(Logger, "Logger", write).constructor<int>("way"));
 """.replace("WAYS", "".join(f"if (way == {i}) {{ {each}; }}\n" for i, each in enumerate(EMPTYING + HARMLESS)))
 
 WORKER = HEADERS + """
@@ -46,7 +46,7 @@ struct Worker {
     static void run() { while (!is_done) usleep(1000); }
     static inline std::atomic<bool> is_done = false; // The shell's exit destroys the object.
 };
-TENON_EXPORT(TENON_TYPE(Worker, "Worker", with_std, with_pthread, finish).reloadable());
+TENON_EXPORT(TENON_TYPE(Worker, "Worker", with_std, with_pthread, finish));
 """
 
 

@@ -79,7 +79,7 @@ TEST_F(Zoo, SoDoConnectedMethodsSetLinksOwnNamesAndValues) {
     tenon::Connection connection = bell.connect("rang", animal, "hear");
     EXPECT_FAILS(TN_MISMATCH,
                  "method zoo.Animal.hear is connected to a signal, a source or a delayed call, and "
-                 "is missing in the new code; disconnect it first",
+                 "is missing in the new code; add .renamed(\"hear\", new_name)",
                  reload(4));
     connection.disconnect();
 

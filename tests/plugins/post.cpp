@@ -1,4 +1,5 @@
-// A sender and a receiver, in two plugins. In version 2 their message has gained a plain field.
+// A sender and a receiver, in two plugins. In version 2 their message has gained a plain field,
+// and the receiver's method has been renamed.
 #include <cstdlib>
 
 #include <tenon/tenon.hpp>
@@ -11,9 +12,10 @@ struct Letter {
     int stamps = 0;
 #endif
 };
-using Posted = tenon::Signal<"posted", void(const Letter&)>;
 
 struct Sender {
+    using Posted = tenon::Signal<"posted", void(const Letter&)>;
+
     void post(const std::string& text) {
         Letter letter;
         letter.text = text;
@@ -43,8 +45,14 @@ struct Receiver {
 
 #if IS_SENDER
 TENON_PLUGIN("sender", VERSION == 1 ? "1" : "2");
-TENON_EXPORT(TENON_TYPE(Sender, "post.Sender", post, sent).signal<Posted>().reloadable());
+TENON_EXPORT(TENON_TYPE(Sender, "post.Sender", post, sent, Posted));
 #else
 TENON_PLUGIN("receiver", VERSION == 1 ? "1" : "2");
-TENON_EXPORT(TENON_TYPE(Receiver, "post.Receiver", take, heard).reloadable());
+#if VERSION == 1
+TENON_EXPORT(TENON_TYPE(Receiver, "post.Receiver", take, heard));
+#else
+TENON_EXPORT(TENON_TYPE(Receiver, "post.Receiver", heard)
+                 .method<&Receiver::take>("accept")
+                 .renamed("take", "accept"));
+#endif
 #endif

@@ -84,10 +84,11 @@ TEST(DeadListener, StopsNeitherTheEmitterNorTheOtherHandlers) {
     std::vector<tn_status> errors;
     runtime.set_error_handler([&](tn_status code, std::string_view) { errors.push_back(code); });
     runtime.load(plugin_path("sender1"));
-    tenon::load_isolated(runtime, plugin_path("receiver1"));
+    const tenon::Plugin receivers = tenon::load_isolated(runtime, plugin_path("receiver1"));
     const auto sender = runtime.create("post.Sender");
     const auto receiver = runtime.create("post.Receiver");
     sender.connect("posted", receiver, "take").detach();
+    const tenon::Value saved = receiver.state();
     int heard = 0;
     const tenon::Connection later = sender.connect("posted", [&] { ++heard; });
 
@@ -95,6 +96,15 @@ TEST(DeadListener, StopsNeitherTheEmitterNorTheOtherHandlers) {
     sender.call("post", "lost");
     EXPECT_EQ(heard, 2);
     EXPECT_EQ(sender.get<int>("sent"), 2);
+    EXPECT_THAT(errors, testing::ElementsAre(TN_CRASHED));
+
+    const tenon::ReloadReport report = receivers.reload();
+    EXPECT_EQ(report.moved(), 0U);
+    EXPECT_THAT(report.text(), testing::HasSubstr("1 object had died with the old process"));
+    tenon::revive(receiver, saved);
+    sender.call("post", "again");
+    EXPECT_EQ(receiver.get<std::string>("heard"), "again");
+    sender.call("post", "bomb");
     EXPECT_THAT(errors, testing::ElementsAre(TN_CRASHED, TN_CRASHED));
 }
 

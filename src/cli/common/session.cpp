@@ -4,6 +4,7 @@
 #include <csignal>
 #include <filesystem>
 #include <ranges>
+#include <set>
 
 #include "cli/common/members.hpp"
 #include "cli/common/output.hpp"
@@ -28,7 +29,17 @@ void end_session(const Queue& main_queue) {
     main_queue.async([] {}); // The empty task wakes the main thread.
 }
 
+std::map<std::string, ObjectSettings>& remembered_settings() {
+    static std::map<std::string, ObjectSettings> by_path;
+    return by_path;
+}
+
 struct AppObject {
+    ObjectSettings settings(const std::string& path) const {
+        const auto found = remembered_settings().find(path);
+        return found != remembered_settings().end() ? found->second : ObjectSettings();
+    }
+
     // An exit status has only eight bits, and a failure such as 256 must not turn into zero.
     void exit(std::int32_t status) {
         chosen_status = status >= 0 && status <= 255 ? status : 255;
@@ -62,6 +73,7 @@ Session::Session(const std::string& app_directory) {
                                           .description("The command that runs the app.")
                                           .method<&AppObject::exit>("exit")
                                           .method<&AppObject::quit>("quit")
+                                          .method<&AppObject::settings>("settings")
                                           .property<&AppObject::directory>("directory"));
     runtime.root().add_child(app_object, app.create({{"directory", app_directory}}));
 }
@@ -155,21 +167,48 @@ void Session::create_there(const Ref<>& manager, const std::string& type, const 
     }
 }
 
+void Session::remember_settings(const std::string& path, ObjectSettings settings) {
+    remembered_settings()['/' + path] = std::move(settings);
+}
+
+// An attached process may be another host, or may serve only a part of its tree.
+ObjectSettings Session::settings_from_app(const Ref<>& object) const {
+    const Ref<> root = find("/");
+    if (!Members(root).find(Members::Kind::Child, app_object)) return {};
+    const auto app = root.get<Ref<>>(app_object);
+    return app.is(app_type) ? app.call("settings", object.path()).as<ObjectSettings>()
+                            : ObjectSettings();
+}
+
+// Arguments and stored properties are part of a state. The other settings can only follow it.
 void Session::revive(const Ref<>& manager, const Ref<>& object, const Words& settings) const {
     std::map<std::string, std::string> signatures;
-    for (const auto& [setting, signature, is_argument] :
-         manager.call("settings", object.type().name()).as<TypeSettings>())
-        if (is_argument || Shape::parse(signature).kind() != TN_SHAPE_REF)
-            signatures[setting] = signature;
-    Texts others;
-    std::map<std::string, Value> state;
+    std::set<std::string> in_state;
+    for (const auto& [name, signature, is_argument] :
+         manager.call("settings", object.type_name()).as<TypeSettings>()) {
+        signatures[name] = signature;
+        if (is_argument) in_state.insert(name);
+    }
+    for (const MemberInfo& each : object.type().members())
+        if (each.stored) in_state.insert(each.name);
+
+    ObjectSettings all = settings_from_app(object);
+    Texts unknown;
     for (const auto& each :
-         read_arguments(settings, [&](const std::string& key) { return signatures[key]; }, others))
-        state[each.name] = each.value;
-    if (!others.empty())
-        fail(TN_NOT_FOUND, "{} has no argument or property {}; set links afterwards",
-             object.type_name(), others.front().first);
+         read_arguments(settings, [&](const std::string& key) { return signatures[key]; }, unknown))
+        all.emplace_back(each.name, each.value);
+    if (!unknown.empty())
+        fail(TN_NOT_FOUND, "{} has no argument, property or link {}", object.type_name(),
+             unknown.front().first);
+    std::erase_if(all, [&](const auto& each) { return signatures[each.first].empty(); });
+
+    std::map<std::string, Value> state;
+    for (const auto& [name, value] : all)
+        if (in_state.contains(name)) state[name] = value;
     manager.call("revive", object, state);
+    for (const auto& each : all)
+        if (!in_state.contains(each.first))
+            run_on_queue_of(object, [&] { object.set(each.first, each.second); });
 }
 
 Ref<> Session::create(const Type& type, const Object& parent, const std::string& name,

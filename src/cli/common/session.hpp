@@ -20,6 +20,10 @@ inline constexpr const char* app_type = "tenon.App";
 // argument of the constructor.
 using TypeSettings = std::vector<std::tuple<std::string, std::string, bool>>;
 
+// The constructor's arguments, the properties and the links of one object. A link's value is a
+// path.
+using ObjectSettings = std::vector<std::pair<std::string, Value>>;
+
 // A process may have only one session, and only the main thread may use it.
 class Session {
 public:
@@ -55,8 +59,12 @@ public:
     void create_there(const Ref<>& manager, const std::string& type, const Ref<>& parent,
                       const std::string& name, const Words& settings) const;
 
+    // Records what the app file gives the object at `path`, for tenon.App.settings. Call this
+    // before other threads use the session's objects.
+    static void remember_settings(const std::string& path, ObjectSettings settings);
+
     // Brings back an isolated object whose process has died. It gets `settings`, as for create(),
-    // and otherwise its constructor's values.
+    // then those of the app file, and otherwise its constructor's values.
     void revive(const Ref<>& manager, const Ref<>& object, const Words& settings) const;
 
     // Starts the object. When the session ends, it stops its objects in reverse order of starting.
@@ -130,6 +138,8 @@ private:
                      Deadline deadline) const;
     void let_queues_finish(Deadline deadline) const;
     void shut_down();
+
+    ObjectSettings settings_from_app(const Ref<>& object) const;
 
     std::vector<Source> signals_;
     Function<void(tn_status, std::string_view)> on_reload_;

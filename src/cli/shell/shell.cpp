@@ -159,7 +159,7 @@ private:
         }
         if (kind == "SIGNAL") return Members(session_.find(before[1])).names(Signal);
         if (kind == "PLUGIN") return manager().call("plugins").as<Words>();
-        if (kind == "json") return {kind};
+        if (kind == "json" || kind == "queued") return {kind};
         if (kind == "NAME=VALUE") {
             std::set<std::string> names;
             for (const auto& each : manager().call("settings", before[1]).as<TypeSettings>())
@@ -296,10 +296,17 @@ private:
         if (left.lock()) note(path + " is out of the tree, but something still holds it");
     }
 
-    void connect(const Words& words) { change_connection("connect", words); }
-    void disconnect(const Words& words) { change_connection("disconnect", words); }
-    void change_connection(const char* how, const Words& words) {
-        manager().call(how, session_.find(words[0]), words[1], session_.find(words[2]), words[3]);
+    void connect(const Words& words) {
+        const bool is_queued = words.size() > 4;
+        if (is_queued && words[4] != "queued")
+            fail(TN_INVALID_ARGUMENT, "usage: connect PATH SIGNAL PATH METHOD [queued]");
+        manager().call("connect", session_.find(words[0]), words[1], session_.find(words[2]),
+                       words[3], is_queued);
+    }
+
+    void disconnect(const Words& words) {
+        manager().call("disconnect", session_.find(words[0]), words[1], session_.find(words[2]),
+                       words[3]);
     }
 
     void revive(const Words& words) {
@@ -333,7 +340,7 @@ private:
 
     void help(const Words&) {
         for (const Command& each : commands)
-            print_line(fmt::format("{:36}{}", fmt::format("{} {}", each.name, each.form),
+            print_line(fmt::format("{:42}{}", fmt::format("{} {}", each.name, each.form),
                                    each.description));
     }
 
@@ -362,7 +369,8 @@ const std::array<Shell::Command, 22> Shell::commands = {{
     {"stop", "PATH", "Run an object's stop hooks", &Shell::stop},
     {"start", "PATH", "Start an object that was stopped", &Shell::start},
     {"delete", "PATH", "Stop an object, and take it out of the tree", &Shell::remove},
-    {"connect", "PATH SIGNAL PATH METHOD", "Connect a signal to a method", &Shell::connect},
+    {"connect", "PATH SIGNAL PATH METHOD [queued]", "Connect a signal to a method",
+     &Shell::connect},
     {"disconnect", "PATH SIGNAL PATH METHOD", "Undo that, also if the app file has connected them",
      &Shell::disconnect},
     {"revive", "PATH [NAME=VALUE...]", "Bring back an isolated object whose process has died",
