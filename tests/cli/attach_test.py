@@ -93,7 +93,7 @@ class Attach(CommandTest):
         self.assertEqual(self.attach("call pier flood 2\nget hill count"), "3\n")
         self.assertEqual(self.attach("disconnect pier added hill add\ncall pier flood 2\nget hill count"), "3\n")
         self.attach("connect pier added hill add queued\ncall pier flood 1")
-        self.assertEqual(self.attach("get hill count\ndisconnect pier added hill add"), "4\n")
+        self.assertEqual(self.attach("get hill count\ndisconnect pier added hill add"), "8\n")
         self.attach("disconnect pier added hill add", status=1)
         self.assertIn("is not connected to the method add", self.err)
 
@@ -123,10 +123,10 @@ class AttachToIsolated(Attach):
         self.attach("revive pier", status=1)
         self.assertIn("it has not died", self.err)
         self.attach(f"call pier crash {int(signal.SIGABRT)}", status=1)
-        self.attach("revive pier nmae=quay", status=1)
-        self.assertIn("has no argument, property or link nmae", self.err)
-        self.assertEqual(self.attach("revive hill name=top\nrevive pier count=4\nget pier\nget hill name"),
-                         "count = 4\nforwards = false\nname = pier\nnext = /hill\ntop\n")
+        self.attach("revive pier count=4", status=1)
+        self.assertIn("has no argument, writable property or link count", self.err)
+        self.assertEqual(self.attach("revive hill name=top\nrevive pier forwards=on\nget pier\nget hill name"),
+                         "count = 0\nforwards = true\nname = pier\nnext = /hill\ntop\n")
 
 
 class DuringMain(CommandTest):

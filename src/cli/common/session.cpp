@@ -190,7 +190,10 @@ void Session::revive(const Ref<>& manager, const Ref<>& object, const Words& set
         if (is_argument) in_state.insert(name);
     }
     for (const MemberInfo& each : object.type().members())
-        if (each.stored) in_state.insert(each.name);
+        if (each.stored)
+            in_state.insert(each.name);
+        else if (each.kind == TN_MEMBER_PROPERTY && !each.writable && !in_state.contains(each.name))
+            signatures.erase(each.name);
 
     ObjectSettings all = settings_from_app(object);
     Texts unknown;
@@ -198,7 +201,7 @@ void Session::revive(const Ref<>& manager, const Ref<>& object, const Words& set
          read_arguments(settings, [&](const std::string& key) { return signatures[key]; }, unknown))
         all.emplace_back(each.name, each.value);
     if (!unknown.empty())
-        fail(TN_NOT_FOUND, "{} has no argument, property or link {}", object.type_name(),
+        fail(TN_NOT_FOUND, "{} has no argument, writable property or link {}", object.type_name(),
              unknown.front().first);
     std::erase_if(all, [&](const auto& each) { return signatures[each.first].empty(); });
 
