@@ -20,6 +20,15 @@ function(compile_quickly target)
   endif()
 endfunction()
 
+# The sanitizers' presets optimise nothing, so as to compile soon. Optimising these saves more time in
+# the tests than it takes.
+if(CMAKE_CXX_FLAGS MATCHES sanitize)
+  target_compile_options(tenon_jit PRIVATE -O1)
+endif()
+if(CMAKE_CXX_FLAGS MATCHES sanitize=thread)
+  target_compile_options(tenon_objects PRIVATE -O1)
+endif()
+
 # runnable(<result> <target> [<path>])
 # Sets `result` to a file that a script can run: the target itself or, in a cross build, a script at
 # `path` that runs it in the emulator. The script passes its own name on as the program's.

@@ -195,7 +195,7 @@ public:
     virtual tn_error* load_isolated(tn_runtime* runtime, const char* path, Launcher launcher,
                                     tn_plugin** plugin) const noexcept = 0;
     virtual int process_id(const tn_plugin& plugin) const noexcept = 0;
-    virtual tn_error* revive(tn_object& dead, tn_value state) const noexcept = 0;
+    virtual tn_error* revive(tn_object& dead, tn_value state, bool starts) const noexcept = 0;
 
     // Prepares a child process's runtime to serve its host, which `host` leads to.
     virtual tn_error* become_child(tn_runtime& runtime, SharedChannel host) const noexcept = 0;

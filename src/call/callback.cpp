@@ -33,6 +33,7 @@ public:
     }
 
     tn_fn pointer() const noexcept { return reinterpret_cast<tn_fn>(code_); }
+    bool is_of(const tn_runtime* runtime) const noexcept { return runtime_.get() == runtime; }
 
 private:
     // Other exceptions pass, since a library may use its own to report errors, as Lua's C++ build
@@ -117,6 +118,24 @@ tn_fn callback_for(tn_runtime& runtime, const HelperTable::Slot& slot,
     const Lock lock(callbacks.mutex);
     callbacks.all.merge(made);
     return callbacks.all.at(key).pointer();
+}
+
+void check_callbacks_survive(const Owner& old, const Owner& next) {
+    std::vector<Callbacks::Map::key_type> made;
+    Callbacks& callbacks = immortal<Callbacks>();
+    {
+        const Lock lock(callbacks.mutex);
+        for (const auto& [key, callback] : callbacks.all)
+            if (callback.is_of(old.runtime())) made.push_back(key);
+    }
+    HelperTable& helpers = old.runtime()->get<HelperTable>();
+    for (const auto& [slot, signature] : made)
+        if (helpers.provides(old, *slot, signature) && !helpers.provides(next, *slot, signature))
+            fail(
+                TN_MISMATCH,
+                "a library may still call the helper {} as {}, through a callback; go on exporting "
+                "it, and give a changed function a new name",
+                slot->name, signature);
 }
 
 } // namespace tenon::core

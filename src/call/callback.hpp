@@ -10,4 +10,7 @@ namespace tenon::core {
 tn_fn callback_for(tn_runtime& runtime, const HelperTable::Slot& slot,
                    const HelperVersion& version);
 
+// Fails if a callback has been made for a helper of the code `old`, and `next` has no such helper.
+void check_callbacks_survive(const Owner& old, const Owner& next);
+
 } // namespace tenon::core

@@ -77,6 +77,13 @@ HelperSignatures HelperTable::signatures_of(const Owner& owner) {
     return signatures;
 }
 
+bool HelperTable::provides(const Owner& owner, const Slot& slot, std::string_view signature) {
+    const Lock lock(mutex_);
+    return std::ranges::any_of(slot.entries, [&](const Slot::Entry& each) {
+        return &each.version->owner == &owner && each.version->signature == signature;
+    });
+}
+
 void HelperTable::publish(std::string_view plugin, const Owner* incoming) noexcept {
     const Lock lock(mutex_);
     const auto found = by_plugin_.find(plugin);

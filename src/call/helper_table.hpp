@@ -65,6 +65,9 @@ public:
     void add(Owner& owner, const tn_helper_desc& desc);
     HelperSignatures signatures_of(const Owner& owner);
 
+    // Returns true if the owner has a version of the helper with this HelperVersion::signature.
+    bool provides(const Owner& owner, const Slot& slot, std::string_view signature);
+
     // Makes the names of the plugin's helpers resolve to the code in `incoming`, the version of the
     // plugin that takes over. A null `incoming` means that the plugin is being unloaded.
     void publish(std::string_view plugin, const Owner* incoming) noexcept;

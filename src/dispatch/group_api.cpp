@@ -20,8 +20,9 @@ Group& group_or_future(tn_object* handle) {
 }
 
 // Does for a group what Future::wait_without_deadlock() does. A group does not know its queues, so
-// this looks for its tasks in the queues that need the calling thread.
-void wait_without_deadlock(Group& group) {
+// this looks for its tasks in the queues that need the calling thread. Returns false if there can
+// be no such queue.
+bool serve_own_queues(Group& group) {
     const auto is_member = [&](const Work& work) {
         return work.kind == Work::Kind::Task && static_cast<const Task&>(work).group() == &group;
     };
@@ -37,7 +38,15 @@ void wait_without_deadlock(Group& group) {
     if (main.get() && !QueueScope::innermost() && !HeldQueues::covering(*main) &&
         main->has_any(is_member))
         static_cast<MainQueue&>(*main).run_until_finished(group);
-    group.wait(never);
+    return QueueScope::innermost() ||
+           Class::of(group.header()).runtime->get<MainThread>().is_this_thread();
+}
+
+// Other threads may add tasks to the group meanwhile.
+void wait_without_deadlock(Group& group) {
+    for (auto interval = std::chrono::milliseconds(10);;
+         interval = std::min(2 * interval, std::chrono::milliseconds(500)))
+        if (group.wait(serve_own_queues(group) ? Clock::now() + interval : never)) return;
 }
 
 } // namespace

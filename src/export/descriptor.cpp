@@ -80,14 +80,14 @@ public:
 private:
     void add_old_names_of_methods() {
         std::vector<Method>& methods = out_.own_methods;
-        for (const auto& [name, old_name] : out_.old_names) {
-            const auto renamed = std::ranges::find(methods, name, &Method::name);
-            if (renamed == methods.end() ||
-                std::ranges::count(methods, old_name, &Method::name) > 0)
-                continue;
-            Method alias = *renamed;
-            alias.name = old_name;
-            methods.push_back(std::move(alias));
+        for (std::size_t i = 0; i < methods.size(); ++i) { // An old name may have an older one.
+            const auto [first, last] = out_.old_names.equal_range(methods[i].name);
+            for (auto each = first; each != last; ++each) {
+                if (std::ranges::count(methods, each->second, &Method::name) > 0) continue;
+                Method alias = methods[i];
+                alias.name = each->second;
+                methods.push_back(std::move(alias));
+            }
         }
     }
 

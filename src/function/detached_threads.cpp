@@ -20,7 +20,7 @@ void DetachedThreads::note(pthread_t thread) noexcept {
     });
 }
 
-bool DetachedThreads::wait(Clock::time_point deadline) {
+bool DetachedThreads::wait(Clock::time_point deadline) noexcept {
     for (;; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
         const Lock lock(mutex_);
         forget_ended();

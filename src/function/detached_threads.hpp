@@ -21,7 +21,7 @@ public:
     static void note(pthread_t thread) noexcept;
 
     // Returns false if any of the threads is still running at the deadline.
-    bool wait(Clock::time_point deadline);
+    bool wait(Clock::time_point deadline) noexcept;
 
 private:
     void forget_ended() noexcept TENON_REQUIRES(mutex_);

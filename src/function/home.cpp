@@ -4,6 +4,12 @@
 
 namespace tenon::core {
 
+std::uint32_t HomeScope::run_number() const noexcept {
+    static constinit std::atomic<std::uint32_t> runs = 0;
+    while (number_ == 0) number_ = ++runs;
+    return number_;
+}
+
 Home running_home() noexcept {
     if (const HomeScope* const scope = HomeScope::of_innermost_frame()) return scope->home;
     const tn_frame* const frame = innermost_frame();

@@ -79,18 +79,19 @@ public:
         return found;
     }
 
+    // Returns a number, which is never zero, that identifies this run of a hook or a constructor.
+    std::uint32_t run_number() const noexcept;
+
     const tn_frame& frame;
     const Home home;
     const tn_class* const klass;
     const Purpose purpose;
-    // Identifies this run of a hook or a constructor. The number is zero until source/handler.cpp
-    // needs to tell runs apart, and assigns one.
-    mutable std::uint32_t number = 0;
 
 private:
     TN_HIDDEN static inline constinit thread_local const HomeScope* innermost_ = nullptr;
 
     const HomeScope* outer_;
+    mutable std::uint32_t number_ = 0; // It is assigned on first use.
 };
 
 // Returns the home of the code that is running on this thread. The home's object may be under

@@ -218,8 +218,13 @@ OwnedValue NewProcess::make_object(tn_value entry) {
         const NamedValues arguments =
             explain([&] { return "cannot create the new state of a " + moving.type->name; },
                     [&] { return arguments_for_new_state(layout_of(creating), old_value); });
-        const FileProtection files;
-        object = OwnedValue::adopt(&construct_object(creating, arguments));
+        const FileProtection files(creating.frame());
+        try {
+            object = OwnedValue::adopt(&construct_object(creating, arguments));
+        } catch (const Failure&) {
+            files.check_constructor(moving.type->name);
+            throw;
+        }
         files.check_constructor(moving.type->name);
     }
     call_api(tn_object_stop, object.handle());
@@ -368,7 +373,9 @@ void NewProcess::connect() {
                                       translate_handle(each, "queue")};
         tn_connection* made = nullptr;
         call_api(tn_object_connect, emitter, &desc, &made);
-        connections_[index] = SharedPtr<tn_connection>::adopt(made);
+        connections_[index] = SharedPtr(made);
+        tn_connection_release(made);
+        if (flag_in(each, "from_start")) made->start_run = UINT32_MAX;
         for (std::uint64_t i = value_in(each, "blocks").as.u; i > 0; --i) tn_connection_block(made);
     }
 }

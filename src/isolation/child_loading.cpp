@@ -3,7 +3,6 @@
 
 #include "isolation/child.hpp"
 #include "plugin/catalogue.hpp"
-#include "plugin/file_protection.hpp"
 #include "plugin/loader.hpp"
 #include "proxy/description.hpp"
 #include "type/build.hpp"
@@ -31,11 +30,8 @@ OwnedValue Child::load(tn_value order) {
     const File file(bridge::child_plugin_file);
     Image image = Image::read(file, file.stamp(), text_in(order, "path"), Image::Mapping::Copy);
     image.puts_off_init_hook = flag_in(order, "reload");
-    std::optional<FileProtection> files;
-    if (image.puts_off_init_hook) files.emplace();
+    image.replaces_code = image.puts_off_init_hook;
     plugin_ = &load_image(runtime, std::move(image));
-    if (files) files->check_initialisers();
-    files.reset();
 
     // Describing the types builds their classes, whose initialisers may rely on the init hook.
     const SharedPtr<Generation> code = plugin_->current();

@@ -145,7 +145,7 @@ OwnedValue serve_child(Generation& code, const bridge::Request& request) {
     return {};
 }
 
-void revive_proxy(Object& dead, tn_value state) {
+void revive_proxy(Object& dead, tn_value state, bool starts) {
     const Entry entry(dead);
     const Class& of = Class::of(live_instance(&dead));
     explain([&] { return "cannot revive the " + of.name; },
@@ -162,7 +162,7 @@ void revive_proxy(Object& dead, tn_value state) {
                     redirect(dead, fresh);
                     is_redirected = true;
                     take_edges_over(dead, fresh);
-                    call_api(tn_object_start, &dead);
+                    if (starts) call_api(tn_object_start, &dead);
                 } catch (const Failure&) {
                     if (is_redirected) exchange_targets(dead, fresh);
                     tn_object_unparent(&fresh);

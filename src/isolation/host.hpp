@@ -13,6 +13,6 @@ void load_isolated(tn_runtime& runtime, const char* path, bridge::Launcher launc
 OwnedValue serve_child(Generation& code, const bridge::Request& request);
 
 // Gives a proxy whose process has died a new object, which is created from `state`.
-void revive_proxy(Object& dead, tn_value state);
+void revive_proxy(Object& dead, tn_value state, bool starts);
 
 } // namespace tenon::core

@@ -354,6 +354,7 @@ OwnedValue SnapshotWriter::finish(const Source::Handover& handover,
                                   .add("blocks", tn_value_uint(each.state % tn_connection::special))
                                   .add_if_set("after", each.after)
                                   .add_if_set("queued", each.queued)
+                                  .add_if_set("from_start", each.start_run != 0)
                                   .build());
         list_objects_in(each.queue.get());
     }

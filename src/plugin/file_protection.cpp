@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "base/failure.hpp"
@@ -9,38 +10,51 @@
 namespace tenon::core {
 
 // The times of files come from the coarse clock.
-FileProtection::FileProtection() noexcept : outer_(std::exchange(innermost, this)) {
+FileProtection::FileProtection(const tn_frame& frame) noexcept
+    : frame_(frame), outer_(std::exchange(innermost, this)) {
     clock_gettime(CLOCK_REALTIME_COARSE, &start_);
 }
 
-FileProtection::~FileProtection() { innermost = outer_; }
+FileProtection::~FileProtection() { leave_scope(innermost, this, &FileProtection::outer_); }
 
 void FileProtection::check_constructor(std::string_view type) const {
-    if (has_attempt_)
+    if (!spared_.empty())
         fail(TN_MISMATCH,
              "the constructor of {} would empty the file {}; open it for appending, or open it in "
              "on_post_init and keep its handle with TENON_KEEP",
-             type, path_);
+             type, spared_);
 }
 
-void FileProtection::check_initialisers() const {
-    if (has_attempt_)
-        fail(TN_MISMATCH, "a static initialiser would empty the file {}; open it for appending",
-             path_);
+// A file is the running code's own if that code has created it, perhaps with mkstemp(). An older
+// file is not, even if it is empty, since the old code may have text for it in a buffer.
+bool FileProtection::is_own_file(const char* path) {
+    struct stat status{};
+    const bool is_new =
+        stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        (status.st_size == 0 && std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) >=
+                                    std::pair(start_.tv_sec, start_.tv_nsec));
+    if (is_new) own_files_.emplace(path);
+    return own_files_.contains(path);
 }
 
-// An older file counts even if it is empty, since the old code may have text for it in a buffer. A
-// new one is the running code's own, such as one from mkstemp().
+// If there can be no stand-in, the empty path makes the plugin's call fail.
 const char* FileProtection::path_to_open(const char* path, bool empties) noexcept {
     FileProtection* const self = innermost;
-    struct stat status{};
-    if (!self || !empties || !path || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return path;
-    if (status.st_size == 0 && std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) >=
-                                   std::pair(self->start_.tv_sec, self->start_.tv_nsec))
-        return path;
-    if (!std::exchange(self->has_attempt_, true)) guard(nullptr, [&] { self->path_ = path; });
-    return "/dev/null";
+    if (!self || !empties || !path || innermost_frame() != &self->frame_) return path;
+    const char* chosen = "";
+    guard(nullptr, [&] {
+        if (self->is_own_file(path)) {
+            chosen = path;
+            return;
+        }
+        if (self->spared_.empty()) self->spared_ = path;
+        self->stand_in_ =
+            File::checked(memfd_create("stand-in", MFD_CLOEXEC), "cannot make a file");
+        self->stand_in_path_ =
+            File::descriptors_directory() + std::to_string(self->stand_in_.descriptor());
+        chosen = self->stand_in_path_.c_str();
+    });
+    return chosen;
 }
 
 } // namespace tenon::core

@@ -6,6 +6,7 @@
 #include "call/helper_table.hpp"
 #include "convert/boxed.hpp"
 #include "function/error_handler.hpp"
+#include "plugin/file_protection.hpp"
 #include "plugin/one_per_process.hpp"
 #include "plugin/standard_streams.hpp"
 #include "proxy/description.hpp"
@@ -52,7 +53,13 @@ void Generation::open() {
         add_proxy_classes(*this, read_description(child_->start(), name, name));
         return;
     }
+    std::optional<FileProtection> files;
+    if (image_.replaces_code) files.emplace(entry.frame());
     const Module& module = image_.origin.linked ? *image_.origin.linked : link();
+    if (files && !files->spared().empty())
+        fail(TN_MISMATCH, "a static initialiser would empty the file {}; open it for appending",
+             files->spared());
+    files.reset();
     entry.check();
 
     Definitions definitions;

@@ -70,6 +70,9 @@ struct Image {
     // which has to wait until the old process has shut down.
     bool puts_off_init_hook = false;
 
+    // This is true for the new code of any reload, whose static initialisers may not empty a file.
+    bool replaces_code = false;
+
     // If `sole_right` is null, `bytes` has the file's contents until a copy has been made of them.
     // Otherwise the original is to be mapped, and no other image may map it in place until
     // `sole_right` is released, because the dynamic linker maps a file only once.

@@ -2,6 +2,7 @@
 
 #include "base/platform/memory.hpp"
 #include "function/closures.hpp"
+#include "function/detached_threads.hpp"
 #include "function/proxy.hpp"
 #include "object/arguments.hpp"
 #include "plugin/file_protection.hpp"
@@ -66,7 +67,7 @@ void ClassMove::construct_new_states() {
                            has_parameters ? " from its arguments' current values" : "");
     };
     NamedValues arguments;
-    const FileProtection files;
+    const FileProtection files(entry.frame());
     for (Object* object : objects_) {
         keeper_.note_progress();
         if (has_parameters) arguments = explain(creating, [&] { return arguments_for(*object); });
@@ -77,6 +78,7 @@ void ClassMove::construct_new_states() {
             explain(creating, [&] { construct_state(entry, *spare_layout_, state, arguments); });
         } catch (...) {
             free_spare(*object, state);
+            files.check_constructor(class_.name);
             throw;
         }
         spares_.push_back(state);
@@ -132,6 +134,7 @@ void ClassMove::check(const std::vector<linker::Extent>& departing, const NextLa
         check_connections(*object, next_of);
         check_tree_members(*object, *spare_layout_);
     }
+    if (!class_.is_proxy) check_unlisted_bytes(objects_, class_.layout(), *spare_layout_);
     spare_slots_ = check_bindings(class_, *spare_layout_, departing);
 }
 
@@ -175,9 +178,14 @@ void ClassMove::revoke_spares() const noexcept {
     for (std::size_t i = 0; i < spares_.size(); ++i) Closures::revoke(*objects_[i], spares_[i]);
 }
 
+// A thread that the rejected code has detached may be using its state, which must then stay.
 void ClassMove::destroy_spares(const Entry& entry) noexcept {
     const SparingHandles sparing(carrier_.shared_handles());
     for (std::size_t i = 0; i < spares_.size(); ++i) {
+        if (DetachedThreads* const threads =
+                is_swapped_ ? nullptr : find_attachment<DetachedThreads>(*objects_[i]);
+            threads && !threads->wait({}))
+            continue;
         const HomeScope scope(entry.frame(), {objects_[i], spares_[i]},
                               HomeScope::Purpose::DyingState, spare_layout_->klass.get());
         if (i < constructed_.size())

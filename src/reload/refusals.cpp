@@ -166,6 +166,25 @@ void check_no_detached_threads(const Object& object) {
             Class::of(object).name);
 }
 
+// A state starts zeroed, so its padding is zero.
+void check_unlisted_bytes(std::span<Object* const> objects, const Layout& old, const Layout& next) {
+    for (std::size_t i = 0; i < old.storage.levels.size(); ++i) {
+        const Level& level = old.storage.levels[i];
+        for (const std::size_t offset : level.unlisted_bytes) {
+            if (!std::ranges::binary_search(next.storage.levels.at(i).unlisted_bytes, offset))
+                continue;
+            for (const Object* each : objects)
+                if (static_cast<const char*>(level.data(each->state))[offset] != 0)
+                    fail(TN_MISMATCH,
+                         "a {} has a value at offset {} of its struct, which would be lost; list "
+                         "that field "
+                         "with TN_CARRY, TN_KEEP or TN_FRESH, or if that is padding, declare and "
+                         "list a field for it",
+                         level.definition->name, offset);
+        }
+    }
+}
+
 void check_tree_members(const Object& object, const Layout& next) {
     if (Node* const node = find_attachment<Node>(object)) check_members(*node, next);
 }

@@ -31,6 +31,10 @@ void check_no_closures(const Object& object);
 // Fails if a thread that the object's code has detached is running, and does not end very soon.
 void check_no_detached_threads(const Object& object);
 
+// Fails if one of the objects has a value in a C field that is small enough to pass for padding,
+// and that neither version lists.
+void check_unlisted_bytes(std::span<Object* const> objects, const Layout& old, const Layout& next);
+
 // Fails if the new layout `next` drops or changes a link of the object that is set, or declares a
 // member with the name of a member that was added to this object alone.
 void check_tree_members(const Object& object, const Layout& next);

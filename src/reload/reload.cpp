@@ -6,6 +6,8 @@
 #include <map>
 
 #include "base/platform/memory.hpp"
+#include "call/callback.hpp"
+#include "plugin/file_protection.hpp"
 #include "reload/log.hpp"
 #include "reload/move.hpp"
 #include "reload/pause.hpp"
@@ -71,6 +73,7 @@ private:
         statics_.clear();
         process_moves_.clear();
         for (const Replacements::Member& each : replacements_) {
+            check_callbacks_survive(*each.old, *each.next);
             old_code_.push_back(each.old->extent());
             statics_.emplace_back(*each.old, *each.next, old_code_,
                                   classes_->has_objects_that_stay(*each.old));
@@ -379,7 +382,13 @@ private:
         const Replacements::Member& first = *replacements_.begin();
         const Generation& loser = is_committed_ ? *first.old : *first.next;
         const Entry entry(push_frame_regardless(&loser.functions(), nullptr));
+        const FileProtection files(entry.frame());
         for (ClassMove& move : moves_) move.destroy_spares(entry);
+        if (is_committed_ && !files.spared().empty())
+            guard(nullptr, [&] {
+                report_->changes.push_back("an old state's destructor was kept from overwriting " +
+                                           files.spared());
+            });
     }
 
     void reject_new_code() noexcept {

@@ -7,7 +7,6 @@
 #include "function/error_handler.hpp"
 #include "function/managed_thread.hpp"
 #include "object/kept.hpp"
-#include "plugin/file_protection.hpp"
 #include "plugin/loader.hpp"
 #include "reload/refusals.hpp"
 
@@ -151,10 +150,9 @@ void Replacements::open(Clock::duration patience) {
             Dependencies needed;
             if (!each.image->isolation)
                 needed = load_dependencies(each.plugin, each.image->manifest, plugins_);
-            const FileProtection files;
+            each.image->replaces_code = true;
             each.next = each.plugin.generations.open(each.plugin.runtime, *std::move(each.image),
                                                      std::move(needed));
-            files.check_initialisers();
         });
 }
 

@@ -71,7 +71,7 @@ bool tn_object_is_reachable(const tn_object* object) noexcept {
 
 tn_status tn_object_revive(tn_object* object, tn_value state, tn_error** error) noexcept {
     return enter_library(
-        error, [&] { throw_if(libtenon().revive(require(object, "the object"), state)); });
+        error, [&] { throw_if(libtenon().revive(require(object, "the object"), state, true)); });
 }
 
 tn_status tn_runtime_manager(tn_runtime* runtime, tn_object** manager, tn_error** error) noexcept {

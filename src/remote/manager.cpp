@@ -116,8 +116,8 @@ public:
     void revive(const Ref<>& object, const std::map<std::string, Value>& state) const {
         const Value whole(state);
         on_queue([&](const Runtime&) {
-            throw_if(
-                libtenon().revive(core::require(object.handle(), "the object"), whole.handle()));
+            throw_if(libtenon().revive(core::require(object.handle(), "the object"), whole.handle(),
+                                       false));
         });
     }
 

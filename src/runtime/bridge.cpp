@@ -148,8 +148,8 @@ class Bridge final : public bridge::Core { // NOLINT(*-virtual-class-destructor)
         return code && code->child() ? code->child()->id() : 0;
     }
 
-    tn_error* revive(tn_object& dead, tn_value state) const noexcept override {
-        return error_of([&] { revive_proxy(Object::from(&dead), state); });
+    tn_error* revive(tn_object& dead, tn_value state, bool starts) const noexcept override {
+        return error_of([&] { revive_proxy(Object::from(&dead), state, starts); });
     }
 
     tn_error* become_child(tn_runtime& runtime,

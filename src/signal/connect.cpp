@@ -72,6 +72,36 @@ tn_shortcut direct_call(const tn_connection& connection,
 
 } // namespace
 
+std::uint32_t tenon::core::start_run_for(const Object& emitter,
+                                         const tn_connection_desc* desc) noexcept {
+    const HomeScope* const scope = HomeScope::of_innermost_frame();
+    if (!scope || scope->purpose != HomeScope::Purpose::Starting || !desc || !desc->method)
+        return 0;
+    return scope->home.object == &emitter || scope->home.object == desc->handler
+               ? scope->run_number()
+               : 0;
+}
+
+SharedPtr<tn_connection> tenon::core::left_by_earlier_start(Object& emitter,
+                                                            const tn_connection_desc& desc,
+                                                            std::uint32_t run) {
+    Handlers* const handlers = find_attachment<Handlers>(emitter);
+    if (!handlers || !desc.signal) return {};
+    const std::string_view detail = desc.detail ? desc.detail : "";
+    for (const SharedPtr<tn_connection>& each : handlers->connections()) {
+        const bool is_left = each->start_run != 0 && each->start_run != run && each->handles == 0;
+        if (is_left && each->target_object == desc.handler &&
+            tn_connection_is_connected(each.get()) && text_of(each->signal) == desc.signal &&
+            text_of(each->method) == desc.method &&
+            (each->detail != 0 ? std::string_view(text_of(each->detail)) : "") == detail &&
+            each->queue.handle() == desc.queue &&
+            each->after == ((desc.flags & TN_CONNECT_AFTER) != 0) &&
+            each->queued == (desc.queue || (desc.flags & TN_CONNECT_QUEUED)))
+            return each;
+    }
+    return {};
+}
+
 std::string tenon::core::why_not_handler(const Shape& signal, const Shape& handler) {
     std::string reason = handler.arity > signal.arity ? "it takes more arguments" : "";
     for (std::size_t i = 1; i <= handler.arity && reason.empty(); ++i)

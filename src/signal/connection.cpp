@@ -52,12 +52,16 @@ void tn_connection::dispose() noexcept {
 }
 
 tn_connection* tn_connection_retain(tn_connection* connection) noexcept {
-    if (connection) connection->retain();
+    if (!connection) return nullptr;
+    ++connection->handles;
+    connection->retain();
     return connection;
 }
 
 void tn_connection_release(tn_connection* connection) noexcept {
-    if (connection) connection->release();
+    if (!connection) return;
+    --connection->handles;
+    connection->release();
 }
 
 bool tn_connection_is_connected(const tn_connection* connection) noexcept {

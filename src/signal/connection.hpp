@@ -73,6 +73,10 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retirable {
     std::atomic<std::uint64_t> state = 0;
     // How many C++ Connections hold this one, beyond the first; see tn_connection_share.
     std::atomic<std::size_t> further_holders = 0;
+    std::atomic<std::size_t> handles = 0; // Counts the references of the C API's users.
+    // If a start hook has made the connection, this is the HomeScope::run_number() of its latest
+    // run.
+    std::atomic<std::uint32_t> start_run = 0;
     tn_quark signal = 0;
 
     // Lets an emission invoke the handler directly, after checking the arguments. It is empty if

@@ -181,15 +181,21 @@ tn_status tn_object_connect(tn_object* object, const tn_connection_desc* desc,
                             tn_connection** connection, tn_error** error) noexcept {
     return guard(error, [&] {
         Object& emitter = live_instance(object);
+        const std::uint32_t run = start_run_for(emitter, desc);
         const Entry entry(enter(*emitter.gate, nullptr));
+        const tn_connection_desc& wanted = require_descriptor(desc, "the descriptor");
         SharedPtr<tn_connection> made =
-            connect_here(emitter, require_descriptor(desc, "the descriptor"));
-        try {
-            if (is_proxy(emitter)) subscribe(emitter, made);
-        } catch (...) {
-            tn_connection_disconnect(made.get());
-            throw;
+            run != 0 ? left_by_earlier_start(emitter, wanted, run) : SharedPtr<tn_connection>();
+        if (!made) {
+            made = connect_here(emitter, wanted);
+            try {
+                if (is_proxy(emitter)) subscribe(emitter, made);
+            } catch (...) {
+                tn_connection_disconnect(made.get());
+                throw;
+            }
         }
-        if (connection) *connection = made.detach();
+        made->start_run = run;
+        if (connection) *connection = tn_connection_retain(made.get());
     });
 }

@@ -36,14 +36,6 @@ Members::BoundMethod find_method(const Layout& layout, const tn_method_desc& des
     return layout.require_method(name);
 }
 
-// Returns a nonzero number that identifies `scope`, and so one run of an object's hook or
-// constructor. The number is assigned on first use. Returns zero if `scope` is null.
-std::uint64_t number_of(const HomeScope* scope) noexcept {
-    static constinit std::atomic<std::uint32_t> hook_runs = 0;
-    if (scope && scope->number == 0) scope->number = ++hook_runs;
-    return scope ? scope->number : 0;
-}
-
 } // namespace
 
 Handler::Handler(tn_object& function, std::string source)
@@ -72,7 +64,7 @@ Handler::Handler(const tn_method_desc& method) {
     method_ = intern(found.name());
     const bool is_start = is_own && scope && scope->purpose == HomeScope::Purpose::Starting;
     if (is_new || spare || is_start)
-        origin_ = {method_, is_start, number_of(scope)};
+        origin_ = {method_, is_start, scope ? scope->run_number() : 0};
     else if (running() && running()->target() == target())
         origin_ = running()->origin_;
     if (is_new) target_->table.is_dormant = true;

@@ -101,8 +101,8 @@ void Source::take_over_from(Source& earlier) noexcept {
 
 bool Source::Handover::repeats_delayed_call(const Handler& method, std::int64_t delay_ns) {
     const Handler::Origin& origin = method.origin();
-    if (!HomeScope::of_innermost_frame() || origin.run != HomeScope::of_innermost_frame()->number ||
-        origin.run == 0)
+    if (!HomeScope::of_innermost_frame() ||
+        origin.run != HomeScope::of_innermost_frame()->run_number() || origin.run == 0)
         return false;
     const auto is_earlier = [&](const MethodSources::Caller& each) {
         // Two kinds of delayed call do not make `method` a repeat. One is a call of the chain that

@@ -65,7 +65,7 @@ void check_contents(const Layout& layout) {
 
 // Types of one binary were compiled together, so only an ancestor in another binary can have
 // changed.
-void check_listed_fields(const Layout& layout) {
+void check_listed_fields(Layout& layout) {
     std::size_t inherited = 0;
     bool may_have_shrunk = false;
     for (const Layout* each = layout.parent; each; each = each->parent) {
@@ -74,7 +74,8 @@ void check_listed_fields(const Layout& layout) {
         check_overlap(layout.definition(), each->definition());
         may_have_shrunk |= each->definition().state.size > 0;
     }
-    check_every_field_is_listed(layout.definition(), inherited, may_have_shrunk);
+    layout.storage.levels.back().unlisted_bytes =
+        check_every_field_is_listed(layout.definition(), inherited, may_have_shrunk);
 }
 
 // Returns whether the property needs work beyond the type's constructor and destructor: Tenon must

@@ -78,10 +78,10 @@ void check_overlap(const Definition& own, const Definition& ancestor) {
                      field.name, own.label, theirs.name, ancestor.label);
 }
 
-void check_every_field_is_listed(const Definition& own, std::size_t inherited,
-                                 bool may_have_shrunk) {
+std::vector<std::size_t> check_every_field_is_listed(const Definition& own, std::size_t inherited,
+                                                     bool may_have_shrunk) {
     const Extent whole = own.state.size > 0 ? own.state : own.private_data;
-    if (!own.lists_every_field || own.saves || whole.size == 0) return;
+    if (!own.lists_every_field || own.saves || whole.size == 0) return {};
     if (own.state.size > 0 && own.private_data.size > 0)
         fail(TN_INVALID_ARGUMENT, "a reload would lose its private data, since only fields of its "
                                   "state can be listed; use one struct, or add a save hook");
@@ -92,6 +92,7 @@ void check_every_field_is_listed(const Definition& own, std::size_t inherited,
     fields.push_back({"", whole.size, 0, nullptr});
     if (may_have_shrunk && end > 0) end = fields.front().offset;
 
+    std::vector<std::size_t> unlisted;
     std::string place = "at the start";
     for (const ListedField& each : fields) {
         // Padding is shorter than the alignment of what follows it, which divides that offset.
@@ -100,10 +101,12 @@ void check_every_field_is_listed(const Definition& own, std::size_t inherited,
                  "a reload would lose a field {} of its struct, at offset {} or soon after; list "
                  "that field with TN_CARRY, TN_KEEP or TN_FRESH",
                  place, end);
+        for (std::size_t at = end; at < each.offset; ++at) unlisted.push_back(at);
         if (each.offset + each.size < end) continue;
         place = fmt::format("after the field {}", each.name);
         end = each.offset + each.size;
     }
+    return unlisted;
 }
 
 void Storage::extend(const Definition& definition) {

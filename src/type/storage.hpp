@@ -27,6 +27,10 @@ struct Level {
     // The index in Storage::levels of the level whose constructor builds this level's data. That is
     // normally this level itself, but a C++ base class is built by the class that derives from it.
     std::size_t built_by = 0;
+
+    // For a C struct, these are the offsets of the bytes that its listed fields leave out, and
+    // that may be padding.
+    std::vector<std::size_t> unlisted_bytes{};
 };
 
 struct Storage {
@@ -56,7 +60,8 @@ void check_overlap(const Definition& own, const Definition& ancestor);
 // Fails if the fields that a C type lists leave a gap in its struct that cannot be padding. The
 // struct's first `inherited` bytes are its ancestors'. If `may_have_shrunk` is true, the type may
 // have been compiled when they took more.
-void check_every_field_is_listed(const Definition& own, std::size_t inherited,
-                                 bool may_have_shrunk);
+// Returns the offsets of the bytes in the other gaps.
+std::vector<std::size_t> check_every_field_is_listed(const Definition& own, std::size_t inherited,
+                                                     bool may_have_shrunk);
 
 } // namespace tenon::core

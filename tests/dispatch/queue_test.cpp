@@ -366,7 +366,12 @@ TEST(OwnQueue, WaitingForAMainQueueThatNobodyDrainsIsAnError) {
     group.async(main, [&] { ++runs; });
     EXPECT_TRUE(group.wait());
     EXPECT_TRUE(main.submit([&] { ++runs; }).wait());
-    EXPECT_EQ(runs, 3);
+    group.async(runtime.global_queue(), [&] {
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        group.async(main, [&] { ++runs; });
+    });
+    EXPECT_TRUE(group.wait());
+    EXPECT_EQ(runs, 4);
 }
 
 TEST(OwnQueue, TheThreadThatDrainsTheMainQueueMayWaitForIt) {

@@ -1,4 +1,4 @@
-"""A reload is refused if it would empty a file, or destroy a state under a detached thread."""
+"""What a reload runs again does no harm to files, detached threads or connections."""
 from workbench import TENON, Workbench
 
 HEADERS = "#include <atomic>\n#include <fstream>\n#include <thread>\n#include <fcntl.h>\n#include <unistd.h>\n"
@@ -16,6 +16,10 @@ EMPTYING = [
     'std::fstream(std::string("log"), std::ios::in | std::ios::out | std::ios::trunc)',
     'std::fstream().open("log", std::ios::out)',
     'std::fstream().open(std::string("log"), std::ios::out)',
+    'struct Log : std::ofstream { Log() : std::ofstream("log") {} } log',
+    'struct Log : std::ofstream { Log() : std::ofstream(std::string("log")) {} } log',
+    'std::fclose(std::freopen("log", "w", std::tmpfile()))',
+    'int file = open("log", O_RDWR | O_TRUNC); if (ftruncate(file, 1) != 0 || ftruncate(file, 0) != 0) std::abort()',
     'std::filebuf().open("log", std::ios::out)',
     'std::filebuf().open(std::string("log"), std::ios::out)',
 ]
@@ -24,6 +28,7 @@ HARMLESS = [
     'std::ofstream("log", std::ios::app)',
     'std::fstream{"log"}',
     'char name[] = "scratchXXXXXX"; close(mkstemp(name)); std::ofstream{name}',
+    'std::ofstream("own") << "one"; std::ofstream("own") << "two"; unlink("own")',
 ]
 LOGGER = HEADERS + """
 struct Logger {
@@ -42,11 +47,18 @@ struct Worker {
         pthread_create(&thread, nullptr, [](void*) -> void* { return run(), nullptr; }, nullptr);
         pthread_detach(thread);
     }
+    void with_attribute() {
+        pthread_t thread;
+        pthread_attr_t attributes;
+        pthread_attr_init(&attributes);
+        pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+        pthread_create(&thread, &attributes, [](void*) -> void* { return run(), nullptr; }, nullptr);
+    }
     void finish() { is_done = true; }
     static void run() { while (!is_done) usleep(1000); }
     static inline std::atomic<bool> is_done = false; // The shell's exit destroys the object.
 };
-TENON_EXPORT(TENON_TYPE(Worker, "Worker", with_std, with_pthread, finish));
+TENON_EXPORT(TENON_TYPE(Worker, "Worker", with_std, with_pthread, with_attribute, finish));
 """
 
 
@@ -78,6 +90,60 @@ class SideEffects(Workbench):
         self.assert_log_is_whole()
         self.assert_isolated_reload_is_refused("new A a\ncall a write", "a static initialiser")
 
+    def test_an_old_destructor_does_not_overwrite_a_file_with_the_constructors_values(self):
+        self.build(HEADERS + 'struct A { ~A() { write(); } void write() { std::ofstream("log") << text; } std::string text; };'
+                   'TENON_EXPORT(TENON_TYPE(A, "A", write, text)); struct B { std::string read() {'
+                   'std::string text; std::ifstream("log") >> text; return text; } }; TENON_EXPORT(TENON_TYPE(B, "B", read));')
+        self.assertEqual(self.shell("load libp.so", "new A a text=line", "new B b", "call a write", "reload p", "call b read",
+                                    "set a text last"), ["line"])
+        self.assertIn("was kept from overwriting log", self.err)
+        self.assertEqual((self.directory / "log").read_text(), "last")
+
+    def test_a_constructor_may_call_an_object_that_writes_its_own_file(self):
+        self.plugin("libq.so", "return 1;", name="q", language="c++",
+                    before=HEADERS + 'struct S { void save() { std::ofstream("log") << "line"; } }; TENON_EXPORT(TENON_TYPE(S, "S", save));')
+        self.build('struct A { A() { tenon::Runtime::current().resolve("/s").call("save"); } TENON_STATE(); };'
+                   'TENON_EXPORT(TENON_TYPE(A, "A"));')
+        self.shell("load libq.so", "new S s", "load libp.so", "new A a", "reload p")
+        self.assert_log_is_whole()
+
+    def test_a_failed_reload_leaves_a_detached_thread_its_state(self):
+        code = HEADERS + """struct A {
+            A() { if (IS_NEW) std::thread([] { pause(); }).detach(); }
+            ~A() { if (IS_NEW) std::ofstream("destroyed", std::ios::app); }
+            void start() { if (IS_NEW) throw tenon::Error(TN_FAILED, "no start"); }
+            TENON_STATE();
+        };
+        TENON_EXPORT(TENON_TYPE(A, "A").on_start<&A::start>());"""
+        self.build(code, "-DIS_NEW=0")
+        self.plugin("libnew.so", "return 1;", "-DIS_NEW=1", before=code, language="c++")
+        self.assert_refused("no start", "load libp.so", "new A a", "reload p libnew.so")
+        self.assertFalse((self.directory / "destroyed").exists())
+
+    def test_a_start_hook_that_connects_a_method_does_so_only_once(self):
+        self.build("""struct A {
+            using Rang = tenon::Signal<"rang", void()>;
+            void start() { tenon::self().connect("rang", tenon::self(), "hear").detach(); }
+            void hear() { ++heard; }
+            int ring() { return tenon::emit<Rang>(), heard; }
+            int heard = 0;
+        };
+        TENON_EXPORT(TENON_TYPE(A, "A", hear, ring, Rang).on_start<&A::start>());""")
+        script = "new A a\nreload p\nreload p\nstop a\nstart a\ncall a ring"
+        for key in "plugins", "isolated":
+            (self.directory / "app.toml").write_text(f'{key} = ["libp.so"]')
+            self.assertEqual(self.run_program(TENON, "run", "app.toml", "--shell", input=script), "1\n")
+
+    def test_a_small_c_field_that_passes_for_padding_is_not_lost(self):
+        code = """typedef struct S { int32_t a; int32_t small; int64_t b; } S;
+            static void use(S* s) { s->small = 1; }
+            TN_EXPORT("S", TN_STATE(S) TN_CARRY("i32", S, a) TN_CARRY("i64", S, b) MORE TN_OWN_METHOD("use", "void()", use) TN_RELOADABLE());"""
+        self.plugin("libp.so", "return 1;", before=code.replace("MORE", ""))
+        self.plugin("libnew.so", "return 1;", before=code.replace("MORE", "TN_FRESH(S, small)"))
+        script = ["load libp.so", "new S s", "reload p", "call s use"]
+        self.assert_refused("a S has a value at offset 4", *script, "reload p")
+        self.shell(*script, "reload p libnew.so")
+
     def assert_isolated_reload_is_refused(self, script, culprit):
         (self.directory / "app.toml").write_text('isolated = ["libp.so"]')
         self.run_program(TENON, "run", "app.toml", "--shell", input=script + "\nreload p", status=1)
@@ -86,7 +152,7 @@ class SideEffects(Workbench):
 
     def test_a_detached_thread_keeps_its_object_from_moving_until_it_ends(self):
         self.build(WORKER)
-        for how in "with_std", "with_pthread":
+        for how in "with_std", "with_pthread", "with_attribute":
             script = ["load libp.so", "new Worker w", f"call w {how}"]
             self.assert_refused("a thread that a Worker has detached is still running", *script, "reload p")
             self.shell(*script, "call w finish", "reload p")

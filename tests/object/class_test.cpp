@@ -211,7 +211,7 @@ TEST_F(Classes, AReloadableStructMustListEveryField) {
             members.back().offset = offsets[i];
             members.back().size = 4;
         }
-        add(("t.Listed" + std::to_string(++count)).c_str(), members).create();
+        add("t.Listed" + std::to_string(++count), members).create();
     };
     create(16, {0, 8, 12});
     EXPECT_FAILS(TN_INVALID_ARGUMENT, "lose a field after the field a of its struct, at offset 4",

@@ -87,7 +87,11 @@ TEST_F(Callback, MayLeaveByLongjmp) {
 TEST_F(Callback, AnErrorOrAMissingHelperGoesToTheErrorHandler) {
     Escape* const escape = pointer_to<Escape>(runtime, "keys.escape");
     EXPECT_EQ(press(-1, 0), 0);
-    plugin.reload(plugin_path("keys3"));
+    EXPECT_FAILS(TN_MISMATCH, "may still call the helper keys.escape as void(ptr)",
+                 plugin.reload(plugin_path("keys3")));
+    EXPECT_EQ(jump_through(escape), 1);
+    plugin.unload();
+    runtime.load(plugin_path("keys3"));
     EXPECT_EQ(jump_through(escape) + jump_through(escape), 0);
     EXPECT_THAT(reported,
                 ElementsAre("the callback keys.press: there is no such key",

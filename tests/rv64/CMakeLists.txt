@@ -7,8 +7,3 @@ endforeach()
 
 # These take too long on an interpreter that is not optimised, so the sanitizers leave them out.
 set_tests_properties(Rv64.guest Rv64.random PROPERTIES LABELS package COST 30)
-
-# Under AddressSanitizer nothing else is optimised, but these tests would then take minutes.
-if(CMAKE_CXX_FLAGS MATCHES sanitize=address)
-  target_compile_options(tenon_jit PRIVATE -O1)
-endif()

@@ -1,4 +1,4 @@
-from machine import GUESTS, MACHINE, MachineTest
+from machine import GUESTS, MACHINE, MachineTest, command
 
 PICOLIBC = ["--specs=picolibc.specs", "--crt0=hosted", "-march=rv64imac", f"-I{GUESTS}",
             "-Wl,--defsym=__flash=0x80000000,--defsym=__flash_size=0x100000",
@@ -7,8 +7,10 @@ PICOLIBC = ["--specs=picolibc.specs", "--crt0=hosted", "-march=rv64imac", f"-I{G
 
 class Guests(MachineTest):
     def test_the_three_programs(self):
-        for name in ["timer", "helpers", "compute"]:
+        for name in ["timer", "helpers"]:
             self.assertEqual(self.on_each_engine(MACHINE / f"{name}.elf"), (GUESTS / f"{name}.expected").read_text())
+        # Its billions of instructions would take the interpreter most of a minute.
+        self.assertEqual(self.output_of(command(MACHINE / "compute.elf")), (GUESTS / "compute.expected").read_text())
 
     def test_a_program_on_picolibc(self):
         image = self.build(r"""

@@ -67,17 +67,17 @@ private:
         });
         for (const auto& each : planned.properties)
             at_line_of(each.first, [&] { objects_.back().set(each.first.text, each.second); });
-        if (is_remote(objects_.back())) remember_settings(entry, planned);
+        if (is_remote(objects_.back())) remember_settings(objects_.back(), planned);
     }
 
     // The shell needs these to revive an isolated object.
-    void remember_settings(const ObjectEntry& entry, const PlannedObject& planned) const {
+    static void remember_settings(const Ref<>& object, const PlannedObject& planned) {
         ObjectSettings all;
         for (const auto* values : {&planned.arguments, &planned.properties})
             for (const auto& [name, value] : *values) all.emplace_back(name.text, value);
         for (const auto& [name, target] : planned.links)
             if (!target.empty()) all.emplace_back(name.text, '/' + target);
-        Session::remember_settings(entry.path, std::move(all));
+        Session::remember_settings(object, std::move(all));
     }
 
     // Connects a signal to a method. A queued connection that would use a global queue uses the

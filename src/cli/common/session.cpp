@@ -29,15 +29,16 @@ void end_session(const Queue& main_queue) {
     main_queue.async([] {}); // The empty task wakes the main thread.
 }
 
-std::map<std::string, ObjectSettings>& remembered_settings() {
-    static std::map<std::string, ObjectSettings> by_path;
-    return by_path;
+std::vector<std::pair<Weak<>, ObjectSettings>>& remembered_settings() {
+    static std::vector<std::pair<Weak<>, ObjectSettings>> all;
+    return all;
 }
 
 struct AppObject {
-    ObjectSettings settings(const std::string& path) const {
-        const auto found = remembered_settings().find(path);
-        return found != remembered_settings().end() ? found->second : ObjectSettings();
+    ObjectSettings settings(const Ref<>& object) const {
+        for (const auto& [each, its_settings] : remembered_settings())
+            if (each.lock() == object) return its_settings;
+        return {};
     }
 
     // An exit status has only eight bits, and a failure such as 256 must not turn into zero.
@@ -167,8 +168,8 @@ void Session::create_there(const Ref<>& manager, const std::string& type, const 
     }
 }
 
-void Session::remember_settings(const std::string& path, ObjectSettings settings) {
-    remembered_settings()['/' + path] = std::move(settings);
+void Session::remember_settings(const Ref<>& object, ObjectSettings settings) {
+    remembered_settings().emplace_back(object, std::move(settings));
 }
 
 // An attached process may be another host, or may serve only a part of its tree.
@@ -176,8 +177,7 @@ ObjectSettings Session::settings_from_app(const Ref<>& object) const {
     const Ref<> root = find("/");
     if (!Members(root).find(Members::Kind::Child, app_object)) return {};
     const auto app = root.get<Ref<>>(app_object);
-    return app.is(app_type) ? app.call("settings", object.path()).as<ObjectSettings>()
-                            : ObjectSettings();
+    return app.is(app_type) ? app.call("settings", object).as<ObjectSettings>() : ObjectSettings();
 }
 
 // Arguments and stored properties are part of a state. The other settings can only follow it.
@@ -212,6 +212,7 @@ void Session::revive(const Ref<>& manager, const Ref<>& object, const Words& set
     for (const auto& each : all)
         if (!in_state.contains(each.first))
             run_on_queue_of(object, [&] { object.set(each.first, each.second); });
+    run_on_queue_of(object, [&] { object.start(); });
 }
 
 Ref<> Session::create(const Type& type, const Object& parent, const std::string& name,
@@ -386,6 +387,7 @@ int Session::finish(int status) {
 
 void Session::shut_down() {
     watchers_.clear();
+    remembered_settings().clear();
     const Deadline deadline = Clock::now() + stop_timeout;
     let_queues_finish(deadline);
     const auto each_living = [&](auto step) {

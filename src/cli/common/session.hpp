@@ -59,9 +59,9 @@ public:
     void create_there(const Ref<>& manager, const std::string& type, const Ref<>& parent,
                       const std::string& name, const Words& settings) const;
 
-    // Records what the app file gives the object at `path`, for tenon.App.settings. Call this
+    // Records what the app file gives the object, for tenon.App.settings. Call this
     // before other threads use the session's objects.
-    static void remember_settings(const std::string& path, ObjectSettings settings);
+    static void remember_settings(const Ref<>& object, ObjectSettings settings);
 
     // Brings back an isolated object whose process has died. It gets `settings`, as for create(),
     // then those of the app file, and otherwise its constructor's values.
