@@ -1,6 +1,13 @@
 pkg_check_modules(capnp REQUIRED IMPORTED_TARGET GLOBAL capnp-rpc>=0.9 kj-tls openssl)
 find_program(TENON_CAPNP capnp REQUIRED)
 
+# The compiler looks for the standard schemas only under /usr and under the prefix that it was built
+# for. A copy that has been moved, such as one from conda-forge, must be told where they are.
+file(REAL_PATH ${TENON_CAPNP} capnp_program)
+cmake_path(GET capnp_program PARENT_PATH capnp_programs)
+cmake_path(REPLACE_FILENAME capnp_programs include OUTPUT_VARIABLE capnp_schemas)
+set(TENON_CAPNP_SCHEMAS ${capnp_schemas} CACHE PATH "The directory that holds capnp/c++.capnp")
+
 # Makes the library `target` from a schema. The code is generated while configuring, so that
 # clang-tidy finds the header without a build, and is exempt from warnings and from clang-tidy.
 function(tenon_add_schema target schema)
@@ -12,6 +19,7 @@ function(tenon_add_schema target schema)
   if(${schema} IS_NEWER_THAN ${output}/${name}.h)
     file(MAKE_DIRECTORY ${output})
     execute_process(COMMAND ${TENON_CAPNP} compile -o${TENON_CAPNP}c-c++:${output}
+                            --import-path=${TENON_CAPNP_SCHEMAS}
                             --src-prefix=${directory} ${schema} COMMAND_ERROR_IS_FATAL ANY)
   endif()
   add_library(${target} STATIC ${output}/${name}.c++)
