@@ -1,7 +1,5 @@
 #include "plugin/watched_calls.hpp"
 
-#include <algorithm>
-#include <array>
 #include <cstdio>
 #include <cstring>
 #include <fstream>

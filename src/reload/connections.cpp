@@ -66,8 +66,7 @@ bool still_serves(const tn_connection& connection, const Shape& next) {
     if (!then)
         fail(TN_MISMATCH,
              "method {0}.{1} is connected to a signal, a source or a delayed call, and is missing "
-             "in the "
-             "new code; add .renamed(\"{1}\", new_name) to the type, or disconnect it first",
+             "in the new code; add .renamed(\"{1}\", new_name) to the type, or disconnect it first",
              next.name(), text_of(name));
     refuse_connected(
         fmt::format("method {}.{} is connected to a signal, a source or a delayed call",
