@@ -14,7 +14,8 @@ TN_BEGIN_C
 TN_API tn_status tn_queue_submit(tn_object* queue, tn_object* function, tn_object** future,
                                  tn_error** error) TN_NOEXCEPT;
 
-// Copies the arguments, and runs tn_object_call on the object's target queue. The pending call
+// Copies the arguments, and runs tn_object_call on the object's target queue. If none has been set,
+// the object's asynchronous calls run one at a time, in order, on the pool. The pending call
 // retains the object, and runs whatever code the object has when its turn comes. A wrong method
 // name or argument is reported through the future.
 TN_API tn_status tn_object_call_async(tn_object* object, const char* method,

@@ -110,7 +110,8 @@ public:
 
     // These call a method on the object's queue, with copies of the arguments. Give the method by
     // name, or as a member of an interface: `counter.call_async<&Counter::add>(2)`. A wrong name or
-    // argument is reported through the future.
+    // argument is reported through the future. If no queue has been set, the calls run one at a
+    // time, in order, on the pool.
     template <class... A>
     Future<Value> call_async(detail::Name method, const A&... arguments) const;
     template <auto Method, class... A> auto call_async(const A&... arguments) const;

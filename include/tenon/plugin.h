@@ -131,7 +131,8 @@ TN_API void tn_hold_release(tn_hold* hold) TN_NOEXCEPT;
 
 typedef struct tn_watch_desc {
     size_t size; // sizeof(tn_watch_desc)
-    // The queue on which each reload's hooks and `handler` run. If null, any thread may run them.
+    // The queue on which each reload's hooks and `handler` run. If null, that is the main queue as
+    // long as the program runs it, and otherwise any thread.
     tn_object* queue;
     // A function void(u32 code, str text) that receives each reload's report or error. If null,
     // the runtime's error handler gets the errors, and the reports of reloads that left objects on

@@ -34,7 +34,8 @@ struct WatchOptions {
     // Receives each reload's report or error, on `queue`. Without a handler, the runtime's error
     // handler gets the errors, and the reports of reloads that left objects on the old code.
     Function<void(tn_status code, std::string_view text)> handler{};
-    // The queue on which each reload's hooks and `handler` run. If null, any thread may run them.
+    // The queue on which each reload's hooks and `handler` run. If null, that is the main queue as
+    // long as the program runs it, and otherwise any thread.
     Queue queue{};
     // How long each reload waits for running calls, queued work and holds. Zero means not to wait.
     std::chrono::duration<double> timeout = ReloadOptions().timeout;

@@ -44,8 +44,9 @@ typedef struct tn_server_desc {
     // Peers reach only this object's subtree, and see the object as "/". It is not retained. For a
     // Unix socket it may be null, which serves the whole tree.
     tn_object* root;
-    // Null, or the queue on which requests run functions, and objects that have no queue of their
-    // own.
+    // The queue on which requests run functions, and objects that have no queue of their own. Null
+    // means the main queue, which the program must then run. With a global queue, requests run side
+    // by side on other threads.
     tn_object* queue;
     tn_tls_files tls;
     // Lets peers over TCP load and reload plugins, and read whole states. A peer can then run any

@@ -67,8 +67,10 @@ struct TlsFiles {
 };
 
 struct ServerOptions {
-    Ref<> root{};  // Peers reach only this object's subtree. TCP needs it.
-    Queue queue{}; // Requests use the objects that have no queue of their own on this one.
+    Ref<> root{}; // Peers reach only this object's subtree. TCP needs it.
+    // Requests use the objects that have no queue of their own on this one. The default is the main
+    // queue, which the program must then run. With a global queue, requests run side by side.
+    Queue queue{};
     TlsFiles tls{};
     bool allow_code = false; // Lets peers over TCP load and reload plugins, and read whole states.
     std::chrono::duration<double> timeout =

@@ -44,7 +44,7 @@ TN_API tn_status tn_emission_chain_up(tn_value* result, tn_error** error) TN_NOE
 #define TN_CONNECT_AFTER 1u
 
 // A flag for tn_connection_desc. The handler runs later, with a copy of the arguments: on the
-// connection's `queue`, or else on the target object's queue, or else on the default queue. The
+// connection's `queue`, or else on the target object's queue, or else one call at a time. The
 // signal must have no result and take no buffer. Disconnecting drops the deliveries that have not
 // begun, but destroying the emitter does not. The handler's errors go to the runtime's error
 // handler.

@@ -90,7 +90,8 @@ struct ConnectOptions {
 };
 
 // A handler's connection to a signal, which ends when the Connection is destroyed. It keeps neither
-// the emitter nor the target object alive, and may outlive both.
+// the emitter nor the target object alive, and may outlive both. If another thread is running the
+// handler, the destructor waits for that call, for five seconds at most.
 class [[nodiscard(
     "the handler is disconnected at once; keep the Connection, or detach() it")]] Connection {
     using Handle = detail::Counted<tn_connection, tn_connection_retain, tn_connection_release>;

@@ -3,7 +3,8 @@
 //
 // A source collects events from its creation, but delivers nothing before tn_dispatch_activate. Its
 // handlers never overlap, and events that arrive while it is busy or suspended are merged into one
-// event. Releasing the last reference stops the events without running the cancel handler.
+// event. Releasing the last reference stops the events without running the cancel handler. If
+// another thread is running the event handler, that waits for the call, for five seconds at most.
 #pragma once
 
 #include <tenon/dispatch.h>

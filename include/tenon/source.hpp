@@ -14,7 +14,8 @@ enum class Merge : std::uint8_t {
 
 // A source collects events from its creation, but delivers nothing before activate(). Its handlers
 // never overlap, and events that arrive while it is busy or suspended are merged into one event.
-// Destroying its last handle stops the events without running the cancel handler.
+// Destroying its last handle stops the events without running the cancel handler. If another
+// thread is running the event handler, that waits for the call, for five seconds at most.
 class Source : public Suspendable {
 public:
     // The signal that a source emits after running its event handler. Unlike a handler function, a

@@ -178,7 +178,8 @@ class Plugin:
         """Reloads the plugin whenever its file is rebuilt.
 
         `handler` gets the text of each report, or the Error of a reload that has failed. It and
-        the reload's hooks run on `queue`, or else on any thread.
+        the reload's hooks run on `queue`, or else on the main queue if the program runs that, or
+        else on any thread.
         """
         function = None
         if handler is not None:

@@ -174,7 +174,10 @@ class Runtime:
         allow_code: bool = False,
         timeout: Timeout = None,
     ) -> Server:
-        """Serves the subtree of `root` at "unix:PATH" or, with `tls`, at "tcp:HOST:PORT"."""
+        """Serves the subtree of `root` at "unix:PATH" or, with `tls`, at "tcp:HOST:PORT".
+
+        Requests run on `queue`. The default is the main queue, which the program must then run.
+        """
         handle = _native.server_new(
             self._handle,
             address,

@@ -191,6 +191,9 @@ public:
 
     virtual bool is_main_thread(tn_runtime& runtime) const noexcept = 0;
 
+    // Fails unless the program runs its main queue, or begins to do so within five seconds.
+    virtual tn_error* require_main_queue(tn_runtime& runtime) const noexcept = 0;
+
     // These do the work of the functions of the same purpose in tenon/remote.h.
     virtual tn_error* load_isolated(tn_runtime* runtime, const char* path, Launcher launcher,
                                     tn_plugin** plugin) const noexcept = 0;

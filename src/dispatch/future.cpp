@@ -214,7 +214,7 @@ tn_status tn_object_call_async(tn_object* object, const char* method, const tn_v
                                size_t count, tn_object** future, tn_error** error) noexcept {
     return guard(error, [&] {
         require(future, "the future");
-        const ExternalRef<Queue> queue = queue_of(live_instance(object));
+        const ExternalRef<Queue> queue = queue_for_call(live_instance(object));
         *future =
             Promise::start(std::make_unique<MethodCall>(
                                *object, &require(method, "the method's name"), arguments, count),

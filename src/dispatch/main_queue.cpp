@@ -16,6 +16,11 @@ void MainThread::require_drainer() const {
     }
 }
 
+bool MainQueue::has_been_served() const noexcept {
+    return Class::of(header()).runtime->get<MainThread>().has_drained ||
+           find_attachment<MainQueueEvent>();
+}
+
 WorkList* MainQueue::rest_of_batch() const noexcept {
     for (const QueueScope* each = QueueScope::innermost(); each; each = each->outer)
         if (&each->queue == this && each->rest_of_batch) return each->rest_of_batch;

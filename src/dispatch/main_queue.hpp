@@ -49,6 +49,9 @@ public:
     // Returns a descriptor that is readable while the queue has work.
     int descriptor();
 
+    // Returns true if a thread has drained the queue, or has asked for its descriptor.
+    bool has_been_served() const noexcept;
+
     // If the calling thread is draining the queue, returns the items that it has taken but not yet
     // run. Otherwise returns null.
     WorkList* rest_of_batch() const noexcept;

@@ -25,9 +25,27 @@ public:
         std::swap(queue_, queue);
     }
 
+    // Returns the target, or else the object's own serial queue, if it has one.
+    OwnedValue for_calls() {
+        const Lock lock(mutex_);
+        return OwnedValue::copy((queue_.handle() ? queue_ : own_).get());
+    }
+
+    bool has_own() noexcept {
+        const Lock lock(mutex_);
+        return own_.handle() != nullptr;
+    }
+
+    // Of two threads that each bring a queue, the first wins. An empty value removes the queue.
+    void set_own(OwnedValue queue) noexcept {
+        const Lock lock(mutex_);
+        if (!own_.handle() || !queue.handle()) std::swap(own_, queue);
+    }
+
 private:
     Mutex mutex_;
     OwnedValue queue_ TENON_GUARDED_BY(mutex_);
+    OwnedValue own_ TENON_GUARDED_BY(mutex_);
 };
 
 } // namespace
@@ -38,7 +56,32 @@ OwnedValue object_queue(const SideTable& object) {
 }
 
 void clear_object_queue(const Object& object) noexcept {
-    if (auto* const target = find_attachment<TargetQueue>(object)) target->set({});
+    TargetQueue* const target = find_attachment<TargetQueue>(object);
+    if (!target) return;
+    target->set({});
+    target->set_own({});
+}
+
+OwnedValue make_serial_queue(const Class& of) {
+    return OwnedValue::adopt(
+        Dispatcher::of(of.runtime).make<Queue>(Queue::Role::Serial, Label(of.name)).detach());
+}
+
+void prepare_queue_for_calls(Object& object) {
+    if (TargetQueue& target = attachment<TargetQueue>(object); !target.has_own())
+        target.set_own(make_serial_queue(Class::of(object)));
+}
+
+OwnedValue queue_for_calls(const SideTable& object) {
+    TargetQueue* const target = object.find<TargetQueue>();
+    return target ? target->for_calls() : OwnedValue();
+}
+
+ExternalRef<Queue> queue_for_call(Object& object) {
+    if (try_from<Dispatchable>(&object)) return queue_of(object);
+    for (;; prepare_queue_for_calls(object))
+        if (const OwnedValue queue = queue_for_calls(SideTable::of(object)); queue.handle())
+            return ExternalRef(&from<Queue>(queue.handle()));
 }
 
 // Objects whose queues lead to one serial queue must share a queue in the child too. So the last

@@ -13,7 +13,19 @@ ExternalRef<Queue> queue_of(Object& object);
 // table. Returns an empty value if no queue has been set.
 OwnedValue object_queue(const SideTable& object);
 
-// Releases the target queue of an ordinary object that is being destroyed.
+// Returns a new serial queue that is named after the class.
+OwnedValue make_serial_queue(const Class& of);
+
+// The asynchronous calls of an object's methods run on its target queue. If none has been set, they
+// take turns on a serial queue of the object's own, since its class may have no lock.
+//
+// prepare_queue_for_calls() makes that queue, and queue_for_calls() then returns whichever queue
+// applies, or an empty value once the object has been destroyed. queue_for_call() does both.
+void prepare_queue_for_calls(Object& object);
+OwnedValue queue_for_calls(const SideTable& object);
+ExternalRef<Queue> queue_for_call(Object& object);
+
+// Releases the queues of an ordinary object that is being destroyed.
 void clear_object_queue(const Object& object) noexcept;
 
 // Has the child process of an isolated plugin give the object behind `proxy` a queue that stands

@@ -176,13 +176,14 @@ tn_status tn_thread_start(tn_object* body, const char* label, tn_thread** thread
         try {
             // If a hook starts the thread during a reload, the reload may yet discard the state
             // that the thread uses. So the new thread waits for the reload before it runs its
-            // function.
-            start_attached_thread("tenon thread", [made, closing = this_thread_closing] {
-                this_thread->home = made->home.handle();
-                if (closing != 0) wait_for_closing(closing, Arrival::Kind::NewThread);
-                if (made->claim()) made->run();
-                this_thread->home = nullptr;
-            });
+            // function. Until claim() succeeds, a joining thread may be running and releasing it.
+            start_attached_thread(
+                "tenon thread", [made, home = made->home.handle(), closing = this_thread_closing] {
+                    this_thread->home = home;
+                    if (closing != 0) wait_for_closing(closing, Arrival::Kind::NewThread);
+                    if (made->claim()) made->run();
+                    this_thread->home = nullptr;
+                });
         } catch (...) {
             made->end();
             throw;

@@ -12,16 +12,17 @@ constinit Retirable* first_retired TENON_GUARDED_BY(retired_mutex) = nullptr;
 
 } // namespace
 
-void Retirable::retire(bool seen_by_others) noexcept {
+bool Retirable::retire(bool seen_by_others) noexcept {
     if (seen_by_others) heavy_barrier();
     {
         const Lock lock(retired_mutex);
         if (flag_threads_holding(this, attention::sweep)) {
             next_ = std::exchange(first_retired, this);
-            return;
+            return false;
         }
     }
     dispose();
+    return true;
 }
 
 void Retirable::sweep() noexcept {

@@ -56,8 +56,9 @@ class Retirable {
 public:
     // Calls dispose() now or, if a thread's hazard pointer points at this object, once no such
     // pointer is left. Pass false for `seen_by_others` to skip a costly barrier when no other
-    // thread can have read the object's address. The caller must hold no lock.
-    void retire(bool seen_by_others) noexcept;
+    // thread can have read the object's address. The caller must hold no lock. Returns true if it
+    // has called dispose().
+    bool retire(bool seen_by_others) noexcept;
 
     // Disposes of everything that has been retired and that no thread has as a hazard any more.
     static void sweep() noexcept;

@@ -218,7 +218,7 @@ OwnedValue NewProcess::make_object(tn_value entry) {
         const NamedValues arguments =
             explain([&] { return "cannot create the new state of a " + moving.type->name; },
                     [&] { return arguments_for_new_state(layout_of(creating), old_value); });
-        const FileProtection files(creating.frame());
+        const FileProtection files(creating.frame(), layout_of(creating).owner());
         try {
             object = OwnedValue::adopt(&construct_object(creating, arguments));
         } catch (const Failure&) {

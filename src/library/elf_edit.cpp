@@ -65,9 +65,21 @@ void ElfEdit::weaken(std::size_t symbol) {
 
 void ElfEdit::rename_import(std::size_t symbol, std::string_view name) {
     auto entry = read<Elf64_Sym>(symbols_.sh_offset, symbol);
-    entry.st_name = add_text(name);
+    // A name of the same length needs no new table of names.
+    const std::size_t old = names_.sh_offset + entry.st_name;
+    read<char>(old);
+    if (std::string_view(&bytes_[old]).size() == name.size())
+        for (std::size_t i = 0; i < name.size(); ++i) write(old, i, name[i]);
+    else
+        entry.st_name = add_text(name);
     write(symbols_.sh_offset, symbol, entry);
     if (versions_.sh_size > 0) write<Elf64_Versym>(versions_.sh_offset, symbol, VER_NDX_GLOBAL);
+}
+
+void ElfEdit::hide_initialisers() {
+    change_dynamic_entries([](Elf64_Sxword& tag, Elf64_Xword) {
+        if (tag == DT_INIT_ARRAY) tag = hidden_initialisers;
+    });
 }
 
 void ElfEdit::change_paths(const std::function<std::string(std::string_view)>& change) {

@@ -27,6 +27,11 @@ public:
     // Makes the import at this index refer to `name`, of any version.
     void rename_import(std::size_t symbol, std::string_view name);
 
+    // Keeps the dynamic linker from running the library's array of initialisers, by giving the
+    // entry DT_INIT_ARRAY this tag, which the linker ignores.
+    static constexpr Elf64_Sxword hidden_initialisers = DT_LOOS;
+    void hide_initialisers();
+
     // Replaces each run path, and the name of each needed library, by what `change` makes of it.
     void change_paths(const std::function<std::string(std::string_view)>& change);
 

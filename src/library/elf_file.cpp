@@ -172,8 +172,8 @@ std::vector<std::string_view> ElfFile::dynamic_strings(GElf_Sxword tag) const {
     return found;
 }
 
-std::vector<ElfFile::Symbol> ElfFile::symbols() const {
-    const Section& table = section(SHT_DYNSYM);
+std::vector<ElfFile::Symbol> ElfFile::symbols(std::uint32_t section_type) const {
+    const Section& table = section(section_type);
     Elf_Data* const data = checked(elf_getdata(table.handle, nullptr));
     std::vector<Symbol> all;
     all.reserve(data->d_size / sizeof(GElf_Sym));

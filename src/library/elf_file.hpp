@@ -42,14 +42,14 @@ public:
     // Returns the string of each entry of the dynamic section that has this tag.
     std::vector<std::string_view> dynamic_strings(GElf_Sxword tag) const;
 
-    // One entry of the dynamic symbol table. Its name ends with a NUL.
+    // One entry of a table of symbols. Its name ends with a NUL.
     struct Symbol : GElf_Sym {
         bool is_import() const noexcept { return st_shndx == SHN_UNDEF; }
 
         std::string_view name;
         std::size_t index;
     };
-    std::vector<Symbol> symbols() const;
+    std::vector<Symbol> symbols(std::uint32_t section_type = SHT_DYNSYM) const;
 
     std::span<const Elf64_Phdr> segments() const;
 

@@ -47,6 +47,10 @@ public:
     virtual const char* path() const noexcept { return ""; } // This is the plugin's original file.
     bool is_host() const noexcept { return plugin().empty(); }
 
+    // A plugin that was built for ABI 1.0 may rely on reloads that Tenon would refuse for later
+    // ones.
+    virtual bool is_for_first_abi() const noexcept { return false; }
+
     // If this is a version of an isolated plugin, returns the channel to its child process, after
     // starting a new process if the last has died. Otherwise returns null.
     virtual bridge::SharedChannel living_process() { return nullptr; }

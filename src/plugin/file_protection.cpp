@@ -1,5 +1,6 @@
 #include "plugin/file_protection.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include <sys/mman.h>
@@ -10,8 +11,9 @@
 namespace tenon::core {
 
 // The times of files come from the coarse clock.
-FileProtection::FileProtection(const tn_frame& frame) noexcept
-    : frame_(frame), outer_(std::exchange(innermost, this)) {
+FileProtection::FileProtection(const tn_frame& frame, const Owner& code) noexcept
+    : frame_(frame), outer_(std::exchange(innermost, this)),
+      protects_files_(!code.is_for_first_abi()) {
     clock_gettime(CLOCK_REALTIME_COARSE, &start_);
 }
 
@@ -27,23 +29,34 @@ void FileProtection::check_constructor(std::string_view type) const {
 
 // A file is the running code's own if that code has created it, perhaps with mkstemp(). An older
 // file is not, even if it is empty, since the old code may have text for it in a buffer.
-bool FileProtection::is_own_file(const char* path) {
+bool FileProtection::is_own_file(const char* path, int directory) {
     struct stat status{};
     const bool is_new =
-        stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        fstatat(directory, path, &status, 0) != 0 || !S_ISREG(status.st_mode) ||
         (status.st_size == 0 && std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) >=
                                     std::pair(start_.tv_sec, start_.tv_nsec));
     if (is_new) own_files_.emplace(path);
     return own_files_.contains(path);
 }
 
+FileProtection* FileProtection::of_running_code() noexcept {
+    return innermost && innermost_frame() == &innermost->frame_ ? innermost : nullptr;
+}
+
+bool FileProtection::may_close(int descriptor) noexcept {
+    FileProtection* const self = of_running_code();
+    if (!self || std::ranges::count(self->kept_open_, descriptor) == 0) return true;
+    self->spared_descriptor_ = descriptor;
+    return false;
+}
+
 // If there can be no stand-in, the empty path makes the plugin's call fail.
-const char* FileProtection::path_to_open(const char* path, bool empties) noexcept {
-    FileProtection* const self = innermost;
-    if (!self || !empties || !path || innermost_frame() != &self->frame_) return path;
+const char* FileProtection::path_to_open(const char* path, bool empties, int directory) noexcept {
+    FileProtection* const self = empties && path ? of_running_code() : nullptr;
+    if (!self || !self->protects_files_) return path;
     const char* chosen = "";
     guard(nullptr, [&] {
-        if (self->is_own_file(path)) {
+        if (self->is_own_file(path, directory)) {
             chosen = path;
             return;
         }

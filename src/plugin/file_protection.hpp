@@ -1,13 +1,17 @@
 // A reload runs constructors, destructors and static initialisers although the program goes on. One
-// that opens a file for writing would empty it, so a private copy opens files through Tenon.
+// that opens a file for writing would empty it, and a destructor could close a descriptor that the
+// object still uses. So plugins make those calls through Tenon; see watched_calls.hpp.
 #pragma once
 
 #include <ctime>
 #include <set>
 #include <string>
 
+#include <fcntl.h>
+
 #include "base/platform/file.hpp"
 #include "gate/frame.hpp"
+#include "lifetime/owner.hpp"
 
 namespace tenon::core {
 
@@ -15,7 +19,8 @@ namespace tenon::core {
 // memory instead. Whatever that code calls through Tenon runs in another frame, and is left alone.
 class FileProtection {
 public:
-    explicit FileProtection(const tn_frame& frame) noexcept;
+    // `code` is the plugin whose code will run.
+    FileProtection(const tn_frame& frame, const Owner& code) noexcept;
     FileProtection(const FileProtection&) = delete;
     FileProtection& operator=(const FileProtection&) = delete;
     ~FileProtection();
@@ -27,15 +32,27 @@ public:
     void check_constructor(std::string_view type) const;
 
     // Returns the path to open in place of `path`. `empties` says that the call would empty it.
-    static const char* path_to_open(const char* path, bool empties) noexcept;
+    static const char* path_to_open(const char* path, bool empties,
+                                    int directory = AT_FDCWD) noexcept;
+
+    // Until the next call, the code cannot close a descriptor that has one of these numbers.
+    void keep_open(std::vector<int> numbers) noexcept { kept_open_ = std::move(numbers); }
+    static bool may_close(int descriptor) noexcept;
+
+    // Returns a descriptor that has been kept from being closed, or -1.
+    int spared_descriptor() const noexcept { return spared_descriptor_; }
 
 private:
-    bool is_own_file(const char* path);
+    static FileProtection* of_running_code() noexcept;
+    bool is_own_file(const char* path, int directory);
 
     static inline constinit thread_local FileProtection* innermost = nullptr;
 
     const tn_frame& frame_;
     FileProtection* outer_;
+    const bool protects_files_;
+    std::vector<int> kept_open_;
+    int spared_descriptor_ = -1;
     timespec start_{};
     std::set<std::string, std::less<>> own_files_;
     std::string spared_;

@@ -7,6 +7,7 @@
 #include "convert/boxed.hpp"
 #include "function/error_handler.hpp"
 #include "plugin/file_protection.hpp"
+#include "plugin/initialisers.hpp"
 #include "plugin/one_per_process.hpp"
 #include "plugin/standard_streams.hpp"
 #include "proxy/description.hpp"
@@ -54,7 +55,7 @@ void Generation::open() {
         return;
     }
     std::optional<FileProtection> files;
-    if (image_.replaces_code) files.emplace(entry.frame());
+    if (image_.replaces_code) files.emplace(entry.frame(), *this);
     const Module& module = image_.origin.linked ? *image_.origin.linked : link();
     if (files && !files->spared().empty())
         fail(TN_MISMATCH, "a static initialiser would empty the file {}; open it for appending",
@@ -84,6 +85,7 @@ void Generation::open_library() {
     PrivateCopy& copy = image_.sole_right ? copy_.emplace(original)
                                           : copy_.emplace(original, std::move(image_.bytes),
                                                           linkage, shared.to_weaken);
+    Initialisers initialisers(!is_for_first_abi());
     try {
         library_ = linker::open(copy.path());
     } catch (const Failure& failure) {
@@ -97,14 +99,16 @@ void Generation::open_library() {
         library_.reset();
         fail(TN_LINK_FAILED, "the program has that file open as a library; load a copy of it");
     }
+    initialisers.run(MappedLibrary(library_));
     why_kept_ = std::move(why_kept);
     shared.note_opened();
     needed.keep(image_.manifest.cleans_up);
+    initialisers.check();
 }
 
 const Module& Generation::link() {
     open_library();
-    const linker::Extent code = linker::extent_of(library_);
+    const linker::Extent code = MappedLibrary(library_).extent();
     name_user_of_views(code, image_.label);
     extent_ = code;
     const auto find_module =
@@ -143,6 +147,13 @@ void Generation::initialise() {
     }
     needs_stop_ = true;
     needs_shutdown_ = true;
+    if (library_) guard(nullptr, [&] { first_statics_.emplace(MappedLibrary(library_)); });
+}
+
+std::vector<std::string> Generation::changed_unlisted_statics() const {
+    std::optional<std::string> bytes = first_statics_ ? original_bytes() : std::nullopt;
+    return bytes ? first_statics_->changed_since(ElfFile(*bytes), statics_)
+                 : std::vector<std::string>();
 }
 
 void Generation::run_hook(tn_hook which, const tn_gate& gate) noexcept {
@@ -189,6 +200,7 @@ void Generation::close() noexcept {
 void Generation::close_library() noexcept {
     if (is_library_closed_.exchange(true)) return;
     if (child_) child_->end();
+    first_statics_.reset();
     for (const auto& list : std::exchange(statics_, {}))
         for (const DataMember& each : list->data_members)
             if (each.is_tn_value())

@@ -7,6 +7,7 @@
 #include "export/exports.hpp"
 #include "plugin/child_process.hpp"
 #include "plugin/private_copy.hpp"
+#include "plugin/statics_snapshot.hpp"
 
 namespace tenon::core {
 
@@ -25,6 +26,7 @@ public:
     std::string_view plugin() const noexcept override { return image_.manifest.name; }
     std::string_view version() const noexcept override { return image_.manifest.version; }
     const char* path() const noexcept override { return image_.origin.path.c_str(); }
+    bool is_for_first_abi() const noexcept override { return image_.manifest.is_for_first_abi; }
 
     // Returns null unless the plugin is isolated. Its code is then never mapped in this process,
     // and the generation's classes are those of proxies.
@@ -41,6 +43,10 @@ public:
 
     linker::Extent extent() const noexcept { return extent_; }
     const Definitions& statics() const noexcept { return statics_; }
+
+    // Names the statics that have changed since the init hook, and that no TENON_STATIC lists.
+    std::vector<std::string> changed_unlisted_statics() const;
+
     bool has_hook(tn_hook which) const noexcept { return hooks_[which] != nullptr; }
 
     // These run the plugin's init, stop and shutdown hooks. stop() and shut_down() each run their
@@ -83,6 +89,7 @@ private:
     std::string why_kept_;
     PluginHooks hooks_{};
     Definitions statics_;
+    std::optional<StaticsSnapshot> first_statics_;
     linker::Extent extent_;
     bool needs_stop_ = false;
     std::atomic<bool> needs_shutdown_ = false;

@@ -43,8 +43,6 @@ void check_and_describe(Image& image, const ElfFile& elf) {
     image.manifest = Manifest::parse(Manifest::notes_of(elf), image.label);
     image.origin.version = image.manifest.version;
     image.linkage = Linkage::of(elf);
-    // A plugin of ABI 1.0 may rely on reloads that these calls would refuse.
-    if (image.manifest.is_for_first_abi) image.linkage.watched_calls.clear();
 }
 
 } // namespace

@@ -5,7 +5,6 @@
 #include <cxxabi.h>
 
 #include "base/failure.hpp"
-#include "plugin/watched_calls.hpp"
 
 namespace tenon::core {
 namespace {
@@ -67,8 +66,8 @@ void note_import(Linkage& linkage, const ElfFile::Symbol& symbol) {
     linkage.has_thread_destructors |= name.starts_with("__cxa_thread_atexit");
     if (name == "dlopen" || name == "dladdr" || name == "dladdr1")
         linkage.linker_calls.emplace_back(name, symbol.index);
-    if (std::string version = watched_version_of(name); !version.empty())
-        linkage.watched_calls.emplace_back(std::move(version), symbol.index);
+    if (name == "__gmon_start__") linkage.start_up_import = symbol.index;
+    linkage.closes_descriptors |= name == "close";
     if (name == "__asan_init" && linkage.sanitiser.empty()) linkage.sanitiser = "libasan.so.8";
     if (name == "__tsan_init" && linkage.sanitiser.empty()) linkage.sanitiser = "libtsan.so.2";
 

@@ -60,14 +60,16 @@ struct Linkage {
 
     // These are its imports of dlopen, dladdr and dladdr1, each with the index of its symbol.
     std::vector<std::pair<std::string, std::size_t>> linker_calls;
-    // These are the imports that watched_calls.hpp replaces, each as its new name and that index.
-    std::vector<std::pair<std::string, std::size_t>> watched_calls;
+    // A library's start-up code calls __gmon_start__ before the static initialisers, for a
+    // profiler. This is the index of that symbol, or zero.
+    std::size_t start_up_import = 0;
 
     std::string sanitiser;  // This is the soname of a library that the process must start with.
     std::string debug_file; // This is the name of the file that has its debug information.
     bool is_undeletable = false;
     bool has_thread_destructors = false;
     bool has_static_tls = false;
+    bool closes_descriptors = false;
 };
 
 } // namespace tenon::core

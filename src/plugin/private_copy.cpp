@@ -22,17 +22,14 @@ struct NamesInUse {
 
 ElfEdit::Undo edit_for_copy(std::string& bytes, const std::string& original, const Linkage& linkage,
                             const std::vector<std::size_t>& to_weaken) {
-    const auto has_token = [](const std::string& text) {
-        return text.find('$') != std::string::npos;
-    };
-    if (to_weaken.empty() && linkage.linker_calls.empty() && linkage.watched_calls.empty() &&
-        !has_token(linkage.run_path) && std::ranges::none_of(linkage.needed, has_token))
-        return {};
     ElfEdit edit(bytes);
     for (const std::size_t each : to_weaken) edit.weaken(each);
     for (const auto& [name, index] : linkage.linker_calls)
         edit.rename_import(index, "tn_plugin_" + name);
-    for (const auto& [name, index] : linkage.watched_calls) edit.rename_import(index, name);
+    if (linkage.start_up_import != 0) {
+        edit.rename_import(linkage.start_up_import, "tn_plugin_init");
+        edit.hide_initialisers();
+    }
     edit.change_paths([&](std::string_view text) {
         std::string expanded = expand_origin(text, original);
         if (std::ranges::count(expanded, ':') != std::ranges::count(text, ':'))

@@ -1,51 +1,76 @@
 #include "plugin/watched_calls.hpp"
 
+#include <atomic>
 #include <cstdio>
 #include <cstring>
-#include <fstream>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include <fcntl.h>
+#include <sys/auxv.h>
+#include <unistd.h>
 
+#include "base/platform/mixed_exceptions.hpp"
+#include "base/platform/spawning.hpp"
 #include "function/detached_threads.hpp"
+#include "library/imports.hpp"
 #include "plugin/file_protection.hpp"
 
 namespace tenon::core {
 namespace {
 
-// Pairs each import with its version below. On 64-bit Linux, a function whose name ends in 64 is
-// the same as the one without.
-constexpr std::pair<std::string_view, std::string_view> watched_imports[] = {
-    {"fopen", "fopen"},
-    {"fopen64", "fopen"},
-    {"open", "open"},
-    {"open64", "open"},
-    {"creat", "creat"},
-    {"creat64", "creat"},
-    {"freopen", "freopen"},
-    {"freopen64", "freopen"},
-    {"pthread_create", "pthread_create"},
-    {"pthread_detach", "pthread_detach"},
-#if defined(__GLIBCXX__) && _GLIBCXX_USE_CXX11_ABI
-#define TENON_CHARS "PKcSt13_Ios_Openmode"
-#define TENON_STRING "RKNSt7__cxx1112basic_stringIcS1_SaIcEEESt13_Ios_Openmode"
-    {"_ZNSt13basic_filebufIcSt11char_traitsIcEE4openE" TENON_CHARS, "filebuf_open"},
-    {"_ZNSt13basic_filebufIcSt11char_traitsIcEE4openE" TENON_STRING, "filebuf_open_string"},
-    {"_ZNSt14basic_ofstreamIcSt11char_traitsIcEEC1E" TENON_CHARS, "ofstream_new"},
-    {"_ZNSt14basic_ofstreamIcSt11char_traitsIcEEC1E" TENON_STRING, "ofstream_new_string"},
-    {"_ZNSt14basic_ofstreamIcSt11char_traitsIcEE4openE" TENON_CHARS, "ofstream_open"},
-    {"_ZNSt14basic_ofstreamIcSt11char_traitsIcEE4openE" TENON_STRING, "ofstream_open_string"},
-    {"_ZNSt13basic_fstreamIcSt11char_traitsIcEEC1E" TENON_CHARS, "fstream_new"},
-    {"_ZNSt13basic_fstreamIcSt11char_traitsIcEEC1E" TENON_STRING, "fstream_new_string"},
-    {"_ZNSt13basic_fstreamIcSt11char_traitsIcEE4openE" TENON_CHARS, "fstream_open"},
-    {"_ZNSt13basic_fstreamIcSt11char_traitsIcEE4openE" TENON_STRING, "fstream_open_string"},
-    {"_ZNSt14basic_ofstreamIcSt11char_traitsIcEEC2E" TENON_CHARS, "ofstream_base"},
-    {"_ZNSt14basic_ofstreamIcSt11char_traitsIcEEC2E" TENON_STRING, "ofstream_base_string"},
-    {"_ZNSt6thread6detachEv", "thread_detach"},
-#endif
-};
+const char* path_for_mode(const char* path, const char* mode) noexcept {
+    return FileProtection::path_to_open(path, mode[0] == 'w' && !std::strchr(mode, 'x'));
+}
+
+const char* path_for_flags(const char* path, int flags, int directory = AT_FDCWD) noexcept {
+    return FileProtection::path_to_open(path, (flags & (O_TRUNC | O_EXCL)) == O_TRUNC, directory);
+}
+
+template <auto& Real> std::FILE* watched_fopen(const char* path, const char* mode) {
+    return Real(path_for_mode(path, mode), mode);
+}
+
+template <auto& Real>
+std::FILE* watched_freopen(const char* path, const char* mode, std::FILE* stream) {
+    return Real(path_for_mode(path, mode), mode, stream);
+}
+
+// open() and openat() ignore `mode` unless the caller had to give it.
+template <auto& Real> int watched_open(const char* path, int flags, mode_t mode) {
+    return Real(path_for_flags(path, flags), flags, mode);
+}
+
+// _FORTIFY_SOURCE makes a call of open() without a mode a call of this.
+int watched_open_2(const char* path, int flags) {
+    return open(path_for_flags(path, flags), flags, 0);
+}
+
+template <auto& Real> int watched_openat(int directory, const char* path, int flags, mode_t mode) {
+    return Real(directory, path_for_flags(path, flags, directory), flags, mode);
+}
+
+template <auto& Real> int watched_creat(const char* path, mode_t mode) {
+    return Real(path_for_flags(path, O_TRUNC), mode);
+}
+
+// The file streams of both C++ libraries open their files with fopen().
+std::span<const Redirect> file_redirects() noexcept {
+    static const Redirect all[] = {
+        {"fopen", watched_fopen<fopen>},       {"fopen64", watched_fopen<fopen64>},
+        {"freopen", watched_freopen<freopen>}, {"freopen64", watched_freopen<freopen64>},
+        {"open", watched_open<open>},          {"open64", watched_open<open64>},
+        {"__open_2", watched_open_2},          {"__open64_2", watched_open_2},
+        {"openat", watched_openat<openat>},    {"openat64", watched_openat<openat64>},
+        {"creat", watched_creat<creat>},       {"creat64", watched_creat<creat64>}};
+    return all;
+}
+
+int watched_close(int descriptor) {
+    return FileProtection::may_close(descriptor) ? close(descriptor) : 0;
+}
 
 // A thread that starts detached could end before it has been noted, so it first waits for the
 // mutex.
@@ -64,97 +89,13 @@ struct HeldThread {
     std::mutex mutex{};
 };
 
-using OpenMode = std::ios::openmode;
-
-const char* path_for_mode(const char* path, const char* mode) noexcept {
-    return FileProtection::path_to_open(path, mode[0] == 'w' && !std::strchr(mode, 'x'));
-}
-
-const char* path_for_stream(const char* path, OpenMode mode) noexcept {
-    const bool only_writes =
-        (mode & (std::ios::in | std::ios::out | std::ios::app)) == std::ios::out;
-    return FileProtection::path_to_open(path, only_writes || (mode & std::ios::trunc) != 0);
-}
-
-} // namespace
-
-std::string watched_version_of(std::string_view import) {
-    for (const auto& [name, version] : watched_imports)
-        if (name == import) return "tn_watched_" + std::string(version);
-    return {};
-}
-
-// No header declares these, since only a copy that this library has edited can call them. A member
-// function gets its object as the first argument.
-extern "C" {
-
-TN_API std::FILE* tn_watched_fopen(const char* path, const char* mode) {
-    return std::fopen(path_for_mode(path, mode), mode);
-}
-
-TN_API std::FILE* tn_watched_freopen(const char* path, const char* mode, std::FILE* stream) {
-    return std::freopen(path_for_mode(path, mode), mode, stream);
-}
-
-// open() ignores `mode` unless the caller had to give it.
-TN_API int tn_watched_open(const char* path, int flags, mode_t mode) {
-    const bool empties = (flags & (O_TRUNC | O_EXCL)) == O_TRUNC;
-    return open(FileProtection::path_to_open(path, empties), flags, mode);
-}
-
-TN_API int tn_watched_creat(const char* path, mode_t mode) {
-    return creat(FileProtection::path_to_open(path, true), mode);
-}
-
-TN_API std::filebuf* tn_watched_filebuf_open(std::filebuf* self, const char* path, OpenMode mode) {
-    return self->open(path_for_stream(path, mode), mode);
-}
-TN_API std::filebuf* tn_watched_filebuf_open_string(std::filebuf* self, const std::string* path,
-                                                    OpenMode mode) {
-    return tn_watched_filebuf_open(self, path->c_str(), mode);
-}
-
-// `implied` is the mode that the class adds to its caller's.
-#define TENON_WATCH_STREAM(stream, implied)                                                      \
-    TN_API void tn_watched_##stream##_new(void* self, const char* path, OpenMode mode) {         \
-        new (self) std::stream(path_for_stream(path, mode | (implied)), mode);                   \
-    }                                                                                            \
-    TN_API void tn_watched_##stream##_new_string(void* self, const std::string* path,            \
-                                                 OpenMode mode) {                                \
-        tn_watched_##stream##_new(self, path->c_str(), mode);                                    \
-    }                                                                                            \
-    TN_API void tn_watched_##stream##_open(std::stream* self, const char* path, OpenMode mode) { \
-        self->open(path_for_stream(path, mode | (implied)), mode);                               \
-    }                                                                                            \
-    TN_API void tn_watched_##stream##_open_string(std::stream* self, const std::string* path,    \
-                                                  OpenMode mode) {                               \
-        tn_watched_##stream##_open(self, path->c_str(), mode);                                   \
-    }
-TENON_WATCH_STREAM(ofstream, std::ios::out)
-TENON_WATCH_STREAM(fstream, OpenMode())
-
-#ifdef TENON_CHARS
-// This constructs the base of a derived class, which C++ cannot ask for by name.
-void construct_ofstream_base(void* self, void* tables, const char* path, OpenMode mode) asm(
-    "_ZNSt14basic_ofstreamIcSt11char_traitsIcEEC2E" TENON_CHARS)
-    __attribute__((visibility("default")));
-
-TN_API void tn_watched_ofstream_base(void* self, void* tables, const char* path, OpenMode mode) {
-    construct_ofstream_base(self, tables, path_for_stream(path, mode | std::ios::out), mode);
-}
-TN_API void tn_watched_ofstream_base_string(void* self, void* tables, const std::string* path,
-                                            OpenMode mode) {
-    tn_watched_ofstream_base(self, tables, path->c_str(), mode);
-}
-#endif
-
-TN_API int tn_watched_pthread_detach(pthread_t thread) noexcept {
+int watched_pthread_detach(pthread_t thread) noexcept {
     DetachedThreads::note(thread);
     return pthread_detach(thread);
 }
 
-TN_API int tn_watched_pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
-                                     void* (*body)(void*), void* argument) noexcept {
+int watched_pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
+                           void* (*body)(void*), void* argument) noexcept {
     int state = PTHREAD_CREATE_JOINABLE;
     if (attributes) pthread_attr_getdetachstate(attributes, &state);
     if (state == PTHREAD_CREATE_JOINABLE) return pthread_create(thread, attributes, body, argument);
@@ -168,11 +109,56 @@ TN_API int tn_watched_pthread_create(pthread_t* thread, const pthread_attr_t* at
     return 0;
 }
 
-TN_API void tn_watched_thread_detach(std::thread* self) {
+// A member function gets its object as the first argument.
+void watched_thread_detach(std::thread* self) {
     if (self->joinable()) DetachedThreads::note(self->native_handle());
     self->detach();
 }
 
-} // extern "C"
+void watch_library(const MappedLibrary& library) noexcept {
+    library.redirect(file_redirects());
+    library.redirect(spawning_redirects());
+    library.redirect(exception_redirects());
+}
+
+void watch_needed_libraries(const MappedLibrary& user, std::set<std::string>& seen) {
+    for (const std::string& name : user.needed()) {
+        if (is_runtime_library(name) && !name.starts_with("libc++.so")) continue;
+        if (!seen.insert(name).second) continue;
+        const linker::Library open = linker::find_mapped(name);
+        const MappedLibrary library(open);
+        watch_library(library);
+        watch_needed_libraries(library, seen);
+    }
+}
+
+} // namespace
+
+// Two threads may both do the work, since neither may wait for the other: one of them could be in a
+// static initialiser, and so hold the dynamic linker's lock.
+void watch_calls_of_program() {
+    static constinit std::atomic<bool> is_done = false;
+    if (is_done) return;
+    MappedLibrary(getauxval(AT_ENTRY)).redirect(spawning_redirects());
+    watch_library(MappedLibrary(linker::find_mapped("libstdc++.so.6")));
+    if (!exception_redirects().empty())
+        for (const char* each : {"libtenon.so.1", "libtenon-remote.so.1"})
+            MappedLibrary(linker::find_mapped(each)).redirect(exception_redirects());
+    is_done = true;
+}
+
+// A thread that a library detaches, such as a worker of its pool, is no thread of the calling
+// object.
+void watch_calls_of_plugin(const MappedLibrary& plugin, bool sees_threads) {
+    const Redirect descriptors[] = {{"close", watched_close}};
+    const Redirect threads[] = {{"pthread_create", watched_pthread_create},
+                                {"pthread_detach", watched_pthread_detach},
+                                {"_ZNSt6thread6detachEv", watched_thread_detach}};
+    watch_library(plugin);
+    plugin.redirect(descriptors);
+    if (sees_threads) plugin.redirect(threads);
+    std::set<std::string> seen;
+    watch_needed_libraries(plugin, seen);
+}
 
 } // namespace tenon::core

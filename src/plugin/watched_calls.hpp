@@ -1,13 +1,16 @@
-// A private copy calls Tenon's versions of the functions that open a file or detach a thread, so
-// that a reload knows of them. Each version passes the call on.
+// Makes plugins and their libraries call Tenon's substitutes for a few functions of the C and C++
+// libraries. That is how a reload learns of files and threads. Each substitute passes the call on.
 #pragma once
 
-#include <string>
-#include <string_view>
+#include "base/platform/mapped_library.hpp"
 
 namespace tenon::core {
 
-// Returns the name of Tenon's version of an imported function, or an empty string if it has none.
-std::string watched_version_of(std::string_view import);
+// Deals with the program and the C++ library. Only the first call does anything.
+void watch_calls_of_program();
+
+// Deals with a plugin and all the libraries that it needs. If `sees_threads` is true, the threads
+// that the plugin detaches are noted too.
+void watch_calls_of_plugin(const MappedLibrary& plugin, bool sees_threads);
 
 } // namespace tenon::core

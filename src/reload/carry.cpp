@@ -64,6 +64,17 @@ bool is_only_data(const Shape& shape) {
     return is_only_data(shape, seen);
 }
 
+void add_integers(tn_value value, std::vector<int>& all) {
+    const tn_kind kind = tn_value_kind(value);
+    if (kind == TN_KIND_INT && tn_value_shape(value) == 0 && std::in_range<int>(value.as.i))
+        all.push_back(static_cast<int>(value.as.i));
+    else if (kind == TN_KIND_ARRAY && tn_value_number(value) == TN_I32)
+        for (std::size_t i = 0; i < tn_value_size(value); ++i)
+            add_integers(element_of(value, i), all);
+    else if (has_items(value))
+        for (const tn_value each : items_of(value)) add_integers(each, all);
+}
+
 } // namespace
 
 StateCarrier::StateCarrier(TypePlan plan, const Layout* from, const OldCode& old_code)
@@ -147,6 +158,19 @@ void StateCarrier::put_back(std::span<const OwnedValue> constructed, void* state
     for (std::size_t i = 0; i < constructed.size(); ++i)
         overwrite(is_old ? copied_for_hooks_[i].from : copied_for_hooks_[i].to,
                   constructed[i].get(), state);
+}
+
+std::vector<int> StateCarrier::shared_integers(void* state, bool is_old) const {
+    std::vector<int> all;
+    for (const Transfer& each : copied_) {
+        const ItemAccess& item = is_old ? each.from : each.to;
+        const auto is_same = [&](const Transfer& other) {
+            return Parcel::key_of(other.from) == Parcel::key_of(each.from);
+        };
+        if (item.is_in_memory() && std::ranges::none_of(copied_for_hooks_, is_same))
+            add_integers(item.read(state).get(), all);
+    }
+    return all;
 }
 
 StateCarrier::Parcel StateCarrier::pack(Object& object) const {

@@ -72,6 +72,10 @@ public:
     void put_back(std::span<const OwnedValue> constructed, void* state, bool is_old) const;
     bool needs_constructed_values() const noexcept { return !copied_for_hooks_.empty(); }
 
+    // Returns the integers that carry() has copied, and that the state to be destroyed still holds
+    // after put_back(). Any of them may be a descriptor that the other state uses.
+    std::vector<int> shared_integers(void* state, bool is_old) const;
+
     // Returns the sources and connections that carry() has given to new states.
     const SharedHandles& shared_handles() const noexcept { return shared_; }
 

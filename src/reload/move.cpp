@@ -5,7 +5,6 @@
 #include "function/detached_threads.hpp"
 #include "function/proxy.hpp"
 #include "object/arguments.hpp"
-#include "plugin/file_protection.hpp"
 #include "reload/refusals.hpp"
 #include "type/allocation.hpp"
 
@@ -67,7 +66,7 @@ void ClassMove::construct_new_states() {
                            has_parameters ? " from its arguments' current values" : "");
     };
     NamedValues arguments;
-    const FileProtection files(entry.frame());
+    const FileProtection files(entry.frame(), spare_layout_->owner());
     for (Object* object : objects_) {
         keeper_.note_progress();
         if (has_parameters) arguments = explain(creating, [&] { return arguments_for(*object); });
@@ -95,6 +94,7 @@ bool ClassMove::carry_data() {
         Object& object = *objects_[carried_];
         if (carrier_.needs_constructed_values())
             constructed_.push_back(carrier_.constructed_values(spares_[carried_]));
+        begun_ = carried_ + 1;
         const bool is_packed = carried_ < parcels_.size() && !stale_parcels_.contains(carried_);
         carrier_.carry(object, spares_[carried_],
                        is_packed ? std::move(parcels_[carried_]) : carrier_.pack(object));
@@ -179,7 +179,7 @@ void ClassMove::revoke_spares() const noexcept {
 }
 
 // A thread that the rejected code has detached may be using its state, which must then stay.
-void ClassMove::destroy_spares(const Entry& entry) noexcept {
+void ClassMove::destroy_spares(const Entry& entry, FileProtection* files) noexcept {
     const SparingHandles sparing(carrier_.shared_handles());
     for (std::size_t i = 0; i < spares_.size(); ++i) {
         if (DetachedThreads* const threads =
@@ -192,7 +192,11 @@ void ClassMove::destroy_spares(const Entry& entry) noexcept {
             guard(nullptr, [&] {
                 carrier_.put_back(std::exchange(constructed_[i], {}), spares_[i], is_swapped_);
             });
+        if (files && i < begun_)
+            guard(nullptr,
+                  [&] { files->keep_open(carrier_.shared_integers(spares_[i], is_swapped_)); });
         destroy_state(entry, *spare_layout_, spares_[i]);
+        if (files) files->keep_open({});
         free_spare(*objects_[i], spares_[i]);
     }
     spares_.clear();

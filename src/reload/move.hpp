@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "object/state.hpp"
+#include "plugin/file_protection.hpp"
 #include "reload/carry.hpp"
 #include "reload/connections.hpp"
 #include "reload/keeper.hpp"
@@ -81,8 +82,9 @@ public:
     void revoke_spares() const noexcept;
 
     // Destroys the spare states. `entry` must be a call into the generation that the spares belong
-    // to: the old generation if the reload has succeeded, and otherwise the new generation.
-    void destroy_spares(const Entry& entry) noexcept;
+    // to: the old generation if the reload has succeeded, and otherwise the new generation. Unless
+    // `files` is null, it keeps the destructors from closing a descriptor that both states hold.
+    void destroy_spares(const Entry& entry, FileProtection* files) noexcept;
 
     // Gives the system the pages of the rooms that the objects' states have left. Nothing else can
     // use those rooms, because the move still holds the objects.
@@ -112,6 +114,7 @@ private:
 
     bool is_swapped_ = false;
     std::size_t carried_ = 0;                      // How many objects carry_data() has done.
+    std::size_t begun_ = 0;                        // How many it has begun to copy.
     std::map<const Object*, std::size_t> indices_; // Indices into `objects_`, filled on demand.
     std::set<std::size_t> stale_parcels_;          // Indices of objects called after packing.
     // For each object that a hook called after its data was carried over, that data as text.

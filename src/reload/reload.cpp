@@ -3,13 +3,13 @@
 
 #include <algorithm>
 #include <list>
-#include <map>
 
 #include "base/platform/memory.hpp"
 #include "call/callback.hpp"
 #include "plugin/file_protection.hpp"
 #include "reload/log.hpp"
 #include "reload/move.hpp"
+#include "reload/outcome.hpp"
 #include "reload/pause.hpp"
 #include "reload/process_move.hpp"
 #include "reload/refusals.hpp"
@@ -33,6 +33,7 @@ public:
     std::unique_ptr<tn_report> run() {
         try {
             open_new_code();
+            unlisted_statics_ = describe_unlisted_statics(replacements_);
             do {
                 prepare();
                 waiting_->run([this] { replace_states(); },
@@ -265,39 +266,17 @@ private:
         pause.stop_restarted_objects();
 
         const std::vector<linker::Extent> departing = classes_->departing_code();
-        std::map<std::string, std::size_t> counts;
-        for (ClassMove& move : moves_) {
+        for (ClassMove& move : moves_)
             move.check(departing,
                        [this](const Object& each) -> auto& { return next_layout(each); });
-            if (const std::size_t living = move.size() - move.count_dead(); living > 0)
-                counts[move.type_name()] += living;
-        }
-        report_->moved.assign(counts.begin(), counts.end());
-        note_changes();
+        report_->changes = unlisted_statics_;
+        note_moves(statics_, moves_, process_moves_, *report_);
     }
 
     const Layout& next_layout(const Object& object) const {
         for (const ClassMove& move : moves_)
             if (&move.moved_class() == object.gate) return move.destination();
         return Class::of(object).layout();
-    }
-
-    void note_changes() {
-        std::vector<std::string>& changes = report_->changes;
-        changes.clear();
-        for (const StaticsMove& statics : statics_)
-            for (const Remark& each : summarise(statics.plan()))
-                changes.push_back(fmt::format("{}: {}", statics.plan().name, each.text));
-        for (const ClassMove& move : moves_)
-            for (const Remark& each : move.summarise())
-                changes.push_back(fmt::format("{}: {}", move.type_name(), each.text));
-        for (const ClassMove& move : moves_)
-            if (const std::size_t dead = move.count_dead(); dead > 0)
-                changes.push_back(fmt::format(
-                    "{}: {} had died with the old process, and must be revived", move.type_name(),
-                    dead == 1 ? "1 object" : fmt::format("{} objects", dead)));
-        for (const ProcessMove& each : process_moves_)
-            std::ranges::move(each.changes(), std::back_inserter(changes));
     }
 
     // Builds the class that replaces `old`. Fails unless its ancestors are the definitions that the
@@ -382,13 +361,12 @@ private:
         const Replacements::Member& first = *replacements_.begin();
         const Generation& loser = is_committed_ ? *first.old : *first.next;
         const Entry entry(push_frame_regardless(&loser.functions(), nullptr));
-        const FileProtection files(entry.frame());
-        for (ClassMove& move : moves_) move.destroy_spares(entry);
-        if (is_committed_ && !files.spared().empty())
-            guard(nullptr, [&] {
-                report_->changes.push_back("an old state's destructor was kept from overwriting " +
-                                           files.spared());
-            });
+        FileProtection files(entry.frame(), loser);
+        const bool may_close = std::ranges::any_of(replacements_, [this](const auto& each) {
+            return (is_committed_ ? each.old : each.next)->image().linkage.closes_descriptors;
+        });
+        for (ClassMove& move : moves_) move.destroy_spares(entry, may_close ? &files : nullptr);
+        if (is_committed_) guard(nullptr, [&] { note_spared_files(files, report_->changes); });
     }
 
     void reject_new_code() noexcept {
@@ -437,6 +415,7 @@ private:
     std::list<ClassMove> moves_;           // One for each class whose objects move.
     std::list<ProcessMove> process_moves_; // One for each isolated plugin.
     std::vector<OwnedValue> paused_objects_;
+    std::vector<std::string> unlisted_statics_;
     // True if the old code's shutdown hook must wait until the objects have moved, because other
     // hooks still call the old code.
     bool postpones_shutdown_ = false;

@@ -22,16 +22,6 @@ bool has_hooks(const Layout& layout) noexcept {
 
 } // namespace
 
-bool poll_until(Clock::time_point until, const std::function<bool()>& done) {
-    for (const Clock::time_point start = Clock::now(); !done();) {
-        const Clock::time_point now = Clock::now();
-        if (now >= until) return false;
-        if (now - start > 20us)
-            std::this_thread::sleep_for(std::min<Clock::duration>((now - start) / 8, 1ms));
-    }
-    return true;
-}
-
 // `is_in_the_way_` leaves out the thread that asked for the reload. A task on another thread may
 // close the gates, and must not wait for the asking thread, which is itself waiting for that task.
 Waiting::Waiting(tn_runtime& runtime, const Replacements& replacements,

@@ -4,15 +4,12 @@
 // an attempt of about a millisecond, and reopen if that turns out to be wrong.
 #pragma once
 
+#include "base/poll.hpp"
 #include "dispatch/held_queues.hpp"
 #include "gate/call_watch.hpp"
 #include "reload/keeper.hpp"
 
 namespace tenon::core {
-
-// Waits until `done()` is true, and returns false if the time runs out first. A reload polls so
-// that ending a call, which must be cheap, never has to wake it.
-bool poll_until(Clock::time_point until, const std::function<bool()>& done);
 
 class Waiting {
 public:

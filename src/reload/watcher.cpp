@@ -45,11 +45,12 @@ tenon::Source watch(tn_plugin& plugin, const tn_watch_desc& desc) {
     const tenon::Source timer =
         tenon::Source::timer(make_queue(), quiet_time, std::chrono::seconds(0), label);
     timer.on_event([watched = watching->watched, weak = Weak<>(timer)] {
+        // This reference spares the end of the watch from waiting for the handler.
+        const Ref<> self = weak.lock();
         const Clock::time_point began = Clock::now();
         Clock::time_point next = look_at(watched);
         if (watched->changed_at.load() >= began) next = std::min(next, Clock::now() + quiet_time);
-        if (const Ref<> self = weak.lock(); self && next != never)
-            tenon::Source(self).set_timer(next - Clock::now());
+        if (self && next != never) tenon::Source(self).set_timer(next - Clock::now());
     });
     tenon::Source file = tenon::Source::file(make_queue(), watching->watched->path, label);
     file.on_event([timer, watching] {

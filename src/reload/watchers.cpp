@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "dispatch/dispatcher.hpp"
 #include "dispatch/post.hpp"
 #include "function/error_handler.hpp"
 #include "function/function.hpp"
+#include "reload/landing.hpp"
 #include "reload/reload.hpp"
+#include "reload/shared_enums.hpp"
 
 namespace tenon::core {
 namespace {
@@ -59,6 +62,29 @@ bool claim(const std::shared_ptr<WatchedPlugin>& watched, std::list<Candidate>& 
 
 using Candidates = std::vector<const Candidate*>;
 
+// Runs `work` as a task of the main queue, and returns its result. Returns false instead if the
+// program does not run that queue, or has not done so for two seconds.
+bool try_on_main_queue(const WatchedPlugin& watched, const std::function<bool()>& work) {
+    const ExternalRef<Queue> main = watched.runtime->get<Dispatcher>().existing_main_queue();
+    if (!main.get() || !static_cast<MainQueue&>(*main).has_been_served()) return false;
+    const Clock::time_point deadline = Clock::now() + 2s;
+    bool result = false;
+    guard(nullptr, [&] {
+        result = run_as_task(*main, work, [&] {
+            if (watched.has_ended || Clock::now() > deadline) fail(TN_TIMED_OUT, "it has not run");
+        });
+    });
+    return result;
+}
+
+// A task of the main queue could never reload if the program runs that queue within a hold, or
+// within a call of a plugin.
+bool is_free_to_reload() noexcept {
+    return !Holds::has_this_thread_any() && std::ranges::all_of(own_frames(), [](tn_frame each) {
+        return !each.gate || Owner::of(Arena::of(each.gate)).is_host();
+    });
+}
+
 class Message final : public Job {
 public:
     Message(std::shared_ptr<WatchedPlugin> to, tn_status code, std::string text)
@@ -93,7 +119,11 @@ void tell(const Candidates& group, tn_status code, const std::string& text, bool
                 [&] { fail(code == TN_OK ? TN_WRONG_STATE : code, "{}", text); });
         if (!to->handler.handle()) continue;
         auto message = std::make_unique<Message>(to, code, text);
-        to->queue.handle() ? post_job(to->queue.handle(), std::move(message)) : message->run();
+        if (to->queue.handle())
+            post_job(to->queue.handle(), std::move(message));
+        else if (!to->uses_main_queue ||
+                 !try_on_main_queue(*to, [&] { return message->run(), true; }))
+            message->run();
     }
 }
 
@@ -102,7 +132,8 @@ struct Outcome {
     bool was_costly = false;
 };
 
-Outcome reload_group(const Candidates& group) {
+// `all` has the runtime's other watched plugins, some of which may be in the group.
+Outcome reload_group(const Candidates& group, const std::vector<tn_plugin*>& all) {
     std::vector<tn_replacement> plugins;
     Waiting::Options options{.is_cancelled = [&] {
         return std::ranges::any_of(
@@ -113,10 +144,18 @@ Outcome reload_group(const Candidates& group) {
         options.timeout = std::max(options.timeout, each->watched->timeout);
         if (!options.queue) options.queue = try_from<Queue>(each->watched->queue.handle());
     }
+    const WatchedPlugin& first = *group.front()->watched;
+    const bool uses_main_queue = !options.queue && try_on_main_queue(first, is_free_to_reload);
+    const ExternalRef<Queue> main = first.runtime->get<Dispatcher>().existing_main_queue();
+    if (uses_main_queue) options.queue = main.get();
+    for (const Candidate* each : group) each->watched->uses_main_queue = uses_main_queue;
+
     Outcome outcome;
     std::unique_ptr<tn_report> report;
-    if (tn_error* error = nullptr;
-        guard(&error, [&] { report = reload(plugins, options, outcome.was_costly); }) != TN_OK) {
+    if (tn_error* error = nullptr; guard(&error, [&] {
+                                       check_shared_enums(plugins, all);
+                                       report = reload(plugins, options, outcome.was_costly);
+                                   }) != TN_OK) {
         outcome.failure.emplace(error);
         return outcome;
     }
@@ -186,6 +225,7 @@ void Watchers::add(const std::shared_ptr<WatchedPlugin>& watched) {
 Clock::time_point Watchers::look(const std::shared_ptr<WatchedPlugin>& watched) {
     const Clock::time_point soon = Clock::now() + quiet_time;
     std::list<Candidate> candidates;
+    std::vector<tn_plugin*> all;
 
     // Only one thread claims at a time, so that two watchers do not each take half of the plugins
     // that one build has changed.
@@ -197,8 +237,10 @@ Clock::time_point Watchers::look(const std::shared_ptr<WatchedPlugin>& watched) 
             Clock::now() < watched->retry_at)
             return watched->retry_at;
         for (const std::weak_ptr<WatchedPlugin>& each : snapshot())
-            if (const auto other = each.lock(); other && &other->plugin != &watched->plugin)
+            if (const auto other = each.lock(); other && &other->plugin != &watched->plugin) {
                 claim(other, candidates);
+                if (!other->has_ended) all.push_back(&other->plugin);
+            }
     }
 
     Candidates wanted;
@@ -208,7 +250,7 @@ Clock::time_point Watchers::look(const std::shared_ptr<WatchedPlugin>& watched) 
         (each.is_new() || each.watched == watched ? wanted : refused).push_back(&each);
     }
     for (const Candidates& group : groups_to_try(wanted, refused)) {
-        const Outcome outcome = reload_group(group);
+        const Outcome outcome = reload_group(group, all);
         if (!outcome.failure) return never;
         const auto has_changed = [](const Candidate* each) {
             return stamp_of(each->watched->path) != each->stamp;

@@ -203,6 +203,8 @@ Value perform(const bridge::Site& site, const Access& access, Export* target,
               const bridge::Request& request, const std::function<void()>& begin) {
     const Performer performer(site, access, request);
     const bool lets_go = target && request.operation == Operation::LetGo;
+    if (!lets_go && access.has_default_queue)
+        throw_if(libtenon().require_main_queue(*site.runtime));
     if (!lets_go) begin();
     if (!target) return performer.for_process();
 

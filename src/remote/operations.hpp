@@ -9,9 +9,10 @@ namespace tenon::remote {
 // What the peer of one connection may do.
 struct Access {
     Scope scope{};
-    Queue queue{};             // Users' code runs on this, unless its object has a queue.
-    Ref<> manager{};           // It is null unless the peer may load and reload plugins.
-    bool is_isolation = false; // The peer is this process's host or child.
+    Queue queue{};                  // Users' code runs on this, unless its object has a queue.
+    Ref<> manager{};                // It is null unless the peer may load and reload plugins.
+    bool has_default_queue = false; // It is the main queue, though nobody has asked for that.
+    bool is_isolation = false;      // The peer is this process's host or child.
 };
 
 // `target` is null if the request is for the process. `request.name` must be followed by a NUL.

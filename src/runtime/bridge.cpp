@@ -1,5 +1,7 @@
 // Implements what libtenon does for libtenon-remote.
 #include "base/bridge.hpp"
+#include "base/poll.hpp"
+#include "dispatch/dispatcher.hpp"
 
 #include "dispatch/dispatcher.hpp"
 #include "dispatch/future.hpp"
@@ -134,6 +136,17 @@ class Bridge final : public bridge::Core { // NOLINT(*-virtual-class-destructor)
 
     bool is_main_thread(tn_runtime& runtime) const noexcept override {
         return runtime.get<MainThread>().is_this_thread();
+    }
+
+    tn_error* require_main_queue(tn_runtime& runtime) const noexcept override {
+        return error_of([&] {
+            const ExternalRef<Queue> main = runtime.get<Dispatcher>().main_queue();
+            if (!poll_until(Clock::now() + std::chrono::seconds(5),
+                            [&] { return static_cast<MainQueue&>(*main).has_been_served(); }))
+                fail(TN_WRONG_STATE,
+                     "the server does not run its main queue, on which it serves requests; have it "
+                     "drain that queue or, if its objects have locks, give serve a global queue");
+        });
     }
 
     tn_error* load_isolated(tn_runtime* runtime, const char* path, bridge::Launcher launcher,

@@ -10,6 +10,7 @@
 #include "plugin/catalogue.hpp"
 #include "plugin/loader.hpp"
 #include "plugin/plugin_table.hpp"
+#include "plugin/watched_calls.hpp"
 #include "proxy/proxies.hpp"
 #include "reload/log.hpp"
 #include "reload/watchers.hpp"
@@ -56,6 +57,7 @@ void open_runtime(const tn_runtime& runtime) {
 tn_status tn_runtime_new(tn_runtime** runtime, tn_error** error) noexcept {
     return guard(error, [&] {
         require(runtime, "the runtime");
+        watch_calls_of_program();
         SharedPtr<tn_runtime> made = make_runtime();
         try {
             open_runtime(*made);

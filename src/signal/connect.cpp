@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/descriptor.hpp"
+#include "dispatch/object_queue.hpp"
 #include "dispatch/post.hpp"
 #include "function/proxy.hpp"
 #include "signal/handlers.hpp"
@@ -49,6 +50,15 @@ const Shape& use_method(tn_connection& connection, const tn_connection_desc& des
     connection.method_shape = &shape;
     connection.method_checks = shape.argument_checks.data();
     return shape;
+}
+
+// Returns the connection's queue. A queued function that has been given none gets a serial queue,
+// so that it hears emissions in their order. A method runs on its object's queue.
+OwnedValue queue_for(const tn_connection& connection, tn_object* given, const Class& emitter) {
+    if (given || !connection.queued) return OwnedValue::share(TN_KIND_OBJECT, given);
+    if (!connection.target) return make_serial_queue(emitter);
+    prepare_queue_for_calls(*connection.target_object);
+    return {};
 }
 
 // Returns what an emission needs to invoke the handler directly, or an empty tn_shortcut if the
@@ -163,7 +173,7 @@ SharedPtr<tn_connection> tenon::core::connect_here(Object& emitter, const tn_con
                                        signal->signal->shape->parts.begin() + 1);
                 if (desc.queue) require_queue(desc.queue);
             });
-    made->queue = OwnedValue::share(TN_KIND_OBJECT, desc.queue);
+    made->queue = queue_for(*made, desc.queue, Class::of(emitter));
     made->signal = signal->quark();
     made->detail = desc.detail && *desc.detail ? intern(desc.detail) : 0;
     made->after = (desc.flags & TN_CONNECT_AFTER) != 0;

@@ -1,5 +1,9 @@
 #include "signal/connection.hpp"
 
+#include <algorithm>
+
+#include "dispatch/running_handler.hpp"
+
 using namespace tenon::core;
 
 void ConnectedMethods::add(Use use, NameAndShape method) {
@@ -44,6 +48,19 @@ void tn_connection::release_handler() noexcept {
     releasing = {};
     queue = {};
     if (target) target->remove_caller(*this);
+}
+
+// A method, and a function that a start hook has made, use only their object, which a call keeps
+// alive. A handler that ends its own connection cannot wait.
+void tn_connection::wait_for_handler() const noexcept {
+    const Retirable* const self = this;
+    const auto is_own_call = [self](const tn_frame& each) { return hazards_of(&each)[1] == self; };
+    if (target || is_weak || std::ranges::any_of(own_frames(), is_own_call)) return;
+    const OwnedValue object = strong_reference(*emitter);
+    tenon::core::wait_for_handler(
+        object.handle() ? Arena::of(*object.handle()).runtime : nullptr,
+        [self] { return flag_threads_holding(self, 0); },
+        [this] { return "the signal " + text_of(signal); });
 }
 
 void tn_connection::dispose() noexcept {

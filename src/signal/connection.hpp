@@ -70,6 +70,9 @@ struct tn_connection final : tenon::core::Counted, tenon::core::Retirable {
     bool has_lost_target() const noexcept { return target && target->table.is_expired(); }
     void release_handler() noexcept;
 
+    // Once the connection has ended, this waits for the other threads that are running its handler.
+    void wait_for_handler() const noexcept;
+
     std::atomic<std::uint64_t> state = 0;
     // How many C++ Connections hold this one, beyond the first; see tn_connection_share.
     std::atomic<std::size_t> further_holders = 0;

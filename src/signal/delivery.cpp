@@ -34,7 +34,6 @@ public:
 
     void run() noexcept override {
         const WorkScope working(pending_.object());
-        if (connection_->state.load() & tn_connection::revoked) return;
         run_unattended(
             runtime_.get(),
             [&] {
@@ -42,6 +41,12 @@ public:
                                    text_of(connection_->signal));
             },
             [&] {
+                // As in an emission, the hazard shows that the handler is running. The addition
+                // orders that with the change by which a thread disconnects.
+                const Entry entry(push_frame(&Owner::hosts().functions(), nullptr));
+                const Hazard on_connection(entry.frame(), 1);
+                on_connection.set(static_cast<const Retirable*>(connection_.get()));
+                if (connection_->state.fetch_add(0) & tn_connection::revoked) return;
                 if (function_.handle())
                     call_function_later(*function_.handle(), values_of(arguments_));
                 else if (const OwnedValue target = strong_reference(connection_->target->table);
@@ -67,7 +72,7 @@ void deliver_later(tn_connection& connection, const Class& emitter, const Shape&
                    const tn_value* arguments) {
     if (connection.has_lost_target()) return tn_connection_disconnect(&connection);
     const OwnedValue queue = connection.target && !connection.queue.handle()
-                                 ? object_queue(connection.target->table)
+                                 ? queue_for_calls(connection.target->table)
                                  : OwnedValue::copy(connection.queue.get());
     post_job(queue.handle(), std::make_unique<Delivery>(connection, emitter, signal, arguments));
 }

@@ -133,7 +133,7 @@ void Handlers::connect(tn_connection& connection) {
     for (const SharedPtr<tn_connection>& each : orphans) disconnect(*each);
 }
 
-void Handlers::disconnect(tn_connection& connection) noexcept {
+bool Handlers::disconnect(tn_connection& connection) noexcept {
     // compact() lists here the connections whose target has been destroyed. They are left for a
     // later emission or connect() to disconnect.
     Connections orphans;
@@ -143,7 +143,7 @@ void Handlers::disconnect(tn_connection& connection) noexcept {
         const Lock lock(mutex_);
         if (connection.state.fetch_or(tn_connection::disconnected | tn_connection::revoked) &
             tn_connection::disconnected)
-            return;
+            return false;
         forget_listener(connection, this_thread_closing);
         connection.retain(); // The connection's dispose() releases this reference.
         const std::size_t its_key = key_of(connection.signal, connection.detail);
@@ -159,7 +159,7 @@ void Handlers::disconnect(tn_connection& connection) noexcept {
     if (connection.home) connection.releasing = PendingWork::of(connection.function.handle());
     if (seen_by_others) heavy_barrier();
     if (old) old->retire(false);
-    connection.retire(false);
+    return connection.retire(false);
 }
 
 std::vector<SharedPtr<tn_connection>> Handlers::connections() {
@@ -246,6 +246,7 @@ void tn_connection_share(tn_connection* connection) noexcept {
 }
 
 void tn_connection_let_go(tn_connection* connection) noexcept {
-    if (connection && connection->further_holders-- == 0)
-        connection->emitter->find<tenon::core::Handlers>()->disconnect(*connection);
+    if (connection && connection->further_holders-- == 0 &&
+        !connection->emitter->find<tenon::core::Handlers>()->disconnect(*connection))
+        connection->wait_for_handler();
 }

@@ -99,7 +99,9 @@ public:
     void forget_closing(std::uint64_t closing) noexcept;
 
     void connect(tn_connection& connection);
-    void disconnect(tn_connection& connection) noexcept;
+
+    // Returns true if it is certain that no thread is running the handler.
+    bool disconnect(tn_connection& connection) noexcept;
 
     // Returns the connections that are still connected, oldest first.
     std::vector<SharedPtr<tn_connection>> connections();

@@ -9,6 +9,7 @@
 #include "base/descriptor.hpp"
 #include "dispatch/dispatcher.hpp"
 #include "dispatch/pool/thread_pool.hpp"
+#include "dispatch/running_handler.hpp"
 #include "dispatch/set_target.hpp"
 #include "dispatch/workers.hpp"
 #include "function/error_handler.hpp"
@@ -181,6 +182,14 @@ void Source::cancel() noexcept {
     activate();
 }
 
+void Source::on_released() noexcept {
+    end_events(false);
+    if (const Thread* const caller = calling_thread_; caller && caller != this_thread)
+        wait_for_handler(
+            Class::of(header()).runtime, [this] { return calling_thread_ != nullptr; },
+            [this] { return name(); });
+}
+
 void Source::end_events(bool with_cancel_handler) noexcept {
     std::array<SharedHandler, 2> dropped; // The handlers are released last, under no lock.
     const auto pending_for = [](const SharedHandler& handler) {
@@ -294,7 +303,11 @@ void Source::deliver(const SharedHandler& handler, const OwnedValue& object) noe
         if (retry_) retry_->delay = {};
         data = watch_ ? watch_->collect(merged) : std::nullopt;
     }
+    // A method, and a function that a start hook has made, use only `object`.
+    if (handler && handler->function() && !Function::of(*handler->function()).weak_home)
+        calling_thread_ = this_thread;
     if (data && !is_cancelled_) call(handler, object, *data);
+    calling_thread_.store(nullptr, std::memory_order_release);
     if (data && !is_cancelled_) emit(handler, *data);
     if (kind_ != TN_SOURCE_READ && kind_ != TN_SOURCE_WRITE) return;
     const ManagerLock manager_lock;

@@ -192,7 +192,7 @@ private:
     void wake(ObjectLock& locked) noexcept override TENON_REQUIRES(lock);
     void run_work(ObjectLock& locked) noexcept override TENON_REQUIRES(lock);
     void on_released_inactive() noexcept override { cancel(); }
-    void on_released() noexcept override { end_events(false); }
+    void on_released() noexcept override;
 
     void end_events(bool with_cancel_handler) noexcept;
     void deliver(const SharedHandler& handler, const OwnedValue& object) noexcept;
@@ -221,6 +221,8 @@ private:
     std::uint64_t pending_ TENON_GUARDED_BY(lock) = 0; // The merged data that awaits delivery.
     bool is_running_ TENON_GUARDED_BY(lock) = false;
     std::atomic<bool> is_cancelled_ = false;
+    // This is the thread that is calling an event handler for which the last release must wait.
+    std::atomic<const Thread*> calling_thread_ = nullptr;
     SharedHandler handler_ TENON_GUARDED_BY(lock);
     SharedHandler cancel_handler_ TENON_GUARDED_BY(lock);
 

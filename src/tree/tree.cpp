@@ -57,8 +57,8 @@ void check_can_adopt_elsewhere(Object& parent, Object& child) {
     // Two processes that add children at the same moment can make a cycle, so the walk has a limit.
     constexpr int most_crossings = 4096;
     OwnedValue at = top_of(attachment<Node>(parent));
-    for (int i = 0; i < most_crossings && at.handle(); ++i) {
-        if (at.handle() == &child)
+    for (int i = 0; at.handle(); ++i) {
+        if (at.handle() == &child || i == most_crossings)
             fail(TN_INVALID_ARGUMENT, "the {} would be its own ancestor", type);
         if (!has_other_node(*at.handle()) && !is_hosts(*at.handle())) return;
         const OwnedValue above = parent_elsewhere(*at.handle());
@@ -89,10 +89,10 @@ Node::Member child_member(Object& child) {
     return member;
 }
 
-// Adds `member` to `node` under `name`. Unless `chosen` is null, it receives the name that the
-// member got, which differs from `name` if that ends in "[*]".
-void insert(Node& node, const char* name, Node::Member& member, const Layout& layout,
-            const OtherNode& other, tn_value* chosen) {
+// Adds `member` to `node` under `name`. Returns the name that the member got, which differs from
+// `name` if that ends in "[*]".
+OwnedValue insert(Node& node, const char* name, Node::Member& member, const Layout& layout,
+                  const OtherNode& other) {
     Node* const child = member.kind == TN_MEMBER_CHILD ? member.target.get() : nullptr;
     const Lock lock(tree_mutex);
     if (child) check_can_adopt(node, member);
@@ -103,11 +103,32 @@ void insert(Node& node, const char* name, Node::Member& member, const Layout& la
         child->name = given;
     }
     try {
-        if (chosen) *chosen = OwnedValue::string(given).detach();
+        return OwnedValue::string(given);
     } catch (...) {
         member = node.remove(given);
         throw;
     }
+}
+
+// Another process may have added the same name or the same child at the same moment. Each side
+// looks again after it has added, so at least one sees the clash. This takes the new member back
+// unless it finds none. It returns false for a clash of names. `child` may be null.
+bool confirm_elsewhere(Object& holder, std::string_view name, Object* child) {
+    Node& node = attachment<Node>(holder);
+    const auto take_back = [&] {
+        Node::Member removed;
+        const Lock lock(tree_mutex);
+        if (node.find(name)) removed = node.remove(name);
+    };
+    try {
+        if (child) check_can_adopt_elsewhere(holder, *child);
+        if (!other_node(holder).has(name)) return true;
+    } catch (...) {
+        take_back();
+        throw;
+    }
+    take_back();
+    return false;
 }
 
 [[noreturn]] void refuse_in_hosts_object(const Object& holder) {
@@ -130,9 +151,18 @@ void add_member(tn_object* object, const char* name, tn_value* chosen, Prepare p
             [&] {
                 if (is_hosts(holder)) refuse_in_hosts_object(holder);
                 Node& node = attachment<Node>(holder);
-                Node::Member member;
-                prepare(member);
-                insert(node, name, member, layout_of(entry), other_node(holder), chosen);
+                for (bool is_added = false; !is_added;) {
+                    Node::Member member;
+                    prepare(member);
+                    const OwnedValue child = member.kind == TN_MEMBER_CHILD
+                                                 ? OwnedValue::copy(member.value.get())
+                                                 : OwnedValue();
+                    OwnedValue given =
+                        insert(node, name, member, layout_of(entry), other_node(holder));
+                    is_added = confirm_elsewhere(holder, text_of(given.get()),
+                                                 static_cast<Object*>(child.handle()));
+                    if (is_added) hand_over(std::move(given), chosen);
+                }
             });
 }
 
@@ -167,7 +197,7 @@ void unparent_elsewhere(Object& child) {
 void tenon::core::attach_child(Object& parent, const std::string& name, Object& child) {
     const Entry entry(parent);
     Node::Member member = child_member(child);
-    insert(attachment<Node>(parent), name.c_str(), member, layout_of(entry), {}, nullptr);
+    insert(attachment<Node>(parent), name.c_str(), member, layout_of(entry), {});
 }
 
 void tenon::core::detach_child(Object& child) noexcept {

@@ -27,8 +27,8 @@ HEADERS = {"libtenon": "tenon/tenon.h", "libtenon-jit": "tenon/jit.h", "libtenon
 ELEMENTS = {"tn_member", "tn_view_method"}
 
 # Only tenon-child, which is installed together with the library, calls the first. Only the copies of
-# plugins that the library has edited call the others.
-PRIVATE_SYMBOLS = ("tn_bridge_serve_host", "tn_watched_")
+# plugins that the library has edited call the second.
+PRIVATE_SYMBOLS = ("tn_bridge_serve_host", "tn_plugin_init")
 
 # Only inline code reads these, so a new name breaks no program. Qt defines `slots` as a macro.
 RENAMED_FIELDS = {"tn_gate.slots"}

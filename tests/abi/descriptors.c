@@ -209,6 +209,10 @@ static void use_server(void) {
     snprintf(address, sizeof address, "unix:descriptors-%d.socket", (int)getpid());
     tn_server* server = NULL;
     OK(tn_server_new(runtime, address, DESC(tn_server_desc, .timeout_ns = 0), &server, &error));
+    tn_object* queue = NULL;
+    OK(tn_runtime_main_queue(runtime, &queue, &error));
+    OK(tn_queue_drain(queue, 0, NULL, &error));
+    tn_object_release(queue);
     tn_remote* remote = NULL;
     OK(tn_remote_connect(runtime, address, DESC(tn_remote_desc, .timeout_ns = 0), &remote, &error));
     tn_object* root = NULL;

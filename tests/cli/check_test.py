@@ -41,7 +41,7 @@ class Check(CommandTest):
             self.assertEqual(found.count(each), 1, found)
 
     def test_a_plugin_that_does_not_load_is_a_finding(self):
-        self.assertIn("while loading", self.findings(plugin("throwing_initialiser")))
+        self.assertIn("threw an exception: too early", self.findings(plugin("throwing_initialiser")))
         self.assertIn("undefined symbol", self.findings(plugin("missing_symbol")))
         self.assertIn("not a Tenon plugin", self.findings(plugin("not_a_plugin")))
 

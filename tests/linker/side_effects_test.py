@@ -21,7 +21,9 @@ EMPTYING = [
     'std::fclose(std::freopen("log", "w", std::tmpfile()))',
     'int file = open("log", O_RDWR | O_TRUNC); if (ftruncate(file, 1) != 0 || ftruncate(file, 0) != 0) std::abort()',
     'std::filebuf().open("log", std::ios::out)',
-    'std::filebuf().open(std::string("log"), std::ios::out)',
+    'std::wofstream{"log"}',
+    'close(openat(open(".", O_PATH), "log", O_WRONLY | O_TRUNC))',
+    'volatile int flags = O_WRONLY | O_TRUNC; close(open("log", flags))',
 ]
 HARMLESS = [
     'std::fclose(std::fopen("log", "a"))',
@@ -70,7 +72,7 @@ class SideEffects(Workbench):
         self.assertEqual((self.directory / "log").read_text(), "line")
 
     def test_a_constructor_may_not_empty_a_file(self):
-        for flags in ["-O0"], ["-O2", "-D_FILE_OFFSET_BITS=64"]:
+        for flags in ["-O0"], ["-O2", "-D_FILE_OFFSET_BITS=64", "-D_FORTIFY_SOURCE=2", "-fno-plt", "-Wl,-z,now"]:
             self.build(LOGGER, *flags)
             for way, code in enumerate(EMPTYING + HARMLESS):
                 with self.subTest(code=code, flags=flags):
@@ -82,6 +84,58 @@ class SideEffects(Workbench):
                         self.assert_refused("the constructor of Logger would empty the file log", *script)
                     self.assert_log_is_whole()
         self.assert_isolated_reload_is_refused("new Logger a way=3\ncall a write", "the constructor of Logger")
+
+    def test_nor_may_a_library_that_it_calls(self):
+        self.library("libinner.so", '#include <stdio.h>\nvoid empty(void) { fclose(fopen("log", "w")); }')
+        self.library("libouter.so", "void empty(void); void begin(void) { empty(); }", "-L.", "-linner", "-Wl,-rpath,$ORIGIN")
+        self.build(HEADERS + 'extern "C" void begin(); struct A { A() { begin(); } TENON_STATE();'
+                   'void write() { std::ofstream("log") << "line"; } }; TENON_EXPORT(TENON_TYPE(A, "A", write));',
+                   "-L.", "-louter", "-Wl,-rpath,$ORIGIN")
+        self.assert_refused("the constructor of A would empty the file log", "load libp.so", "new A a", "call a write", "reload p")
+        self.assert_log_is_whole()
+
+    def test_an_old_destructor_does_not_close_a_descriptor_that_has_been_carried(self):
+        self.build(HEADERS + """struct File {
+            File() = default;
+            File(const File&) = delete;
+            ~File() { if (number >= 0) close(number); }
+            int number = -1;
+            TENON_STATE(number);
+        };
+        struct A {
+            ~A() { close(single); }
+            void add() { files[1].number = open("log", O_WRONLY | O_APPEND); }
+            bool write() { return ::write(single, "li", 2) == 2 && ::write(files[1].number, "ne", 2) == 2; }
+            void save(tenon::Saved&) const {}
+            void restore(tenon::Saved&) {}
+            int single = open("log", O_WRONLY | O_APPEND | O_CREAT, 0600);
+            std::map<int, File> files;
+            TENON_STATE(single, files);
+        };
+        TENON_EXPORT(TENON_TYPE(A, "A", add, write).on_save<&A::save>().on_restore<&A::restore>());""", "-include", "map")
+        self.assertEqual(self.shell("load libp.so", "new A a", "call a add", "reload p", "call a write"), ["true"])
+        self.assertIn("was kept from closing descriptor", self.err)
+        self.assert_log_is_whole()
+
+    def test_the_report_names_the_statics_that_have_changed_and_are_not_listed(self):
+        self.build("""static int next_id, listed, untouched;
+            namespace { std::vector<int> seen; }
+            const std::string greeting = "a constant that is too long to lie inside its string";
+            TENON_STATIC(listed);
+            struct A {
+                using Used = tenon::Signal<"used", void(std::string)>;
+                int use() { static int calls; seen.push_back(++calls); tenon::emit<Used>(greeting); return ++next_id + ++listed + untouched; }
+            };
+            TENON_EXPORT(TENON_TYPE(A, "A", use, Used));""")
+        self.shell("load libp.so", "new A a", "reload p")
+        self.assertNotIn("statics", self.err)
+        self.shell("load libp.so", "new A a", "call a use", "reload p")
+        self.assertRegex(self.err, r"no TENON_STATIC lists them: A::use\(\)::calls, next_id, seen\b(?!,)")
+
+    def test_a_forgotten_member_of_a_large_class_is_found(self):
+        self.build("""class A { std::array<double, 2000000> samples{}; char listed = 0; char forgotten = 0; TENON_STATE(samples, listed); };
+            TENON_EXPORT(TENON_TYPE(A, "A"));""", "-include", "array")
+        self.assert_refused("a data member of A is in no TENON_STATE", "load libp.so")
 
     def test_nor_may_a_static_initialiser(self):
         self.build(HEADERS + 'std::ofstream journal("log"); struct A { void write() { journal << "line" << std::flush; } };'

@@ -144,10 +144,12 @@ TEST_F(BadFile, EveryZeroedTail) {
     }
 }
 
-TEST(BadFileDeathTest, AThrowingInitialiserStopsWithADiagnostic) {
-    GTEST_FLAG_SET(death_test_style, "threadsafe");
-    EXPECT_DEATH(tenon::Runtime().load(plugin_path("throwing_initialiser")),
-                 "static initialiser threw an exception");
+TEST(ThrowingInitialiser, FailsTheLoadAndLeavesTheLinkerUsable) {
+    const tenon::Runtime runtime;
+    EXPECT_FAILS(TN_INIT_FAILED, "a static initialiser threw an exception: too early",
+                 runtime.load(plugin_path("throwing_initialiser")));
+    EXPECT_EQ(mapped_copies("throwing_initialiser"), 0U);
+    std::thread([&] { EXPECT_EQ(runtime.load(plugin_path("tally1")).name(), "tally"); }).join();
 }
 
 } // namespace

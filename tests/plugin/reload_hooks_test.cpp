@@ -163,9 +163,7 @@ TEST_F(Tickers, AFailureAtAnyStepLeavesEveryObjectWorkingOnTheOldCode) {
     }
     // The start hook that failed had begun a thread. On a slow machine the reload lets that thread
     // run, and must later end it with an error, since its state's destructor joins it.
-    if (!errors.empty()) {
-        EXPECT_THAT(errors.take(), HasSubstr("thread spinner: "));
-    }
+    while (!errors.empty()) EXPECT_THAT(errors.take(), HasSubstr("thread spinner: "));
     tickers[0].call("run", tenon::Function<void()>([&] {
                         std::thread([&] {
                             EXPECT_FAILS(TN_TIMED_OUT, "the time ran out",

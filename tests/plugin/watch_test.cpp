@@ -55,6 +55,41 @@ TEST_F(Watcher, ReloadsABuildInPlaceByRenameOrAfterRemoval) {
     EXPECT_EQ(counter->describe(), "1.0.0 counts 5");
 }
 
+TEST_F(Watcher, UsesTheMainQueueForAsLongAsTheProgramRunsIt) {
+    Mailbox<std::thread::id> threads;
+    watching = plugin.watch({.handler = [&](tn_status, std::string_view) {
+        threads.post(std::this_thread::get_id());
+    }});
+    runtime.main_queue().drain();
+    build("tally2");
+    while (threads.empty()) runtime.main_queue().drain(1ms);
+    EXPECT_EQ(threads.take(), std::this_thread::get_id());
+    EXPECT_EQ(counter->describe(), "2.0.0 counts 5");
+    build("tally1");
+    EXPECT_NE(threads.take(), std::this_thread::get_id());
+    EXPECT_EQ(counter->describe(), "1.0.0 counts 5");
+}
+
+TEST_F(Watcher, HoldsAPluginBackUntilThoseThatShareItsEnumAreRebuiltToo) {
+    const auto install = [&](const std::string& name, int version) {
+        return directory.write("lib" + name + ".so",
+                               read_file(plugin_path(name + std::to_string(version))));
+    };
+    const tenon::Plugin lamp = runtime.load(install("lamp", 1));
+    const tenon::Plugin eye = runtime.load(install("eye", 1));
+    const tenon::Function<void(tn_status, std::string_view)> post =
+        [this](tn_status, std::string_view text) { events.post(std::string(text)); };
+    const std::array watches{lamp.watch({.handler = post}), eye.watch({.handler = post})};
+    let_time_pass(20ms);
+    install("lamp", 2);
+    EXPECT_THAT(events.take(), HasSubstr("enumerators of Colour, and eye still has the old ones"));
+    EXPECT_EQ(lamp.version(), "1");
+    install("eye", 2);
+    EXPECT_THAT(events.take(), StartsWith("reloaded"));
+    EXPECT_EQ(lamp.version(), "2");
+    EXPECT_EQ(eye.version(), "2");
+}
+
 TEST_F(Watcher, WaitsUntilTheWriterHasFinished) {
     watch();
     const std::string whole = read_file(plugin_path("tally2"));

@@ -18,7 +18,8 @@ struct Proxy : WithQueues, testing::WithParamInterface<std::string> {
         }
         other.load(plugin_path("station1"));
         other.root().add_child("station", other.create("test.Weather"));
-        server = tenon::serve(other, "unix:" + (directory.path() / "socket").native());
+        server = tenon::serve(other, "unix:" + (directory.path() / "socket").native(),
+                              {.queue = other.global_queue()});
         station = tenon::connect(runtime, server.address()).resolve("/station").as<Station>();
     }
 

@@ -19,12 +19,33 @@ struct Served : WithQueues {
     const std::string path = directory.path() / "socket";
     const std::string address = "unix:" + path;
     tenon::Runtime other;
+    const tenon::ServerOptions side_by_side{.queue = other.global_queue()};
     tenon::Ref<> secret;
     tenon::Ref<> real;
 };
 
+TEST_F(Served, RequestsWaitForTheMainQueueByDefault) {
+    std::thread::id served_on;
+    const tenon::Connection heard =
+        real.connect<tenon::Notify>([&] { served_on = std::this_thread::get_id(); });
+    const tenon::Server server = tenon::serve(other, address);
+    const tenon::Future<void> request = queue.submit([&] {
+        const tenon::Remote remote = tenon::connect(runtime, address);
+        remote.resolve("/public/station").set("next", remote.resolve("/public"));
+    });
+    while (!request.wait(0s)) other.main_queue().drain(1ms);
+    request.get();
+    EXPECT_EQ(served_on, std::this_thread::get_id());
+}
+
+TEST_F(Served, AServerThatNeverRunsItsMainQueueSaysSo) {
+    const tenon::Server server = tenon::serve(other, address);
+    EXPECT_FAILS(TN_WRONG_STATE, "the server does not run its main queue",
+                 tenon::connect(runtime, address).resolve("/public"));
+}
+
 TEST_F(Served, TheSocketIsPrivateAndGoesWithTheServer) {
-    tenon::Server server = tenon::serve(other, address);
+    tenon::Server server = tenon::serve(other, address, side_by_side);
     struct stat file{};
     ASSERT_EQ(stat(path.c_str(), &file), 0);
     EXPECT_EQ(file.st_mode & 0777U, 0600U);
@@ -57,7 +78,8 @@ TEST_F(Served, BadAddressesAndOptionsAreRefused) {
 }
 
 TEST_F(Served, NoPathParentOrLinkLeadsOutOfTheRoot) {
-    const tenon::Server server = tenon::serve(other, address, {.root = other.resolve("/public")});
+    const tenon::Server server = tenon::serve(
+        other, address, {.root = other.resolve("/public"), .queue = side_by_side.queue});
     const tenon::Remote remote = tenon::connect(runtime, address);
     const tenon::Ref<> station = remote.resolve("/station");
     EXPECT_EQ(station.path(), "/station");
@@ -76,7 +98,7 @@ TEST_F(Served, NoPathParentOrLinkLeadsOutOfTheRoot) {
 }
 
 TEST_F(Served, AClientThatGoesLeavesNothingBehind) {
-    const tenon::Server server = tenon::serve(other, address);
+    const tenon::Server server = tenon::serve(other, address, side_by_side);
     const tenon::Remote remote = tenon::connect(runtime, address);
     const tenon::Ref<> station = remote.resolve("station");
     const tenon::Value spawned = station.call("spawn");
@@ -107,7 +129,8 @@ TEST_F(Served, ARequestThatTimesOutBeforeItsTurnNeverRuns) {
 }
 
 TEST_F(Served, AReceiverThatTakesNoSignalsIsDropped) {
-    const tenon::Server server = tenon::serve(other, address, {.timeout = 100ms});
+    const tenon::Server server =
+        tenon::serve(other, address, {.queue = side_by_side.queue, .timeout = 100ms});
     const tenon::Remote remote = tenon::connect(runtime, address);
     const auto may_return = std::make_shared<Mailbox<bool>>();
     const tenon::Connection stuck = remote.resolve("station").connect<Added>(
@@ -119,7 +142,7 @@ TEST_F(Served, AReceiverThatTakesNoSignalsIsDropped) {
 }
 
 TEST_F(Served, LimitsAreRefusedAndTheConnectionGoesOn) {
-    const tenon::Server server = tenon::serve(other, address);
+    const tenon::Server server = tenon::serve(other, address, side_by_side);
     const tenon::Ref<> station = tenon::connect(runtime, address).resolve("station");
     EXPECT_FAILS(TN_LIMIT, "64 MiB at most",
                  station.call("hold", std::string(std::size_t{65} << 20, 'x')));
@@ -140,7 +163,7 @@ TEST_F(Served, LimitsAreRefusedAndTheConnectionGoesOn) {
 }
 
 TEST_F(Served, ManyLargeMessagesAtOnceWaitTheirTurn) {
-    const tenon::Server server = tenon::serve(other, address);
+    const tenon::Server server = tenon::serve(other, address, side_by_side);
     const tenon::Ref<> station = tenon::connect(runtime, address).resolve("station");
     real.call("hold", std::string(std::size_t{40} << 20, 'x'));
     std::vector<std::jthread> threads;
@@ -151,7 +174,7 @@ TEST_F(Served, ManyLargeMessagesAtOnceWaitTheirTurn) {
 }
 
 TEST_F(Served, AWeakReferenceThatHasGoneKeepsNoConnection) {
-    const tenon::Server server = tenon::serve(other, address);
+    const tenon::Server server = tenon::serve(other, address, side_by_side);
     for (int i = 0; i < 300; ++i) {
         const tenon::Weak<> weak = tenon::connect(runtime, address).resolve("station");
         ASSERT_TRUE(weak.lock());
@@ -176,7 +199,7 @@ TEST_F(Served, FunctionsAndDestructorsRunOnTheServersQueue) {
 }
 
 TEST_F(Served, AProxyFollowsTheServersReload) {
-    const tenon::Server server = tenon::serve(other, address);
+    const tenon::Server server = tenon::serve(other, address, side_by_side);
     const tenon::Remote remote = tenon::connect(runtime, address);
     const auto station = remote.resolve("station").as<Station>();
     station->add(1);
@@ -187,7 +210,7 @@ TEST_F(Served, AProxyFollowsTheServersReload) {
 }
 
 TEST_F(Served, AClientThatReconnectsKeepsItsProxiesAndConnections) {
-    tenon::Server server = tenon::serve(other, address);
+    tenon::Server server = tenon::serve(other, address, side_by_side);
     const tenon::Remote remote = tenon::connect(runtime, address, {.reconnect = true});
     const tenon::Ref<> station = remote.resolve("station");
     const tenon::Connection connection =
@@ -195,7 +218,7 @@ TEST_F(Served, AClientThatReconnectsKeepsItsProxiesAndConnections) {
     for (int round = 1; round <= 2; ++round) {
         server = {};
         EXPECT_FAILS(TN_DISCONNECTED, "has been lost", station.call("add", 100));
-        server = tenon::serve(other, address);
+        server = tenon::serve(other, address, side_by_side);
         ASSERT_TRUE(comes_true([&] { return remote.is_connected(); }));
         EXPECT_EQ(station.call("add", 1).as<int>(), round);
         EXPECT_EQ(events.take(), std::to_string(round));

@@ -239,14 +239,28 @@ TEST_F(IsolatedGrove, ARestoredObjectSeesWhatTheHostHadAdded) {
     EXPECT_EQ(trunk.path(), "");
 }
 
+TEST_F(IsolatedGrove, OnlyOneProcessGetsANameThatBothAddAtOnce) {
+    trunk.add_child("stone", stone);
+    for (int i = 0; i < 100; ++i) {
+        const std::string name = "twig" + std::to_string(i);
+        const tenon::Ref<> own = runtime.create("tenon.Object");
+        const tenon::Future<void> theirs = queue.submit([&] { grow(trunk, name.c_str()); });
+        const bool host_has_won = !fails_with(TN_ALREADY_EXISTS, "of that name",
+                                              [&] { trunk.add_child(name, own); });
+        const bool plugin_has_won =
+            !fails_with(TN_ALREADY_EXISTS, "of that name", [&] { theirs.get(); });
+        ASSERT_NE(host_has_won, plugin_has_won) << name;
+    }
+}
+
 using ServedGrove = WithQueues;
 
 TEST_F(ServedGrove, UnparentingAServersObjectIsReported) {
     const TemporaryDirectory directory;
     const tenon::Runtime other;
     other.root().add_child("stone", other.create("tenon.Object"));
-    const tenon::Server server =
-        tenon::serve(other, "unix:" + (directory.path() / "socket").native());
+    const tenon::Server server = tenon::serve(
+        other, "unix:" + (directory.path() / "socket").native(), {.queue = other.global_queue()});
     const tenon::Ref<> stone = tenon::connect(runtime, server.address()).resolve("/stone");
     stone.unparent();
     EXPECT_THAT(errors.take(), testing::HasSubstr("its parent is in a server"));

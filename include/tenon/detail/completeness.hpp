@@ -122,7 +122,7 @@ template <class T> constexpr std::size_t count_table_pointers() {
 }
 
 // Returns the number of bytes in a T that are not padding.
-template <class T> TN_HIDDEN std::size_t count_data_bytes() noexcept {
+template <class T> TN_HIDDEN std::size_t count_data_bytes() {
     if constexpr (std::is_reference_v<T> || std::is_void_v<T>) {
         return std::is_void_v<T> ? 0 : sizeof(void*);
     } else if constexpr (std::has_unique_object_representations_v<T>) {
@@ -132,12 +132,14 @@ template <class T> TN_HIDDEN std::size_t count_data_bytes() noexcept {
             Bytes() {}  // NOLINT(*-use-equals-default): a defaulted one could be deleted.
             ~Bytes() {} // NOLINT(*-use-equals-default)
             std::remove_cv_t<T> object;
-        } bytes;
-        __builtin_memset(static_cast<void*>(&bytes), 0xff, sizeof bytes);
-        __builtin_clear_padding(&bytes);
+        };
+        Bytes* const bytes = new Bytes; // It may be too large for the stack.
+        __builtin_memset(static_cast<void*>(bytes), 0xff, sizeof *bytes);
+        __builtin_clear_padding(bytes);
         std::size_t count = 0;
-        for (std::size_t i = 0; i < sizeof bytes; ++i)
-            count += reinterpret_cast<unsigned char*>(&bytes)[i] != 0;
+        for (std::size_t i = 0; i < sizeof *bytes; ++i)
+            count += reinterpret_cast<unsigned char*>(bytes)[i] != 0;
+        delete bytes;
         return count;
     }
 }
@@ -149,7 +151,7 @@ template <> inline constexpr std::size_t room_for<void> = 0;
 template <class T, class Fields> struct Completeness;
 
 // Sizes alone may prove that a member is missing, or that there is no room for another. Otherwise
-// run() counts the bytes, unless the object is too large for the stack.
+// run() counts the bytes, unless the object has more than 1 GiB.
 template <class T, class... F> struct Completeness<T, List<F...>> {
     template <class One> static constexpr std::size_t pointers_in() {
         if constexpr (requires { One::is_base; }) return count_table_pointers<typename One::Type>();
@@ -163,7 +165,7 @@ template <class T, class... F> struct Completeness<T, List<F...>> {
 
     static constexpr bool needs_object = false;
     static constexpr bool needs_run =
-        sizeof(T) <= 1 << 20 && !std::is_empty_v<T> &&
+        sizeof(T) <= 1 << 30 && !std::is_empty_v<T> &&
         (table_bytes + ... +
          (std::is_scalar_v<typename F::Type> ? room_for<typename F::Type> : 0)) < sizeof(T);
 

@@ -65,28 +65,6 @@ std::string_view path_of(const Library& library) noexcept {
     return dlinfo(library.get(), RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0 ? map->l_name : "";
 }
 
-Extent extent_of(const Library& library) noexcept {
-    struct Search {
-        const link_map* map = nullptr;
-        Extent found;
-    } search;
-    if (dlinfo(library.get(), RTLD_DI_LINKMAP, static_cast<void*>(&search.map)) != 0) return {};
-    dl_iterate_phdr(
-        [](dl_phdr_info* each, std::size_t, void* context) __attribute__((no_sanitize("thread"))) {
-            Search& wanted = *static_cast<Search*>(context);
-            if (each->dlpi_addr != wanted.map->l_addr) return 0;
-            wanted.found = {each->dlpi_addr, each->dlpi_addr};
-            // Loadable segments are sorted by address, so the last segment gives the library's end.
-            for (const ElfW(Phdr)* part = each->dlpi_phdr;
-                 part != each->dlpi_phdr + each->dlpi_phnum; ++part)
-                if (part->p_type == PT_LOAD)
-                    wanted.found.end = each->dlpi_addr + part->p_vaddr + part->p_memsz;
-            return 1;
-        },
-        &search);
-    return search.found;
-}
-
 std::string file_name_at(std::uintptr_t address) {
     Dl_info library;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)

@@ -35,8 +35,6 @@ struct Extent {
     std::uintptr_t end = 0;
 };
 
-Extent extent_of(const Library& library) noexcept;
-
 // Returns the file name, without its directory, of the program or library that holds the address.
 std::string file_name_at(std::uintptr_t address);
 

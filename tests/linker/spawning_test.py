@@ -1,0 +1,42 @@
+"""A program that a task starts does not inherit the blocked signals of Tenon's threads."""
+from workbench import Workbench
+
+# Each way starts a program that prints its own mask.
+SPAWN = """
+#include <cstdio>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+static int spawn_in_every_way() {
+    char* words[] = {(char*)"grep", (char*)"SigBlk", (char*)"/proc/self/status", nullptr};
+    pid_t child;
+    posix_spawnp(&child, "grep", nullptr, nullptr, words, environ), waitpid(child, nullptr, 0);
+    posix_spawn(&child, "/bin/grep", nullptr, nullptr, words, environ), waitpid(child, nullptr, 0);
+    if ((child = fork()) == 0) execlp("grep", words[0], words[1], words[2], nullptr);
+    waitpid(child, nullptr, 0);
+    if ((child = vfork()) == 0) execv("/bin/grep", words);
+    waitpid(child, nullptr, 0);
+    if (std::system("exec grep SigBlk /proc/self/status") != 0) return -1;
+    char line[100] = "";
+    std::FILE* pipe = popen("exec grep SigBlk /proc/self/status", "r");
+    if (!std::fgets(line, sizeof line, pipe) || pclose(pipe) != 0) return -1;
+    std::fputs(line, pipe = popen("cat; exit 3", "w"));
+    return WEXITSTATUS(pclose(pipe)) + WEXITSTATUS(std::system("exit 4"));
+}
+"""
+EXPECTED = ["SigBlk:", "0" * 16] * 6 + ["7"]
+
+
+class Spawning(Workbench):
+    def test_in_a_plugin(self):
+        self.plugin("libp.so", "return tenon::Runtime::current().global_queue().submit([] { return spawn_in_every_way(); }).get();",
+                    before=SPAWN, language="c++")
+        self.assertEqual(self.shell("load libp.so", "new p.Thing p", "call p probe"), EXPECTED)
+
+    def test_in_the_host(self):
+        source = "#include <tenon/tenon.hpp>" + SPAWN + """int main() {
+            tenon::Runtime runtime;
+            std::printf("%d", runtime.global_queue().submit([] { return spawn_in_every_way(); }).get());
+        }"""
+        self.compile("host", source, *self.run_program("pkg-config", "--cflags", "--libs", "tenon").split(), language="c++")
+        self.assertEqual(self.run_program("./host", env={"LD_LIBRARY_PATH": self.libdir}).split(), EXPECTED)
