@@ -7,6 +7,8 @@ include(GoogleTest)
 
 include_directories(.)
 add_compile_definitions(PLUGIN_DIRECTORY="${CMAKE_CURRENT_BINARY_DIR}/plugins")
+string(FIND "${CMAKE_CXX_FLAGS}" -fsanitize sanitizer)
+add_compile_definitions(SANITIZED=$<NOT:$<EQUAL:${sanitizer},-1>>)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_subdirectory(plugins)
 
@@ -14,6 +16,9 @@ add_subdirectory(plugins)
 # large units, with little optimisation. Clang's -Og is as slow as -O1, so Clang does not optimise.
 function(compile_quickly target)
   target_compile_options(${target} PRIVATE $<IF:$<CXX_COMPILER_ID:GNU>,-Og,-O0>)
+  if(CMAKE_CXX_FLAGS MATCHES undefined) # These two checks are slow to compile, and the tests' own code gains little.
+    target_compile_options(${target} PRIVATE -fno-sanitize=null,alignment)
+  endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 24)
   if(DEFINED CMAKE_UNITY_BUILD_BATCH_SIZE)
     set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE ${CMAKE_UNITY_BUILD_BATCH_SIZE})
@@ -55,6 +60,9 @@ endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp object/*.cpp call/*.cpp dispatch/*.cpp plugin/*.cpp
      reload/*.cpp value/*.cpp jit/*.cpp)
+if(CMAKE_CXX_FLAGS MATCHES sanitize=thread) # These tests have only one thread.
+  list(FILTER sources EXCLUDE REGEX "/(value/[a-z_]+|jit/(flags|ir|operation|random|signature)_test)[.]cpp$")
+endif()
 add_executable(tenon_tests ${sources})
 target_link_libraries(tenon_tests
   PRIVATE tenon::jit tenon::remote journal GTest::gmock_main rapidcheck Threads::Threads)

@@ -139,7 +139,10 @@ void watch_needed_libraries(const MappedLibrary& user, std::set<std::string>& se
 void watch_calls_of_program() {
     static constinit std::atomic<bool> is_done = false;
     if (is_done) return;
-    MappedLibrary(getauxval(AT_ENTRY)).redirect(spawning_redirects());
+    // In a program that has this code linked in, the substitutes would call themselves.
+    if (const MappedLibrary program(getauxval(AT_ENTRY));
+        !program.extent().contains(spawning_redirects().front().function))
+        program.redirect(spawning_redirects());
     watch_library(MappedLibrary(linker::find_mapped("libstdc++.so.6")));
     if (!exception_redirects().empty())
         for (const char* each : {"libtenon.so.1", "libtenon-remote.so.1"})

@@ -19,6 +19,9 @@ enum Outcome : std::uint8_t { Untouched = 10, Absorbed, Refused };
 
 constexpr long most_descriptors = 16;
 
+// A run takes several times as long under a sanitizer, so only some allocations fail there.
+constexpr long stride = SANITIZED ? 7 : 1;
+
 Shortage shortage;
 rlimit usual_descriptors;
 std::atomic<bool> is_short;
@@ -79,14 +82,14 @@ bool sweep(Shortage kind, void (*scenario)()) {
     shortage = kind;
     long refusals = 0;
     long faults = 0;
-    for (long allowed = 0; faults < 20; ++allowed) {
+    for (long allowed = 0; faults < 20; allowed += kind == Shortage::Descriptors ? 1 : stride) {
         const pid_t child = fork();
         if (child == 0) run(allowed, scenario);
         int status = 0;
         expect(waitpid(child, &status, 0) == child);
         const int result = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
         if (result == Untouched) {
-            std::printf("%ld runs, of which %ld had a step refused\n", allowed, refusals);
+            std::printf("%ld were enough, and %ld runs had a step refused\n", allowed, refusals);
             break;
         }
         refusals += result == Refused ? 1 : 0;

@@ -12,9 +12,12 @@ endfunction()
 
 add_header_test(C h ${CMAKE_C_COMPILER} -xc -std=c11 -Wstrict-prototypes)
 add_header_test(CAsCxx h ${CMAKE_CXX_COMPILER} -xc++ -std=c++20)
-add_header_test(Cxx hpp ${CMAKE_CXX_COMPILER} -xc++ -std=c++20)
 add_header_test(CWithClang h clang-19 -xc -std=c11 -Wstrict-prototypes)
-add_header_test(CAsCxxWithClang h clang-19 -xc++ -std=c++20)
-# Another standard library shows up what a header gets only by way of libstdc++'s own includes.
-add_header_test(CxxWithClang hpp clang-19 -xc++ -std=c++20 -stdlib=libc++
-                -D_LIBCPP_REMOVE_TRANSITIVE_INCLUDES)
+# Each header takes a second, so one standard library has to do. libc++ can be told to include no more
+# than it must, and so shows best what a header has forgotten.
+find_program(TENON_CLANG_19 clang++-19)
+if(TENON_CLANG_19)
+  add_header_test(Cxx hpp clang-19 -xc++ -std=c++20 -stdlib=libc++ -D_LIBCPP_REMOVE_TRANSITIVE_INCLUDES)
+else()
+  add_header_test(Cxx hpp ${CMAKE_CXX_COMPILER} -xc++ -std=c++20)
+endif()

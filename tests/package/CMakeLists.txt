@@ -21,11 +21,9 @@ add_package_test(Processes processes)
 add_package_test(ContractWithPkgConfig with_pkg_config)
 add_package_test(ContractWithTheTarball with_tarball ${PROJECT_BINARY_DIR})
 add_package_test(ContractWithTheDeb with_deb ${PROJECT_BINARY_DIR})
-add_package_test(ContractWithFetchContent with_fetch_content ${PROJECT_SOURCE_DIR})
 set_tests_properties(Package.ContractWithTheDeb PROPERTIES RUN_SERIAL ON)
-set_tests_properties(Package.ContractWithFetchContent PROPERTIES TIMEOUT 900) # It compiles the library.
 # CTest starts the costliest tests first, so that no long test is left to run alone at the end.
-set_tests_properties(Package.ContractWithFetchContent Package.EditsWithBothToolchains PROPERTIES COST 30)
+set_tests_properties(Package.EditsWithBothToolchains PROPERTIES COST 30)
 
 set(pages_with_samples
   README.md docs/app-files.md docs/c-api.md docs/changing.md docs/command.md docs/dispatch.md

@@ -1,8 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(remote_tests ${sources} ../support/files.cpp ../support/queues.cpp ../support/support.cpp)
 target_link_libraries(remote_tests PRIVATE tenon::remote GTest::gmock_main Threads::Threads)
-string(FIND "${CMAKE_CXX_FLAGS}" -fsanitize sanitizer)
-target_compile_definitions(remote_tests PRIVATE SANITIZED=$<NOT:$<EQUAL:${sanitizer},-1>>)
 compile_quickly(remote_tests)
 add_dependencies(remote_tests test_plugins tenon_child)
 gtest_discover_tests(remote_tests DISCOVERY_MODE PRE_TEST)

@@ -120,7 +120,7 @@ private:
 };
 
 // A sanitizer makes each process so slow to start that fewer rounds must do.
-constexpr int rounds = SANITIZED ? 100 : 1000;
+constexpr int rounds = SANITIZED ? 40 : 1000;
 
 TEST(Sabotage, TheHostOutlivesKilledAndStoppedChildrenAndLeaksNothing) {
     Soak().run(5); // This opens the descriptors that last as long as the process.

@@ -245,8 +245,8 @@ TEST_F(IsolatedGrove, OnlyOneProcessGetsANameThatBothAddAtOnce) {
         const std::string name = "twig" + std::to_string(i);
         const tenon::Ref<> own = runtime.create("tenon.Object");
         const tenon::Future<void> theirs = queue.submit([&] { grow(trunk, name.c_str()); });
-        const bool host_has_won = !fails_with(TN_ALREADY_EXISTS, "of that name",
-                                              [&] { trunk.add_child(name, own); });
+        const bool host_has_won =
+            !fails_with(TN_ALREADY_EXISTS, "of that name", [&] { trunk.add_child(name, own); });
         const bool plugin_has_won =
             !fails_with(TN_ALREADY_EXISTS, "of that name", [&] { theirs.get(); });
         ASSERT_NE(host_has_won, plugin_has_won) << name;

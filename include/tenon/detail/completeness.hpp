@@ -121,25 +121,35 @@ template <class T> constexpr std::size_t count_table_pointers() {
     return count_table_pointers<T>(typename DirectBases<T>::Types());
 }
 
-// Returns the number of bytes in a T that are not padding.
-template <class T> TN_HIDDEN std::size_t count_data_bytes() {
+template <class T> union Unconstructed {
+    Unconstructed() {}  // NOLINT(*-use-equals-default): a defaulted one could be deleted.
+    ~Unconstructed() {} // NOLINT(*-use-equals-default)
+    std::remove_cv_t<T> object;
+};
+
+TN_HIDDEN inline std::size_t count_set_bytes(const void* bytes, std::size_t size) noexcept {
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < size; ++i) count += static_cast<const char*>(bytes)[i] != 0;
+    return count;
+}
+
+// Returns the number of bytes in a T that are not padding. GCC clears the padding only of a
+// variable, so a T that is too large for the stack is a static.
+template <class T> TN_HIDDEN std::size_t count_data_bytes() noexcept {
     if constexpr (std::is_reference_v<T> || std::is_void_v<T>) {
         return std::is_void_v<T> ? 0 : sizeof(void*);
     } else if constexpr (std::has_unique_object_representations_v<T>) {
         return sizeof(T);
+    } else if constexpr (sizeof(T) <= 1 << 20) {
+        Unconstructed<T> bytes;
+        __builtin_memset(static_cast<void*>(&bytes), 0xff, sizeof bytes);
+        __builtin_clear_padding(&bytes);
+        return count_set_bytes(&bytes, sizeof bytes);
     } else {
-        union Bytes {
-            Bytes() {}  // NOLINT(*-use-equals-default): a defaulted one could be deleted.
-            ~Bytes() {} // NOLINT(*-use-equals-default)
-            std::remove_cv_t<T> object;
-        };
-        Bytes* const bytes = new Bytes; // It may be too large for the stack.
-        __builtin_memset(static_cast<void*>(bytes), 0xff, sizeof *bytes);
-        __builtin_clear_padding(bytes);
-        std::size_t count = 0;
-        for (std::size_t i = 0; i < sizeof *bytes; ++i)
-            count += reinterpret_cast<unsigned char*>(bytes)[i] != 0;
-        delete bytes;
+        static Unconstructed<T> bytes;
+        static const std::size_t count =
+            (__builtin_memset(static_cast<void*>(&bytes), 0xff, sizeof bytes),
+             __builtin_clear_padding(&bytes), count_set_bytes(&bytes, sizeof bytes));
         return count;
     }
 }
@@ -151,7 +161,7 @@ template <> inline constexpr std::size_t room_for<void> = 0;
 template <class T, class Fields> struct Completeness;
 
 // Sizes alone may prove that a member is missing, or that there is no room for another. Otherwise
-// run() counts the bytes, unless the object has more than 1 GiB.
+// run() counts the bytes, unless the object has more than 256 MiB.
 template <class T, class... F> struct Completeness<T, List<F...>> {
     template <class One> static constexpr std::size_t pointers_in() {
         if constexpr (requires { One::is_base; }) return count_table_pointers<typename One::Type>();
@@ -165,7 +175,7 @@ template <class T, class... F> struct Completeness<T, List<F...>> {
 
     static constexpr bool needs_object = false;
     static constexpr bool needs_run =
-        sizeof(T) <= 1 << 30 && !std::is_empty_v<T> &&
+        sizeof(T) <= 1 << 28 && !std::is_empty_v<T> &&
         (table_bytes + ... +
          (std::is_scalar_v<typename F::Type> ? room_for<typename F::Type> : 0)) < sizeof(T);
 
