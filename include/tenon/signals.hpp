@@ -123,8 +123,9 @@ public:
     }
     ~Connection() { tn_connection_let_go(handle()); }
 
-    // Disconnects the handler, without waiting for calls that other threads have already begun.
-    void disconnect() noexcept { tn_connection_disconnect(std::exchange(connection_, {}).get()); }
+    // Disconnects the handler, without waiting for calls that other threads have already begun. The
+    // destructor still waits for those, unless you then call detach().
+    void disconnect() noexcept { tn_connection_disconnect(handle()); }
 
     // Empties this handle, and leaves the handler connected as long as the emitter and any target
     // object live.

@@ -63,12 +63,21 @@ void ElfEdit::weaken(std::size_t symbol) {
     write(symbols_.sh_offset, symbol, entry);
 }
 
+// A linker stores a name only once if it is the end of another.
+bool ElfEdit::shares_name(std::size_t symbol, std::size_t length) const {
+    const std::size_t start = read<Elf64_Sym>(symbols_.sh_offset, symbol).st_name;
+    for (std::size_t i = 0; i < symbols_.sh_size / sizeof(Elf64_Sym); ++i)
+        if (i != symbol && read<Elf64_Sym>(symbols_.sh_offset, i).st_name - start < length)
+            return true;
+    return read<char>(names_.sh_offset + start - 1) != '\0';
+}
+
 void ElfEdit::rename_import(std::size_t symbol, std::string_view name) {
     auto entry = read<Elf64_Sym>(symbols_.sh_offset, symbol);
     // A name of the same length needs no new table of names.
     const std::size_t old = names_.sh_offset + entry.st_name;
     read<char>(old);
-    if (std::string_view(&bytes_[old]).size() == name.size())
+    if (std::string_view(&bytes_[old]).size() == name.size() && !shares_name(symbol, name.size()))
         for (std::size_t i = 0; i < name.size(); ++i) write(old, i, name[i]);
     else
         entry.st_name = add_text(name);

@@ -42,6 +42,7 @@ private:
     template <class T> T read(std::size_t offset, std::size_t index = 0) const;
     template <class T> void write(std::size_t offset, std::size_t index, const T& value);
     template <class Change> void change_dynamic_entries(Change change);
+    bool shares_name(std::size_t symbol, std::size_t length) const;
     std::uint32_t add_text(std::string_view text);
     Elf64_Phdr add_segment(std::size_t size);
 

@@ -13,7 +13,7 @@ namespace tenon::core {
 // The times of files come from the coarse clock.
 FileProtection::FileProtection(const tn_frame& frame, const Owner& code) noexcept
     : frame_(frame), outer_(std::exchange(innermost, this)),
-      protects_files_(!code.is_for_first_abi()) {
+      is_in_force_(!code.is_for_first_abi()) {
     clock_gettime(CLOCK_REALTIME_COARSE, &start_);
 }
 
@@ -40,7 +40,9 @@ bool FileProtection::is_own_file(const char* path, int directory) {
 }
 
 FileProtection* FileProtection::of_running_code() noexcept {
-    return innermost && innermost_frame() == &innermost->frame_ ? innermost : nullptr;
+    return innermost && innermost->is_in_force_ && innermost_frame() == &innermost->frame_
+               ? innermost
+               : nullptr;
 }
 
 bool FileProtection::may_close(int descriptor) noexcept {
@@ -53,7 +55,7 @@ bool FileProtection::may_close(int descriptor) noexcept {
 // If there can be no stand-in, the empty path makes the plugin's call fail.
 const char* FileProtection::path_to_open(const char* path, bool empties, int directory) noexcept {
     FileProtection* const self = empties && path ? of_running_code() : nullptr;
-    if (!self || !self->protects_files_) return path;
+    if (!self) return path;
     const char* chosen = "";
     guard(nullptr, [&] {
         if (self->is_own_file(path, directory)) {

@@ -50,7 +50,7 @@ private:
 
     const tn_frame& frame_;
     FileProtection* outer_;
-    const bool protects_files_;
+    const bool is_in_force_;
     std::vector<int> kept_open_;
     int spared_descriptor_ = -1;
     timespec start_{};

@@ -67,7 +67,7 @@ void note_import(Linkage& linkage, const ElfFile::Symbol& symbol) {
     if (name == "dlopen" || name == "dladdr" || name == "dladdr1")
         linkage.linker_calls.emplace_back(name, symbol.index);
     if (name == "__gmon_start__") linkage.start_up_import = symbol.index;
-    linkage.closes_descriptors |= name == "close";
+    linkage.closes_descriptors |= name == "close" || name == "fclose";
     if (name == "__asan_init" && linkage.sanitiser.empty()) linkage.sanitiser = "libasan.so.8";
     if (name == "__tsan_init" && linkage.sanitiser.empty()) linkage.sanitiser = "libtsan.so.2";
 

@@ -1,6 +1,10 @@
 #include "plugin/statics_snapshot.hpp"
 
 #include <algorithm>
+#include <array>
+
+#include <sys/uio.h>
+#include <unistd.h>
 
 #include "library/imports.hpp"
 #include "plugin/linkage.hpp"
@@ -8,15 +12,15 @@
 namespace tenon::core {
 namespace {
 
-// Other threads may be writing, which at worst adds a name to a report or leaves one out. Between
-// the variables lie a sanitiser's guard bytes.
-__attribute__((no_sanitize("address", "thread"))) std::string copy_memory(std::uintptr_t address,
-                                                                          std::size_t size) {
+// The kernel makes the copy, and stops at a page that the plugin has protected, such as the guard
+// of a fibre's stack. Other threads may be writing, which at worst adds a name to a report or omits
+// one.
+std::string copy_memory(std::uintptr_t address, std::size_t size) {
     std::string bytes(size, '\0');
-    char* const to = bytes.data();
-    // NOLINTNEXTLINE(*-no-int-to-ptr)
-    const auto* const from = reinterpret_cast<const volatile char*>(address);
-    for (std::size_t i = 0; i < size; ++i) to[i] = from[i];
+    const iovec to{bytes.data(), size};
+    const iovec from{reinterpret_cast<void*>(address), size}; // NOLINT(*-no-int-to-ptr)
+    bytes.resize(static_cast<std::size_t>(
+        std::max<ssize_t>(process_vm_readv(getpid(), &to, 1, &from, 1, 0), 0)));
     return bytes;
 }
 
@@ -54,6 +58,7 @@ std::vector<std::string> StaticsSnapshot::changed_since(const ElfFile& file,
     for (const ElfFile::Symbol& each : file.symbols(SHT_SYMTAB)) {
         const std::size_t at = base_ + each.st_value - start_;
         if (GELF_ST_TYPE(each.st_info) != STT_OBJECT || at >= now.size() ||
+            each.st_size > now.size() - at ||
             now.compare(at, each.st_size, bytes_, at, each.st_size) == 0 ||
             is_implementation_detail(each.name) || is_listed_at(start_ + at, each.st_size, listed))
             continue;
@@ -63,7 +68,7 @@ std::vector<std::string> StaticsSnapshot::changed_since(const ElfFile& file,
         names.push_back(name.starts_with(unnamed) ? name.substr(unnamed.size()) : name);
     }
     std::ranges::sort(names);
-    names.erase(std::unique(names.begin(), names.end()), names.end());
+    names.erase(std::ranges::unique(names).begin(), names.end());
     return names;
 }
 

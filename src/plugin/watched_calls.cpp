@@ -72,6 +72,15 @@ int watched_close(int descriptor) {
     return FileProtection::may_close(descriptor) ? close(descriptor) : 0;
 }
 
+// glibc frees a stream that has no descriptor without closing anything.
+int watched_fclose(std::FILE* stream) {
+    if (FileProtection::may_close(stream->_fileno)) return std::fclose(stream);
+    const int result = std::fflush(stream);
+    stream->_fileno = -1;
+    std::fclose(stream);
+    return result;
+}
+
 // A thread that starts detached could end before it has been noted, so it first waits for the
 // mutex.
 struct HeldThread {
@@ -153,7 +162,7 @@ void watch_calls_of_program() {
 // A thread that a library detaches, such as a worker of its pool, is no thread of the calling
 // object.
 void watch_calls_of_plugin(const MappedLibrary& plugin, bool sees_threads) {
-    const Redirect descriptors[] = {{"close", watched_close}};
+    const Redirect descriptors[] = {{"close", watched_close}, {"fclose", watched_fclose}};
     const Redirect threads[] = {{"pthread_create", watched_pthread_create},
                                 {"pthread_detach", watched_pthread_detach},
                                 {"_ZNSt6thread6detachEv", watched_thread_detach}};

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "function/home.hpp"
+#include "reload/descriptors.hpp"
 #include "value/format.hpp"
 
 namespace tenon::core {
@@ -62,17 +63,6 @@ bool is_only_data(const Shape& shape, std::set<const Shape*>& seen) {
 bool is_only_data(const Shape& shape) {
     std::set<const Shape*> seen;
     return is_only_data(shape, seen);
-}
-
-void add_integers(tn_value value, std::vector<int>& all) {
-    const tn_kind kind = tn_value_kind(value);
-    if (kind == TN_KIND_INT && tn_value_shape(value) == 0 && std::in_range<int>(value.as.i))
-        all.push_back(static_cast<int>(value.as.i));
-    else if (kind == TN_KIND_ARRAY && tn_value_number(value) == TN_I32)
-        for (std::size_t i = 0; i < tn_value_size(value); ++i)
-            add_integers(element_of(value, i), all);
-    else if (has_items(value))
-        for (const tn_value each : items_of(value)) add_integers(each, all);
 }
 
 } // namespace
@@ -160,17 +150,15 @@ void StateCarrier::put_back(std::span<const OwnedValue> constructed, void* state
                   constructed[i].get(), state);
 }
 
-std::vector<int> StateCarrier::shared_integers(void* state, bool is_old) const {
-    std::vector<int> all;
+void StateCarrier::add_shared_descriptors(void* state, bool is_old, std::vector<int>& all) const {
     for (const Transfer& each : copied_) {
         const ItemAccess& item = is_old ? each.from : each.to;
         const auto is_same = [&](const Transfer& other) {
             return Parcel::key_of(other.from) == Parcel::key_of(each.from);
         };
         if (item.is_in_memory() && std::ranges::none_of(copied_for_hooks_, is_same))
-            add_integers(item.read(state).get(), all);
+            add_possible_descriptors(item.read(state).get(), all);
     }
-    return all;
 }
 
 StateCarrier::Parcel StateCarrier::pack(Object& object) const {

@@ -72,9 +72,9 @@ public:
     void put_back(std::span<const OwnedValue> constructed, void* state, bool is_old) const;
     bool needs_constructed_values() const noexcept { return !copied_for_hooks_.empty(); }
 
-    // Returns the integers that carry() has copied, and that the state to be destroyed still holds
-    // after put_back(). Any of them may be a descriptor that the other state uses.
-    std::vector<int> shared_integers(void* state, bool is_old) const;
+    // Adds the numbers that carry() has copied, that the state to be destroyed still holds after
+    // put_back(), and that may be descriptors. The other state would then be using those.
+    void add_shared_descriptors(void* state, bool is_old, std::vector<int>& all) const;
 
     // Returns the sources and connections that carry() has given to new states.
     const SharedHandles& shared_handles() const noexcept { return shared_; }

@@ -5,6 +5,7 @@
 #include "function/detached_threads.hpp"
 #include "function/proxy.hpp"
 #include "object/arguments.hpp"
+#include "reload/descriptors.hpp"
 #include "reload/refusals.hpp"
 #include "type/allocation.hpp"
 
@@ -45,7 +46,8 @@ bool ClassMove::pack_data() {
     return !keeper_.has_restarted();
 }
 
-void ClassMove::set_destination(Layout& next, bool may_move) {
+void ClassMove::set_destination(Layout& next, bool may_move, bool may_close) {
+    may_close_ = may_close;
     spare_layout_ = SharedPtr(&next);
     carrier_.set_destination(next, may_move);
     class_.bindings.expect(next);
@@ -94,10 +96,15 @@ bool ClassMove::carry_data() {
         Object& object = *objects_[carried_];
         if (carrier_.needs_constructed_values())
             constructed_.push_back(carrier_.constructed_values(spares_[carried_]));
-        begun_ = carried_ + 1;
         const bool is_packed = carried_ < parcels_.size() && !stale_parcels_.contains(carried_);
-        carrier_.carry(object, spares_[carried_],
-                       is_packed ? std::move(parcels_[carried_]) : carrier_.pack(object));
+        StateCarrier::Parcel parcel =
+            is_packed ? std::move(parcels_[carried_]) : carrier_.pack(object);
+        if (may_close_) {
+            std::vector<int>& saved = descriptors_.emplace_back();
+            for (const auto& [name, value] : parcel.saved.values)
+                add_possible_descriptors(value.get(), saved);
+        }
+        carrier_.carry(object, spares_[carried_], std::move(parcel));
     }
     return !keeper_.has_restarted();
 }
@@ -179,7 +186,7 @@ void ClassMove::revoke_spares() const noexcept {
 }
 
 // A thread that the rejected code has detached may be using its state, which must then stay.
-void ClassMove::destroy_spares(const Entry& entry, FileProtection* files) noexcept {
+void ClassMove::destroy_spares(const Entry& entry, FileProtection& files) noexcept {
     const SparingHandles sparing(carrier_.shared_handles());
     for (std::size_t i = 0; i < spares_.size(); ++i) {
         if (DetachedThreads* const threads =
@@ -192,11 +199,14 @@ void ClassMove::destroy_spares(const Entry& entry, FileProtection* files) noexce
             guard(nullptr, [&] {
                 carrier_.put_back(std::exchange(constructed_[i], {}), spares_[i], is_swapped_);
             });
-        if (files && i < begun_)
-            guard(nullptr,
-                  [&] { files->keep_open(carrier_.shared_integers(spares_[i], is_swapped_)); });
+        if (i < descriptors_.size()) {
+            guard(nullptr, [&] {
+                carrier_.add_shared_descriptors(spares_[i], is_swapped_, descriptors_[i]);
+            });
+            files.keep_open(std::move(descriptors_[i]));
+        }
         destroy_state(entry, *spare_layout_, spares_[i]);
-        if (files) files->keep_open({});
+        files.keep_open({});
         free_spare(*objects_[i], spares_[i]);
     }
     spares_.clear();

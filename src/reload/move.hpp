@@ -49,8 +49,9 @@ public:
     // Returns true if a hook has called an object whose data pack_data() had already read.
     bool has_stale_data() const noexcept { return !stale_parcels_.empty(); }
 
-    // `may_move` is as for StateCarrier::set_destination().
-    void set_destination(Layout& next, bool may_move);
+    // `may_move` is as for StateCarrier::set_destination(). `may_close` says that the old or the
+    // new code has a call that closes a descriptor.
+    void set_destination(Layout& next, bool may_move, bool may_close);
     void construct_new_states();
     bool carry_data();
 
@@ -82,9 +83,9 @@ public:
     void revoke_spares() const noexcept;
 
     // Destroys the spare states. `entry` must be a call into the generation that the spares belong
-    // to: the old generation if the reload has succeeded, and otherwise the new generation. Unless
-    // `files` is null, it keeps the destructors from closing a descriptor that both states hold.
-    void destroy_spares(const Entry& entry, FileProtection* files) noexcept;
+    // to: the old generation if the reload has succeeded, and otherwise the new generation.
+    // `files` keeps the destructors from closing a descriptor that both states hold.
+    void destroy_spares(const Entry& entry, FileProtection& files) noexcept;
 
     // Gives the system the pages of the rooms that the objects' states have left. Nothing else can
     // use those rooms, because the move still holds the objects.
@@ -109,12 +110,16 @@ private:
     // This is parallel to them too, or empty; see StateCarrier::constructed_values().
     std::vector<std::vector<OwnedValue>> constructed_;
 
+    // If `may_close_` is true, this has an entry for each object that carry_data() has begun, with
+    // the descriptors that its save hooks may have passed on.
+    std::vector<std::vector<int>> descriptors_;
+    bool may_close_ = false;
+
     // For a constructor with parameters, this has the arguments that each object is to remember.
     std::vector<NamedValues> arguments_;
 
     bool is_swapped_ = false;
     std::size_t carried_ = 0;                      // How many objects carry_data() has done.
-    std::size_t begun_ = 0;                        // How many it has begun to copy.
     std::map<const Object*, std::size_t> indices_; // Indices into `objects_`, filled on demand.
     std::set<std::size_t> stale_parcels_;          // Indices of objects called after packing.
     // For each object that a hook called after its data was carried over, that data as text.

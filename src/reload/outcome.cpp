@@ -51,9 +51,10 @@ void note_spared_files(const FileProtection& files, std::vector<std::string>& ch
     if (!files.spared().empty())
         changes.push_back("an old state's destructor was kept from overwriting " + files.spared());
     if (files.spared_descriptor() >= 0)
-        changes.push_back(fmt::format("an old state's destructor was kept from closing descriptor "
-                                      "{}, since that number has been carried over",
-                                      files.spared_descriptor()));
+        changes.push_back(fmt::format(
+            "an old state's destructor was kept from closing descriptor "
+            "{}, since that number has been carried over; put such a member in TENON_KEEP",
+            files.spared_descriptor()));
 }
 
 } // namespace tenon::core

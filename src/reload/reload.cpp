@@ -247,8 +247,12 @@ private:
             const bool may_move = std::ranges::none_of(moves_, [this](const ClassMove& move) {
                 return checked_successor(move.moved_class()).hooks.start_or_stop;
             });
+            const bool may_close = std::ranges::any_of(replacements_, [](const auto& each) {
+                return each.old->image().linkage.closes_descriptors ||
+                       each.next->image().linkage.closes_descriptors;
+            });
             for (ClassMove& move : moves_)
-                move.set_destination(checked_successor(move.moved_class()), may_move);
+                move.set_destination(checked_successor(move.moved_class()), may_move, may_close);
         });
         // Run all the constructors before carrying any data over, because a constructor may call an
         // object that still has its old state, and change that object's data.
@@ -362,10 +366,7 @@ private:
         const Generation& loser = is_committed_ ? *first.old : *first.next;
         const Entry entry(push_frame_regardless(&loser.functions(), nullptr));
         FileProtection files(entry.frame(), loser);
-        const bool may_close = std::ranges::any_of(replacements_, [this](const auto& each) {
-            return (is_committed_ ? each.old : each.next)->image().linkage.closes_descriptors;
-        });
-        for (ClassMove& move : moves_) move.destroy_spares(entry, may_close ? &files : nullptr);
+        for (ClassMove& move : moves_) move.destroy_spares(entry, files);
         if (is_committed_) guard(nullptr, [&] { note_spared_files(files, report_->changes); });
     }
 

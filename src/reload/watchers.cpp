@@ -249,6 +249,7 @@ Clock::time_point Watchers::look(const std::shared_ptr<WatchedPlugin>& watched) 
         if (!each.is_quiet()) return soon;
         (each.is_new() || each.watched == watched ? wanted : refused).push_back(&each);
     }
+    std::optional<Failure> obstacle; // It has kept a larger group from reloading, and may pass.
     for (const Candidates& group : groups_to_try(wanted, refused)) {
         const Outcome outcome = reload_group(group, all);
         if (!outcome.failure) return never;
@@ -256,8 +257,13 @@ Clock::time_point Watchers::look(const std::shared_ptr<WatchedPlugin>& watched) 
             return stamp_of(each->watched->path) != each->stamp;
         };
         if (std::ranges::any_of(group, has_changed)) return soon;
+        // If the plugins do not fit alone, that obstacle is the real cause.
+        const tn_error& error = outcome.failure->error();
         if (group.size() == wanted.size())
-            note_failure(group, outcome.failure->error(), outcome.was_costly);
+            note_failure(group, obstacle && error.code == TN_MISMATCH ? obstacle->error() : error,
+                         outcome.was_costly);
+        else if (error.code == TN_WRONG_STATE || error.code == TN_TIMED_OUT)
+            obstacle.emplace(*outcome.failure);
     }
     return watched->retry_at;
 }

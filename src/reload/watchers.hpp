@@ -32,8 +32,8 @@ struct WatchedPlugin {
     FileStamp settled; // The version of the file that is known to have been loaded.
     FileStamp failed;  // The version that last failed. It may succeed later, or with other plugins.
     bool retries_if_touched = false;
-    bool uses_main_queue =
-        false; // It has been given no queue, and the program runs its main queue.
+    // This is true if it has been given no queue, and the program runs its main queue.
+    bool uses_main_queue = false;
     tn_status last_error = TN_OK;
     Clock::time_point retry_at = never;
     Clock::duration retry_interval{};

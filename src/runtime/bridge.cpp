@@ -1,8 +1,7 @@
 // Implements what libtenon does for libtenon-remote.
 #include "base/bridge.hpp"
-#include "base/poll.hpp"
-#include "dispatch/dispatcher.hpp"
 
+#include "base/poll.hpp"
 #include "dispatch/dispatcher.hpp"
 #include "dispatch/future.hpp"
 #include "dispatch/main_queue.hpp"

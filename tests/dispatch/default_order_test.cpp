@@ -66,15 +66,17 @@ TEST_F(WithoutAQueue, AGlobalQueueLetsCallsOverlap) {
 }
 
 struct RunningHandler : WithoutAQueue {
+    void run_slowly(bool& has_ended) {
+        events.post("begun");
+        std::this_thread::sleep_for(30ms);
+        has_ended = true;
+    }
+
     // Destroys the handle that `connect` returns while its handler runs on another thread.
     template <class Connect> void expect_wait(Connect connect) {
         bool has_ended = false;
         {
-            const auto handle = connect([&] {
-                events.post("begun");
-                std::this_thread::sleep_for(30ms);
-                has_ended = true;
-            });
+            const auto handle = connect([&] { run_slowly(has_ended); });
             queue.async([this] { tape.emit<Counted>(1); });
             events.take();
         }
@@ -86,6 +88,18 @@ struct RunningHandler : WithoutAQueue {
 TEST_F(RunningHandler, EndsBeforeItsConnectionHasGone) {
     expect_wait([&](auto handler) { return tape.connect<Counted>(handler); });
     expect_wait([&](auto handler) { return tape.connect<Counted>(handler, {.queued = true}); });
+}
+
+TEST_F(RunningHandler, AlsoIfItsConnectionHasBeenDisconnectedFirst) {
+    bool has_ended = false;
+    {
+        tenon::Connection connection = tape.connect<Counted>([&] { run_slowly(has_ended); });
+        queue.async([this] { tape.emit<Counted>(1); });
+        events.take();
+        connection.disconnect();
+    }
+    EXPECT_TRUE(has_ended);
+    queue.sync([] {});
 }
 
 TEST_F(RunningHandler, EndsBeforeItsSourceHasGone) {

@@ -104,17 +104,42 @@ class SideEffects(Workbench):
         };
         struct A {
             ~A() { close(single); }
-            void add() { files[1].number = open("log", O_WRONLY | O_APPEND); }
+            void add() { files[1].number = open("log", O_WRONLY | O_APPEND), scratch.number = open("/dev/zero", O_RDONLY); }
             bool write() { return ::write(single, "li", 2) == 2 && ::write(files[1].number, "ne", 2) == 2; }
             void save(tenon::Saved&) const {}
             void restore(tenon::Saved&) {}
             int single = open("log", O_WRONLY | O_APPEND | O_CREAT, 0600);
+            bool has_scratch() {
+                std::error_code ignored;
+                for (const auto& each : std::filesystem::directory_iterator("/proc/self/fd"))
+                    if (std::filesystem::read_symlink(each, ignored) == "/dev/zero") return true;
+                return false;
+            }
             std::map<int, File> files;
-            TENON_STATE(single, files);
+            std::vector<int> data = [] { std::vector<int> all; while (all.size() < 100) all.push_back(all.size()); return all; }();
+            File scratch;
+            TENON_STATE(single, files, data, TENON_FRESH(scratch));
         };
-        TENON_EXPORT(TENON_TYPE(A, "A", add, write).on_save<&A::save>().on_restore<&A::restore>());""", "-include", "map")
-        self.assertEqual(self.shell("load libp.so", "new A a", "call a add", "reload p", "call a write"), ["true"])
+        TENON_EXPORT(TENON_TYPE(A, "A", add, write, has_scratch).on_save<&A::save>().on_restore<&A::restore>());""", "-include", "map", "-include", "filesystem")
+        self.assertEqual(self.shell("load libp.so", "new A a", "call a add", "call a has_scratch", "reload p", "call a write",
+                                    "call a has_scratch"), ["true", "true", "false"])
         self.assertIn("was kept from closing descriptor", self.err)
+        self.assert_log_is_whole()
+
+    def test_nor_one_that_hooks_pass_on_and_a_stream_wraps(self):
+        self.build(HEADERS + """struct A {
+            virtual ~A() { std::fclose(stream); }
+            bool write(const std::string& text) { return ::write(number, text.data(), text.size()) > 0; }
+            void save(tenon::Saved& saved) const { saved.put("number", number); }
+            void restore(tenon::Saved& saved) {
+                std::fclose(stream);
+                stream = fdopen(number = *saved.take<int>("number"), "a");
+            }
+            int number = open("log", O_WRONLY | O_APPEND | O_CREAT, 0600);
+            std::FILE* stream = fdopen(number, "a");
+        };
+        TENON_EXPORT(TENON_TYPE(A, "A", write).on_save<&A::save>().on_restore<&A::restore>());""")
+        self.shell("load libp.so", "new A a", "reload p", "call a write li", "reload p", "call a write ne")
         self.assert_log_is_whole()
 
     def test_the_report_names_the_statics_that_have_changed_and_are_not_listed(self):
@@ -131,6 +156,16 @@ class SideEffects(Workbench):
         self.assertNotIn("statics", self.err)
         self.shell("load libp.so", "new A a", "call a use", "reload p")
         self.assertRegex(self.err, r"no TENON_STATIC lists them: A::use\(\)::calls, next_id, seen\b(?!,)")
+
+    def test_a_protected_page_among_the_statics_is_left_alone(self):
+        self.plugin("libp.so", "return 1;", before="""#include <sys/mman.h>
+            static _Alignas(65536) char stack[131072];
+            __attribute__((constructor)) static void guard(void) { if (mprotect(stack, 65536, PROT_NONE) != 0) abort(); }""")
+        self.assertEqual(self.shell("load libp.so", "new p.Thing p", "reload p", "call p probe"), ["1"])
+
+    def test_a_name_that_shares_its_bytes_with_an_edited_import_survives(self):
+        self.plugin("libp.so", "return start__();", before='__attribute__((visibility("default"))) int start__(void) { return 4; }')
+        self.assertEqual(self.shell("load libp.so", "new p.Thing p", "call p probe"), ["4"])
 
     def test_a_forgotten_member_of_a_large_class_is_found(self):
         self.build("""class A { std::array<double, 2000000> samples{}; char listed = 0; char forgotten = 0; TENON_STATE(samples, listed); };

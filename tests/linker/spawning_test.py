@@ -21,7 +21,8 @@ static int spawn_in_every_way() {
     std::FILE* pipe = popen("exec grep SigBlk /proc/self/status", "r");
     if (!std::fgets(line, sizeof line, pipe) || pclose(pipe) != 0) return -1;
     std::fputs(line, pipe = popen("cat; exit 3", "w"));
-    return WEXITSTATUS(pclose(pipe)) + WEXITSTATUS(std::system("exit 4"));
+    static int (*volatile closer)(std::FILE*) = pclose;
+    return WEXITSTATUS(closer(pipe)) + WEXITSTATUS(std::system("exit 4"));
 }
 """
 EXPECTED = ["SigBlk:", "0" * 16] * 6 + ["7"]

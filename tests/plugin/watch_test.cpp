@@ -32,6 +32,18 @@ struct Watcher : WithQueues {
         directory.write("libtally.so", read_file(plugin_path(name)));
     }
 
+    std::filesystem::path install(const std::string& name, int version) const {
+        return directory.write("lib" + name + ".so",
+                               read_file(plugin_path(name + std::to_string(version))));
+    }
+    std::array<tenon::Source, 2> watch_both(const tenon::Plugin& one, const tenon::Plugin& other) {
+        const tenon::WatchOptions options{
+            .handler = [this](tn_status, std::string_view text) { events.post(std::string(text)); },
+            .queue = queue};
+        let_time_pass(20ms); // As in SetUp().
+        return {one.watch(options), other.watch(options)};
+    }
+
     TemporaryDirectory directory;
     const std::filesystem::path path =
         directory.write("libtally.so", read_file(plugin_path("tally1")));
@@ -62,7 +74,7 @@ TEST_F(Watcher, UsesTheMainQueueForAsLongAsTheProgramRunsIt) {
     }});
     runtime.main_queue().drain();
     build("tally2");
-    while (threads.empty()) runtime.main_queue().drain(1ms);
+    while (threads.empty()) ASSERT_TRUE(runtime.main_queue().drain(patience));
     EXPECT_EQ(threads.take(), std::this_thread::get_id());
     EXPECT_EQ(counter->describe(), "2.0.0 counts 5");
     build("tally1");
@@ -71,16 +83,9 @@ TEST_F(Watcher, UsesTheMainQueueForAsLongAsTheProgramRunsIt) {
 }
 
 TEST_F(Watcher, HoldsAPluginBackUntilThoseThatShareItsEnumAreRebuiltToo) {
-    const auto install = [&](const std::string& name, int version) {
-        return directory.write("lib" + name + ".so",
-                               read_file(plugin_path(name + std::to_string(version))));
-    };
     const tenon::Plugin lamp = runtime.load(install("lamp", 1));
     const tenon::Plugin eye = runtime.load(install("eye", 1));
-    const tenon::Function<void(tn_status, std::string_view)> post =
-        [this](tn_status, std::string_view text) { events.post(std::string(text)); };
-    const std::array watches{lamp.watch({.handler = post}), eye.watch({.handler = post})};
-    let_time_pass(20ms);
+    const std::array watches = watch_both(lamp, eye);
     install("lamp", 2);
     EXPECT_THAT(events.take(), HasSubstr("enumerators of Colour, and eye still has the old ones"));
     EXPECT_EQ(lamp.version(), "1");
@@ -88,6 +93,28 @@ TEST_F(Watcher, HoldsAPluginBackUntilThoseThatShareItsEnumAreRebuiltToo) {
     EXPECT_THAT(events.take(), StartsWith("reloaded"));
     EXPECT_EQ(lamp.version(), "2");
     EXPECT_EQ(eye.version(), "2");
+}
+
+TEST_F(Watcher, NamesTheObstacleToPluginsThatCanOnlyReloadTogether) {
+    const tenon::Plugin senders = runtime.load(install("sender", 1));
+    const tenon::Plugin receivers = runtime.load(install("receiver", 1));
+    const tenon::Ref<> sender = runtime.create("post.Sender");
+    const tenon::Ref<> receiver = runtime.create("post.Receiver");
+    const tenon::Queue inbox = runtime.queue("inbox");
+    sender.connect("posted", receiver, "take", {.queue = inbox}).detach();
+    tenon::Suspension suspended = inbox.suspend();
+    sender.call("post", "old");
+    const std::array watches = watch_both(senders, receivers);
+    install("sender", 2);
+    EXPECT_THAT(events.take(), HasSubstr("reload them together"));
+    install("receiver", 2);
+    EXPECT_THAT(events.take(), HasSubstr("a queue still holds emissions"));
+    suspended = {};
+    std::string event;
+    do event = events.take();
+    while (event.find("a queue still holds emissions") != std::string::npos);
+    EXPECT_THAT(event, StartsWith("reloaded"));
+    EXPECT_EQ(receiver.get<std::string>("heard"), "old");
 }
 
 TEST_F(Watcher, WaitsUntilTheWriterHasFinished) {

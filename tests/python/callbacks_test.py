@@ -197,7 +197,10 @@ def test_a_handler_lets_its_struct_gain_a_field_that_is_not_optional(runtime, lo
 
 def test_a_clients_subscription_keeps_the_fields_that_it_knows(runtime, plugin, counter, tmp_path):
     runtime.root.add_child("counter", counter)
-    with runtime.serve(f"unix:{tmp_path}/socket", queue=runtime.queue()) as server, tenon.Runtime() as client:
+    with (
+        runtime.serve(f"unix:{tmp_path}/socket", queue=runtime.queue()) as server,
+        tenon.Runtime() as client,
+    ):
         remote = client.connect(server.address)
         proxy = remote["/counter"]
         with (

@@ -41,7 +41,10 @@ def test_a_crash_is_an_error_and_a_state_brings_the_object_back(runtime):
 
 def test_a_client_follows_the_reloads_of_a_host(runtime, plugin, counter, tmp_path):
     runtime.root.add_child("counter", counter)
-    with runtime.serve(f"unix:{tmp_path}/socket", queue=runtime.queue()) as server, tenon.Runtime() as client:
+    with (
+        runtime.serve(f"unix:{tmp_path}/socket", queue=runtime.queue()) as server,
+        tenon.Runtime() as client,
+    ):
         remote = client.connect(server.address)
         proxy, heard = remote["/counter"], []
         proxy.changed.connect(heard.append)

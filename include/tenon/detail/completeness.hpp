@@ -133,6 +133,17 @@ TN_HIDDEN inline std::size_t count_set_bytes(const void* bytes, std::size_t size
     return count;
 }
 
+// This is madvise(), which is declared here so that plugins need not read its header.
+[[gnu::visibility("default")]] int advise_kernel(std::uintptr_t, std::size_t, int) noexcept
+    __asm__("madvise");
+
+TN_HIDDEN inline void give_back_pages(const void* bytes, std::size_t size) noexcept {
+    constexpr std::size_t page = 1 << 16; // No system has larger pages.
+    constexpr int dont_need = 4;
+    advise_kernel((reinterpret_cast<std::uintptr_t>(bytes) / page + 1) * page,
+                  (size / page - 1) * page, dont_need);
+}
+
 // Returns the number of bytes in a T that are not padding. GCC clears the padding only of a
 // variable, so a T that is too large for the stack is a static.
 template <class T> TN_HIDDEN std::size_t count_data_bytes() noexcept {
@@ -147,9 +158,13 @@ template <class T> TN_HIDDEN std::size_t count_data_bytes() noexcept {
         return count_set_bytes(&bytes, sizeof bytes);
     } else {
         static Unconstructed<T> bytes;
-        static const std::size_t count =
-            (__builtin_memset(static_cast<void*>(&bytes), 0xff, sizeof bytes),
-             __builtin_clear_padding(&bytes), count_set_bytes(&bytes, sizeof bytes));
+        static const std::size_t count = [] {
+            __builtin_memset(static_cast<void*>(&bytes), 0xff, sizeof bytes);
+            __builtin_clear_padding(&bytes);
+            const std::size_t found = count_set_bytes(&bytes, sizeof bytes);
+            give_back_pages(&bytes, sizeof bytes);
+            return found;
+        }();
         return count;
     }
 }

@@ -104,7 +104,7 @@ TN_API void tn_dispatch_forgive(tn_object* object) TN_NOEXCEPT;
 
 // A C++ Connection disconnects when it is destroyed, but during a reload an object's old state and
 // its new one both hold it. tn_connection_share counts one more holder. tn_connection_let_go counts
-// one fewer, and disconnects after the last.
+// one fewer. After the last it disconnects, and waits for a handler that another thread is running.
 TN_API void tn_connection_share(struct tn_connection* connection) TN_NOEXCEPT;
 TN_API void tn_connection_let_go(struct tn_connection* connection) TN_NOEXCEPT;
 

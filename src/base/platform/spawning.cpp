@@ -4,51 +4,58 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
-#include <list>
 
-#include <fcntl.h>
 #include <paths.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/counted.hpp"
-#include "base/failure.hpp"
 #include "base/fork.hpp"
-#include "base/mutex.hpp"
 
-// The calling thread itself must never unblock a signal, since one that is pending would then be
-// delivered. That is why system() and popen() are written out here.
 namespace tenon::core {
 namespace {
+
+sigset_t current_mask() noexcept {
+    sigset_t mask{};
+    pthread_sigmask(SIG_SETMASK, nullptr, &mask);
+    return mask;
+}
 
 // Looking at the mask also finds a thread that a task has started. Programs that block everything
 // themselves do not spare SIGPROF.
 bool has_tenons_mask() noexcept {
-    sigset_t mask;
-    pthread_sigmask(SIG_SETMASK, nullptr, &mask);
+    const sigset_t mask = current_mask();
     return sigismember(&mask, SIGTERM) && sigismember(&mask, SIGWINCH) &&
            sigismember(&mask, SIGXFSZ) && !sigismember(&mask, SIGPROF);
 }
 
-// Returns the mask that the thread had.
-sigset_t unblock_for_child() noexcept {
-    sigset_t none;
-    sigset_t before;
-    sigemptyset(&none);
-    pthread_sigmask(SIG_SETMASK, has_tenons_mask() ? &none : nullptr, &before);
-    return before;
+// A pending signal stays blocked too, since it would be delivered at once. A new process has none.
+void unblock_all_but(const sigset_t& kept) noexcept {
+    if (!has_tenons_mask()) return;
+    sigset_t mask{};
+    sigpending(&mask);
+    sigdelset(&mask, SIGCHLD); // An earlier child has left it, and by default it does nothing.
+    sigorset(&mask, &mask, &kept);
+    pthread_sigmask(SIG_SETMASK, &mask, nullptr);
 }
 
-[[maybe_unused]] const bool unblocks_after_fork = forks::in_child([] { unblock_for_child(); });
+class Unblocked {
+public:
+    explicit Unblocked(const sigset_t& kept) noexcept { unblock_all_but(kept); }
+    Unblocked(const Unblocked&) = delete;
+    Unblocked& operator=(const Unblocked&) = delete;
+    ~Unblocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+private:
+    const sigset_t before_ = current_mask();
+};
+
+[[maybe_unused]] const bool unblocks_after_fork = forks::in_child([] { unblock_all_but({}); });
 
 // A child of vfork() runs no handler of fork().
 template <auto& Real, class... Arguments> int execute(Arguments... arguments) noexcept {
-    const sigset_t before = unblock_for_child();
-    const int result = Real(arguments...);
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
-    return result;
+    const Unblocked unblocked({});
+    return Real(arguments...);
 }
 
 template <auto& Real>
@@ -67,80 +74,26 @@ int spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* acti
     return Real(child, path, actions, &attributes, arguments, environment);
 }
 
-// Returns the process, or sets errno and returns -1.
-pid_t start_shell(const char* command, const posix_spawn_file_actions_t* actions) {
+// A command may take long, and the thread must not take signals meanwhile. So this does the work of
+// system() itself.
+int run_command(const char* command) {
+    if (!command || !has_tenons_mask()) return std::system(command); // NOLINT(*-mt-unsafe)
     const char* const arguments[] = {"sh", "-c", command, nullptr};
     pid_t child = -1;
-    errno = spawn<posix_spawn>(&child, _PATH_BSHELL, actions, nullptr,
-                               const_cast<char* const*>(arguments), environ);
-    return errno == 0 ? child : -1;
-}
-
-int exit_status_of(pid_t child) {
     int status = -1;
-    return child > 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child ? status : -1;
+    errno = spawn<posix_spawn>(&child, _PATH_BSHELL, nullptr, nullptr,
+                               const_cast<char* const*>(arguments), environ);
+    return errno == 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child ? status : -1;
 }
 
-int run_command(const char* command) {
-    // NOLINTNEXTLINE(*-mt-unsafe, *-command-processor, cert-env33-c)
-    if (!command || !has_tenons_mask()) return std::system(command);
-    return exit_status_of(start_shell(command, nullptr));
-}
+// This is the mask of the thread that has loaded Tenon.
+const sigset_t programs_mask = current_mask();
 
-struct OpenPipes {
-    using List = std::list<std::pair<std::FILE*, pid_t>>;
-
-    Mutex mutex;
-    List all TENON_GUARDED_BY(mutex);
-};
-
+// Only glibc's own stream works with pclose() and fclose(), and popen() takes no mask. So the
+// thread unblocks signals for that moment, except those that the program itself has blocked.
 std::FILE* open_pipe(const char* command, const char* mode) {
-    const bool reads = mode[0] == 'r';
-    // NOLINTNEXTLINE(*-command-processor, cert-env33-c)
-    if (!has_tenons_mask() || (!reads && mode[0] != 'w')) return popen(command, mode);
-    OpenPipes::List entry;
-    int ends[2];
-    if (guard(nullptr, [&] { entry.resize(1); }) != TN_OK || pipe2(ends, O_CLOEXEC) != 0)
-        return nullptr;
-    const int own = ends[reads ? 0 : 1];
-    const int theirs = ends[reads ? 1 : 0];
-    auto& [stream, child] = entry.front();
-    stream = fdopen(own, reads ? "r" : "w");
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    const bool is_ready =
-        stream && posix_spawn_file_actions_adddup2(&actions, theirs,
-                                                   reads ? STDOUT_FILENO : STDIN_FILENO) == 0;
-    child = is_ready ? start_shell(command, &actions) : -1;
-    posix_spawn_file_actions_destroy(&actions);
-    close(theirs);
-    if (child < 0) {
-        stream ? std::fclose(stream) : close(own);
-        return nullptr;
-    }
-    OpenPipes& pipes = immortal<OpenPipes>();
-    const Lock lock(pipes.mutex);
-    pipes.all.splice(pipes.all.end(), entry);
-    return stream;
-}
-
-// Returns the process at the other end of a stream from open_pipe(), or zero.
-pid_t forget_pipe(std::FILE* stream) noexcept {
-    OpenPipes& pipes = immortal<OpenPipes>();
-    pid_t child = 0;
-    const Lock lock(pipes.mutex);
-    pipes.all.remove_if([&](const auto& each) {
-        if (each.first == stream) child = each.second;
-        return each.first == stream;
-    });
-    return child;
-}
-
-int close_pipe(std::FILE* stream) {
-    const pid_t child = forget_pipe(stream);
-    if (child == 0) return pclose(stream);
-    std::fclose(stream);
-    return exit_status_of(child);
+    const Unblocked unblocked(programs_mask);
+    return popen(command, mode);
 }
 
 } // namespace
@@ -153,8 +106,7 @@ std::span<const Redirect> spawning_redirects() noexcept {
                                    {"execvp", execute<execvp, const char*, Words>},
                                    {"execve", execute<execve, const char*, Words, Words>},
                                    {"system", run_command},
-                                   {"popen", open_pipe},
-                                   {"pclose", close_pipe}};
+                                   {"popen", open_pipe}};
     return all;
 }
 

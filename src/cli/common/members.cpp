@@ -61,8 +61,11 @@ void Members::refuse(Kind kind, std::string_view name, const Words& candidates) 
     const char* const wanted = kind_names[static_cast<int>(kind)];
     for (const MemberInfo& each : all_)
         if (const std::optional<Kind> other = kind_of(each); other && each.name == name)
-            fail(TN_WRONG_TYPE, "{} is a {} of {}, not a {}", name,
-                 kind_names[static_cast<int>(*other)], type_.name(), wanted);
+            fail(TN_WRONG_TYPE, "{} is a {} of {}, not a {}{}", name,
+                 kind_names[static_cast<int>(*other)], type_.name(), wanted,
+                 kind == Kind::Link && each.signature.starts_with("ref")
+                     ? "; declare it with .link instead, and follow it with self().resolve"
+                     : "");
     fail(TN_NOT_FOUND, "{} has no {} {}{}", type_.name(), wanted, name,
          suggest_names(name, candidates));
 }
