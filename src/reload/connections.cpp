@@ -98,18 +98,21 @@ void check_connected_method(const tn_connection& connection, const NextLayout& n
              next.name(), name, listener.name(), text_of(connection.method), reason);
 }
 
-// An emission that is queued already has the arguments of the signal as it was then.
 void check_deliveries(ConnectedMethods& methods, const Layout& next) {
-    for (const auto& [name, signal] : methods.list(ConnectedMethods::Use::Delivery))
-        if (const Shape* const method = shape_of_method(next, name);
-            !method || !why_not_handler(*signal, *method).empty())
+    for (const NameAndShape& each : methods.list(ConnectedMethods::Use::Delivery))
+        if (!can_deliver(each, next))
             fail(TN_WRONG_STATE,
                  "a queue still holds emissions for {}.{}, which the new code could not take; try "
                  "again when they have been delivered",
-                 next.name(), text_of(name));
+                 next.name(), text_of(each.first));
 }
 
 } // namespace
+
+bool can_deliver(NameAndShape emission, const Layout& next) {
+    const Shape* const method = shape_of_method(next, emission.first);
+    return method && why_not_handler(*emission.second, *method).empty();
+}
 
 void check_connections(const Object& object, const NextLayout& next_of) {
     const Layout& next = next_of(object);

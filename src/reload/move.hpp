@@ -8,6 +8,7 @@
 
 #include "object/state.hpp"
 #include "plugin/file_protection.hpp"
+#include "reload/backlog.hpp"
 #include "reload/carry.hpp"
 #include "reload/connections.hpp"
 #include "reload/keeper.hpp"
@@ -69,6 +70,12 @@ public:
     // `departing`, which the reload replaces, need not fit. This check comes last, because hooks
     // may have bound interfaces, connected handlers and made functions.
     void check(const std::vector<linker::Extent>& departing, const NextLayout& next_of);
+
+    // Call this if check() has failed, to list the queued emissions that the new code could not
+    // take.
+    void add_to(Backlog& backlog) const {
+        for (const Object* each : objects_) backlog.add(*each, *spare_layout_);
+    }
 
     // Says what the move does with the objects' state. Call it between carry_data() and swap().
     std::vector<Remark> summarise() const;

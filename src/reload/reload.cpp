@@ -84,7 +84,7 @@ private:
                 report_->waited +=
                     process_moves_.emplace_back(each, options_.patience(), deadline_).waited();
         waiting_ = std::make_unique<Waiting>(runtime_, replacements_, *classes_, options_,
-                                             deadline_, *report_);
+                                             deadline_, backlog_, *report_);
     }
 
     void check_classes(AffectedClasses& classes) const {
@@ -133,8 +133,12 @@ private:
             go_back(pause);
             // If a hook has called an old object whose plugin was already shut down, do not fail
             // yet. Reload::run() then tries once more, with the old code's shutdown hook postponed.
-            if (!waiting_->keeper().has_missed_old_code() || !process_moves_.empty() ||
-                std::exchange(postpones_shutdown_, true)) {
+            // It also tries once more after the old code has taken a backlog of emissions.
+            const bool tries_again =
+                std::exchange(awaits_backlog_, false) ||
+                (waiting_->keeper().has_missed_old_code() && process_moves_.empty() &&
+                 !std::exchange(postpones_shutdown_, true));
+            if (!tries_again) {
                 paused_objects_ = pause.take_references();
                 throw;
             }
@@ -269,12 +273,24 @@ private:
             pause.run_hook("save hook", move.type_name(), [&] { move.check_nothing_changed(); });
         pause.stop_restarted_objects();
 
-        const std::vector<linker::Extent> departing = classes_->departing_code();
-        for (ClassMove& move : moves_)
-            move.check(departing,
-                       [this](const Object& each) -> auto& { return next_layout(each); });
+        check_moves();
         report_->changes = unlisted_statics_;
         note_moves(statics_, moves_, process_moves_, *report_);
+    }
+
+    void check_moves() {
+        const std::vector<linker::Extent> departing = classes_->departing_code();
+        try {
+            for (ClassMove& move : moves_)
+                move.check(departing,
+                           [this](const Object& each) -> auto& { return next_layout(each); });
+        } catch (const Failure& failure) {
+            if (failure.error().code == TN_WRONG_STATE && process_moves_.empty()) {
+                for (const ClassMove& move : moves_) move.add_to(backlog_);
+                awaits_backlog_ = backlog_.begin_waiting(failure);
+            }
+            throw;
+        }
     }
 
     const Layout& next_layout(const Object& object) const {
@@ -407,6 +423,7 @@ private:
 
     Replacements replacements_;
     std::unique_ptr<AffectedClasses> classes_;
+    Backlog backlog_;
     std::unique_ptr<Waiting> waiting_;
     const Replacements::GenerationFilter keeps_objects_ = [this](const Generation& old) {
         return postpones_shutdown_ || classes_->has_objects_that_stay(old);
@@ -420,6 +437,7 @@ private:
     // True if the old code's shutdown hook must wait until the objects have moved, because other
     // hooks still call the old code.
     bool postpones_shutdown_ = false;
+    bool awaits_backlog_ = false;
     bool is_old_code_down_ = false;
     bool is_swapped_ = false;
     bool is_committed_ = false;

@@ -26,9 +26,9 @@ bool has_hooks(const Layout& layout) noexcept {
 // close the gates, and must not wait for the asking thread, which is itself waiting for that task.
 Waiting::Waiting(tn_runtime& runtime, const Replacements& replacements,
                  const AffectedClasses& classes, const Options& options, Clock::time_point deadline,
-                 tn_report& report)
-    : runtime_(runtime), classes_(classes), options_(options), report_(report), deadline_(deadline),
-      patience_(options.patience()), held_plugins_(replacements.plugins()),
+                 Backlog& backlog, tn_report& report)
+    : runtime_(runtime), classes_(classes), options_(options), backlog_(backlog), report_(report),
+      deadline_(deadline), patience_(options.patience()), held_plugins_(replacements.plugins()),
       keeper_(std::make_shared<Keeper>(replacements, classes, patience_)),
       is_in_the_way_([this](const Thread& thread, tn_frame call, const tn_frame* address) {
           return &thread != caller_ && keeper_->is_in_the_way(thread, call, address);
@@ -67,6 +67,7 @@ void Waiting::run(const std::function<void()>& behind_gates,
 void Waiting::check_deadline(Clock::time_point deadline) {
     if (options_.is_cancelled && options_.is_cancelled()) fail(TN_WRONG_STATE, "it was cancelled");
     call_api(tn_interrupt_check);
+    backlog_.check_progress(Clock::now() >= deadline);
     if (Clock::now() >= deadline) fail(TN_TIMED_OUT, "{}", describe_obstacles());
 }
 
@@ -318,7 +319,7 @@ std::size_t Waiting::stray_functions() const noexcept {
 // Counts the pending work that must end before the objects stop. Once `relies_on_stop_hooks_` is
 // set, this leaves out tasks that keep submitting each other, if a stop hook might end them.
 std::size_t Waiting::awaited_work() const noexcept {
-    std::size_t count = 0;
+    std::size_t count = backlog_.count().open;
     for (const Arena* each : classes_.arenas_with_work()) {
         // A stray function may last until a stop hook releases it.
         if (each->kind == Arena::Kind::Functions && keeper_->has_stop_hook(each)) continue;
@@ -331,7 +332,7 @@ std::size_t Waiting::awaited_work() const noexcept {
 }
 
 std::size_t Waiting::finished_work() const noexcept {
-    std::size_t count = 0;
+    std::size_t count = backlog_.count().ended;
     for (const Arena* each : classes_.arenas_with_work()) count += each->finished_work.load();
     return count;
 }

@@ -7,6 +7,7 @@
 #include "base/poll.hpp"
 #include "dispatch/held_queues.hpp"
 #include "gate/call_watch.hpp"
+#include "reload/backlog.hpp"
 #include "reload/keeper.hpp"
 
 namespace tenon::core {
@@ -26,7 +27,8 @@ public:
     };
 
     Waiting(tn_runtime& runtime, const Replacements& replacements, const AffectedClasses& classes,
-            const Options& options, Clock::time_point deadline, tn_report& report);
+            const Options& options, Clock::time_point deadline, Backlog& backlog,
+            tn_report& report);
     Waiting(const Waiting&) = delete;
     Waiting& operator=(const Waiting&) = delete;
     ~Waiting();
@@ -80,6 +82,7 @@ private:
     tn_runtime& runtime_;
     const AffectedClasses& classes_;
     const Options& options_;
+    Backlog& backlog_;
     tn_report& report_;
     const Clock::time_point began_ = Clock::now();
     const Clock::time_point deadline_;

@@ -8,19 +8,33 @@ using namespace tenon::core;
 
 void ConnectedMethods::add(Use use, NameAndShape method) {
     const Lock lock(mutex_);
-    ++counts_[{use, method}];
+    ++counts_[{use, method}].open;
 }
 
 void ConnectedMethods::remove(Use use, NameAndShape method) noexcept {
     const Lock lock(mutex_);
-    --counts_.find({use, method})->second;
+    Count& count = counts_.find({use, method})->second;
+    --count.open;
+    ++count.ended;
+}
+
+ConnectedMethods::Count ConnectedMethods::count(Use use, NameAndShape method) noexcept {
+    const Lock lock(mutex_);
+    const auto found = counts_.find({use, method});
+    return found != counts_.end() ? found->second : Count();
+}
+
+std::vector<NameAndShape> ConnectedMethods::list_ever(Use use) {
+    std::vector<NameAndShape> methods;
+    const Lock lock(mutex_);
+    for (const auto& each : counts_)
+        if (each.first.first == use) methods.push_back(each.first.second);
+    return methods;
 }
 
 std::vector<NameAndShape> ConnectedMethods::list(Use use) {
-    std::vector<NameAndShape> methods;
-    const Lock lock(mutex_);
-    for (const auto& [counted, count] : counts_)
-        if (counted.first == use && count > 0) methods.push_back(counted.second);
+    std::vector<NameAndShape> methods = list_ever(use);
+    std::erase_if(methods, [&](NameAndShape each) { return count(use, each).open == 0; });
     return methods;
 }
 

@@ -32,6 +32,16 @@ public:
     void remove(Use use, NameAndShape method) noexcept;
     std::vector<NameAndShape> list(Use use);
 
+    // Says how many uses of one kind there are, and how many have ended.
+    struct Count {
+        std::size_t open = 0;
+        std::size_t ended = 0;
+    };
+    Count count(Use use, NameAndShape method) noexcept;
+
+    // Does what list() does, but also gives the methods whose uses have all ended.
+    std::vector<NameAndShape> list_ever(Use use);
+
     // These keep track of the connections from signals to the object's methods.
     void add_caller(tn_connection& connection);
     void remove_caller(tn_connection& connection) noexcept;
@@ -40,7 +50,7 @@ public:
 private:
     Mutex mutex_;
     std::set<tn_connection*> callers_ TENON_GUARDED_BY(mutex_);
-    std::map<std::pair<Use, NameAndShape>, std::size_t> counts_ TENON_GUARDED_BY(mutex_);
+    std::map<std::pair<Use, NameAndShape>, Count> counts_ TENON_GUARDED_BY(mutex_);
 };
 
 } // namespace tenon::core

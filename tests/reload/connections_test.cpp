@@ -1,4 +1,8 @@
 // Reloading the two ends of a connection whose message changes, in one process and across two.
+#include <algorithm>
+#include <atomic>
+#include <thread>
+
 #include <poll.h>
 
 #include <tenon/remote.hpp>
@@ -22,6 +26,16 @@ struct ChangedMessage : testing::TestWithParam<std::string> {
     }
 
     std::string heard() const { return receiver.get<std::string>("heard"); }
+
+    // Leaves one message in the main queue, which it returns.
+    tenon::MainQueue queue_a_message() const {
+        tenon::MainQueue main = runtime.main_queue();
+        sender.connect("posted", receiver, "take", {.queue = main}).detach();
+        sender.call("post", "a");
+        pollfd is_queued{main.descriptor(), POLLIN, 0};
+        EXPECT_EQ(poll(&is_queued, 1, 60000), 1);
+        return main;
+    }
 
     tenon::Runtime runtime;
     tenon::Plugin senders = load("sender");
@@ -53,11 +67,7 @@ TEST_P(ChangedMessage, GainsAPlainFieldOnlyIfBothEndsAreReloadedTogether) {
 }
 
 TEST_P(ChangedMessage, IsRefusedWhileOldMessagesAreQueued) {
-    const tenon::MainQueue main = runtime.main_queue();
-    sender.connect("posted", receiver, "take", {.queue = main}).detach();
-    sender.call("post", "a");
-    pollfd is_queued{main.descriptor(), POLLIN, 0};
-    ASSERT_EQ(poll(&is_queued, 1, 60000), 1);
+    const tenon::MainQueue main = queue_a_message();
     EXPECT_FAILS(TN_WRONG_STATE, "a queue still holds emissions for post.Receiver.take",
                  reload_both("2"));
     main.drain();
@@ -68,15 +78,40 @@ TEST_P(ChangedMessage, IsRefusedWhileOldMessagesAreQueued) {
 }
 
 TEST_P(ChangedMessage, EvenIfTheirEmitterHasGone) {
-    const tenon::MainQueue main = runtime.main_queue();
-    sender.connect("posted", receiver, "take", {.queue = main}).detach();
-    sender.call("post", "a");
-    pollfd is_queued{main.descriptor(), POLLIN, 0};
-    ASSERT_EQ(poll(&is_queued, 1, 60000), 1);
+    const tenon::MainQueue main = queue_a_message();
     sender.reset();
     EXPECT_FAILS(TN_WRONG_STATE, "a queue still holds emissions", reload_both("2"));
     main.drain();
     EXPECT_EQ(heard(), "a");
+}
+
+TEST(ChangedMessageInABusyQueue, IsDeliveredToTheOldCodeFirst) {
+    const tenon::Runtime runtime;
+    const tenon::Plugin senders = runtime.load(plugin_path("sender1"));
+    const tenon::Plugin receivers = runtime.load(plugin_path("receiver1"));
+    const tenon::Ref<> sender = runtime.create("post.Sender");
+    const tenon::Ref<> receiver = runtime.create("post.Receiver");
+    const tenon::Queue inbox = runtime.queue("inbox");
+    sender.connect("posted", receiver, "take", {.queue = inbox}).detach();
+
+    // The sender keeps ten slow messages ahead of the receiver.
+    std::atomic<int> queued = 0;
+    std::jthread sending([&](const std::stop_token& stop) {
+        for (; !stop.stop_requested();
+             std::this_thread::sleep_for(std::chrono::microseconds(100))) {
+            if (queued >= 10) continue;
+            sender.call("post", "a");
+            ++queued;
+            inbox.async(
+                [&] { std::this_thread::sleep_for(std::chrono::microseconds(500)), --queued; });
+        }
+    });
+    while (queued < 5) std::this_thread::yield();
+    runtime.reload({{senders, plugin_path("sender2")}, {receivers, plugin_path("receiver2")}},
+                   {.timeout = std::chrono::seconds(60)});
+    sending = {};
+    inbox.sync([] {});
+    EXPECT_EQ(std::ranges::count(receiver.get<std::string>("heard"), 'a'), sender.get<int>("sent"));
 }
 
 TEST(DeadListener, StopsNeitherTheEmitterNorTheOtherHandlers) {
