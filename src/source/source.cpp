@@ -184,10 +184,25 @@ void Source::cancel() noexcept {
 
 void Source::on_released() noexcept {
     end_events(false);
+    leave_main_queue();
     if (const Thread* const caller = calling_thread_; caller && caller != this_thread)
         wait_for_handler(
             Class::of(header()).runtime, [this] { return calling_thread_ != nullptr; },
             [this] { return name(); });
+}
+
+// The program may never drain its main queue again. That queue and a source in it would then keep
+// each other, and the runtime, for ever.
+void Source::leave_main_queue() noexcept {
+    {
+        const ObjectLock locked(lock);
+        Queue* const queue = Queue::target_of(*this);
+        if (!is_scheduled || cancel_handler_ || !queue || !queue->is_main() ||
+            !queue->remove_child(*this))
+            return;
+        is_scheduled = false;
+    }
+    release();
 }
 
 void Source::end_events(bool with_cancel_handler) noexcept {

@@ -185,6 +185,7 @@ private:
     void unlist(const Handler* handler) noexcept;
     void take_over_from(Source& earlier) noexcept TENON_REQUIRES(manager_access);
     void end_watch() noexcept;
+    void leave_main_queue() noexcept;
     bool try_deliver(const SharedHandler& handler) noexcept;
     void put_off() noexcept;
 

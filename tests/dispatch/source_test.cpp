@@ -38,6 +38,15 @@ private:
     std::array<int, 2> pipe_{-1, -1};
 };
 
+TEST_F(Sources, ThatAreReleasedLeaveTheMainQueue) {
+    const tenon::MainQueue main = runtime.main_queue();
+    tenon::Source source = tenon::Source::data(main);
+    source.activate();
+    source.merge(1);
+    source = {};
+    EXPECT_FALSE(main.drain());
+}
+
 TEST_F(Sources, StartInactiveAndDeliverOnTheirQueue) {
     const Source source = Source::data(queue);
     source.on_event([&] { events.post("early"); });
