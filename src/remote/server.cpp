@@ -17,8 +17,10 @@ Access access_for(tn_runtime& runtime, const Address& address, const tn_server_d
     Access access;
     if (desc.root) access.scope = Scope(Ref<>::adopt(tn_object_retain(desc.root)));
     access.has_default_queue = !desc.queue;
-    access.queue = desc.queue ? owning(TN_KIND_OBJECT, tn_object_retain(desc.queue)).as<Queue>()
-                              : Queue(Runtime::share(&runtime).main_queue());
+    if (desc.queue)
+        access.queue = owning(TN_KIND_OBJECT, tn_object_retain(desc.queue)).as<Queue>();
+    else
+        access.queue = Runtime::share(&runtime).main_queue();
     if (access.queue.type_code() == TN_DISPATCH_GLOBAL_QUEUE) access.queue = {};
     if (address.is_unix() || desc.allow_code) access.manager = make_manager(runtime, access.queue);
     return access;

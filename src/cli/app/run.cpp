@@ -107,7 +107,8 @@ Server listen(const AppFile& app, const Session& session, const RunOptions& opti
     ServerOptions serving{.tls = options.tls, .allow_code = options.allow_code};
     if (!options.root.empty())
         serving.root = explain([] { return "--root"; }, [&] { return session.find(options.root); });
-    serving.queue = options.concurrent ? session.runtime.global_queue() : Queue(session.main_queue);
+    serving.queue = session.main_queue;
+    if (options.concurrent) serving.queue = session.runtime.global_queue();
     Server server = serve(session.runtime, options.listen, serving);
     note("listening at " + server.address());
     if (app.main && !app.loop && !options.concurrent)
