@@ -209,7 +209,7 @@ set_target_properties(sender1 receiver1 receiver2 PROPERTIES EXPORT_COMPILE_COMM
 
 foreach(version 1 2)
   foreach(name lamp eye)
-    add_test_plugin(${name}${version} colours.cpp NAME="${name}" VERSION=${version})
+    add_test_plugin(${name}${version} colours.cpp WHICH="${name}" VERSION=${version})
   endforeach()
 endforeach()
 set_target_properties(lamp1 eye1 eye2 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -17,5 +17,5 @@ struct Light {
 
 } // namespace
 
-TENON_PLUGIN(NAME, VERSION == 1 ? "1" : "2");
-TENON_EXPORT(TENON_TYPE(Light, NAME ".Light", show));
+TENON_PLUGIN(WHICH, VERSION == 1 ? "1" : "2");
+TENON_EXPORT(TENON_TYPE(Light, WHICH ".Light", show));
