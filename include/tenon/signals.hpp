@@ -125,7 +125,7 @@ public:
 
     // Disconnects the handler, without waiting for calls that other threads have already begun. The
     // destructor still waits for those, unless you then call detach().
-    void disconnect() noexcept { tn_connection_disconnect(handle()); }
+    void disconnect() const noexcept { tn_connection_disconnect(handle()); }
 
     // Empties this handle, and leaves the handler connected as long as the emitter and any target
     // object live.

@@ -206,6 +206,29 @@ std::vector<Candidates> groups_to_try(const Candidates& wanted, const Candidates
     return groups;
 }
 
+// Tries those sets until one reloads, and returns when to look again. Returns nothing if all have
+// failed.
+std::optional<Clock::time_point> reload_some(const Candidates& wanted, const Candidates& refused,
+                                             const std::vector<tn_plugin*>& all) {
+    std::optional<Failure> obstacle; // It has kept a larger group from reloading, and may pass.
+    for (const Candidates& group : groups_to_try(wanted, refused)) {
+        const Outcome outcome = reload_group(group, all);
+        if (!outcome.failure) return never;
+        const auto has_changed = [](const Candidate* each) {
+            return stamp_of(each->watched->path) != each->stamp;
+        };
+        if (std::ranges::any_of(group, has_changed)) return Clock::now() + quiet_time;
+        // If the plugins do not fit alone, that obstacle is the real cause.
+        const tn_error& error = outcome.failure->error();
+        if (group.size() == wanted.size())
+            note_failure(group, obstacle && error.code == TN_MISMATCH ? obstacle->error() : error,
+                         outcome.was_costly);
+        else if (error.code == TN_WRONG_STATE || error.code == TN_TIMED_OUT)
+            obstacle.emplace(*outcome.failure);
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 WatchedPlugin::WatchedPlugin(tn_plugin& watched, const tn_watch_desc& desc)
@@ -249,23 +272,8 @@ Clock::time_point Watchers::look(const std::shared_ptr<WatchedPlugin>& watched) 
         if (!each.is_quiet()) return soon;
         (each.is_new() || each.watched == watched ? wanted : refused).push_back(&each);
     }
-    std::optional<Failure> obstacle; // It has kept a larger group from reloading, and may pass.
-    for (const Candidates& group : groups_to_try(wanted, refused)) {
-        const Outcome outcome = reload_group(group, all);
-        if (!outcome.failure) return never;
-        const auto has_changed = [](const Candidate* each) {
-            return stamp_of(each->watched->path) != each->stamp;
-        };
-        if (std::ranges::any_of(group, has_changed)) return soon;
-        // If the plugins do not fit alone, that obstacle is the real cause.
-        const tn_error& error = outcome.failure->error();
-        if (group.size() == wanted.size())
-            note_failure(group, obstacle && error.code == TN_MISMATCH ? obstacle->error() : error,
-                         outcome.was_costly);
-        else if (error.code == TN_WRONG_STATE || error.code == TN_TIMED_OUT)
-            obstacle.emplace(*outcome.failure);
-    }
-    return watched->retry_at;
+    const std::optional<Clock::time_point> next = reload_some(wanted, refused, all);
+    return next.value_or(watched->retry_at);
 }
 
 std::list<std::weak_ptr<WatchedPlugin>> Watchers::snapshot() {
