@@ -32,8 +32,7 @@ public:
           replacements_(all_plugins_of(isolated.runtime), deadline_),
           classes_(isolated.runtime, with_old_code(replacements_), deadline_,
                    [this](const Class& of) { return instructions_.moves(of); }),
-          waiting_(isolated.runtime, replacements_, classes_, options_, deadline_, no_backlog_,
-                   report_) {}
+          waiting_(isolated.runtime, replacements_, classes_, options_, deadline_, {}, report_) {}
 
     void wait() {
         waiting_.run([] {}, [] {});
@@ -139,7 +138,6 @@ private:
     tn_report report_;
     Replacements replacements_;
     AffectedClasses classes_;
-    Backlog no_backlog_;
     Waiting waiting_;
     const Replacements::GenerationFilter keeps_objects_ = [this](const Generation& old) {
         return classes_.has_objects_that_stay(old);

@@ -63,7 +63,8 @@ void ElfEdit::weaken(std::size_t symbol) {
     write(symbols_.sh_offset, symbol, entry);
 }
 
-// A linker stores a name only once if it is the end of another.
+// Returns true if another name uses some of this name's bytes. For example, a linker stores
+// "start__" as the end of "__gmon_start__".
 bool ElfEdit::shares_name(std::size_t symbol, std::size_t length) const {
     const std::size_t start = read<Elf64_Sym>(symbols_.sh_offset, symbol).st_name;
     for (std::size_t i = 0; i < symbols_.sh_size / sizeof(Elf64_Sym); ++i)

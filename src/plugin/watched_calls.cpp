@@ -72,13 +72,9 @@ int watched_close(int descriptor) {
     return FileProtection::may_close(descriptor) ? close(descriptor) : 0;
 }
 
-// glibc frees a stream that has no descriptor without closing anything.
+// A stream cannot be freed without its descriptor, so a spared stream is only flushed.
 int watched_fclose(std::FILE* stream) {
-    if (FileProtection::may_close(stream->_fileno)) return std::fclose(stream);
-    const int result = std::fflush(stream);
-    stream->_fileno = -1;
-    std::fclose(stream);
-    return result;
+    return FileProtection::may_close(stream->_fileno) ? std::fclose(stream) : std::fflush(stream);
 }
 
 // A thread that starts detached could end before it has been noted, so it first waits for the

@@ -3,8 +3,6 @@
 // time waiting for the old code to take them, as it waits for other queued work.
 #pragma once
 
-#include <optional>
-
 #include "signal/connection.hpp"
 #include "type/class.hpp"
 
@@ -12,25 +10,34 @@ namespace tenon::core {
 
 class Backlog {
 public:
-    // Adds the emissions for the object that its new layout, `next`, could not take.
+    // Adds the kinds of emission for the object that its new layout, `next`, could not take.
     void add(const Object& object, const Layout& next);
+    bool is_empty() const noexcept { return kinds_.empty(); }
 
-    // Makes the reload wait for what has been added, and keeps its error for check_progress().
-    // Returns false if nothing has been added, or if the reload has waited for this before.
-    bool begin_waiting(const Failure& refusal);
-
-    // Counts the awaited emissions that are still queued, and those that have been delivered.
+    // Counts the emissions of those kinds that are still queued, and those that have been
+    // delivered. Any thread may call this.
     ConnectedMethods::Count count() const noexcept;
 
-    // Throws the reload's first error if emissions are left, and either the time is up or their
-    // queues have stood still for a second.
+    // Fails, and names a method for which emissions are queued.
+    [[noreturn]] void refuse() const;
+
+    // Calls refuse() if emissions are left, and either the time is up or their queues have stood
+    // still for a second.
     void check_progress(bool is_time_up);
 
 private:
-    std::vector<std::pair<SharedPtr<ConnectedMethods>, NameAndShape>> kinds_;
-    std::optional<Failure> refusal_;
+    struct Kind {
+        ConnectedMethods::Count count() const noexcept {
+            return methods->count(ConnectedMethods::Use::Delivery, emission);
+        }
+
+        SharedPtr<ConnectedMethods> methods;
+        NameAndShape emission;
+        tn_quark type;
+    };
+    std::vector<Kind> kinds_;
     std::size_t delivered_ = 0;
-    Clock::time_point moved_at_;
+    Clock::time_point moved_at_ = never;
 };
 
 } // namespace tenon::core

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "function/home.hpp"
-#include "reload/descriptors.hpp"
 #include "value/format.hpp"
 
 namespace tenon::core {
@@ -150,15 +149,23 @@ void StateCarrier::put_back(std::span<const OwnedValue> constructed, void* state
                   constructed[i].get(), state);
 }
 
-void StateCarrier::add_shared_descriptors(void* state, bool is_old, std::vector<int>& all) const {
+SharedDescriptors StateCarrier::shared_descriptors(void* old_state, const Parcel& parcel) const {
+    SharedDescriptors found;
+    for (const auto& [name, value] : parcel.saved.values)
+        add_possible_descriptors(value.get(), found.in_state);
     for (const Transfer& each : copied_) {
-        const ItemAccess& item = is_old ? each.from : each.to;
-        const auto is_same = [&](const Transfer& other) {
+        const bool is_put_back = std::ranges::any_of(copied_for_hooks_, [&](const Transfer& other) {
             return Parcel::key_of(other.from) == Parcel::key_of(each.from);
-        };
-        if (item.is_in_memory() && std::ranges::none_of(copied_for_hooks_, is_same))
-            add_possible_descriptors(item.read(state).get(), all);
+        });
+        if (!each.from.is_in_memory() || (is_put_back && each.from.shape()->parts.empty()))
+            continue;
+        try {
+            add_possible_descriptors(each.from.read(old_state).get(),
+                                     is_put_back ? found.in_elements : found.in_state);
+        } catch (const Failure&) { // NOLINT(*-empty-catch): carry() says why it cannot be read.
+        }
     }
+    return found;
 }
 
 StateCarrier::Parcel StateCarrier::pack(Object& object) const {
@@ -211,9 +218,11 @@ void StateCarrier::check_old_state(void* state) const {
     }
 }
 
-void StateCarrier::carry(Object& object, void* new_state, Parcel parcel) {
+void StateCarrier::carry(Object& object, void* new_state, Parcel parcel,
+                         SharedDescriptors* descriptors) {
     if (from_) check_old_state(object.state);
     const Entry entry(push_frame(object.gate, &object));
+    if (descriptors) *descriptors = shared_descriptors(object.state, parcel);
     const HomeScope scope(entry.frame(), {&object, new_state}, HomeScope::Purpose::NewState,
                           to_->klass.get());
     Unfinished rest{std::move(parcel)};

@@ -5,6 +5,7 @@
 #include <list>
 
 #include "object/saved.hpp"
+#include "reload/descriptors.hpp"
 #include "reload/transfer.hpp"
 #include "type/class.hpp"
 #include "value/fresh_members.hpp"
@@ -39,9 +40,11 @@ public:
     };
 
     // pack() runs only old code. carry() copies the parcel and the members into `new_state`. For
-    // both, the object must still have its old state, and its gate must be closed.
+    // both, the object must still have its old state, and its gate must be closed. Unless
+    // `descriptors` is null, it gets the open descriptors among the numbers that are copied.
     Parcel pack(Object& object) const;
-    void carry(Object& object, void* new_state, Parcel parcel);
+    void carry(Object& object, void* new_state, Parcel parcel,
+               SharedDescriptors* descriptors = nullptr);
 
     // Maps the name of each value that a restore hook may take to the error for its not doing so,
     // which is empty if the value has been carried over as well.
@@ -63,18 +66,13 @@ public:
         for (const Transfer& each : exchanged_) each.exchange(old_state, new_state);
     }
 
-    // A hook may be the only reason why members are copied instead of
-    // exchanged. The state that is destroyed must then get the constructor's values all the same,
-    // or its destructor could close a descriptor that the other state uses. The first function
-    // reads those values from a new state, before carry(). The second writes them into the state
-    // that is to be destroyed.
+    // A hook may be the only reason why members are copied instead of exchanged. The state that is
+    // destroyed must then get the constructor's values all the same, or its destructor could close
+    // a descriptor that the other state uses. The first function reads those values from a new
+    // state, before carry(). The second writes them into the state that is to be destroyed.
     std::vector<OwnedValue> constructed_values(void* new_state) const;
     void put_back(std::span<const OwnedValue> constructed, void* state, bool is_old) const;
     bool needs_constructed_values() const noexcept { return !copied_for_hooks_.empty(); }
-
-    // Adds the numbers that carry() has copied, that the state to be destroyed still holds after
-    // put_back(), and that may be descriptors. The other state would then be using those.
-    void add_shared_descriptors(void* state, bool is_old, std::vector<int>& all) const;
 
     // Returns the sources and connections that carry() has given to new states.
     const SharedHandles& shared_handles() const noexcept { return shared_; }
@@ -87,6 +85,7 @@ private:
     void copy_items(Object& object, void* new_state, Unfinished& rest);
     void finish(const Entry& entry, void* new_state, Unfinished& rest) const;
     void check_old_state(void* state) const;
+    SharedDescriptors shared_descriptors(void* old_state, const Parcel& parcel) const;
     bool is_in_parcel(const ItemAccess& item) const noexcept {
         return !from_ || !item.is_in_memory();
     }

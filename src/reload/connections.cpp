@@ -98,15 +98,6 @@ void check_connected_method(const tn_connection& connection, const NextLayout& n
              next.name(), name, listener.name(), text_of(connection.method), reason);
 }
 
-void check_deliveries(ConnectedMethods& methods, const Layout& next) {
-    for (const NameAndShape& each : methods.list(ConnectedMethods::Use::Delivery))
-        if (!can_deliver(each, next))
-            fail(TN_WRONG_STATE,
-                 "a queue still holds emissions for {}.{}, which the new code could not take; try "
-                 "again when they have been delivered",
-                 next.name(), text_of(each.first));
-}
-
 } // namespace
 
 bool can_deliver(NameAndShape emission, const Layout& next) {
@@ -132,7 +123,6 @@ void check_connections(const Object& object, const NextLayout& next_of) {
         if (const Shape* const then = shape_of_method(next, name);
             !then || !is_callable_as(*then, *now))
             refuse_method(name, *now, next);
-    check_deliveries(*methods, next);
 }
 
 } // namespace tenon::core

@@ -5,7 +5,6 @@
 #include "function/detached_threads.hpp"
 #include "function/proxy.hpp"
 #include "object/arguments.hpp"
-#include "reload/descriptors.hpp"
 #include "reload/refusals.hpp"
 #include "type/allocation.hpp"
 
@@ -97,14 +96,9 @@ bool ClassMove::carry_data() {
         if (carrier_.needs_constructed_values())
             constructed_.push_back(carrier_.constructed_values(spares_[carried_]));
         const bool is_packed = carried_ < parcels_.size() && !stale_parcels_.contains(carried_);
-        StateCarrier::Parcel parcel =
-            is_packed ? std::move(parcels_[carried_]) : carrier_.pack(object);
-        if (may_close_) {
-            std::vector<int>& saved = descriptors_.emplace_back();
-            for (const auto& [name, value] : parcel.saved.values)
-                add_possible_descriptors(value.get(), saved);
-        }
-        carrier_.carry(object, spares_[carried_], std::move(parcel));
+        carrier_.carry(object, spares_[carried_],
+                       is_packed ? std::move(parcels_[carried_]) : carrier_.pack(object),
+                       may_close_ ? &descriptors_.emplace_back() : nullptr);
     }
     return !keeper_.has_restarted();
 }
@@ -129,7 +123,8 @@ void ClassMove::check_nothing_changed() {
                  class_.name);
 }
 
-void ClassMove::check(const std::vector<linker::Extent>& departing, const NextLayout& next_of) {
+void ClassMove::check(const std::vector<linker::Extent>& departing, const NextLayout& next_of,
+                      Backlog& backlog) {
     if (class_.pool.size() != objects_.size() &&
         class_.pool.live_objects().size() != objects_.size())
         fail(TN_WRONG_STATE, "a hook has created a {} on the old code, too late for it to move",
@@ -139,6 +134,7 @@ void ClassMove::check(const std::vector<linker::Extent>& departing, const NextLa
         if (!SideTable::find(*object)) continue;
         check_no_closures(*object);
         check_connections(*object, next_of);
+        backlog.add(*object, *spare_layout_);
         check_tree_members(*object, *spare_layout_);
     }
     if (!class_.is_proxy) check_unlisted_bytes(objects_, class_.layout(), *spare_layout_);
@@ -195,16 +191,14 @@ void ClassMove::destroy_spares(const Entry& entry, FileProtection& files) noexce
             continue;
         const HomeScope scope(entry.frame(), {objects_[i], spares_[i]},
                               HomeScope::Purpose::DyingState, spare_layout_->klass.get());
+        SharedDescriptors shared =
+            i < descriptors_.size() ? std::move(descriptors_[i]) : SharedDescriptors();
+        files.keep_open(std::move(shared.in_elements));
         if (i < constructed_.size())
             guard(nullptr, [&] {
                 carrier_.put_back(std::exchange(constructed_[i], {}), spares_[i], is_swapped_);
             });
-        if (i < descriptors_.size()) {
-            guard(nullptr, [&] {
-                carrier_.add_shared_descriptors(spares_[i], is_swapped_, descriptors_[i]);
-            });
-            files.keep_open(std::move(descriptors_[i]));
-        }
+        files.keep_open(std::move(shared.in_state));
         destroy_state(entry, *spare_layout_, spares_[i]);
         files.keep_open({});
         free_spare(*objects_[i], spares_[i]);

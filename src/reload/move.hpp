@@ -69,13 +69,9 @@ public:
     // or if a function still points into an old state. Bindings that are used only by the code in
     // `departing`, which the reload replaces, need not fit. This check comes last, because hooks
     // may have bound interfaces, connected handlers and made functions.
-    void check(const std::vector<linker::Extent>& departing, const NextLayout& next_of);
-
-    // Call this if check() has failed, to list the queued emissions that the new code could not
-    // take.
-    void add_to(Backlog& backlog) const {
-        for (const Object* each : objects_) backlog.add(*each, *spare_layout_);
-    }
+    // `backlog` gets the emissions that the new code could not take.
+    void check(const std::vector<linker::Extent>& departing, const NextLayout& next_of,
+               Backlog& backlog);
 
     // Says what the move does with the objects' state. Call it between carry_data() and swap().
     std::vector<Remark> summarise() const;
@@ -88,6 +84,11 @@ public:
     // If the move has failed, call this before the gate reopens. Functions that were made for the
     // new states can then no longer run, and neither can bindings that only the new code fits.
     void revoke_spares() const noexcept;
+
+    // Returns the code that the spare states belong to, or null before set_destination().
+    const Owner* owner_of_spares() const noexcept {
+        return spare_layout_ ? &spare_layout_->owner() : nullptr;
+    }
 
     // Destroys the spare states. `entry` must be a call into the generation that the spares belong
     // to: the old generation if the reload has succeeded, and otherwise the new generation.
@@ -117,9 +118,8 @@ private:
     // This is parallel to them too, or empty; see StateCarrier::constructed_values().
     std::vector<std::vector<OwnedValue>> constructed_;
 
-    // If `may_close_` is true, this has an entry for each object that carry_data() has begun, with
-    // the descriptors that its save hooks may have passed on.
-    std::vector<std::vector<int>> descriptors_;
+    // If `may_close_` is true, this has an entry for each object that carry_data() has begun.
+    std::vector<SharedDescriptors> descriptors_;
     bool may_close_ = false;
 
     // For a constructor with parameters, this has the arguments that each object is to remember.

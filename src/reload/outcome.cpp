@@ -47,14 +47,16 @@ void note_moves(const std::list<StaticsMove>& statics, const std::list<ClassMove
         std::ranges::move(each.changes(), std::back_inserter(changes));
 }
 
-void note_spared_files(const FileProtection& files, std::vector<std::string>& changes) {
+void note_spared_files(const FileProtection& files, std::string_view type,
+                       std::vector<std::string>& changes) {
     if (!files.spared().empty())
-        changes.push_back("an old state's destructor was kept from overwriting " + files.spared());
+        changes.push_back(fmt::format("{}: an old state's destructor was kept from overwriting {}",
+                                      type, files.spared()));
     if (files.spared_descriptor() >= 0)
         changes.push_back(fmt::format(
-            "an old state's destructor was kept from closing descriptor "
-            "{}, since that number has been carried over; put such a member in TENON_KEEP",
-            files.spared_descriptor()));
+            "{}: an old state's destructor was kept from closing descriptor {}, since that number "
+            "has been carried over; put such a member in TENON_KEEP",
+            type, files.spared_descriptor()));
 }
 
 } // namespace tenon::core

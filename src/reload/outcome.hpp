@@ -18,7 +18,8 @@ std::vector<std::string> describe_unlisted_statics(const Replacements& replaceme
 void note_moves(const std::list<StaticsMove>& statics, const std::list<ClassMove>& classes,
                 const std::list<ProcessMove>& processes, tn_report& report);
 
-// Adds a sentence for what the old states' destructors have been kept from doing.
-void note_spared_files(const FileProtection& files, std::vector<std::string>& changes);
+// Adds a sentence for what the destructor of `type` has been kept from doing to the old states.
+void note_spared_files(const FileProtection& files, std::string_view type,
+                       std::vector<std::string>& changes);
 
 } // namespace tenon::core

@@ -280,17 +280,15 @@ private:
 
     void check_moves() {
         const std::vector<linker::Extent> departing = classes_->departing_code();
-        try {
-            for (ClassMove& move : moves_)
-                move.check(departing,
-                           [this](const Object& each) -> auto& { return next_layout(each); });
-        } catch (const Failure& failure) {
-            if (failure.error().code == TN_WRONG_STATE && process_moves_.empty()) {
-                for (const ClassMove& move : moves_) move.add_to(backlog_);
-                awaits_backlog_ = backlog_.begin_waiting(failure);
-            }
-            throw;
-        }
+        const NextLayout next_of = [this](const Object& each) -> auto& {
+            return next_layout(each);
+        };
+        Backlog found;
+        for (ClassMove& move : moves_) move.check(departing, next_of, found);
+        if (found.count().open == 0) return;
+        awaits_backlog_ = backlog_.is_empty() && process_moves_.empty();
+        backlog_ = std::move(found);
+        backlog_.refuse();
     }
 
     const Layout& next_layout(const Object& object) const {
@@ -381,9 +379,14 @@ private:
         const Replacements::Member& first = *replacements_.begin();
         const Generation& loser = is_committed_ ? *first.old : *first.next;
         const Entry entry(push_frame_regardless(&loser.functions(), nullptr));
-        FileProtection files(entry.frame(), loser);
-        for (ClassMove& move : moves_) move.destroy_spares(entry, files);
-        if (is_committed_) guard(nullptr, [&] { note_spared_files(files, report_->changes); });
+        for (ClassMove& move : moves_) {
+            if (!move.owner_of_spares()) continue;
+            FileProtection files(entry.frame(), *move.owner_of_spares());
+            move.destroy_spares(entry, files);
+            if (is_committed_)
+                guard(nullptr,
+                      [&] { note_spared_files(files, move.type_name(), report_->changes); });
+        }
     }
 
     void reject_new_code() noexcept {
@@ -437,7 +440,9 @@ private:
     // True if the old code's shutdown hook must wait until the objects have moved, because other
     // hooks still call the old code.
     bool postpones_shutdown_ = false;
+    // True from a refusal for queued emissions until the reload begins again to wait for them.
     bool awaits_backlog_ = false;
+
     bool is_old_code_down_ = false;
     bool is_swapped_ = false;
     bool is_committed_ = false;

@@ -26,9 +26,10 @@ bool has_hooks(const Layout& layout) noexcept {
 // close the gates, and must not wait for the asking thread, which is itself waiting for that task.
 Waiting::Waiting(tn_runtime& runtime, const Replacements& replacements,
                  const AffectedClasses& classes, const Options& options, Clock::time_point deadline,
-                 Backlog& backlog, tn_report& report)
-    : runtime_(runtime), classes_(classes), options_(options), backlog_(backlog), report_(report),
-      deadline_(deadline), patience_(options.patience()), held_plugins_(replacements.plugins()),
+                 Backlog backlog, tn_report& report)
+    : runtime_(runtime), classes_(classes), options_(options), backlog_(std::move(backlog)),
+      report_(report), deadline_(deadline), patience_(options.patience()),
+      held_plugins_(replacements.plugins()),
       keeper_(std::make_shared<Keeper>(replacements, classes, patience_)),
       is_in_the_way_([this](const Thread& thread, tn_frame call, const tn_frame* address) {
           return &thread != caller_ && keeper_->is_in_the_way(thread, call, address);
@@ -99,7 +100,14 @@ bool Waiting::attempt_on(Queue& queue, const std::function<bool()>& attempt_here
 // If this is the main queue's thread, runs that queue until it has no more work for the objects
 // being reloaded, or until the time `until`. No other thread can run that work.
 void Waiting::run_main_queue_if_needed(Clock::time_point until) {
-    if (pending_work() == 0 || !runtime_.get<MainThread>().is_this_thread()) return;
+    // A backlog may lie in any queue. So this runs the main queue for it only if the attempt is a
+    // task of that queue, since the program has then asked for the queue's tasks to run.
+    const auto has_backlog = [this] {
+        const Queue* const landing = landing_;
+        return landing && landing->is_main() && backlog_.count().open > 0;
+    };
+    if (pending_work() == 0 && !has_backlog()) return;
+    if (!runtime_.get<MainThread>().is_this_thread()) return;
     const ExternalRef<Queue> held = runtime_.get<Dispatcher>().existing_main_queue();
     auto* const main = static_cast<MainQueue*>(held.get());
     // If reload() was called from a task of the main queue, no later task may start before it ends.
@@ -107,7 +115,7 @@ void Waiting::run_main_queue_if_needed(Clock::time_point until) {
     // Report each task to the keeper as if it were a hook, so that callers are let through the
     // closed gates if the task is slow.
     static const std::string queue = "the main queue";
-    for (bool goes_on = true; goes_on && queues_.has_own_work(*main);) {
+    for (bool goes_on = true; goes_on && (queues_.has_own_work(*main) || has_backlog());) {
         if (is_closing_thread()) keeper_->begin_hook("task", queue, nullptr);
         goes_on = main->run_next() && Clock::now() < until;
         keeper_->end_hook();
@@ -245,7 +253,8 @@ bool Waiting::shut_everyone_out(ClosedGates& gates) {
 
 // Lets the objects' queued work run behind the closed gates, and returns true if it all ends in
 // time. It gives up early if nothing makes progress, as when a task is delayed or its queue is
-// suspended.
+// suspended. But it gives a backlog the whole time, since other tasks may lie between its
+// emissions.
 bool Waiting::drain_work(Clock::time_point start) {
     queues_.resume();
     keeper_->enter_phase(Phase::Draining);
@@ -257,7 +266,7 @@ bool Waiting::drain_work(Clock::time_point start) {
         const Clock::time_point now = Clock::now();
         if (const std::size_t count = finished_work(); count != finished || !is_vacant())
             finished = count, moved_at = now;
-        return awaited_work() == 0 || now - moved_at > slow_call;
+        return awaited_work() == 0 || (now - moved_at > slow_call && backlog_.count().open == 0);
     });
     return awaited_work() == 0;
 }

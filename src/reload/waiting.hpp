@@ -27,8 +27,7 @@ public:
     };
 
     Waiting(tn_runtime& runtime, const Replacements& replacements, const AffectedClasses& classes,
-            const Options& options, Clock::time_point deadline, Backlog& backlog,
-            tn_report& report);
+            const Options& options, Clock::time_point deadline, Backlog backlog, tn_report& report);
     Waiting(const Waiting&) = delete;
     Waiting& operator=(const Waiting&) = delete;
     ~Waiting();
@@ -82,7 +81,7 @@ private:
     tn_runtime& runtime_;
     const AffectedClasses& classes_;
     const Options& options_;
-    Backlog& backlog_;
+    Backlog backlog_; // This is a copy, because threads that `watch_` holds back read it.
     tn_report& report_;
     const Clock::time_point began_ = Clock::now();
     const Clock::time_point deadline_;

@@ -206,8 +206,8 @@ std::vector<Candidates> groups_to_try(const Candidates& wanted, const Candidates
     return groups;
 }
 
-// Tries those sets until one reloads, and returns when to look again. Returns nothing if all have
-// failed.
+// Tries the groups from groups_to_try() until one reloads, and returns when to look again. Returns
+// nothing if all have failed.
 std::optional<Clock::time_point> reload_some(const Candidates& wanted, const Candidates& refused,
                                              const std::vector<tn_plugin*>& all) {
     std::optional<Failure> obstacle; // It has kept a larger group from reloading, and may pass.
@@ -218,13 +218,19 @@ std::optional<Clock::time_point> reload_some(const Candidates& wanted, const Can
             return stamp_of(each->watched->path) != each->stamp;
         };
         if (std::ranges::any_of(group, has_changed)) return Clock::now() + quiet_time;
-        // If the plugins do not fit alone, that obstacle is the real cause.
         const tn_error& error = outcome.failure->error();
-        if (group.size() == wanted.size())
-            note_failure(group, obstacle && error.code == TN_MISMATCH ? obstacle->error() : error,
+        if (group.size() > wanted.size()) {
+            if (error.code == TN_WRONG_STATE || error.code == TN_TIMED_OUT)
+                obstacle.emplace(*outcome.failure);
+        } else if (obstacle && error.code == TN_MISMATCH) {
+            // If the plugins do not fit alone, that obstacle may be the real cause.
+            const std::string both = fmt::format("{} (and without the other plugins: {})",
+                                                 obstacle->what(), error.message);
+            note_failure(group, Failure(tn_error_new(obstacle->error().code, both.c_str())).error(),
                          outcome.was_costly);
-        else if (error.code == TN_WRONG_STATE || error.code == TN_TIMED_OUT)
-            obstacle.emplace(*outcome.failure);
+        } else {
+            note_failure(group, error, outcome.was_costly);
+        }
     }
     return std::nullopt;
 }

@@ -63,6 +63,17 @@ struct Worker {
 TENON_EXPORT(TENON_TYPE(Worker, "Worker", with_std, with_pthread, with_attribute, finish));
 """
 
+FILE = HEADERS + """
+#include <map>
+struct File {
+    File() = default;
+    File(const File&) = delete;
+    ~File() { if (number >= 0) close(number); }
+    int number = -1;
+    TENON_STATE(number);
+};
+"""
+
 
 class SideEffects(Workbench):
     def build(self, code, *flags):
@@ -95,14 +106,7 @@ class SideEffects(Workbench):
         self.assert_log_is_whole()
 
     def test_an_old_destructor_does_not_close_a_descriptor_that_has_been_carried(self):
-        self.build(HEADERS + """struct File {
-            File() = default;
-            File(const File&) = delete;
-            ~File() { if (number >= 0) close(number); }
-            int number = -1;
-            TENON_STATE(number);
-        };
-        struct A {
+        self.build(FILE + """struct A {
             ~A() { close(single); }
             void add() { files[1].number = open("log", O_WRONLY | O_APPEND), scratch.number = open("/dev/zero", O_RDONLY); }
             bool write() { return ::write(single, "li", 2) == 2 && ::write(files[1].number, "ne", 2) == 2; }
@@ -116,15 +120,35 @@ class SideEffects(Workbench):
                 return false;
             }
             std::map<int, File> files;
-            std::vector<int> data = [] { std::vector<int> all; while (all.size() < 100) all.push_back(all.size()); return all; }();
+            std::vector<int> data = [] { std::vector<int> all; while (all.size() < 1000) all.push_back(all.size()); return all; }();
             File scratch;
             TENON_STATE(single, files, data, TENON_FRESH(scratch));
         };
-        TENON_EXPORT(TENON_TYPE(A, "A", add, write, has_scratch).on_save<&A::save>().on_restore<&A::restore>());""", "-include", "map", "-include", "filesystem")
+        TENON_EXPORT(TENON_TYPE(A, "A", add, write, has_scratch).on_save<&A::save>().on_restore<&A::restore>());""", "-include", "filesystem")
         self.assertEqual(self.shell("load libp.so", "new A a", "call a add", "call a has_scratch", "reload p", "call a write",
                                     "call a has_scratch"), ["true", "true", "false"])
         self.assertIn("was kept from closing descriptor", self.err)
         self.assert_log_is_whole()
+
+    def test_nor_one_in_a_container_whose_other_descriptors_the_new_code_closes(self):
+        for hooks in "", ".on_save<&A::save>().on_restore<&A::restore>()":
+            with self.subTest(hooks=hooks):
+                (self.directory / "log").write_text("")
+                self.build(FILE + """struct A {
+                    void add() {
+                        for (int i = 0; i < 200; ++i) clients[i].number = open("log", O_WRONLY | O_APPEND);
+                        clients[200].number = 100000; // This one was closed long ago.
+                    }
+                    void start() { if (clients.size() > 1) clients.erase(clients.begin(), clients.find(199)); }
+                    bool write() { return ::write(clients.at(199).number, "line", 4) == 4; }
+                    void save(tenon::Saved&) const {}
+                    void restore(tenon::Saved&) {}
+                    std::map<int, File> clients;
+                    TENON_STATE(clients);
+                };
+                TENON_EXPORT(TENON_TYPE(A, "A", add, write).on_start<&A::start>()HOOKS);""".replace("HOOKS", hooks))
+                self.assertEqual(self.shell("load libp.so", "new A a", "call a add", "reload p", "call a write"), ["true"])
+                self.assert_log_is_whole()
 
     def test_nor_one_that_hooks_pass_on_and_a_stream_wraps(self):
         self.build(HEADERS + """struct A {

@@ -34,10 +34,17 @@ class Spawning(Workbench):
                     before=SPAWN, language="c++")
         self.assertEqual(self.shell("load libp.so", "new p.Thing p", "call p probe"), EXPECTED)
 
-    def test_in_the_host(self):
-        source = "#include <tenon/tenon.hpp>" + SPAWN + """int main() {
+    def run_host(self, first_statements=""):
+        source = "#include <csignal>\n#include <tenon/tenon.hpp>" + SPAWN + "int main() {" + first_statements + """
             tenon::Runtime runtime;
             std::printf("%d", runtime.global_queue().submit([] { return spawn_in_every_way(); }).get());
         }"""
         self.compile("host", source, *self.run_program("pkg-config", "--cflags", "--libs", "tenon").split(), language="c++")
-        self.assertEqual(self.run_program("./host", env={"LD_LIBRARY_PATH": self.libdir}).split(), EXPECTED)
+        return self.run_program("./host", env={"LD_LIBRARY_PATH": self.libdir}).split()
+
+    def test_in_the_host(self):
+        self.assertEqual(self.run_host(), EXPECTED)
+
+    def test_popen_does_not_unblock_what_the_program_has_blocked(self):
+        printed = self.run_host("sigset_t set; sigemptyset(&set); sigaddset(&set, SIGTERM); sigprocmask(SIG_BLOCK, &set, nullptr);")
+        self.assertEqual(sorted(printed), sorted([*EXPECTED[:-2], "0000000000004000", "7"]))

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <fstream>
 #include <thread>
 
@@ -42,6 +43,12 @@ struct Watcher : WithQueues {
             .queue = queue};
         let_time_pass(20ms); // As in SetUp().
         return {one.watch(options), other.watch(options)};
+    }
+
+    // Passes over other events, such as the failure of a plugin that was first tried alone.
+    void wait_for_event(std::string_view text) {
+        while (events.take().find(text) == std::string::npos) {
+        }
     }
 
     TemporaryDirectory directory;
@@ -108,13 +115,35 @@ TEST_F(Watcher, NamesTheObstacleToPluginsThatCanOnlyReloadTogether) {
     install("sender", 2);
     EXPECT_THAT(events.take(), HasSubstr("reload them together"));
     install("receiver", 2);
-    EXPECT_THAT(events.take(), HasSubstr("a queue still holds emissions"));
+    wait_for_event("a queue still holds emissions");
     suspended = {};
-    std::string event;
-    do event = events.take();
-    while (event.find("a queue still holds emissions") != std::string::npos);
-    EXPECT_THAT(event, StartsWith("reloaded"));
+    wait_for_event("reloaded");
     EXPECT_EQ(receiver.get<std::string>("heard"), "old");
+}
+
+TEST_F(Watcher, ChangesAMessageThatAlwaysWaitsInTheMainQueue) {
+    const tenon::Plugin senders = runtime.load(install("sender", 1));
+    const tenon::Plugin receivers = runtime.load(install("receiver", 1));
+    const tenon::Ref<> sender = runtime.create("post.Sender");
+    const tenon::Ref<> receiver = runtime.create("post.Receiver");
+    const tenon::MainQueue main = runtime.main_queue();
+    sender.connect("posted", receiver, "take", {.queue = main}).detach();
+    main.drain();
+    let_time_pass(20ms); // As in SetUp().
+    install("sender", 2);
+    install("receiver", 2);
+    const tenon::WatchOptions options{.handler = [](tn_status, std::string_view) {}};
+    const std::array watches{senders.watch(options), receivers.watch(options)};
+
+    // The loop posts its message just before it drains, and so behind the watcher's task.
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    while (senders.version() != "2" && std::chrono::steady_clock::now() < deadline) {
+        let_time_pass(50ms);
+        sender.call("post", "a");
+        main.drain();
+    }
+    EXPECT_EQ(senders.version(), "2");
+    EXPECT_EQ(std::ranges::count(receiver.get<std::string>("heard"), 'a'), sender.get<int>("sent"));
 }
 
 TEST_F(Watcher, WaitsUntilTheWriterHasFinished) {

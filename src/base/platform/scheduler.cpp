@@ -20,6 +20,7 @@
 #include "base/failure.hpp"
 #include "base/fork.hpp"
 #include "base/platform/file.hpp"
+#include "base/platform/spawning.hpp"
 
 namespace tenon::core::scheduler {
 
@@ -117,6 +118,7 @@ std::size_t usable_cores() {
 
 void start_thread(const char* name, std::function<void()> body) {
     has_started_threads = true;
+    note_programs_mask();
     const SignalsBlocked blocked;
     try {
         std::thread([name, body = std::move(body)] {

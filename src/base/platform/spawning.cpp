@@ -1,5 +1,6 @@
 #include "base/platform/spawning.hpp"
 
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -29,12 +30,14 @@ bool has_tenons_mask() noexcept {
            sigismember(&mask, SIGXFSZ) && !sigismember(&mask, SIGPROF);
 }
 
-// A pending signal stays blocked too, since it would be delivered at once. A new process has none.
+// On one of Tenon's threads, unblocks every signal except those in `kept` and those that are
+// pending, which would be delivered at once.
 void unblock_all_but(const sigset_t& kept) noexcept {
     if (!has_tenons_mask()) return;
     sigset_t mask{};
     sigpending(&mask);
-    sigdelset(&mask, SIGCHLD); // An earlier child has left it, and by default it does nothing.
+    // An earlier child may have left SIGCHLD pending. By default it is ignored, so it may arrive.
+    sigdelset(&mask, SIGCHLD);
     sigorset(&mask, &mask, &kept);
     pthread_sigmask(SIG_SETMASK, &mask, nullptr);
 }
@@ -86,17 +89,29 @@ int run_command(const char* command) {
     return errno == 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child ? status : -1;
 }
 
-// This is the mask of the thread that has loaded Tenon.
-const sigset_t programs_mask = current_mask();
+// This has a bit for each signal that note_programs_mask() has seen blocked.
+constinit std::atomic<std::uint64_t> blocked_by_program = 0;
+constexpr int last_signal = 64;
+constexpr std::uint64_t bit_of(int signal) noexcept { return std::uint64_t{1} << (signal - 1); }
 
 // Only glibc's own stream works with pclose() and fclose(), and popen() takes no mask. So the
 // thread unblocks signals for that moment, except those that the program itself has blocked.
 std::FILE* open_pipe(const char* command, const char* mode) {
-    const Unblocked unblocked(programs_mask);
+    sigset_t kept{};
+    for (int each = 1; each <= last_signal; ++each)
+        if (blocked_by_program & bit_of(each)) sigaddset(&kept, each);
+    const Unblocked unblocked(kept);
     return popen(command, mode);
 }
 
 } // namespace
+
+void note_programs_mask() noexcept {
+    if (has_tenons_mask()) return;
+    const sigset_t mask = current_mask();
+    for (int each = 1; each <= last_signal; ++each)
+        if (sigismember(&mask, each) == 1) blocked_by_program |= bit_of(each);
+}
 
 std::span<const Redirect> spawning_redirects() noexcept {
     using Words = char* const*;
