@@ -175,8 +175,9 @@ TEST_F(Tree, AStarTakesTheLowestFreeIndex) {
     for (const char* name : {"cpu[2]", "cpu[1]", "cpu[0]"}) root.remove(name);
     make(root, "cpu[0]");
     EXPECT_EQ((Log{next(), root.add_link("cpu[*]"), next()}), (Log{"cpu[1]", "cpu[2]", "cpu[4]"}));
-    for (int i = 5; i < 50'000; ++i) next();
-    EXPECT_EQ(next(), "cpu[50000]");
+    constexpr int count = SANITIZED ? 2'000 : 50'000;
+    for (int i = 5; i < count; ++i) next();
+    EXPECT_EQ(next(), "cpu[" + std::to_string(count) + "]");
 }
 
 TEST_F(Tree, ListsChildrenAndLinks) {
@@ -193,7 +194,7 @@ TEST_F(Tree, ListsChildrenAndLinks) {
 }
 
 TEST_F(Tree, AHundredThousandLevelsNeedNoStack) {
-    constexpr std::size_t depth = 100'000;
+    constexpr std::size_t depth = SANITIZED ? 5'000 : 100'000;
     tenon::Ref<> leaf = root;
     for (std::size_t i = 0; i < depth; ++i) leaf = make(leaf, "x");
     const tenon::Weak weak = make(leaf, "end", "t.Device");
