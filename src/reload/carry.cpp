@@ -149,20 +149,32 @@ void StateCarrier::put_back(std::span<const OwnedValue> constructed, void* state
                   constructed[i].get(), state);
 }
 
-SharedDescriptors StateCarrier::shared_descriptors(void* old_state, const Parcel& parcel) const {
+SharedDescriptors StateCarrier::shared_descriptors(Object& object, void* new_state,
+                                                   const Parcel& parcel,
+                                                   DescriptorSearch& search) const {
+    check_threads(object.state);
+    const Entry entry(push_frame(object.gate, &object));
+    const auto add = [&](const ItemAccess& item, void* state, std::vector<int>& found) {
+        if (item.shape() && !search.contents_of(*item.shape()).has_numbers) return;
+        try {
+            search.add(old_value(item, state, parcel).get(), found);
+        } catch (const Failure&) { // NOLINT(*-empty-catch): carry() says why it cannot be read.
+        }
+    };
     SharedDescriptors found;
-    for (const auto& [name, value] : parcel.saved.values)
-        add_possible_descriptors(value.get(), found.in_state);
+    for (const auto& [name, value] : parcel.saved.values) search.add(value.get(), found.in_state);
+    for (const auto& [item, problem] : lost_) add(item, object.state, found.in_state);
     for (const Transfer& each : copied_) {
         const bool is_put_back = std::ranges::any_of(copied_for_hooks_, [&](const Transfer& other) {
             return Parcel::key_of(other.from) == Parcel::key_of(each.from);
         });
-        if (!each.from.is_in_memory() || (is_put_back && each.from.shape()->parts.empty()))
-            continue;
-        try {
-            add_possible_descriptors(each.from.read(old_state).get(),
-                                     is_put_back ? found.in_elements : found.in_state);
-        } catch (const Failure&) { // NOLINT(*-empty-catch): carry() says why it cannot be read.
+        if (!is_put_back) {
+            add(each.from, object.state, found.in_state);
+        } else if (search.contents_of(*each.from.shape()).has_struct_elements) {
+            add(each.from, object.state, found.in_elements);
+            // carry() destroys the constructor's elements, and put_back() makes them again. They
+            // must not close their descriptors twice, since the numbers may have been used again.
+            add(each.to, new_state, found.in_state);
         }
     }
     return found;
@@ -196,8 +208,12 @@ OwnedValue StateCarrier::old_value(const ItemAccess& item, void* state,
                               : item.read(state);
 }
 
-void StateCarrier::check_old_state(void* state) const {
+void StateCarrier::check_threads(void* state) const {
     for (const ItemAccess& each : threads_) check_joined(each.fresh(state), plan_.title_of(each));
+}
+
+void StateCarrier::check_old_state(void* state) const {
+    check_threads(state);
     const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(state) - from_->storage.prefix;
     for (const Transfer& each : exchanged_) {
         if (!each.is_kept()) continue;
@@ -218,11 +234,9 @@ void StateCarrier::check_old_state(void* state) const {
     }
 }
 
-void StateCarrier::carry(Object& object, void* new_state, Parcel parcel,
-                         SharedDescriptors* descriptors) {
+void StateCarrier::carry(Object& object, void* new_state, Parcel parcel) {
     if (from_) check_old_state(object.state);
     const Entry entry(push_frame(object.gate, &object));
-    if (descriptors) *descriptors = shared_descriptors(object.state, parcel);
     const HomeScope scope(entry.frame(), {&object, new_state}, HomeScope::Purpose::NewState,
                           to_->klass.get());
     Unfinished rest{std::move(parcel)};

@@ -40,11 +40,14 @@ public:
     };
 
     // pack() runs only old code. carry() copies the parcel and the members into `new_state`. For
-    // both, the object must still have its old state, and its gate must be closed. Unless
-    // `descriptors` is null, it gets the open descriptors among the numbers that are copied.
+    // both, the object must still have its old state, and its gate must be closed.
     Parcel pack(Object& object) const;
-    void carry(Object& object, void* new_state, Parcel parcel,
-               SharedDescriptors* descriptors = nullptr);
+    void carry(Object& object, void* new_state, Parcel parcel);
+
+    // Call this just before carry(). It returns the descriptors that must stay open when one of the
+    // two states is destroyed.
+    SharedDescriptors shared_descriptors(Object& object, void* new_state, const Parcel& parcel,
+                                         DescriptorSearch& search) const;
 
     // Maps the name of each value that a restore hook may take to the error for its not doing so,
     // which is empty if the value has been carried over as well.
@@ -84,8 +87,8 @@ private:
     void find_copied_for_hooks();
     void copy_items(Object& object, void* new_state, Unfinished& rest);
     void finish(const Entry& entry, void* new_state, Unfinished& rest) const;
+    void check_threads(void* state) const;
     void check_old_state(void* state) const;
-    SharedDescriptors shared_descriptors(void* old_state, const Parcel& parcel) const;
     bool is_in_parcel(const ItemAccess& item) const noexcept {
         return !from_ || !item.is_in_memory();
     }

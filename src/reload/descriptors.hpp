@@ -1,9 +1,10 @@
 // Guesses which of a carried value's numbers are file descriptors.
 #pragma once
 
+#include <map>
 #include <vector>
 
-#include <tenon/value.h>
+#include "value/shape.hpp"
 
 namespace tenon::core {
 
@@ -16,8 +17,33 @@ struct SharedDescriptors {
     std::vector<int> in_state;
 };
 
-// Adds to `found` each integer in `value` that is an open descriptor. One that lies in a container
-// does not count if the same part of the other elements is plainly other data.
-void add_possible_descriptors(tn_value value, std::vector<int>& found);
+// Searches the values of one class's objects. It runs behind closed gates, so it remembers its
+// answers from one object to the next.
+class DescriptorSearch {
+public:
+    DescriptorSearch() noexcept;
+
+    // Says what a search of a value with some shape could find.
+    struct Contents {
+        bool has_numbers = false;
+        // True if it has structs that an assignment destroys, such as the elements of a vector.
+        bool has_struct_elements = false;
+    };
+    Contents contents_of(const Shape& shape);
+
+    // Adds to `found` each integer in `value` that is an open descriptor. One that lies in a
+    // container does not count if the same part of the other elements is plainly other data.
+    void add(tn_value value, std::vector<int>& found);
+
+    // Call this if an old object may have opened a descriptor since the last search.
+    void forget_descriptors() noexcept { is_open_.clear(); }
+
+    bool is_open(std::int64_t number);
+
+private:
+    const std::int64_t limit_; // Every descriptor is below this number.
+    std::map<int, bool> is_open_;
+    std::map<const Shape*, Contents> contents_;
+};
 
 } // namespace tenon::core

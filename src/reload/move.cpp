@@ -46,7 +46,7 @@ bool ClassMove::pack_data() {
 }
 
 void ClassMove::set_destination(Layout& next, bool may_move, bool may_close) {
-    may_close_ = may_close;
+    if (may_close && !class_.is_proxy) search_.emplace();
     spare_layout_ = SharedPtr(&next);
     carrier_.set_destination(next, may_move);
     class_.bindings.expect(next);
@@ -96,14 +96,18 @@ bool ClassMove::carry_data() {
         if (carrier_.needs_constructed_values())
             constructed_.push_back(carrier_.constructed_values(spares_[carried_]));
         const bool is_packed = carried_ < parcels_.size() && !stale_parcels_.contains(carried_);
-        carrier_.carry(object, spares_[carried_],
-                       is_packed ? std::move(parcels_[carried_]) : carrier_.pack(object),
-                       may_close_ ? &descriptors_.emplace_back() : nullptr);
+        StateCarrier::Parcel parcel =
+            is_packed ? std::move(parcels_[carried_]) : carrier_.pack(object);
+        if (search_)
+            descriptors_.push_back(
+                carrier_.shared_descriptors(object, spares_[carried_], parcel, *search_));
+        carrier_.carry(object, spares_[carried_], std::move(parcel));
     }
     return !keeper_.has_restarted();
 }
 
 void ClassMove::note_call(Object& object) {
+    if (search_) search_->forget_descriptors();
     index_objects();
     const auto found = indices_.find(&object);
     if (found == indices_.end()) return;

@@ -118,9 +118,10 @@ private:
     // This is parallel to them too, or empty; see StateCarrier::constructed_values().
     std::vector<std::vector<OwnedValue>> constructed_;
 
-    // If `may_close_` is true, this has an entry for each object that carry_data() has begun.
+    // There is a search if the code may close descriptors. `descriptors_` then has an entry for
+    // each object that carry_data() has begun.
+    std::optional<DescriptorSearch> search_;
     std::vector<SharedDescriptors> descriptors_;
-    bool may_close_ = false;
 
     // For a constructor with parameters, this has the arguments that each object is to remember.
     std::vector<NamedValues> arguments_;

@@ -253,8 +253,7 @@ bool Waiting::shut_everyone_out(ClosedGates& gates) {
 
 // Lets the objects' queued work run behind the closed gates, and returns true if it all ends in
 // time. It gives up early if nothing makes progress, as when a task is delayed or its queue is
-// suspended. But it gives a backlog the whole time, since other tasks may lie between its
-// emissions.
+// suspended.
 bool Waiting::drain_work(Clock::time_point start) {
     queues_.resume();
     keeper_->enter_phase(Phase::Draining);
@@ -266,7 +265,9 @@ bool Waiting::drain_work(Clock::time_point start) {
         const Clock::time_point now = Clock::now();
         if (const std::size_t count = finished_work(); count != finished || !is_vacant())
             finished = count, moved_at = now;
-        return awaited_work() == 0 || (now - moved_at > slow_call && backlog_.count().open == 0);
+        // Other tasks may lie between a backlog's emissions, so its queues get more time.
+        const Clock::duration patience = backlog_.count().open > 0 ? 20ms : slow_call;
+        return awaited_work() == 0 || now - moved_at > patience;
     });
     return awaited_work() == 0;
 }

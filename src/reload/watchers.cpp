@@ -211,9 +211,11 @@ std::vector<Candidates> groups_to_try(const Candidates& wanted, const Candidates
 std::optional<Clock::time_point> reload_some(const Candidates& wanted, const Candidates& refused,
                                              const std::vector<tn_plugin*>& all) {
     std::optional<Failure> obstacle; // It has kept a larger group from reloading, and may pass.
+    bool was_costly = false;
     for (const Candidates& group : groups_to_try(wanted, refused)) {
         const Outcome outcome = reload_group(group, all);
         if (!outcome.failure) return never;
+        was_costly |= outcome.was_costly;
         const auto has_changed = [](const Candidate* each) {
             return stamp_of(each->watched->path) != each->stamp;
         };
@@ -227,9 +229,9 @@ std::optional<Clock::time_point> reload_some(const Candidates& wanted, const Can
             const std::string both = fmt::format("{} (and without the other plugins: {})",
                                                  obstacle->what(), error.message);
             note_failure(group, Failure(tn_error_new(obstacle->error().code, both.c_str())).error(),
-                         outcome.was_costly);
+                         was_costly);
         } else {
-            note_failure(group, error, outcome.was_costly);
+            note_failure(group, error, was_costly);
         }
     }
     return std::nullopt;

@@ -136,11 +136,11 @@ class SideEffects(Workbench):
                 (self.directory / "log").write_text("")
                 self.build(FILE + """struct A {
                     void add() {
-                        for (int i = 0; i < 200; ++i) clients[i].number = open("log", O_WRONLY | O_APPEND);
-                        clients[200].number = 100000; // This one was closed long ago.
+                        for (int i = 0; i < 100; ++i) clients[i].number = 900 + i; // These were closed long ago.
+                        for (int i = 100; i < 300; ++i) clients[i].number = open("log", O_WRONLY | O_APPEND);
                     }
-                    void start() { if (clients.size() > 1) clients.erase(clients.begin(), clients.find(199)); }
-                    bool write() { return ::write(clients.at(199).number, "line", 4) == 4; }
+                    void start() { if (clients.size() > 1) clients.erase(clients.begin(), clients.find(299)); }
+                    bool write() { return ::write(clients.at(299).number, "line", 4) == 4; }
                     void save(tenon::Saved&) const {}
                     void restore(tenon::Saved&) {}
                     std::map<int, File> clients;
@@ -149,6 +149,33 @@ class SideEffects(Workbench):
                 TENON_EXPORT(TENON_TYPE(A, "A", add, write).on_start<&A::start>()HOOKS);""".replace("HOOKS", hooks))
                 self.assertEqual(self.shell("load libp.so", "new A a", "call a add", "reload p", "call a write"), ["true"])
                 self.assert_log_is_whole()
+
+    def test_nor_one_that_has_the_number_of_an_element_that_the_constructor_made(self):
+        self.build(FILE + """struct A {
+            A() { files[0].number = open("/dev/null", O_RDONLY); }
+            void start() { log.number = open("log", O_WRONLY | O_APPEND | O_CREAT, 0600); }
+            bool write() { return ::write(log.number, "line", 4) == 4; }
+            std::map<int, File> files;
+            File log;
+            TENON_STATE(files, TENON_FRESH(log));
+        };
+        TENON_EXPORT(TENON_TYPE(A, "A", write).on_start<&A::start>());""")
+        self.assertEqual(self.shell("load libp.so", "new A a", "reload p", "call a write"), ["true"])
+        self.assert_log_is_whole()
+
+    def test_nor_one_that_a_getter_and_a_setter_pass_on(self):
+        self.build(HEADERS + """class A {
+        public:
+            ~A() { close(number_); }
+            int number() const { return number_; }
+            void set_number(int number) { close(std::exchange(number_, number)); }
+            bool write() { return ::write(number_, "line", 4) == 4; }
+        private:
+            int number_ = open("log", O_WRONLY | O_APPEND | O_CREAT, 0600);
+        };
+        TENON_EXPORT(TENON_TYPE(A, "A", write).property<&A::number, &A::set_number>("number").stored());""")
+        self.assertEqual(self.shell("load libp.so", "new A a", "reload p", "call a write"), ["true"])
+        self.assert_log_is_whole()
 
     def test_nor_one_that_hooks_pass_on_and_a_stream_wraps(self):
         self.build(HEADERS + """struct A {

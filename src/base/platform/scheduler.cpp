@@ -118,7 +118,8 @@ std::size_t usable_cores() {
 
 void start_thread(const char* name, std::function<void()> body) {
     has_started_threads = true;
-    note_programs_mask();
+    // Another thread may be a library's, which blocks every signal for its own reasons.
+    if (gettid() == getpid()) note_programs_mask();
     const SignalsBlocked blocked;
     try {
         std::thread([name, body = std::move(body)] {
