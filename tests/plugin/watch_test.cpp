@@ -45,10 +45,10 @@ struct Watcher : WithQueues {
         return {one.watch(options), other.watch(options)};
     }
 
-    // Passes over other events, such as the failure of a plugin that was first tried alone.
-    void wait_for_event(std::string_view text) {
-        while (events.take().find(text) == std::string::npos) {
-        }
+    // Returns the next event that is not one of the expected failures.
+    std::string take_event_after(const testing::Matcher<const std::string&>& expected) {
+        for (;;)
+            if (std::string event = events.take(); !expected.Matches(event)) return event;
     }
 
     TemporaryDirectory directory;
@@ -115,9 +115,13 @@ TEST_F(Watcher, NamesTheObstacleToPluginsThatCanOnlyReloadTogether) {
     install("sender", 2);
     EXPECT_THAT(events.take(), HasSubstr("reload them together"));
     install("receiver", 2);
-    wait_for_event("a queue still holds emissions");
+
+    // The receiver is tried alone if the sender's watcher is busy just then.
+    const auto alone = HasSubstr("reload them together");
+    const auto obstacle = HasSubstr("a queue still holds emissions");
+    EXPECT_THAT(take_event_after(testing::AllOf(alone, testing::Not(obstacle))), obstacle);
     suspended = {};
-    wait_for_event("reloaded");
+    EXPECT_THAT(take_event_after(testing::AnyOf(alone, obstacle)), StartsWith("reloaded"));
     EXPECT_EQ(receiver.get<std::string>("heard"), "old");
 }
 
