@@ -1,5 +1,4 @@
 // Creating a runtime out of its services, and closing them in the right order.
-#include "base/platform/spawning.hpp"
 #include "call/helper_table.hpp"
 #include "convert/transforms.hpp"
 #include "dispatch/dispatcher.hpp"
@@ -58,7 +57,6 @@ void open_runtime(const tn_runtime& runtime) {
 tn_status tn_runtime_new(tn_runtime** runtime, tn_error** error) noexcept {
     return guard(error, [&] {
         require(runtime, "the runtime");
-        note_programs_mask();
         watch_calls_of_program();
         SharedPtr<tn_runtime> made = make_runtime();
         try {

@@ -34,17 +34,38 @@ class Spawning(Workbench):
                     before=SPAWN, language="c++")
         self.assertEqual(self.shell("load libp.so", "new p.Thing p", "call p probe"), EXPECTED)
 
-    def run_host(self, first_statements=""):
-        source = "#include <csignal>\n#include <tenon/tenon.hpp>" + SPAWN + "int main() {" + first_statements + """
-            tenon::Runtime runtime;
-            std::printf("%d", runtime.global_queue().submit([] { return spawn_in_every_way(); }).get());
-        }"""
-        self.compile("host", source, *self.run_program("pkg-config", "--cflags", "--libs", "tenon").split(), language="c++")
+    def run_host(self, source):
+        self.compile("host", "#include <tenon/tenon.hpp>" + SPAWN + source,
+                     *self.run_program("pkg-config", "--cflags", "--libs", "tenon").split(), language="c++")
         return self.run_program("./host", env={"LD_LIBRARY_PATH": self.libdir}).split()
 
     def test_in_the_host(self):
-        self.assertEqual(self.run_host(), EXPECTED)
+        self.assertEqual(self.run_host("""int main() {
+            tenon::Runtime runtime;
+            std::printf("%d", runtime.global_queue().submit([] { return spawn_in_every_way(); }).get());
+        }"""), EXPECTED)
 
-    def test_popen_does_not_unblock_what_the_program_has_blocked(self):
-        printed = self.run_host("sigset_t set; sigemptyset(&set); sigaddset(&set, SIGTERM); sigprocmask(SIG_BLOCK, &set, nullptr);")
-        self.assertEqual(sorted(printed), sorted([*EXPECTED[:-2], "0000000000004000", "7"]))
+    def test_popen_never_takes_a_signal_that_the_program_waits_for(self):
+        self.assertEqual(self.run_host("""#include <atomic>
+        #include <csignal>
+        #include <sys/stat.h>
+        static int count_bytes() {
+            std::FILE* pipe = popen("head -c 200000 /dev/zero", "r");
+            struct stat status;
+            if (fstat(fileno(pipe), &status) != 0 || !S_ISFIFO(status.st_mode)) return -1;
+            int count = 0;
+            while (std::fgetc(pipe) != EOF) ++count;
+            if (pclose(pipe) != 0 || popen("true", "rw")) return -1;
+            std::fputs(std::string(200000, 'x').c_str(), pipe = popen("test $(wc -c) = 200000", "we"));
+            return pclose(pipe) == 0 ? count : -1;
+        }
+        int main() {
+            tenon::Runtime runtime;
+            runtime.global_queue().submit([] { return 0; }).get();
+            sigset_t set;
+            sigemptyset(&set), sigaddset(&set, SIGTERM), sigprocmask(SIG_BLOCK, &set, nullptr);
+            std::atomic<int> total = 0;
+            runtime.global_queue().async([&] { int sum = 0; for (int i = 0; i < 20; ++i) sum += count_bytes(); total = sum; });
+            for (int taken; total == 0; usleep(20)) kill(getpid(), SIGTERM), usleep(20), sigwait(&set, &taken);
+            std::printf("%d", total.load());
+        }"""), ["4000000"])

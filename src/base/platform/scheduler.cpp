@@ -20,7 +20,6 @@
 #include "base/failure.hpp"
 #include "base/fork.hpp"
 #include "base/platform/file.hpp"
-#include "base/platform/spawning.hpp"
 
 namespace tenon::core::scheduler {
 
@@ -118,8 +117,6 @@ std::size_t usable_cores() {
 
 void start_thread(const char* name, std::function<void()> body) {
     has_started_threads = true;
-    // Another thread may be a library's, which blocks every signal for its own reasons.
-    if (gettid() == getpid()) note_programs_mask();
     const SignalsBlocked blocked;
     try {
         std::thread([name, body = std::move(body)] {

@@ -7,11 +7,6 @@
 
 namespace tenon::core {
 
-// Records which signals the calling thread blocks, unless it is one of Tenon's threads. The program
-// may be reading those with sigwait() or a signalfd, so the substitute for popen() keeps them
-// blocked.
-void note_programs_mask() noexcept;
-
 // Returns the substitutes for the C library's functions that start a program. On a thread with any
 // other mask than Tenon's, each passes its call on. A child of fork() needs no substitute.
 std::span<const Redirect> spawning_redirects() noexcept;
