@@ -58,10 +58,12 @@ std::vector<OwnedValue> subscriptions_to(const Object& object) {
 
 } // namespace
 
-// Each of these handles begins with its pointer of the C API.
+// A Type holds its runtime's pointer of the C API, and then its own. Each of the other handles
+// begins with its own.
 std::string identity_of_handle(const Place& handle) {
-    const void* const pointer = *static_cast<const void* const*>(handle.data);
     const std::string& kind = handle.shape->subject;
+    const void* const pointer =
+        static_cast<const void* const*>(handle.data)[kind == "tenon.Type" ? 1 : 0];
     if (!pointer) return {};
     if (kind == "tenon.Type") return tn_type_name(static_cast<const tn_type*>(pointer));
     if (kind == "tenon.Plugin") return static_cast<const tn_plugin*>(pointer)->name;

@@ -116,6 +116,13 @@ struct Echo {
     int heard = 0;
 };
 
+struct Maker {
+    void choose(const std::string& name) { product = tenon::Runtime::current().type(name); }
+
+    tenon::Type product = tenon::Runtime::current().type("luggage.Echo");
+    TENON_STATE(product);
+};
+
 } // namespace
 
 TENON_PLUGIN("luggage", "1.0");
@@ -165,3 +172,4 @@ TENON_EXPORT(tenon::type<Echo>("luggage.Echo")
                  .property<&Echo::heard>("heard")
                  .signal<Ping>()
                  .reloadable());
+TENON_EXPORT(TENON_TYPE(Maker, "luggage.Maker", choose));

@@ -162,6 +162,15 @@ TEST_F(IsolatedLuggage, AStaticTypeRefusesTheReload) {
     EXPECT_FAILS(TN_WRONG_STATE, "static_type of luggage holds a tenon.Type", plugin.reload());
 }
 
+TEST_F(IsolatedLuggage, ATypeRefusesItOnlyIfTheConstructorGivesAnother) {
+    const tenon::Ref<> maker = runtime.create("luggage.Maker");
+    plugin.reload();
+    maker.call("choose", "luggage.Neighbour");
+    EXPECT_FAILS(TN_WRONG_STATE, "holds a tenon.Type", plugin.reload());
+    maker.call("choose", "luggage.Echo");
+    plugin.reload();
+}
+
 TEST_F(Isolated, ARestoredObjectIsStillFrozen) {
     int notified = 0;
     const tenon::Connection connection = station.connect("notify", [&] { ++notified; });
