@@ -1,5 +1,6 @@
 #include "value/enumerators.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include <fmt/ranges.h>
@@ -35,6 +36,42 @@ std::optional<tn_value> translate_unnamed(tn_value value, const Matching& matchi
     return fit_number(value, matching.to.number, false);
 }
 
+// Returns true if no enumerator lies beyond the one at `index`, in the direction of `is_beyond`.
+bool is_outermost(const Shape& shape, std::size_t index, auto is_beyond) noexcept {
+    const bool is_signed = number_info[shape.number].kind == TN_KIND_INT;
+    const auto number = [&](const Shape::Label& label) {
+        return is_signed ? label.value ^ (std::uint64_t{1} << 63) : label.value;
+    };
+    return std::ranges::none_of(shape.labels, [&](const Shape::Label& each) {
+        return is_beyond(number(each), number(shape.labels[index]));
+    });
+}
+
+// An alias such as `last = green` marks an end of the list, and moves when the list grows.
+bool marks_an_end(const Matching& matching, std::size_t index) noexcept {
+    const auto stays = [&](auto is_beyond) {
+        return is_outermost(matching.from, index, is_beyond) &&
+               is_outermost(matching.to, matching.targets[index], is_beyond);
+    };
+    return stays(std::less()) || stays(std::greater());
+}
+
+// The enumerator at `first` is the first name of its value that both versions have. This fails if a
+// later name of that value now stands for something else, since either could be meant.
+void check_aliases(const Matching& matching, std::size_t first) {
+    const std::vector<Shape::Label>& old = matching.from.labels;
+    const auto new_value = [&](std::size_t i) {
+        return matching.to.labels[matching.targets[i]].value;
+    };
+    for (std::size_t i = first + 1; i < old.size(); ++i)
+        if (old[i].value == old[first].value && matching.targets[i] != Matching::none &&
+            new_value(i) != new_value(first) && !marks_an_end(matching, i))
+            fail(TN_OUT_OF_RANGE,
+                 "{} and {} are one value of the old {}, and two of the new, so either could be "
+                 "meant",
+                 old[first].name, old[i].name, matching.from.subject);
+}
+
 } // namespace
 
 tn_value enumerator_named(std::string_view name, const Shape& to) {
@@ -47,9 +84,10 @@ tn_value translate_enumerator(tn_value value, const Shape& to) {
     bool is_named = false;
     for (std::size_t i = 0; i < matching.targets.size(); ++i) {
         if (matching.from.labels[i].value != value.as.u) continue;
-        if (matching.targets[i] != Matching::none)
-            return tn_shape_enumerator(to.id, matching.targets[i]);
         is_named = true;
+        if (matching.targets[i] == Matching::none) continue;
+        check_aliases(matching, i);
+        return tn_shape_enumerator(to.id, matching.targets[i]);
     }
     const std::optional<tn_value> number =
         is_named ? std::nullopt : translate_unnamed(value, matching);

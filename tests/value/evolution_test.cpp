@@ -42,6 +42,33 @@ TEST_F(Evolution, TypedCallFailsForAnUnknownEnumeratorAndTheNextWorks) {
     expect_order(desk->doubled(stopped), "nails", 6);
 }
 
+// Converts the enumerator at `index` of one list of enumerators to another list.
+std::string translated(std::size_t index, const std::string& from, const std::string& to) {
+    const auto shape = [](const std::string& list) {
+        return tenon::Shape::parse("enum<Level>:i32{" + list + ",...}");
+    };
+    tn_value result{};
+    tenon::checked(tn_value_convert, shape(from).enumerator(index).handle(), shape(to).handle(),
+                   &result);
+    return tenon::Value::adopt(result).to_text();
+}
+
+TEST(Enumerators, AValueWhoseTwoNamesHavePartedIsRefused) {
+    const char* const old = "lowest=-1,debug=-1,info=0";
+    const char* const parted = "lowest=-1,debug=0,info=1";
+    EXPECT_FAILS(TN_OUT_OF_RANGE, "lowest and debug are one value", translated(1, old, parted));
+    EXPECT_EQ(translated(2, old, parted), "info");
+    EXPECT_EQ(translated(1, old, "off=0,lowest=1,debug=1,info=2"), "lowest");
+    EXPECT_EQ(translated(1, old, "trace=-1,debug=0,info=1"), "debug");
+}
+
+TEST(Enumerators, AnAliasThatMarksAnEndMayMove) {
+    const char* const old = "debug=-1,info=0,first=-1,last=0";
+    const char* const longer = "trace=-2,debug=-1,info=0,warning=1,first=-2,last=1";
+    EXPECT_EQ(translated(0, old, longer), "debug");
+    EXPECT_EQ(translated(1, old, longer), "info");
+}
+
 TEST_F(Evolution, RequiredFieldRefusesTheBindingByName) {
     EXPECT_FAILS(TN_MISMATCH, no_floor, runtime.create<depot::Hatch>("depot.Clerk"));
 }
