@@ -71,6 +71,16 @@ class Counter {
 TENON_EXPORT(tenon::type<Counter>("test.Counter").reloadable());
 #endif
 
+#ifdef UNLISTED_MEMBER_OF_A_HUGE_CLASS // (is in no TENON_STATE|more than 256 MiB)
+class Recording {
+    double samples[40'000'000] = {};
+    int listed = 0;
+    int forgotten = 0;
+    TENON_STATE(samples, listed);
+};
+TENON_EXPORT(tenon::type<Recording>("test.Recording").reloadable());
+#endif
+
 #ifdef MEMBER_THAT_CANNOT_BE_CARRIED // put it in TENON_KEEP.. or TENON_FRESH
 struct Logger {
     std::FILE* file = nullptr;

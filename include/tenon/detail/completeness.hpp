@@ -1,6 +1,6 @@
 // Checks that a list names every data member of a class whose members C++20 cannot show. Each
 // compiler offers something else to compare: Clang can count the members, and GCC can tell which of
-// an object's bytes are data.
+// an object's bits are data.
 #pragma once
 
 #include <tenon/detail/fields.hpp>
@@ -127,9 +127,12 @@ template <class T> union Unconstructed {
     std::remove_cv_t<T> object;
 };
 
-TN_HIDDEN inline std::size_t count_set_bytes(const void* bytes, std::size_t size) noexcept {
+TN_HIDDEN inline std::size_t count_set_bits(const void* bytes, std::size_t size) noexcept {
     std::size_t count = 0;
-    for (std::size_t i = 0; i < size; ++i) count += static_cast<const char*>(bytes)[i] != 0;
+    for (std::size_t i = 0; i < size; ++i) {
+        const unsigned byte = static_cast<const unsigned char*>(bytes)[i];
+        count += byte == 0xff ? 8 : __builtin_popcount(byte);
+    }
     return count;
 }
 
@@ -144,28 +147,55 @@ TN_HIDDEN inline void give_back_pages(const void* bytes, std::size_t size) noexc
                   (size / page - 1) * page, dont_need);
 }
 
-// Returns the number of bytes in a T that are not padding. GCC clears the padding only of a
+// Returns the number of bits in a T that are not padding. GCC clears the padding only of a
 // variable, so a T that is too large for the stack is a static.
-template <class T> TN_HIDDEN std::size_t count_data_bytes() noexcept {
+template <class T> TN_HIDDEN std::size_t count_data_bits() noexcept {
     if constexpr (std::is_reference_v<T> || std::is_void_v<T>) {
-        return std::is_void_v<T> ? 0 : sizeof(void*);
+        return std::is_void_v<T> ? 0 : 8 * sizeof(void*);
     } else if constexpr (std::has_unique_object_representations_v<T>) {
-        return sizeof(T);
+        return 8 * sizeof(T);
     } else if constexpr (sizeof(T) <= 1 << 20) {
         Unconstructed<T> bytes;
         __builtin_memset(static_cast<void*>(&bytes), 0xff, sizeof bytes);
         __builtin_clear_padding(&bytes);
-        return count_set_bytes(&bytes, sizeof bytes);
+        return count_set_bits(&bytes, sizeof bytes);
     } else {
         static Unconstructed<T> bytes;
         static const std::size_t count = [] {
             __builtin_memset(static_cast<void*>(&bytes), 0xff, sizeof bytes);
             __builtin_clear_padding(&bytes);
-            const std::size_t found = count_set_bytes(&bytes, sizeof bytes);
+            const std::size_t found = count_set_bits(&bytes, sizeof bytes);
             give_back_pages(&bytes, sizeof bytes);
             return found;
         }();
         return count;
+    }
+}
+
+template <class T, class F>
+constexpr bool is_bit_field = requires(const T& object) { F::has_bits_set(object); };
+
+// Returns the number of bits of data in the member F of a T. C++ does not tell the width of a
+// bit-field, so this tries which of an object's bits show in its value.
+template <class T, class F> TN_HIDDEN std::size_t count_member_bits() {
+    if constexpr (is_bit_field<T, F>) {
+        auto* const room = new Unconstructed<T>;
+        auto* const bytes = static_cast<unsigned char*>(
+            __builtin_memset(static_cast<void*>(room), 0, sizeof *room));
+        const auto shows = [&](std::size_t at, unsigned char bits) {
+            bytes[at] = bits;
+            const bool is_seen = F::has_bits_set(room->object);
+            bytes[at] = 0;
+            return is_seen;
+        };
+        std::size_t width = 0;
+        for (std::size_t at = 0; at < sizeof(T); ++at)
+            if (shows(at, 0xff))
+                for (int bit = 0; bit < 8; ++bit) width += shows(at, 1 << bit);
+        delete room;
+        return width;
+    } else {
+        return count_data_bits<typename F::Type>();
     }
 }
 
@@ -176,7 +206,7 @@ template <> inline constexpr std::size_t room_for<void> = 0;
 template <class T, class Fields> struct Completeness;
 
 // Sizes alone may prove that a member is missing, or that there is no room for another. Otherwise
-// run() counts the bytes, unless the object has more than 256 MiB.
+// run() counts the bits, for which it needs a variable of the object's size.
 template <class T, class... F> struct Completeness<T, List<F...>> {
     template <class One> static constexpr std::size_t pointers_in() {
         if constexpr (requires { One::is_base; }) return count_table_pointers<typename One::Type>();
@@ -188,23 +218,35 @@ template <class T, class... F> struct Completeness<T, List<F...>> {
         return (size + alignof(T) - 1) / alignof(T) * alignof(T);
     }
 
+    static constexpr bool is_large = sizeof(T) > 1 << 28;
+
+    // Returns the bytes that a member surely fills. One that is a class may have padding at its
+    // end, but only a base class or a member that is marked [[no_unique_address]] shares that.
+    template <class One> static constexpr std::size_t filled_by() {
+        using M = typename One::Type;
+        const bool counts = is_large ? !requires { One::is_base; } : std::is_scalar_v<M>;
+        return counts && !is_bit_field<T, One> ? room_for<M> : 0;
+    }
+
     static constexpr bool needs_object = false;
     static constexpr bool needs_run =
-        sizeof(T) <= 1 << 28 && !std::is_empty_v<T> &&
-        (table_bytes + ... +
-         (std::is_scalar_v<typename F::Type> ? room_for<typename F::Type> : 0)) < sizeof(T);
+        !std::is_empty_v<T> && (table_bytes + ... + filled_by<F>()) < sizeof(T);
 
     static constexpr bool check() {
         static_assert(std::is_empty_v<T> ||
                           ((table_bytes / sizeof(void*) * aligned(sizeof(void*))) + ... +
                            aligned(room_for<typename F::Type>)) >= sizeof(T),
                       "tenon: a data member of this class " TENON_DETAIL_UNLISTED);
+        static_assert(
+            !is_large || !needs_run,
+            "tenon: GCC cannot check the TENON_STATE of a class of more than 256 MiB; hold "
+            "its large members in a std::vector or a std::unique_ptr");
         return true;
     }
 
     TN_HIDDEN static void run(const T*) {
-        if constexpr (needs_run)
-            if ((table_bytes + ... + count_data_bytes<typename F::Type>()) < count_data_bytes<T>())
+        if constexpr (needs_run && !is_large)
+            if (((8 * table_bytes) + ... + count_member_bits<T, F>()) < count_data_bits<T>())
                 refuse();
     }
 

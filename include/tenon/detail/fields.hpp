@@ -60,8 +60,12 @@ template <Literal Name, Role R, Literal Old = ""> struct TN_HIDDEN Mentioned {
     static constexpr const char* old_name() { return text_of_literal<Old>.chars; }
 };
 
+struct BitField {
+    bool has_bits_set;
+};
+
 // A member that starts afresh. It may be a reference or a bit-field, to which no pointer to a
-// member can point, so Locate is a function that returns its address in an object, if it has one.
+// member can point. So Locate is a function that returns its address in an object, or a BitField.
 template <Literal Name, class M, class Locate>
 struct TN_HIDDEN Fresh : Mentioned<Name, Role::Fresh> {
     using Type = M;
@@ -71,6 +75,11 @@ struct TN_HIDDEN Fresh : Mentioned<Name, Role::Fresh> {
                                        const std::remove_reference_t<M>*>
     static constexpr const auto& of(const T& object) {
         return *Locate()(object);
+    }
+    template <class T>
+        requires std::is_same_v<decltype(Locate()(std::declval<const T&>())), BitField>
+    static bool has_bits_set(const T& object) {
+        return Locate()(object).has_bits_set;
     }
 };
 
