@@ -11,6 +11,7 @@
 #include "dispatch/object_queue.hpp"
 #include "function/error_handler.hpp"
 #include "function/pending_work.hpp"
+#include "isolation/open_descriptors.hpp"
 #include "isolation/snapshot_writer.hpp"
 #include "object/arguments.hpp"
 #include "object/create.hpp"
@@ -117,6 +118,9 @@ NewProcess::NewProcess(tn_plugin& isolated, tn_value snapshot)
         make(objects_[each]);
     for (const auto& [plugin, each] : statics_) each.restore_values();
     write_statics(true);
+    for (const tn_value each : list_in(snapshot_.get(), "descriptors"))
+        descriptors_.there.insert(static_cast<int>(each.as.i));
+    if (!descriptors_.there.empty()) descriptors_.here = descriptors_of_plugins();
     for (Arriving& each : objects_) copy_items(each);
     for (const Arriving& each : objects_) add_members(each);
     connect();
@@ -318,6 +322,7 @@ void NewProcess::copy_items(Arriving& arriving) {
     const std::span<const tn_value> saved = list_in(value_in(arriving.entry, "extras"), "saved");
     for (std::size_t i = 0; i + 1 < saved.size(); i += 2)
         parcel.saved.values[std::string(text_of(saved[i]))] = translate(saved[i + 1]);
+    if (!descriptors_.there.empty()) carrier.check_descriptors(object, parcel, descriptors_);
     arriving.unfinished.emplace(carrier.begin_carrying(object, std::move(parcel)));
 }
 
@@ -468,6 +473,8 @@ std::vector<tn_object*> NewProcess::objects() const {
 
 OwnedValue NewProcess::outcome() const {
     std::vector<OwnedValue> changes;
+    for (const tn_value each : list_in(snapshot_.get(), "changes"))
+        changes.push_back(OwnedValue::copy(each));
     const auto add_changes = [&](const StatePlan& plan) {
         for (const Remark& each : summarise(plan))
             changes.push_back(OwnedValue::string(fmt::format("{}: {}", plan.name, each.text)));

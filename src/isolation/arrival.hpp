@@ -71,6 +71,7 @@ private:
     const OldCode no_old_code_;
     std::map<std::string, StaticsMove> statics_;
     std::map<const tn_type*, StateCarrier> carriers_;
+    ForeignDescriptors descriptors_;
     std::vector<Arriving> objects_;
     // Maps the proxy for each old object to its index in `objects_`.
     std::map<const tn_object*, std::size_t> indices_;

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "isolation/child.hpp"
+#include "isolation/open_descriptors.hpp"
 #include "plugin/catalogue.hpp"
 #include "plugin/loader.hpp"
 #include "proxy/description.hpp"
@@ -28,6 +29,7 @@ OwnedValue Child::load(tn_value order) {
         guard(nullptr,
               [&] { catalogue.add_from_host(text_in(each, "path"), text_in(each, "manifest")); });
     const File file(bridge::child_plugin_file);
+    note_descriptors_of_child();
     Image image = Image::read(file, file.stamp(), text_in(order, "path"), Image::Mapping::Copy);
     image.puts_off_init_hook = flag_in(order, "reload");
     image.replaces_code = image.puts_off_init_hook;

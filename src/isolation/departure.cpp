@@ -4,6 +4,7 @@
 
 #include "isolation/snapshot_writer.hpp"
 #include "object/start_stop.hpp"
+#include "reload/outcome.hpp"
 #include "reload/pause.hpp"
 #include "reload/refusals.hpp"
 #include "source/source.hpp"
@@ -39,6 +40,8 @@ public:
     }
 
     void run(tn_object& continuation) {
+        for (const std::string& each : describe_unlisted_statics(replacements_))
+            changes_.push_back(OwnedValue::string(each));
         waiting_.run([&] { hand_over_objects(continuation); }, [this] { clean_up(); });
     }
 
@@ -123,7 +126,7 @@ private:
                  "a reload is taking the {} to a new process; call it from a start hook instead",
                  Class::of(called).name);
         });
-        return writer_.finish(handover, suspensions);
+        return writer_.finish(handover, suspensions, changes_);
     }
 
     void clean_up() noexcept {
@@ -143,6 +146,7 @@ private:
         return classes_.has_objects_that_stay(old);
     };
     SnapshotWriter writer_{isolated_.runtime, instructions_, waiting_.queues()};
+    std::vector<OwnedValue> changes_; // These are sentences for the reload's report.
     OwnedValue snapshot_;
     std::set<const Object*> called_;
     std::vector<OwnedValue> paused_objects_;

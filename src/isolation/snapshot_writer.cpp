@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "dispatch/object_queue.hpp"
+#include "isolation/open_descriptors.hpp"
 #include "object/arguments.hpp"
 #include "object/kept.hpp"
 #include "object/saved.hpp"
@@ -320,7 +321,8 @@ OwnedValue SnapshotWriter::describe(std::size_t index) {
 }
 
 OwnedValue SnapshotWriter::finish(const Source::Handover& handover,
-                                  const SuspensionLog& suspensions) {
+                                  const SuspensionLog& suspensions,
+                                  const std::vector<OwnedValue>& changes) {
     ended_phases_ = handover.ended_phases();
     MapBuilder statics;
     for (const tn_plugin* plugin : loaded_plugins(runtime_))
@@ -361,7 +363,11 @@ OwnedValue SnapshotWriter::finish(const Source::Handover& handover,
         list_objects_in(each.queue.get());
     }
     check_suspensions(suspensions);
+    std::vector<OwnedValue> descriptors;
+    for (const int each : descriptors_of_plugins()) descriptors.emplace_back(tn_value_int(each));
     return MapBuilder()
+        .add_unless_empty("descriptors", descriptors)
+        .add_unless_empty("changes", changes)
         .add("survey", take_survey(runtime_))
         .add("statics", statics.build())
         .add_unless_empty("objects", objects)

@@ -31,8 +31,10 @@ public:
     void read_state(Object& object);
     bool has(const Object& object) const noexcept { return indices_.contains(&object); }
 
-    // Reads everything else, and returns the snapshot. Both arguments have watched the stop hooks.
-    OwnedValue finish(const Source::Handover& handover, const SuspensionLog& suspensions);
+    // Reads everything else, and returns the snapshot. The first two arguments have watched the
+    // stop hooks, and `changes` has sentences for the reload's report.
+    OwnedValue finish(const Source::Handover& handover, const SuspensionLog& suspensions,
+                      const std::vector<OwnedValue>& changes);
 
     // Call this once the new process has taken over. It ends the connections and the timers that
     // the new process has now, so that they do not act twice.

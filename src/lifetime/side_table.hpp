@@ -25,7 +25,7 @@ enum class AttachmentKey : std::uint8_t {
     MethodSources,
     FirstArguments,
     Proxy,
-    DetachedThreads,
+    StartedThreads,
     Count
 };
 

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include <sys/uio.h>
-#include <unistd.h>
-
+#include "base/platform/heap.hpp"
 #include "library/imports.hpp"
 #include "plugin/linkage.hpp"
 
@@ -17,10 +15,7 @@ namespace {
 // one.
 std::string copy_memory(std::uintptr_t address, std::size_t size) {
     std::string bytes(size, '\0');
-    const iovec to{bytes.data(), size};
-    const iovec from{reinterpret_cast<void*>(address), size}; // NOLINT(*-no-int-to-ptr)
-    bytes.resize(static_cast<std::size_t>(
-        std::max<ssize_t>(process_vm_readv(getpid(), &to, 1, &from, 1, 0), 0)));
+    bytes.resize(read_memory(bytes.data(), address, size));
     return bytes;
 }
 

@@ -14,11 +14,20 @@
 
 #include "base/platform/mixed_exceptions.hpp"
 #include "base/platform/spawning.hpp"
-#include "function/detached_threads.hpp"
+#include "function/home.hpp"
+#include "function/started_threads.hpp"
 #include "library/imports.hpp"
 #include "plugin/file_protection.hpp"
 
+// The constructor of libstdc++'s std::thread calls this private method to start the thread.
+#define TENON_START_THREAD \
+    "_ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE"
+
 namespace tenon::core {
+
+[[gnu::visibility("default")]] void start_std_thread(std::thread*, void**,
+                                                     void (*)()) __asm__(TENON_START_THREAD);
+
 namespace {
 
 const char* path_for_mode(const char* path, const char* mode) noexcept {
@@ -77,8 +86,8 @@ int watched_fclose(std::FILE* stream) {
     return FileProtection::may_close(stream->_fileno) ? std::fclose(stream) : std::fflush(stream);
 }
 
-// A thread that starts detached could end before it has been noted, so it first waits for the
-// mutex.
+// A thread that starts detached, or detaches itself, could end before it has been noted. So it
+// first waits for the mutex.
 struct HeldThread {
     static void* run(void* context) {
         std::unique_ptr<HeldThread> self(static_cast<HeldThread*>(context));
@@ -95,28 +104,36 @@ struct HeldThread {
 };
 
 int watched_pthread_detach(pthread_t thread) noexcept {
-    DetachedThreads::note(thread);
+    StartedThreads::note_detached(thread);
     return pthread_detach(thread);
 }
 
 int watched_pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
                            void* (*body)(void*), void* argument) noexcept {
+    if (!running_home().object) return pthread_create(thread, attributes, body, argument);
     int state = PTHREAD_CREATE_JOINABLE;
     if (attributes) pthread_attr_getdetachstate(attributes, &state);
-    if (state == PTHREAD_CREATE_JOINABLE) return pthread_create(thread, attributes, body, argument);
+    StartedThreads::Pointers given = StartedThreads::pointers_through(argument);
     std::unique_ptr<HeldThread> held(new (std::nothrow) HeldThread{body, argument});
     if (!held) return EAGAIN;
     const std::lock_guard lock(held->mutex);
     if (const int error = pthread_create(thread, attributes, HeldThread::run, held.get()))
         return error;
-    DetachedThreads::note(*thread);
+    state == PTHREAD_CREATE_JOINABLE ? StartedThreads::note(*thread, std::move(given))
+                                     : StartedThreads::note_detached(*thread);
     std::ignore = held.release();
     return 0;
 }
 
-// A member function gets its object as the first argument.
+// A member function gets its object as the first argument, and a std::unique_ptr by its address.
+void watched_start_thread(std::thread* self, void** function, void (*unused)()) {
+    StartedThreads::Pointers given = StartedThreads::pointers_through(*function);
+    start_std_thread(self, function, unused);
+    StartedThreads::note(self->native_handle(), std::move(given));
+}
+
 void watched_thread_detach(std::thread* self) {
-    if (self->joinable()) DetachedThreads::note(self->native_handle());
+    if (self->joinable()) StartedThreads::note_detached(self->native_handle());
     self->detach();
 }
 
@@ -155,12 +172,12 @@ void watch_calls_of_program() {
     is_done = true;
 }
 
-// A thread that a library detaches, such as a worker of its pool, is no thread of the calling
-// object.
+// A thread that a library starts, such as a worker of its pool, is no thread of the calling object.
 void watch_calls_of_plugin(const MappedLibrary& plugin, bool sees_threads) {
     const Redirect descriptors[] = {{"close", watched_close}, {"fclose", watched_fclose}};
     const Redirect threads[] = {{"pthread_create", watched_pthread_create},
                                 {"pthread_detach", watched_pthread_detach},
+                                {TENON_START_THREAD, watched_start_thread},
                                 {"_ZNSt6thread6detachEv", watched_thread_detach}};
     watch_library(plugin);
     plugin.redirect(descriptors);

@@ -10,7 +10,7 @@ namespace tenon::core {
 void watch_calls_of_program();
 
 // Deals with a plugin and all the libraries that it needs. If `sees_threads` is true, the threads
-// that the plugin detaches are noted too.
+// that the plugin starts or detaches are noted too.
 void watch_calls_of_plugin(const MappedLibrary& plugin, bool sees_threads);
 
 } // namespace tenon::core

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "function/home.hpp"
+#include "type/allocation.hpp"
 #include "value/format.hpp"
 
 namespace tenon::core {
@@ -180,6 +181,21 @@ SharedDescriptors StateCarrier::shared_descriptors(Object& object, void* new_sta
     return found;
 }
 
+void StateCarrier::check_descriptors(Object& object, const Parcel& parcel,
+                                     const ForeignDescriptors& descriptors) const {
+    const Entry entry(push_frame(object.gate, &object));
+    for (const Transfer& each : copied_) {
+        OwnedValue constructed;
+        if (guard(nullptr, [&] { constructed = each.to.read(object.state); }) != TN_OK) continue;
+        if (const std::optional<std::int64_t> number = descriptors.find(
+                parcel.items.at(Parcel::key_of(each.from)).get(), constructed.get()))
+            fail(TN_WRONG_STATE,
+                 "{} holds the descriptor {}, which works only in the old process; use "
+                 "TENON_FRESH({}), and open it in a start hook",
+                 plan_.title_of(each.from), *number, text_of(each.to.name()));
+    }
+}
+
 StateCarrier::Parcel StateCarrier::pack(Object& object) const {
     Parcel parcel;
     if (with_getters_.empty() && !plan_.saves) return parcel;
@@ -214,11 +230,10 @@ void StateCarrier::check_threads(void* state) const {
 
 void StateCarrier::check_old_state(void* state) const {
     check_threads(state);
-    const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(state) - from_->storage.prefix;
     for (const Transfer& each : exchanged_) {
         if (!each.is_kept()) continue;
         check_kept(each, state, old_code_, plan_.title_of(each.from));
-        if (each.points_into(state, {start, start + from_->storage.size}))
+        if (each.points_into(state, extent_of(state, from_->storage)))
             fail(TN_WRONG_STATE,
                  "{} is kept, and points at the object's old state; clear that pointer in a stop "
                  "hook",

@@ -28,6 +28,9 @@ public:
     // Returns false if carry() has nothing to do, because exchange() takes everything over.
     bool has_work() const noexcept { return has_work_; }
 
+    // Fails if a member of an old state is a thread that has not been joined.
+    void check_threads(void* state) const;
+
     // What only the old code can give of one object's data: its getters' and its save hooks'
     // values.
     struct Parcel {
@@ -63,11 +66,16 @@ public:
     Unfinished begin_carrying(Object& object, Parcel parcel);
     void finish_carrying(Object& object, Unfinished rest) const;
 
+    // Call this before begin_carrying(). It fails if an item holds a descriptor of the old process.
+    void check_descriptors(Object& object, const Parcel& parcel,
+                           const ForeignDescriptors& descriptors) const;
+
     // Swaps the members that are kept or moved between the two states. A second call undoes the
     // first.
     void exchange(void* old_state, void* new_state) const noexcept {
         for (const Transfer& each : exchanged_) each.exchange(old_state, new_state);
     }
+    const std::vector<Transfer>& exchanged() const noexcept { return exchanged_; }
 
     // A hook may be the only reason why members are copied instead of exchanged. The state that is
     // destroyed must then get the constructor's values all the same, or its destructor could close
@@ -87,7 +95,6 @@ private:
     void find_copied_for_hooks();
     void copy_items(Object& object, void* new_state, Unfinished& rest);
     void finish(const Entry& entry, void* new_state, Unfinished& rest) const;
-    void check_threads(void* state) const;
     void check_old_state(void* state) const;
     bool is_in_parcel(const ItemAccess& item) const noexcept {
         return !from_ || !item.is_in_memory();

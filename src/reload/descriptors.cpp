@@ -1,7 +1,9 @@
 #include "reload/descriptors.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <set>
+#include <utility>
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -32,7 +34,7 @@ struct Columns {
         const tn_kind kind = tn_value_kind(value);
         if (kind == TN_KIND_INT && tn_value_shape(value) == 0 && value.as.i >= 0) {
             if (Column& column = all[path]; !column.has_more_closed_than(margin_to_stop))
-                (search.is_open(value.as.i) ? column.open : column.closed).insert(value.as.i);
+                (is_open(value.as.i) ? column.open : column.closed).insert(value.as.i);
         } else if (kind == TN_KIND_ARRAY && tn_value_number(value) == TN_I32) {
             for (std::size_t i = 0; i < tn_value_size(value); ++i) add(element_of(value, i));
         } else if (has_items(value)) {
@@ -49,7 +51,7 @@ struct Columns {
     // as 1.
     using Path = std::vector<std::size_t>;
 
-    DescriptorSearch& search;
+    std::function<bool(std::int64_t)> is_open;
     Path path{};
     std::map<Path, Column> all{};
 };
@@ -88,11 +90,26 @@ bool DescriptorSearch::is_open(std::int64_t number) {
 }
 
 void DescriptorSearch::add(tn_value value, std::vector<int>& found) {
-    Columns columns{*this};
+    Columns columns{[this](std::int64_t number) { return is_open(number); }};
     columns.add(value);
     for (const auto& [path, column] : columns.all)
         if (!column.has_more_closed_than(margin_for_other_data))
             for (const std::int64_t each : column.open) found.push_back(static_cast<int>(each));
+}
+
+std::optional<std::int64_t> ForeignDescriptors::find(tn_value old, tn_value constructed) const {
+    const auto columns_of = [](tn_value value, const std::set<int>& open) {
+        Columns columns{[&](std::int64_t number) {
+            return std::in_range<int>(number) && open.contains(static_cast<int>(number));
+        }};
+        columns.add(value);
+        return std::move(columns.all);
+    };
+    auto made = columns_of(constructed, here);
+    for (const auto& [path, column] : columns_of(old, there))
+        if (column.closed.empty() && made[path].closed.empty() && column.open != made[path].open)
+            return *column.open.begin();
+    return std::nullopt;
 }
 
 } // namespace tenon::core

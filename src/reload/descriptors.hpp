@@ -2,6 +2,8 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <set>
 #include <vector>
 
 #include "value/shape.hpp"
@@ -38,12 +40,24 @@ public:
     // Call this if an old object may have opened a descriptor since the last search.
     void forget_descriptors() noexcept { is_open_.clear(); }
 
+private:
     bool is_open(std::int64_t number);
 
-private:
     const std::int64_t limit_; // Every descriptor is below this number.
     std::map<int, bool> is_open_;
     std::map<const Shape*, Contents> contents_;
+};
+
+// The descriptors that plugins have opened in the old process of a reload, and in the new one.
+struct ForeignDescriptors {
+    // Returns a number in `old` that is a descriptor of the old process, and would mean nothing
+    // here. `constructed` is the new constructor's value for the same member. A counter may equal a
+    // descriptor by chance, so a number counts only if that part of both values holds nothing but
+    // descriptors and negative numbers, and the constructor has not opened the same ones again.
+    std::optional<std::int64_t> find(tn_value old, tn_value constructed) const;
+
+    std::set<int> there;
+    std::set<int> here;
 };
 
 } // namespace tenon::core

@@ -2,9 +2,10 @@
 
 #include "base/platform/memory.hpp"
 #include "function/closures.hpp"
-#include "function/detached_threads.hpp"
 #include "function/proxy.hpp"
+#include "function/started_threads.hpp"
 #include "object/arguments.hpp"
+#include "reload/hidden_pointers.hpp"
 #include "reload/refusals.hpp"
 #include "type/allocation.hpp"
 
@@ -24,7 +25,10 @@ bool ClassMove::add_objects() {
     std::erase_if(found, [this](const Object* each) { return indices_.contains(each); });
     for (const Object* object : found) {
         check_no_closures(*object);
-        check_no_detached_threads(*object);
+        if (StartedThreads* const threads = find_attachment<StartedThreads>(*object)) {
+            carrier_.check_threads(object->state); // Its error is better, since it names a member.
+            check_no_threads(*threads, *object);
+        }
     }
     spares_.reserve(objects_.size() + found.size());
     objects_.insert(objects_.end(), found.begin(), found.end());
@@ -171,6 +175,30 @@ void ClassMove::swap() noexcept {
     spare_layout_ = class_.replace_layout(*spare_layout_);
 }
 
+// After swap(), the spares are the old states, and hold what the new constructors have made.
+void ClassMove::check_kept_handles() const {
+    for (const Transfer& kept : carrier_.exchanged()) {
+        if (!kept.is_kept() || kept.to.shape()) continue;
+        const auto holder = [size = kept.to.member->size](const ItemAccess& member, void* state,
+                                                          const Layout& layout) {
+            const auto start = reinterpret_cast<std::uintptr_t>(member.address(state));
+            return HiddenPointers::Holder{extent_of(state, layout.storage), {start, start + size}};
+        };
+        HiddenPointers search;
+        for (std::size_t i = 0; i < objects_.size() && !search.is_exhausted(); ++i) {
+            keeper_.note_progress();
+            if (search.lead_to_old_state(holder(kept.from, spares_[i], *spare_layout_),
+                                         holder(kept.to, objects_[i]->state, class_.layout())))
+                fail(
+                    TN_WRONG_STATE,
+                    "{} is kept, and what it leads to still has the pointer to the old state that "
+                    "the constructor gave it, such as `this`; give it that pointer in a start hook "
+                    "instead, or give it tenon::self().handle()",
+                    carrier_.plan().title_of(kept.from));
+        }
+    }
+}
+
 // Makes the move final. After swap(), `spare_layout_` is the old layout. If the class now belongs
 // to a new generation, the old generation must stop finding it by name. A class that only inherits
 // the replaced code has kept its owner.
@@ -189,9 +217,9 @@ void ClassMove::revoke_spares() const noexcept {
 void ClassMove::destroy_spares(const Entry& entry, FileProtection& files) noexcept {
     const SparingHandles sparing(carrier_.shared_handles());
     for (std::size_t i = 0; i < spares_.size(); ++i) {
-        if (DetachedThreads* const threads =
-                is_swapped_ ? nullptr : find_attachment<DetachedThreads>(*objects_[i]);
-            threads && !threads->wait({}))
+        if (StartedThreads* const threads =
+                is_swapped_ ? nullptr : find_attachment<StartedThreads>(*objects_[i]);
+            threads && !threads->wait_for_detached({}))
             continue;
         const HomeScope scope(entry.frame(), {objects_[i], spares_[i]},
                               HomeScope::Purpose::DyingState, spare_layout_->klass.get());

@@ -79,6 +79,11 @@ public:
     // Exchanges the objects' states with the spares, and the class's code with the other version's.
     // Either confirm() follows, or a second swap() that undoes the first.
     void swap() noexcept;
+
+    // Fails if a library's handle that an object keeps still points to that object's old state.
+    // Call it after the start hooks, which may have given the library a new pointer.
+    void check_kept_handles() const;
+
     void confirm() noexcept;
 
     // If the move has failed, call this before the gate reopens. Functions that were made for the

@@ -4,9 +4,9 @@
 
 #include "convert/boxed.hpp"
 #include "function/closures.hpp"
-#include "function/detached_threads.hpp"
 #include "reload/plan.hpp"
 #include "tree/node.hpp"
+#include "type/allocation.hpp"
 
 namespace tenon::core {
 namespace {
@@ -156,14 +156,20 @@ void check_no_closures(const Object& object) {
 }
 
 // A stop hook may just have told the thread to end.
-void check_no_detached_threads(const Object& object) {
-    DetachedThreads* const threads = find_attachment<DetachedThreads>(object);
-    if (threads && !threads->wait(Clock::now() + std::chrono::milliseconds(200)))
+void check_no_threads(StartedThreads& threads, const Object& object) {
+    const Class& of = Class::of(object);
+    const Clock::time_point deadline = Clock::now() + std::chrono::milliseconds(200);
+    if (!threads.wait_for_detached(deadline))
         fail(
             TN_WRONG_STATE,
             "a thread that a {} has detached is still running, and may use its old state; keep the "
             "thread, and join it in a stop hook",
-            Class::of(object).name);
+            of.name);
+    if (!threads.wait_for_users_of(extent_of(object.state, of.layout().storage), deadline))
+        fail(TN_WRONG_STATE,
+             "a thread that a {} has started is still running, and was given a pointer to its old "
+             "state, such as `this`; end it in a stop hook",
+             of.name);
 }
 
 // A state starts zeroed, so its padding is zero.

@@ -320,6 +320,7 @@ private:
         pause.expect_new_hooks();
         for (ProcessMove& each : process_moves_) each.start();
         pause.start_objects();
+        for (const ClassMove& move : moves_) move.check_kept_handles();
     }
 
     // Makes the reload final, and publishes the new code. Nothing can fail from here on.

@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "base/platform/linker.hpp"
 #include "type/class.hpp"
 
 namespace tenon::core {
@@ -34,5 +35,11 @@ TN_INLINE Object& allocate_simple_object(Class& of) {
 void* allocate_state(Object& object, const Storage& storage);
 
 void free_state(Object& object, void* state, const Storage& storage) noexcept;
+
+// Returns the addresses of a state and of its private data.
+inline linker::Extent extent_of(const void* state, const Storage& storage) noexcept {
+    const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(state) - storage.prefix;
+    return {start, start + storage.size};
+}
 
 } // namespace tenon::core

@@ -34,7 +34,7 @@ OUTSIDE_LIBTENON = {
     "the C++ detail": C_API | CXX_API,
     "src/jit": PUBLIC | SHARED_BASE,
     "src/remote": PUBLIC | SHARED_BASE | BRIDGE | {"include/tenon/detail/handle.hpp", "src/base/descriptor.hpp"},
-    "src/cli": PUBLIC | SHARED_BASE | BRIDGE | {"src/remote/child.hpp"},
+    "src/cli": PUBLIC | SHARED_BASE | BRIDGE | {"src/remote/child.hpp", "src/base/platform/heap.hpp"},
     "examples": PUBLIC,
     "bench": PUBLIC,
 }

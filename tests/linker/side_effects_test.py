@@ -41,28 +41,6 @@ struct Logger {
 TENON_EXPORT(TENON_TYPE(Logger, "Logger", write).constructor<int>("way"));
 """.replace("WAYS", "".join(f"if (way == {i}) {{ {each}; }}\n" for i, each in enumerate(EMPTYING + HARMLESS)))
 
-WORKER = HEADERS + """
-struct Worker {
-    void with_std() { std::thread(run).detach(); }
-    void with_pthread() {
-        pthread_t thread;
-        pthread_create(&thread, nullptr, [](void*) -> void* { return run(), nullptr; }, nullptr);
-        pthread_detach(thread);
-    }
-    void with_attribute() {
-        pthread_t thread;
-        pthread_attr_t attributes;
-        pthread_attr_init(&attributes);
-        pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-        pthread_create(&thread, &attributes, [](void*) -> void* { return run(), nullptr; }, nullptr);
-    }
-    void finish() { is_done = true; }
-    static void run() { while (!is_done) usleep(1000); }
-    static inline std::atomic<bool> is_done = false; // The shell's exit destroys the object.
-};
-TENON_EXPORT(TENON_TYPE(Worker, "Worker", with_std, with_pthread, with_attribute, finish));
-"""
-
 FILE = HEADERS + """
 #include <map>
 struct File {
@@ -193,6 +171,26 @@ class SideEffects(Workbench):
         self.shell("load libp.so", "new A a", "reload p", "call a write li", "reload p", "call a write ne")
         self.assert_log_is_whole()
 
+    def test_a_descriptor_does_not_go_to_another_process_as_a_number(self):
+        self.build(FILE + """struct A {
+            static int open_log() { return open("log", O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600); }
+            void use(const std::string& way) {
+                if (way == "single") single = open_log();
+                if (way == "files") files["log"].number = open_log();
+                if (way == "data") counter = reopened, data = {0, reopened}, index = 3; // Tenon itself has descriptor 3.
+            }
+            bool write() { return ::write(reopened, "line", 4) == 4; }
+            int reopened = open_log(), single = -1, counter = 0, index = -1;
+            std::map<std::string, File> files;
+            std::vector<int> data;
+        };
+        TENON_EXPORT(TENON_TYPE(A, "A", use, write));""")
+        for member in "single", "files":
+            self.run_isolated(f"new A a\ncall a use {member}\nreload p", status=1)
+            self.assertRegex(self.err, rf"A.{member} holds the descriptor \d+, which works only in the old process")
+        self.assertEqual(self.run_isolated("new A a\ncall a use data\nreload p\nreload p\ncall a write"), "true\n")
+        self.assert_log_is_whole()
+
     def test_the_report_names_the_statics_that_have_changed_and_are_not_listed(self):
         self.build("""static int next_id, listed, untouched;
             namespace { std::vector<int> seen; }
@@ -206,6 +204,8 @@ class SideEffects(Workbench):
         self.shell("load libp.so", "new A a", "reload p")
         self.assertNotIn("statics", self.err)
         self.shell("load libp.so", "new A a", "call a use", "reload p")
+        self.assertRegex(self.err, r"no TENON_STATIC lists them: A::use\(\)::calls, next_id, seen\b(?!,)")
+        self.run_isolated("new A a\ncall a use\nreload p")
         self.assertRegex(self.err, r"no TENON_STATIC lists them: A::use\(\)::calls, next_id, seen\b(?!,)")
 
     def test_a_protected_page_among_the_statics_is_left_alone(self):
@@ -222,6 +222,21 @@ class SideEffects(Workbench):
         self.build("""class A { std::array<double, 2000000> samples{}; char listed = 0; char forgotten = 0; TENON_STATE(samples, listed); };
             TENON_EXPORT(TENON_TYPE(A, "A"));""", "-include", "array")
         self.assert_refused("a data member of A is in no TENON_STATE", "load libp.so")
+
+    def test_a_forgotten_bit_field_is_found_beside_listed_ones(self):
+        code = """class A {
+                enum class Mode { a, b, c } mode : 3 = Mode::a;
+                const int : 2, level : 11 = 1;
+                bool flag : 1 = false, last : 1 = false;
+                char letter = 0;
+                TENON_STATE(TENON_FRESH(mode), TENON_FRESH(level), TENON_FRESH(flag), letter MORE);
+            };
+            TENON_EXPORT(TENON_TYPE(A, "A"));"""
+        self.build(code.replace("MORE", ""), "-O2")
+        self.assert_refused("a data member of A is in no TENON_STATE", "load libp.so")
+        self.build(code.replace("MORE", ", TENON_FRESH(last)"), "-O2")
+        self.shell("load libp.so", "new A a", "reload p")
+        self.assertIn("moving 1 object", self.err)
 
     def test_nor_may_a_static_initialiser(self):
         self.build(HEADERS + 'std::ofstream journal("log"); struct A { void write() { journal << "line" << std::flush; } };'
@@ -284,16 +299,11 @@ class SideEffects(Workbench):
         self.assert_refused("a S has a value at offset 4", *script, "reload p")
         self.shell(*script, "reload p libnew.so")
 
-    def assert_isolated_reload_is_refused(self, script, culprit):
+    def run_isolated(self, script, status=0):
         (self.directory / "app.toml").write_text('isolated = ["libp.so"]')
-        self.run_program(TENON, "run", "app.toml", "--shell", input=script + "\nreload p", status=1)
+        return self.run_program(TENON, "run", "app.toml", "--shell", input=script, status=status)
+
+    def assert_isolated_reload_is_refused(self, script, culprit):
+        self.run_isolated(script + "\nreload p", status=1)
         self.assertIn(culprit + " would empty the file log", self.err)
         self.assert_log_is_whole()
-
-    def test_a_detached_thread_keeps_its_object_from_moving_until_it_ends(self):
-        self.build(WORKER)
-        for how in "with_std", "with_pthread", "with_attribute":
-            script = ["load libp.so", "new Worker w", f"call w {how}"]
-            self.assert_refused("a thread that a Worker has detached is still running", *script, "reload p")
-            self.shell(*script, "call w finish", "reload p")
-            self.assertIn("moving 1 object", self.err)

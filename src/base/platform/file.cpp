@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <filesystem>
@@ -20,6 +21,13 @@
 
 namespace tenon::core {
 namespace {
+
+constinit std::array<std::atomic<bool>, 1024> owned_descriptors{};
+
+void set_owned(int descriptor, bool is_owned) noexcept {
+    if (const auto index = static_cast<std::size_t>(descriptor); index < owned_descriptors.size())
+        owned_descriptors[index].store(is_owned, std::memory_order_relaxed);
+}
 
 struct stat status_of(int descriptor) {
     struct stat status{};
@@ -48,8 +56,16 @@ std::pair<File, FileStamp> open_regular(int directory, const std::string& path) 
 
 } // namespace
 
+File::File(int adopted) noexcept : descriptor_(adopted) { set_owned(descriptor_, true); }
+
 File::~File() {
+    set_owned(descriptor_, false);
     if (descriptor_ >= 0) close(descriptor_);
+}
+
+bool File::is_owned(int descriptor) noexcept {
+    const auto index = static_cast<std::size_t>(descriptor);
+    return index < owned_descriptors.size() && owned_descriptors[index];
 }
 
 File File::checked(int descriptor, const char* doing) {

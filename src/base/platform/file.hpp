@@ -25,7 +25,7 @@ struct FileStamp {
 class File {
 public:
     File() = default;
-    explicit File(int adopted) noexcept : descriptor_(adopted) {}
+    explicit File(int adopted) noexcept;
     File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
     File& operator=(File&& other) noexcept {
         std::swap(descriptor_, other.descriptor_);
@@ -40,6 +40,9 @@ public:
     // Opens a regular file for reading. Fails for any other kind of file, and never blocks on a
     // pipe.
     static std::pair<File, FileStamp> open(const std::string& path);
+
+    // Returns true if a File owns the descriptor. It knows only of the numbers below 1024.
+    static bool is_owned(int descriptor) noexcept;
 
     int descriptor() const noexcept { return descriptor_; }
     FileStamp stamp() const;

@@ -17,12 +17,14 @@
 #include <gnu/lib-names.h>
 #include <link.h>
 #include <pthread.h>
-#include <sys/uio.h>
 #include <unistd.h>
+
+#include "base/platform/heap.hpp"
 
 namespace tenon::cli {
 namespace {
 
+using core::words_in;
 using Address = std::uintptr_t;
 using Library = Leftovers::Library;
 
@@ -60,17 +62,6 @@ bool may_be_given_pointers(const Library& library) {
                [&](const char* each) { return name.starts_with(each); });
 }
 
-// The kernel does the reading, so a wrong guess at an address does no harm.
-std::vector<Address> words_in(Address begin, Address end) {
-    begin -= begin % sizeof(Address);
-    std::vector<Address> words((end - begin) / sizeof(Address));
-    const iovec here{words.data(), words.size() * sizeof(Address)};
-    const iovec there{reinterpret_cast<void*>(begin), here.iov_len}; // NOLINT(*-int-to-ptr)
-    const ssize_t got = process_vm_readv(getpid(), &here, 1, &there, 1, 0);
-    words.resize(static_cast<std::size_t>(std::max<ssize_t>(got, 0)) / sizeof(Address));
-    return words;
-}
-
 // Maps the end of each writable mapping that has no file, such as a heap or a stack, to its start.
 std::map<Address, Address> anonymous_memory() {
     std::map<Address, Address> ranges;
@@ -88,22 +79,16 @@ std::map<Address, Address> anonymous_memory() {
     return ranges;
 }
 
-// Returns the size of the block from malloc that `address` seems to point to, or zero. glibc keeps
-// the size before the block, and marks it as in use in the next one. A library may put a word of
-// its own before what it uses, as SQLite does.
-std::size_t block_size(Address address) {
+// Returns the size of the block from malloc that seems to start at `block`, or zero. A sanitiser
+// has a malloc of its own.
+std::size_t block_size(Address block) {
     using Query = std::size_t (*)(Address);
     static const auto is_owned =
         reinterpret_cast<Query>(dlsym(RTLD_DEFAULT, "__sanitizer_get_ownership"));
     static const auto size_of =
         reinterpret_cast<Query>(dlsym(RTLD_DEFAULT, "__sanitizer_get_allocated_size"));
-    const Address block = address - address % 16;
-    if (is_owned) return static_cast<int>(is_owned(block)) != 0 ? size_of(block) - address % 16 : 0;
-    const std::vector<Address> header = words_in(block - sizeof(Address), block);
-    const std::size_t size = header.empty() ? 0 : header[0] & ~Address{7};
-    if (size < 32 || size > 1 << 20 || size % 16 != 0) return 0;
-    const std::vector<Address> next = words_in(block + size - sizeof(Address), block + size);
-    return !next.empty() && (next[0] & 1) ? size - sizeof(Address) - address % 16 : 0;
+    if (!is_owned) return core::size_of_block(block);
+    return static_cast<int>(is_owned(block)) != 0 ? size_of(block) : 0;
 }
 
 } // namespace
@@ -218,10 +203,12 @@ bool Leftovers::is_reachable_from(const Library& library) const {
         for (const Address word : words_in(begin, end)) {
             if (is_in_plugin(word)) return true;
             const auto range = memory.upper_bound(word);
+            const Address block = core::start_of_block(word);
             if (range == memory.end() || word < range->second || word % sizeof word != 0 ||
-                !seen.insert(word).second)
+                !seen.insert(block).second)
                 continue;
-            if (const std::size_t size = block_size(word)) pending.emplace_back(word, word + size);
+            if (const std::size_t size = block_size(block))
+                pending.emplace_back(block, block + size);
         }
     }
     return false;

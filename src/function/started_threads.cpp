@@ -1,0 +1,92 @@
+#include "function/started_threads.hpp"
+
+#include <thread>
+
+#include "base/platform/heap.hpp"
+#include "function/home.hpp"
+
+namespace tenon::core {
+namespace {
+
+// Returns the first words of the heap block that `address` points to, or nothing. std::make_shared
+// puts 16 bytes of its own before the object.
+StartedThreads::Pointers first_words_of(std::uintptr_t address) {
+    constexpr std::size_t most_bytes = 256;
+    if (!may_be_pointer(address) || address != start_of_block(address)) return {};
+    for (const std::uintptr_t block : {address, address - 16})
+        if (const std::size_t size = size_of_block(block))
+            return words_in(address, block + std::min(size, most_bytes));
+    return {};
+}
+
+} // namespace
+
+// A std::thread's argument is a block that holds its function's captures. Under std::async, that
+// block points to another block with the captures. A Ref's pointer to the object is not followed,
+// since calls through it reach the present state.
+StartedThreads::Pointers StartedThreads::pointers_through(const void* argument) noexcept {
+    constexpr int most_levels = 2;
+    const auto object = reinterpret_cast<std::uintptr_t>(running_home().object);
+    Pointers found;
+    if (object == 0) return found;
+    guard(nullptr, [&] {
+        found.push_back(reinterpret_cast<std::uintptr_t>(argument));
+        std::size_t next = 0;
+        for (int level = 0; level < most_levels; ++level)
+            for (const std::size_t end = found.size(); next < end; ++next) {
+                if (found[next] != object)
+                    std::ranges::copy(first_words_of(found[next]), std::back_inserter(found));
+            }
+    });
+    return found;
+}
+
+void StartedThreads::note(pthread_t thread, Pointers given) noexcept {
+    add(thread, false, std::move(given));
+}
+
+void StartedThreads::note_detached(pthread_t thread) noexcept { add(thread, true, {}); }
+
+void StartedThreads::add(pthread_t handle, bool is_detached, Pointers given) noexcept {
+    Object* const object = running_home().object;
+    Thread thread{.is_detached = is_detached, .given = std::move(given)};
+    if (!object || object->phase == Object::Phase::Dead ||
+        pthread_getcpuclockid(handle, &thread.clock) != 0)
+        return;
+    guard(nullptr, [&] {
+        StartedThreads& all = attachment<StartedThreads>(*object);
+        const Lock lock(all.mutex_);
+        if (all.threads_.size() >= 2 * all.running_before_) all.forget_ended();
+        all.threads_.push_back(std::move(thread));
+    });
+}
+
+template <class Test>
+bool StartedThreads::wait_for_all(Test counts, Clock::time_point deadline) noexcept {
+    for (;; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+        const Lock lock(mutex_);
+        forget_ended();
+        const bool have_ended = std::ranges::none_of(threads_, counts);
+        if (have_ended || Clock::now() > deadline) return have_ended;
+    }
+}
+
+bool StartedThreads::wait_for_detached(Clock::time_point deadline) noexcept {
+    return wait_for_all(&Thread::is_detached, deadline);
+}
+
+bool StartedThreads::wait_for_users_of(linker::Extent state, Clock::time_point deadline) noexcept {
+    const auto is_in_state = [state](std::uintptr_t each) { return state.contains(each); };
+    return wait_for_all(
+        [&](const Thread& each) { return std::ranges::any_of(each.given, is_in_state); }, deadline);
+}
+
+void StartedThreads::forget_ended() noexcept {
+    std::erase_if(threads_, [](const Thread& each) {
+        timespec time{};
+        return clock_gettime(each.clock, &time) != 0;
+    });
+    running_before_ = threads_.size();
+}
+
+} // namespace tenon::core
