@@ -60,7 +60,8 @@
     ::tenon::detail::List<::tenon::detail::Pointed<&scope name, ::tenon::detail::Role::Kept>>
 #define TENON_DETAIL_AS_FRESH(scope, name, old) \
     ::tenon::detail::List<::tenon::detail::Fresh<#name, decltype(scope name), \
-                          decltype([](const auto& tenon_owner) requires requires { tenon_owner.name; } { \
+                          decltype([](const auto& tenon_owner) __attribute__((no_sanitize("vptr"))) \
+                                   requires requires { tenon_owner.name; } { \
                               if constexpr (requires { __builtin_addressof(tenon_owner.name); }) return __builtin_addressof(tenon_owner.name); \
                               else return ::tenon::detail::BitField{tenon_owner.name != decltype(tenon_owner.name)()}; })>>
 #define TENON_DETAIL_AS_DROPPED(scope, name, old) \

@@ -9,26 +9,38 @@ namespace tenon::core {
 namespace {
 
 // Returns the first words of the heap block that `address` points to, or nothing. std::make_shared
-// puts 16 bytes of its own before the object.
+// puts 16 bytes of its own before the object. The block's last word is left out, because it is as
+// likely to be stale, and beyond what was asked of malloc.
 StartedThreads::Pointers first_words_of(std::uintptr_t address) {
     constexpr std::size_t most_bytes = 256;
     if (!may_be_pointer(address) || address != start_of_block(address)) return {};
     for (const std::uintptr_t block : {address, address - 16})
         if (const std::size_t size = size_of_block(block))
-            return words_in(address, block + std::min(size, most_bytes));
+            return words_in(address, block + std::min(size - sizeof block, most_bytes));
     return {};
 }
 
 } // namespace
 
+SharedPtr<StartedThreads> StartedThreads::of_running_code() noexcept {
+    Object* const object = running_home().object;
+    if (!object) return SharedPtr(of_this_thread_);
+    SharedPtr<StartedThreads> found;
+    if (object->phase != Object::Phase::Dead)
+        guard(nullptr, [&] {
+            found = SharedPtr(&attachment<StartedThreads>(*object));
+            found->object_ = object;
+        });
+    return found;
+}
+
 // A std::thread's argument is a block that holds its function's captures. Under std::async, that
 // block points to another block with the captures. A Ref's pointer to the object is not followed,
 // since calls through it reach the present state.
-StartedThreads::Pointers StartedThreads::pointers_through(const void* argument) noexcept {
+StartedThreads::Pointers StartedThreads::pointers_through(const void* argument) const noexcept {
     constexpr int most_levels = 2;
-    const auto object = reinterpret_cast<std::uintptr_t>(running_home().object);
+    const auto object = reinterpret_cast<std::uintptr_t>(object_.load());
     Pointers found;
-    if (object == 0) return found;
     guard(nullptr, [&] {
         found.push_back(reinterpret_cast<std::uintptr_t>(argument));
         std::size_t next = 0;
@@ -41,23 +53,18 @@ StartedThreads::Pointers StartedThreads::pointers_through(const void* argument) 
     return found;
 }
 
-void StartedThreads::note(pthread_t thread, Pointers given) noexcept {
-    add(thread, false, std::move(given));
+void StartedThreads::note_detached(pthread_t handle) noexcept {
+    if (!running_home().object) return;
+    if (const SharedPtr<StartedThreads> threads = of_running_code()) threads->add(handle, true, {});
 }
 
-void StartedThreads::note_detached(pthread_t thread) noexcept { add(thread, true, {}); }
-
 void StartedThreads::add(pthread_t handle, bool is_detached, Pointers given) noexcept {
-    Object* const object = running_home().object;
     Thread thread{.is_detached = is_detached, .given = std::move(given)};
-    if (!object || object->phase == Object::Phase::Dead ||
-        pthread_getcpuclockid(handle, &thread.clock) != 0)
-        return;
+    if (pthread_getcpuclockid(handle, &thread.clock) != 0) return;
     guard(nullptr, [&] {
-        StartedThreads& all = attachment<StartedThreads>(*object);
-        const Lock lock(all.mutex_);
-        if (all.threads_.size() >= 2 * all.running_before_) all.forget_ended();
-        all.threads_.push_back(std::move(thread));
+        const Lock lock(mutex_);
+        if (threads_.size() >= 2 * running_before_) forget_ended();
+        threads_.push_back(std::move(thread));
     });
 }
 

@@ -2,6 +2,7 @@
 // its threads, and a reload leaves it alone while one runs that could still reach that state.
 #pragma once
 
+#include <atomic>
 #include <ctime>
 #include <vector>
 
@@ -19,14 +20,27 @@ public:
     using Attachment::Attachment;
     using Pointers = std::vector<std::uintptr_t>;
 
+    // Returns the threads of the object whose code is running, or else of the object that has
+    // started this thread. Returns null if there is no such object, or no memory.
+    static SharedPtr<StartedThreads> of_running_code() noexcept;
+
+    // While this exists, the threads that this thread starts are noted in `threads` too.
+    class Membership {
+    public:
+        explicit Membership(StartedThreads& threads) noexcept { of_this_thread_ = &threads; }
+        Membership(const Membership&) = delete;
+        Membership& operator=(const Membership&) = delete;
+        ~Membership() { of_this_thread_ = nullptr; }
+    };
+
     // Returns what seem to be the pointers that a new thread gets through its `argument`. Call this
     // before the thread starts, since it may free that argument.
-    static Pointers pointers_through(const void* argument) noexcept;
+    Pointers pointers_through(const void* argument) const noexcept;
 
-    // Call the first when the running code has started `thread`, which must not yet have been able
-    // to end as a detached thread. Call the second just before the running code detaches `thread`.
-    static void note(pthread_t thread, Pointers given) noexcept;
-    static void note_detached(pthread_t thread) noexcept;
+    // Call the first while the new thread `handle` is held back, so that it cannot have ended. Call
+    // the second just before an object's code detaches a thread.
+    void note(pthread_t handle, Pointers given) noexcept { add(handle, false, std::move(given)); }
+    static void note_detached(pthread_t handle) noexcept;
 
     // These return false if such a thread is still running at the deadline. A detached thread
     // counts whatever it was given, because no hook can join it.
@@ -42,10 +56,13 @@ private:
         Pointers given;
     };
 
-    static void add(pthread_t handle, bool is_detached, Pointers given) noexcept;
+    void add(pthread_t handle, bool is_detached, Pointers given) noexcept;
     template <class Test> bool wait_for_all(Test counts, Clock::time_point deadline) noexcept;
     void forget_ended() noexcept TENON_REQUIRES(mutex_);
 
+    static inline constinit thread_local StartedThreads* of_this_thread_ = nullptr;
+
+    std::atomic<const Object*> object_ = nullptr; // This is only compared, and may have gone.
     Mutex mutex_;
     std::vector<Thread> threads_ TENON_GUARDED_BY(mutex_);
     std::size_t running_before_ TENON_GUARDED_BY(mutex_) = 0; // What forget_ended() last left.

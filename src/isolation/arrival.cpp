@@ -120,7 +120,10 @@ NewProcess::NewProcess(tn_plugin& isolated, tn_value snapshot)
     write_statics(true);
     for (const tn_value each : list_in(snapshot_.get(), "descriptors"))
         descriptors_.there.insert(static_cast<int>(each.as.i));
-    if (!descriptors_.there.empty()) descriptors_.here = descriptors_of_plugins();
+    if (!descriptors_.there.empty()) {
+        descriptors_.here = descriptors_of_plugins();
+        for (const auto& [plugin, each] : statics_) each.check_descriptors(descriptors_);
+    }
     for (Arriving& each : objects_) copy_items(each);
     for (const Arriving& each : objects_) add_members(each);
     connect();
@@ -322,7 +325,7 @@ void NewProcess::copy_items(Arriving& arriving) {
     const std::span<const tn_value> saved = list_in(value_in(arriving.entry, "extras"), "saved");
     for (std::size_t i = 0; i + 1 < saved.size(); i += 2)
         parcel.saved.values[std::string(text_of(saved[i]))] = translate(saved[i + 1]);
-    if (!descriptors_.there.empty()) carrier.check_descriptors(object, parcel, descriptors_);
+    if (!descriptors_.there.empty()) carrier.check_descriptors(object.state, parcel, descriptors_);
     arriving.unfinished.emplace(carrier.begin_carrying(object, std::move(parcel)));
 }
 

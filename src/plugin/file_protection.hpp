@@ -1,13 +1,16 @@
 // A reload runs constructors, destructors and static initialisers although the program goes on. One
-// that opens a file for writing would empty it, and a destructor could close a descriptor that the
+// could empty or remove a file, and a destructor could close a descriptor that the
 // object still uses. So plugins make those calls through Tenon; see watched_calls.hpp.
 #pragma once
 
 #include <ctime>
+#include <filesystem>
+#include <map>
 #include <set>
 #include <string>
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include "base/platform/file.hpp"
 #include "gate/frame.hpp"
@@ -25,8 +28,11 @@ public:
     FileProtection& operator=(const FileProtection&) = delete;
     ~FileProtection();
 
-    // Returns the first file that has been kept from being emptied, or an empty string.
+    // Returns the first file whose data has been saved from the code, or an empty string.
     const std::string& spared() const noexcept { return spared_; }
+
+    // Returns what the code would have done, as in "empty the file log".
+    std::string harm() const { return verb_ + (" the file " + spared_); }
 
     // Fails if there is such a file, and blames the constructor of `type`.
     void check_constructor(std::string_view type) const;
@@ -34,6 +40,32 @@ public:
     // Returns the path to open in place of `path`. `empties` says that the call would empty it.
     static const char* path_to_open(const char* path, bool empties,
                                     int directory = AT_FDCWD) noexcept;
+
+    // These return false if the caller must only pretend to succeed. The first is for cutting a
+    // file to `size`, or removing it. An empty path stands for the descriptor `directory` itself.
+    static constexpr off_t whole_file = -1;
+    static bool may_cut(const char* path, int directory, off_t size) noexcept;
+    static bool may_remove_tree(const std::filesystem::path& path);
+    static bool may_replace(const char* from, const char* to) noexcept;
+
+    // Returns true if a directory's removal has failed only because a file in it was spared.
+    static bool has_kept_directory(int error) noexcept;
+
+    // What the new constructors of a class have done with files. A destructor may remove an older
+    // file only if this suggests that each state has a file of its own: the constructors have made
+    // one, and have not opened that older file.
+    struct Usage {
+        using Identity = std::pair<std::uint64_t, std::uint64_t>; // The device and the inode.
+
+        timespec start{};
+        std::set<Identity> opened;
+        bool has_made_one = false;
+    };
+    void record_constructors(Usage& usage) noexcept;
+    void begin_destructor(const Usage& usage) noexcept;
+
+    // Call this when the running code has made a file or a directory with a new name.
+    static void note_new_file() noexcept;
 
     // Until the next call, the code cannot close a descriptor that has one of these numbers.
     void keep_open(std::vector<int> numbers) noexcept { kept_open_ = std::move(numbers); }
@@ -46,6 +78,9 @@ private:
     static FileProtection* of_running_code() noexcept;
     bool is_own_file(const char* path, int directory);
 
+    bool may_lose(const struct statx& file) const noexcept;
+    void spare(const char* verb, std::string path);
+
     static inline constinit thread_local FileProtection* innermost = nullptr;
 
     const tn_frame& frame_;
@@ -55,7 +90,11 @@ private:
     int spared_descriptor_ = -1;
     timespec start_{};
     std::set<std::string, std::less<>> own_files_;
+    Usage* recording_ = nullptr;
+    const Usage* constructors_ = nullptr;
+    std::map<Usage::Identity, int> attempts_; // How often the code has tried to remove each file.
     std::string spared_;
+    const char* verb_ = "";
     File stand_in_;
     std::string stand_in_path_;
 };

@@ -58,8 +58,8 @@ void Generation::open() {
     if (image_.replaces_code) files.emplace(entry.frame(), *this);
     const Module& module = image_.origin.linked ? *image_.origin.linked : link();
     if (files && !files->spared().empty())
-        fail(TN_MISMATCH, "a static initialiser would empty the file {}; open it for appending",
-             files->spared());
+        fail(TN_MISMATCH, "a static initialiser would {}; append to the file instead",
+             files->harm());
     files.reset();
     entry.check();
 

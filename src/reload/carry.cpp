@@ -181,19 +181,15 @@ SharedDescriptors StateCarrier::shared_descriptors(Object& object, void* new_sta
     return found;
 }
 
-void StateCarrier::check_descriptors(Object& object, const Parcel& parcel,
+// A getter is not called, since it may rely on what only a setter or a post-init hook sets up.
+void StateCarrier::check_descriptors(void* new_state, const Parcel& parcel,
                                      const ForeignDescriptors& descriptors) const {
-    const Entry entry(push_frame(object.gate, &object));
-    for (const Transfer& each : copied_) {
-        OwnedValue constructed;
-        if (guard(nullptr, [&] { constructed = each.to.read(object.state); }) != TN_OK) continue;
-        if (const std::optional<std::int64_t> number = descriptors.find(
-                parcel.items.at(Parcel::key_of(each.from)).get(), constructed.get()))
-            fail(TN_WRONG_STATE,
-                 "{} holds the descriptor {}, which works only in the old process; use "
-                 "TENON_FRESH({}), and open it in a start hook",
-                 plan_.title_of(each.from), *number, text_of(each.to.name()));
-    }
+    for (const Transfer& each : copied_)
+        if (OwnedValue constructed;
+            each.to.is_in_memory() &&
+            guard(nullptr, [&] { constructed = each.to.read(new_state); }) == TN_OK)
+            descriptors.check(parcel.items.at(Parcel::key_of(each.from)).get(), constructed.get(),
+                              plan_.title_of(each.from));
 }
 
 StateCarrier::Parcel StateCarrier::pack(Object& object) const {

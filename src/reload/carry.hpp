@@ -67,7 +67,7 @@ public:
     void finish_carrying(Object& object, Unfinished rest) const;
 
     // Call this before begin_carrying(). It fails if an item holds a descriptor of the old process.
-    void check_descriptors(Object& object, const Parcel& parcel,
+    void check_descriptors(void* new_state, const Parcel& parcel,
                            const ForeignDescriptors& descriptors) const;
 
     // Swaps the members that are kept or moved between the two states. A second call undoes the

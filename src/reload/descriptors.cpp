@@ -1,13 +1,13 @@
 #include "reload/descriptors.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <set>
 #include <utility>
 
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/failure.hpp"
 #include "value/value.hpp"
 
 namespace tenon::core {
@@ -29,7 +29,7 @@ struct Column {
 constexpr std::size_t margin_for_other_data = 64;
 constexpr std::size_t margin_to_stop = 4096;
 
-struct Columns {
+template <class Test> struct Columns {
     void add(tn_value value) {
         const tn_kind kind = tn_value_kind(value);
         if (kind == TN_KIND_INT && tn_value_shape(value) == 0 && value.as.i >= 0) {
@@ -51,10 +51,12 @@ struct Columns {
     // as 1.
     using Path = std::vector<std::size_t>;
 
-    std::function<bool(std::int64_t)> is_open;
+    Test is_open;
     Path path{};
     std::map<Path, Column> all{};
 };
+
+template <class Test> Columns(Test) -> Columns<Test>;
 
 // `is_element` is true below a container, an optional or a variant.
 void find_contents(const Shape& shape, bool is_element,
@@ -97,7 +99,7 @@ void DescriptorSearch::add(tn_value value, std::vector<int>& found) {
             for (const std::int64_t each : column.open) found.push_back(static_cast<int>(each));
 }
 
-std::optional<std::int64_t> ForeignDescriptors::find(tn_value old, tn_value constructed) const {
+void ForeignDescriptors::check(tn_value old, tn_value constructed, std::string_view title) const {
     const auto columns_of = [](tn_value value, const std::set<int>& open) {
         Columns columns{[&](std::int64_t number) {
             return std::in_range<int>(number) && open.contains(static_cast<int>(number));
@@ -106,10 +108,20 @@ std::optional<std::int64_t> ForeignDescriptors::find(tn_value old, tn_value cons
         return std::move(columns.all);
     };
     auto made = columns_of(constructed, here);
-    for (const auto& [path, column] : columns_of(old, there))
-        if (column.closed.empty() && made[path].closed.empty() && column.open != made[path].open)
-            return *column.open.begin();
-    return std::nullopt;
+    for (const auto& [path, column] : columns_of(old, there)) {
+        const Column& initial = made[path];
+        if (!column.closed.empty() || !initial.closed.empty()) continue;
+        for (const std::int64_t each : column.open)
+            if (initial.open.empty() ? !here.contains(static_cast<int>(each))
+                                     : !initial.open.contains(each))
+                fail(
+                    TN_WRONG_STATE,
+                    "{} holds {}, which is a descriptor that works only in the old process; put it "
+                    "in TENON_FRESH and open it in a hook, or if it is only a number, reload when "
+                    "it "
+                    "has another value",
+                    title, each);
+    }
 }
 
 } // namespace tenon::core

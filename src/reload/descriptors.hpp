@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <set>
 #include <vector>
 
@@ -50,11 +49,13 @@ private:
 
 // The descriptors that plugins have opened in the old process of a reload, and in the new one.
 struct ForeignDescriptors {
-    // Returns a number in `old` that is a descriptor of the old process, and would mean nothing
-    // here. `constructed` is the new constructor's value for the same member. A counter may equal a
-    // descriptor by chance, so a number counts only if that part of both values holds nothing but
-    // descriptors and negative numbers, and the constructor has not opened the same ones again.
-    std::optional<std::int64_t> find(tn_value old, tn_value constructed) const;
+    // Fails if `old`, which is the value of the member or static `title`, holds a descriptor of the
+    // old process. `constructed` is the value that the new code has given it.
+    //
+    // A counter may equal a descriptor by chance. So a number counts only if that part of both
+    // values holds nothing but descriptors and negative numbers, and the new code has not opened it
+    // again.
+    void check(tn_value old, tn_value constructed, std::string_view title) const;
 
     std::set<int> there;
     std::set<int> here;

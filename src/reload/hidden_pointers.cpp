@@ -3,6 +3,7 @@
 #include <deque>
 #include <set>
 
+#include "base/failure.hpp"
 #include "base/platform/heap.hpp"
 
 namespace tenon::core {
@@ -55,25 +56,37 @@ HiddenPointers::pointers_to(linker::Extent state, linker::Extent member, Budget&
     return found;
 }
 
-// An edit that moves a member within the state nearly always changes the state's size. A library
-// with a garbage collector may still have the old pointer, in a block that a hook has replaced.
-bool HiddenPointers::lead_to_old_state(const Holder& old, const Holder& next) {
+void HiddenPointers::check(const Holder& old, const Holder& next) {
+    // An edit that moves a member within the state nearly always changes the state's size.
     const bool is_resized = old.state.end - old.state.begin != next.state.end - next.state.begin;
     for (const Pointer& given : pointers_to(next.state, old.member, budget_)) {
         const std::uintptr_t kept = follow(given.path, next.member.begin);
         if (!old.state.contains(kept) ||
             (!is_resized && kept - old.state.begin != given.target - next.state.begin))
             continue;
+        // A hook may have put the new pointer into a new block, and left the old block as garbage.
         const auto is_successor = [&](const Pointer& each) {
             return each.target == given.target && each.path.back() == given.path.back() &&
                    each.address != given.address;
         };
         Budget again;
         if (std::ranges::none_of(pointers_to(next.state, next.member, again), is_successor))
-            return true;
+            refuse(next.member.contains(given.target));
         budget_.blocks -= std::min(budget_.blocks, Budget().blocks - again.blocks);
     }
-    return false;
+}
+
+void HiddenPointers::refuse(bool is_to_itself) const {
+    if (is_to_itself)
+        fail(TN_WRONG_STATE,
+             "{} is kept, and what it leads to points back at its old place; hold it in a "
+             "std::unique_ptr, so that it does not move",
+             title_);
+    fail(TN_WRONG_STATE,
+         "{} is kept, and what it leads to still has the pointer to the old state that the "
+         "constructor gave it, such as `this`; give it that pointer in a start or restore hook, or "
+         "give it tenon::self().handle() in on_post_init",
+         title_);
 }
 
 } // namespace tenon::core

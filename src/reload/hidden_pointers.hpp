@@ -6,6 +6,7 @@
 // path leads from the first to the old state, then the constructor gives the library that pointer.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "base/platform/linker.hpp"
@@ -20,9 +21,13 @@ public:
         linker::Extent member;
     };
 
-    // The members have been exchanged, so `old` holds the new constructor's handle, and `next` the
-    // kept one. Returns false if a hook has given the kept handle a pointer to the new state too.
-    bool lead_to_old_state(const Holder& old, const Holder& next);
+    // `title` names the member in errors.
+    explicit HiddenPointers(std::string title) : title_(std::move(title)) {}
+
+    // Fails if the kept handle leads to the old state, unless a hook has given it a pointer to the
+    // new state too. The members have been exchanged, so `old` holds the new constructor's handle,
+    // and `next` the kept one.
+    void check(const Holder& old, const Holder& next);
 
     bool is_exhausted() const noexcept { return budget_.is_spent(); }
 
@@ -45,6 +50,9 @@ private:
     static std::vector<Pointer> pointers_to(linker::Extent state, linker::Extent member,
                                             Budget& budget);
 
+    [[noreturn]] void refuse(bool is_to_itself) const;
+
+    std::string title_;
     Budget budget_;
 };
 

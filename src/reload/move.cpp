@@ -71,7 +71,8 @@ void ClassMove::construct_new_states() {
                            has_parameters ? " from its arguments' current values" : "");
     };
     NamedValues arguments;
-    const FileProtection files(entry.frame(), spare_layout_->owner());
+    FileProtection files(entry.frame(), spare_layout_->owner());
+    files.record_constructors(file_usage_);
     for (Object* object : objects_) {
         keeper_.note_progress();
         if (has_parameters) arguments = explain(creating, [&] { return arguments_for(*object); });
@@ -177,6 +178,7 @@ void ClassMove::swap() noexcept {
 
 // After swap(), the spares are the old states, and hold what the new constructors have made.
 void ClassMove::check_kept_handles() const {
+    if (carrier_.plan().restores) return;
     for (const Transfer& kept : carrier_.exchanged()) {
         if (!kept.is_kept() || kept.to.shape()) continue;
         const auto holder = [size = kept.to.member->size](const ItemAccess& member, void* state,
@@ -184,17 +186,11 @@ void ClassMove::check_kept_handles() const {
             const auto start = reinterpret_cast<std::uintptr_t>(member.address(state));
             return HiddenPointers::Holder{extent_of(state, layout.storage), {start, start + size}};
         };
-        HiddenPointers search;
+        HiddenPointers search(carrier_.plan().title_of(kept.from));
         for (std::size_t i = 0; i < objects_.size() && !search.is_exhausted(); ++i) {
             keeper_.note_progress();
-            if (search.lead_to_old_state(holder(kept.from, spares_[i], *spare_layout_),
-                                         holder(kept.to, objects_[i]->state, class_.layout())))
-                fail(
-                    TN_WRONG_STATE,
-                    "{} is kept, and what it leads to still has the pointer to the old state that "
-                    "the constructor gave it, such as `this`; give it that pointer in a start hook "
-                    "instead, or give it tenon::self().handle()",
-                    carrier_.plan().title_of(kept.from));
+            search.check(holder(kept.from, spares_[i], *spare_layout_),
+                         holder(kept.to, objects_[i]->state, class_.layout()));
         }
     }
 }
@@ -225,6 +221,7 @@ void ClassMove::destroy_spares(const Entry& entry, FileProtection& files) noexce
                               HomeScope::Purpose::DyingState, spare_layout_->klass.get());
         SharedDescriptors shared =
             i < descriptors_.size() ? std::move(descriptors_[i]) : SharedDescriptors();
+        files.begin_destructor(file_usage_);
         files.keep_open(std::move(shared.in_elements));
         if (i < constructed_.size())
             guard(nullptr, [&] {

@@ -81,7 +81,8 @@ public:
     void swap() noexcept;
 
     // Fails if a library's handle that an object keeps still points to that object's old state.
-    // Call it after the start hooks, which may have given the library a new pointer.
+    // Call it after the start hooks, which may have given the library a new pointer. A type with a
+    // restore hook is trusted to have done so.
     void check_kept_handles() const;
 
     void confirm() noexcept;
@@ -127,6 +128,8 @@ private:
     // each object that carry_data() has begun.
     std::optional<DescriptorSearch> search_;
     std::vector<SharedDescriptors> descriptors_;
+
+    FileProtection::Usage file_usage_;
 
     // For a constructor with parameters, this has the arguments that each object is to remember.
     std::vector<NamedValues> arguments_;

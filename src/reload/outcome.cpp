@@ -50,8 +50,8 @@ void note_moves(const std::list<StaticsMove>& statics, const std::list<ClassMove
 void note_spared_files(const FileProtection& files, std::string_view type,
                        std::vector<std::string>& changes) {
     if (!files.spared().empty())
-        changes.push_back(fmt::format("{}: an old state's destructor was kept from overwriting {}",
-                                      type, files.spared()));
+        changes.push_back(
+            fmt::format("{}: an old state's destructor was not allowed to {}", type, files.harm()));
     if (files.spared_descriptor() >= 0)
         changes.push_back(fmt::format(
             "{}: an old state's destructor was kept from closing descriptor {}, since that number "

@@ -36,6 +36,13 @@ StaticsMove::StaticsMove(StatePlan plan, const OldCode& old_code)
     for (const StatePlan::Route& each : plan_.routes)
         if (each.fate < StatePlan::Fate::Kept)
             transfers_.emplace_back(each, nullptr, nullptr, Transfer::Exchange::None);
+    for (const Transfer& each : transfers_) initial_values_.push_back(each.to.read(nullptr));
+}
+
+void StaticsMove::check_descriptors(const ForeignDescriptors& descriptors) const {
+    for (std::size_t i = 0; i < transfers_.size(); ++i)
+        descriptors.check(transfers_[i].to.read(nullptr).get(), initial_values_[i].get(),
+                          plan_.title_of(transfers_[i].from));
 }
 
 void StaticsMove::write(std::size_t index, tn_value value) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plugin/generation.hpp"
+#include "reload/descriptors.hpp"
 #include "reload/transfer.hpp"
 
 namespace tenon::core {
@@ -17,6 +18,10 @@ public:
 
     // Gives the static of the plan's route at `index` its old value, unless the route drops it.
     void write(std::size_t index, tn_value value) const;
+
+    // Call this after write() and the init hook. It fails if a static still holds a descriptor of
+    // the old process.
+    void check_descriptors(const ForeignDescriptors& descriptors) const;
 
     const StatePlan& plan() const noexcept { return plan_; }
 
@@ -42,6 +47,9 @@ private:
     const OldCode& old_code_;
     std::vector<Transfer> transfers_;
     std::vector<std::pair<const Transfer*, OwnedValue>> values_;
+    // If the old statics are in another process, this has the initial value of each of
+    // `transfers_`.
+    std::vector<OwnedValue> initial_values_;
     bool is_exchanged_ = false;
 };
 

@@ -3,8 +3,10 @@ from workbench import Workbench
 
 WORKER = """
 #include <atomic>
+#include <functional>
 #include <future>
 #include <thread>
+#include <threads.h>
 #include <unistd.h>
 
 static std::atomic<bool> is_done = false;
@@ -30,8 +32,14 @@ struct Worker {
         if (how == "lambda") threads.emplace_back([how, this] { run(), ++count; });
         if (how == "method") threads.emplace_back(&Worker::count_later, this);
         if (how == "async") futures.push_back(std::async(std::launch::async, [this] { count_later(); }));
+        if (how == "c11") thrd_create(&thread, [](void*) { return run(), 0; }, this);
+        if (how == "nested") std::thread([this] { std::thread([this] { count_later(); }).detach(); }).join();
         if (how == "member") member = std::thread(&Worker::count_later, this);
-        if (how == "pool") threads.emplace_back(run);
+        if (how == "pool") {
+            std::function<void()>([a = 1L, b = 2L, this] { count += a + b; })(); // The thread reuses this function's memory.
+            threads.emplace_back(run);
+        }
+        for (int i = 0; how == "brief" && i < 2000; ++i) new std::thread([] { pthread_detach(pthread_self()); });
         if (how == "ref") threads.emplace_back([self = tenon::Ref<>::share(tenon::self().handle())] { run(); });
     }
     void count_later() { run(), ++count; }
@@ -92,6 +100,15 @@ struct Script {
     TENON_STATE(when, count, TENON_KEEP(lua));
 };
 TENON_EXPORT(TENON_TYPE(Script, "Script", use).constructor<std::string>("when").on_start<&Script::start>());
+
+// Like a z_stream, this struct is known to its library by its address.
+struct Stream { void* inner = std::calloc(4, sizeof(void*)); };
+struct Packer {
+    Packer() { static_cast<void**>(stream.inner)[1] = &stream; }
+    Stream stream;
+    TENON_STATE(TENON_KEEP(stream));
+};
+TENON_EXPORT(TENON_TYPE(Packer, "Packer"));
 """
 
 
@@ -100,7 +117,7 @@ class OldState(Workbench):
         self.plugin("libp.so", "return 1;", before=WORKER, language="c++")
         refusals = {
             "a thread that a Worker has detached is still running": ["std_detached", "pthread_detached", "attribute_detached"],
-            "a thread that a Worker has started is still running": ["detaches_itself", "pthread", "lambda", "method", "async"],
+            "a thread that a Worker has started is still running": ["detaches_itself", "pthread", "lambda", "method", "async", "c11", "nested"],
             "member is a thread that has not been joined": ["member"],
         }
         for message, ways in refusals.items():
@@ -110,13 +127,14 @@ class OldState(Workbench):
                     self.assert_refused(message, *script, "reload p")
                     self.shell(*script, "call w finish", "reload p")
                     self.assertIn("moving 1 object", self.err)
-        self.shell("load libp.so", "new Worker w", "call w start pool", "call w start ref", "reload p")
+        self.shell("load libp.so", "new Worker w", "call w start brief", "call w start pool", "call w start ref", "reload p")
         self.assertIn("moving 1 object", self.err)
 
     def test_a_kept_handle_may_not_go_on_pointing_to_the_old_state(self):
         self.need("pkg-config", "--exists", "sqlite3", "lua5.4")
         libraries = self.run_program("pkg-config", "--cflags", "--libs", "sqlite3", "lua5.4").split()
         self.plugin("libp.so", "return 1;", *libraries, before=LIBRARY_USERS, language="c++")
+        self.assert_refused("Packer.stream is kept, .* hold it in a std::unique_ptr", "load libp.so", "new Packer a", "reload p")
         for kind, member in ("Rows", "db"), ("Script", "lua"):
             with self.subTest(kind=kind):
                 self.assert_refused(f"{kind}.{member} is kept, and what it leads to still has the pointer to the old state",

@@ -74,6 +74,58 @@ class SideEffects(Workbench):
                     self.assert_log_is_whole()
         self.assert_isolated_reload_is_refused("new Logger a way=3\ncall a write", "the constructor of Logger")
 
+    def test_nor_may_it_remove_replace_or_cut_a_file_and_a_destructor_only_pretends_to(self):
+        ways = {
+            'unlink("log")': "remove",
+            'std::filesystem::remove("log")': "remove",
+            'unlinkat(open(".", O_PATH), "log", 0)': "remove",
+            'std::filesystem::resize_file("log", 2)': "cut short",
+            'ftruncate(open("log", O_WRONLY), 0)': "cut short",
+            'std::ofstream{"next"}, std::filesystem::rename("next", "log")': "replace",
+        }
+        self.build(HEADERS + """struct A {
+            A(int first, int last) : last(last) {
+                std::ofstream("log", std::ios::app);
+                write(mkstemp(own.data()), "text", 4);
+                if (std::ifstream("log").peek() != EOF) act(first);
+            }
+            ~A() { unlink(own.c_str()), act(last); }
+            void act(int way) { WAYS }
+            void fill() { std::ofstream("log") << "line", usleep(20000); } // Files' times move in ticks.
+            void finish() { last = -1; }
+            int last;
+            std::string own = "ownXXXXXX";
+            TENON_STATE(last, TENON_FRESH(own));
+        };
+        TENON_EXPORT(TENON_TYPE(A, "A", fill, finish).constructor<int, int>("first", "last"));
+        """.replace("WAYS", "".join(f"if (way == {i}) {each};" for i, each in enumerate(ways))), "-include", "filesystem")
+        for way, verb in enumerate(ways.values()):
+            with self.subTest(way=way):
+                (self.directory / "log").write_text("")
+                self.assert_refused(rf"the constructor of A would {verb} the file \S*log",
+                                    "load libp.so", f"new A a first={way} last=-1", "call a fill", "reload p")
+                self.assert_log_is_whole()
+                self.shell("load libp.so", f"new A a first=-1 last={way}", "call a fill", "reload p", "call a finish")
+                self.assertRegex(self.err, rf"destructor was not allowed to {verb} the file \S*log")
+                self.assert_log_is_whole()
+                self.assertEqual(sorted(each.name for each in self.directory.iterdir()), ["libp.so", "log", "tmp"])
+
+    def test_an_old_destructor_leaves_the_objects_directory_and_socket(self):
+        self.build(HEADERS + """#include <sys/stat.h>
+            struct A {
+                A() { std::filesystem::create_directories("cache/inner"); }
+                ~A() {
+                    std::filesystem::remove_all("cache"), unlink("socket");
+                    while (std::filesystem::exists("scratch")) unlink("scratch"); // This must end.
+                }
+                void fill() { std::ofstream{"cache/inner/page"}, std::ofstream{"scratch"}, mknod("socket", S_IFSOCK | 0600, 0), usleep(20000); }
+                bool is_whole() { return std::filesystem::exists("cache/inner/page") && std::filesystem::exists("socket"); }
+                TENON_STATE();
+            };
+            TENON_EXPORT(TENON_TYPE(A, "A", fill, is_whole));""", "-include", "filesystem")
+        self.assertEqual(self.shell("load libp.so", "new A a", "call a fill", "reload p", "call a is_whole"), ["true"])
+        self.assertEqual(sorted(each.name for each in self.directory.iterdir()), ["libp.so", "tmp"])
+
     def test_nor_may_a_library_that_it_calls(self):
         self.library("libinner.so", '#include <stdio.h>\nvoid empty(void) { fclose(fopen("log", "w")); }')
         self.library("libouter.so", "void empty(void); void begin(void) { empty(); }", "-L.", "-linner", "-Wl,-rpath,$ORIGIN")
@@ -172,22 +224,30 @@ class SideEffects(Workbench):
         self.assert_log_is_whole()
 
     def test_a_descriptor_does_not_go_to_another_process_as_a_number(self):
-        self.build(FILE + """struct A {
+        self.build(FILE + """static int shared = -1;
+        TENON_STATIC(shared);
+        struct A {
             static int open_log() { return open("log", O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600); }
             void use(const std::string& way) {
                 if (way == "single") single = open_log();
                 if (way == "files") files["log"].number = open_log();
-                if (way == "data") counter = reopened, data = {0, reopened}, index = 3; // Tenon itself has descriptor 3.
+                if (way == "shared") shared = open_log();
+                if (way == "data") counter = open_log(), data = {0, counter}, index = reopened;
             }
             bool write() { return ::write(reopened, "line", 4) == 4; }
+            void set_level(int value) { level.emplace(value); }
+            int get_level() const { return level ? *level : (std::abort(), 0); }
+            void prepare() { set_level(1); }
+            std::optional<int> level;
             int reopened = open_log(), single = -1, counter = 0, index = -1;
             std::map<std::string, File> files;
             std::vector<int> data;
         };
-        TENON_EXPORT(TENON_TYPE(A, "A", use, write));""")
-        for member in "single", "files":
+        TENON_EXPORT(TENON_TYPE(A, "A", use, write).on_post_init<&A::prepare>()
+                         .property<&A::get_level, &A::set_level>("gain").stored());""", "-include", "optional")
+        for member in "single", "files", "shared":
             self.run_isolated(f"new A a\ncall a use {member}\nreload p", status=1)
-            self.assertRegex(self.err, rf"A.{member} holds the descriptor \d+, which works only in the old process")
+            self.assertRegex(self.err, rf"{member}[a-z ]* holds \d+, which is a descriptor that works only in the old process")
         self.assertEqual(self.run_isolated("new A a\ncall a use data\nreload p\nreload p\ncall a write"), "true\n")
         self.assert_log_is_whole()
 
@@ -225,6 +285,7 @@ class SideEffects(Workbench):
 
     def test_a_forgotten_bit_field_is_found_beside_listed_ones(self):
         code = """class A {
+                virtual void step() {}
                 enum class Mode { a, b, c } mode : 3 = Mode::a;
                 const int : 2, level : 11 = 1;
                 bool flag : 1 = false, last : 1 = false;
@@ -234,7 +295,7 @@ class SideEffects(Workbench):
             TENON_EXPORT(TENON_TYPE(A, "A"));"""
         self.build(code.replace("MORE", ""), "-O2")
         self.assert_refused("a data member of A is in no TENON_STATE", "load libp.so")
-        self.build(code.replace("MORE", ", TENON_FRESH(last)"), "-O2")
+        self.build(code.replace("MORE", ", TENON_FRESH(last)"), "-O2", "-fsanitize=undefined", "-fno-sanitize-recover=all")
         self.shell("load libp.so", "new A a", "reload p")
         self.assertIn("moving 1 object", self.err)
 
@@ -251,7 +312,7 @@ class SideEffects(Workbench):
                    'std::string text; std::ifstream("log") >> text; return text; } }; TENON_EXPORT(TENON_TYPE(B, "B", read));')
         self.assertEqual(self.shell("load libp.so", "new A a text=line", "new B b", "call a write", "reload p", "call b read",
                                     "set a text last"), ["line"])
-        self.assertIn("was kept from overwriting log", self.err)
+        self.assertIn("was not allowed to empty the file log", self.err)
         self.assertEqual((self.directory / "log").read_text(), "last")
 
     def test_a_constructor_may_call_an_object_that_writes_its_own_file(self):

@@ -54,19 +54,19 @@ std::string translated(std::size_t index, const std::string& from, const std::st
 }
 
 TEST(Enumerators, AValueWhoseTwoNamesHavePartedIsRefused) {
-    const char* const old = "lowest=-1,debug=-1,info=0";
-    const char* const parted = "lowest=-1,debug=0,info=1";
-    EXPECT_FAILS(TN_OUT_OF_RANGE, "lowest and debug are one value", translated(1, old, parted));
-    EXPECT_EQ(translated(2, old, parted), "info");
-    EXPECT_EQ(translated(1, old, "off=0,lowest=1,debug=1,info=2"), "lowest");
-    EXPECT_EQ(translated(1, old, "trace=-1,debug=0,info=1"), "debug");
+    const char* const old = "off=0,info=1,pending=1";
+    const char* const parted = "off=0,info=1,pending=2";
+    EXPECT_FAILS(TN_OUT_OF_RANGE, "info and pending are one value", translated(2, old, parted));
+    EXPECT_EQ(translated(0, old, parted), "off");
+    EXPECT_EQ(translated(2, old, "off=0,quiet=1,info=2,pending=2"), "info");
+    EXPECT_EQ(translated(2, old, "off=0,quiet=1,pending=2"), "pending");
 }
 
 TEST(Enumerators, AnAliasThatMarksAnEndMayMove) {
-    const char* const old = "debug=-1,info=0,first=-1,last=0";
-    const char* const longer = "trace=-2,debug=-1,info=0,warning=1,first=-2,last=1";
-    EXPECT_EQ(translated(0, old, longer), "debug");
-    EXPECT_EQ(translated(1, old, longer), "info");
+    const char* const old = "lowest=0,kMinLevel=0,debug=0,info=1,LEVEL_LAST=1,count=2";
+    const char* const longer = "lowest=0,kMinLevel=0,debug=1,info=2,warning=3,LEVEL_LAST=3,count=4";
+    EXPECT_EQ(translated(2, old, longer), "debug");
+    EXPECT_EQ(translated(3, old, longer), "info");
 }
 
 TEST_F(Evolution, RequiredFieldRefusesTheBindingByName) {

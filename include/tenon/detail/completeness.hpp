@@ -131,7 +131,7 @@ TN_HIDDEN inline std::size_t count_set_bits(const void* bytes, std::size_t size)
     std::size_t count = 0;
     for (std::size_t i = 0; i < size; ++i) {
         const unsigned byte = static_cast<const unsigned char*>(bytes)[i];
-        count += byte == 0xff ? 8 : __builtin_popcount(byte);
+        count += byte == 0xff ? 8 : static_cast<std::size_t>(__builtin_popcount(byte));
     }
     return count;
 }
@@ -182,8 +182,8 @@ template <class T, class F> TN_HIDDEN std::size_t count_member_bits() {
         auto* const room = new Unconstructed<T>;
         auto* const bytes = static_cast<unsigned char*>(
             __builtin_memset(static_cast<void*>(room), 0, sizeof *room));
-        const auto shows = [&](std::size_t at, unsigned char bits) {
-            bytes[at] = bits;
+        const auto shows = [&](std::size_t at, unsigned bits) {
+            bytes[at] = static_cast<unsigned char>(bits);
             const bool is_seen = F::has_bits_set(room->object);
             bytes[at] = 0;
             return is_seen;
@@ -191,7 +191,7 @@ template <class T, class F> TN_HIDDEN std::size_t count_member_bits() {
         std::size_t width = 0;
         for (std::size_t at = 0; at < sizeof(T); ++at)
             if (shows(at, 0xff))
-                for (int bit = 0; bit < 8; ++bit) width += shows(at, 1 << bit);
+                for (int bit = 0; bit < 8; ++bit) width += shows(at, 1U << bit);
         delete room;
         return width;
     } else {
