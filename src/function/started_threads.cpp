@@ -9,14 +9,15 @@ namespace tenon::core {
 namespace {
 
 // Returns the first words of the heap block that `address` points to, or nothing. std::make_shared
-// puts 16 bytes of its own before the object. The block's last word is left out, because it is as
-// likely to be stale, and beyond what was asked of malloc.
-StartedThreads::Pointers first_words_of(std::uintptr_t address) {
+// puts 16 bytes of its own before the object. The block's last word may lie beyond what was asked
+// of malloc, and be stale, so it counts only if `is_argument` says that it may be the last capture.
+StartedThreads::Pointers first_words_of(std::uintptr_t address, bool is_argument) {
     constexpr std::size_t most_bytes = 256;
     if (!may_be_pointer(address) || address != start_of_block(address)) return {};
     for (const std::uintptr_t block : {address, address - 16})
         if (const std::size_t size = size_of_block(block))
-            return words_in(address, block + std::min(size - sizeof block, most_bytes));
+            return words_in(address,
+                            block + std::min(is_argument ? size : size - sizeof block, most_bytes));
     return {};
 }
 
@@ -34,6 +35,15 @@ SharedPtr<StartedThreads> StartedThreads::of_running_code() noexcept {
     return found;
 }
 
+void StartedThreads::adopt_this_thread() noexcept {
+    struct Reference {
+        ~Reference() { of_this_thread_ = nullptr; }
+        SharedPtr<StartedThreads> threads;
+    };
+    thread_local const Reference until_exit{SharedPtr(this)};
+    of_this_thread_ = this;
+}
+
 // A std::thread's argument is a block that holds its function's captures. Under std::async, that
 // block points to another block with the captures. A Ref's pointer to the object is not followed,
 // since calls through it reach the present state.
@@ -47,7 +57,8 @@ StartedThreads::Pointers StartedThreads::pointers_through(const void* argument) 
         for (int level = 0; level < most_levels; ++level)
             for (const std::size_t end = found.size(); next < end; ++next) {
                 if (found[next] != object)
-                    std::ranges::copy(first_words_of(found[next]), std::back_inserter(found));
+                    std::ranges::copy(first_words_of(found[next], level == 0),
+                                      std::back_inserter(found));
             }
     });
     return found;
@@ -68,8 +79,8 @@ void StartedThreads::add(pthread_t handle, bool is_detached, Pointers given) noe
     });
 }
 
-template <class Test>
-bool StartedThreads::wait_for_all(Test counts, Clock::time_point deadline) noexcept {
+template <class Counts>
+bool StartedThreads::wait_for_all(Counts counts, Clock::time_point deadline) noexcept {
     for (;; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
         const Lock lock(mutex_);
         forget_ended();
@@ -82,10 +93,10 @@ bool StartedThreads::wait_for_detached(Clock::time_point deadline) noexcept {
     return wait_for_all(&Thread::is_detached, deadline);
 }
 
-bool StartedThreads::wait_for_users_of(linker::Extent state, Clock::time_point deadline) noexcept {
-    const auto is_in_state = [state](std::uintptr_t each) { return state.contains(each); };
+bool StartedThreads::wait_for_users_of(const Test& is_wanted, Clock::time_point deadline) noexcept {
     return wait_for_all(
-        [&](const Thread& each) { return std::ranges::any_of(each.given, is_in_state); }, deadline);
+        [&](const Thread& each) { return std::ranges::any_of(each.given, std::cref(is_wanted)); },
+        deadline);
 }
 
 void StartedThreads::forget_ended() noexcept {

@@ -4,12 +4,12 @@
 
 #include <atomic>
 #include <ctime>
+#include <functional>
 #include <vector>
 
 #include <pthread.h>
 
 #include "base/deadline.hpp"
-#include "base/platform/linker.hpp"
 #include "lifetime/side_table.hpp"
 
 namespace tenon::core {
@@ -24,14 +24,8 @@ public:
     // started this thread. Returns null if there is no such object, or no memory.
     static SharedPtr<StartedThreads> of_running_code() noexcept;
 
-    // While this exists, the threads that this thread starts are noted in `threads` too.
-    class Membership {
-    public:
-        explicit Membership(StartedThreads& threads) noexcept { of_this_thread_ = &threads; }
-        Membership(const Membership&) = delete;
-        Membership& operator=(const Membership&) = delete;
-        ~Membership() { of_this_thread_ = nullptr; }
-    };
+    // A new thread calls this once, so that the threads which it starts are noted here too.
+    void adopt_this_thread() noexcept;
 
     // Returns what seem to be the pointers that a new thread gets through its `argument`. Call this
     // before the thread starts, since it may free that argument.
@@ -45,7 +39,8 @@ public:
     // These return false if such a thread is still running at the deadline. A detached thread
     // counts whatever it was given, because no hook can join it.
     bool wait_for_detached(Clock::time_point deadline) noexcept;
-    bool wait_for_users_of(linker::Extent state, Clock::time_point deadline) noexcept;
+    using Test = std::function<bool(std::uintptr_t pointer)>;
+    bool wait_for_users_of(const Test& is_wanted, Clock::time_point deadline) noexcept;
 
 private:
     struct Thread {
@@ -57,7 +52,7 @@ private:
     };
 
     void add(pthread_t handle, bool is_detached, Pointers given) noexcept;
-    template <class Test> bool wait_for_all(Test counts, Clock::time_point deadline) noexcept;
+    template <class Counts> bool wait_for_all(Counts counts, Clock::time_point deadline) noexcept;
     void forget_ended() noexcept TENON_REQUIRES(mutex_);
 
     static inline constinit thread_local StartedThreads* of_this_thread_ = nullptr;

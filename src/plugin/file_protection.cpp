@@ -99,23 +99,48 @@ void FileProtection::spare(const char* verb, std::string path) {
     spared_ = std::move(path);
 }
 
-// Removing a symbolic link loses no data, but cutting a file follows the link. Code that goes on
-// trying until a file has gone would never end, so it gets its way in the end.
-bool FileProtection::may_cut(const char* path, int directory, off_t size) noexcept {
-    FileProtection* const self = path ? of_running_code() : nullptr;
-    if (!self) return true;
-    const auto file =
-        status_of(path, directory, size == whole_file ? AT_SYMLINK_NOFOLLOW : AT_EMPTY_PATH);
-    if (!file || std::cmp_greater_equal(size, file->stx_size) || self->may_lose(*file)) return true;
+// Returns false if the code must get its way after all, since it might go on trying for ever.
+bool FileProtection::pretend(const char* verb, const char* path,
+                             const struct statx& file) noexcept {
     constexpr int most_attempts = 16;
     bool insists = false;
     guard(nullptr, [&] {
-        insists = size == whole_file && ++self->attempts_[identity_of(*file)] > most_attempts;
-        const std::string link = File::descriptors_directory() + std::to_string(directory);
-        self->spare(size == whole_file ? "remove" : "cut short",
-                    *path ? path : std::filesystem::read_symlink(link).string());
+        insists = ++attempts_[identity_of(file)] > most_attempts;
+        spare(verb, path);
+        if (insists && constructors_ && spared_ == path) spared_.clear();
     });
-    return insists;
+    return !insists;
+}
+
+void FileProtection::make_stand_in() {
+    stand_in_ = File::checked(memfd_create("stand-in", MFD_CLOEXEC), "cannot make a file");
+    stand_in_path_ = File::descriptors_directory() + std::to_string(stand_in_.descriptor());
+}
+
+// The descriptor is replaced only if it seems to belong to the state that will be destroyed.
+void FileProtection::prepare_to_cut(int descriptor, off_t size) noexcept {
+    FileProtection* const self = of_running_code();
+    const auto file = self ? status_of("", descriptor, AT_EMPTY_PATH) : std::nullopt;
+    if (!file || std::cmp_greater_equal(size, file->stx_size) || self->may_lose(*file)) return;
+    const bool is_opened =
+        self->opened_.contains(identity_of(*file)) ||
+        (self->constructors_ && self->constructors_->opened.contains(identity_of(*file)));
+    if (!is_opened || std::ranges::count(self->kept_open_, descriptor) > 0) return;
+    guard(nullptr, [&] {
+        const std::string link = File::descriptors_directory() + std::to_string(descriptor);
+        self->spare("cut short", std::filesystem::read_symlink(link));
+        self->make_stand_in();
+        dup3(self->stand_in_.descriptor(), descriptor, O_CLOEXEC);
+    });
+}
+
+// Removing a symbolic link loses no data, but cutting a file follows the link.
+bool FileProtection::may_cut(const char* path, int directory, off_t size) noexcept {
+    FileProtection* const self = path ? of_running_code() : nullptr;
+    if (!self) return true;
+    const auto file = status_of(path, directory, size == whole_file ? AT_SYMLINK_NOFOLLOW : 0);
+    return !file || std::cmp_greater_equal(size, file->stx_size) || self->may_lose(*file) ||
+           !self->pretend(size == whole_file ? "remove" : "cut short", path, *file);
 }
 
 bool FileProtection::may_remove_tree(const std::filesystem::path& path) {
@@ -135,10 +160,10 @@ bool FileProtection::may_replace(const char* from, const char* to) noexcept {
     if (!self) return true;
     const auto source = status_of(from, AT_FDCWD, AT_SYMLINK_NOFOLLOW);
     const auto target = status_of(to, AT_FDCWD, AT_SYMLINK_NOFOLLOW);
-    if (!source || !target || !S_ISREG(target->stx_mode) || !was_made_before(*target, self->start_))
+    if (!source || !target || !S_ISREG(target->stx_mode) ||
+        !was_made_before(*target, self->start_) || !self->pretend("replace", to, *target))
         return true;
     if (!was_made_before(*source, self->start_)) unlink(from);
-    guard(nullptr, [&] { self->spare("replace", to); });
     return false;
 }
 
@@ -155,16 +180,21 @@ bool FileProtection::may_close(int descriptor) noexcept {
     return false;
 }
 
-// If there can be no stand-in, the empty path makes the plugin's call fail.
-const char* FileProtection::path_to_open(const char* path, bool empties, int directory) noexcept {
+// A file that the code believes it has removed or cut is treated like one that it empties. If there
+// can be no stand-in, the empty path makes the plugin's call fail.
+const char* FileProtection::path_to_open(const char* path, int flags, int directory) noexcept {
     FileProtection* const self = path ? of_running_code() : nullptr;
     if (!self) return path;
-    if (Usage* const usage = self->recording_) {
-        const auto file = status_of(path, directory, 0);
-        usage->has_made_one |= empties && !file;
-        if (file) guard(nullptr, [&] { usage->opened.insert(identity_of(*file)); });
-    }
-    if (!empties) return path;
+    const auto file = status_of(path, directory, 0);
+    if (!file && (flags & O_CREAT)) note_new_file();
+    if (file)
+        guard(nullptr, [&] {
+            self->opened_.insert(identity_of(*file));
+            if (self->recording_) self->recording_->opened.insert(identity_of(*file));
+        });
+    if ((flags & (O_TRUNC | O_EXCL)) != O_TRUNC &&
+        !(file && self->attempts_.contains(identity_of(*file))))
+        return path;
     const char* chosen = "";
     guard(nullptr, [&] {
         if (self->is_own_file(path, directory)) {
@@ -172,10 +202,7 @@ const char* FileProtection::path_to_open(const char* path, bool empties, int dir
             return;
         }
         self->spare("empty", path);
-        self->stand_in_ =
-            File::checked(memfd_create("stand-in", MFD_CLOEXEC), "cannot make a file");
-        self->stand_in_path_ =
-            File::descriptors_directory() + std::to_string(self->stand_in_.descriptor());
+        self->make_stand_in();
         chosen = self->stand_in_path_.c_str();
     });
     return chosen;

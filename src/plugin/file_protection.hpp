@@ -19,7 +19,8 @@
 namespace tenon::core {
 
 // While this exists, plugin code that runs in `frame` and tries to empty a file gets a file in
-// memory instead. Whatever that code calls through Tenon runs in another frame, and is left alone.
+// memory instead, and only seems to remove or replace a file. Whatever that code calls through
+// Tenon runs in another frame, and is left alone.
 class FileProtection {
 public:
     // `code` is the plugin whose code will run.
@@ -37,12 +38,16 @@ public:
     // Fails if there is such a file, and blames the constructor of `type`.
     void check_constructor(std::string_view type) const;
 
-    // Returns the path to open in place of `path`. `empties` says that the call would empty it.
-    static const char* path_to_open(const char* path, bool empties,
-                                    int directory = AT_FDCWD) noexcept;
+    // Returns the path to open in place of `path`, for a call with these flags of open().
+    static const char* path_to_open(const char* path, int flags, int directory = AT_FDCWD) noexcept;
+
+    // Call this before cutting an open file to `size`. If that would lose data, the descriptor then
+    // stands for a file in memory, so that what the code writes next cannot reach the old data
+    // either.
+    static void prepare_to_cut(int descriptor, off_t size) noexcept;
 
     // These return false if the caller must only pretend to succeed. The first is for cutting a
-    // file to `size`, or removing it. An empty path stands for the descriptor `directory` itself.
+    // file to `size`, or removing it.
     static constexpr off_t whole_file = -1;
     static bool may_cut(const char* path, int directory, off_t size) noexcept;
     static bool may_remove_tree(const std::filesystem::path& path);
@@ -80,6 +85,8 @@ private:
 
     bool may_lose(const struct statx& file) const noexcept;
     void spare(const char* verb, std::string path);
+    bool pretend(const char* verb, const char* path, const struct statx& file) noexcept;
+    void make_stand_in();
 
     static inline constinit thread_local FileProtection* innermost = nullptr;
 
@@ -92,7 +99,8 @@ private:
     std::set<std::string, std::less<>> own_files_;
     Usage* recording_ = nullptr;
     const Usage* constructors_ = nullptr;
-    std::map<Usage::Identity, int> attempts_; // How often the code has tried to remove each file.
+    std::set<Usage::Identity> opened_;
+    std::map<Usage::Identity, int> attempts_; // How often pretend() has been called for each file.
     std::string spared_;
     const char* verb_ = "";
     File stand_in_;

@@ -27,6 +27,7 @@ void watch_needed_libraries(const MappedLibrary& user, std::set<std::string>& se
         const linker::Library open = linker::find_mapped(name);
         const MappedLibrary library(open);
         watch_library(library);
+        library.redirect(name.starts_with("libc++.so") ? removing_redirects() : tree_redirects());
         watch_needed_libraries(library, seen);
     }
 }
@@ -53,7 +54,8 @@ void watch_calls_of_program() {
 }
 
 // A thread that a library starts, such as a worker of its pool, is no thread of the calling object.
-// And a library may have to remove files of its own, as a database does with its journal.
+// And a library may have to remove files of its own, as a database does with its journal, so only
+// its calls of std::filesystem are watched for that.
 void watch_calls_of_plugin(const MappedLibrary& plugin, bool sees_threads) {
     watch_library(plugin);
     plugin.redirect(closing_redirects());

@@ -14,11 +14,8 @@ namespace tenon::core {
 namespace {
 
 const char* path_for_mode(const char* path, const char* mode) noexcept {
-    return FileProtection::path_to_open(path, mode[0] == 'w' && !std::strchr(mode, 'x'));
-}
-
-const char* path_for_flags(const char* path, int flags, int directory = AT_FDCWD) noexcept {
-    return FileProtection::path_to_open(path, (flags & (O_TRUNC | O_EXCL)) == O_TRUNC, directory);
+    const int flags = mode[0] == 'w' ? O_CREAT | O_TRUNC : mode[0] == 'a' ? O_CREAT : 0;
+    return FileProtection::path_to_open(path, std::strchr(mode, 'x') ? flags | O_EXCL : flags);
 }
 
 template <auto& Real> std::FILE* watched_fopen(const char* path, const char* mode) {
@@ -32,20 +29,20 @@ std::FILE* watched_freopen(const char* path, const char* mode, std::FILE* stream
 
 // open() and openat() ignore `mode` unless the caller had to give it.
 template <auto& Real> int watched_open(const char* path, int flags, mode_t mode) {
-    return Real(path_for_flags(path, flags), flags, mode);
+    return Real(FileProtection::path_to_open(path, flags), flags, mode);
 }
 
 // _FORTIFY_SOURCE makes a call of open() without a mode a call of this.
 int watched_open_2(const char* path, int flags) {
-    return open(path_for_flags(path, flags), flags, 0);
+    return open(FileProtection::path_to_open(path, flags), flags, 0);
 }
 
 template <auto& Real> int watched_openat(int directory, const char* path, int flags, mode_t mode) {
-    return Real(directory, path_for_flags(path, flags, directory), flags, mode);
+    return Real(directory, FileProtection::path_to_open(path, flags, directory), flags, mode);
 }
 
 template <auto& Real> int watched_creat(const char* path, mode_t mode) {
-    return Real(path_for_flags(path, O_TRUNC), mode);
+    return Real(FileProtection::path_to_open(path, O_CREAT | O_TRUNC), mode);
 }
 
 int watched_close(int descriptor) {
@@ -100,7 +97,8 @@ int watched_truncate(const char* path, off_t size) noexcept {
 }
 
 int watched_ftruncate(int descriptor, off_t size) noexcept {
-    return FileProtection::may_cut("", descriptor, size) ? ftruncate(descriptor, size) : 0;
+    FileProtection::prepare_to_cut(descriptor, size);
+    return ftruncate(descriptor, size);
 }
 
 int watched_rename(const char* from, const char* to) noexcept {
@@ -137,6 +135,8 @@ std::span<const Redirect> removing_redirects() noexcept {
                                    {"mkostemp64", watched_mkstemp<mkostemp, int>},
                                    {"mkstemps", watched_mkstemp<mkstemps, int>},
                                    {"mkstemps64", watched_mkstemp<mkstemps, int>},
+                                   {"mkostemps", watched_mkstemp<mkostemps, int, int>},
+                                   {"mkostemps64", watched_mkstemp<mkostemps, int, int>},
                                    {"mkdtemp", watched_mkdtemp},
                                    {"mkdir", watched_mkdir},
                                    {"rename", watched_rename},

@@ -23,12 +23,19 @@ namespace {
 // A thread that starts detached, or detaches itself, could end before it has been noted. So it
 // first waits for the mutex. `Result` is void* for a POSIX thread, and int for a thread of C11.
 template <class Result> struct HeldThread {
+    // pthread_exit() unwinds this frame, which would crash under a host that uses libc++ if the
+    // frame had anything to clean up.
     static Result run(void* context) {
-        const std::unique_ptr<HeldThread> self(static_cast<HeldThread*>(context));
+        const auto [function, its_argument] = begin(static_cast<HeldThread*>(context));
+        return function(its_argument);
+    }
+
+    [[gnu::noinline]] static std::pair<Result (*)(void*), void*> begin(HeldThread* held) noexcept {
+        const std::unique_ptr<HeldThread> self(held);
         self->mutex.lock();
         self->mutex.unlock();
-        const StartedThreads::Membership membership(*self->threads);
-        return self->body(self->argument);
+        self->threads->adopt_this_thread();
+        return {self->body, self->argument};
     }
 
     Result (*body)(void*);

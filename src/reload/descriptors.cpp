@@ -107,20 +107,20 @@ void ForeignDescriptors::check(tn_value old, tn_value constructed, std::string_v
         columns.add(value);
         return std::move(columns.all);
     };
+    // If the new code has opened fewer descriptors, a number may now stand for another file.
+    const bool has_reopened_all = here.size() >= there.size();
     auto made = columns_of(constructed, here);
     for (const auto& [path, column] : columns_of(old, there)) {
         const Column& initial = made[path];
         if (!column.closed.empty() || !initial.closed.empty()) continue;
         for (const std::int64_t each : column.open)
-            if (initial.open.empty() ? !here.contains(static_cast<int>(each))
+            if (initial.open.empty() ? !has_reopened_all || !here.contains(static_cast<int>(each))
                                      : !initial.open.contains(each))
-                fail(
-                    TN_WRONG_STATE,
-                    "{} holds {}, which is a descriptor that works only in the old process; put it "
-                    "in TENON_FRESH and open it in a hook, or if it is only a number, reload when "
-                    "it "
-                    "has another value",
-                    title, each);
+                fail(TN_WRONG_STATE,
+                     "{} holds {}, which is a descriptor that works only in the old process; put "
+                     "it in TENON_FRESH and open it in a hook, or if it is only a number, reload "
+                     "when it has another value",
+                     title, each);
     }
 }
 

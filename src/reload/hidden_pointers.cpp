@@ -7,12 +7,9 @@
 #include "base/platform/heap.hpp"
 
 namespace tenon::core {
-namespace {
-
-using Path = std::vector<std::size_t>;
 
 // Returns the last pointer of the path, or zero if the path leads nowhere.
-std::uintptr_t follow(const Path& path, std::uintptr_t start) noexcept {
+std::uintptr_t HiddenPointers::follow(const Path& path, std::uintptr_t start) noexcept {
     std::uintptr_t word = 0;
     for (const std::size_t offset : path) {
         if (read_memory(&word, start + offset, sizeof word) != sizeof word) return 0;
@@ -21,58 +18,47 @@ std::uintptr_t follow(const Path& path, std::uintptr_t start) noexcept {
     return word;
 }
 
-} // namespace
-
 // The nearest blocks come first, so a search that runs out of its budget has seen the handle's own
-// structs, and has missed only the data behind them. A longer path mostly runs through stale words.
-std::vector<HiddenPointers::Pointer>
-HiddenPointers::pointers_to(linker::Extent state, linker::Extent member, Budget& budget) {
-    constexpr std::size_t most_pointers = 16;
-    constexpr std::size_t longest_path = 4;
-    std::vector<Pointer> found;
+// structs, and has missed only the data behind them. A long path mostly runs through stale words.
+std::vector<HiddenPointers::Path> HiddenPointers::paths_to(linker::Extent state,
+                                                           linker::Extent member) {
+    constexpr std::size_t most_paths = 16;
+    std::vector<Path> found;
     std::set<std::uintptr_t> seen;
     std::deque<std::pair<std::uintptr_t, Path>> pending;
     const auto read = [&](std::uintptr_t start, std::size_t size, Path path) {
-        size = std::min(size, budget.bytes);
-        budget.bytes -= size;
+        size = std::min(size, bytes_left_);
+        bytes_left_ -= size;
         path.push_back(0);
         for (const std::uintptr_t word : words_in(start, start + size)) {
             if (state.contains(word)) {
-                if (found.size() < most_pointers)
-                    found.push_back({path, start + path.back(), word});
-            } else if (may_be_pointer(word) && path.size() < longest_path &&
-                       pending.size() < budget.blocks && seen.insert(start_of_block(word)).second) {
+                if (found.size() < most_paths) found.push_back(path);
+            } else if (may_be_pointer(word) && path.size() < longest_path_ &&
+                       pending.size() < blocks_left_ && seen.insert(start_of_block(word)).second) {
                 pending.emplace_back(start_of_block(word), path);
             }
             path.back() += sizeof word;
         }
     };
     read(member.begin, member.end - member.begin, {});
-    for (; !pending.empty() && !budget.is_spent(); pending.pop_front()) {
-        --budget.blocks;
+    for (; !pending.empty() && !is_exhausted(); pending.pop_front()) {
+        --blocks_left_;
         auto& [block, path] = pending.front();
         if (const std::size_t size = size_of_block(block)) read(block, size, std::move(path));
     }
     return found;
 }
 
+// The two pointers must lead to the same place in their states, unless an edit has moved the
+// members. Such an edit nearly always changes the state's size.
 void HiddenPointers::check(const Holder& old, const Holder& next) {
-    // An edit that moves a member within the state nearly always changes the state's size.
     const bool is_resized = old.state.end - old.state.begin != next.state.end - next.state.begin;
-    for (const Pointer& given : pointers_to(next.state, old.member, budget_)) {
-        const std::uintptr_t kept = follow(given.path, next.member.begin);
-        if (!old.state.contains(kept) ||
-            (!is_resized && kept - old.state.begin != given.target - next.state.begin))
-            continue;
-        // A hook may have put the new pointer into a new block, and left the old block as garbage.
-        const auto is_successor = [&](const Pointer& each) {
-            return each.target == given.target && each.path.back() == given.path.back() &&
-                   each.address != given.address;
-        };
-        Budget again;
-        if (std::ranges::none_of(pointers_to(next.state, next.member, again), is_successor))
-            refuse(next.member.contains(given.target));
-        budget_.blocks -= std::min(budget_.blocks, Budget().blocks - again.blocks);
+    for (const Path& path : paths_to(next.state, old.member)) {
+        const std::uintptr_t given = follow(path, old.member.begin);
+        const std::uintptr_t kept = follow(path, next.member.begin);
+        if (old.state.contains(kept) &&
+            (is_resized || kept - old.state.begin == given - next.state.begin))
+            refuse(next.member.contains(given));
     }
 }
 

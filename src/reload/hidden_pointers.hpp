@@ -21,39 +21,30 @@ public:
         linker::Extent member;
     };
 
-    // `title` names the member in errors.
-    explicit HiddenPointers(std::string title) : title_(std::move(title)) {}
+    // `title` names the member in errors. A hook that renews a pointer may leave the old one behind
+    // in a library's garbage. So if `has_hooks` is true, only the handle's own struct is searched.
+    HiddenPointers(std::string title, bool has_hooks)
+        : title_(std::move(title)), longest_path_(has_hooks ? 2 : 4) {}
 
-    // Fails if the kept handle leads to the old state, unless a hook has given it a pointer to the
-    // new state too. The members have been exchanged, so `old` holds the new constructor's handle,
-    // and `next` the kept one.
+    // Fails if the kept handle leads to the old state. The members have been exchanged, so `old`
+    // holds the new constructor's handle, and `next` the kept one.
     void check(const Holder& old, const Holder& next);
 
-    bool is_exhausted() const noexcept { return budget_.is_spent(); }
+    bool is_exhausted() const noexcept { return blocks_left_ == 0 || bytes_left_ == 0; }
 
 private:
-    struct Budget {
-        bool is_spent() const noexcept { return blocks == 0 || bytes == 0; }
+    // The offset of a pointer in the member, then of a pointer in the block that it leads to, and
+    // so on.
+    using Path = std::vector<std::size_t>;
 
-        std::size_t blocks = 256;
-        std::size_t bytes = 1 << 20;
-    };
-
-    struct Pointer {
-        // The offset of a pointer in the member, then of a pointer in the block that it leads to,
-        // and so on up to this pointer.
-        std::vector<std::size_t> path;
-        std::uintptr_t address;
-        std::uintptr_t target;
-    };
-
-    static std::vector<Pointer> pointers_to(linker::Extent state, linker::Extent member,
-                                            Budget& budget);
-
+    static std::uintptr_t follow(const Path& path, std::uintptr_t start) noexcept;
+    std::vector<Path> paths_to(linker::Extent state, linker::Extent member);
     [[noreturn]] void refuse(bool is_to_itself) const;
 
-    std::string title_;
-    Budget budget_;
+    const std::string title_;
+    const std::size_t longest_path_;
+    std::size_t blocks_left_ = 256;
+    std::size_t bytes_left_ = 1 << 20;
 };
 
 } // namespace tenon::core

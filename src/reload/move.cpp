@@ -186,7 +186,8 @@ void ClassMove::check_kept_handles() const {
             const auto start = reinterpret_cast<std::uintptr_t>(member.address(state));
             return HiddenPointers::Holder{extent_of(state, layout.storage), {start, start + size}};
         };
-        HiddenPointers search(carrier_.plan().title_of(kept.from));
+        HiddenPointers search(carrier_.plan().title_of(kept.from),
+                              class_.layout().hooks.start_or_stop);
         for (std::size_t i = 0; i < objects_.size() && !search.is_exhausted(); ++i) {
             keeper_.note_progress();
             search.check(holder(kept.from, spares_[i], *spare_layout_),

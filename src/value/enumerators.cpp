@@ -50,26 +50,24 @@ bool marks_an_end(std::string_view name) {
     words += ' ';
     return std::ranges::any_of(
         std::array{" first ", " last ", " min ", " max ", " begin ", " end ", " lowest ",
-                   " highest "},
+                   " highest ", " latest "},
         [&](const char* each) { return words.find(each) != std::string::npos; });
 }
 
-// `names` has the indices of all the names of one old value that the new enum has too. This returns
-// the index of the name that the value follows.
-std::size_t choose_name(const Matching& matching, std::vector<std::size_t> names) {
-    const auto name_of = [&](std::size_t i) -> auto& { return matching.from.labels[i].name; };
-    const auto is_mark = [&](std::size_t i) { return marks_an_end(name_of(i)); };
+// The enumerator at `first` is the first name of its value that both versions have. This fails if a
+// later name of that value now stands for something else, since either could be meant.
+void check_aliases(const Matching& matching, std::size_t first) {
+    const std::vector<Shape::Label>& old = matching.from.labels;
     const auto new_value = [&](std::size_t i) {
         return matching.to.labels[matching.targets[i]].value;
     };
-    if (!std::ranges::all_of(names, is_mark)) std::erase_if(names, is_mark);
-    for (const std::size_t each : names)
-        if (new_value(each) != new_value(names.front()))
+    for (std::size_t i = first + 1; i < old.size(); ++i)
+        if (old[i].value == old[first].value && matching.targets[i] != Matching::none &&
+            new_value(i) != new_value(first) && !marks_an_end(old[i].name))
             fail(TN_OUT_OF_RANGE,
                  "{} and {} are one value of the old {}, and two of the new, so either could be "
                  "meant",
-                 name_of(names.front()), name_of(each), matching.from.subject);
-    return names.front();
+                 old[first].name, old[i].name, matching.from.subject);
 }
 
 } // namespace
@@ -82,23 +80,13 @@ tn_value enumerator_named(std::string_view name, const Shape& to) {
 tn_value translate_enumerator(tn_value value, const Shape& to) {
     const Matching& matching = Matching::of(shape_of(value), to);
     bool is_named = false;
-    std::optional<std::size_t> first;
-    std::vector<std::size_t>
-        names; // This stays empty, and allocates nothing, for a value with one name.
     for (std::size_t i = 0; i < matching.targets.size(); ++i) {
         if (matching.from.labels[i].value != value.as.u) continue;
         is_named = true;
         if (matching.targets[i] == Matching::none) continue;
-        if (first && names.empty()) names.push_back(*first);
-        if (first)
-            names.push_back(i);
-        else
-            first = i;
+        check_aliases(matching, i);
+        return tn_shape_enumerator(to.id, matching.targets[i]);
     }
-    if (first)
-        return tn_shape_enumerator(
-            to.id,
-            matching.targets[names.empty() ? *first : choose_name(matching, std::move(names))]);
     const std::optional<tn_value> number =
         is_named ? std::nullopt : translate_unnamed(value, matching);
     if (!number) no_enumerator(format(value), to);

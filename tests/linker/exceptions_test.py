@@ -14,6 +14,8 @@ PROBE = """
 int caught = 0;
 try { tenon::Runtime::current().queue("q").sync([] { throw Trouble(); }); } catch (const Trouble&) { ++caught; }
 try { std::async([] { throw Trouble(); }).get(); } catch (const Trouble&) { ++caught; }
+pthread_t thread; // Its exit unwinds the frame by which Tenon has started it.
+pthread_create(&thread, nullptr, [](void*) -> void* { pthread_exit(nullptr); }, nullptr), pthread_join(thread, nullptr);
 return 10 * caught + alive;
 """
 HOST = """

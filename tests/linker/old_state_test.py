@@ -3,7 +3,6 @@ from workbench import Workbench
 
 WORKER = """
 #include <atomic>
-#include <functional>
 #include <future>
 #include <thread>
 #include <threads.h>
@@ -35,10 +34,8 @@ struct Worker {
         if (how == "c11") thrd_create(&thread, [](void*) { return run(), 0; }, this);
         if (how == "nested") std::thread([this] { std::thread([this] { count_later(); }).detach(); }).join();
         if (how == "member") member = std::thread(&Worker::count_later, this);
-        if (how == "pool") {
-            std::function<void()>([a = 1L, b = 2L, this] { count += a + b; })(); // The thread reuses this function's memory.
-            threads.emplace_back(run);
-        }
+        if (how == "last_capture") threads.emplace_back([step = count + 1, this] { run(), count += step; });
+        if (how == "pool") threads.emplace_back([idle = 1L, busy = 2L] { if (idle < busy) run(); });
         for (int i = 0; how == "brief" && i < 2000; ++i) new std::thread([] { pthread_detach(pthread_self()); });
         if (how == "ref") threads.emplace_back([self = tenon::Ref<>::share(tenon::self().handle())] { run(); });
     }
@@ -53,6 +50,19 @@ struct Worker {
     TENON_STATE(count, member);
 };
 TENON_EXPORT(TENON_TYPE(Worker, "Worker", start, finish));
+
+class Pool {
+public:
+    ~Pool() { ends_ = true, thread_.join(); }
+private:
+    std::atomic<bool> ends_ = false;
+    std::thread thread_{[this] { while (!ends_) usleep(1000); }};
+};
+struct Owner {
+    Pool pool;
+    TENON_STATE(TENON_FRESH(pool));
+};
+TENON_EXPORT(TENON_TYPE(Owner, "Owner"));
 """
 
 # Each class gives `this` to its library from the constructor, from the start hook, or both, as `when` says.
@@ -117,7 +127,7 @@ class OldState(Workbench):
         self.plugin("libp.so", "return 1;", before=WORKER, language="c++")
         refusals = {
             "a thread that a Worker has detached is still running": ["std_detached", "pthread_detached", "attribute_detached"],
-            "a thread that a Worker has started is still running": ["detaches_itself", "pthread", "lambda", "method", "async", "c11", "nested"],
+            "a thread that a Worker has started is still running": ["detaches_itself", "pthread", "lambda", "last_capture", "method", "async", "c11", "nested"],
             "member is a thread that has not been joined": ["member"],
         }
         for message, ways in refusals.items():
@@ -127,8 +137,8 @@ class OldState(Workbench):
                     self.assert_refused(message, *script, "reload p")
                     self.shell(*script, "call w finish", "reload p")
                     self.assertIn("moving 1 object", self.err)
-        self.shell("load libp.so", "new Worker w", "call w start brief", "call w start pool", "call w start ref", "reload p")
-        self.assertIn("moving 1 object", self.err)
+        self.shell("load libp.so", "new Worker w", "call w start brief", "call w start pool", "call w start ref", "new Owner o", "reload p")
+        self.assertIn("moving 2 objects", self.err)
 
     def test_a_kept_handle_may_not_go_on_pointing_to_the_old_state(self):
         self.need("pkg-config", "--exists", "sqlite3", "lua5.4")

@@ -76,11 +76,11 @@ class SideEffects(Workbench):
 
     def test_nor_may_it_remove_replace_or_cut_a_file_and_a_destructor_only_pretends_to(self):
         ways = {
-            'unlink("log")': "remove",
+            'unlink("log"), std::ofstream("log", std::ios::app) << "more"': "remove",
             'std::filesystem::remove("log")': "remove",
             'unlinkat(open(".", O_PATH), "log", 0)': "remove",
             'std::filesystem::resize_file("log", 2)': "cut short",
-            'ftruncate(open("log", O_WRONLY), 0)': "cut short",
+            '{ int file = open("log", O_WRONLY); ftruncate(file, 0), write(file, "x", 1); }': "cut short",
             'std::ofstream{"next"}, std::filesystem::rename("next", "log")': "replace",
         }
         self.build(HEADERS + """struct A {
@@ -116,14 +116,16 @@ class SideEffects(Workbench):
                 A() { std::filesystem::create_directories("cache/inner"); }
                 ~A() {
                     std::filesystem::remove_all("cache"), unlink("socket");
-                    while (std::filesystem::exists("scratch")) unlink("scratch"); // This must end.
+                    while (std::filesystem::exists("scratch") && std::filesystem::file_size("scratch") > 0) truncate("scratch", 0); // These must end.
+                    while (std::filesystem::exists("scratch")) unlink("scratch");
                 }
-                void fill() { std::ofstream{"cache/inner/page"}, std::ofstream{"scratch"}, mknod("socket", S_IFSOCK | 0600, 0), usleep(20000); }
+                void fill() { std::ofstream{"cache/inner/page"}, std::ofstream{"scratch"} << "x", mknod("socket", S_IFSOCK | 0600, 0), usleep(20000); }
                 bool is_whole() { return std::filesystem::exists("cache/inner/page") && std::filesystem::exists("socket"); }
                 TENON_STATE();
             };
             TENON_EXPORT(TENON_TYPE(A, "A", fill, is_whole));""", "-include", "filesystem")
         self.assertEqual(self.shell("load libp.so", "new A a", "call a fill", "reload p", "call a is_whole"), ["true"])
+        self.assertIn("was not allowed to remove the file cache/inner/page", self.err)
         self.assertEqual(sorted(each.name for each in self.directory.iterdir()), ["libp.so", "tmp"])
 
     def test_nor_may_a_library_that_it_calls(self):
@@ -232,7 +234,7 @@ class SideEffects(Workbench):
                 if (way == "single") single = open_log();
                 if (way == "files") files["log"].number = open_log();
                 if (way == "shared") shared = open_log();
-                if (way == "data") counter = open_log(), data = {0, counter}, index = reopened;
+                if (way == "data") counter = reopened, data = {0, reopened}, index = reopened;
             }
             bool write() { return ::write(reopened, "line", 4) == 4; }
             void set_level(int value) { level.emplace(value); }
@@ -248,6 +250,9 @@ class SideEffects(Workbench):
         for member in "single", "files", "shared":
             self.run_isolated(f"new A a\ncall a use {member}\nreload p", status=1)
             self.assertRegex(self.err, rf"{member}[a-z ]* holds \d+, which is a descriptor that works only in the old process")
+        # In the new process, the second object would open its own file under the first object's number.
+        self.run_isolated("new A a\ncall a use single\nnew A b\nreload p", status=1)
+        self.assertIn("A.single holds", self.err)
         self.assertEqual(self.run_isolated("new A a\ncall a use data\nreload p\nreload p\ncall a write"), "true\n")
         self.assert_log_is_whole()
 

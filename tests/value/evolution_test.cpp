@@ -57,16 +57,18 @@ TEST(Enumerators, AValueWhoseTwoNamesHavePartedIsRefused) {
     const char* const old = "off=0,info=1,pending=1";
     const char* const parted = "off=0,info=1,pending=2";
     EXPECT_FAILS(TN_OUT_OF_RANGE, "info and pending are one value", translated(2, old, parted));
+    EXPECT_FAILS(TN_OUT_OF_RANGE, "max_power and usual are one value",
+                 translated(1, "low=0,max_power=1,usual=1", "low=0,max_power=1,usual=0"));
     EXPECT_EQ(translated(0, old, parted), "off");
     EXPECT_EQ(translated(2, old, "off=0,quiet=1,info=2,pending=2"), "info");
     EXPECT_EQ(translated(2, old, "off=0,quiet=1,pending=2"), "pending");
 }
 
 TEST(Enumerators, AnAliasThatMarksAnEndMayMove) {
-    const char* const old = "lowest=0,kMinLevel=0,debug=0,info=1,LEVEL_LAST=1,count=2";
-    const char* const longer = "lowest=0,kMinLevel=0,debug=1,info=2,warning=3,LEVEL_LAST=3,count=4";
-    EXPECT_EQ(translated(2, old, longer), "debug");
-    EXPECT_EQ(translated(3, old, longer), "info");
+    const char* const old = "debug=0,kMinLevel=0,info=1,LEVEL_LAST=1,count=2";
+    const char* const longer = "trace=0,kMinLevel=0,debug=1,info=2,warning=3,LEVEL_LAST=3,count=4";
+    EXPECT_EQ(translated(0, old, longer), "debug");
+    EXPECT_EQ(translated(2, old, longer), "info");
 }
 
 TEST_F(Evolution, RequiredFieldRefusesTheBindingByName) {

@@ -67,9 +67,13 @@ template <class T, class F> struct TN_HIDDEN FreshAccess {
         return const_cast<M&>(F::of(owner(self))).try_lock();
     }
     static void unlock(const void* self) noexcept { const_cast<M&>(F::of(owner(self))).unlock(); }
+    static bool contains(const void* self, std::uintptr_t address) noexcept {
+        const auto* const member = __builtin_addressof(F::of(owner(self)));
+        return address - reinterpret_cast<std::uintptr_t>(member) < sizeof(M);
+    }
 
     static constexpr tn_native_fresh describe() {
-        tn_native_fresh made{F::name(), nullptr, nullptr, nullptr, nullptr};
+        tn_native_fresh made{F::name(), nullptr, nullptr, nullptr, nullptr, nullptr};
         if constexpr (std::is_reference_v<M>) {
             made.any_pointer = any_pointer;
         } else if constexpr (is_lock<M>()) {
@@ -79,6 +83,9 @@ template <class T, class F> struct TN_HIDDEN FreshAccess {
             if constexpr (!has_no_pointers<M> && !starts_afresh<M>())
                 made.any_pointer = any_pointer;
             if constexpr (may_hold_thread<M>()) made.is_running = is_running;
+            if constexpr (std::is_class_v<M> && !is_std<M> &&
+                          !std::is_trivially_destructible_v<M> && !is_tenons<M>)
+                made.contains = contains;
         }
         return made;
     }

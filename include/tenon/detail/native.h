@@ -45,6 +45,9 @@ typedef struct tn_native_fresh {
     bool (*is_running)(const void* owner); // True if it has a thread that has not been joined.
     bool (*try_lock)(const void* owner);
     void (*unlock)(const void* owner);
+    // This is for a class of the user's that has a destructor. It tells whether `address` lies
+    // within the member.
+    bool (*contains)(const void* owner, uintptr_t address);
 } tn_native_fresh;
 
 // Describes one C++ type. `parts` runs parallel to the parts of the type's shape, and ends with
