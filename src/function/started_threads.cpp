@@ -1,8 +1,10 @@
 #include "function/started_threads.hpp"
 
 #include <thread>
+#include <utility>
 
 #include "base/platform/heap.hpp"
+#include "base/platform/thread_support.hpp"
 #include "function/home.hpp"
 
 namespace tenon::core {
@@ -35,13 +37,16 @@ SharedPtr<StartedThreads> StartedThreads::of_running_code() noexcept {
     return found;
 }
 
+// Registering a thread_local's destructor takes the dynamic linker's lock. The thread's creator may
+// hold that lock in a static initialiser, and be waiting for the thread.
 void StartedThreads::adopt_this_thread() noexcept {
-    struct Reference {
-        ~Reference() { of_this_thread_ = nullptr; }
-        SharedPtr<StartedThreads> threads;
-    };
-    thread_local const Reference until_exit{SharedPtr(this)};
-    of_this_thread_ = this;
+    guard(nullptr, [&] {
+        static const ThreadExitHook exit_hook(
+            [](void*) { std::exchange(of_this_thread_, nullptr)->release(); });
+        exit_hook.arm(this);
+        retain();
+        of_this_thread_ = this;
+    });
 }
 
 // A std::thread's argument is a block that holds its function's captures. Under std::async, that

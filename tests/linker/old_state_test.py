@@ -31,6 +31,7 @@ struct Worker {
         if (how == "lambda") threads.emplace_back([how, this] { run(), ++count; });
         if (how == "method") threads.emplace_back(&Worker::count_later, this);
         if (how == "async") futures.push_back(std::async(std::launch::async, [this] { count_later(); }));
+        if (how == "joined") std::thread([this] { ++count; }).join();
         if (how == "c11") thrd_create(&thread, [](void*) { return run(), 0; }, this);
         if (how == "nested") std::thread([this] { std::thread([this] { count_later(); }).detach(); }).join();
         if (how == "member") member = std::thread(&Worker::count_later, this);
@@ -139,6 +140,10 @@ class OldState(Workbench):
                     self.assertIn("moving 1 object", self.err)
         self.shell("load libp.so", "new Worker w", "call w start brief", "call w start pool", "call w start ref", "new Owner o", "reload p")
         self.assertIn("moving 2 objects", self.err)
+        # A static initialiser holds the dynamic linker's lock, so the thread must not need that.
+        self.plugin("libq.so", "return 1;", name="q", language="c++",
+                    before='static const tenon::Value done = tenon::Runtime::current().resolve("/w").call("start", "joined");')
+        self.assertEqual(self.shell("load libp.so", "new Worker w", "load libq.so", "new q.Thing q", "call q probe"), ["1"])
 
     def test_a_kept_handle_may_not_go_on_pointing_to_the_old_state(self):
         self.need("pkg-config", "--exists", "sqlite3", "lua5.4")
