@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <optional>
 #include <utility>
 
 #include <sys/mman.h>
@@ -25,11 +24,14 @@ FileProtection::Usage::Identity identity_of(const struct statx& file) noexcept {
     return {makedev(file.stx_dev_major, file.stx_dev_minor), file.stx_ino};
 }
 
+bool is_before(statx_timestamp time, timespec moment) noexcept {
+    using Time = std::pair<std::int64_t, std::int64_t>;
+    return Time(time.tv_sec, time.tv_nsec) < Time(moment.tv_sec, moment.tv_nsec);
+}
+
 // If the file system does not record when a file was made, its last change has to do.
 bool was_made_before(const struct statx& file, timespec moment) noexcept {
-    using Time = std::pair<std::int64_t, std::int64_t>;
-    const statx_timestamp made = file.stx_mask & STATX_BTIME ? file.stx_btime : file.stx_ctime;
-    return Time(made.tv_sec, made.tv_nsec) < Time(moment.tv_sec, moment.tv_nsec);
+    return is_before(file.stx_mask & STATX_BTIME ? file.stx_btime : file.stx_ctime, moment);
 }
 
 } // namespace
@@ -53,19 +55,16 @@ void FileProtection::check_constructor(std::string_view type) const {
 
 // A file is the running code's own if that code has created it, perhaps with mkstemp(). An older
 // file is not, even if it is empty, since the old code may have text for it in a buffer.
-bool FileProtection::is_own_file(const char* path, int directory) {
-    struct stat status{};
-    const bool is_new =
-        fstatat(directory, path, &status, 0) != 0 || !S_ISREG(status.st_mode) ||
-        (status.st_size == 0 && std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec) >=
-                                    std::pair(start_.tv_sec, start_.tv_nsec));
+bool FileProtection::is_own_file(const char* path, const std::optional<struct statx>& file) {
+    const bool is_new = !file || !S_ISREG(file->stx_mode) ||
+                        (file->stx_size == 0 && !is_before(file->stx_ctime, start_));
     if (is_new) own_files_.emplace(path);
     return own_files_.contains(path);
 }
 
 void FileProtection::record_constructors(Usage& usage) noexcept {
     usage.start = start_;
-    recording_ = &usage;
+    usage_ = &usage;
 }
 
 void FileProtection::begin_destructor(const Usage& usage) noexcept {
@@ -74,8 +73,7 @@ void FileProtection::begin_destructor(const Usage& usage) noexcept {
 }
 
 void FileProtection::note_new_file() noexcept {
-    if (FileProtection* const self = of_running_code(); self && self->recording_)
-        self->recording_->has_made_one = true;
+    if (FileProtection* const self = of_running_code()) self->usage_->has_made_one = true;
 }
 
 // A constructor may remove a socket's name in order to bind it again. The old destructor must then
@@ -123,7 +121,7 @@ void FileProtection::prepare_to_cut(int descriptor, off_t size) noexcept {
     const auto file = self ? status_of("", descriptor, AT_EMPTY_PATH) : std::nullopt;
     if (!file || std::cmp_greater_equal(size, file->stx_size) || self->may_lose(*file)) return;
     const bool is_opened =
-        self->opened_.contains(identity_of(*file)) ||
+        self->usage_->opened.contains(identity_of(*file)) ||
         (self->constructors_ && self->constructors_->opened.contains(identity_of(*file)));
     if (!is_opened || std::ranges::count(self->kept_open_, descriptor) > 0) return;
     guard(nullptr, [&] {
@@ -187,17 +185,13 @@ const char* FileProtection::path_to_open(const char* path, int flags, int direct
     if (!self) return path;
     const auto file = status_of(path, directory, 0);
     if (!file && (flags & O_CREAT)) note_new_file();
-    if (file)
-        guard(nullptr, [&] {
-            self->opened_.insert(identity_of(*file));
-            if (self->recording_) self->recording_->opened.insert(identity_of(*file));
-        });
+    if (file) guard(nullptr, [&] { self->usage_->opened.insert(identity_of(*file)); });
     if ((flags & (O_TRUNC | O_EXCL)) != O_TRUNC &&
         !(file && self->attempts_.contains(identity_of(*file))))
         return path;
     const char* chosen = "";
     guard(nullptr, [&] {
-        if (self->is_own_file(path, directory)) {
+        if (self->is_own_file(path, file)) {
             chosen = path;
             return;
         }

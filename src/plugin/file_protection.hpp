@@ -6,6 +6,7 @@
 #include <ctime>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -81,8 +82,7 @@ public:
 
 private:
     static FileProtection* of_running_code() noexcept;
-    bool is_own_file(const char* path, int directory);
-
+    bool is_own_file(const char* path, const std::optional<struct statx>& file);
     bool may_lose(const struct statx& file) const noexcept;
     void spare(const char* verb, std::string path);
     bool pretend(const char* verb, const char* path, const struct statx& file) noexcept;
@@ -97,9 +97,9 @@ private:
     int spared_descriptor_ = -1;
     timespec start_{};
     std::set<std::string, std::less<>> own_files_;
-    Usage* recording_ = nullptr;
+    Usage own_usage_;
+    Usage* usage_ = &own_usage_; // This records what the running code does.
     const Usage* constructors_ = nullptr;
-    std::set<Usage::Identity> opened_;
     std::map<Usage::Identity, int> attempts_; // How often pretend() has been called for each file.
     std::string spared_;
     const char* verb_ = "";

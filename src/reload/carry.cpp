@@ -5,6 +5,7 @@
 #include <set>
 
 #include "function/home.hpp"
+#include "function/started_threads.hpp"
 #include "type/allocation.hpp"
 #include "value/format.hpp"
 
@@ -74,9 +75,11 @@ StateCarrier::StateCarrier(TypePlan plan, const Layout* from, const OldCode& old
         if (each.fate != Fate::Dropped && !item.is_in_memory()) with_getters_.push_back(item);
         if (each.fate == Fate::Lost) lost_.emplace_back(item, &each.problem);
     }
-    for (const StateItem& each : state_items(plan_.old_lineage))
-        if (each.member && each.member->fresh && each.member->fresh->is_running)
-            threads_.emplace_back(each, from);
+    for (const StateItem& each : state_items(plan_.old_lineage)) {
+        if (!each.member || !each.member->fresh) continue;
+        if (each.member->fresh->is_running) threads_.emplace_back(each, from);
+        if (each.member->fresh->contains) pools_.emplace_back(each, from);
+    }
 }
 
 // Setters go first, so that what they do to other members is then overwritten with those members'
@@ -222,6 +225,31 @@ OwnedValue StateCarrier::old_value(const ItemAccess& item, void* state,
 
 void StateCarrier::check_threads(void* state) const {
     for (const ItemAccess& each : threads_) check_joined(each.fresh(state), plan_.title_of(each));
+}
+
+// A stop hook may just have told a thread to end.
+void StateCarrier::check_started_threads(const Object& object) const {
+    StartedThreads* const started = find_attachment<StartedThreads>(object);
+    if (!started) return;
+    check_threads(object.state); // Its error is better, since it names a member.
+    const Clock::time_point deadline = Clock::now() + std::chrono::milliseconds(200);
+    if (!started->wait_for_detached(deadline))
+        fail(
+            TN_WRONG_STATE,
+            "a thread that a {} has detached is still running, and may use its old state; keep the "
+            "thread, and join it in a stop hook",
+            Class::of(object).name);
+    const auto is_objects_data = [&](std::uintptr_t address) {
+        return extent_of(object.state, from_->storage).contains(address) &&
+               std::ranges::none_of(pools_, [&](const ItemAccess& each) {
+                   return each.member->fresh->contains(each.address(object.state), address);
+               });
+    };
+    if (!started->wait_for_users_of(is_objects_data, deadline))
+        fail(TN_WRONG_STATE,
+             "a thread that a {} has started is still running, and was given a pointer to its old "
+             "state, such as `this`; end it in a stop hook",
+             Class::of(object).name);
 }
 
 void StateCarrier::check_old_state(void* state) const {

@@ -28,8 +28,9 @@ public:
     // Returns false if carry() has nothing to do, because exchange() takes everything over.
     bool has_work() const noexcept { return has_work_; }
 
-    // Fails if a member of an old state is a thread that has not been joined.
-    void check_threads(void* state) const;
+    // Fails if a thread that the object's code has started may use the old state, and does not end
+    // very soon.
+    void check_started_threads(const Object& object) const;
 
     // What only the old code can give of one object's data: its getters' and its save hooks'
     // values.
@@ -95,6 +96,7 @@ private:
     void find_copied_for_hooks();
     void copy_items(Object& object, void* new_state, Unfinished& rest);
     void finish(const Entry& entry, void* new_state, Unfinished& rest) const;
+    void check_threads(void* state) const;
     void check_old_state(void* state) const;
     bool is_in_parcel(const ItemAccess& item) const noexcept {
         return !from_ || !item.is_in_memory();
@@ -112,6 +114,7 @@ private:
     const Layout* to_ = nullptr;
     std::vector<ItemAccess> with_getters_;
     std::vector<ItemAccess> threads_;     // The old state's members that may be running threads.
+    std::vector<ItemAccess> pools_;       // Its fresh members that may end threads of their own.
     std::vector<ItemAccess> fresh_;       // The new state's fresh members that may hold pointers.
     std::vector<ItemAccess> left_behind_; // The old state's members whose memory goes with it.
     std::vector<ItemAccess> replaced_;    // The new state's members that get the old values.

@@ -25,10 +25,7 @@ bool ClassMove::add_objects() {
     std::erase_if(found, [this](const Object* each) { return indices_.contains(each); });
     for (const Object* object : found) {
         check_no_closures(*object);
-        if (StartedThreads* const threads = find_attachment<StartedThreads>(*object)) {
-            carrier_.check_threads(object->state); // Its error is better, since it names a member.
-            check_no_threads(*threads, *object);
-        }
+        carrier_.check_started_threads(*object);
     }
     spares_.reserve(objects_.size() + found.size());
     objects_.insert(objects_.end(), found.begin(), found.end());

@@ -4,10 +4,8 @@
 
 #include "convert/boxed.hpp"
 #include "function/closures.hpp"
-#include "object/state_access.hpp"
 #include "reload/plan.hpp"
 #include "tree/node.hpp"
-#include "type/allocation.hpp"
 
 namespace tenon::core {
 namespace {
@@ -154,34 +152,6 @@ void check_no_closures(const Object& object) {
              "on_event<&T::method>() does",
              describe_function(static_cast<const Function&>(survivor)), Class::of(object).name);
     });
-}
-
-// A stop hook may just have told the thread to end.
-void check_no_threads(StartedThreads& threads, const Object& object) {
-    const Class& of = Class::of(object);
-    const Clock::time_point deadline = Clock::now() + std::chrono::milliseconds(200);
-    if (!threads.wait_for_detached(deadline))
-        fail(
-            TN_WRONG_STATE,
-            "a thread that a {} has detached is still running, and may use its old state; keep the "
-            "thread, and join it in a stop hook",
-            of.name);
-    // A fresh member such as a pool may have threads of its own, which its destructor ends.
-    const auto items = state_items(lineage_of(of.layout()));
-    const auto is_objects_data = [&](std::uintptr_t address) {
-        return extent_of(object.state, of.layout().storage).contains(address) &&
-               std::ranges::none_of(items, [&](const StateItem& each) {
-                   const tn_native_fresh* const fresh = each.member ? each.member->fresh : nullptr;
-                   return fresh && fresh->contains &&
-                          fresh->contains(ItemAccess(each, &of.layout()).address(object.state),
-                                          address);
-               });
-    };
-    if (!threads.wait_for_users_of(is_objects_data, deadline))
-        fail(TN_WRONG_STATE,
-             "a thread that a {} has started is still running, and was given a pointer to its old "
-             "state, such as `this`; end it in a stop hook",
-             of.name);
 }
 
 // A state starts zeroed, so its padding is zero.

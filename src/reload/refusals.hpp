@@ -1,7 +1,6 @@
 // The checks that refuse a reload because the new code would break something that is in use.
 #pragma once
 
-#include "function/started_threads.hpp"
 #include "plugin/plugin.hpp"
 #include "type/class.hpp"
 
@@ -28,9 +27,6 @@ std::vector<Bindings::Replacement> check_bindings(Class& of, const Layout& next,
 
 // Fails if a function that the object's code has made may still point into its present state.
 void check_no_closures(const Object& object);
-
-// Fails if one of the object's `threads` may use its state, and does not end very soon.
-void check_no_threads(StartedThreads& threads, const Object& object);
 
 // Fails if one of the objects has a value in a C field that is small enough to pass for padding,
 // and that neither version lists.
